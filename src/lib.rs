@@ -1,0 +1,3 @@
+//! portent plays a mod's events through thousands of campaigns without the game.
+
+pub mod source;

@@ -1,0 +1,173 @@
+//! Errors and warnings as data; `render` turns them into text.
+
+use std::ops::{Deref, DerefMut};
+
+use serde::Serialize;
+
+use super::Span;
+
+/// Each search for a near name reads every known name, so only this many mistakes get one.
+const MAX_SUGGESTIONS: usize = 200;
+/// Comparing two names costs the product of their lengths.
+const MAX_SUGGESTED_BYTES: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// One problem: what is wrong, where, and how to mend it. Boxed, so that it is cheap to return.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic(Box<Details>);
+
+/// The parts of a [`Diagnostic`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Details {
+    pub severity: Severity,
+    /// A stable key, such as `undefined-event`.
+    pub code: &'static str,
+    pub message: String,
+    pub span: Option<Span>,
+    /// Shown under the span.
+    pub label: Option<String>,
+    /// Other places that explain the problem.
+    pub related: Vec<(Span, String)>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+}
+
+impl Deref for Diagnostic {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl DerefMut for Diagnostic {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}
+
+impl Diagnostic {
+    pub fn error(code: &'static str, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            span: None,
+            label: None,
+            related: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+        }))
+    }
+
+    pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
+        let mut warning = Self::error(code, message);
+        warning.severity = Severity::Warning;
+        warning
+    }
+
+    pub fn at(mut self, span: Span) -> Self {
+        self.span = Some(span);
+        self
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = Some(label.into());
+        self
+    }
+
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
+        self.related.push((span, label.into()));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Offers a near name, if there is one, in place of any general advice.
+    pub fn did_you_mean(self, name: Option<&str>) -> Self {
+        match name {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None => self,
+        }
+    }
+}
+
+/// Every problem found so far.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostics {
+    list: Vec<Diagnostic>,
+    suggestions: usize,
+}
+
+impl Diagnostics {
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        self.list.push(diagnostic);
+    }
+
+    /// Records that `name` is unknown, and offers the nearest of the `known` names.
+    pub fn unknown<'a>(&mut self, diagnostic: Diagnostic, name: &str, known: impl IntoIterator<Item = &'a str>) {
+        self.suggestions += 1;
+        let near = if self.suggestions <= MAX_SUGGESTIONS { nearest(name, known) } else { None };
+        self.push(diagnostic.did_you_mean(near));
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.list.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// Errors first, each kind in the order of the files.
+    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
+        self.list.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span));
+        self.list.dedup();
+        self.list
+    }
+}
+
+impl Extend<Diagnostic> for Diagnostics {
+    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
+        self.list.extend(diagnostics);
+    }
+}
+
+/// The known name that `name` is most likely a slip for: at most one edit in three letters, ignoring case.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if name.len() > MAX_SUGGESTED_BYTES {
+        return None;
+    }
+    let folded = name.to_lowercase();
+    let most_edits = folded.chars().count().div_ceil(3).min(folded.len().saturating_sub(1));
+    known
+        .into_iter()
+        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= most_edits + 1)
+        .map(|candidate| (strsim::osa_distance(&folded, &candidate.to_lowercase()), candidate))
+        .filter(|&(edits, _)| edits <= most_edits)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::nearest;
+
+    #[test]
+    fn only_plausible_slips_are_suggested() {
+        assert_eq!(nearest("sead", ["end", "seed", "start"]), Some("seed"));
+        assert_eq!(nearest("AUSTRIA", ["Austria", "Prussia"]), Some("Austria"));
+        assert_eq!(nearest("gold", ["literacy", "army"]), None);
+        assert_eq!(nearest("x", ["y"]), None);
+    }
+}

@@ -1,0 +1,154 @@
+//! The text of every input, kept so that messages can quote it.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use serde::Serialize;
+
+use super::Diagnostic;
+
+/// Keeps every offset within 32 bits, even after decoding has tripled a file.
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// A file within [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+/// A run of bytes in a file's decoded text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, bytes: Range<usize>) -> Self {
+        Self { file, start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
+    /// From the start of this span to the end of a later one.
+    pub fn to(self, last: Span) -> Self {
+        Self { end: last.end, ..self }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Where a span begins, as an editor counts: lines and characters from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Position {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// One decoded input.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Where it was read from; messages on the terminal show this.
+    pub path: PathBuf,
+    /// Its path from the scenario's folder, with `/`; results show this, so they are the same on every machine.
+    pub name: String,
+    pub text: String,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl SourceFile {
+    /// The line that holds a byte, counting from 1, and that line's bytes without its ending.
+    pub fn line_at(&self, offset: u32) -> (usize, Range<usize>) {
+        let starts = self.line_starts.get_or_init(|| line_starts(self.text.as_bytes()));
+        let line = starts.partition_point(|&start| start <= offset);
+        let start = starts[line - 1] as usize;
+        let end = starts.get(line).map_or(self.text.len(), |&next| next as usize);
+        (line, start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len())
+    }
+}
+
+fn line_starts(text: &[u8]) -> Vec<u32> {
+    let ends_line = |at: usize| text[at] == b'\n' || (text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
+    std::iter::once(0).chain((0..text.len()).filter(|&at| ends_line(at)).map(|at| at as u32 + 1)).collect()
+}
+
+/// Every input of one run.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<SourceFile>,
+}
+
+impl Sources {
+    /// Adds text that is already in memory.
+    pub fn add(&mut self, path: impl Into<PathBuf>, name: impl Into<String>, text: String) -> FileId {
+        self.files.push(SourceFile { path: path.into(), name: name.into(), text, line_starts: OnceLock::new() });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Reads a file saved as UTF-8, or as UTF-16 with a byte order mark.
+    pub fn read(&mut self, path: &Path, name: impl Into<String>) -> Result<FileId, Diagnostic> {
+        let bytes = read_bytes(path)?;
+        let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+        let damage = if damaged { text.find(char::REPLACEMENT_CHARACTER) } else { None };
+        let file = self.add(path, name, text.into_owned());
+        match damage {
+            None => Ok(file),
+            Some(at) => Err(Diagnostic::error("encoding", "this file is not saved as UTF-8")
+                .at(Span::new(file, at..at + char::REPLACEMENT_CHARACTER.len_utf8()))
+                .label("this character cannot be read")
+                .help("in your editor choose Save As, and pick the encoding UTF-8")),
+        }
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+
+    /// The text that a span covers.
+    pub fn text(&self, span: Span) -> &str {
+        &self.file(span.file).text[span.range()]
+    }
+
+    pub fn position(&self, span: Span) -> Position {
+        let file = self.file(span.file);
+        let (line, bytes) = file.line_at(span.start);
+        let column = file.text[bytes.start..span.start as usize].chars().count() + 1;
+        Position { file: file.name.clone(), line, column }
+    }
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|error| Diagnostic::error("unreadable", format!("cannot read {}: {error}", path.display())))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        let message = format!("{}:1: the file is larger than {} MiB", path.display(), MAX_FILE_BYTES >> 20);
+        return Err(Diagnostic::error("limit", message).help("split it into several files"));
+    }
+    Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_ending_counts_once_and_columns_count_characters() {
+        let mut sources = Sources::default();
+        let text = "a\r\nb\rc\néé!";
+        let file = sources.add("f", "f", text.into());
+        let at = text.find('!').unwrap();
+        assert_eq!(sources.position(Span::new(file, at..at + 1)).to_string(), "f:4:3");
+    }
+}
