@@ -1,0 +1,162 @@
+//! The compiler's passes, in order.
+
+use super::emit::Emitter;
+use super::lane_emit::compile_rules;
+use super::layout::{Flag, Layout, Meaning, Writer};
+use super::lower::Scope;
+use super::program::{EventCode, FactorCode, OptionCode, Program, Record, TriggerCode};
+use super::store::Store;
+use super::term::{Term, Test};
+use crate::model::{Event, EventId, EventOption, History, KindId, Model, Symbol, Trigger, name_key};
+
+impl Program {
+    /// Compiles a checked model. This cannot fail: the front end has refused whatever would.
+    pub fn compile(model: Model) -> Self {
+        let mut emitter = Emitter::new(&model);
+        let ids = || (0..model.events.len()).map(EventId::new);
+
+        let mut events: Vec<EventCode> = ids().map(|id| event_code(&mut emitter, id)).collect();
+        let triggers = ids().map(|id| trigger_code(&mut emitter, id)).collect();
+        let shared = shared_code(&mut emitter);
+        let actions = model.actions.iter().map(|action| emitter.block(&action.effect, Scope::UNPROMPTED)).collect();
+        let goals = (model.goals.iter())
+            .map(|goal| {
+                let given = goal.given.as_ref().map(|given| emitter.expr(given, Scope::UNPROMPTED));
+                (emitter.expr(&goal.expr, Scope::UNPROMPTED), given)
+            })
+            .collect();
+        let statements_of = |kind: KindId| model.rules.iter().filter(move |rule| rule.kind == kind);
+        let world_rules = emitter.block(statements_of(KindId::WORLD).flat_map(|rule| &rule.body), Scope::UNPROMPTED);
+        // Last, because they depend on whether anything at all writes `exists`.
+        let rules = (1..model.world.kinds.len())
+            .map(KindId::new)
+            .filter_map(|kind| compile_rules(&mut emitter, kind, statements_of(kind).flat_map(|rule| &rule.body).collect()))
+            .collect();
+
+        let Emitter { lowering, ops, steps, step_spans, memo_slots, timers } = emitter;
+        let mut layout = lowering.layout;
+        layout.settle();
+        for (id, code) in ids().zip(&mut events) {
+            keep_history(code, id, model.event(id), &layout);
+        }
+        pin_choices(&mut events, &model);
+        Self {
+            start: Store::starting(&model.world, &layout),
+            entity_keys: model.world.symbols.iter().take(layout.homes.len()).map(name_key).collect(),
+            timers: (0..model.world.modifiers.count() as u32).map(|flag| timers.get(&Flag(flag)).copied()).collect(),
+            memo_slots: memo_slots.len(),
+            layout,
+            ops,
+            steps,
+            step_spans,
+            events,
+            triggers,
+            shared,
+            world_rules,
+            rules,
+            actions,
+            goals,
+            model,
+        }
+    }
+}
+
+fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
+    let event = emitter.lowering.model.event(id);
+    let allowed = emitter.lowering.allowed(id, Scope::FIRED);
+    let layout = &emitter.lowering.layout;
+    let reads_a_world_variable = allowed.contains(&|term| match *term {
+        Term::Load { of_world: true, column } | Term::Test(Test { of_world: true, column, .. }) => {
+            layout.info(KindId::WORLD, column).writer != Writer::Calendar
+        }
+        _ => false,
+    });
+    let options: Vec<OptionCode> = event.options.iter().map(|option| option_code(emitter, option)).collect();
+    EventCode {
+        key: name_key(&event.id),
+        self_contained: !reads_a_world_variable && !allowed.looks_abroad(),
+        allowed: emitter.condition(&allowed),
+        is_decision: event.is_decision(),
+        immediate: emitter.block(&event.immediate, Scope::FIRED),
+        secret: emitter.block(&event.secret, Scope::FIRED),
+        fixed_odds: options.iter().all(|option| option.when.or(option.weight).is_none() && option.factors.is_empty()),
+        options,
+        ..EventCode::default()
+    }
+}
+
+fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {
+    let when = emitter.lowering.term(&option.when, Scope::FIRED);
+    let is_plain = option.weight.as_constant().is_some_and(|weight| weight >= 0.0);
+    OptionCode {
+        when: emitter.condition(&when),
+        weight: (!is_plain).then(|| emitter.expr(&option.weight, Scope::FIRED)),
+        factors: (option.factors.iter())
+            .map(|factor| {
+                let when = emitter.lowering.term(&factor.when, Scope::FIRED);
+                FactorCode { when: emitter.condition(&when), value: emitter.expr(&factor.value, Scope::FIRED) }
+            })
+            .collect(),
+        chosen: None,
+        effect: emitter.block(&option.effect, Scope::FIRED),
+        secret: emitter.block(&option.secret, Scope::FIRED),
+    }
+}
+
+fn trigger_code(emitter: &mut Emitter, id: EventId) -> Option<TriggerCode> {
+    let lowering = &mut emitter.lowering;
+    let (willing, factors) = match &lowering.model.event(id).trigger {
+        Trigger::FiredOnly => return None,
+        Trigger::Mtth(mtth) => (Term::TRUE, mtth.factors.as_slice()),
+        Trigger::Decision { willing } => (lowering.term(willing, Scope::UNPROMPTED), [].as_slice()),
+    };
+    let condition = Term::all([lowering.allowed(id, Scope::UNPROMPTED), willing]);
+    let condition = lowering.share(condition, true);
+    let factors: Vec<(Term, Term)> = (factors.iter())
+        .map(|factor| {
+            let [when, value] = [&factor.when, &factor.value].map(|expr| lowering.term(expr, Scope::UNPROMPTED));
+            (lowering.share(when, true), lowering.share(value, false))
+        })
+        .collect();
+    let factor_codes = (factors.iter())
+        .map(|(when, value)| FactorCode { when: emitter.condition(when), value: emitter.code(value) })
+        .collect();
+    Some(TriggerCode { condition_code: emitter.code(&condition), condition, factors, factor_codes })
+}
+
+fn shared_code(emitter: &mut Emitter) -> Vec<(super::Column, super::Code)> {
+    (0..)
+        .zip(std::mem::take(&mut emitter.lowering.shared))
+        .map(|(number, term)| {
+            let column = emitter.lowering.layout.column(KindId::WORLD, Meaning::Shared(number), Writer::Effects);
+            (column, emitter.code(&term))
+        })
+        .collect()
+}
+
+fn keep_history(code: &mut EventCode, id: EventId, event: &Event, layout: &Layout) {
+    let flag = |history: History| layout.find_flag(Meaning::History(history, id));
+    let column = |history: History| layout.find_column(event.kind, Meaning::History(history, id));
+    let exhausted = layout.find_flag(Meaning::Exhausted(id));
+    let records = [
+        flag(History::HasFired).map(|flag| Record::FlagAt(1, flag)),
+        event.limit.zip(exhausted).map(|(limit, flag)| Record::FlagAt(limit, flag)),
+        column(History::TimesFired).map(Record::Times),
+        column(History::FirstFired).map(Record::First),
+        column(History::LastFired).map(Record::Last),
+        layout.find_column(KindId::WORLD, Meaning::TotalFirings(id)).map(Record::Total),
+    ];
+    code.records = records.into_iter().flatten().collect();
+    for (index, option) in (0..).zip(&mut code.options) {
+        option.chosen = flag(History::Chose(index));
+    }
+}
+
+fn pin_choices(events: &mut [EventCode], model: &Model) {
+    for choice in &model.choices {
+        events[choice.event.index()].pins.push((choice.nation.unwrap_or(Symbol::NOBODY), choice.option));
+    }
+    for event in events {
+        event.pins.sort_unstable();
+    }
+}

@@ -1,0 +1,232 @@
+//! Emits instructions for terms and statements.
+
+use foldhash::HashMap;
+
+use super::layout::{Column, Flag, Meaning, Writer};
+use super::lower::{Lowering, Scope};
+use super::op::{Block, Code, Op, Step, Wait};
+use super::term::Term;
+use crate::model::{Binary, Duration, Expr, KindId, Model, Statement, StatementKind, Target, Type, Unary, VariableId};
+use crate::source::Span;
+
+pub struct Emitter<'m> {
+    pub lowering: Lowering<'m>,
+    pub ops: Vec<Op>,
+    pub steps: Vec<Step>,
+    pub step_spans: Vec<Span>,
+    /// Equal aggregates share a slot.
+    pub memo_slots: HashMap<String, u32>,
+    /// The modifiers that are ever added for a time, numbered.
+    pub timers: HashMap<Flag, u32>,
+}
+
+impl<'m> Emitter<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Self {
+            lowering: Lowering::new(model),
+            ops: Vec::new(),
+            steps: Vec::new(),
+            step_spans: Vec::new(),
+            memo_slots: HashMap::default(),
+            timers: HashMap::default(),
+        }
+    }
+
+    pub fn expr(&mut self, expr: &Expr, scope: Scope) -> Code {
+        let term = self.lowering.term(expr, scope);
+        self.code(&term)
+    }
+
+    /// Code for a condition, or `None` if it always holds.
+    pub fn condition(&mut self, term: &Term) -> Option<Code> {
+        (*term != Term::TRUE).then(|| self.code(term))
+    }
+
+    pub fn code(&mut self, term: &Term) -> Code {
+        // The bodies of scopes go into `self.ops` as they are met, so this expression is gathered apart.
+        let mut ops = Vec::new();
+        self.emit(term, &mut ops);
+        let code = Code(self.ops.len() as u32);
+        self.ops.extend(ops);
+        self.ops.push(Op::Return);
+        code
+    }
+
+    fn emit(&mut self, term: &Term, ops: &mut Vec<Op>) {
+        let last = match term {
+            &Term::Constant(value) => Op::Constant(value),
+            &Term::Load { of_world: false, column } => Op::Load(column),
+            &Term::Load { of_world: true, column } => Op::LoadWorld(column),
+            &Term::Flag(flag) => Op::Flag(flag),
+            &Term::Test(test) => Op::Test(test, true),
+            Term::Unary(operator, operand) => match (operator, &**operand) {
+                (Unary::Not, &Term::Test(test)) => Op::Test(test, false),
+                _ => {
+                    self.emit(operand, ops);
+                    Op::Unary(*operator)
+                }
+            },
+            Term::Binary(operator, left, right) => {
+                self.emit(left, ops);
+                match **right {
+                    Term::Constant(value) => Op::WithConstant(*operator, value),
+                    Term::Load { of_world: false, column } => Op::WithColumn(*operator, column),
+                    _ => {
+                        ops.push(Op::Push);
+                        self.emit(right, ops);
+                        Op::Binary(*operator)
+                    }
+                }
+            }
+            Term::Has(set, member) => {
+                self.emit(set, ops);
+                ops.push(Op::Push);
+                self.emit(member, ops);
+                Op::Has
+            }
+            Term::And(parts) => return self.short_circuit(parts, false, ops),
+            Term::Or(parts) => return self.short_circuit(parts, true, ops),
+            Term::This(body) => Op::This(self.code(body)),
+            Term::From(body) => Op::From(self.code(body)),
+            Term::Named(kind, id, body) => {
+                self.emit(id, ops);
+                Op::Named(*kind, self.code(body))
+            }
+            Term::Aggregate(fold, kind, body) => {
+                let next = self.memo_slots.len() as u32;
+                let memo = term.is_shared().then(|| *self.memo_slots.entry(format!("{term:?}")).or_insert(next));
+                Op::Aggregate { fold: *fold, kind: *kind, body: self.code(body), memo }
+            }
+            &Term::Random(site) => Op::Random(site),
+            &Term::Normal(site) => Op::Normal(site),
+        };
+        ops.push(last);
+    }
+
+    fn short_circuit(&mut self, parts: &[Term], decisive: bool, ops: &mut Vec<Op>) {
+        let mut exits = Vec::new();
+        for (index, part) in parts.iter().enumerate() {
+            if index > 0 {
+                exits.push(ops.len());
+                ops.push(Op::SkipIf(decisive, 0));
+            }
+            self.emit(part, ops);
+        }
+        for exit in exits {
+            ops[exit] = Op::SkipIf(decisive, (ops.len() - exit - 1) as u32);
+        }
+    }
+
+    pub fn block<'s>(&mut self, statements: impl IntoIterator<Item = &'s Statement>, scope: Scope) -> Block {
+        let start = self.steps.len() as u32;
+        for statement in statements {
+            self.statement(statement, scope);
+        }
+        Block { start, end: self.steps.len() as u32 }
+    }
+
+    fn statement(&mut self, statement: &Statement, scope: Scope) {
+        let span = statement.span;
+        let step = match &statement.kind {
+            StatementKind::Assign(variable, value) => self.assignment(*variable, value, scope),
+            StatementKind::Include { set, member, included } => {
+                self.written(*set, Writer::Effects);
+                Step::Include { set: *set, member: self.expr(member, scope), included: *included }
+            }
+            StatementKind::Clear(set) => {
+                self.written(*set, Writer::Effects);
+                Step::Clear(*set)
+            }
+            StatementKind::AddModifier(modifier, duration) => {
+                let (flag, next) = (Flag::of(*modifier), self.timers.len() as u32);
+                if duration.is_some() {
+                    self.timers.entry(flag).or_insert(next);
+                }
+                Step::AddModifier(flag, duration.as_ref().map(|duration| self.wait(duration, scope)))
+            }
+            StatementKind::RemoveModifier(modifier) => Step::RemoveModifier(Flag::of(*modifier)),
+            StatementKind::Fire(event, delay) => {
+                Step::Fire(*event, delay.as_ref().map_or(Wait::Months(0.0), |delay| self.wait(delay, scope)))
+            }
+            StatementKind::TakeDecision(decision) => Step::TakeDecision(*decision),
+            StatementKind::If(branches, otherwise) => return self.branches(branches, otherwise, scope, span),
+            &StatementKind::Each { kind, ref condition, one_of, ref body } => {
+                let condition = self.expr(condition, scope.elsewhere());
+                let head = self.reserve(span);
+                self.block(body, scope.elsewhere());
+                self.steps[head] = Step::Each { kind, condition, one_of, length: self.steps_after(head) };
+                return;
+            }
+            StatementKind::Within(target, body) => {
+                let own_id = Box::new(Term::Load { of_world: false, column: Column::ID });
+                let (kind, id) = match target {
+                    Target::Named(kind, id) => (*kind, self.expr(id, scope)),
+                    Target::This => (KindId::NATION, self.code(&Term::This(own_id))),
+                    Target::From => (KindId::NATION, self.code(&Term::From(own_id))),
+                };
+                let head = self.reserve(span);
+                self.block(body, scope.elsewhere());
+                self.steps[head] = Step::Within { kind, id, length: self.steps_after(head) };
+                return;
+            }
+        };
+        let at = self.reserve(span);
+        self.steps[at] = step;
+    }
+
+    fn assignment(&mut self, variable: VariableId, value: &Expr, scope: Scope) -> Step {
+        let current = self.written(variable, Writer::Effects);
+        let value = self.lowering.term(value, scope);
+        if let Term::Binary(operator @ (Binary::Add | Binary::Subtract), left, right) = &value
+            && let (true, Some(amount)) = (**left == current, right.as_constant())
+        {
+            return Step::Nudge(variable, if *operator == Binary::Add { amount } else { -amount });
+        }
+        match self.lowering.model.world.variable(variable).of_type {
+            Type::Set => Step::CopySet(variable, self.code(&value)),
+            _ => Step::Assign(variable, self.code(&value)),
+        }
+    }
+
+    /// Notes that something writes a variable, and returns the term that reads it.
+    pub fn written(&mut self, variable: VariableId, writer: Writer) -> Term {
+        let kind = self.lowering.model.world.variable(variable).kind;
+        let column = self.lowering.layout.column(kind, Meaning::Variable(variable), writer);
+        Term::Load { of_world: kind == KindId::WORLD, column }
+    }
+
+    fn wait(&mut self, duration: &Duration, scope: Scope) -> Wait {
+        match self.lowering.term(&duration.amount, scope) {
+            Term::Constant(amount) if amount >= 0.0 => Wait::Months(duration.unit.to_months(amount)),
+            amount => Wait::Computed(self.code(&amount), duration.unit),
+        }
+    }
+
+    fn branches(&mut self, branches: &[(Expr, Vec<Statement>)], otherwise: &[Statement], scope: Scope, span: Span) {
+        let mut exits = Vec::new();
+        for (index, (condition, body)) in branches.iter().enumerate() {
+            let condition = self.expr(condition, scope);
+            let head = self.reserve(span);
+            self.block(body, scope);
+            if index + 1 < branches.len() || !otherwise.is_empty() {
+                exits.push(self.reserve(span));
+            }
+            self.steps[head] = Step::SkipUnless(condition, self.steps_after(head));
+        }
+        self.block(otherwise, scope);
+        for exit in exits {
+            self.steps[exit] = Step::Skip(self.steps_after(exit));
+        }
+    }
+
+    /// Makes room for a step that is filled in later.
+    fn reserve(&mut self, span: Span) -> usize {
+        self.steps.push(Step::Skip(0));
+        self.step_spans.push(span);
+        self.steps.len() - 1
+    }
+
+    fn steps_after(&self, step: usize) -> u32 {
+        (self.steps.len() - step - 1) as u32
+    }
+}

@@ -1,0 +1,252 @@
+//! Compiles monthly rules into instructions that run for all entities at once.
+//!
+//! An entity's rules see only its own writes, so running each statement for everyone before the next gives the same
+//! result as running everything for one entity at a time.
+
+use super::emit::Emitter;
+use super::layout::{Column, Meaning, Writer};
+use super::lower::Scope;
+use super::op::{Code, Destination, LaneOp, Op, Operand, Slope};
+use super::program::{RuleCode, Stage};
+use super::term::Term;
+use crate::model::{Binary, Expr, KindId, Statement, StatementKind, Type, Unary, Value, VariableId};
+use crate::source::Span;
+
+pub fn compile_rules(emitter: &mut Emitter, kind: KindId, statements: Vec<&Statement>) -> Option<RuleCode> {
+    if statements.is_empty() {
+        return None;
+    }
+    let mut lanes = LaneEmitter { emitter, kind, ops: Vec::new(), uniforms: Vec::new(), temporaries: 0 };
+    let running = lanes.running(&statements);
+    let mut stages = Vec::new();
+    let first_op = lanes.emitter.ops.len();
+    for statement in statements {
+        if lanes.has_lane_form(statement) {
+            lanes.statement(statement, running);
+        } else {
+            stages.extend(lanes.finish_stage());
+            stages.push(Stage::Scalar(lanes.emitter.block([statement], Scope::UNPROMPTED)));
+        }
+    }
+    stages.extend(lanes.finish_stage());
+    let looks_abroad = |op: &Op| matches!(op, Op::Named(..) | Op::Aggregate { .. });
+    let needs_snapshot = stages.iter().any(|stage| matches!(stage, Stage::Scalar(_)))
+        && lanes.emitter.ops[first_op..].iter().any(looks_abroad);
+    Some(RuleCode { kind, uniforms: lanes.uniforms, running, stages, needs_snapshot })
+}
+
+struct LaneEmitter<'e, 'm> {
+    emitter: &'e mut Emitter<'m>,
+    kind: KindId,
+    ops: Vec<LaneOp>,
+    uniforms: Vec<Code>,
+    /// How many temporary columns are in use. They are freed in the reverse order.
+    temporaries: u32,
+}
+
+impl LaneEmitter<'_, '_> {
+    /// Notes who exists as the month opens, unless everyone always does.
+    fn running(&mut self, statements: &[&Statement]) -> Option<Column> {
+        let world = &self.emitter.lowering.model.world;
+        let variable = world.kind(self.kind).exists?;
+        let column = self.emitter.lowering.layout.places[variable.index()].column;
+        let absent = (variable, Value::Scalar(0.0));
+        let varies = self.emitter.lowering.layout.info(self.kind, column).writer != Writer::Nothing
+            || statements.iter().any(|statement| assigns(statement, variable))
+            || world.variable(variable).default == absent.1
+            || world.entities.iter().any(|entity| entity.values.contains(&absent));
+        varies.then(|| self.put(|running| LaneOp::Copy(running, Operand::Column(column))))
+    }
+
+    fn finish_stage(&mut self) -> Option<Stage> {
+        (!self.ops.is_empty()).then(|| Stage::Lanes(std::mem::take(&mut self.ops)))
+    }
+
+    fn term(&mut self, expr: &Expr) -> Term {
+        self.emitter.lowering.term(expr, Scope::UNPROMPTED)
+    }
+
+    fn has_lane_form(&mut self, statement: &Statement) -> bool {
+        match &statement.kind {
+            StatementKind::Assign(variable, value) => {
+                self.emitter.lowering.model.world.variable(*variable).of_type != Type::Set
+                    && fits_lanes(&self.term(value))
+            }
+            StatementKind::If(branches, otherwise) => {
+                let mut bodies = branches.iter().flat_map(|(_, body)| body).chain(otherwise);
+                branches.iter().all(|(condition, _)| fits_lanes(&self.term(condition)))
+                    && bodies.all(|inner| self.has_lane_form(inner))
+            }
+            _ => false,
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement, guard: Option<Column>) {
+        let in_use = self.temporaries;
+        match &statement.kind {
+            StatementKind::Assign(variable, value) => self.assign(*variable, value, guard, statement.span),
+            StatementKind::If(branches, otherwise) => {
+                let undecided = self.put(|to| LaneOp::Copy(to, guard.map_or(Operand::Constant(1.0), Operand::Column)));
+                let taken = self.temporary();
+                for (index, (condition, body)) in branches.iter().enumerate() {
+                    let condition = self.term(condition);
+                    let condition = self.operand(&condition);
+                    self.ops.push(LaneOp::Binary(taken, Binary::Multiply, Operand::Column(undecided), condition));
+                    self.temporaries = in_use + 2;
+                    if index + 1 < branches.len() || !otherwise.is_empty() {
+                        let [rest, gone] = [undecided, taken].map(Operand::Column);
+                        self.ops.push(LaneOp::Binary(undecided, Binary::Subtract, rest, gone));
+                    }
+                    body.iter().for_each(|inner| self.statement(inner, Some(taken)));
+                }
+                otherwise.iter().for_each(|inner| self.statement(inner, Some(undecided)));
+            }
+            _ => unreachable!("only assignments and `if` have a lane form"),
+        }
+        self.temporaries = in_use;
+    }
+
+    fn assign(&mut self, variable: VariableId, value: &Expr, guard: Option<Column>, span: Span) {
+        let current = self.emitter.written(variable, Writer::Rules);
+        let place = self.emitter.lowering.layout.places[variable.index()];
+        let destination = Destination { column: place.column, min: place.min, max: place.max, guard, span };
+        let value = self.term(value);
+        let op = match drift(&value, &current) {
+            Some((slopes, constant)) => LaneOp::Drift(destination, slopes, constant),
+            None => LaneOp::Assign(destination, self.operand(&value)),
+        };
+        self.ops.push(op);
+    }
+
+    /// Emits what a term needs. The result stays valid until its temporary, the last one taken, is freed.
+    fn operand(&mut self, term: &Term) -> Operand {
+        let in_use = self.temporaries;
+        let result = match term {
+            &Term::Constant(value) => return Operand::Constant(value),
+            &Term::Load { of_world: false, column } => return Operand::Column(column),
+            _ if term.is_shared() => {
+                self.uniforms.push(self.emitter.code(term));
+                return Operand::Uniform(self.uniforms.len() as u32 - 1);
+            }
+            &Term::Flag(flag) => self.put(|to| LaneOp::Flag(to, flag)),
+            &Term::Random(site) => self.put(|to| LaneOp::Random(to, site)),
+            &Term::Normal(site) => self.put(|to| LaneOp::Normal(to, site)),
+            Term::Test(test) => {
+                let (operator, limit) = match test {
+                    _ if test.low == test.high => (Binary::Equal, test.low),
+                    _ if test.high == f64::INFINITY => (Binary::GreaterOrEqual, test.low),
+                    _ => (Binary::LessOrEqual, test.high),
+                };
+                self.put(|to| LaneOp::Binary(to, operator, Operand::Column(test.column), Operand::Constant(limit)))
+            }
+            Term::Unary(operator, inner) => {
+                let inner = self.operand(inner);
+                self.temporaries = in_use;
+                self.put(|to| LaneOp::Unary(to, *operator, inner))
+            }
+            Term::Binary(operator, ..) => return self.fold(*operator, term),
+            Term::And(_) => return self.fold(Binary::Min, term),
+            Term::Or(_) => return self.fold(Binary::Max, term),
+            _ => unreachable!("`fits_lanes` refuses every other term"),
+        };
+        Operand::Column(result)
+    }
+
+    /// Joins a term's parts with an operator, from the left.
+    fn fold(&mut self, operator: Binary, term: &Term) -> Operand {
+        let in_use = self.temporaries;
+        let mut parts = term.parts();
+        let first = parts.next().map_or(Operand::Constant(0.0), |first| self.operand(first));
+        parts.fold(first, |left, right| {
+            let right = self.operand(right);
+            self.temporaries = in_use;
+            Operand::Column(self.put(|to| LaneOp::Binary(to, operator, left, right)))
+        })
+    }
+
+    fn temporary(&mut self) -> Column {
+        self.temporaries += 1;
+        self.emitter.lowering.layout.column(self.kind, Meaning::Temporary(self.temporaries), Writer::Rules)
+    }
+
+    fn put(&mut self, op: impl FnOnce(Column) -> LaneOp) -> Column {
+        let column = self.temporary();
+        self.ops.push(op(column));
+        column
+    }
+}
+
+fn assigns(statement: &Statement, variable: VariableId) -> bool {
+    match &statement.kind {
+        StatementKind::Assign(assigned, _) => *assigned == variable,
+        StatementKind::If(branches, otherwise) => {
+            branches.iter().flat_map(|(_, body)| body).chain(otherwise).any(|inner| assigns(inner, variable))
+        }
+        _ => false,
+    }
+}
+
+fn fits_lanes(term: &Term) -> bool {
+    match term {
+        Term::Has(..) | Term::This(_) | Term::From(_) | Term::Named(..) | Term::Aggregate(..) => term.is_shared(),
+        _ => term.parts().all(fits_lanes),
+    }
+}
+
+const FLAT: Slope = Slope { column: Column::ID, offset: 0.0, scale: 0.0 };
+
+/// Recognises `current ± change`. Only signs are moved, so the result is the same to the last bit.
+fn drift(value: &Term, current: &Term) -> Option<([Slope; 2], f64)> {
+    let (left, change, sign) = sum(value)?;
+    if left != current {
+        return None;
+    }
+    let (slopes, constant) = match (change, sum(change)) {
+        (&Term::Constant(constant), _) => ([FLAT; 2], constant),
+        (_, Some((rest, &Term::Constant(constant), inner))) => (two_slopes(rest)?, inner * constant),
+        (_, Some((&Term::Constant(constant), rest, inner))) => (scaled(two_slopes(rest)?, inner), constant),
+        _ => (two_slopes(change)?, 0.0),
+    };
+    Some((scaled(slopes, sign), sign * constant))
+}
+
+/// The two sides of an addition or subtraction, and the sign of the second.
+fn sum(term: &Term) -> Option<(&Term, &Term, f64)> {
+    match term {
+        Term::Binary(Binary::Add, left, right) => Some((left, right, 1.0)),
+        Term::Binary(Binary::Subtract, left, right) => Some((left, right, -1.0)),
+        _ => None,
+    }
+}
+
+fn scaled<const N: usize>(slopes: [Slope; N], sign: f64) -> [Slope; N] {
+    slopes.map(|slope| Slope { scale: slope.scale * sign, ..slope })
+}
+
+fn two_slopes(term: &Term) -> Option<[Slope; 2]> {
+    slope(term).map(|only| [only, FLAT]).or_else(|| {
+        let (left, right, sign) = sum(term)?;
+        Some([slope(left)?, scaled([slope(right)?], sign)[0]])
+    })
+}
+
+fn slope(term: &Term) -> Option<Slope> {
+    let (shifted, scale) = match term {
+        Term::Binary(Binary::Multiply, a, b) => match (a.as_constant(), b.as_constant()) {
+            (_, Some(scale)) => (&**a, scale),
+            (Some(scale), _) => (&**b, scale),
+            _ => return None,
+        },
+        Term::Unary(Unary::Negate, inner) => (&**inner, -1.0),
+        _ => (term, 1.0),
+    };
+    let (load, offset, sign) = match sum(shifted) {
+        Some((load, &Term::Constant(offset), sign)) => (load, sign * offset, 1.0),
+        Some((&Term::Constant(offset), load, sign)) => (load, sign * offset, sign),
+        _ => (shifted, 0.0, 1.0),
+    };
+    match *load {
+        Term::Load { of_world: false, column } => Some(Slope { column, offset, scale: scale * sign }),
+        _ => None,
+    }
+}

@@ -1,0 +1,148 @@
+//! From a model's expressions to terms. Whatever an expression reads is given a column or a flag on the way.
+
+use foldhash::HashMap;
+
+use super::layout::{Flag, Layout, Meaning, Writer};
+use super::term::Term;
+use crate::model::{Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary};
+
+/// What is known of the scope that an expression is evaluated in.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    /// The entity in scope is the one that has the event.
+    pub is_this: bool,
+    /// Nothing fired the event, so `from` means `this`.
+    pub unprompted: bool,
+}
+
+impl Scope {
+    pub const FIRED: Self = Self { is_this: true, unprompted: false };
+    pub const UNPROMPTED: Self = Self { is_this: true, unprompted: true };
+
+    pub fn elsewhere(self) -> Self {
+        Self { is_this: false, ..self }
+    }
+}
+
+pub struct Lowering<'m> {
+    pub model: &'m Model,
+    pub layout: Layout,
+    /// The terms of the columns that mean [`Meaning::Shared`], in order.
+    pub shared: Vec<Term>,
+    shared_by_spelling: HashMap<String, u32>,
+}
+
+impl<'m> Lowering<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Self { model, layout: Layout::new(&model.world), shared: Vec::new(), shared_by_spelling: HashMap::default() }
+    }
+
+    pub fn term(&mut self, expr: &Expr, scope: Scope) -> Term {
+        match &expr.kind {
+            ExprKind::Constant(value) => Term::Constant(*value),
+            ExprKind::Variable(id) => {
+                let variable = self.model.world.variable(*id);
+                let load = self.load(variable.kind, Meaning::Variable(*id), Writer::Nothing);
+                if variable.of_type == Type::Boolean { is_true(load) } else { load }
+            }
+            ExprKind::Id => self.load(KindId::NATION, Meaning::Id, Writer::Nothing),
+            ExprKind::Year => self.load(KindId::WORLD, Meaning::Year, Writer::Calendar),
+            ExprKind::Month => self.load(KindId::WORLD, Meaning::Month, Writer::Calendar),
+            ExprKind::HasModifier(modifier) => Term::Flag(Flag::of(*modifier)),
+            ExprKind::History(history @ (History::HasFired | History::Chose(_)), event) => {
+                Term::Flag(self.layout.flag(Meaning::History(*history, *event)))
+            }
+            ExprKind::History(history, event) => {
+                self.load(self.model.event(*event).kind, Meaning::History(*history, *event), Writer::Effects)
+            }
+            ExprKind::Has(set, member) => Term::Has(self.boxed(set, scope), self.boxed(member, scope)),
+            ExprKind::Unary(operator, operand) => Term::unary(*operator, self.term(operand, scope)),
+            ExprKind::Binary(operator, a, b) => Term::binary(*operator, self.term(a, scope), self.term(b, scope)),
+            ExprKind::And(parts) => Term::all(parts.iter().map(|part| self.term(part, scope))),
+            ExprKind::Or(parts) => Term::any(parts.iter().map(|part| self.term(part, scope))),
+            ExprKind::Within(target, inner) => self.within(target, inner, scope),
+            ExprKind::Aggregate(fold, kind, inner) => {
+                Term::Aggregate(*fold, *kind, self.boxed(inner, scope.elsewhere()))
+            }
+            ExprKind::Random(site) => Term::Random(*site),
+            ExprKind::Normal(site) => Term::Normal(*site),
+        }
+    }
+
+    fn boxed(&mut self, expr: &Expr, scope: Scope) -> Box<Term> {
+        Box::new(self.term(expr, scope))
+    }
+
+    fn load(&mut self, kind: KindId, meaning: Meaning, writer: Writer) -> Term {
+        Term::Load { of_world: kind == KindId::WORLD, column: self.layout.column(kind, meaning, writer) }
+    }
+
+    fn within(&mut self, target: &Target, inner: &Expr, scope: Scope) -> Term {
+        match target {
+            Target::Named(kind, id) => {
+                let named = Term::Named(*kind, self.boxed(id, scope), self.boxed(inner, scope.elsewhere()));
+                // A set is passed around by its number. A minus sign says that it was read abroad.
+                if self.is_a_set(inner) { Term::unary(Unary::Negate, Term::unary(Unary::Abs, named)) } else { named }
+            }
+            Target::From if !scope.unprompted => Term::From(self.boxed(inner, scope.elsewhere())),
+            _ if scope.is_this => self.term(inner, scope),
+            _ => Term::This(self.boxed(inner, scope)),
+        }
+    }
+
+    fn is_a_set(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Variable(id) => self.model.world.variable(*id).of_type == Type::Set,
+            ExprKind::Within(_, inner) => self.is_a_set(inner),
+            _ => false,
+        }
+    }
+
+    /// All that must hold for an event to happen: the entity exists, no limit is reached, and it is eligible.
+    pub fn allowed(&mut self, id: EventId, scope: Scope) -> Term {
+        let event = self.model.event(id);
+        let mut parts = Vec::new();
+        if let Some(exists) = self.model.world.kind(event.kind).exists {
+            parts.push(is_true(self.load(event.kind, Meaning::Variable(exists), Writer::Nothing)));
+        }
+        parts.extend(event.limit.map(|limit| match limit {
+            0 => Term::Constant(0.0),
+            _ => Term::unary(Unary::Not, Term::Flag(self.layout.flag(Meaning::Exhausted(id)))),
+        }));
+        parts.extend(event.global_limit.map(|limit| {
+            let total = self.load(KindId::WORLD, Meaning::TotalFirings(id), Writer::Effects);
+            Term::binary(Binary::Less, total, Term::Constant(f64::from(limit)))
+        }));
+        parts.push(self.term(&event.eligibility, scope));
+        Term::all(parts)
+    }
+
+    /// Replaces each part that is the same for every entity by a world column, which the roll fills in once a month
+    /// and the scheduler can watch. `is_condition` says whether `term` is true or false.
+    pub fn share(&mut self, term: Term, is_condition: bool) -> Term {
+        match term {
+            Term::Constant(_) | Term::Load { .. } | Term::Test(_) | Term::Flag(_) => term,
+            Term::And(parts) => Term::And(parts.into_iter().map(|part| self.share(part, true)).collect()),
+            Term::Or(parts) => Term::Or(parts.into_iter().map(|part| self.share(part, true)).collect()),
+            Term::Unary(Unary::Not, inner) => Term::unary(Unary::Not, self.share(*inner, true)),
+            _ if term.is_shared() => {
+                let next = self.shared.len() as u32;
+                let number = *self.shared_by_spelling.entry(format!("{term:?}")).or_insert(next);
+                if number == next {
+                    self.shared.push(term);
+                }
+                let load = self.load(KindId::WORLD, Meaning::Shared(number), Writer::Effects);
+                if is_condition { is_true(load) } else { load }
+            }
+            Term::Unary(operator, inner) => Term::Unary(operator, Box::new(self.share(*inner, false))),
+            Term::Binary(operator, a, b) => {
+                Term::Binary(operator, Box::new(self.share(*a, false)), Box::new(self.share(*b, false)))
+            }
+            _ => term,
+        }
+    }
+}
+
+fn is_true(boolean_column: Term) -> Term {
+    Term::binary(Binary::GreaterOrEqual, boolean_column, Term::TRUE)
+}

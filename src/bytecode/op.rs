@@ -1,0 +1,131 @@
+//! The three instruction sets: expressions, statements, and monthly rules over many entities at once.
+
+use super::layout::{Column, Flag};
+use super::term::Test;
+use crate::model::{Aggregate, Binary, EventId, KindId, Site, Unary, Unit, VariableId};
+use crate::source::Span;
+
+/// Where an expression's instructions begin. They run to the next [`Op::Return`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Code(pub u32);
+
+/// An instruction of the expression machine, which has one register, `acc`, and a stack.
+#[derive(Clone, Copy, Debug)]
+pub enum Op {
+    Constant(f64),
+    /// Loads a column of the entity in scope.
+    Load(Column),
+    LoadWorld(Column),
+    Flag(Flag),
+    /// Loads 1 if the test gives the boolean, or else 0.
+    Test(Test, bool),
+    /// Pushes `acc`.
+    Push,
+    Unary(Unary),
+    /// `acc = pop() operator acc`
+    Binary(Binary),
+    /// `acc = acc operator constant`
+    WithConstant(Binary, f64),
+    /// `acc = acc operator column`
+    WithColumn(Binary, Column),
+    /// Whether the set `pop()` holds `acc`.
+    Has,
+    /// Skips this many instructions if `acc` is the boolean.
+    SkipIf(bool, u32),
+    /// Evaluates code for the entity that has the event.
+    This(Code),
+    /// Evaluates code for the entity that fired the event.
+    From(Code),
+    /// Evaluates code for the entity that `acc` names.
+    Named(KindId, Code),
+    /// Folds code over a kind. With a `memo` slot, the result is kept until the next write.
+    Aggregate { fold: Aggregate, kind: KindId, body: Code, memo: Option<u32> },
+    Random(Site),
+    Normal(Site),
+    Return,
+}
+
+/// A run of steps.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Block {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Block {
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// A length of time.
+#[derive(Clone, Copy, Debug)]
+pub enum Wait {
+    /// Known when compiling, and not negative.
+    Months(f64),
+    Computed(Code, Unit),
+}
+
+/// An instruction that changes the campaign. A step with a body is followed by the `length` steps of that body.
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    /// Adds a constant to a variable: the commonest effect of all.
+    Nudge(VariableId, f64),
+    Assign(VariableId, Code),
+    CopySet(VariableId, Code),
+    Include { set: VariableId, member: Code, included: bool },
+    Clear(VariableId),
+    /// Skips this many steps unless the condition holds.
+    SkipUnless(Code, u32),
+    Skip(u32),
+    AddModifier(Flag, Option<Wait>),
+    RemoveModifier(Flag),
+    Fire(EventId, Wait),
+    TakeDecision(EventId),
+    Each { kind: KindId, condition: Code, one_of: Option<Site>, length: u32 },
+    /// Runs its body for the entity that the code names, if there is one.
+    Within { kind: KindId, id: Code, length: u32 },
+}
+
+/// What a lane instruction reads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operand {
+    Column(Column),
+    Constant(f64),
+    /// A value that is the same in every lane, by its position in [`RuleCode::uniforms`](super::RuleCode::uniforms).
+    Uniform(u32),
+}
+
+/// `(column + offset) * scale`
+#[derive(Clone, Copy, Debug)]
+pub struct Slope {
+    pub column: Column,
+    pub offset: f64,
+    pub scale: f64,
+}
+
+/// The variable that a lane instruction assigns.
+#[derive(Clone, Copy, Debug)]
+pub struct Destination {
+    pub column: Column,
+    pub min: f64,
+    pub max: f64,
+    /// Only the lanes in which this column is 1 are assigned.
+    pub guard: Option<Column>,
+    pub span: Span,
+}
+
+/// An instruction of the monthly rules. It runs for every entity of a kind, and writes the column that it names first.
+#[derive(Clone, Copy, Debug)]
+pub enum LaneOp {
+    Copy(Column, Operand),
+    Unary(Column, Unary, Operand),
+    Binary(Column, Binary, Operand, Operand),
+    Flag(Column, Flag),
+    Random(Column, Site),
+    Normal(Column, Site),
+    Assign(Destination, Operand),
+    /// Adds the sum of two slopes and a constant. Growth, decay and the pull towards a resting value all take this
+    /// shape, so most rules are one instruction.
+    Drift(Destination, [Slope; 2], f64),
+}

@@ -1,0 +1,119 @@
+//! A compiled model. It never changes, so every campaign on every thread shares one.
+
+use super::layout::{Column, Flag, Layout};
+use super::op::{Block, Code, LaneOp, Op, Step};
+use super::store::Store;
+use super::term::Term;
+use crate::model::{KindId, Model, Symbol};
+use crate::source::Span;
+
+/// A [`Model`] and its bytecode.
+#[derive(Debug)]
+pub struct Program {
+    pub(crate) model: Model,
+    pub(crate) layout: Layout,
+    pub(crate) start: Store,
+    pub(crate) ops: Vec<Op>,
+    pub(crate) steps: Vec<Step>,
+    /// By step.
+    pub(crate) step_spans: Vec<Span>,
+    pub(crate) memo_slots: usize,
+    /// By entity: its part in the address of a draw.
+    pub(crate) entity_keys: Vec<u64>,
+    pub(crate) events: Vec<EventCode>,
+    /// By event: `None` if it never comes up by itself.
+    pub(crate) triggers: Vec<Option<TriggerCode>>,
+    /// The world columns to fill in before each roll.
+    pub(crate) shared: Vec<(Column, Code)>,
+    pub(crate) world_rules: Block,
+    pub(crate) rules: Vec<RuleCode>,
+    pub(crate) actions: Vec<Block>,
+    /// By goal: its expression and its `given`.
+    pub(crate) goals: Vec<(Code, Option<Code>)>,
+    /// By flag: its place among the modifiers that are ever added for a time.
+    pub(crate) timers: Vec<Option<u32>>,
+}
+
+impl Program {
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+}
+
+/// What happens when an event does.
+#[derive(Debug, Default)]
+pub struct EventCode {
+    /// Its part in the address of a draw.
+    pub key: u64,
+    /// Whether it may happen now.
+    pub allowed: Option<Code>,
+    /// `allowed` reads nothing that another entity's firing can change without writing to this one.
+    pub self_contained: bool,
+    pub is_decision: bool,
+    pub records: Vec<Record>,
+    pub immediate: Block,
+    pub secret: Block,
+    pub options: Vec<OptionCode>,
+    /// Every option is always available, with a weight that is known in advance.
+    pub fixed_odds: bool,
+    /// Pinned options, sorted by entity; [`Symbol::NOBODY`] stands for all the others.
+    pub pins: Vec<(Symbol, u32)>,
+}
+
+/// A note to make when an event fires. Only history that something reads is kept.
+#[derive(Clone, Copy, Debug)]
+pub enum Record {
+    /// Sets the flag on the firing with this number, counting from 1.
+    FlagAt(u32, Flag),
+    Times(Column),
+    First(Column),
+    Last(Column),
+    Total(Column),
+}
+
+#[derive(Debug)]
+pub struct OptionCode {
+    pub when: Option<Code>,
+    /// `None` if the weight is a plain number, which is a parameter of the run.
+    pub weight: Option<Code>,
+    pub factors: Vec<FactorCode>,
+    pub chosen: Option<Flag>,
+    pub effect: Block,
+    pub secret: Block,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FactorCode {
+    pub when: Option<Code>,
+    pub value: Code,
+}
+
+/// What the roll needs to know of an event, as terms for the scheduler to study and as code to run.
+#[derive(Debug)]
+pub struct TriggerCode {
+    pub condition: Term,
+    pub condition_code: Code,
+    /// Each factor's `when` and value.
+    pub factors: Vec<(Term, Term)>,
+    pub factor_codes: Vec<FactorCode>,
+}
+
+/// The monthly rules of one kind of entity.
+#[derive(Debug)]
+pub struct RuleCode {
+    pub kind: KindId,
+    /// Values to work out once, before any rule has written.
+    pub uniforms: Vec<Code>,
+    /// Holds `exists` as the month opened, unless every member always exists.
+    pub running: Option<Column>,
+    pub stages: Vec<Stage>,
+    /// A scalar stage looks at other entities, so it needs a copy of the state as the month opened.
+    pub needs_snapshot: bool,
+}
+
+#[derive(Debug)]
+pub enum Stage {
+    Lanes(Vec<LaneOp>),
+    /// Statements that have no lane form, run for one entity after another.
+    Scalar(Block),
+}

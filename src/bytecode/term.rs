@@ -1,0 +1,163 @@
+//! Expressions over columns and flags, with constants folded and positions dropped.
+
+use super::layout::{Column, Flag};
+use crate::model::{Aggregate, Binary, KindId, Site, Unary};
+
+/// Whether a column's value lies in a closed range. Every comparison of a variable with a constant is one of these.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Test {
+    /// The column is the world's, not that of the entity in scope.
+    pub of_world: bool,
+    pub column: Column,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Test {
+    #[inline(always)]
+    pub fn holds(&self, value: f64) -> bool {
+        (self.low <= value) & (value <= self.high)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Term {
+    Constant(f64),
+    Load { of_world: bool, column: Column },
+    Flag(Flag),
+    Test(Test),
+    Has(Box<Term>, Box<Term>),
+    Unary(Unary, Box<Term>),
+    Binary(Binary, Box<Term>, Box<Term>),
+    And(Vec<Term>),
+    Or(Vec<Term>),
+    This(Box<Term>),
+    From(Box<Term>),
+    /// An id, and what to evaluate for the entity that it names.
+    Named(KindId, Box<Term>, Box<Term>),
+    Aggregate(Aggregate, KindId, Box<Term>),
+    Random(Site),
+    Normal(Site),
+}
+
+impl Term {
+    pub const TRUE: Self = Self::Constant(1.0);
+
+    pub fn unary(operator: Unary, operand: Term) -> Self {
+        match operand {
+            Self::Constant(value) => Self::Constant(operator.apply(value)),
+            operand => Self::Unary(operator, Box::new(operand)),
+        }
+    }
+
+    pub fn binary(operator: Binary, left: Term, right: Term) -> Self {
+        let folded = match (&left, &right) {
+            (&Self::Constant(a), &Self::Constant(b)) => Some(Self::Constant(operator.apply(a, b))),
+            (&Self::Load { of_world, column }, &Self::Constant(limit)) => compare(operator, of_world, column, limit),
+            (&Self::Constant(limit), &Self::Load { of_world, column }) => {
+                compare(mirrored(operator), of_world, column, limit)
+            }
+            _ => None,
+        };
+        folded.unwrap_or_else(|| Self::Binary(operator, Box::new(left), Box::new(right)))
+    }
+
+    /// Draws have addresses, not an order, so a part that cannot matter may be dropped even if it draws.
+    pub fn all(parts: impl IntoIterator<Item = Term>) -> Self {
+        Self::join(parts, true)
+    }
+
+    pub fn any(parts: impl IntoIterator<Item = Term>) -> Self {
+        Self::join(parts, false)
+    }
+
+    fn join(parts: impl IntoIterator<Item = Term>, all: bool) -> Self {
+        let mut kept = Vec::new();
+        for part in parts {
+            match part {
+                Self::Constant(value) if (value != 0.0) == all => {}
+                Self::Constant(_) => return part,
+                Self::And(inner) if all => kept.extend(inner),
+                Self::Or(inner) if !all => kept.extend(inner),
+                _ => kept.push(part),
+            }
+        }
+        match kept.len() {
+            0 => Self::Constant(f64::from(all)),
+            1 => kept.remove(0),
+            _ if all => Self::And(kept),
+            _ => Self::Or(kept),
+        }
+    }
+
+    pub fn as_constant(&self) -> Option<f64> {
+        match *self {
+            Self::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &Term> {
+        let (boxed, listed): ([Option<&Term>; 2], &[Term]) = match self {
+            Self::Has(a, b) | Self::Binary(_, a, b) | Self::Named(_, a, b) => ([Some(a), Some(b)], &[]),
+            Self::Unary(_, a) | Self::This(a) | Self::From(a) | Self::Aggregate(_, _, a) => ([Some(a), None], &[]),
+            Self::And(parts) | Self::Or(parts) => ([None, None], parts),
+            _ => ([None, None], &[]),
+        };
+        boxed.into_iter().flatten().chain(listed)
+    }
+
+    /// Whether this term or any part of it, however deep, passes `test`.
+    pub fn contains(&self, test: &impl Fn(&Term) -> bool) -> bool {
+        test(self) || self.parts().any(|part| part.contains(test))
+    }
+
+    /// Whether it looks at entities other than the one in scope, the event's, or the sender.
+    pub fn looks_abroad(&self) -> bool {
+        self.contains(&|term| matches!(term, Self::Named(..) | Self::Aggregate(..)))
+    }
+
+    /// Whether it has the same value whichever entity asks.
+    pub fn is_shared(&self) -> bool {
+        let personal =
+            |term: &Term| matches!(term, Self::This(_) | Self::From(_) | Self::Random(_) | Self::Normal(_));
+        !self.reads_scope() && !self.contains(&personal)
+    }
+
+    fn reads_scope(&self) -> bool {
+        match self {
+            Self::Load { of_world, .. } | Self::Test(Test { of_world, .. }) => !of_world,
+            Self::Flag(_) => true,
+            Self::Aggregate(..) | Self::This(_) | Self::From(_) => false,
+            Self::Named(_, id, _) => id.reads_scope(),
+            _ => self.parts().any(Term::reads_scope),
+        }
+    }
+}
+
+/// The operator that gives the same answer with its operands swapped, if it is a comparison.
+fn mirrored(operator: Binary) -> Binary {
+    match operator {
+        Binary::Less => Binary::Greater,
+        Binary::LessOrEqual => Binary::GreaterOrEqual,
+        Binary::Greater => Binary::Less,
+        Binary::GreaterOrEqual => Binary::LessOrEqual,
+        other => other,
+    }
+}
+
+/// `column operator limit` as a range test. Columns never hold a NaN, so `<` is just the opposite of `>=`.
+fn compare(operator: Binary, of_world: bool, column: Column, limit: f64) -> Option<Term> {
+    let (low, high, inside) = match operator {
+        _ if limit.is_nan() => return None,
+        Binary::Equal => (limit, limit, true),
+        Binary::NotEqual => (limit, limit, false),
+        Binary::GreaterOrEqual => (limit, f64::INFINITY, true),
+        Binary::Less => (limit, f64::INFINITY, false),
+        Binary::LessOrEqual => (f64::NEG_INFINITY, limit, true),
+        Binary::Greater => (f64::NEG_INFINITY, limit, false),
+        _ => return None,
+    };
+    let test = Term::Test(Test { of_world, column, low, high });
+    Some(if inside { test } else { Term::unary(Unary::Not, test) })
+}

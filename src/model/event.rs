@@ -1,0 +1,86 @@
+//! Events and decisions.
+
+use super::{Expr, KindId, Statement, Unit};
+use crate::source::Span;
+
+/// An event or a decision. Its texts are already in the reader's language.
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub id: String,
+    /// Where the id is written.
+    pub span: Span,
+    /// The kind of entity that it happens to.
+    pub kind: KindId,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub image: Option<String>,
+    pub eligibility: Expr,
+    /// The most times it can happen to one entity.
+    pub limit: Option<u32>,
+    /// The most times it can happen in a campaign.
+    pub global_limit: Option<u32>,
+    pub trigger: Trigger,
+    /// Runs before an option is chosen. A decision's effect is here.
+    pub immediate: Vec<Statement>,
+    /// A decision's secret effect.
+    pub secret: Vec<Statement>,
+    pub options: Vec<EventOption>,
+}
+
+impl Event {
+    pub fn is_decision(&self) -> bool {
+        matches!(self.trigger, Trigger::Decision { .. })
+    }
+
+    pub fn mtth(&self) -> Option<&Mtth> {
+        match &self.trigger {
+            Trigger::Mtth(mtth) => Some(mtth),
+            _ => None,
+        }
+    }
+}
+
+/// What makes an event come up by itself.
+#[derive(Clone, Debug)]
+pub enum Trigger {
+    /// Nothing does: it has to be fired.
+    FiredOnly,
+    Mtth(Mtth),
+    /// It is due at once while it is eligible and `willing` holds.
+    Decision { willing: Expr },
+}
+
+/// A mean time to happen.
+#[derive(Clone, Debug)]
+pub struct Mtth {
+    pub amount: f64,
+    pub unit: Unit,
+    /// Where the amount is written.
+    pub span: Span,
+    pub factors: Vec<Factor>,
+}
+
+impl Mtth {
+    pub fn months(&self) -> f64 {
+        self.unit.to_months(self.amount)
+    }
+}
+
+/// Multiplies a mean time or a weight while `when` holds.
+#[derive(Clone, Debug)]
+pub struct Factor {
+    pub value: Expr,
+    pub when: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct EventOption {
+    pub id: Option<String>,
+    pub text: String,
+    pub hover_text: Option<String>,
+    pub when: Expr,
+    pub weight: Expr,
+    pub factors: Vec<Factor>,
+    pub effect: Vec<Statement>,
+    pub secret: Vec<Statement>,
+}

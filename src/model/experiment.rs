@@ -1,0 +1,85 @@
+//! What a scenario adds to its mods: the law, scripted history, and the questions to answer.
+
+use serde::Serialize;
+
+use super::{Date, EventId, Expr, Statement, Symbol};
+
+/// What a mean time to happen of M promises.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Law {
+    /// The wait averages M, so 63.2% have fired by then.
+    #[default]
+    Mean,
+    /// Half have fired by M.
+    Median,
+}
+
+impl Law {
+    pub const ALL: [Self; 2] = [Self::Mean, Self::Median];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mean => "mean",
+            Self::Median => "median",
+        }
+    }
+
+    /// A month's hazard when M is 1.
+    pub fn rate(self) -> f64 {
+        match self {
+            Self::Mean => 1.0,
+            Self::Median => std::f64::consts::LN_2,
+        }
+    }
+}
+
+/// A player's choice, pinned. One for a single nation beats one for all.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub event: EventId,
+    /// Counting from 0.
+    pub option: u32,
+    pub nation: Option<Symbol>,
+}
+
+/// Statements that run at a date, for one nation or for each that exists.
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub date: Date,
+    pub nation: Option<Symbol>,
+    pub effect: Vec<Statement>,
+}
+
+/// How a goal's expression is summed up over campaigns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Measure {
+    Chance,
+    Mean,
+    Median,
+    /// The share of campaigns in which the condition held at the end of every month.
+    Always,
+}
+
+/// A question put to every campaign, and the answer that the author wants.
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub name: String,
+    pub measure: Measure,
+    pub expr: Expr,
+    pub nation: Option<Symbol>,
+    /// Only campaigns that end with this true are counted.
+    pub given: Option<Expr>,
+    pub between: Option<[f64; 2]>,
+    /// What may change to meet the goal: an event's mean time, or the weight of one of its options.
+    pub tune: Vec<(EventId, Option<u32>)>,
+}
+
+/// Something that the inputs left unsaid.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Assumption {
+    /// The name by which `--set` changes it, or `nations`.
+    pub name: String,
+    pub value: String,
+}

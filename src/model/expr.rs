@@ -1,0 +1,163 @@
+//! Expressions, and what each operator computes.
+
+use super::{EventId, KindId, ModifierId, Site, VariableId};
+use crate::source::Span;
+
+/// A type-checked expression.
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+/// Unless it says otherwise, an expression speaks of the entity in scope.
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Constant(f64),
+    /// A variable of the entity in scope, or of the world.
+    Variable(VariableId),
+    /// The entity's id.
+    Id,
+    Year,
+    Month,
+    HasModifier(ModifierId),
+    History(History, EventId),
+    /// Whether a set holds an entity.
+    Has(Box<Expr>, Box<Expr>),
+    Unary(Unary, Box<Expr>),
+    Binary(Binary, Box<Expr>, Box<Expr>),
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    /// An expression with another entity in scope.
+    Within(Target, Box<Expr>),
+    /// An expression folded over every entity of a kind that exists.
+    Aggregate(Aggregate, KindId, Box<Expr>),
+    /// Uniform from 0 up to 1.
+    Random(Site),
+    /// Normal, with mean 0 and deviation 1.
+    Normal(Site),
+}
+
+impl Expr {
+    pub fn constant(value: f64, span: Span) -> Self {
+        Self { kind: ExprKind::Constant(value), span }
+    }
+
+    pub fn binary(operator: Binary, left: Expr, right: Expr, span: Span) -> Self {
+        Self { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span }
+    }
+
+    pub fn as_constant(&self) -> Option<f64> {
+        match self.kind {
+            ExprKind::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+/// What an entity remembers of an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum History {
+    HasFired,
+    TimesFired,
+    FirstFired,
+    LastFired,
+    /// Whether it ever took this option, counting from 0.
+    Chose(u32),
+}
+
+impl History {
+    /// The answer while the event has not fired.
+    pub fn before_firing(self) -> f64 {
+        match self {
+            Self::FirstFired => f64::INFINITY,
+            Self::LastFired => f64::NEG_INFINITY,
+            Self::HasFired | Self::TimesFired | Self::Chose(_) => 0.0,
+        }
+    }
+}
+
+/// The entity that a scope turns to.
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// The one that has the event.
+    This,
+    /// The one that fired the event.
+    From,
+    /// The one of this kind with this id. An id that names none reads as an entity that never existed.
+    Named(KindId, Box<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Aggregate {
+    Any,
+    All,
+    /// Also counts, as a condition is 0 or 1.
+    Sum,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    Not,
+    Negate,
+    Abs,
+    Floor,
+}
+
+impl Unary {
+    #[inline(always)]
+    pub fn apply(self, x: f64) -> f64 {
+        match self {
+            Self::Not => 1.0 - x,
+            Self::Negate => -x,
+            Self::Abs => x.abs(),
+            Self::Floor => x.floor(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    /// Floored, so the result has the sign of the divisor.
+    Remainder,
+    Min,
+    Max,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+impl Binary {
+    #[inline(always)]
+    pub fn apply(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            Self::Remainder => floored_remainder(a, b),
+            // Unlike `f64::min`, these let a NaN through to be reported, and treat zeros alike on every platform.
+            Self::Min if b < a || b.is_nan() => b,
+            Self::Max if b > a || b.is_nan() => b,
+            Self::Min | Self::Max => a,
+            Self::Equal => f64::from(a == b),
+            Self::NotEqual => f64::from(a != b),
+            Self::Less => f64::from(a < b),
+            Self::LessOrEqual => f64::from(a <= b),
+            Self::Greater => f64::from(a > b),
+            Self::GreaterOrEqual => f64::from(a >= b),
+        }
+    }
+}
+
+fn floored_remainder(a: f64, b: f64) -> f64 {
+    let truncated = libm::fmod(a, b);
+    if truncated != 0.0 && (truncated < 0.0) != (b < 0.0) { truncated + b } else { truncated + 0.0 }
+}

@@ -1,0 +1,18 @@
+//! How large a job may be. Past one of these, portent refuses at once instead of running out of time or memory.
+
+/// Brackets within brackets.
+pub const MAX_NESTING: usize = 128;
+/// Operators within operators; a chain such as `a + b + c` is one deeper for each link.
+pub const MAX_EXPRESSION_DEPTH: usize = 1000;
+/// Each level of `any`, `all`, `count` or `sum` multiplies the work by the number of nations.
+pub const MAX_NESTED_AGGREGATES: usize = 4;
+/// Events that fire each other with no delay. A chain this long is a loop.
+pub const MAX_CHAIN_DEPTH: u32 = 1000;
+/// Firings in one month, and also events that are waiting to arrive.
+pub const MAX_FIRINGS: usize = 1_000_000;
+pub const MAX_MONTHS: u32 = 120_000;
+pub const MAX_NATIONS: usize = 10_000;
+/// Events and decisions, and also actions: each is numbered in 20 bits of the key that orders a month.
+pub const MAX_EVENTS: usize = 1_000_000;
+/// Nations times the sum of events and variables: a campaign keeps some tens of bytes for each.
+pub const MAX_PAIRS: usize = 100_000_000;

@@ -1,0 +1,88 @@
+//! Typed indexes, and the tables that turn names into them.
+
+use indexmap::IndexSet;
+
+macro_rules! indexes {
+    ($($(#[$doc:meta])* $name:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub const fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+indexes!(
+    /// An event or a decision, in [`Model::events`](super::Model::events).
+    EventId,
+    /// A kind of entity, in [`World::kinds`](super::World::kinds).
+    KindId,
+    /// A modifier, in [`World::modifiers`](super::World::modifiers).
+    ModifierId,
+    /// A string, in [`World::symbols`](super::World::symbols). An entity goes by the symbol of its id.
+    Symbol,
+    /// A variable, in [`World::variables`](super::World::variables).
+    VariableId
+);
+
+impl KindId {
+    pub const WORLD: Self = Self(0);
+    pub const NATION: Self = Self(1);
+}
+
+impl Symbol {
+    /// The empty string, which names no entity.
+    pub const NOBODY: Self = Self(0);
+
+    pub fn value(self) -> f64 {
+        f64::from(self.0)
+    }
+
+    pub fn from_value(value: f64) -> Self {
+        Self(value as u32)
+    }
+}
+
+/// Distinct names, numbered in the order they were first seen.
+#[derive(Clone, Debug, Default)]
+pub struct Names(IndexSet<String, foldhash::fast::RandomState>);
+
+impl Names {
+    pub fn intern(&mut self, name: &str) -> usize {
+        self.find(name).unwrap_or_else(|| self.0.insert_full(name.to_owned()).0)
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.0.get_index_of(name)
+    }
+
+    pub fn name(&self, index: usize) -> &str {
+        &self.0[index]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+}
+
+/// The part that a name plays in the address of a random draw. It is the same on every machine.
+pub fn name_key(name: &str) -> u64 {
+    let hash = blake3::hash(name.as_bytes());
+    u64::from_le_bytes(std::array::from_fn(|byte| hash.as_bytes()[byte]))
+}
+
+/// A place in a script that draws a random number. It comes from names, so edits elsewhere leave it alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site(pub u64);

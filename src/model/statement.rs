@@ -1,0 +1,45 @@
+//! Statements: the only things that change a campaign.
+
+use super::{EventId, Expr, KindId, ModifierId, Site, Target, Unit, VariableId};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+/// Unless it says otherwise, a statement acts on the entity in scope.
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    /// `x += 1` arrives here as `x = x + 1`. A set is copied.
+    Assign(VariableId, Expr),
+    /// Puts an entity into a set, or takes it out.
+    Include { set: VariableId, member: Expr, included: bool },
+    /// Empties a set.
+    Clear(VariableId),
+    /// The first branch whose condition holds runs, or else the last list.
+    If(Vec<(Expr, Vec<Statement>)>, Vec<Statement>),
+    AddModifier(ModifierId, Option<Duration>),
+    RemoveModifier(ModifierId),
+    Fire(EventId, Option<Duration>),
+    TakeDecision(EventId),
+    /// Picks the entities of a kind for which the condition holds, then runs the body for each; or for one of them,
+    /// drawn at the site `one_of`.
+    Each { kind: KindId, condition: Expr, one_of: Option<Site>, body: Vec<Statement> },
+    Within(Target, Vec<Statement>),
+}
+
+/// A delay, or how long a modifier lasts.
+#[derive(Clone, Debug)]
+pub struct Duration {
+    pub amount: Expr,
+    pub unit: Unit,
+}
+
+/// Statements that run as each month opens, for the world or for every entity of a kind.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub kind: KindId,
+    pub body: Vec<Statement>,
+}

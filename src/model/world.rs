@@ -1,0 +1,146 @@
+//! The entities of a campaign, their variables, and the values they start with.
+
+use std::ops::Range;
+
+use super::{KindId, ModifierId, Names, Symbol, VariableId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Number,
+    Boolean,
+    String,
+    Set,
+}
+
+impl Type {
+    /// The type as a message names it.
+    pub fn described(self) -> &'static str {
+        match self {
+            Self::Number => "a number",
+            Self::Boolean => "true or false",
+            Self::String => "text",
+            Self::Set => "a set of nations",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// A number, a boolean or a string. Always finite.
+    Scalar(f64),
+    /// Sorted, with no repeats.
+    Set(Vec<Symbol>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    /// The kind of entity that has one.
+    pub kind: KindId,
+    pub of_type: Type,
+    pub default: Value,
+    pub min: f64,
+    pub max: f64,
+}
+
+impl Variable {
+    pub fn unbounded(name: &str, kind: KindId, of_type: Type, default: Value) -> Self {
+        Self { name: name.to_owned(), kind, of_type, default, min: f64::NEG_INFINITY, max: f64::INFINITY }
+    }
+
+    /// The name as a script spells it.
+    pub fn full_name(&self) -> String {
+        if self.kind == KindId::WORLD { format!("world.{}", self.name) } else { self.name.clone() }
+    }
+}
+
+/// A kind of entity, such as the nations. The world is a kind too, with variables but no members.
+#[derive(Clone, Debug)]
+pub struct Kind {
+    /// The symbols of its members, which are in byte order of their ids.
+    pub members: Range<u32>,
+    /// The variable that says whether a member exists.
+    pub exists: Option<VariableId>,
+}
+
+impl Kind {
+    pub fn members(&self) -> impl ExactSizeIterator<Item = Symbol> + use<> {
+        self.members.clone().map(Symbol)
+    }
+}
+
+/// How one entity differs from the defaults at the start.
+#[derive(Clone, Debug, Default)]
+pub struct Entity {
+    pub values: Vec<(VariableId, Value)>,
+    pub modifiers: Vec<ModifierId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct World {
+    pub kinds: Vec<Kind>,
+    /// By symbol. The first is [`Symbol::NOBODY`].
+    pub entities: Vec<Entity>,
+    pub variables: Vec<Variable>,
+    /// The ids of the entities, then every other string.
+    pub symbols: Names,
+    pub modifiers: Names,
+}
+
+impl World {
+    /// A world of these nations, whose only variable is `exists`.
+    pub fn of_nations<'a>(ids: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut ids: Vec<&str> = ids.into_iter().chain([""]).collect();
+        ids.sort_unstable();
+        let mut symbols = Names::default();
+        for id in ids {
+            symbols.intern(id);
+        }
+        let nations = Kind { members: 1..symbols.count() as u32, exists: Some(VariableId(0)) };
+        Self {
+            kinds: vec![Kind { members: 0..0, exists: None }, nations],
+            entities: vec![Entity::default(); symbols.count()],
+            variables: vec![Variable::unbounded("exists", KindId::NATION, Type::Boolean, Value::Scalar(1.0))],
+            symbols,
+            modifiers: Names::default(),
+        }
+    }
+
+    pub fn kind(&self, id: KindId) -> &Kind {
+        &self.kinds[id.index()]
+    }
+
+    pub fn nations(&self) -> impl ExactSizeIterator<Item = Symbol> + use<> {
+        self.kind(KindId::NATION).members()
+    }
+
+    pub fn nation_ids(&self) -> impl Iterator<Item = &str> {
+        self.nations().map(|nation| self.text(nation))
+    }
+
+    pub fn find_nation(&self, id: &str) -> Option<Symbol> {
+        let symbol = Symbol::new(self.symbols.find(id)?);
+        self.kind(KindId::NATION).members.contains(&symbol.0).then_some(symbol)
+    }
+
+    pub fn variable(&self, id: VariableId) -> &Variable {
+        &self.variables[id.index()]
+    }
+
+    pub fn variables_of(&self, kind: KindId) -> impl Iterator<Item = (VariableId, &Variable)> {
+        let numbered = self.variables.iter().enumerate().map(|(index, variable)| (VariableId::new(index), variable));
+        numbered.filter(move |(_, variable)| variable.kind == kind)
+    }
+
+    pub fn symbol(&mut self, text: &str) -> Symbol {
+        Symbol::new(self.symbols.intern(text))
+    }
+
+    pub fn text(&self, symbol: Symbol) -> &str {
+        self.symbols.name(symbol.index())
+    }
+
+    pub fn modifier(&mut self, name: &str) -> ModifierId {
+        ModifierId::new(self.modifiers.intern(name))
+    }
+}

@@ -1,0 +1,148 @@
+//! What is waiting to happen, and in which order.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use super::observer::Cause;
+use crate::bytecode::{Home, Program};
+use crate::model::{EventId, Symbol};
+
+const INDEX_BITS: u32 = 20;
+const ENTITY_BITS: u32 = 16;
+
+/// A place in the order of a month: by moment, then entity, then event. Decisions come before every moment, and an
+/// action before whatever shares its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot(u64);
+
+impl Slot {
+    #[inline(always)]
+    fn new(rank: u32, entity: Symbol, index: u32) -> Self {
+        Self((u64::from(rank) << ENTITY_BITS | u64::from(entity.0)) << INDEX_BITS | u64::from(index))
+    }
+
+    #[inline(always)]
+    pub fn event(tick: u32, entity: Symbol, event: EventId) -> Self {
+        Self::new(tick + 1, entity, event.0)
+    }
+
+    #[inline(always)]
+    pub fn decision(entity: Symbol, decision: EventId) -> Self {
+        Self::new(0, entity, decision.0)
+    }
+
+    fn action(tick: u32, action: u32) -> Self {
+        Self::new(if tick == 0 { 0 } else { tick + 1 }, Symbol::NOBODY, action)
+    }
+
+    #[inline(always)]
+    pub fn tick(self) -> u32 {
+        ((self.0 >> (INDEX_BITS + ENTITY_BITS)) as u32).saturating_sub(1)
+    }
+
+    /// Nobody, for an action.
+    #[inline(always)]
+    pub fn entity(self) -> Symbol {
+        Symbol((self.0 >> INDEX_BITS) as u32 & ((1 << ENTITY_BITS) - 1))
+    }
+
+    /// The number of the event or the action.
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize & ((1 << INDEX_BITS) - 1)
+    }
+}
+
+/// Who sent an event, and how.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sender {
+    pub entity: Symbol,
+    pub cause: Cause,
+    /// The number of the firing that sent it.
+    pub firing: Option<u64>,
+    /// The step that sent it.
+    pub step: u32,
+}
+
+/// An event on its way, with no delay.
+#[derive(Clone, Copy, Debug)]
+pub struct Arrival {
+    pub home: Home,
+    pub event: EventId,
+    pub sender: Option<Sender>,
+    /// The link in [`Agenda::chain`] that it follows from.
+    pub after: Option<u32>,
+}
+
+/// One firing in a chain of events that no delay has interrupted.
+#[derive(Clone, Copy, Debug)]
+pub struct Link {
+    pub event: EventId,
+    pub after: Option<u32>,
+    pub depth: u32,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Delayed {
+    pub month: u32,
+    pub slot: Slot,
+    /// Of two that tie, the one sent first goes first.
+    order: u64,
+    /// `None` for an action.
+    pub sender: Option<Sender>,
+}
+
+#[derive(Debug, Default)]
+pub struct Agenda {
+    pub queue: VecDeque<Arrival>,
+    pub chain: Vec<Link>,
+    delayed: BinaryHeap<Reverse<Delayed>>,
+    sent: u64,
+    /// Firings in the campaign so far.
+    pub firings: u64,
+}
+
+impl Agenda {
+    pub fn reset(&mut self, program: &Program) {
+        self.queue.clear();
+        self.delayed.clear();
+        (self.sent, self.firings) = (0, 0);
+        for (index, action) in (0..).zip(&program.model.actions) {
+            if let Some(month) = program.model.calendar.turn(action.date.month) {
+                self.delay(month, Slot::action(action.date.tick, index), None);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn delay(&mut self, month: u32, slot: Slot, sender: Option<Sender>) {
+        self.sent += 1;
+        self.delayed.push(Reverse(Delayed { month, slot, order: self.sent, sender }));
+    }
+
+    #[inline(always)]
+    pub fn pending(&self) -> usize {
+        self.queue.len() + self.delayed.len()
+    }
+
+    /// The slot of the first delayed event or action, if it falls in this month.
+    #[inline(always)]
+    pub fn next_delayed(&self, now: u32) -> Option<Slot> {
+        self.delayed.peek().filter(|next| next.0.month == now).map(|next| next.0.slot)
+    }
+
+    /// Takes the first delayed event or action, and returns its sender.
+    pub fn take_delayed(&mut self) -> Option<Sender> {
+        self.delayed.pop().and_then(|next| next.0.sender)
+    }
+
+    /// The events that lead round from the link's event back to itself, if any do.
+    pub fn cycle(&self, link: u32) -> Vec<EventId> {
+        let links = std::iter::successors(Some(link), |&link| self.chain[link as usize].after);
+        let mut events: Vec<EventId> = links.map(|link| self.chain[link as usize].event).collect();
+        let repeat = events.iter().skip(1).position(|event| *event == events[0]);
+        events.truncate(repeat.map_or(0, |distance| distance + 2));
+        events.reverse();
+        events
+    }
+}

@@ -1,0 +1,227 @@
+//! Carries out statements.
+
+use super::agenda::{Arrival, Sender, Slot};
+use super::fault::{self, Fault};
+use super::observer::{Cause, Change, Observer};
+use super::resolve::Turn;
+use crate::bytecode::{Block, Code, Flag, Frame, Home, Step, Wait};
+use crate::model::limits::MAX_FIRINGS;
+use crate::model::{EventId, KindId, ModifierId, Site, Symbol, TICKS_PER_MONTH, VariableId};
+
+/// `takeDecision` recurses as deep as a chain may go, which is more than a thread's stack is sure to hold.
+const STACK_FOR_A_DECISION: usize = 512 << 10;
+const STACK_INCREMENT: usize = 8 << 20;
+
+/// On whose behalf statements run.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    /// The cause that the events they fire will have.
+    pub cause: Cause,
+    pub firing: Option<u64>,
+    /// The firing's link in the agenda's chain.
+    pub link: Option<u32>,
+    pub secret: bool,
+}
+
+impl Origin {
+    /// For statements that belong to no firing.
+    pub const SCENARIO: Self = Self { cause: Cause::Action, firing: None, link: None, secret: false };
+}
+
+impl<O: Observer> Turn<'_, O> {
+    #[inline(always)]
+    pub fn run(&mut self, block: Block, frame: &Frame, origin: &Origin) -> Result<(), Fault> {
+        if block.is_empty() { Ok(()) } else { self.run_steps(block, frame, origin) }
+    }
+
+    fn run_steps(&mut self, block: Block, frame: &Frame, origin: &Origin) -> Result<(), Fault> {
+        let mut next = block.start;
+        while next < block.end {
+            let step = next;
+            next += 1;
+            match self.program.steps[step as usize] {
+                Step::Nudge(variable, amount) => self.assign(variable, |old| old + amount, step, frame, origin)?,
+                Step::Assign(variable, code) => {
+                    let value = self.evaluator().value(code, frame) + 0.0;
+                    self.assign(variable, |_| value, step, frame, origin)?;
+                }
+                Step::CopySet(set, code) => {
+                    let mut evaluator = self.evaluator();
+                    let source = evaluator.value(code, frame);
+                    let members = evaluator.members(source).to_vec();
+                    self.replace_set(set, members, frame, origin);
+                }
+                Step::Clear(set) => self.replace_set(set, Vec::new(), frame, origin),
+                Step::Include { set, member, included } => self.include(set, member, included, frame, origin),
+                Step::SkipUnless(code, count) => next += if self.evaluator().holds(code, frame) { 0 } else { count },
+                Step::Skip(count) => next += count,
+                Step::AddModifier(flag, wait) => self.add_modifier(flag, wait, step, frame, origin)?,
+                Step::RemoveModifier(flag) => {
+                    if self.state.set_flag(frame.scope.entity, flag, false) {
+                        self.tell(origin, frame.scope, Change::ModifierRemoved(ModifierId(flag.0)));
+                    }
+                }
+                Step::Fire(event, wait) => self.send(event, wait, step, frame, origin)?,
+                Step::TakeDecision(decision) => {
+                    let arrival = arrival(decision, step, frame, origin);
+                    stacker::maybe_grow(STACK_FOR_A_DECISION, STACK_INCREMENT, || self.arrive(arrival))?;
+                }
+                Step::Each { kind, condition, one_of, length } => {
+                    self.each(kind, condition, one_of, Block { start: next, end: next + length }, frame, origin)?;
+                    next += length;
+                }
+                Step::Within { kind, id, length } => {
+                    if let Some(scope) = self.program.layout.find(kind, self.evaluator().value(id, frame)) {
+                        self.run(Block { start: next, end: next + length }, &Frame { scope, ..*frame }, origin)?;
+                    }
+                    next += length;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn tell(&mut self, origin: &Origin, home: Home, change: Change) {
+        self.observer.changed(origin.firing, origin.secret, home.entity, change);
+    }
+
+    #[inline(always)]
+    fn owner(&self, variable: VariableId, frame: &Frame) -> Home {
+        if self.program.layout.places[variable.index()].kind == KindId::WORLD { Home::WORLD } else { frame.scope }
+    }
+
+    #[inline(always)]
+    fn assign(
+        &mut self,
+        variable: VariableId,
+        value: impl FnOnce(f64) -> f64,
+        step: u32,
+        frame: &Frame,
+        origin: &Origin,
+    ) -> Result<(), Fault> {
+        let (place, home) = (self.program.layout.places[variable.index()], self.owner(variable, frame));
+        let before = self.state.store.get(home, place.column);
+        let value = value(before);
+        if !value.is_finite() {
+            let span = self.program.step_spans[step as usize];
+            return Err(self.fault(fault::not_finite(&self.program.model, variable, value, span), frame.scope));
+        }
+        let raised = if value < place.min { place.min } else { value };
+        let after = if raised > place.max { place.max } else { raised };
+        self.state.write(home, place.column, after);
+        self.tell(origin, home, Change::Assigned { variable, before, after });
+        Ok(())
+    }
+
+    fn replace_set(&mut self, set: VariableId, members: Vec<Symbol>, frame: &Frame, origin: &Origin) {
+        let (home, column) = (self.owner(set, frame), self.program.layout.places[set.index()].column);
+        let before = std::mem::take(self.state.edit_set(home, column));
+        for (these, those, included) in [(&before, &members, false), (&members, &before, true)] {
+            for &member in these.iter().filter(|member| those.binary_search(member).is_err()) {
+                self.tell(origin, home, Change::Included { set, member, included });
+            }
+        }
+        *self.state.edit_set(home, column) = members;
+    }
+
+    fn include(&mut self, set: VariableId, member: Code, included: bool, frame: &Frame, origin: &Origin) {
+        let layout = &self.program.layout;
+        let Some(Home { entity: member, .. }) = layout.find(KindId::NATION, self.evaluator().value(member, frame))
+        else {
+            return;
+        };
+        let home = self.owner(set, frame);
+        let members = self.state.edit_set(home, layout.places[set.index()].column);
+        match (members.binary_search(&member), included) {
+            (Err(at), true) => members.insert(at, member),
+            (Ok(at), false) => drop(members.remove(at)),
+            _ => return,
+        }
+        self.tell(origin, home, Change::Included { set, member, included });
+    }
+
+    /// A length of time, in ticks. It saturates, far beyond any campaign's end.
+    #[inline(always)]
+    fn ticks(&mut self, wait: Wait, what: &str, step: u32, frame: &Frame) -> Result<u64, Fault> {
+        let months = match wait {
+            Wait::Months(months) => months,
+            Wait::Computed(code, unit) => match self.evaluator().value(code, frame) {
+                amount if amount >= 0.0 => unit.to_months(amount),
+                amount => {
+                    let span = self.program.step_spans[step as usize];
+                    return Err(self.fault(fault::negative(what, amount, span), frame.scope));
+                }
+            },
+        };
+        Ok((months.min(1e9) * f64::from(TICKS_PER_MONTH) + 0.5) as i64 as u64)
+    }
+
+    #[inline(always)]
+    fn add_modifier(
+        &mut self,
+        flag: Flag,
+        wait: Option<Wait>,
+        step: u32,
+        frame: &Frame,
+        origin: &Origin,
+    ) -> Result<(), Fault> {
+        let ticks = wait.map(|wait| self.ticks(wait, "duration", step, frame)).transpose()?;
+        let rolls = ticks.map(|ticks| ticks.div_ceil(u64::from(TICKS_PER_MONTH)) as u32);
+        let entity = frame.scope.entity;
+        let is_new = self.state.set_flag(entity, flag, true);
+        self.state.set_expiry(self.program, entity, flag, self.now, rolls.map(|rolls| self.now + 1 + rolls));
+        if is_new || rolls.is_some() {
+            self.tell(origin, frame.scope, Change::ModifierAdded(ModifierId(flag.0), rolls));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn send(&mut self, event: EventId, wait: Wait, step: u32, frame: &Frame, origin: &Origin) -> Result<(), Fault> {
+        let delay = self.ticks(wait, "delay", step, frame)?;
+        let arrival = arrival(event, step, frame, origin);
+        let ticks = u64::from(self.tick) + delay;
+        let month = u64::from(self.now) + ticks / u64::from(TICKS_PER_MONTH);
+        if delay == 0 {
+            self.agenda.queue.push_back(arrival);
+        } else if month < u64::from(self.program.model.calendar.months) {
+            let slot = Slot::event((ticks % u64::from(TICKS_PER_MONTH)) as u32, frame.scope.entity, event);
+            self.agenda.delay(month as u32, slot, arrival.sender);
+        }
+        if self.agenda.pending() > MAX_FIRINGS {
+            let cycle = origin.link.map(|link| self.agenda.cycle(link)).unwrap_or_default();
+            let span = self.program.step_spans[step as usize];
+            return Err(self.fault(fault::too_many(&self.program.model, "are waiting to arrive", &cycle, span), frame.this));
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn each(
+        &mut self,
+        kind: KindId,
+        condition: Code,
+        one_of: Option<Site>,
+        body: Block,
+        frame: &Frame,
+        origin: &Origin,
+    ) -> Result<(), Fault> {
+        let program = self.program;
+        let mut evaluator = self.evaluator();
+        let candidates = program.existing(kind, evaluator.store()).map(|home| frame.visiting(home, program));
+        let matching = candidates.filter(|visit| evaluator.holds(condition, visit));
+        // The lowest of the candidates' own draws wins, so one more candidate never changes how the others rank.
+        let picked: Vec<Frame> = match one_of {
+            Some(site) => matching.min_by_key(|visit| visit.dice.at(site)).into_iter().collect(),
+            None => matching.collect(),
+        };
+        picked.iter().try_for_each(|visit| self.run(body, visit, origin))
+    }
+}
+
+#[inline(always)]
+fn arrival(event: EventId, step: u32, frame: &Frame, origin: &Origin) -> Arrival {
+    let sender = Sender { entity: frame.this.entity, cause: origin.cause, firing: origin.firing, step };
+    Arrival { home: frame.scope, event, sender: Some(sender), after: origin.link }
+}

@@ -1,0 +1,107 @@
+//! How a study watches a campaign. A method that it leaves alone costs nothing.
+
+use serde::Serialize;
+
+use crate::bytecode::{Evaluator, Flag, Frame, Home, Program, Scratch, Store};
+use crate::model::{Date, EventId, ModifierId, Symbol, Type, Value, VariableId};
+
+/// What brought an event about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cause {
+    /// Its own clock.
+    Mtth,
+    /// Another event's effect.
+    Event,
+    /// A decision's effect; or, for a decision with no parent, the nation's own will.
+    Decision,
+    /// An action of the scenario.
+    Action,
+}
+
+/// An event that happens, or a decision that is taken.
+#[derive(Clone, Copy, Debug)]
+pub struct Firing {
+    /// Its place in the campaign's log, from 0.
+    pub number: u64,
+    pub date: Date,
+    pub entity: Symbol,
+    pub event: EventId,
+    pub cause: Cause,
+    /// The number of the firing that caused it.
+    pub parent: Option<u64>,
+}
+
+/// What an effect did.
+#[derive(Clone, Copy, Debug)]
+pub enum Change {
+    Assigned { variable: VariableId, before: f64, after: f64 },
+    Included { set: VariableId, member: Symbol, included: bool },
+    /// With the number of monthly rolls that will see it, unless it stays for good.
+    ModifierAdded(ModifierId, Option<u32>),
+    ModifierRemoved(ModifierId),
+}
+
+/// Hears of what happens in a campaign, in order.
+#[allow(unused_variables)]
+pub trait Observer {
+    /// Called before any of the firing's effects run.
+    fn fired(&mut self, firing: &Firing) {}
+
+    /// `option` counts from 0. `overruled` says that the scenario pinned another, which was not available.
+    fn chose(&mut self, firing: &Firing, option: u32, overruled: bool) {}
+
+    /// An action of the scenario is about to run for a nation.
+    fn acting(&mut self, action: usize, entity: Symbol) {}
+
+    /// An effect of a firing, or else of the latest action, changed an entity. The world is [`Symbol::NOBODY`].
+    fn changed(&mut self, firing: Option<u64>, secret: bool, entity: Symbol, change: Change) {}
+
+    fn month_ended(&mut self, view: &mut View) {}
+}
+
+/// Watches nothing.
+impl Observer for () {}
+
+/// A look at a campaign's state.
+pub struct View<'a> {
+    pub(super) program: &'a Program,
+    pub(super) store: &'a Store,
+    pub(super) scratch: &'a mut Scratch,
+}
+
+impl View<'_> {
+    /// The value of a goal's expression.
+    pub fn goal(&mut self, goal: usize) -> f64 {
+        let frame = self.frame_of(goal);
+        Evaluator::new(self.program, self.store, self.scratch).value(self.program.goals[goal].0, &frame)
+    }
+
+    /// Whether a goal's `given` holds.
+    pub fn counts_for(&mut self, goal: usize) -> bool {
+        let frame = self.frame_of(goal);
+        let mut evaluator = Evaluator::new(self.program, self.store, self.scratch);
+        self.program.goals[goal].1.is_none_or(|given| evaluator.holds(given, &frame))
+    }
+
+    fn frame_of(&self, goal: usize) -> Frame {
+        Frame::of(self.home(self.program.model.goals[goal].nation.unwrap_or(Symbol::NOBODY)))
+    }
+
+    fn home(&self, entity: Symbol) -> Home {
+        self.program.layout.homes[entity.index()]
+    }
+
+    /// A variable of an entity, or of the world if `entity` is [`Symbol::NOBODY`].
+    pub fn value(&self, entity: Symbol, variable: VariableId) -> Value {
+        let cell = self.store.get(self.home(entity), self.program.layout.places[variable.index()].column);
+        match self.program.model.world.variable(variable).of_type {
+            Type::Set => Value::Set(self.store.members(cell).to_vec()),
+            _ => Value::Scalar(cell),
+        }
+    }
+
+    pub fn has_modifier(&self, entity: Symbol, modifier: ModifierId) -> bool {
+        self.store.flags.get(entity, Flag::of(modifier))
+    }
+}

@@ -1,0 +1,101 @@
+//! The numbers that an author tunes, and the tables that follow from them.
+
+use super::clock::hazard;
+use super::logic::judge;
+use super::plan::{Plan, Residue};
+use crate::bytecode::{Code, FactorCode, Program};
+use crate::model::Model;
+
+/// Mean times and option weights. A run can change them without compiling again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameters {
+    /// By event: its mean time in months, before factors. It must not be negative.
+    pub months: Vec<f64>,
+    /// By event and option: the weight, where the script gives a plain number. It must not be negative.
+    pub weights: Vec<Vec<f64>>,
+}
+
+impl Parameters {
+    pub fn written_in(model: &Model) -> Self {
+        let events = model.events.iter();
+        Self {
+            months: events.clone().map(|event| event.mtth().map_or(0.0, |mtth| mtth.months())).collect(),
+            weights: events
+                .map(|event| event.options.iter().map(|option| option.weight.as_constant().unwrap_or(1.0)).collect())
+                .collect(),
+        }
+    }
+}
+
+/// A table entry from here up is not a hazard: it is this plus the number of a [`Recipe`].
+pub const RECIPE: u64 = 1 << 63;
+
+/// How to finish working out a hazard that the bits alone do not settle.
+#[derive(Debug)]
+pub struct Recipe {
+    pub check: Option<Code>,
+    /// The mean time, with the leading factors that are already known.
+    pub months: f64,
+    pub factors: Vec<FactorCode>,
+    /// The result can change unseen, so it is worked out every month.
+    pub poll: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Hazards {
+    /// By event, and by combination of its factors' atoms.
+    pub table: Vec<u64>,
+    pub recipes: Vec<Recipe>,
+}
+
+#[derive(Debug)]
+pub struct Pacing {
+    pub parameters: Parameters,
+    /// By plan.
+    pub hazards: Vec<Hazards>,
+}
+
+impl Pacing {
+    pub fn new(program: &Program, plans: &[Plan], parameters: Parameters) -> Self {
+        let hazards = plans.iter().map(|plan| {
+            let mut hazards = Hazards::default();
+            for residue in &plan.residues {
+                for combination in 0..1 << residue.factor_atoms.len() {
+                    let months = parameters.months[residue.event.index()];
+                    hazards.add(program, recipe(program, residue, months, combination));
+                }
+            }
+            hazards
+        });
+        Self { hazards: hazards.collect(), parameters }
+    }
+}
+
+impl Hazards {
+    fn add(&mut self, program: &Program, recipe: Recipe) {
+        if recipe.check.is_none() && recipe.factors.is_empty() && recipe.months >= 0.0 {
+            self.table.push(hazard(program.model.law.rate(), recipe.months));
+        } else {
+            self.table.push(RECIPE + self.recipes.len() as u64);
+            self.recipes.push(recipe);
+        }
+    }
+}
+
+fn recipe(program: &Program, residue: &Residue, months: f64, combination: usize) -> Recipe {
+    let trigger = program.triggers[residue.event.index()].as_ref().expect("only events with a trigger are planned");
+    let check = residue.check.then_some(trigger.condition_code);
+    let mut recipe = Recipe { check, months, factors: Vec::new(), poll: residue.poll_check };
+    let factors = trigger.factors.iter().zip(&trigger.factor_codes).zip(&residue.poll_factors);
+    for (((when, value), &code), &(poll_when, poll_value)) in factors {
+        match (judge(when, &residue.factor_atoms, combination), value.as_constant()) {
+            (Some(false), _) => {}
+            (Some(true), Some(value)) if recipe.factors.is_empty() => recipe.months *= value,
+            (known, _) => {
+                recipe.factors.push(FactorCode { when: code.when.filter(|_| known.is_none()), ..code });
+                recipe.poll |= poll_when || poll_value;
+            }
+        }
+    }
+    recipe
+}

@@ -1,0 +1,243 @@
+//! Decides, once for all campaigns, what each clock watches.
+//!
+//! A clause of flags and dates is a *gate*. While one is shut the pair sleeps, and the ups and downs of the numbers
+//! that it compares cost nothing. A clock that only one entity can run exists for that entity alone.
+
+use std::ops::Range;
+
+use super::logic::{Atom, Clause, Literal, Signature, SignatureBuilder, clauses, judge, leaves};
+use super::watch::{Edge, Listeners, ListenersBuilder};
+use crate::bytecode::{Column, EventCode, Home, Meaning, Program, Store, Term, Test, Writer};
+use crate::model::{EventId, KindId, Symbol, Type};
+
+/// An event that names more than one entity in this many gets a clock for every entity.
+const FEW: usize = 8;
+
+/// What every refresh of a pair reads, kept small.
+#[derive(Clone, Copy, Debug)]
+pub struct Dial {
+    pub signature: Signature,
+    /// Where the event's hazards begin in the table.
+    pub table: u32,
+}
+
+/// One event's clocks: for every entity, or for its `owner` alone.
+#[derive(Clone, Debug)]
+pub struct Clock {
+    pub event: EventId,
+    pub owner: Option<Symbol>,
+    /// The event's part in the address of a draw.
+    pub key: u64,
+    pub is_decision: bool,
+    /// The comparisons to watch only while awake, in [`Listeners::sensors`].
+    pub sensors: Range<u32>,
+}
+
+/// What the bits do not settle about an event.
+#[derive(Clone, Debug)]
+pub struct Residue {
+    pub event: EventId,
+    pub factor_atoms: Vec<Atom>,
+    /// The bits can only rule the event out; its condition has to be run.
+    pub check: bool,
+    /// That condition can change unseen.
+    pub poll_check: bool,
+    /// By factor: whether its `when`, and its value, can change unseen.
+    pub poll_factors: Vec<(bool, bool)>,
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    pub kind: KindId,
+    /// The clocks that every entity has come first.
+    pub clocks: Vec<Clock>,
+    pub common: u32,
+    /// By clock.
+    pub dials: Vec<Dial>,
+    /// In the order of the table of hazards.
+    pub residues: Vec<Residue>,
+    pub listeners: Listeners,
+    /// By clock: every literal that has a bit.
+    literals: Vec<Vec<(Literal, u32)>>,
+}
+
+/// All that is known of one event before its clocks are numbered.
+struct Draft<'p> {
+    event: EventId,
+    dial: Dial,
+    literals: Vec<(Literal, u32)>,
+    /// Parts that have no bit, but whose changes still matter.
+    unsettled: Vec<&'p Term>,
+}
+
+impl Plan {
+    pub fn new(program: &Program, kind: KindId) -> Self {
+        let planner = Planner { program, kind };
+        let (mut drafts, mut residues) = (Vec::new(), Vec::new());
+        let (mut common, mut owned) = (Vec::new(), Vec::new());
+        let mut table = 0;
+        for event in (0..program.events.len()).map(EventId::new) {
+            let Some((draft, residue, owners)) = planner.draft(event, table) else { continue };
+            match owners {
+                None => common.push((drafts.len(), None)),
+                Some(owners) => owned.extend(owners.into_iter().map(|owner| (drafts.len(), Some(owner)))),
+            }
+            table += 1 << residue.factor_atoms.len();
+            drafts.push(draft);
+            residues.push(residue);
+        }
+
+        let common_count = common.len() as u32;
+        let numbered: Vec<(&Draft, Option<Symbol>)> =
+            common.into_iter().chain(owned).map(|(draft, owner)| (&drafts[draft], owner)).collect();
+        let mut builder = ListenersBuilder::new(&program.layout, kind);
+        let clocks = (0..)
+            .zip(&numbered)
+            .map(|(clock, &(draft, owner))| {
+                let EventCode { key, is_decision, .. } = program.events[draft.event.index()];
+                Clock { event: draft.event, owner, key, is_decision, sensors: planner.listen(&mut builder, draft, clock) }
+            })
+            .collect();
+        Self {
+            kind,
+            clocks,
+            common: common_count,
+            dials: numbered.iter().map(|(draft, _)| draft.dial).collect(),
+            residues,
+            listeners: builder.finish(),
+            literals: numbered.iter().map(|(draft, _)| draft.literals.clone()).collect(),
+        }
+    }
+
+    /// A pair's bits, worked out from nothing.
+    pub fn bits(&self, clock: u32, home: Home, store: &Store) -> u32 {
+        let holds = |atom: Atom| match atom {
+            Atom::Flag(flag) => store.flags.get(home.entity, flag),
+            Atom::Test(test) => test.holds(store.get(if test.of_world { Home::WORLD } else { home }, test.column)),
+        };
+        let bits = self.literals[clock as usize].iter().map(|&((atom, wanted), bit)| bit * u32::from(holds(atom) == wanted));
+        bits.sum()
+    }
+}
+
+struct Planner<'p> {
+    program: &'p Program,
+    kind: KindId,
+}
+
+impl<'p> Planner<'p> {
+    /// Also gives the entities that the event is for, if they are few.
+    fn draft(&self, event: EventId, table: u32) -> Option<(Draft<'p>, Residue, Option<Vec<Symbol>>)> {
+        let trigger = self.program.triggers[event.index()].as_ref()?;
+        if self.program.model.event(event).kind != self.kind {
+            return None;
+        }
+        let mut exact = true;
+        let mut clauses = clauses(&trigger.condition, true, &mut exact);
+        let owners = clauses.iter().enumerate().find_map(|(index, clause)| Some((index, self.few_named(clause)?)));
+        let owners = owners.map(|(index, owners)| {
+            clauses.remove(index);
+            owners
+        });
+
+        let mut builder = SignatureBuilder::new(trigger.factors.iter().map(|(when, _)| when));
+        clauses.sort_by_cached_key(|clause| (!self.is_gate(clause), clause.len()));
+        for clause in &clauses {
+            exact &= builder.require(clause, self.is_gate(clause));
+        }
+
+        let mut unsettled = Vec::new();
+        let mut leave_to_code = |term: &'p Term| {
+            let first = unsettled.len();
+            leaves(term, &mut |leaf| unsettled.push(leaf));
+            unsettled[first..].iter().any(|leaf| self.changes_unseen(leaf))
+        };
+        let poll_check = !exact && leave_to_code(&trigger.condition);
+        let poll_factors = (trigger.factors.iter())
+            .map(|(when, value)| (judge(when, &builder.factor_atoms, 0).is_none() && leave_to_code(when), leave_to_code(value)))
+            .collect();
+
+        let dial = Dial { signature: builder.signature, table };
+        let residue = Residue { event, factor_atoms: builder.factor_atoms, check: !exact, poll_check, poll_factors };
+        Some((Draft { event, dial, literals: builder.literals, unsettled }, residue, owners))
+    }
+
+    /// The entities that a clause lists by id, if it does nothing else and they are few.
+    fn few_named(&self, clause: &Clause) -> Option<Vec<Symbol>> {
+        let layout = &self.program.layout;
+        if clause.len() > layout.members(self.kind).len().div_ceil(FEW) {
+            return None;
+        }
+        let mut owners = Vec::new();
+        for &literal in clause {
+            match literal {
+                (Atom::Test(Test { of_world: false, column: Column::ID, low, high }), true) if low == high => {
+                    owners.extend(layout.find(self.kind, low).map(|home| home.entity));
+                }
+                _ => return None,
+            }
+        }
+        owners.sort_unstable();
+        owners.dedup();
+        Some(owners)
+    }
+
+    fn kind_of(&self, of_world: bool) -> KindId {
+        if of_world { KindId::WORLD } else { self.kind }
+    }
+
+    /// Whether a test is of a number that effects or rules push around.
+    fn is_restless(&self, test: Test) -> bool {
+        let info = self.program.layout.info(self.kind_of(test.of_world), test.column);
+        match info.meaning {
+            Meaning::Variable(variable) => {
+                info.writer != Writer::Nothing && self.program.model.world.variable(variable).of_type == Type::Number
+            }
+            meaning => meaning == Meaning::Month,
+        }
+    }
+
+    /// Waking costs more than a flipped bit, so only clauses that seldom change are gates. A cool-down is not one.
+    fn is_gate(&self, clause: &Clause) -> bool {
+        clause.iter().all(|&(atom, wanted)| match atom {
+            Atom::Flag(flag) => wanted || self.program.timers.get(flag.index()).is_none_or(Option::is_none),
+            Atom::Test(test) => !self.is_restless(test),
+        })
+    }
+
+    fn changes_unseen(&self, term: &Term) -> bool {
+        term.looks_abroad()
+            || term.contains(&|part| match *part {
+                Term::Load { of_world: false, column } => {
+                    self.program.layout.info(self.kind, column).writer == Writer::Rules
+                }
+                _ => false,
+            })
+    }
+
+    fn listen(&self, builder: &mut ListenersBuilder, draft: &Draft, clock: u32) -> Range<u32> {
+        let first_sensor = builder.sensor_count();
+        for &(literal, mask) in &draft.literals {
+            self.listen_to_atom(builder, literal, Edge { clock, mask });
+        }
+        for term in draft.unsettled.iter().filter(|term| !term.looks_abroad()) {
+            self.listen_to_parts(builder, term, clock);
+        }
+        first_sensor..builder.sensor_count()
+    }
+
+    fn listen_to_atom(&self, builder: &mut ListenersBuilder, (atom, wanted): Literal, edge: Edge) {
+        match atom {
+            Atom::Flag(flag) => builder.on_flag(flag, wanted, edge),
+            Atom::Test(test) => builder.on_test(test, wanted, edge, !test.of_world && self.is_restless(test)),
+        }
+    }
+
+    fn listen_to_parts(&self, builder: &mut ListenersBuilder, term: &Term, clock: u32) {
+        match (Atom::of(term), term) {
+            (Some(atom), _) => self.listen_to_atom(builder, (atom, true), Edge { clock, mask: 0 }),
+            (_, &Term::Load { of_world, column }) => builder.on_any_write(of_world, column, clock),
+            _ => term.parts().for_each(|part| self.listen_to_parts(builder, part, clock)),
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The last phase of a month: everything that is due happens, one thing at a time.
+
+use super::agenda::{Agenda, Arrival, Link, Slot};
+use super::effects::Origin;
+use super::fault::{self, Fault};
+use super::observer::{Cause, Firing, Observer};
+use super::pacing::Parameters;
+use super::state::State;
+use crate::bytecode::{Dice, Evaluator, EventCode, Frame, Home, Program, Purpose, Record, Scratch, Store};
+use crate::model::limits::{MAX_CHAIN_DEPTH, MAX_FIRINGS};
+use crate::model::{Date, EventId, KindId, Site, Symbol};
+use crate::source::Diagnostic;
+
+/// Where a firing draws its option.
+pub const CHOICE: Site = Site(0);
+/// The weight of an option that is not available. It adds nothing, and is less than an available zero.
+const UNAVAILABLE: f64 = -0.0;
+
+/// One month of one campaign, open for writing.
+pub struct Turn<'a, O> {
+    pub program: &'a Program,
+    pub parameters: &'a Parameters,
+    pub state: &'a mut State,
+    pub agenda: &'a mut Agenda,
+    pub scratch: &'a mut Scratch,
+    pub observer: &'a mut O,
+    /// The state as the month opened, while rules run that need it.
+    pub snapshot: Option<&'a Store>,
+    pub now: u32,
+    pub tick: u32,
+    /// The count of firings that this month must not pass.
+    pub last_firing: u64,
+}
+
+impl<O: Observer> Turn<'_, O> {
+    #[inline(always)]
+    pub fn evaluator(&mut self) -> Evaluator<'_> {
+        let evaluator = Evaluator::new(self.program, &self.state.store, self.scratch);
+        match self.snapshot {
+            Some(snapshot) => evaluator.seeing_abroad(snapshot),
+            None => evaluator,
+        }
+    }
+
+    #[inline(always)]
+    pub fn date(&self) -> Date {
+        Date { month: self.program.model.calendar.month(self.now), tick: self.tick }
+    }
+
+    /// An entity's frame for the draws that it makes once in this calendar month.
+    pub fn monthly_frame(&self, home: Home, purpose: Purpose) -> Frame {
+        let dice = self.state.dice[home.entity.index()].occurrence(purpose, self.date().month.0 as u32);
+        Frame { dice, ..Frame::of(home) }
+    }
+
+    pub fn fault(&self, diagnostic: Diagnostic, home: Home) -> Fault {
+        Fault::new(diagnostic, home.entity, self.date())
+    }
+
+    /// `due` is sorted. Where a clock ties with a delayed event, the clock goes first.
+    pub fn resolve(&mut self, mut due: &[Slot]) -> Result<(), Fault> {
+        self.last_firing = self.agenda.firings + MAX_FIRINGS as u64;
+        loop {
+            let delayed = self.agenda.next_delayed(self.now);
+            let (slot, sender) = match (due.split_first(), delayed) {
+                (Some((&slot, rest)), _) if delayed.is_none_or(|delayed| slot <= delayed) => {
+                    due = rest;
+                    (slot, None)
+                }
+                (_, Some(slot)) => (slot, self.agenda.take_delayed()),
+                _ => return Ok(()),
+            };
+            self.tick = slot.tick();
+            if slot.entity() == Symbol::NOBODY {
+                self.act(slot.index())?;
+                continue;
+            }
+            let home = self.program.layout.homes[slot.entity().index()];
+            self.agenda.queue.push_back(Arrival { home, event: EventId::new(slot.index()), sender, after: None });
+            self.drain()?;
+        }
+    }
+
+    fn drain(&mut self) -> Result<(), Fault> {
+        while let Some(arrival) = self.agenda.queue.pop_front() {
+            self.arrive(arrival)?;
+        }
+        self.agenda.chain.clear();
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn act(&mut self, index: usize) -> Result<(), Fault> {
+        let program = self.program;
+        let homes: Vec<Home> = match program.model.actions[index].nation {
+            Some(nation) => vec![program.layout.homes[nation.index()]],
+            None => program.existing(KindId::NATION, &self.state.store).collect(),
+        };
+        for home in homes {
+            self.observer.acting(index, home.entity);
+            self.run(program.actions[index], &self.monthly_frame(home, Purpose::Action), &Origin::SCENARIO)?;
+            self.drain()?;
+        }
+        Ok(())
+    }
+
+    /// An event comes to an entity, and happens unless it lapses.
+    pub fn arrive(&mut self, arrival: Arrival) -> Result<(), Fault> {
+        let Arrival { home, event, sender, after } = arrival;
+        let code = &self.program.events[event.index()];
+        let from = sender.map_or(home, |sender| self.program.layout.homes[sender.entity.index()]);
+        let mut frame = Frame { scope: home, this: home, from, dice: Dice::default() };
+        let just_judged = sender.is_none() & code.self_contained & self.state.is_as_rolled(home.entity);
+        if !just_judged && code.allowed.is_some_and(|allowed| !self.evaluator().holds(allowed, &frame)) {
+            return Ok(());
+        }
+
+        let link = self.agenda.chain.len() as u32;
+        let depth = after.map_or(1, |after| self.agenda.chain[after as usize].depth + 1);
+        self.agenda.chain.push(Link { event, after, depth });
+        if depth > MAX_CHAIN_DEPTH || self.agenda.firings == self.last_firing {
+            return Err(self.runaway(arrival, link));
+        }
+        let (unprompted, as_cause) =
+            if code.is_decision { (Cause::Decision, Cause::Decision) } else { (Cause::Mtth, Cause::Event) };
+        let firing = Firing {
+            number: self.agenda.firings,
+            date: self.date(),
+            entity: home.entity,
+            event,
+            cause: sender.map_or(unprompted, |sender| sender.cause),
+            parent: sender.and_then(|sender| sender.firing),
+        };
+        self.agenda.firings += 1;
+        let count = self.state.count_firing(home.entity, event);
+        code.records.iter().for_each(|&record| self.record(record, home, count));
+        self.observer.fired(&firing);
+
+        frame.dice = self.state.dice[home.entity.index()].named(code.key).occurrence(Purpose::Firing, count - 1);
+        let origin = Origin { cause: as_cause, firing: Some(firing.number), link: Some(link), secret: false };
+        let in_secret = Origin { secret: true, ..origin };
+        self.run(code.immediate, &frame, &origin)?;
+        self.run(code.secret, &frame, &in_secret)?;
+        let Some((choice, overruled)) = self.choose(event, code, &frame)? else { return Ok(()) };
+        let option = &code.options[choice];
+        if let Some(chosen) = option.chosen {
+            self.state.set_flag(home.entity, chosen, true);
+        }
+        self.observer.chose(&firing, choice as u32, overruled);
+        self.run(option.effect, &frame, &origin)?;
+        self.run(option.secret, &frame, &in_secret)
+    }
+
+    #[cold]
+    fn runaway(&self, arrival: Arrival, link: u32) -> Fault {
+        let (model, cycle) = (&self.program.model, self.agenda.cycle(link));
+        let span = (arrival.sender)
+            .map_or(model.event(arrival.event).span, |sender| self.program.step_spans[sender.step as usize]);
+        let diagnostic = match self.agenda.chain[link as usize].depth > MAX_CHAIN_DEPTH {
+            true => fault::endless_chain(model, &cycle, span),
+            false => fault::too_many(model, "fired in one month", &cycle, span),
+        };
+        self.fault(diagnostic, arrival.home)
+    }
+
+    /// `count` includes this firing.
+    #[inline(always)]
+    fn record(&mut self, record: Record, home: Home, count: u32) {
+        match record {
+            Record::FlagAt(number, flag) if count == number => drop(self.state.set_flag(home.entity, flag, true)),
+            Record::FlagAt(..) => {}
+            Record::Times(column) => self.state.write(home, column, f64::from(count)),
+            Record::First(_) if count > 1 => {}
+            Record::First(column) | Record::Last(column) => self.state.write(home, column, self.date().years()),
+            Record::Total(column) => {
+                let total = self.state.store.get(Home::WORLD, column) + 1.0;
+                self.state.write(Home::WORLD, column, total);
+            }
+        }
+    }
+
+    /// The option taken, and whether a pinned one had to be passed over.
+    #[inline(always)]
+    fn choose(&mut self, event: EventId, code: &EventCode, frame: &Frame) -> Result<Option<(usize, bool)>, Fault> {
+        let pin = |entity: Symbol| code.pins.binary_search_by_key(&entity, |pin| pin.0).ok().map(|at| code.pins[at].1);
+        let pinned = if code.pins.is_empty() { None } else { pin(frame.this.entity).or_else(|| pin(Symbol::NOBODY)) };
+        if let Some(pinned) = pinned
+            && code.options[pinned as usize].when.is_none_or(|when| self.evaluator().holds(when, frame))
+        {
+            return Ok(Some((pinned as usize, false)));
+        }
+        let share = frame.dice.at(CHOICE).uniform();
+        let choice = match code.fixed_odds {
+            true => weighted(&self.parameters.weights[event.index()], share),
+            false => weighted(&self.weigh(event, code, frame)?, share),
+        };
+        Ok(choice.map(|choice| (choice, pinned.is_some())))
+    }
+
+    #[inline(never)]
+    fn weigh(&mut self, event: EventId, code: &EventCode, frame: &Frame) -> Result<Vec<f64>, Fault> {
+        let mut weights = self.parameters.weights[event.index()].clone();
+        for (index, (option, weight)) in code.options.iter().zip(&mut weights).enumerate() {
+            let mut evaluator = self.evaluator();
+            if option.when.is_some_and(|when| !evaluator.holds(when, frame)) {
+                *weight = UNAVAILABLE;
+                continue;
+            }
+            let base = option.weight.map_or(*weight, |code| evaluator.value(code, frame));
+            *weight = evaluator.product(base, &option.factors, frame) + 0.0;
+            if weight.is_nan() || *weight < 0.0 {
+                let span = self.program.model.event(event).options[index].weight.span;
+                return Err(self.fault(fault::negative("weight", *weight, span), frame.this));
+            }
+        }
+        Ok(weights)
+    }
+}
+
+/// The option that lies `share` of the way through the weights.
+#[inline(always)]
+fn weighted(weights: &[f64], share: f64) -> Option<usize> {
+    let target = share * weights.iter().sum::<f64>();
+    let (_, passed) = weights.iter().fold((0.0, 0), |(reached, passed), weight| {
+        (reached + weight, passed + usize::from(reached + weight <= target))
+    });
+    if passed < weights.len() {
+        return Some(passed);
+    }
+    // The weights are all zero, or add up to infinity: the first of the greatest is taken.
+    let greatest = weights.iter().enumerate().rev().max_by(|a, b| a.1.total_cmp(b.1));
+    greatest.filter(|(_, weight)| weight.is_sign_positive()).map(|(index, _)| index)
+}

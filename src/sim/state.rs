@@ -1,0 +1,191 @@
+//! A campaign's state, and the record of what has changed since the last roll.
+
+use super::calendar::{Calendar, HORIZON};
+use crate::bytecode::{Column, Dice, Flag, Home, Program, Store};
+use crate::model::{EventId, Symbol};
+
+/// The expiry of a modifier that has none.
+const NEVER: u32 = u32::MAX;
+
+/// A list that forgets repeats when it grows long, so it is never much longer than the state is large.
+#[derive(Debug, Default)]
+pub struct Log<T>(pub Vec<T>);
+
+impl<T: Ord> Log<T> {
+    const SHORT: usize = 1 << 16;
+
+    #[inline(always)]
+    fn note(&mut self, entry: T) {
+        if self.0.len() == self.0.capacity() && self.0.len() >= Self::SHORT {
+            self.compact();
+            self.0.reserve(self.0.len());
+        }
+        self.0.push(entry);
+    }
+
+    pub fn compact(&mut self) {
+        self.0.sort_unstable();
+        self.0.dedup();
+    }
+}
+
+/// What has been written since the last roll.
+#[derive(Debug)]
+pub struct Changes {
+    pub columns: Log<(Symbol, Column)>,
+    pub flags: Log<(Symbol, Flag)>,
+    pub world: Log<Column>,
+}
+
+impl Changes {
+    pub fn clear(&mut self) {
+        self.columns.0.clear();
+        self.flags.0.clear();
+        self.world.0.clear();
+    }
+}
+
+#[derive(Debug)]
+pub struct State {
+    pub store: Store,
+    pub changes: Changes,
+    /// By entity: the root of its draws.
+    pub dice: Vec<Dice>,
+    /// How many rolls there have been, in all campaigns.
+    roll: u64,
+    /// By entity: the value of `roll` when it was last written.
+    written_after: Vec<u64>,
+    /// By entity and event.
+    firings: Vec<u32>,
+    events: usize,
+    /// By entity and timer: the month whose opening removes the modifier.
+    expiries: Vec<u32>,
+    timers: usize,
+    expiring: Calendar<(Symbol, Flag, u32)>,
+    /// Spare room for the entries of one month.
+    expired: Vec<(Symbol, Flag, u32)>,
+}
+
+impl State {
+    pub fn new(program: &Program) -> Self {
+        let (entities, events) = (program.layout.homes.len(), program.events.len());
+        let timers = program.timers.iter().flatten().count();
+        Self {
+            store: Store::default(),
+            changes: Changes { columns: Log(Vec::new()), flags: Log(Vec::new()), world: Log(Vec::new()) },
+            dice: Vec::new(),
+            roll: 0,
+            written_after: vec![0; entities],
+            firings: vec![0; entities * events],
+            events,
+            expiries: vec![NEVER; entities * timers],
+            timers,
+            expiring: Calendar::new(program.model.calendar.months),
+            expired: Vec::new(),
+        }
+    }
+
+    pub fn reset(&mut self, program: &Program, dice: Dice) {
+        let unused_version = self.store.version + 1;
+        self.store.copy_from(&program.start);
+        self.store.version = unused_version;
+        self.changes.clear();
+        self.dice.clear();
+        self.dice.extend(program.entity_keys.iter().map(|&key| dice.named(key)));
+        self.firings.fill(0);
+        self.expiries.fill(NEVER);
+        self.expiring.clear();
+    }
+
+    /// Call when the roll has seen the changes.
+    #[inline(always)]
+    pub fn rolled(&mut self) {
+        self.changes.clear();
+        self.roll += 1;
+    }
+
+    #[inline(always)]
+    pub fn is_as_rolled(&self, entity: Symbol) -> bool {
+        self.written_after[entity.index()] != self.roll
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, home: Home, column: Column, value: f64) {
+        self.store.set(home, column, value);
+        if home == Home::WORLD {
+            self.changes.world.note(column);
+        } else {
+            self.changes.columns.note((home.entity, column));
+            self.written_after[home.entity.index()] = self.roll;
+        }
+    }
+
+    /// Writes a world column unless it already holds the value.
+    #[inline(always)]
+    pub fn update_world(&mut self, column: Column, value: f64) {
+        if self.store.get(Home::WORLD, column).to_bits() != value.to_bits() {
+            self.write(Home::WORLD, column, value);
+        }
+    }
+
+    /// The members of a set variable, to be changed.
+    pub fn edit_set(&mut self, home: Home, column: Column) -> &mut Vec<Symbol> {
+        let set = self.store.get(home, column);
+        self.write(home, column, set);
+        &mut self.store.sets[set as usize]
+    }
+
+    /// Returns whether the flag changed.
+    #[inline(always)]
+    pub fn set_flag(&mut self, entity: Symbol, flag: Flag, on: bool) -> bool {
+        let changed = self.store.flags.set(entity, flag, on);
+        if changed {
+            self.store.version += 1;
+            self.changes.flags.note((entity, flag));
+            self.written_after[entity.index()] = self.roll;
+        }
+        changed
+    }
+
+    /// Counts a firing, and returns how many there have now been.
+    #[inline(always)]
+    pub fn count_firing(&mut self, entity: Symbol, event: EventId) -> u32 {
+        let count = &mut self.firings[entity.index() * self.events + event.index()];
+        *count = count.saturating_add(1);
+        *count
+    }
+
+    /// Says in which month a modifier goes, in place of whatever was said before.
+    #[inline(always)]
+    pub fn set_expiry(&mut self, program: &Program, entity: Symbol, flag: Flag, now: u32, month: Option<u32>) {
+        let Some(timer) = program.timers[flag.index()] else { return };
+        let month = month.filter(|&month| month < program.model.calendar.months).unwrap_or(NEVER);
+        let before = std::mem::replace(&mut self.expiries[entity.index() * self.timers + timer as usize], month);
+        if month != NEVER && month != before {
+            self.expiring.add(month.min(now + HORIZON), (entity, flag, month));
+        }
+    }
+
+    #[inline(always)]
+    pub fn expire_modifiers(&mut self, program: &Program, now: u32) {
+        if !self.expiring.at(now).is_empty() {
+            self.expire_listed(program, now);
+        }
+    }
+
+    fn expire_listed(&mut self, program: &Program, now: u32) {
+        self.expired.extend(self.expiring.at(now));
+        self.expiring.forget(now);
+        while let Some((entity, flag, month)) = self.expired.pop() {
+            let timer = program.timers[flag.index()].unwrap_or_default();
+            if self.expiries[entity.index() * self.timers + timer as usize] != month {
+                continue;
+            }
+            if month == now {
+                self.set_flag(entity, flag, false);
+            } else {
+                self.expiring.add(month.min(now + HORIZON), (entity, flag, month));
+            }
+        }
+    }
+}
