@@ -30,7 +30,9 @@ impl Program {
         // Last, because they depend on whether anything at all writes `exists`.
         let rules = (1..model.world.kinds.len())
             .map(KindId::new)
-            .filter_map(|kind| compile_rules(&mut emitter, kind, statements_of(kind).flat_map(|rule| &rule.body).collect()))
+            .filter_map(|kind| {
+                compile_rules(&mut emitter, kind, statements_of(kind).flat_map(|rule| &rule.body).collect())
+            })
             .collect();
 
         let Emitter { lowering, ops, steps, step_spans, memo_slots, timers } = emitter;

@@ -99,7 +99,9 @@ impl Listing<'_, '_> {
                 Op::Unary(operator) => (word(operator), None),
                 Op::Binary(operator) => (format!("{} popped", word(operator)), None),
                 Op::WithConstant(operator, value) => (format!("{} {value}", word(operator)), None),
-                Op::WithColumn(operator, column) => (format!("{} {}", word(operator), self.column(false, column)), None),
+                Op::WithColumn(operator, column) => {
+                    (format!("{} {}", word(operator), self.column(false, column)), None)
+                }
                 Op::SkipIf(decisive, count) => (format!("skip {count} if {decisive}"), None),
                 Op::Push | Op::Has => (word(op), None),
                 Op::Random(_) => ("random".into(), None),

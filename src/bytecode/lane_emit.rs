@@ -9,7 +9,7 @@ use super::lower::Scope;
 use super::op::{Code, Destination, LaneOp, Op, Operand, Slope};
 use super::program::{RuleCode, Stage};
 use super::term::Term;
-use crate::model::{Binary, Expr, KindId, Statement, StatementKind, Type, Unary, Value, VariableId};
+use crate::model::{Binary, Expr, KindId, Statement, StatementKind, Type, Unary, VariableId};
 use crate::source::Span;
 
 pub fn compile_rules(emitter: &mut Emitter, kind: KindId, statements: Vec<&Statement>) -> Option<RuleCode> {
@@ -50,11 +50,9 @@ impl LaneEmitter<'_, '_> {
         let world = &self.emitter.lowering.model.world;
         let variable = world.kind(self.kind).exists?;
         let column = self.emitter.lowering.layout.places[variable.index()].column;
-        let absent = (variable, Value::Scalar(0.0));
         let varies = self.emitter.lowering.layout.info(self.kind, column).writer != Writer::Nothing
             || statements.iter().any(|statement| assigns(statement, variable))
-            || world.variable(variable).default == absent.1
-            || world.entities.iter().any(|entity| entity.values.contains(&absent));
+            || !world.kind(self.kind).members().all(|entity| world.starts_existing(self.kind, entity));
         varies.then(|| self.put(|running| LaneOp::Copy(running, Operand::Column(column))))
     }
 

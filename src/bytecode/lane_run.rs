@@ -42,14 +42,27 @@ impl LaneInputs<'_> {
     pub fn run<S: Simd>(&self, simd: S, ops: &[LaneOp], rows: &mut [Lanes]) -> Result<(), LaneFault> {
         for (index, op) in ops.iter().enumerate() {
             match op {
-                LaneOp::Drift(to, [a, b], constant) => self.assign(simd, rows, index, to, #[inline(always)] |block| {
-                    load(simd, block, to.column) + (along(simd, block, a) + along(simd, block, b) + *constant)
-                })?,
+                LaneOp::Drift(to, [a, b], constant) => self.assign(
+                    simd,
+                    rows,
+                    index,
+                    to,
+                    #[inline(always)]
+                    |block| load(simd, block, to.column) + (along(simd, block, a) + along(simd, block, b) + *constant),
+                )?,
                 // Adding zero turns -0 into 0, which keeps the clamp the same on every processor.
-                LaneOp::Assign(to, value) => self.assign(simd, rows, index, to, #[inline(always)] |block| {
-                    f64x8::load_array(simd, self.read(block, *value)) + 0.0
-                })?,
-                _ => simd.vectorize(#[inline(always)] || self.compute(op, rows)),
+                LaneOp::Assign(to, value) => self.assign(
+                    simd,
+                    rows,
+                    index,
+                    to,
+                    #[inline(always)]
+                    |block| f64x8::load_array(simd, self.read(block, *value)) + 0.0,
+                )?,
+                _ => simd.vectorize(
+                    #[inline(always)]
+                    || self.compute(op, rows),
+                ),
             }
         }
         Ok(())
@@ -82,7 +95,9 @@ impl LaneInputs<'_> {
     #[cold]
     fn blame(&self, values: [f64; LANES], first: u32, op: usize, to: &Destination) -> Result<(), LaneFault> {
         match (first..self.end).zip(values).find(|(_, value)| !value.is_finite()) {
-            Some((entity, value)) => Err(LaneFault { op, entity: Symbol(entity), column: to.column, span: to.span, value }),
+            Some((entity, value)) => {
+                Err(LaneFault { op, entity: Symbol(entity), column: to.column, span: to.span, value })
+            }
             None => Ok(()),
         }
     }

@@ -39,7 +39,12 @@ pub enum Op {
     /// Evaluates code for the entity that `acc` names.
     Named(KindId, Code),
     /// Folds code over a kind. With a `memo` slot, the result is kept until the next write.
-    Aggregate { fold: Aggregate, kind: KindId, body: Code, memo: Option<u32> },
+    Aggregate {
+        fold: Aggregate,
+        kind: KindId,
+        body: Code,
+        memo: Option<u32>,
+    },
     Random(Site),
     Normal(Site),
     Return,
@@ -73,7 +78,11 @@ pub enum Step {
     Nudge(VariableId, f64),
     Assign(VariableId, Code),
     CopySet(VariableId, Code),
-    Include { set: VariableId, member: Code, included: bool },
+    Include {
+        set: VariableId,
+        member: Code,
+        included: bool,
+    },
     Clear(VariableId),
     /// Skips this many steps unless the condition holds.
     SkipUnless(Code, u32),
@@ -82,9 +91,18 @@ pub enum Step {
     RemoveModifier(Flag),
     Fire(EventId, Wait),
     TakeDecision(EventId),
-    Each { kind: KindId, condition: Code, one_of: Option<Site>, length: u32 },
+    Each {
+        kind: KindId,
+        condition: Code,
+        one_of: Option<Site>,
+        length: u32,
+    },
     /// Runs its body for the entity that the code names, if there is one.
-    Within { kind: KindId, id: Code, length: u32 },
+    Within {
+        kind: KindId,
+        id: Code,
+        length: u32,
+    },
 }
 
 /// What a lane instruction reads.

@@ -23,7 +23,10 @@ impl Test {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Term {
     Constant(f64),
-    Load { of_world: bool, column: Column },
+    Load {
+        of_world: bool,
+        column: Column,
+    },
     Flag(Flag),
     Test(Test),
     Has(Box<Term>, Box<Term>),
@@ -119,8 +122,7 @@ impl Term {
 
     /// Whether it has the same value whichever entity asks.
     pub fn is_shared(&self) -> bool {
-        let personal =
-            |term: &Term| matches!(term, Self::This(_) | Self::From(_) | Self::Random(_) | Self::Normal(_));
+        let personal = |term: &Term| matches!(term, Self::This(_) | Self::From(_) | Self::Random(_) | Self::Normal(_));
         !self.reads_scope() && !self.contains(&personal)
     }
 

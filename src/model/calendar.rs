@@ -26,6 +26,17 @@ impl Month {
         self.0.rem_euclid(12) as u8 + 1
     }
 
+    /// Its start, as a fractional year.
+    pub fn years(self) -> f64 {
+        Date { month: self, tick: 0 }.years()
+    }
+
+    /// The month in which a fractional year falls.
+    pub fn containing(years: f64) -> Self {
+        // Twelfths are not exact, so the very start of a month can come out a hair short.
+        Self((years * 12.0 + 1e-9).floor() as i32)
+    }
+
     pub fn days(self) -> u8 {
         DAYS[usize::from(self.of_year()) - 1]
     }

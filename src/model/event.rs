@@ -47,7 +47,9 @@ pub enum Trigger {
     FiredOnly,
     Mtth(Mtth),
     /// It is due at once while it is eligible and `willing` holds.
-    Decision { willing: Expr },
+    Decision {
+        willing: Expr,
+    },
 }
 
 /// A mean time to happen.

@@ -62,6 +62,17 @@ pub enum Measure {
     Always,
 }
 
+impl Measure {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chance => "chance",
+            Self::Mean => "mean",
+            Self::Median => "median",
+            Self::Always => "always",
+        }
+    }
+}
+
 /// A question put to every campaign, and the answer that the author wants.
 #[derive(Clone, Debug)]
 pub struct Goal {

@@ -1,6 +1,6 @@
 //! Expressions, and what each operator computes.
 
-use super::{EventId, KindId, ModifierId, Site, VariableId};
+use super::{EventId, KindId, ModifierId, Site, Type, VariableId};
 use crate::source::Span;
 
 /// A type-checked expression.
@@ -135,6 +135,15 @@ pub enum Binary {
 }
 
 impl Binary {
+    pub fn gives(self) -> Type {
+        match self {
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder | Self::Min | Self::Max => {
+                Type::Number
+            }
+            _ => Type::Boolean,
+        }
+    }
+
     #[inline(always)]
     pub fn apply(self, a: f64, b: f64) -> f64 {
         match self {

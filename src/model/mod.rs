@@ -19,12 +19,14 @@ pub use names::{EventId, KindId, ModifierId, Names, Site, Symbol, VariableId, na
 pub use statement::{Duration, Rule, Statement, StatementKind};
 pub use world::{Entity, Kind, Type, Value, Variable, World};
 
-use crate::source::Sources;
+use std::sync::Arc;
+
+use crate::source::{Diagnostic, Error, Sources, nearest};
 
 /// Everything that a campaign depends on.
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub sources: Sources,
+    pub sources: Arc<Sources>,
     pub calendar: Calendar,
     pub seed: u64,
     pub law: Law,
@@ -44,7 +46,27 @@ impl Model {
         &self.events[id.index()]
     }
 
+    /// An error that can quote this model's files.
+    pub fn error(&self, diagnostic: Diagnostic) -> Error {
+        Error { diagnostics: vec![diagnostic], sources: self.sources.clone() }
+    }
+
+    /// The event with this id, or an error that offers the nearest.
+    pub fn event_named(&self, id: &str) -> Result<EventId, Error> {
+        let ids = self.events.iter().map(|event| event.id.as_str());
+        self.find_event(id).ok_or_else(|| unknown("unknown-event", "event or decision", id, ids))
+    }
+
+    /// The nation with this id, or an error that offers the nearest.
+    pub fn nation_named(&self, id: &str) -> Result<Symbol, Error> {
+        self.world.find_nation(id).ok_or_else(|| unknown("unknown-nation", "nation", id, self.world.nation_ids()))
+    }
+
     pub fn find_event(&self, id: &str) -> Option<EventId> {
         self.events.binary_search_by(|event| event.id.as_str().cmp(id)).ok().map(EventId::new)
     }
+}
+
+fn unknown<'a>(code: &'static str, noun: &str, id: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    Diagnostic::error(code, format!("there is no {noun} `{id}`")).did_you_mean(nearest(id, known)).into()
 }

@@ -15,7 +15,11 @@ pub enum StatementKind {
     /// `x += 1` arrives here as `x = x + 1`. A set is copied.
     Assign(VariableId, Expr),
     /// Puts an entity into a set, or takes it out.
-    Include { set: VariableId, member: Expr, included: bool },
+    Include {
+        set: VariableId,
+        member: Expr,
+        included: bool,
+    },
     /// Empties a set.
     Clear(VariableId),
     /// The first branch whose condition holds runs, or else the last list.
@@ -26,7 +30,12 @@ pub enum StatementKind {
     TakeDecision(EventId),
     /// Picks the entities of a kind for which the condition holds, then runs the body for each; or for one of them,
     /// drawn at the site `one_of`.
-    Each { kind: KindId, condition: Expr, one_of: Option<Site>, body: Vec<Statement> },
+    Each {
+        kind: KindId,
+        condition: Expr,
+        one_of: Option<Site>,
+        body: Vec<Statement>,
+    },
     Within(Target, Vec<Statement>),
 }
 

@@ -132,6 +132,16 @@ impl World {
         numbered.filter(move |(_, variable)| variable.kind == kind)
     }
 
+    /// A variable's value before the first month.
+    pub fn starting_value(&self, entity: Symbol, variable: VariableId) -> &Value {
+        let given = self.entities[entity.index()].values.iter().rfind(|given| given.0 == variable);
+        given.map_or(&self.variable(variable).default, |given| &given.1)
+    }
+
+    pub fn starts_existing(&self, kind: KindId, entity: Symbol) -> bool {
+        self.kind(kind).exists.is_none_or(|exists| *self.starting_value(entity, exists) != Value::Scalar(0.0))
+    }
+
     pub fn symbol(&mut self, text: &str) -> Symbol {
         Symbol::new(self.symbols.intern(text))
     }

@@ -69,7 +69,12 @@ impl<'s> Campaign<'s> {
             bands: if parts > 1 { shares.par_iter().map(band).collect() } else { shares.iter().map(band).collect() },
             rolls_in_parallel: parts > 1,
             due: Vec::new(),
-            table: Table { simulator, state: State::new(program), agenda: Agenda::default(), scratch: Scratch::new(program) },
+            table: Table {
+                simulator,
+                state: State::new(program),
+                agenda: Agenda::default(),
+                scratch: Scratch::new(program),
+            },
         }
     }
 
@@ -102,7 +107,8 @@ impl<'s> Campaign<'s> {
     fn roll(&mut self, now: u32) -> Result<(), Fault> {
         let (program, state) = (self.simulator.program(), &mut self.table.state);
         for &(column, code) in &program.shared {
-            let value = Evaluator::new(program, &state.store, &mut self.table.scratch).value(code, &Frame::of(Home::WORLD));
+            let value =
+                Evaluator::new(program, &state.store, &mut self.table.scratch).value(code, &Frame::of(Home::WORLD));
             state.update_world(column, value);
         }
         if state.changes.world.0.len() > 1 {

@@ -192,7 +192,9 @@ impl<O: Observer> Turn<'_, O> {
         if self.agenda.pending() > MAX_FIRINGS {
             let cycle = origin.link.map(|link| self.agenda.cycle(link)).unwrap_or_default();
             let span = self.program.step_spans[step as usize];
-            return Err(self.fault(fault::too_many(&self.program.model, "are waiting to arrive", &cycle, span), frame.this));
+            return Err(
+                self.fault(fault::too_many(&self.program.model, "are waiting to arrive", &cycle, span), frame.this)
+            );
         }
         Ok(())
     }

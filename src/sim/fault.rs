@@ -105,5 +105,6 @@ fn with_cycle(mut diagnostic: Diagnostic, model: &Model, cycle: &[EventId]) -> D
         let ids: Vec<&str> = cycle.iter().map(|&event| model.event(event).id.as_str()).collect();
         diagnostic = diagnostic.note(format!("the cycle is {}", ids.join(" -> ")));
     }
-    diagnostic.help("give one of the events a delay such as `months = 1`, an `eventRepetitionLimit` or an `eligibility`")
+    diagnostic
+        .help("give one of the events a delay such as `months = 1`, an `eventRepetitionLimit` or an `eligibility`")
 }

@@ -19,6 +19,17 @@ pub enum Cause {
     Action,
 }
 
+impl Cause {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mtth => "mtth",
+            Self::Event => "event",
+            Self::Decision => "decision",
+            Self::Action => "action",
+        }
+    }
+}
+
 /// An event that happens, or a decision that is taken.
 #[derive(Clone, Copy, Debug)]
 pub struct Firing {
@@ -35,8 +46,16 @@ pub struct Firing {
 /// What an effect did.
 #[derive(Clone, Copy, Debug)]
 pub enum Change {
-    Assigned { variable: VariableId, before: f64, after: f64 },
-    Included { set: VariableId, member: Symbol, included: bool },
+    Assigned {
+        variable: VariableId,
+        before: f64,
+        after: f64,
+    },
+    Included {
+        set: VariableId,
+        member: Symbol,
+        included: bool,
+    },
     /// With the number of monthly rolls that will see it, unless it stays for good.
     ModifierAdded(ModifierId, Option<u32>),
     ModifierRemoved(ModifierId),

@@ -7,8 +7,8 @@ use super::effects::Origin;
 use super::fault::{self, Fault};
 use super::resolve::Turn;
 use crate::bytecode::{
-    Block, Column, Frame, Home, LANES, LaneFault, LaneInputs, LaneOp, Lanes, Meaning, Program, Purpose, RuleCode, Stage,
-    Store,
+    Block, Column, Frame, Home, LANES, LaneFault, LaneInputs, LaneOp, Lanes, Meaning, Program, Purpose, RuleCode,
+    Stage, Store,
 };
 use crate::model::KindId;
 
@@ -49,7 +49,8 @@ impl Opener {
         }
         for rules in &program.rules {
             self.uniforms.clear();
-            self.uniforms.extend(rules.uniforms.iter().map(|&code| turn.evaluator().value(code, &Frame::of(Home::WORLD))));
+            self.uniforms
+                .extend(rules.uniforms.iter().map(|&code| turn.evaluator().value(code, &Frame::of(Home::WORLD))));
             for stage in &rules.stages {
                 match stage {
                     Stage::Lanes(ops) => self.in_lanes(&mut turn, rules.kind, ops)?,

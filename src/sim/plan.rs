@@ -95,7 +95,13 @@ impl Plan {
             .zip(&numbered)
             .map(|(clock, &(draft, owner))| {
                 let EventCode { key, is_decision, .. } = program.events[draft.event.index()];
-                Clock { event: draft.event, owner, key, is_decision, sensors: planner.listen(&mut builder, draft, clock) }
+                Clock {
+                    event: draft.event,
+                    owner,
+                    key,
+                    is_decision,
+                    sensors: planner.listen(&mut builder, draft, clock),
+                }
             })
             .collect();
         Self {
@@ -115,7 +121,8 @@ impl Plan {
             Atom::Flag(flag) => store.flags.get(home.entity, flag),
             Atom::Test(test) => test.holds(store.get(if test.of_world { Home::WORLD } else { home }, test.column)),
         };
-        let bits = self.literals[clock as usize].iter().map(|&((atom, wanted), bit)| bit * u32::from(holds(atom) == wanted));
+        let bits =
+            self.literals[clock as usize].iter().map(|&((atom, wanted), bit)| bit * u32::from(holds(atom) == wanted));
         bits.sum()
     }
 }
@@ -154,7 +161,9 @@ impl<'p> Planner<'p> {
         };
         let poll_check = !exact && leave_to_code(&trigger.condition);
         let poll_factors = (trigger.factors.iter())
-            .map(|(when, value)| (judge(when, &builder.factor_atoms, 0).is_none() && leave_to_code(when), leave_to_code(value)))
+            .map(|(when, value)| {
+                (judge(when, &builder.factor_atoms, 0).is_none() && leave_to_code(when), leave_to_code(value))
+            })
             .collect();
 
         let dial = Dial { signature: builder.signature, table };

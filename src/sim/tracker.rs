@@ -111,8 +111,8 @@ impl Tracker {
             for (group, columns) in swept.chunks(8).enumerate() {
                 let mut passed = 0;
                 for (index, (column, gauge)) in columns.iter().zip(&gauges[group * 8..]).enumerate() {
-                    let [value, below, above] =
-                        [&rows[column.index()], &gauge.below, &gauge.above].map(|row| f64x8::load_array_ref(simd, &row.0));
+                    let [value, below, above] = [&rows[column.index()], &gauge.below, &gauge.above]
+                        .map(|row| f64x8::load_array_ref(simd, &row.0));
                     passed |= (value.simd_lt(below) | value.simd_ge(above)).to_bitmask() << (index * LANES);
                 }
                 while passed != 0 {
@@ -164,7 +164,14 @@ impl Tracker {
 
     /// Returns the rungs passed.
     #[inline(always)]
-    fn reposition(&mut self, listeners: &Listeners, member: u32, gauge: u32, home: Home, store: &Store) -> Range<usize> {
+    fn reposition(
+        &mut self,
+        listeners: &Listeners,
+        member: u32,
+        gauge: u32,
+        home: Home,
+        store: &Store,
+    ) -> Range<usize> {
         let column = listeners.gauges[gauge as usize];
         let rungs = &listeners.own[column.index()].rungs;
         let position = listeners.climb(rungs, store.get(home, column));

@@ -145,7 +145,18 @@ impl<'l> ListenersBuilder<'l> {
             own[column.index()].gauge = gauge;
         }
         let swept = gauges.partition_point(is_swept);
-        Listeners { own, world, flags: self.flags, heights, edges, own_rungs, standing, sensors: self.sensors, gauges, swept }
+        Listeners {
+            own,
+            world,
+            flags: self.flags,
+            heights,
+            edges,
+            own_rungs,
+            standing,
+            sensors: self.sensors,
+            gauges,
+            swept,
+        }
     }
 }
 

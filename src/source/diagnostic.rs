@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::Span;
 
+const MAX_ERRORS: usize = 10_000;
 /// Each search for a near name reads every known name, so only this many mistakes get one.
 const MAX_SUGGESTIONS: usize = 200;
 /// Comparing two names costs the product of their lengths.
@@ -72,6 +73,10 @@ impl Diagnostic {
         warning
     }
 
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     pub fn at(mut self, span: Span) -> Self {
         self.span = Some(span);
         self
@@ -110,12 +115,21 @@ impl Diagnostic {
 #[derive(Clone, Debug, Default)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
+    errors: usize,
     suggestions: usize,
 }
 
 impl Diagnostics {
     pub fn push(&mut self, diagnostic: Diagnostic) {
-        self.list.push(diagnostic);
+        if !self.is_full() {
+            self.errors += usize::from(diagnostic.is_error());
+            self.list.push(diagnostic);
+        }
+    }
+
+    /// Whether there are so many errors that the input cannot be what it was taken for, and reading may stop.
+    pub fn is_full(&self) -> bool {
+        self.errors >= MAX_ERRORS
     }
 
     /// Records that `name` is unknown, and offers the nearest of the `known` names.
@@ -126,7 +140,7 @@ impl Diagnostics {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.list.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+        self.errors > 0
     }
 
     /// Errors first, each kind in the order of the files.
@@ -139,7 +153,7 @@ impl Diagnostics {
 
 impl Extend<Diagnostic> for Diagnostics {
     fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
-        self.list.extend(diagnostics);
+        diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
     }
 }
 

@@ -63,6 +63,8 @@ pub struct SourceFile {
     /// Its path from the scenario's folder, with `/`; results show this, so they are the same on every machine.
     pub name: String,
     pub text: String,
+    /// The lines of the file that come before this text, if it is only an excerpt.
+    lines_before: usize,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -73,7 +75,7 @@ impl SourceFile {
         let line = starts.partition_point(|&start| start <= offset);
         let start = starts[line - 1] as usize;
         let end = starts.get(line).map_or(self.text.len(), |&next| next as usize);
-        (line, start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len())
+        (self.lines_before + line, start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len())
     }
 }
 
@@ -91,8 +93,29 @@ pub struct Sources {
 impl Sources {
     /// Adds text that is already in memory.
     pub fn add(&mut self, path: impl Into<PathBuf>, name: impl Into<String>, text: String) -> FileId {
-        self.files.push(SourceFile { path: path.into(), name: name.into(), text, line_starts: OnceLock::new() });
+        let (path, name) = (path.into(), name.into());
+        self.files.push(SourceFile { path, name, text, lines_before: 0, line_starts: OnceLock::new() });
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// A span that holds `value`, the content of the quoted string at `written`. If escapes make the two differ, it
+    /// lies in an excerpt that reports the same file and line.
+    pub fn unquoted(&mut self, written: Span, value: &str) -> Span {
+        let quoted = self.text(written);
+        let inside = quoted.get(1..).and_then(|rest| rest.find(value)).map(|at| written.start as usize + 1 + at);
+        if let Some(start) = inside {
+            return Span::new(written.file, start..start + value.len());
+        }
+        let starts_below = quoted.trim_start_matches(['"', '\'']).starts_with(['\r', '\n']);
+        let file = self.file(written.file);
+        let lines_before = file.line_at(written.start).0 - usize::from(!starts_below);
+        let excerpt = self.add(file.path.clone(), file.name.clone(), value.to_owned());
+        self.files[excerpt.0 as usize].lines_before = lines_before;
+        self.whole(excerpt)
+    }
+
+    pub fn whole(&self, file: FileId) -> Span {
+        Span::new(file, 0..self.file(file).text.len())
     }
 
     /// Reads a file saved as UTF-8, or as UTF-16 with a byte order mark.
@@ -112,6 +135,12 @@ impl Sources {
 
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
+    }
+
+    /// Whether `path` leads to one of these files.
+    pub fn includes(&self, path: &Path) -> bool {
+        path.canonicalize()
+            .is_ok_and(|path| self.files.iter().any(|file| file.path.canonicalize().is_ok_and(|it| it == path)))
     }
 
     /// The text that a span covers.

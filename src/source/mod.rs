@@ -1,11 +1,15 @@
 //! Files, positions in them, and the messages that point at those positions.
 
 mod diagnostic;
+mod error;
 mod files;
 mod render;
 mod text;
+mod write;
 
 pub use diagnostic::{Details, Diagnostic, Diagnostics, Severity, nearest};
+pub use error::Error;
 pub use files::{FileId, MAX_FILE_BYTES, Position, SourceFile, Sources, Span};
 pub use render::render;
 pub use text::{count_of, grouped, list_of, printable};
+pub use write::write_atomically;

@@ -1,0 +1,239 @@
+//! A scenario's choices, actions and goals.
+
+use foldhash::HashMap;
+use toml::{Spanned, Value};
+
+use super::mods::Scenario;
+use super::reader::{Reader, Toml};
+use super::schema::{ActionEntry, ChoiceEntry, GoalEntry, ScenarioFile};
+use super::{Options, dates, values};
+use crate::model::limits::MAX_EVENTS;
+use crate::model::{Action, Calendar, Choice, Event, EventId, Goal, Measure, Symbol, Type};
+use crate::script::{self, Checker, Setting, ast};
+use crate::source::{Diagnostic, Span, grouped};
+
+/// The script that a scenario holds in its strings, parsed.
+pub struct Parsed<'s> {
+    scenario: &'s Scenario,
+    actions: Vec<Vec<ast::Statement>>,
+    /// By goal: each measure that it names, and its `given`.
+    goals: Vec<(Vec<(Measure, ast::Expr)>, Option<ast::Expr>)>,
+    questions: Vec<(&'s str, ast::Expr)>,
+    /// The nation that the questions are about.
+    nation: Option<(&'s str, Span)>,
+}
+
+impl<'s> Parsed<'s> {
+    pub fn read(scenario: &'s Scenario, options: &'s Options, reader: &mut Reader) -> Self {
+        let (mut actions, mut goals) = (Vec::new(), Vec::new());
+        if let Some(scenario) = scenario {
+            for action in &scenario.content.action {
+                let span = reader.sources.unquoted(scenario.span(&action.effect), action.effect.get_ref());
+                actions.push(script::statements(&reader.sources, span, &mut reader.diagnostics));
+            }
+            let mut parse = |written: &Option<Spanned<String>>| {
+                let written = written.as_ref()?;
+                let span = reader.sources.unquoted(scenario.span(written), written.get_ref());
+                Some(script::expression(&reader.sources, span, &mut reader.diagnostics))
+            };
+            for GoalEntry { chance, mean, median, always, given, .. } in
+                scenario.content.goal.iter().map(Spanned::get_ref)
+            {
+                let measures = [
+                    (Measure::Chance, chance),
+                    (Measure::Mean, mean),
+                    (Measure::Median, median),
+                    (Measure::Always, always),
+                ];
+                let measures =
+                    measures.into_iter().filter_map(|(measure, text)| Some((measure, parse(text)?))).collect();
+                goals.push((measures, parse(given)));
+            }
+        }
+        let ask = |question: &'s String| {
+            let span = reader.argument("--ask", question);
+            (question.as_str(), script::expression(&reader.sources, span, &mut reader.diagnostics))
+        };
+        let questions = options.questions.iter().map(ask).collect();
+        let nation = options.nation.as_deref().map(|id| (id, reader.argument("--nation", id)));
+        Self { scenario, actions, goals, questions, nation }
+    }
+
+    pub fn check(
+        &self,
+        events: &[Event],
+        calendar: Calendar,
+        checker: &mut Checker,
+    ) -> (Vec<Choice>, Vec<Action>, Vec<Goal>) {
+        let (mut choices, mut actions, mut goals) = (Vec::new(), Vec::new(), Vec::new());
+        if let Some(scenario) = self.scenario {
+            let file = &scenario.content;
+            let mut entries =
+                Entries { scenario, events, calendar, checker, pinned: HashMap::default(), names: HashMap::default() };
+            choices.extend(file.choice.iter().filter_map(|entry| entries.choice(entry)));
+            actions.extend(
+                file.action.iter().zip(&self.actions).filter_map(|(entry, effect)| entries.action(entry, effect)),
+            );
+            goals.extend(
+                file.goal
+                    .iter()
+                    .zip(&self.goals)
+                    .filter_map(|(entry, (measures, given))| entries.goal(entry, measures, given)),
+            );
+            if let Some(extra) = file.action.get(MAX_EVENTS) {
+                let message = format!("there are more than {} actions", grouped(MAX_EVENTS as u64));
+                checker.diagnostics.push(Diagnostic::error("limit", message).at(scenario.span(&extra.date)));
+            }
+        }
+        let nation = self.nation.and_then(|(id, span)| values::nation(id, span, checker.world, checker.diagnostics));
+        let setting = if self.nation.is_some() { Setting::NATION } else { Setting::WORLD };
+        for (name, question) in &self.questions {
+            let Some((expr, of_type)) = checker.expr(question, setting) else { continue };
+            let measure = match of_type {
+                Type::Boolean => Measure::Chance,
+                Type::Number => Measure::Mean,
+                other => {
+                    let message =
+                        format!("a question must be a condition or a number, but this is {}", other.described());
+                    checker.diagnostics.push(Diagnostic::error("type", message).at(expr.span));
+                    continue;
+                }
+            };
+            goals.push(Goal {
+                name: (*name).to_owned(),
+                measure,
+                expr,
+                nation,
+                given: None,
+                between: None,
+                tune: Vec::new(),
+            });
+        }
+        (choices, actions, goals)
+    }
+}
+
+struct Entries<'e, 'c> {
+    scenario: &'e Toml<ScenarioFile>,
+    events: &'e [Event],
+    calendar: Calendar,
+    checker: &'e mut Checker<'c>,
+    pinned: HashMap<(EventId, Option<Symbol>), Span>,
+    names: HashMap<String, Span>,
+}
+
+impl Entries<'_, '_> {
+    fn fail<T>(&mut self, diagnostic: Diagnostic) -> Option<T> {
+        self.checker.diagnostics.push(diagnostic);
+        None
+    }
+
+    /// The outer `None` is for an unknown nation, the inner for none given.
+    fn nation(&mut self, written: &Option<Spanned<String>>) -> Option<Option<Symbol>> {
+        let Some(id) = written else { return Some(None) };
+        values::nation(id.get_ref(), self.scenario.span(id), self.checker.world, self.checker.diagnostics).map(Some)
+    }
+
+    fn event(&mut self, id: &str, span: Span) -> Option<EventId> {
+        self.checker.event_or(id, || Diagnostic::error("unknown-event", format!("there is no event `{id}`")).at(span))
+    }
+
+    fn choice(&mut self, entry: &ChoiceEntry) -> Option<Choice> {
+        let span = self.scenario.span(&entry.event);
+        let (event, nation) = (self.event(entry.event.get_ref(), span), self.nation(&entry.nation));
+        let name = match entry.option.get_ref() {
+            Value::String(id) => id.clone(),
+            position => position.to_string(),
+        };
+        let choice = Choice {
+            event: event?,
+            option: self.checker.option(event?, &name, self.scenario.span(&entry.option))?,
+            nation: nation?,
+        };
+        match self.pinned.insert((choice.event, choice.nation), span) {
+            Some(first) => self.fail(
+                Diagnostic::error("repeated-id", "this choice is pinned twice").at(span).related(first, "the other"),
+            ),
+            None => Some(choice),
+        }
+    }
+
+    fn action(&mut self, entry: &ActionEntry, effect: &[ast::Statement]) -> Option<Action> {
+        let span = self.scenario.span(&entry.date);
+        let date = dates::read(entry.date.get_ref(), span).map_or_else(|problem| self.fail(problem), Some);
+        let nation = self.nation(&entry.nation);
+        let whom = entry.nation.as_ref().map_or("", |id| id.get_ref());
+        let effect =
+            self.checker.action(effect, &format!("{} {whom}", date.map(|date| date.to_string()).unwrap_or_default()));
+        if self.calendar.turn(date?.month).is_none() {
+            let label =
+                format!("the campaign runs from {} until just before {}", self.calendar.start, self.calendar.end());
+            self.checker
+                .diagnostics
+                .push(Diagnostic::warning("action-never-runs", "this action never runs").at(span).label(label));
+        }
+        Some(Action { date: date?, nation: nation?, effect })
+    }
+
+    fn goal(
+        &mut self,
+        written: &Spanned<GoalEntry>,
+        measures: &[(Measure, ast::Expr)],
+        given: &Option<ast::Expr>,
+    ) -> Option<Goal> {
+        let (entry, span) = (written.get_ref(), self.scenario.span(written));
+        let &[(measure, ref expr)] = measures else {
+            return self.fail(
+                Diagnostic::error("goal", "a goal needs exactly one of `chance`, `mean`, `median` and `always`")
+                    .at(span),
+            );
+        };
+        let setting = if entry.nation.is_some() { Setting::NATION } else { Setting::WORLD };
+        let wanted = if matches!(measure, Measure::Mean | Measure::Median) { Type::Number } else { Type::Boolean };
+        let checked = self.checker.typed(expr, wanted, setting);
+        let given = given.as_ref().and_then(|given| self.checker.typed(given, Type::Boolean, setting));
+        let between = entry.between.as_ref().and_then(|range| self.between(range, measure));
+        let tune = entry.tune.iter().filter_map(|name| self.tunable(name)).collect();
+        let nation = self.nation(&entry.nation)?;
+
+        let name = entry.name.as_ref().map(|name| name.get_ref().clone()).unwrap_or_else(|| {
+            let whose = entry.nation.as_ref().map(|id| format!("{}: ", id.get_ref()));
+            whose.unwrap_or_default() + self.checker.text(expr.span)
+        });
+        if let Some(first) = self.names.insert(name.clone(), span) {
+            let diagnostic = Diagnostic::error("repeated-id", format!("two goals are called `{name}`")).at(span);
+            return self.fail(diagnostic.related(first, "the other").help("give each a `name` of its own"));
+        }
+        Some(Goal { name, measure, expr: checked?, nation, given, between, tune })
+    }
+
+    fn between(&mut self, range: &Spanned<Vec<f64>>, measure: Measure) -> Option<[f64; 2]> {
+        let (message, help) = match (measure, &range.get_ref()[..]) {
+            (Measure::Always, _) => ("`always` has no range", "remove `between`, or use `chance` in place of `always`"),
+            (Measure::Chance, &[low, high]) if low < 0.0 || high > 1.0 => {
+                ("a chance is from 0 to 1", "write 0.75 for 75%")
+            }
+            (_, &[low, high]) if low <= high => return Some([low, high]),
+            _ => ("`between` is two numbers, the lower first", "write it like `[0.75, 0.85]`"),
+        };
+        self.fail(Diagnostic::error("goal", message).at(self.scenario.span(range)).help(help))
+    }
+
+    /// An event's id, or `event.option`.
+    fn tunable(&mut self, written: &Spanned<String>) -> Option<(EventId, Option<u32>)> {
+        let (name, span) = (written.get_ref().as_str(), self.scenario.span(written));
+        let split = name.rsplit_once('.').filter(|_| self.checker.find_event(name).is_none());
+        let event = self.event(split.map_or(name, |(id, _)| id), span)?;
+        let Some((_, option)) = split else {
+            return match self.events[event.index()].mtth() {
+                Some(_) => Some((event, None)),
+                None => self.fail(Diagnostic::error("goal", format!("`{name}` has no `mtth` to tune")).at(span)),
+            };
+        };
+        let option = self.checker.option(event, option, span)?;
+        match self.events[event.index()].options[option as usize].weight.as_constant() {
+            Some(_) => Some((event, Some(option))),
+            None => self.fail(Diagnostic::error("goal", "only a weight that is a plain number can be tuned").at(span)),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! From a path to a checked model: finds the files, reads the scenario, and runs the front end.
+
+mod dates;
+mod experiment;
+mod localization;
+mod mods;
+mod reader;
+mod schema;
+mod settings;
+mod setup;
+mod starter;
+mod values;
+mod world;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use starter::init;
+
+use crate::model::Model;
+use crate::script::{self, Checker};
+use crate::source::{Diagnostic, Error};
+use reader::Reader;
+use settings::Settings;
+
+/// The parser and the checker recurse as deep as a script may nest, which is more than every thread's stack holds.
+const STACK_NEEDED: usize = 16 << 20;
+
+/// How to read a scenario.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Replaces the scenario's seed.
+    pub seed: Option<u64>,
+    /// What-ifs, each written `NAME=VALUE`, such as `riot.months=24` or `Austria.literacy=80`.
+    pub settings: Vec<String>,
+    /// The language of titles and options, such as `de`. English fills in what it lacks.
+    pub language: Option<String>,
+    /// Reads the files of every language, to find the mistakes in them.
+    pub all_languages: bool,
+    /// Expressions to add as goals: the chance of a condition, or the mean of a number.
+    pub questions: Vec<String>,
+    /// The nation that the questions are about.
+    pub nation: Option<String>,
+}
+
+/// A model, and what is doubtful about it.
+#[derive(Debug)]
+pub struct Loaded {
+    pub model: Model,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Reads a scenario, a mod's folder or a single script.
+pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
+    stacker::maybe_grow(STACK_NEEDED, STACK_NEEDED, || {
+        let mut reader = Reader::default();
+        let model = build(path, options, &mut reader).filter(|_| !reader.diagnostics.has_errors());
+        let (sources, mut diagnostics) = (Arc::new(reader.sources), reader.diagnostics.into_sorted());
+        match model {
+            Some(model) => Ok(Loaded { model: Model { sources, ..model }, warnings: diagnostics }),
+            None => {
+                // What could not be read may well hold the very things that the warnings find missing.
+                diagnostics.retain(Diagnostic::is_error);
+                Err(Error { diagnostics, sources })
+            }
+        }
+    })
+}
+
+fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
+    let (scenario, mods) = mods::open(path, reader)?;
+    let settings = Settings::read(&options.settings, reader);
+    let mut assumptions = Vec::new();
+    let (calendar, seed, law) = setup::read(&scenario, &settings, &mut assumptions, reader);
+    let localization = localization::read(&mods, options, reader);
+    let scripts: Vec<Vec<script::ast::Script>> = mods.iter().map(|found| found.parse(reader)).collect();
+    let mut world = world::read(&scenario, &mods, &scripts, &settings, &mut assumptions, reader)?;
+    let parsed = experiment::Parsed::read(&scenario, options, reader);
+
+    let mut checker = Checker::new(&reader.sources, &scripts, &mut world, &localization, &mut reader.diagnostics);
+    let mut events = checker.events();
+    let rules = checker.rules(&scripts);
+    settings.change_events(&mut events, &mut checker);
+    let (choices, actions, goals) = parsed.check(&events, calendar, &mut checker);
+    checker.lint();
+
+    let (sources, seed) = (Arc::default(), options.seed.unwrap_or(seed));
+    let model = Model { sources, calendar, seed, law, world, events, rules, choices, actions, goals, assumptions };
+    reader.diagnostics.extend(world::too_large(&model, &scenario));
+    Some(model)
+}

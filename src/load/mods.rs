@@ -1,0 +1,135 @@
+//! Finds a scenario's mods, and the files in them.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::reader::{Reader, Toml};
+use super::schema::{ModFile, ScenarioFile};
+use crate::script::{self, ast::Script};
+use crate::source::Diagnostic;
+
+pub const MANIFEST: &str = "mod.toml";
+pub const SCENARIO: &str = "scenario.toml";
+
+/// A scenario's file; `None` when the input is a bare script or mod.
+pub type Scenario = Option<Toml<ScenarioFile>>;
+
+/// A folder of scripts, or a single one.
+pub struct Mod {
+    pub manifest: Option<Toml<ModFile>>,
+    /// In byte order of their paths.
+    scripts: Vec<PathBuf>,
+    /// The files of its `localization` folder.
+    pub languages: Vec<PathBuf>,
+}
+
+/// A folder that holds a `scenario.toml` stands for that scenario.
+pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
+    let parent = path.parent().unwrap_or(path);
+    let inner = child(path, SCENARIO);
+    let (root, scenario) = match &inner {
+        Some(scenario) => (path, Some(scenario.as_path())),
+        None if path.is_dir() => (path, None),
+        None if is_named(path, MANIFEST) => {
+            reader.root = parent.to_owned();
+            return Some((None, vec![Mod::open(parent, reader)?]));
+        }
+        None => (parent, has_extension(path, "toml").then_some(path)),
+    };
+    reader.root = root.to_owned();
+    let Some(scenario) = scenario else { return Some((None, vec![Mod::open(path, reader)?])) };
+
+    let scenario: Toml<ScenarioFile> = reader.toml(scenario)?;
+    if scenario.content.mods.is_empty() {
+        let diagnostic =
+            Diagnostic::error("missing-key", "this scenario has no `mods`").at(reader.sources.whole(scenario.file));
+        return reader
+            .fail(diagnostic.help("start the file with a line like `mods = [\"myMod\"]`, naming folders or scripts"));
+    }
+    let mut mods = Vec::new();
+    for written in &scenario.content.mods {
+        let path: PathBuf = root.join(written.get_ref().replace('\\', "/")).components().collect();
+        mods.push(match path.exists() {
+            true => Mod::open(&path, reader),
+            false => reader.fail(
+                Diagnostic::error("unreadable", format!("there is no folder or file {}", path.display()))
+                    .at(scenario.span(written))
+                    .help("a path starts from the folder that the scenario is in"),
+            ),
+        });
+    }
+    Some((Some(scenario), mods.into_iter().collect::<Option<_>>()?))
+}
+
+impl Mod {
+    fn open(path: &Path, reader: &mut Reader) -> Option<Self> {
+        if !path.as_os_str().is_empty() && !path.is_dir() {
+            return Some(Self { manifest: None, scripts: vec![path.to_owned()], languages: Vec::new() });
+        }
+        let manifest = match child(path, MANIFEST) {
+            Some(manifest) => Some(reader.toml(&manifest)?),
+            None => None,
+        };
+        let events = child(path, "events").filter(|folder| folder.is_dir());
+        let scripts = files_in(events.as_deref().unwrap_or(path), usize::MAX, "events", reader);
+        for stray in events.iter().flat_map(|_| files_in(path, 1, "events", reader)).collect::<Vec<_>>() {
+            let diagnostic = Diagnostic::warning("stray-script", format!("{} is not read", stray.display()));
+            reader.diagnostics.push(diagnostic.help("move it into the mod's `events` folder"));
+        }
+        if scripts.is_empty() && manifest.is_none() {
+            let diagnostic =
+                Diagnostic::error("no-scripts", format!("{} holds no `.events` files", here(path).display()));
+            return reader.fail(diagnostic.help("`portent init` with a folder's name starts a mod there"));
+        }
+        let localization = child(path, "localization").or_else(|| child(path, "localisation"));
+        let languages = localization.map(|folder| files_in(&folder, 1, "toml", reader)).unwrap_or_default();
+        Some(Self { manifest, scripts, languages })
+    }
+
+    pub fn parse(&self, reader: &mut Reader) -> Vec<Script> {
+        let parse = |path: &PathBuf| {
+            let file = reader.text(path)?;
+            Some(script::script(&reader.sources, reader.sources.whole(file), &mut reader.diagnostics))
+        };
+        self.scripts.iter().filter_map(parse).collect()
+    }
+}
+
+/// An empty path is the current folder, but the file system does not take it for one.
+fn here(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+/// Names are matched whatever their case, as on Windows, so a mod loads the same everywhere.
+fn is_named(path: &Path, name: &str) -> bool {
+    path.file_name().is_some_and(|actual| actual.eq_ignore_ascii_case(name))
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
+}
+
+pub fn child(folder: &Path, name: &str) -> Option<PathBuf> {
+    let entries = here(folder).read_dir().ok()?.flatten();
+    entries.map(|entry| folder.join(entry.file_name())).filter(|path| is_named(path, name)).max()
+}
+
+/// Leaves out hidden files, such as the `._` ones that macOS puts in archives.
+pub fn files_in(folder: &Path, depth: usize, extension: &str, reader: &mut Reader) -> Vec<PathBuf> {
+    let walk = WalkDir::new(here(folder)).max_depth(depth).follow_links(true).into_iter();
+    let mut files = Vec::new();
+    for entry in
+        walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+    {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && has_extension(entry.path(), extension) => {
+                files.push(entry.into_path())
+            }
+            Ok(_) => {}
+            Err(error) => reader.diagnostics.push(Diagnostic::error("unreadable", error.to_string())),
+        }
+    }
+    files.sort_by_cached_key(|path| path.to_string_lossy().replace('\\', "/"));
+    files
+}

@@ -1,0 +1,114 @@
+//! What-ifs from the command line: `--set NAME=VALUE`.
+
+use toml::Value;
+
+use super::reader::Reader;
+use crate::model::{Event, Expr, Trigger, Unit};
+use crate::script::Checker;
+use crate::source::{Diagnostic, Span};
+
+const OF_SCENARIO: [&str; 4] = ["start", "end", "seed", "law"];
+pub const EXAMPLES: &str = "for example `literacy=80`, `Austria.literacy=80`, `world.tension=5`, `riot.months=24`, `riot.2.weight=3` or `end=1900`";
+
+pub struct Setting {
+    /// What stands before the name's last point.
+    pub owner: Option<String>,
+    pub name: String,
+    pub text: String,
+    pub span: Span,
+    /// The world has taken it, so it is not about an event.
+    pub claimed: std::cell::Cell<bool>,
+}
+
+impl Setting {
+    /// The value as TOML reads it. A shell has usually eaten the quotes, so anything else is text.
+    pub fn value(&self) -> Value {
+        self.text.parse().unwrap_or_else(|_| Value::String(self.text.clone()))
+    }
+
+    fn is_of_scenario(&self) -> bool {
+        self.owner.is_none() && OF_SCENARIO.contains(&self.name.as_str())
+    }
+
+    fn amount(&self) -> Result<f64, Diagnostic> {
+        let amount = self.text.parse::<f64>().ok().filter(|amount| *amount >= 0.0);
+        amount.map(f64::abs).ok_or_else(|| {
+            Diagnostic::error("type", format!("`{}` must be a number, 0 or more", self.name)).at(self.span)
+        })
+    }
+}
+
+pub struct Settings(Vec<Setting>);
+
+impl Settings {
+    pub fn read(written: &[String], reader: &mut Reader) -> Self {
+        let read = |written: &String| {
+            let span = reader.argument("--set", written);
+            let Some((path, text)) = written.split_once('=') else {
+                return reader
+                    .fail(Diagnostic::error("setting", "a setting is written NAME=VALUE").at(span).help(EXAMPLES));
+            };
+            let (owner, name) =
+                path.trim().rsplit_once('.').map_or((None, path.trim()), |(owner, name)| (Some(owner), name));
+            let (owner, name, text) = (owner.map(str::to_owned), name.to_owned(), text.trim().to_owned());
+            Some(Setting { owner, name, text, span, claimed: false.into() })
+        };
+        let mut settings: Vec<Setting> = written.iter().filter_map(read).collect();
+        // One nation's value beats everyone's, whichever was given first.
+        settings.sort_by_key(|setting| setting.owner.is_some());
+        Self(settings)
+    }
+
+    pub fn of_scenario(&self, name: &str) -> Option<(Value, Span)> {
+        let setting = self.0.iter().rfind(|setting| setting.is_of_scenario() && setting.name == name)?;
+        // As text, 1836.10 stays October.
+        let value = if matches!(name, "start" | "end") {
+            Value::String(setting.text.trim_matches('"').into())
+        } else {
+            setting.value()
+        };
+        Some((value, setting.span))
+    }
+
+    /// Those that are about a variable or an event.
+    pub fn of_the_mods(&self) -> impl Iterator<Item = &Setting> {
+        self.0.iter().filter(|setting| !setting.is_of_scenario())
+    }
+
+    pub fn change_events(&self, events: &mut [Event], checker: &mut Checker) {
+        for setting in self.of_the_mods().filter(|setting| !setting.claimed.get()) {
+            if let Some(Err(problem)) = change_event(setting, events, checker) {
+                checker.diagnostics.push(problem);
+            }
+        }
+    }
+}
+
+/// `None` if the problem has already been reported.
+fn change_event(setting: &Setting, events: &mut [Event], checker: &mut Checker) -> Option<Result<(), Diagnostic>> {
+    let (owner, span) = (setting.owner.as_deref().unwrap_or_default(), setting.span);
+    let unknown = |id: &str| Diagnostic::error("setting", format!("there is no event `{id}`")).at(span).help(EXAMPLES);
+    if let Some(unit) = Unit::named(&setting.name) {
+        let event = checker.event_or(owner, || unknown(owner))?;
+        return Some(match &mut events[event.index()].trigger {
+            Trigger::Mtth(mtth) => setting.amount().map(|amount| (mtth.amount, mtth.unit) = (amount, unit)),
+            _ => Err(Diagnostic::error("setting", format!("`{owner}` has no `mtth` to change")).at(span)),
+        });
+    }
+    let Some((id, option)) = owner.rsplit_once('.').filter(|_| setting.name == "weight") else {
+        let problem = match checker.find_event(owner) {
+            Some(_) => format!(
+                "only an event's `months`, `days`, `years` and its options' `weight` can be set, not `{}`",
+                setting.name
+            ),
+            None => format!("there is no nation or event `{owner}`"),
+        };
+        let diagnostic = Diagnostic::error("setting", problem).at(span).help(EXAMPLES);
+        checker.diagnostics.unknown(diagnostic, owner, checker.world.nation_ids().chain(["world"]));
+        return None;
+    };
+    let event = checker.event_or(id, || unknown(id))?;
+    let option = checker.option(event, option, span)?;
+    let weight = &mut events[event.index()].options[option as usize].weight;
+    Some(setting.amount().map(|amount| *weight = Expr::constant(amount, weight.span)))
+}

@@ -1,0 +1,70 @@
+//! A scenario's dates, seed and law.
+
+use toml::{Spanned, Value};
+
+use super::dates;
+use super::mods::Scenario;
+use super::reader::Reader;
+use super::schema::ScenarioFile;
+use super::settings::Settings;
+use crate::model::limits::MAX_MONTHS;
+use crate::model::{Assumption, Calendar, Law, Month};
+use crate::source::{Diagnostic, Span, grouped, list_of};
+
+const USUAL_START: Month = Month::new(1836, 1);
+const USUAL_MONTHS: i32 = 1200;
+
+pub fn read(
+    scenario: &Scenario,
+    settings: &Settings,
+    assumptions: &mut Vec<Assumption>,
+    reader: &mut Reader,
+) -> (Calendar, u64, Law) {
+    let given = |name: &str, field: fn(&ScenarioFile) -> &Option<Spanned<Value>>| -> Option<(Value, Span)> {
+        settings.of_scenario(name).or_else(|| {
+            let scenario = scenario.as_ref()?;
+            field(&scenario.content).as_ref().map(|value| (value.get_ref().clone(), scenario.span(value)))
+        })
+    };
+    let (start, end) = (given("start", |file| &file.start), given("end", |file| &file.end));
+    let calendar = calendar(start.as_ref(), end.as_ref());
+    let seed = given("seed", |file| &file.seed).map_or(Ok(1), |(value, span)| seed(&value, span));
+    let law = given("law", |file| &file.law).map_or(Ok(Law::Mean), |(value, span)| law(&value, span));
+
+    let problems = [calendar.as_ref().err(), seed.as_ref().err(), law.as_ref().err()];
+    reader.diagnostics.extend(problems.into_iter().flatten().cloned());
+    let calendar = calendar.unwrap_or(Calendar { start: USUAL_START, months: USUAL_MONTHS as u32 });
+    for (name, written, month) in [("start", &start, calendar.start), ("end", &end, calendar.end())] {
+        if written.is_none() {
+            assumptions.push(Assumption { name: name.into(), value: month.to_string() });
+        }
+    }
+    (calendar, seed.unwrap_or_default(), law.unwrap_or_default())
+}
+
+fn calendar(start: Option<&(Value, Span)>, end: Option<&(Value, Span)>) -> Result<Calendar, Diagnostic> {
+    let month = |(value, span): &(Value, Span)| dates::read(value, *span).map(|date| date.month);
+    let first = start.map_or(Ok(USUAL_START), month)?;
+    let last = end.map_or(Ok(Month(first.0 + USUAL_MONTHS)), month)?;
+    let problem = match u32::try_from(last.0 - first.0) {
+        Ok(months @ 1..=MAX_MONTHS) => return Ok(Calendar { start: first, months }),
+        Ok(1..) => {
+            Diagnostic::error("limit", format!("a campaign can last at most {} months", grouped(MAX_MONTHS.into())))
+        }
+        _ => Diagnostic::error("date", format!("the campaign ends ({last}) no later than it starts ({first})"))
+            .help("`end` is the first month that is not played, so it must come after `start`"),
+    };
+    Err(problem.at(end.map_or(Span::default(), |end| end.1)))
+}
+
+fn seed(value: &Value, span: Span) -> Result<u64, Diagnostic> {
+    let seed = value.as_integer().and_then(|seed| u64::try_from(seed).ok());
+    seed.ok_or_else(|| Diagnostic::error("type", "a seed is a whole number, 0 or more").at(span))
+}
+
+fn law(value: &Value, span: Span) -> Result<Law, Diagnostic> {
+    Law::ALL.into_iter().find(|law| value.as_str() == Some(law.name())).ok_or_else(|| {
+        let laws = list_of(Law::ALL.map(|law| format!("\"{}\"", law.name())), "or");
+        Diagnostic::error("unknown-law", format!("there is no law {value}")).at(span).help(format!("write {laws}"))
+    })
+}

@@ -1,0 +1,90 @@
+//! Starts a mod, or gives existing scripts the files that they lack.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use super::mods::{MANIFEST, SCENARIO, child, files_in};
+use super::reader::Reader;
+use super::{Options, load, values};
+use crate::model::{KindId, Model};
+use crate::source::{Diagnostic, Error, write_atomically};
+
+const STARTER: [(&str, &str); 4] = [
+    ("events/harvest.events", include_str!("starter/harvest.events")),
+    ("localization/en.toml", include_str!("starter/en.toml")),
+    (MANIFEST, include_str!("starter/mod.toml")),
+    (SCENARIO, include_str!("starter/scenario.toml")),
+];
+
+/// Makes `folder` a mod with a scenario, and returns the files written. It never replaces a file.
+///
+/// A folder with no scripts gets a small working mod. One with scripts gets a `mod.toml` and a `scenario.toml` that
+/// spell out what would otherwise be assumed.
+pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let refuse = |message: String, help: &str| Error::from(Diagnostic::error("init", message).help(help));
+    if let Some(scenario) = child(folder, SCENARIO) {
+        return Err(refuse(
+            format!("{} is already there", scenario.display()),
+            "`portent odds` with the folder's name plays it",
+        ));
+    }
+    let has_manifest = child(folder, MANIFEST).is_some();
+    let files: Vec<(&str, String)> =
+        if has_manifest || !files_in(folder, usize::MAX, "events", &mut Reader::default()).is_empty() {
+            let model = load(folder, &Options::default())?.model;
+            let manifest = (!has_manifest).then(|| (MANIFEST, manifest(folder, &model)));
+            manifest.into_iter().chain([(SCENARIO, scenario(&model))]).collect()
+        } else {
+            STARTER.iter().map(|&(name, text)| (name, text.to_owned())).collect()
+        };
+
+    let paths: Vec<PathBuf> = files.iter().map(|file| folder.join(file.0)).collect();
+    if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
+        return Err(refuse(format!("{} is already there", taken.display()), "choose a new folder"));
+    }
+    for (path, (_, text)) in paths.iter().zip(&files) {
+        write_atomically(path, |out| out.write_all(text.as_bytes()))?;
+    }
+    Ok(paths)
+}
+
+/// A name as a TOML key.
+fn key(name: &str) -> String {
+    let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+    if is_bare { name.to_owned() } else { quoted(name) }
+}
+
+/// JSON's strings are also TOML's, and are always on one line.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+fn manifest(folder: &Path, model: &Model) -> String {
+    let name = folder.canonicalize().ok().and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
+    let mut text = format!("name = {}\n", quoted(&name.unwrap_or_default()));
+    let headings = [
+        (
+            KindId::NATION,
+            "# Each nation has its own. To keep a number in range: { default = 30, min = 0, max = 100 }\n[variables]",
+        ),
+        (KindId::WORLD, "# The whole campaign shares these. Scripts write them as world.name\n[world]"),
+    ];
+    for (kind, heading) in headings {
+        let _ = writeln!(text, "\n{heading}");
+        for (_, variable) in model.world.variables_of(kind).filter(|(id, _)| Some(*id) != model.world.kind(kind).exists)
+        {
+            let _ = writeln!(text, "{} = {}", key(&variable.name), values::zero(variable.of_type));
+        }
+    }
+    text
+}
+
+fn scenario(model: &Model) -> String {
+    let (start, end) = (model.calendar.start.year(), model.calendar.end().year());
+    let mut text = format!("mods = [\".\"]\nstart = {start}\nend = {end}\n\n");
+    text += "# Under a nation's heading, list the values that it starts with, and any modifiers = [\"name\"].\n";
+    for id in model.world.nation_ids() {
+        let _ = writeln!(text, "[nations.{}]", key(id));
+    }
+    text
+}

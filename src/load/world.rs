@@ -1,0 +1,260 @@
+//! The nations and variables: as declared, or else as the scripts imply.
+
+use foldhash::HashMap;
+use toml::Value as Toml;
+
+use super::mods::{Mod, Scenario};
+use super::reader::Reader;
+use super::schema::Table;
+use super::settings::{EXAMPLES, Setting, Settings};
+use super::values;
+use crate::model::limits::{MAX_NATIONS, MAX_PAIRS};
+use crate::model::{Assumption, KindId, Model, Symbol, Type, Value, Variable, VariableId, World};
+use crate::script::ast::Script;
+use crate::script::{Inference, is_name, is_reserved};
+use crate::source::{Diagnostic, Diagnostics, FileId, Span, count_of, grouped};
+
+/// Stands for all the nations that the scripts do not name.
+const ANY_OTHER_NATION: &str = "Other";
+const DECLARATION_KEYS: [&str; 3] = ["default", "min", "max"];
+
+pub fn read(
+    scenario: &Scenario,
+    mods: &[Mod],
+    scripts: &[Vec<Script>],
+    settings: &Settings,
+    assumptions: &mut Vec<Assumption>,
+    reader: &mut Reader,
+) -> Option<World> {
+    let manifests = mods.iter().filter_map(|found| found.manifest.as_ref());
+    let tables: Vec<(FileId, &Table, &Table)> = (manifests
+        .map(|it| (it.file, &it.content.variables, &it.content.world)))
+    .chain(scenario.iter().map(|it| (it.file, &it.content.variables, &it.content.world)))
+    .collect();
+    let listed = scenario.as_ref().filter(|scenario| !scenario.content.nations.is_empty());
+    let inference = listed.is_none().then(|| Inference::of(scripts.iter().flatten(), &reader.sources));
+
+    let mut ids: Vec<(&str, Span)> = Vec::new();
+    if let Some(scenario) = listed {
+        ids.extend(scenario.content.nations.keys().map(|id| (id.get_ref().as_str(), scenario.span(id))));
+    }
+    if let Some(inference) = &inference {
+        ids.extend(inference.nations.iter().map(|(id, span)| (id.as_str(), *span)));
+        for &(file, variables, world) in &tables {
+            for value in variables.values().chain(world.values()) {
+                let members = values::strings(value.get_ref().get("default").unwrap_or(value.get_ref()));
+                ids.extend(members.into_iter().flatten().map(|id| (id, Span::new(file, value.span()))));
+            }
+        }
+    }
+    let world = World::of_nations(ids.iter().map(|id| id.0).chain(inference.as_ref().map(|_| ANY_OTHER_NATION)));
+    if world.nations().len() > MAX_NATIONS {
+        let message = format!("there are more than {} nations", grouped(MAX_NATIONS as u64));
+        return reader.fail(Diagnostic::error("limit", message).at(ids[ids.len().min(MAX_NATIONS + 1) - 1].1));
+    }
+    if inference.is_some() {
+        assumptions
+            .push(Assumption { name: "nations".into(), value: world.nation_ids().collect::<Vec<_>>().join(", ") });
+    }
+
+    let by_name = HashMap::from_iter([((KindId::NATION, "exists".to_owned()), (VariableId(0), None))]);
+    let mut builder = Builder { world, by_name, diagnostics: &mut reader.diagnostics };
+    for &(file, variables, world) in &tables {
+        for (kind, table) in [(KindId::NATION, variables), (KindId::WORLD, world)] {
+            for (name, value) in table {
+                builder.declare(kind, name.get_ref(), Span::new(file, name.span()), value.get_ref());
+            }
+        }
+    }
+    for (kind, name, of_type, span) in inference.iter().filter(|_| tables.is_empty()).flat_map(|it| &it.variables) {
+        let zero = values::zero(*of_type);
+        builder.declare(*kind, name, *span, &zero);
+        let name = if *kind == KindId::WORLD { format!("world.{name}") } else { name.clone() };
+        assumptions.push(Assumption { name, value: zero.to_string() });
+    }
+    if let Some(scenario) = listed {
+        for (id, entries) in &scenario.content.nations {
+            let Some(nation) = builder.world.find_nation(id.get_ref()) else {
+                builder
+                    .diagnostics
+                    .push(Diagnostic::error("name", "a nation's id cannot be empty").at(scenario.span(id)));
+                continue;
+            };
+            for (name, value) in entries {
+                builder.give(nation, name.get_ref(), scenario.span(name), value.get_ref(), scenario.span(value));
+            }
+        }
+    }
+    settings.of_the_mods().for_each(|setting| builder.change(setting, assumptions));
+    Some(builder.world)
+}
+
+struct Builder<'d> {
+    world: World,
+    /// With the place of each declaration.
+    by_name: HashMap<(KindId, String), (VariableId, Option<Span>)>,
+    diagnostics: &'d mut Diagnostics,
+}
+
+impl Builder<'_> {
+    /// A second declaration gives a new default, and keeps any bound that it does not mention.
+    fn declare(&mut self, kind: KindId, name: &str, span: Span, written: &Toml) {
+        let earlier = self.by_name.get(&(kind, name.to_owned())).copied();
+        let variable = self.shape(kind, name, span, written, earlier);
+        let Ok(mut variable) = variable.map_err(|problem| self.diagnostics.push(problem)) else { return };
+        let default = if written.is_table() { written.get("default") } else { Some(written) };
+        variable.default = match (default, &variable.default) {
+            (Some(value), blank) => {
+                values::read(&variable, value, span, &mut self.world, self.diagnostics).unwrap_or(blank.clone())
+            }
+            (None, Value::Scalar(value)) => Value::Scalar(value.clamp(variable.min, variable.max)),
+            (None, set) => set.clone(),
+        };
+        match earlier {
+            Some((id, _)) => self.world.variables[id.index()] = variable,
+            None => {
+                self.by_name.insert((kind, name.to_owned()), (VariableId::new(self.world.variables.len()), Some(span)));
+                self.world.variables.push(variable);
+            }
+        }
+    }
+
+    /// The variable with its type and bounds, but not yet its default.
+    fn shape(
+        &self,
+        kind: KindId,
+        name: &str,
+        span: Span,
+        written: &Toml,
+        earlier: Option<(VariableId, Option<Span>)>,
+    ) -> Result<Variable, Diagnostic> {
+        let refuse = |code: &'static str, message: String| Diagnostic::error(code, message).at(span);
+        if is_reserved(name) || matches!(earlier, Some((_, None))) {
+            return Err(refuse("name", format!("`{name}` is built into the language")).help("choose another name"));
+        }
+        if !is_name(name) {
+            let help = "use letters, digits and `_`, starting with a letter";
+            return Err(refuse("name", format!("a script could not spell `{name}`")).help(help));
+        }
+        let mut keys = written.as_table().into_iter().flat_map(|table| table.keys());
+        if let Some(key) = keys.find(|key| !DECLARATION_KEYS.contains(&key.as_str())) {
+            let diagnostic = refuse("unknown-key", format!("`{key}` means nothing in a variable"));
+            let near = crate::source::nearest(key, DECLARATION_KEYS);
+            return Err(diagnostic.help("a variable can have `default`, `min` and `max`").did_you_mean(near));
+        }
+        let default = if written.is_table() { written.get("default") } else { Some(written) };
+        let of_type = default.map_or(Some(Type::Number), values::type_of).ok_or_else(|| {
+            refuse("type", format!("`{name}` must be a number, true or false, text, or a list of nations"))
+        })?;
+        let blank = if of_type == Type::Set { Value::Set(Vec::new()) } else { Value::Scalar(0.0) };
+        let mut variable = match earlier.map(|(id, first)| (self.world.variable(id), first)) {
+            Some((known, Some(first))) if known.of_type != of_type => {
+                let message =
+                    format!("`{name}` is {} here, but was {}", of_type.described(), known.of_type.described());
+                return Err(refuse("type", message).related(first, "first declared here"));
+            }
+            Some((known, _)) => known.clone(),
+            None => Variable::unbounded(name, kind, of_type, blank),
+        };
+        for (key, bound, no_bound) in
+            [("min", &mut variable.min, f64::NEG_INFINITY), ("max", &mut variable.max, f64::INFINITY)]
+        {
+            match written.get(key).map(values::number) {
+                None => {}
+                Some(Some(limit)) if of_type == Type::Number && (limit.is_finite() || limit == no_bound) => {
+                    *bound = limit
+                }
+                Some(_) => {
+                    return Err(refuse("type", format!("`{key}` must be a number, and only a number can have one")));
+                }
+            }
+        }
+        match variable.min <= variable.max {
+            true => Ok(variable),
+            false => Err(refuse("out-of-range", format!("the `min` of `{name}` is above its `max`"))),
+        }
+    }
+
+    fn find(&mut self, kind: KindId, name: &str, span: Span, help: &str) -> Option<VariableId> {
+        let found = self.by_name.get(&(kind, name.to_owned())).map(|known| known.0);
+        if found.is_none() {
+            let diagnostic = Diagnostic::error("unknown-variable", format!("there is no variable `{name}`")).at(span);
+            let known = self.world.variables_of(kind).map(|(_, variable)| variable.name.as_str());
+            self.diagnostics.unknown(diagnostic.help(help), name, known.chain(["modifiers"]));
+        }
+        found
+    }
+
+    fn value(&mut self, variable: VariableId, written: &Toml, span: Span) -> Option<Value> {
+        values::read(&self.world.variable(variable).clone(), written, span, &mut self.world, self.diagnostics)
+    }
+
+    /// One line under a nation's heading.
+    fn give(&mut self, nation: Symbol, name: &str, name_span: Span, written: &Toml, span: Span) -> Option<()> {
+        let is_a_variable = self.by_name.contains_key(&(KindId::NATION, name.to_owned()));
+        match values::strings(written) {
+            Some(names) if name == "modifiers" => {
+                self.world.entities[nation.index()].modifiers =
+                    names.iter().map(|name| self.world.modifier(name)).collect();
+            }
+            None if name == "modifiers" && !is_a_variable => {
+                let diagnostic = Diagnostic::error("type", "`modifiers` must be a list of names").at(span);
+                self.diagnostics.push(diagnostic.help("write it like `[\"atWar\"]`"));
+            }
+            _ => {
+                let variable = self.find(KindId::NATION, name, name_span, "declare it under `[variables]`")?;
+                let value = self.value(variable, written, span)?;
+                self.world.entities[nation.index()].values.push((variable, value));
+            }
+        }
+        Some(())
+    }
+
+    /// Applies a setting, unless it is about an event.
+    fn change(&mut self, setting: &Setting, assumptions: &mut Vec<Assumption>) {
+        let Setting { owner, name, span, .. } = setting;
+        let nation = owner.as_deref().and_then(|id| self.world.find_nation(id));
+        let kind = if owner.as_deref() == Some("world") && nation.is_none() { KindId::WORLD } else { KindId::NATION };
+        let of_type = self.by_name.get(&(kind, name.clone())).map(|known| self.world.variable(known.0).of_type);
+        let could_be_an_event = of_type.is_none() && crate::model::Unit::named(name).is_some();
+        if owner.is_some() && kind == KindId::NATION && (nation.is_none() || could_be_an_event) {
+            return;
+        }
+        setting.claimed.set(true);
+        let written = match (of_type, setting.value()) {
+            (Some(Type::String), value) if !value.is_str() => Toml::String(setting.text.clone()),
+            (Some(Type::Set) | None, Toml::String(list)) => {
+                let items = list.trim_matches(['[', ']']).split(',').map(str::trim).filter(|item| !item.is_empty());
+                Toml::Array(items.map(Toml::from).collect())
+            }
+            (_, value) => value,
+        };
+        if let Some(nation) = nation {
+            self.give(nation, name, *span, &written, *span);
+        } else if let Some(variable) = self.find(kind, name, *span, EXAMPLES)
+            && let Some(value) = self.value(variable, &written, *span)
+        {
+            self.world.entities.iter_mut().for_each(|entity| entity.values.retain(|given| given.0 != variable));
+            self.world.variables[variable.index()].default = value;
+            assumptions.retain(|assumption| assumption.name != self.world.variable(variable).full_name());
+        }
+    }
+}
+
+/// Refuses a world whose state would not fit in memory.
+pub fn too_large(model: &Model, scenario: &Scenario) -> Option<Diagnostic> {
+    let (nations, world) = (model.world.nations().len(), &model.world);
+    let each = model.events.len() + world.variables.len() + world.modifiers.count();
+    (nations * each > MAX_PAIRS).then(|| {
+        let message = format!(
+            "{} times {} events, variables and modifiers is more than {}",
+            count_of(nations, "nation"),
+            grouped(each as u64),
+            grouped(MAX_PAIRS as u64)
+        );
+        let span = scenario.as_ref().and_then(|it| Some(it.span(it.content.nations.last()?.0)));
+        Diagnostic::error("limit", message)
+            .at(span.unwrap_or_default())
+            .help("leave out the nations that do not matter")
+    })
+}

@@ -1,0 +1,96 @@
+//! The verdict on a set of files.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::Report;
+use super::csv::{BLANK, Cell, Sheet};
+use super::words::write_assumptions;
+use crate::load::Loaded;
+use crate::model::{Assumption, KindId};
+use crate::source::{Diagnostic, Error, Position, Severity, Sources, count_of};
+
+/// What loading found. The counts are `None` if it failed.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Checked {
+    pub events: Option<usize>,
+    pub decisions: Option<usize>,
+    /// Those that exist at the start.
+    pub nations: Option<usize>,
+    pub assumptions: Vec<Assumption>,
+    diagnostics: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Problem {
+    severity: Severity,
+    code: &'static str,
+    #[serde(flatten)]
+    position: Option<Position>,
+    message: String,
+    help: Option<String>,
+}
+
+impl Checked {
+    pub fn new(outcome: &Result<Loaded, Error>) -> Self {
+        let Loaded { model, warnings } = match outcome {
+            Ok(loaded) => loaded,
+            Err(error) => return Self { diagnostics: problems(&error.diagnostics, &error.sources), ..Self::default() },
+        };
+        let decisions = model.events.iter().filter(|event| event.is_decision()).count();
+        Self {
+            events: Some(model.events.len() - decisions),
+            decisions: Some(decisions),
+            nations: Some(
+                model.world.nations().filter(|&nation| model.world.starts_existing(KindId::NATION, nation)).count(),
+            ),
+            assumptions: model.assumptions.clone(),
+            diagnostics: problems(warnings, &model.sources),
+        }
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.diagnostics.iter().filter(|problem| problem.severity == severity).count()
+    }
+}
+
+fn problems(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Problem> {
+    let problem = |diagnostic: &Diagnostic| Problem {
+        severity: diagnostic.severity,
+        code: diagnostic.code,
+        position: diagnostic.span.map(|span| sources.position(span)),
+        message: diagnostic.message.clone(),
+        help: diagnostic.help.clone(),
+    };
+    diagnostics.iter().map(problem).collect()
+}
+
+impl Report for Checked {
+    fn write_text(&self, _: bool, out: &mut dyn Write) -> io::Result<()> {
+        let (Some(events), Some(decisions), Some(nations)) = (self.events, self.decisions, self.nations) else {
+            return writeln!(out, "Found {}.", count_of(self.count(Severity::Error), "error"));
+        };
+        let found = match self.count(Severity::Warning) {
+            0 => "no problems".into(),
+            warnings => count_of(warnings, "warning"),
+        };
+        let (events, decisions, nations) =
+            (count_of(events, "event"), count_of(decisions, "decision"), count_of(nations, "nation"));
+        writeln!(out, "Checked {events}, {decisions} and {nations}: {found}.")?;
+        write_assumptions(&self.assumptions, out)
+    }
+
+    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut sheet = Sheet::new(out, &["row", "id", "text", "file", "line", "column", "help"])?;
+        for Problem { severity, code, position, message, help } in &self.diagnostics {
+            let severity = if *severity == Severity::Error { "error" } else { "warning" };
+            let place = position.as_ref().map_or([BLANK; 3], |at| {
+                [Cell::Text(&at.file), Cell::Number(at.line as f64), Cell::Number(at.column as f64)]
+            });
+            let help = Cell::Text(help.as_deref().unwrap_or_default());
+            sheet.row([[severity, code, message].map(Cell::Text), place].concat().into_iter().chain([help]))?;
+        }
+        sheet.finish_with(&[], &self.assumptions)
+    }
+}

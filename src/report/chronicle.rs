@@ -1,0 +1,192 @@
+//! The chronicle of one campaign.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::Report;
+use super::csv::{BLANK, Cell, Sheet};
+use super::words::{Grid, conditions, number, write_assumptions};
+use crate::sim::Cause;
+use crate::source::{count_of, printable};
+use crate::study::{ChangeEntry, Chronicle, Effect, Entry, FiringEntry, Plain};
+
+/// An effect on every nation would otherwise fill the screen.
+const MAX_CHANGES: usize = 8;
+const MAX_NATION_WIDTH: usize = 24;
+
+/// Serializes a sequence without gathering it first.
+struct Streamed<F>(F);
+
+impl<I: Iterator<Item: Serialize>, F: Fn() -> I> Serialize for Streamed<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
+impl Serialize for Chronicle<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let model = self.model;
+        let nations: indexmap::IndexMap<&str, _> = self.nations().map(|nation| (nation.id, nation)).collect();
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("seed", &model.seed)?;
+        map.serialize_entry("campaign", &self.campaign)?;
+        map.serialize_entry("law", &model.law)?;
+        map.serialize_entry("start", &model.calendar.start)?;
+        map.serialize_entry("end", &model.calendar.end())?;
+        map.serialize_entry("assumptions", &model.assumptions)?;
+        map.serialize_entry("firings", &Streamed(|| self.firings()))?;
+        map.serialize_entry("actions", &Streamed(|| self.actions()))?;
+        map.serialize_entry("nations", &nations)?;
+        map.serialize_entry("world", &self.world)?;
+        map.end()
+    }
+}
+
+impl Report for Chronicle<'_> {
+    fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+        let model = self.model;
+        let conditions = conditions(model.calendar.start, model.calendar.end(), model.law);
+        writeln!(out, "Campaign {} of seed {}, {conditions}", self.campaign, model.seed)?;
+        write_assumptions(&model.assumptions, out)?;
+        writeln!(out)?;
+
+        let width = self.nations().map(|nation| nation.id.chars().count()).max().unwrap_or(0).min(MAX_NATION_WIDTH);
+        let margin = " ".repeat(width + "1836-01-01    ".len());
+        let mut is_empty = true;
+        for entry in self.entries() {
+            let (date, nation, heading, changes) = match &entry {
+                Entry::Firing(firing) => (firing.date, firing.nation, heading(firing), &firing.changes),
+                Entry::Action(action) => {
+                    (action.date, action.nation, "An action of the scenario".into(), &action.changes)
+                }
+            };
+            writeln!(out, "{date}  {:width$}  {}", printable(nation), printable(&heading))?;
+            let mut line = |label: &str, text: Option<&str>| match text.filter(|text| !text.is_empty()) {
+                Some(text) => writeln!(out, "{margin}  {label}{}", printable(text)),
+                None => Ok(()),
+            };
+            if let Entry::Firing(firing) = &entry {
+                line("", firing.description.filter(|_| verbose))?;
+                line("Picture: ", firing.image_name.filter(|_| verbose))?;
+                line("> ", firing.text)?;
+                line("  ", firing.hover_text.filter(|_| verbose))?;
+            }
+            line("", Some(&describe(changes, nation, if verbose { usize::MAX } else { MAX_CHANGES })))?;
+            is_empty = false;
+        }
+        if is_empty {
+            writeln!(out, "Nothing happened.")?;
+        }
+        write_ending(self, out)
+    }
+
+    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let headings = ["row", "id", "text", "date", "nation", "option", "option_text", "cause", "parent", "changes"];
+        let mut sheet = Sheet::new(out, &headings)?;
+        for entry in self.entries() {
+            match entry {
+                Entry::Firing(firing) => {
+                    let kind = if firing.is_decision { "decision" } else { "event" };
+                    let (date, changes) =
+                        (firing.date.to_string(), describe(&firing.changes, firing.nation, usize::MAX));
+                    let names =
+                        [kind, firing.event, firing.title.unwrap_or_default(), &date, firing.nation].map(Cell::Text);
+                    sheet.row(names.into_iter().chain([
+                        firing.option.map_or(BLANK, |option| Cell::Number(f64::from(option))),
+                        Cell::Text(firing.text.unwrap_or_default()),
+                        Cell::Text(firing.cause.name()),
+                        firing.parent.map_or(BLANK, |parent| Cell::Number(parent as f64)),
+                        Cell::Text(&changes),
+                    ]))?;
+                }
+                Entry::Action(action) => {
+                    let (date, changes) =
+                        (action.date.to_string(), describe(&action.changes, action.nation, usize::MAX));
+                    sheet.row(["action", "", "", &date, action.nation, "", "", "", "", &changes].map(Cell::Text))?;
+                }
+            }
+        }
+        let model = self.model;
+        let settings = [
+            ("seed", model.seed.to_string()),
+            ("campaign", self.campaign.to_string()),
+            ("law", model.law.name().into()),
+        ];
+        sheet.finish_with(&settings, &model.assumptions)
+    }
+}
+
+fn heading(firing: &FiringEntry) -> String {
+    let verb = if firing.is_decision { "taken in" } else { "fired by" };
+    let cause: Cow<str> = match (firing.cause, firing.sender) {
+        (_, Some((nation, event))) if nation == firing.nation => format!("{verb} {event}").into(),
+        (_, Some((nation, event))) => format!("{verb} {event} in {nation}").into(),
+        (Cause::Action, None) => format!("{verb} an action").into(),
+        (Cause::Decision, None) => "a decision".into(),
+        (_, None) => "by its MTTH".into(),
+    };
+    match firing.title {
+        Some(title) => format!("{title}  ({}, {cause})", firing.event),
+        None => format!("{}  ({cause})", firing.event),
+    }
+}
+
+/// The first `most` changes, in one line. Those of `nation` itself go without its name.
+fn describe(changes: &[ChangeEntry], nation: &str, most: usize) -> String {
+    let mut line = String::new();
+    for change in changes.iter().take(most) {
+        line.extend([if line.is_empty() { "" } else { "; " }, if change.secret { "(secret) " } else { "" }]);
+        match change.nation {
+            None => line += "world.",
+            Some(other) if other != nation => line.extend([other, ": "]),
+            Some(_) => {}
+        }
+        match &change.what {
+            Effect::Assigned { variable, from, to } => line.extend([variable, " ", &value(from), " -> ", &value(to)]),
+            Effect::Member { variable, member, added } => {
+                line.extend([*variable, if *added { " gains " } else { " loses " }, *member])
+            }
+            Effect::Modifier { modifier, added, months } => {
+                line.extend([if *added { "gains " } else { "loses " }, modifier]);
+                line.extend(months.map(|months| format!(" for {}", count_of(months as usize, "month"))));
+            }
+        }
+    }
+    if changes.len() > most {
+        line += &format!("; and {} more", changes.len() - most);
+    }
+    line
+}
+
+fn value(value: &Plain) -> String {
+    match value {
+        Plain::Number(amount) => number(*amount),
+        Plain::Boolean(truth) => truth.to_string(),
+        Plain::Text(text) => format!("\"{text}\""),
+        Plain::Set(members) => format!("[{}]", members.join(" ")),
+    }
+}
+
+fn write_ending(chronicle: &Chronicle, out: &mut dyn Write) -> io::Result<()> {
+    let listed = |variables: &indexmap::IndexMap<&str, Plain>| {
+        let pairs: Vec<String> = variables.iter().map(|(name, held)| format!("{name}\u{a0}{}", value(held))).collect();
+        pairs.join(", ")
+    };
+    let mut grid = Grid::plain();
+    if !chronicle.world.is_empty() {
+        grid.row(["world".to_owned(), listed(&chronicle.world)]);
+    }
+    for nation in chronicle.nations() {
+        grid.row([
+            nation.id.to_owned(),
+            if nation.exists { listed(&nation.variables) } else { "does not exist".into() },
+        ]);
+        if nation.exists && !nation.modifiers.is_empty() {
+            grid.row([String::new(), format!("modifiers: {}", nation.modifiers.join(", "))]);
+        }
+    }
+    writeln!(out, "\nAt the end")?;
+    grid.write(out)
+}

@@ -1,0 +1,64 @@
+//! Tables for spreadsheets.
+
+use std::io::{self, Write};
+
+use crate::model::Assumption;
+
+#[derive(Clone, Copy)]
+pub enum Cell<'a> {
+    Text(&'a str),
+    Number(f64),
+}
+
+pub const BLANK: Cell = Cell::Text("");
+
+pub struct Sheet<'w> {
+    writer: csv::Writer<&'w mut dyn Write>,
+    columns: usize,
+}
+
+impl<'w> Sheet<'w> {
+    pub fn new(out: &'w mut dyn Write, headings: &[&str]) -> io::Result<Self> {
+        let mut writer = csv::Writer::from_writer(out);
+        writer.write_record(headings).map_err(plain)?;
+        Ok(Self { writer, columns: headings.len() })
+    }
+
+    /// Cells that are left off the end are blank.
+    pub fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> io::Result<()> {
+        for cell in cells.into_iter().chain(std::iter::repeat(BLANK)).take(self.columns) {
+            let written = match cell {
+                // A spreadsheet would run this as a formula.
+                Cell::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
+                    self.writer.write_field(format!("'{text}"))
+                }
+                Cell::Text(text) => self.writer.write_field(text),
+                Cell::Number(number) if number.is_finite() => self.writer.write_field(number.to_string()),
+                Cell::Number(_) => self.writer.write_field(""),
+            };
+            written.map_err(plain)?;
+        }
+        self.writer.write_record(None::<&[u8]>).map_err(plain)
+    }
+
+    /// Ends a sheet whose columns begin `row,id,text` with how its result came about.
+    pub fn finish_with(mut self, settings: &[(&str, String)], assumptions: &[Assumption]) -> io::Result<()> {
+        let settings = settings.iter().map(|(name, value)| ["setting", name, value]);
+        for row in settings.chain(assumptions.iter().map(|it| ["assumed", &it.name, &it.value])) {
+            self.row(row.map(Cell::Text))?;
+        }
+        self.finish()
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+/// Keeps the kind of the error, so that a closed pipe is still known for one.
+fn plain(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}

@@ -1,0 +1,183 @@
+//! Operators and names.
+
+use super::{Checker, Setting};
+use crate::model::{Binary, Expr, ExprKind, KindId, Symbol, Type, Unary, VariableId};
+use crate::script::ast::{self, Path, unescape};
+use crate::script::vocabulary::{BUILT_IN_VALUES, find_function};
+use crate::source::{Diagnostic, Span};
+
+/// `None` once a problem has been reported.
+pub type Checked = Option<(ExprKind, Type)>;
+
+impl Checker<'_> {
+    /// An expression of any type.
+    pub fn expr(&mut self, expr: &ast::Expr, setting: Setting) -> Option<(Expr, Type)> {
+        let (kind, of_type) = self.expr_kind(expr, setting)?;
+        Some((Expr { kind, span: expr.span }, of_type))
+    }
+
+    /// An expression that has to be of one type.
+    pub fn typed(&mut self, expr: &ast::Expr, wanted: Type, setting: Setting) -> Option<Expr> {
+        let (checked, found) = self.expr(expr, setting)?;
+        if found == wanted {
+            return Some(checked);
+        }
+        let message = format!("expected {}, but this is {}", wanted.described(), found.described());
+        let diagnostic = Diagnostic::error("type", message).at(expr.span);
+        self.fail(match (wanted, found) {
+            (Type::Boolean, Type::Number) => diagnostic.help("compare it with something, as in `literacy >= 50`"),
+            (Type::Boolean, Type::String) => {
+                diagnostic.help("compare it with `==`, or test a modifier with `hasModifier`")
+            }
+            (Type::Boolean, Type::Set) => diagnostic.help("ask what it holds, as in `has(neighbours, \"Austria\")`"),
+            (Type::Number, Type::String) => diagnostic.help("a number is written without quotes"),
+            (Type::Number, Type::Set) => diagnostic.help("its size is `count(has(this(neighbours), nationId))`"),
+            (_, Type::Boolean) => diagnostic.help("use `if`, or a `when`, to choose between two values"),
+            _ => diagnostic.help("a variable keeps the type of its default value"),
+        })
+    }
+
+    fn expr_kind(&mut self, expr: &ast::Expr, setting: Setting) -> Checked {
+        match &expr.kind {
+            &ast::ExprKind::Number(value) => Some((ExprKind::Constant(value), Type::Number)),
+            &ast::ExprKind::Boolean(value) => Some((ExprKind::Constant(f64::from(value)), Type::Boolean)),
+            &ast::ExprKind::Text(span) => {
+                Some((ExprKind::Constant(self.world.symbol(&unescape(self.text(span))).value()), Type::String))
+            }
+            ast::ExprKind::Key(_) => self.fail(
+                Diagnostic::error("type", "localized text is only for titles, descriptions and options")
+                    .at(expr.span)
+                    .help("remove the `L__`, so that a campaign is the same in every language"),
+            ),
+            ast::ExprKind::List(_) => self.fail(
+                Diagnostic::error("type", "a list can only be given to a set, as in `allies = [\"France\"]`")
+                    .at(expr.span),
+            ),
+            ast::ExprKind::Name(path) => self.name(*path, setting),
+            ast::ExprKind::Call(path, arguments) => self.call(*path, arguments, expr.span, setting),
+            ast::ExprKind::Unary(operator, operand) => {
+                let of_type = if *operator == Unary::Not { Type::Boolean } else { Type::Number };
+                Some((ExprKind::Unary(*operator, Box::new(self.typed(operand, of_type, setting)?)), of_type))
+            }
+            ast::ExprKind::Binary(operator @ (Binary::Equal | Binary::NotEqual), a, b) => {
+                self.equality(*operator, a, b, setting)
+            }
+            ast::ExprKind::Binary(operator, a, b) => {
+                let [a, b] = [a, b].map(|side| self.typed(side, Type::Number, setting).map(Box::new));
+                Some((ExprKind::Binary(*operator, a?, b?), operator.gives()))
+            }
+            ast::ExprKind::And(parts) => Some((ExprKind::And(self.conditions(parts, setting)?), Type::Boolean)),
+            ast::ExprKind::Or(parts) => Some((ExprKind::Or(self.conditions(parts, setting)?), Type::Boolean)),
+            ast::ExprKind::Invalid => None,
+        }
+    }
+
+    fn conditions(&mut self, parts: &[ast::Expr], setting: Setting) -> Option<Vec<Expr>> {
+        let checked: Vec<Expr> = parts.iter().filter_map(|part| self.typed(part, Type::Boolean, setting)).collect();
+        (checked.len() == parts.len()).then_some(checked)
+    }
+
+    fn equality(&mut self, operator: Binary, left: &ast::Expr, right: &ast::Expr, setting: Setting) -> Checked {
+        let Some((a, of_type)) = self.expr(left, setting) else { return self.expr(right, setting).and(None) };
+        if of_type == Type::Set {
+            let diagnostic = Diagnostic::error("type", "sets cannot be compared").at(left.span);
+            return self.fail(diagnostic.help("ask what one holds, as in `has(neighbours, \"Austria\")`"));
+        }
+        let b = self.typed(right, of_type, setting)?;
+        for (side, other) in [(&a, &b), (&b, &a)] {
+            if is_an_id(side) {
+                self.known_nation(other, Diagnostic::warning);
+            }
+        }
+        Some((ExprKind::Binary(operator, Box::new(a), Box::new(b)), Type::Boolean))
+    }
+
+    /// Text that has to name a nation, if it is written out.
+    pub(super) fn nation_id(&mut self, expr: &ast::Expr, setting: Setting) -> Option<Expr> {
+        let id = self.typed(expr, Type::String, setting)?;
+        self.known_nation(&id, Diagnostic::error);
+        Some(id)
+    }
+
+    fn known_nation(&mut self, id: &Expr, severity: fn(&'static str, String) -> Diagnostic) {
+        let Some(name) = id.as_constant().map(|symbol| self.world.text(Symbol::from_value(symbol))) else { return };
+        if self.world.find_nation(name).is_none() {
+            let diagnostic = severity("unknown-nation", format!("there is no nation `{name}`")).at(id.span);
+            let help = format!("add `[nations.{name}]` to the scenario");
+            self.diagnostics.unknown(diagnostic.help(help), name, self.world.nation_ids());
+        }
+    }
+
+    /// Reports a use of the nation in scope where there is none.
+    pub(super) fn in_scope(&mut self, span: Span, setting: Setting) -> Option<()> {
+        if setting.has_scope {
+            return Some(());
+        }
+        let help = match setting.rule_of {
+            Some(_) => "read it through `any`, `all`, `count`, `sum` or `nation(\"Austria\", ...)`",
+            None => {
+                "name a nation (`nation = ...` in a goal, `--nation` with `--ask`), or use `any`, `all`, `count` or `sum`"
+            }
+        };
+        let message = format!("`{}` belongs to a nation, and there is none here", self.text(span));
+        self.fail(Diagnostic::error("no-nation", message).at(span).help(help))
+    }
+
+    fn name(&mut self, path: Path, setting: Setting) -> Checked {
+        let word = self.text(path.span());
+        match word {
+            "nationId" => self.in_scope(path.name, setting).map(|()| (ExprKind::Id, Type::String)),
+            "year" => Some((ExprKind::Year, Type::Number)),
+            "month" => Some((ExprKind::Month, Type::Number)),
+            _ => {
+                let variable = self.variable(path)?;
+                if path.owner.is_none() {
+                    self.in_scope(path.name, setting)?;
+                }
+                Some((ExprKind::Variable(variable), self.world.variable(variable).of_type))
+            }
+        }
+    }
+
+    pub(super) fn variable(&mut self, path: Path) -> Option<VariableId> {
+        let (name, span) = (self.text(path.name), path.span());
+        let (kind, other, table) = match path.owner.map(|owner| self.text(owner)) {
+            None => (KindId::NATION, KindId::WORLD, "[variables]"),
+            Some("world") => (KindId::WORLD, KindId::NATION, "[world]"),
+            Some(owner) => {
+                let help = format!("for another nation's value, write `nation(\"{owner}\", {name})`");
+                let diagnostic = Diagnostic::error("unknown-name", format!("`{owner}` cannot stand before a `.`"));
+                self.diagnostics.unknown(diagnostic.at(span).help(help), owner, ["world"]);
+                return None;
+            }
+        };
+        let find = |kind: KindId| self.variables.get(&(kind, name.to_owned())).copied();
+        if let Some(variable) = find(kind) {
+            return Some(variable);
+        }
+        let diagnostic =
+            Diagnostic::error("unknown-variable", format!("there is no variable `{}`", self.text(span))).at(span);
+        if let Some(namesake) = find(other) {
+            return self.fail(diagnostic.did_you_mean(Some(&self.world.variable(namesake).full_name())));
+        }
+        if let Some(function) = find_function(name) {
+            return self.fail(diagnostic.help(format!("it is a function: write `{}`", function.example)));
+        }
+        let help = match name {
+            "yes" | "no" => "write `true` or `false`".to_owned(),
+            _ if self.world.find_nation(name).is_some() => format!("a nation's id goes in quotes: \"{name}\""),
+            _ => format!("declare it under `{table}` in mod.toml or in the scenario"),
+        };
+        let built_in = BUILT_IN_VALUES.iter().map(|value| value.0).chain(["true", "false"]);
+        let known = self.world.variables_of(kind).map(|(_, variable)| variable.name.as_str()).chain(built_in);
+        self.diagnostics.unknown(diagnostic.help(help), name, known);
+        None
+    }
+}
+
+fn is_an_id(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Within(_, inner) => is_an_id(inner),
+        kind => matches!(kind, ExprKind::Id),
+    }
+}

@@ -1,0 +1,168 @@
+//! The token stream that the grammar reads, and the ways it recovers from an error.
+
+use winnow::combinator::opt;
+use winnow::error::ParserError;
+use winnow::prelude::*;
+use winnow::stream::{Stateful, Stream, TokenSlice};
+use winnow::token::any;
+
+use super::lex::{Bracket, Kind, Token};
+use crate::source::{Diagnostic, Diagnostics, Span};
+
+/// A name or a string longer than this is cut short in a message.
+const MAX_QUOTED_CHARACTERS: usize = 40;
+
+#[derive(Debug)]
+pub struct Context<'t> {
+    text: &'t str,
+    /// What comes after the tokens: a closing bracket, or nothing.
+    end: Span,
+    pub diagnostics: &'t mut Diagnostics,
+}
+
+pub type Input<'t> = Stateful<TokenSlice<'t, Token>, Context<'t>>;
+
+#[derive(Debug)]
+pub enum Stop {
+    /// Something else may fit here.
+    NoMatch,
+    /// The problem has been reported.
+    Reported,
+}
+
+pub type Parsed<T> = Result<T, Stop>;
+
+impl<'t> ParserError<Input<'t>> for Stop {
+    type Inner = Self;
+
+    fn from_input(_: &Input<'t>) -> Self {
+        Self::NoMatch
+    }
+
+    fn is_backtrack(&self) -> bool {
+        matches!(self, Self::NoMatch)
+    }
+
+    fn into_inner(self) -> Result<Self, Self> {
+        Ok(self)
+    }
+}
+
+pub fn over<'t>(tokens: &'t [Token], text: &'t str, span: Span, diagnostics: &'t mut Diagnostics) -> Input<'t> {
+    Stateful {
+        input: TokenSlice::new(tokens),
+        state: Context { text, end: Span { start: span.end, ..span }, diagnostics },
+    }
+}
+
+pub fn text<'t>(input: &Input<'t>, span: Span) -> &'t str {
+    &input.state.text[span.range()]
+}
+
+pub fn token<'t>(kind: Kind) -> impl Parser<Input<'t>, Span, Stop> {
+    any.verify(move |token: &&Token| token.kind == kind).map(|token: &Token| token.span)
+}
+
+/// Takes the next token if it is this word.
+pub fn keyword(input: &mut Input, word: &str) -> Option<Span> {
+    let span = input.input.first()?.span;
+    (text(input, span) == word).then(|| input.next_token().map_or(span, |token| token.span))
+}
+
+/// The kind of the token this far ahead.
+pub fn ahead(input: &Input, distance: usize) -> Option<Kind> {
+    input.input.get(distance).map(|token| token.kind)
+}
+
+/// The span of the next token, or of what ends the input.
+pub fn here(input: &Input) -> Span {
+    input.input.first().map_or(input.state.end, |token| token.span)
+}
+
+/// From `start` to the last token taken.
+pub fn since(input: &Input, start: Span) -> Span {
+    start.to(input.input.previous_tokens().next().map_or(start, |token| token.span))
+}
+
+pub fn report(input: &mut Input, diagnostic: Diagnostic) -> Stop {
+    input.state.diagnostics.push(diagnostic);
+    Stop::Reported
+}
+
+/// Reports that the next token is not `what` was wanted.
+pub fn expected(input: &mut Input, what: &str, help: &str) -> Stop {
+    if ahead(input, 0) == Some(Kind::Invalid) {
+        return Stop::Reported;
+    }
+    let span = here(input);
+    let found = match text(input, span).chars().take(MAX_QUOTED_CHARACTERS).collect::<String>().as_str() {
+        "" => "the end".to_owned(),
+        found => format!("`{found}`"),
+    };
+    let diagnostic = decimal_comma(input)
+        .unwrap_or_else(|| Diagnostic::error("syntax", format!("expected {what}, found {found}")).at(span).help(help));
+    report(input, diagnostic)
+}
+
+/// Recognises `1,5` with the input stopped at its comma, or just after it.
+fn decimal_comma(input: &Input) -> Option<Diagnostic> {
+    let mut near: Vec<&Token> = input.input.previous_tokens().take(2).collect();
+    near.reverse();
+    near.extend(input.input.iter().take(2));
+    near.windows(3).find_map(|three| {
+        let kinds = [three[0].kind, three[1].kind, three[2].kind];
+        let span = three[0].span.to(three[2].span);
+        (kinds == [Kind::Number, Kind::Comma, Kind::Number] && three[0].span.end + 1 == three[2].span.start).then(
+            || {
+                Diagnostic::error("syntax", format!("`{}` has a comma in it", text(input, span))).at(span).help(
+                    "write a fraction with a point, as in `1.5`, and thousands with nothing between, as in `1500`",
+                )
+            },
+        )
+    })
+}
+
+/// Parses what a pair of brackets holds, as an input of its own, and steps past the pair.
+pub fn bracketed<T>(input: &mut Input, bracket: Bracket, inner: impl FnOnce(&mut Input) -> T) -> Parsed<T> {
+    let opener = any.verify(|token: &&Token| token.kind == Kind::Open(bracket)).parse_next(input)?;
+    let tokens = input.next_slice(opener.inside as usize);
+    let end = any.parse_next(input)?.span;
+    let state = Context { text: input.state.text, end, diagnostics: &mut *input.state.diagnostics };
+    Ok(inner(&mut Stateful { input: TokenSlice::new(tokens), state }))
+}
+
+/// Parses items to the end of the input, with or without commas between them. After an error it skips to where
+/// `restarts` sees the start of another. Also returns whether there was an error.
+pub fn sequence<T>(
+    input: &mut Input,
+    restarts: impl Fn(&Input) -> bool,
+    mut item: impl FnMut(&mut Input) -> Parsed<T>,
+) -> (Vec<T>, bool) {
+    let (mut items, mut damaged) = (Vec::new(), false);
+    while !input.input.is_empty() && !input.state.diagnostics.is_full() {
+        let before = input.input.len();
+        match item(input) {
+            Ok(parsed) => {
+                items.push(parsed);
+                let _ = opt(token(Kind::Comma)).parse_next(input);
+            }
+            Err(_) => {
+                damaged = true;
+                while !input.input.is_empty() && (input.input.len() == before || !restarts(input)) {
+                    skip(input);
+                }
+            }
+        }
+    }
+    items.shrink_to_fit();
+    (items, damaged)
+}
+
+/// Steps over a token, or over a whole pair of brackets.
+fn skip(input: &mut Input) {
+    if let Some(token) = input.next_token()
+        && matches!(token.kind, Kind::Open(_))
+    {
+        input.next_slice(token.inside as usize + 1);
+    }
+}

@@ -1,0 +1,103 @@
+//! Events, decisions and rules, and the fields within them.
+
+use winnow::prelude::*;
+use winnow::stream::Stream;
+
+use super::expr::{expression, whole};
+use super::input::{
+    Input, Parsed, Stop, ahead, bracketed, expected, here, keyword, report, sequence, since, text, token,
+};
+use super::lex::{Bracket, Kind};
+use super::statement::body;
+use crate::script::ast::{Block, Field, FieldValue, Item};
+use crate::script::vocabulary::{DECISION, EVENT, Schema, Shape};
+use crate::source::{Diagnostic, Span, list_of};
+
+const OPENS_BLOCK: Option<Kind> = Some(Kind::Open(Bracket::Curly));
+
+pub fn items(input: &mut Input) -> Vec<Item> {
+    let restarts = |input: &Input| {
+        let follows_a_field =
+            input.input.previous_tokens().next().is_some_and(|token| token.kind == Kind::Assign(None));
+        (ahead(input, 0) == OPENS_BLOCK && !follows_a_field)
+            || matches!(text(input, here(input)), "decision" | "monthly")
+    };
+    sequence(input, restarts, item).0
+}
+
+fn item(input: &mut Input) -> Parsed<Item> {
+    if ahead(input, 0) == Some(Kind::Invalid) {
+        return Err(Stop::Reported);
+    }
+    if keyword(input, "decision").is_some() {
+        return Ok(Item::Decision(block(input, &DECISION)?));
+    }
+    if keyword(input, "monthly").is_some() {
+        return Ok(Item::Rule { of_world: keyword(input, "world").is_some(), body: body(input)? });
+    }
+    if ahead(input, 0) != OPENS_BLOCK {
+        let help = "a script holds events `{ ... }`, decisions `decision { ... }` and rules `monthly { ... }`";
+        return Err(expected(input, "an event, a decision or a rule", help));
+    }
+    Ok(Item::Event(block(input, &EVENT)?))
+}
+
+fn block(input: &mut Input, schema: &Schema) -> Parsed<Block> {
+    if ahead(input, 0) != OPENS_BLOCK {
+        let help = format!("{} is written `{{ {} = ... }}`", schema.name, schema.fields[0].0);
+        return Err(expected(input, "`{`", &help));
+    }
+    let start = here(input);
+    let starts_field =
+        |input: &Input| (ahead(input, 0), ahead(input, 1)) == (Some(Kind::Name), Some(Kind::Assign(None)));
+    let mut seen = Vec::new();
+    let (fields, damaged) = bracketed(input, Bracket::Curly, |input| {
+        sequence(input, starts_field, |input| field(input, schema, &mut seen))
+    })?;
+    Ok(Block { span: since(input, start), fields, damaged })
+}
+
+fn field(input: &mut Input, schema: &Schema, seen: &mut Vec<(&'static str, Span)>) -> Parsed<Field> {
+    if ahead(input, 0) != Some(Kind::Name) {
+        return Err(expected(input, "the name of a field", &fields_of(schema)));
+    }
+    let span = token(Kind::Name).parse_next(input)?;
+    let word = text(input, span);
+    let Some((name, shape)) = schema.field(word) else {
+        let diagnostic = Diagnostic::error("unknown-field", format!("{} has no field `{word}`", schema.name));
+        let names = schema.fields.iter().map(|field| field.0);
+        input.state.diagnostics.unknown(diagnostic.at(span).help(fields_of(schema)), word, names);
+        return Err(Stop::Reported);
+    };
+    if let Some(&(_, first)) = seen.iter().find(|field| field.0 == name) {
+        let diagnostic = Diagnostic::error("repeated-field", format!("`{name}` is given twice")).at(span);
+        return Err(report(input, diagnostic.related(first, "first given here").help("keep one, or join the two")));
+    }
+    seen.push((name, span));
+    if ahead(input, 0) != Some(Kind::Assign(None)) {
+        return Err(expected(input, "`=`", &format!("write `{name} = ...`")));
+    }
+    input.next_token();
+    Ok(Field { name, span, value: value(input, shape)? })
+}
+
+fn fields_of(schema: &Schema) -> String {
+    format!("{} can have {}", schema.name, list_of(schema.fields.iter().map(|field| format!("`{}`", field.0)), "and"))
+}
+
+fn value(input: &mut Input, shape: Shape) -> Parsed<FieldValue> {
+    Ok(match shape {
+        Shape::Value(_) if ahead(input, 0) == OPENS_BLOCK => FieldValue::Expr(bracketed(input, Bracket::Curly, whole)?),
+        Shape::Words | Shape::Value(_) => FieldValue::Expr(expression(input)?),
+        Shape::Statements => FieldValue::Statements(body(input)?),
+        Shape::Block(schema) => FieldValue::Blocks(vec![block(input, schema)?]),
+        Shape::List(schema) if ahead(input, 0) == Some(Kind::Open(Bracket::Square)) => {
+            let starts_block = |input: &Input| ahead(input, 0) == OPENS_BLOCK;
+            let blocks = |input: &mut Input| sequence(input, starts_block, |input| block(input, schema)).0;
+            FieldValue::Blocks(bracketed(input, Bracket::Square, blocks)?)
+        }
+        Shape::List(_) => {
+            return Err(expected(input, "`[`", "a list is written `[ { ... }, { ... } ]`, even with one item"));
+        }
+    })
+}

@@ -1,0 +1,200 @@
+//! The words of the language, as tables that the parser, the checker and the inference all read.
+
+use crate::model::{Aggregate, Binary, History, Type, Unary};
+
+/// What follows a field's `=`.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    /// Plain or localized text.
+    Words,
+    Value(Type),
+    Statements,
+    Block(&'static Schema),
+    List(&'static Schema),
+}
+
+/// The fields that a block may have.
+pub struct Schema {
+    /// As a message names it.
+    pub name: &'static str,
+    pub fields: &'static [(&'static str, Shape)],
+}
+
+const NUMBER: Shape = Shape::Value(Type::Number);
+const CONDITION: Shape = Shape::Value(Type::Boolean);
+
+pub static EVENT: Schema = Schema {
+    name: "an event",
+    fields: &[
+        ("id", Shape::Words),
+        ("imageName", Shape::Words),
+        ("title", Shape::Words),
+        ("description", Shape::Words),
+        ("eligibility", CONDITION),
+        ("eventRepetitionLimit", NUMBER),
+        ("globalRepetitionLimit", NUMBER),
+        ("mtth", Shape::Block(&MTTH)),
+        ("immediate", Shape::Statements),
+        ("options", Shape::List(&OPTION)),
+    ],
+};
+
+pub static DECISION: Schema = Schema {
+    name: "a decision",
+    fields: &[
+        ("id", Shape::Words),
+        ("title", Shape::Words),
+        ("description", Shape::Words),
+        ("eligibility", CONDITION),
+        ("aiWillDo", CONDITION),
+        ("eventRepetitionLimit", NUMBER),
+        ("globalRepetitionLimit", NUMBER),
+        ("effect", Shape::Statements),
+        ("secretEffect", Shape::Statements),
+    ],
+};
+
+static MTTH: Schema = Schema {
+    name: "an `mtth`",
+    fields: &[("months", NUMBER), ("days", NUMBER), ("years", NUMBER), ("modifiers", Shape::List(&FACTOR))],
+};
+
+static FACTOR: Schema = Schema { name: "a modifier", fields: &[("factor", NUMBER), ("when", CONDITION)] };
+
+static OPTION: Schema = Schema {
+    name: "an option",
+    fields: &[
+        ("id", Shape::Words),
+        ("text", Shape::Words),
+        ("hoverText", Shape::Words),
+        ("when", CONDITION),
+        ("weight", NUMBER),
+        ("modifiers", Shape::List(&FACTOR)),
+        ("effect", Shape::Statements),
+        ("secretEffect", Shape::Statements),
+    ],
+};
+
+impl Schema {
+    pub fn field(&self, name: &str) -> Option<(&'static str, Shape)> {
+        self.fields.iter().copied().find(|field| field.0 == name)
+    }
+}
+
+/// What an argument must be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Parameter {
+    Of(Type),
+    /// The name of an event, an option or a modifier, written out.
+    Literal,
+    /// Text that names a nation.
+    Nation,
+    /// Any value; the call gives the same type.
+    Anything,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operation {
+    HasModifier,
+    History(History),
+    Has,
+    This,
+    From,
+    Nation,
+    Aggregate(Aggregate),
+    Unary(Unary),
+    Binary(Binary),
+    Clamp,
+    Random,
+    Normal,
+}
+
+pub struct Function {
+    pub name: &'static str,
+    pub parameters: &'static [Parameter],
+    /// `None` if it is the type of the [`Parameter::Anything`].
+    pub gives: Option<Type>,
+    pub operation: Operation,
+    pub example: &'static str,
+}
+
+const fn function(
+    name: &'static str,
+    parameters: &'static [Parameter],
+    gives: Option<Type>,
+    operation: Operation,
+    example: &'static str,
+) -> Function {
+    Function { name, parameters, gives, operation, example }
+}
+
+#[rustfmt::skip]
+pub const FUNCTIONS: &[Function] = {
+    use Parameter::{Anything, Literal, Nation, Of};
+    const N: Parameter = Of(Type::Number);
+    const B: Parameter = Of(Type::Boolean);
+    let (number, boolean) = (Some(Type::Number), Some(Type::Boolean));
+    &[
+        function("hasModifier", &[Literal], boolean, Operation::HasModifier, r#"hasModifier("atWar")"#),
+        function("hasFired", &[Literal], boolean, Operation::History(History::HasFired), r#"hasFired("riot")"#),
+        function("timesFired", &[Literal], number, Operation::History(History::TimesFired), r#"timesFired("riot")"#),
+        function("firstFired", &[Literal], number, Operation::History(History::FirstFired), r#"firstFired("riot")"#),
+        function("lastFired", &[Literal], number, Operation::History(History::LastFired), r#"lastFired("riot")"#),
+        function("chose", &[Literal, Literal], boolean, Operation::History(History::Chose(0)), r#"chose("riot", 2)"#),
+        function("has", &[Of(Type::Set), Nation], boolean, Operation::Has, r#"has(neighbours, "Austria")"#),
+        function("this", &[Anything], None, Operation::This, "this(prestige)"),
+        function("from", &[Anything], None, Operation::From, "from(nationId)"),
+        function("nation", &[Nation, Anything], None, Operation::Nation, r#"nation("Austria", prestige)"#),
+        function("any", &[B], boolean, Operation::Aggregate(Aggregate::Any), "any(unrest > 5)"),
+        function("all", &[B], boolean, Operation::Aggregate(Aggregate::All), "all(unrest < 5)"),
+        function("count", &[B], number, Operation::Aggregate(Aggregate::Sum), "count(unrest > 5)"),
+        function("sum", &[N], number, Operation::Aggregate(Aggregate::Sum), "sum(army)"),
+        function("min", &[N, N], number, Operation::Binary(Binary::Min), "min(army, 10)"),
+        function("max", &[N, N], number, Operation::Binary(Binary::Max), "max(army, 1)"),
+        function("abs", &[N], number, Operation::Unary(Unary::Abs), "abs(balance)"),
+        function("floor", &[N], number, Operation::Unary(Unary::Floor), "floor(army / 2)"),
+        function("clamp", &[N, N, N], number, Operation::Clamp, "clamp(army, 0, 10)"),
+        function("random", &[], number, Operation::Random, "random()"),
+        function("normal", &[N, N], number, Operation::Normal, "normal(0, 1)"),
+    ]
+};
+
+pub fn find_function(name: &str) -> Option<&'static Function> {
+    FUNCTIONS.iter().find(|function| function.name == name)
+}
+
+/// The calls that are statements, each with an example.
+pub const COMMANDS: [(&str, &str); 4] = [
+    ("addModifier", r#"addModifier("atWar") or addModifier("truce", months = 24)"#),
+    ("removeModifier", r#"removeModifier("atWar")"#),
+    ("fireEvent", r#"fireEvent("riot"), fireEvent("riot", unrest > 5) or fireEvent("riot", months = 3)"#),
+    ("takeDecision", r#"takeDecision("raiseTaxes")"#),
+];
+
+pub const BUILT_IN_VALUES: [(&str, Type); 3] =
+    [("nationId", Type::String), ("year", Type::Number), ("month", Type::Number)];
+
+/// Words that never begin a value.
+pub const KEYWORDS: [&str; 9] = ["and", "or", "not", "if", "else", "every", "oneOf", "decision", "monthly"];
+
+/// Whether the language has its own use for a word, so that no variable may take it.
+pub fn is_reserved(word: &str) -> bool {
+    KEYWORDS.contains(&word)
+        || ["true", "false", "world"].contains(&word)
+        || BUILT_IN_VALUES.iter().any(|value| value.0 == word)
+        || COMMANDS.iter().any(|command| command.0 == word)
+        || find_function(word).is_some()
+}
+
+pub fn starts_name(character: char) -> bool {
+    character.is_alphabetic() || character == '_'
+}
+
+pub fn continues_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// Whether a script can spell `word` as a name.
+pub fn is_name(word: &str) -> bool {
+    word.starts_with(starts_name) && word.chars().all(continues_name)
+}

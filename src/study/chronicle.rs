@@ -1,0 +1,297 @@
+//! The record of one campaign.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::model::{Date, EventId, KindId, Model, ModifierId, Symbol, Type, Value, VariableId};
+use crate::sim::{Campaign, Cause, Change, Firing, Observer, Simulator, View};
+use crate::source::Error;
+
+/// Which part of a chronicle to show. The default is every firing, without its secret effects.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// Only these nations, unless there are none.
+    pub nations: Vec<Symbol>,
+    /// Only these events, unless there are none.
+    pub events: Vec<EventId>,
+    pub secrets: bool,
+}
+
+/// Everything that happened in one campaign, and how it ended.
+pub struct Chronicle<'m> {
+    pub model: &'m Model,
+    pub campaign: u64,
+    pub selection: Selection,
+    log: Log,
+    nations: Vec<NationEntry<'m>>,
+    /// The world's variables at the end.
+    pub world: IndexMap<&'m str, Plain<'m>>,
+}
+
+/// A variable's value, with names in place of symbols.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Plain<'m> {
+    Number(f64),
+    Boolean(bool),
+    Text(&'m str),
+    Set(Vec<&'m str>),
+}
+
+/// A nation at the end.
+#[derive(Clone, Debug, Serialize)]
+pub struct NationEntry<'m> {
+    #[serde(skip)]
+    pub id: &'m str,
+    pub exists: bool,
+    pub variables: IndexMap<&'m str, Plain<'m>>,
+    /// In byte order.
+    pub modifiers: Vec<&'m str>,
+}
+
+pub enum Entry<'m> {
+    Firing(FiringEntry<'m>),
+    Action(ActionEntry<'m>),
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FiringEntry<'m> {
+    pub date: Date,
+    pub nation: &'m str,
+    pub event: &'m str,
+    /// Counting from 1.
+    pub option: Option<u32>,
+    pub cause: Cause,
+    /// The firing that caused it, by its position among those selected.
+    pub parent: Option<usize>,
+    /// The nation and the event of that firing, selected or not.
+    #[serde(skip)]
+    pub sender: Option<(&'m str, &'m str)>,
+    #[serde(skip)]
+    pub is_decision: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<&'m str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<&'m str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image_name: Option<&'m str>,
+    /// Of the option.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<&'m str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hover_text: Option<&'m str>,
+    pub changes: Vec<ChangeEntry<'m>>,
+}
+
+/// An action of the scenario, as run for one nation.
+#[derive(Clone, Debug, Serialize)]
+pub struct ActionEntry<'m> {
+    pub date: Date,
+    pub nation: &'m str,
+    pub changes: Vec<ChangeEntry<'m>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ChangeEntry<'m> {
+    /// `None` for the world.
+    pub nation: Option<&'m str>,
+    #[serde(flatten)]
+    pub what: Effect<'m>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub secret: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Effect<'m> {
+    Assigned {
+        variable: &'m str,
+        from: Plain<'m>,
+        to: Plain<'m>,
+    },
+    Member {
+        variable: &'m str,
+        member: &'m str,
+        added: bool,
+    },
+    /// `months` is how long an added one lasts, unless for good.
+    Modifier {
+        modifier: &'m str,
+        added: bool,
+        months: Option<u32>,
+    },
+}
+
+#[derive(Default)]
+struct Log {
+    rows: Vec<Row>,
+    /// By firing: its row.
+    rows_of_firings: Vec<usize>,
+    latest_action: usize,
+    /// Each with the row that it belongs to.
+    changes: Vec<(usize, bool, Symbol, Change)>,
+}
+
+enum Row {
+    Firing(Firing, Option<u32>),
+    Action(usize, Symbol),
+}
+
+impl Observer for Log {
+    fn fired(&mut self, firing: &Firing) {
+        self.rows_of_firings.push(self.rows.len());
+        self.rows.push(Row::Firing(*firing, None));
+    }
+
+    fn chose(&mut self, firing: &Firing, option: u32, _: bool) {
+        self.rows[self.rows_of_firings[firing.number as usize]] = Row::Firing(*firing, Some(option));
+    }
+
+    fn acting(&mut self, action: usize, entity: Symbol) {
+        self.latest_action = self.rows.len();
+        self.rows.push(Row::Action(action, entity));
+    }
+
+    fn changed(&mut self, firing: Option<u64>, secret: bool, entity: Symbol, change: Change) {
+        if !matches!(change, Change::Assigned { before, after, .. } if before == after) {
+            let row = firing.map_or(self.latest_action, |firing| self.rows_of_firings[firing as usize]);
+            self.changes.push((row, secret, entity, change));
+        }
+    }
+}
+
+impl<'m> Chronicle<'m> {
+    pub fn play(simulator: &'m Simulator, campaign: u64) -> Result<Self, Error> {
+        let (model, mut log) = (simulator.model(), Log::default());
+        let mut memory = Campaign::parallel(simulator);
+        let end = memory.play(model.seed, campaign, &mut log).map_err(|error| model.error(error.diagnostic))?;
+        // A decision that an effect takes puts its own changes in among that effect's.
+        log.changes.sort_by_key(|change| change.0);
+        let mut modifiers: Vec<(&str, ModifierId)> = model.world.modifiers.iter().zip((0..).map(ModifierId)).collect();
+        modifiers.sort_unstable();
+        let nations = model.world.nations().map(|nation| {
+            let mut variables = variables(model, &end, KindId::NATION, nation);
+            NationEntry {
+                id: model.world.text(nation),
+                exists: variables.shift_remove("exists") == Some(Plain::Boolean(true)),
+                variables,
+                modifiers: modifiers.iter().filter(|it| end.has_modifier(nation, it.1)).map(|it| it.0).collect(),
+            }
+        });
+        let world = variables(model, &end, KindId::WORLD, Symbol::NOBODY);
+        Ok(Self { model, campaign, selection: Selection::default(), log, nations: nations.collect(), world })
+    }
+
+    /// The selected nations at the end.
+    pub fn nations(&self) -> impl Iterator<Item = &NationEntry<'m>> {
+        self.model.world.nations().zip(&self.nations).filter(|(id, _)| self.shows(*id)).map(|(_, nation)| nation)
+    }
+
+    /// The selected firings, in order.
+    pub fn firings(&self) -> impl Iterator<Item = FiringEntry<'m>> {
+        self.entries().filter_map(|entry| if let Entry::Firing(firing) = entry { Some(firing) } else { None })
+    }
+
+    /// The selected actions, in order.
+    pub fn actions(&self) -> impl Iterator<Item = ActionEntry<'m>> {
+        self.log.rows.iter().enumerate().filter_map(|(row, entry)| match *entry {
+            Row::Action(action, nation) => self.action(row, action, nation),
+            Row::Firing(..) => None,
+        })
+    }
+
+    /// The selected firings and actions, in order.
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'m>> {
+        // The numbers of the firings selected so far.
+        let mut shown: Vec<u64> = Vec::new();
+        self.log.rows.iter().enumerate().filter_map(move |(row, entry)| match *entry {
+            Row::Action(action, nation) => self.action(row, action, nation).map(Entry::Action),
+            Row::Firing(firing, option) => {
+                let events = &self.selection.events;
+                (self.shows(firing.entity) && (events.is_empty() || events.contains(&firing.event))).then(|| {
+                    shown.push(firing.number);
+                    let parent = firing.parent.and_then(|parent| shown.binary_search(&parent).ok());
+                    Entry::Firing(self.firing(row, firing, option, parent))
+                })
+            }
+        })
+    }
+
+    fn shows(&self, nation: Symbol) -> bool {
+        self.selection.nations.is_empty() || self.selection.nations.contains(&nation)
+    }
+
+    fn action(&self, row: usize, action: usize, nation: Symbol) -> Option<ActionEntry<'m>> {
+        (self.shows(nation) && self.selection.events.is_empty()).then(|| ActionEntry {
+            date: self.model.actions[action].date,
+            nation: self.model.world.text(nation),
+            changes: self.changes(row),
+        })
+    }
+
+    fn firing(&self, row: usize, firing: Firing, option: Option<u32>, parent: Option<usize>) -> FiringEntry<'m> {
+        let (model, event) = (self.model, self.model.event(firing.event));
+        let chosen = option.map(|option| &event.options[option as usize]);
+        let sender = firing.parent.and_then(|parent| match &self.log.rows[self.log.rows_of_firings[parent as usize]] {
+            Row::Firing(sender, _) => Some((model.world.text(sender.entity), model.event(sender.event).id.as_str())),
+            Row::Action(..) => None,
+        });
+        FiringEntry {
+            date: firing.date,
+            nation: model.world.text(firing.entity),
+            event: &event.id,
+            option: option.map(|option| option + 1),
+            cause: firing.cause,
+            parent,
+            sender,
+            is_decision: event.is_decision(),
+            title: event.title.as_deref(),
+            description: event.description.as_deref(),
+            image_name: event.image.as_deref(),
+            text: chosen.map(|option| option.text.as_str()),
+            hover_text: chosen.and_then(|option| option.hover_text.as_deref()),
+            changes: self.changes(row),
+        }
+    }
+
+    fn changes(&self, row: usize) -> Vec<ChangeEntry<'m>> {
+        let (world, all) = (&self.model.world, &self.log.changes);
+        let own = all[all.partition_point(|change| change.0 < row)..].iter().take_while(|change| change.0 == row);
+        let name = |variable: VariableId| world.variable(variable).name.as_str();
+        let entry = |&(_, secret, entity, change): &(usize, bool, Symbol, Change)| {
+            let modifier = |id: ModifierId, added: bool, months: Option<u32>| Effect::Modifier {
+                modifier: world.modifiers.name(id.index()),
+                added,
+                months,
+            };
+            let what = match change {
+                Change::Assigned { variable, before, after } => {
+                    let [from, to] = [before, after].map(|value| plain(self.model, variable, &Value::Scalar(value)));
+                    Effect::Assigned { variable: name(variable), from, to }
+                }
+                Change::Included { set, member, included } => {
+                    Effect::Member { variable: name(set), member: world.text(member), added: included }
+                }
+                Change::ModifierAdded(id, months) => modifier(id, true, months),
+                Change::ModifierRemoved(id) => modifier(id, false, None),
+            };
+            ChangeEntry { nation: (entity != Symbol::NOBODY).then(|| world.text(entity)), what, secret }
+        };
+        own.filter(|change| self.selection.secrets || !change.1).map(entry).collect()
+    }
+}
+
+fn variables<'m>(model: &'m Model, end: &View, kind: KindId, entity: Symbol) -> IndexMap<&'m str, Plain<'m>> {
+    let values = model.world.variables_of(kind);
+    values.map(|(id, variable)| (variable.name.as_str(), plain(model, id, &end.value(entity, id)))).collect()
+}
+
+fn plain<'m>(model: &'m Model, variable: VariableId, value: &Value) -> Plain<'m> {
+    match (value, model.world.variable(variable).of_type) {
+        (Value::Set(members), _) => Plain::Set(members.iter().map(|&member| model.world.text(member)).collect()),
+        (&Value::Scalar(truth), Type::Boolean) => Plain::Boolean(truth != 0.0),
+        (&Value::Scalar(symbol), Type::String) => Plain::Text(model.world.text(Symbol::from_value(symbol))),
+        (&Value::Scalar(number), _) => Plain::Number(number),
+    }
+}

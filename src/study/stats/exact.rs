@@ -1,0 +1,70 @@
+//! A sum of floating-point numbers with no rounding until the end.
+
+/// Words of 64 bits that span every finite `f64`, with room for carries.
+const WORDS: usize = 35;
+
+/// Word `i` counts units of 2^(64 i - 1074). Carries wait in the top halves.
+#[derive(Clone, Debug)]
+pub struct ExactSum([i128; WORDS]);
+
+impl Default for ExactSum {
+    fn default() -> Self {
+        Self([0; WORDS])
+    }
+}
+
+impl ExactSum {
+    /// `value` is finite.
+    pub fn add(&mut self, value: f64) {
+        let (exponent, fraction) = ((value.to_bits() >> 52 & 0x7ff) as usize, value.to_bits() & ((1 << 52) - 1));
+        let (shift, mantissa) = if exponent == 0 { (0, fraction) } else { (exponent - 1, fraction | 1 << 52) };
+        let (shifted, sign) = (i128::from(mantissa) << (shift % 64), if value < 0.0 { -1 } else { 1 });
+        self.0[shift / 64] += sign * i128::from(shifted as u64);
+        self.0[shift / 64 + 1] += sign * (shifted >> 64);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word += other);
+    }
+
+    /// The sum divided by `count`, which is finite even where the sum is not.
+    pub fn over(&self, count: u64) -> f64 {
+        let carried = |sign: i128| {
+            let mut carry = 0;
+            let words = self.0.map(|word| {
+                let total = sign * word + carry;
+                carry = total >> 64;
+                total as u64
+            });
+            (words, carry < 0)
+        };
+        let (words, sign) = match carried(1) {
+            (words, false) => (words, 1.0),
+            _ => (carried(-1).0, -1.0),
+        };
+        let top = words.iter().rposition(|&word| word != 0).unwrap_or(0).max(1);
+        // Two words hold more bits than a float; the lowest stands for all the rest, to break ties.
+        let sticky = words[..top - 1].iter().any(|&word| word != 0);
+        let leading = u128::from(words[top]) << 64 | u128::from(words[top - 1]) | u128::from(sticky);
+        sign * libm::scalbn(leading as f64 / count as f64, 64 * (top as i32 - 1) - 1074)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ExactSum;
+
+    fn mean(values: &[f64]) -> f64 {
+        let mut sum = ExactSum::default();
+        values.iter().for_each(|&value| sum.add(value));
+        sum.over(values.len() as u64)
+    }
+
+    #[test]
+    fn nothing_is_lost_to_cancellation_or_overflow() {
+        assert_eq!(mean(&[1e300, 1.0, -1e300, -4.0]), -0.75);
+        assert_eq!(mean(&[f64::MAX, f64::MAX]), f64::MAX);
+        assert_eq!(mean(&[5e-324]), 5e-324);
+        assert_eq!(mean(&[0.1, -0.1]), 0.0);
+    }
+}

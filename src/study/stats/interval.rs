@@ -1,0 +1,89 @@
+//! 95% intervals.
+
+use serde::Serialize;
+use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
+
+/// The 97.5% point of the normal distribution.
+const Z: f64 = 1.959_963_984_540_054;
+/// From here on a series is good to six decimals, and the exact method is slow to converge.
+const MANY_CAMPAIGNS: u64 = 200;
+/// From here on the binomial is as good as normal.
+const MANY_VALUES: u64 = 10_000;
+
+/// A figure, and its 95% interval. What cannot be estimated is NaN, which JSON shows as null, as it does infinity.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Estimate {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Estimate {
+    pub const UNKNOWN: Self = Self { value: f64::NAN, low: f64::NAN, high: f64::NAN };
+}
+
+/// Wilson's interval for a share of some trials.
+pub fn wilson(share: f64, trials: f64) -> Estimate {
+    let pull = Z * Z / trials;
+    let centre = (share + pull / 2.0) / (1.0 + pull);
+    let reach = Z * ((share * (1.0 - share) + pull / 4.0) / trials).sqrt() / (1.0 + pull);
+    let low = if share == 0.0 { 0.0 } else { centre - reach };
+    Estimate { value: share, low, high: if share == 1.0 { 1.0 } else { centre + reach } }
+}
+
+/// Student's interval for a mean. `spread` is the sum of the squared distances from it.
+pub fn student(mean: f64, spread: f64, count: u64) -> Estimate {
+    let reach = match count {
+        0 | 1 => f64::INFINITY,
+        _ => critical_t(count - 1) * (spread.max(0.0) / (count - 1) as f64 / count as f64).sqrt(),
+    };
+    Estimate { value: mean, low: mean - reach, high: mean + reach }
+}
+
+/// Rounded, because statrs uses the platform's logarithm, whose last bits vary.
+fn critical_t(freedom: u64) -> f64 {
+    let n = freedom as f64;
+    let t = match StudentsT::new(0.0, 1.0, n) {
+        Ok(distribution) if freedom < MANY_CAMPAIGNS => distribution.inverse_cdf(0.975),
+        _ => Z + Z * (Z * Z + 1.0) / (4.0 * n) + Z * ((5.0 * Z * Z + 16.0) * Z * Z + 3.0) / (96.0 * n * n),
+    };
+    (t * 1e6).round() / 1e6
+}
+
+/// The ranks, from 1, of a quantile among `count` values and of the ends of its interval. An end that is 0, or beyond
+/// `count`, lies outside all the values seen.
+pub fn quantile_ranks(quantile: f64, count: u64) -> [u64; 3] {
+    let middle = quantile * count as f64;
+    let (low, high) = match Binomial::new(quantile, count) {
+        Ok(below) if count < MANY_VALUES => (below.inverse_cdf(0.025), below.inverse_cdf(0.975)),
+        _ => {
+            let reach = Z * (middle * (1.0 - quantile)).sqrt();
+            ((middle - reach).floor() as u64, (middle + reach).ceil() as u64)
+        }
+    };
+    [(middle.ceil() as u64).max(1), low, high + 1]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn intervals_match_published_tables() {
+        for (freedom, t) in [(1, 12.7062), (10, 2.2281), (199, 1.9720), (200, 1.9719), (1000, 1.9623)] {
+            assert!((critical_t(freedom) - t).abs() < 1e-4, "{freedom}");
+        }
+        let estimate = wilson(0.5, 100.0);
+        assert!((estimate.low - 0.4038).abs() < 1e-4 && (estimate.high - 0.5962).abs() < 1e-4);
+        assert_eq!(quantile_ranks(0.5, 100), [50, 40, 61]);
+        assert_eq!(quantile_ranks(0.5, 5), [3, 0, 6]);
+    }
+
+    #[test]
+    fn every_sample_size_has_ranks_in_order() {
+        for count in (1..300).chain([MANY_VALUES - 1, MANY_VALUES, 1 << 40]) {
+            let [middle, low, high] = quantile_ranks(0.5, count);
+            assert!(low <= middle && middle <= high && high <= count + 1, "{count}");
+        }
+    }
+}
