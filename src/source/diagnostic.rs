@@ -157,13 +157,14 @@ impl Extend<Diagnostic> for Diagnostics {
     }
 }
 
-/// The known name that `name` is most likely a slip for: at most one edit in three letters, ignoring case.
+/// The known name that `name` is most likely a slip for: at most one edit in three letters and three in all,
+/// ignoring case.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if name.len() > MAX_SUGGESTED_BYTES {
         return None;
     }
     let folded = name.to_lowercase();
-    let most_edits = folded.chars().count().div_ceil(3).min(folded.len().saturating_sub(1));
+    let most_edits = folded.chars().count().div_ceil(3).min(3).min(folded.len().saturating_sub(1));
     known
         .into_iter()
         .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= most_edits + 1)

@@ -1,0 +1,7 @@
+//! The simulator against a naive one, against closed forms, and against itself.
+
+mod against_naive;
+mod generate;
+mod naive;
+#[path = "../support/mod.rs"]
+mod support;
