@@ -38,7 +38,9 @@ impl Program {
         let Emitter { lowering, ops, steps, step_spans, memo_slots, timers } = emitter;
         let mut layout = lowering.layout;
         layout.settle();
+        let mut counters = 1..;
         for (id, code) in ids().zip(&mut events) {
+            code.counter = if model.event(id).limit == Some(1) { 0 } else { counters.next().unwrap_or_default() };
             keep_history(code, id, model.event(id), &layout);
         }
         pin_choices(&mut events, &model);
@@ -73,7 +75,7 @@ fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
         }
         _ => false,
     });
-    let options: Vec<OptionCode> = event.options.iter().map(|option| option_code(emitter, option)).collect();
+    let options: Box<[OptionCode]> = event.options.iter().map(|option| option_code(emitter, option)).collect();
     EventCode {
         key: name_key(&event.id),
         self_contained: !reads_a_world_variable && !allowed.looks_abroad(),
@@ -139,10 +141,9 @@ fn shared_code(emitter: &mut Emitter) -> Vec<(super::Column, super::Code)> {
 fn keep_history(code: &mut EventCode, id: EventId, event: &Event, layout: &Layout) {
     let flag = |history: History| layout.find_flag(Meaning::History(history, id));
     let column = |history: History| layout.find_column(event.kind, Meaning::History(history, id));
-    let exhausted = layout.find_flag(Meaning::Exhausted(id));
+    code.exhausts = event.limit.zip(layout.find_flag(Meaning::Exhausted(id))).unwrap_or_default();
     let records = [
-        flag(History::HasFired).map(|flag| Record::FlagAt(1, flag)),
-        event.limit.zip(exhausted).map(|(limit, flag)| Record::FlagAt(limit, flag)),
+        flag(History::HasFired).map(Record::Fired),
         column(History::TimesFired).map(Record::Times),
         column(History::FirstFired).map(Record::First),
         column(History::LastFired).map(Record::Last),
@@ -155,10 +156,10 @@ fn keep_history(code: &mut EventCode, id: EventId, event: &Event, layout: &Layou
 }
 
 fn pin_choices(events: &mut [EventCode], model: &Model) {
-    for choice in &model.choices {
-        events[choice.event.index()].pins.push((choice.nation.unwrap_or(Symbol::NOBODY), choice.option));
-    }
-    for event in events {
-        event.pins.sort_unstable();
+    let mut choices: Vec<_> =
+        model.choices.iter().map(|it| (it.event, it.nation.unwrap_or(Symbol::NOBODY), it.option)).collect();
+    choices.sort_unstable();
+    for pins in choices.chunk_by(|a, b| a.0 == b.0) {
+        events[pins[0].0.index()].pins = pins.iter().map(|&(_, entity, option)| (entity, option)).collect();
     }
 }

@@ -39,7 +39,7 @@ pub struct LaneFault {
 
 impl LaneInputs<'_> {
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, ops: &[LaneOp], rows: &mut [Lanes]) -> Result<(), LaneFault> {
+    pub fn run<S: Simd>(&self, simd: S, ops: &[LaneOp], rows: &mut [Lanes]) -> Result<(), Box<LaneFault>> {
         for (index, op) in ops.iter().enumerate() {
             match op {
                 LaneOp::Drift(to, [a, b], constant) => self.assign(
@@ -76,7 +76,7 @@ impl LaneInputs<'_> {
         op: usize,
         to: &Destination,
         value: impl Fn(&[Lanes]) -> f64x8<S>,
-    ) -> Result<(), LaneFault> {
+    ) -> Result<(), Box<LaneFault>> {
         let (mut rest, mut first) = (rows, self.first);
         while let Some((block, later)) = rest.split_at_mut_checked(self.stride) {
             let mut value = value(block);
@@ -93,10 +93,10 @@ impl LaneInputs<'_> {
     }
 
     #[cold]
-    fn blame(&self, values: [f64; LANES], first: u32, op: usize, to: &Destination) -> Result<(), LaneFault> {
+    fn blame(&self, values: [f64; LANES], first: u32, op: usize, to: &Destination) -> Result<(), Box<LaneFault>> {
         match (first..self.end).zip(values).find(|(_, value)| !value.is_finite()) {
             Some((entity, value)) => {
-                Err(LaneFault { op, entity: Symbol(entity), column: to.column, span: to.span, value })
+                Err(Box::new(LaneFault { op, entity: Symbol(entity), column: to.column, span: to.span, value }))
             }
             None => Ok(()),
         }

@@ -14,7 +14,7 @@ pub const LANES: usize = 8;
 pub struct Column(pub u32);
 
 /// One bit that every entity has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Flag(pub u32);
 
 impl Column {

@@ -50,21 +50,24 @@ pub struct EventCode {
     /// `allowed` reads nothing that another entity's firing can change without writing to this one.
     pub self_contained: bool,
     pub is_decision: bool,
-    pub records: Vec<Record>,
+    /// Its row in the table of firings. Row 0 is for events that happen at most once, and so need no count.
+    pub counter: u32,
+    /// The firing that reaches its limit, or 0; and the flag to set then.
+    pub exhausts: (u32, Flag),
+    pub records: Box<[Record]>,
     pub immediate: Block,
     pub secret: Block,
-    pub options: Vec<OptionCode>,
+    pub options: Box<[OptionCode]>,
     /// Every option is always available, with a weight that is known in advance.
     pub fixed_odds: bool,
     /// Pinned options, sorted by entity; [`Symbol::NOBODY`] stands for all the others.
-    pub pins: Vec<(Symbol, u32)>,
+    pub pins: Box<[(Symbol, u32)]>,
 }
 
 /// A note to make when an event fires. Only history that something reads is kept.
 #[derive(Clone, Copy, Debug)]
 pub enum Record {
-    /// Sets the flag on the firing with this number, counting from 1.
-    FlagAt(u32, Flag),
+    Fired(Flag),
     Times(Column),
     First(Column),
     Last(Column),
@@ -76,7 +79,7 @@ pub struct OptionCode {
     pub when: Option<Code>,
     /// `None` if the weight is a plain number, which is a parameter of the run.
     pub weight: Option<Code>,
-    pub factors: Vec<FactorCode>,
+    pub factors: Box<[FactorCode]>,
     pub chosen: Option<Flag>,
     pub effect: Block,
     pub secret: Block,

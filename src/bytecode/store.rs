@@ -12,13 +12,13 @@ pub struct Lanes(pub [f64; LANES]);
 #[derive(Clone, Debug, Default)]
 pub struct Flags {
     words: Vec<u64>,
-    words_per_entity: usize,
+    words_per_flag: usize,
 }
 
 impl Flags {
     #[inline(always)]
     pub fn get(&self, entity: Symbol, flag: Flag) -> bool {
-        self.words[self.word(entity, flag)] >> (flag.0 % 64) & 1 == 1
+        self.words[self.word(entity, flag)] >> (entity.0 % 64) & 1 == 1
     }
 
     /// Returns whether the flag changed.
@@ -26,13 +26,13 @@ impl Flags {
     pub fn set(&mut self, entity: Symbol, flag: Flag, on: bool) -> bool {
         let changed = self.get(entity, flag) != on;
         let word = self.word(entity, flag);
-        self.words[word] ^= u64::from(changed) << (flag.0 % 64);
+        self.words[word] ^= u64::from(changed) << (entity.0 % 64);
         changed
     }
 
     #[inline(always)]
     fn word(&self, entity: Symbol, flag: Flag) -> usize {
-        entity.index() * self.words_per_entity + flag.index() / 64
+        flag.index() * self.words_per_flag + entity.index() / 64
     }
 }
 
@@ -49,8 +49,8 @@ pub struct Store {
 impl Store {
     /// The state before the first month.
     pub fn starting(world: &World, layout: &Layout) -> Self {
-        let words_per_entity = layout.flags.len().div_ceil(64);
-        let flags = Flags { words: vec![0; words_per_entity * layout.homes.len()], words_per_entity };
+        let words_per_flag = layout.homes.len().div_ceil(64);
+        let flags = Flags { words: vec![0; words_per_flag * layout.flags.len()], words_per_flag };
         let mut store = Self { rows: vec![Lanes::default(); layout.rows], flags, sets: Vec::new(), version: 1 };
         for (kind, laid_out) in layout.kinds.iter().enumerate() {
             for &home in layout.members(KindId::new(kind)).iter().chain([&laid_out.nobody]) {
@@ -94,7 +94,7 @@ impl Store {
     pub fn copy_from(&mut self, other: &Store) {
         self.rows.clone_from(&other.rows);
         self.flags.words.clone_from(&other.flags.words);
-        self.flags.words_per_entity = other.flags.words_per_entity;
+        self.flags.words_per_flag = other.flags.words_per_flag;
         self.sets.clone_from(&other.sets);
         self.version = other.version;
     }

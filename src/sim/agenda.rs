@@ -100,6 +100,8 @@ pub struct Agenda {
     sent: u64,
     /// Firings in the campaign so far.
     pub firings: u64,
+    /// Room for the running totals of an event's weights.
+    pub totals: Vec<f64>,
 }
 
 impl Agenda {

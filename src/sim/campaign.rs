@@ -1,17 +1,17 @@
 //! The month loop.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
 use super::Simulator;
-use super::agenda::{Agenda, Slot};
-use super::band::{Band, Roll};
+use super::agenda::Slot;
+use super::band::Band;
 use super::fault::{Fault, RunError};
 use super::observer::{Observer, View};
 use super::open::Opener;
-use super::resolve::Turn;
 use super::state::State;
-use crate::bytecode::{Dice, Evaluator, Frame, Home, LANES, Scratch, Store};
+use super::table::Table;
+use crate::bytecode::{Dice, LANES};
 
 /// A thread's share of a roll has to be this many pairs to pay for waking the thread every month.
 const PAIRS_WORTH_A_THREAD: usize = 100_000;
@@ -21,19 +21,10 @@ pub struct Campaign<'s> {
     simulator: &'s Simulator,
     level: Level,
     opener: Opener,
-    snapshot: Store,
     bands: Vec<Band<'s>>,
     rolls_in_parallel: bool,
     due: Vec<Slot>,
     table: Table<'s>,
-}
-
-/// What every phase works on.
-struct Table<'s> {
-    simulator: &'s Simulator,
-    state: State,
-    agenda: Agenda,
-    scratch: Scratch,
 }
 
 impl<'s> Campaign<'s> {
@@ -45,9 +36,9 @@ impl<'s> Campaign<'s> {
     /// Shares out the nations among rayon's threads, if there is enough work to gain by it.
     pub fn parallel(simulator: &'s Simulator) -> Self {
         let (program, threads) = (simulator.program(), rayon::current_num_threads());
-        let pairs = simulator.plans.iter().map(|plan| plan.common as usize * program.layout.members(plan.kind).len());
+        let pairs = simulator.plans.iter().map(|plan| plan.pairs(program));
         let mut campaign = Self::split(simulator, (pairs.sum::<usize>() / PAIRS_WORTH_A_THREAD).clamp(1, threads));
-        campaign.opener = Opener::new(program, campaign.level, threads);
+        campaign.opener = Opener::new(program, threads);
         campaign
     }
 
@@ -64,95 +55,79 @@ impl<'s> Campaign<'s> {
         Self {
             simulator,
             level,
-            opener: Opener::new(program, level, parts),
-            snapshot: Store::default(),
+            opener: Opener::new(program, parts),
             bands: if parts > 1 { shares.par_iter().map(band).collect() } else { shares.iter().map(band).collect() },
             rolls_in_parallel: parts > 1,
             due: Vec::new(),
-            table: Table {
-                simulator,
-                state: State::new(program),
-                agenda: Agenda::default(),
-                scratch: Scratch::new(program),
-            },
+            table: Table::new(simulator),
         }
     }
 
     /// Plays campaign `number` of a seed, and returns how it ended.
     pub fn play(&mut self, seed: u64, number: u64, observer: &mut impl Observer) -> Result<View<'_>, RunError> {
         let program = self.simulator.program();
-        let months = program.model.calendar.months;
         self.table.state.reset(program, Dice::for_campaign(seed, number));
         self.table.agenda.reset(program);
-        self.bands.iter_mut().for_each(|band| band.reset(months));
-        for now in 0..months {
-            self.month(now, observer).map_err(|fault| fault.in_campaign(&program.model, seed, number))?;
-        }
+        self.opener.reset();
+        self.bands.iter_mut().for_each(Band::reset);
+        dispatch!(self.level, simd => self.months(simd, observer))
+            .map_err(|fault| fault.in_campaign(&program.model, seed, number))?;
         Ok(self.table.view())
     }
 
+    /// A quiet month never leaves this function, which is compiled once for each set of vector instructions.
     #[inline(always)]
-    fn month(&mut self, now: u32, observer: &mut impl Observer) -> Result<(), Fault> {
-        self.opener.open(self.table.turn(now, &mut ()), &mut self.snapshot)?;
-        self.roll(now)?;
-        if !self.due.is_empty() || self.table.agenda.next_delayed(now).is_some() {
-            self.due.sort_unstable();
-            self.table.turn(now, observer).resolve(&self.due)?;
+    fn months<S: Simd>(&mut self, simd: S, observer: &mut impl Observer) -> Result<(), Fault> {
+        for now in 0..self.simulator.model().calendar.months {
+            self.opener.open(simd, &mut self.table, now)?;
+            let is_busy = self.roll(simd, now);
+            if is_busy || self.table.agenda.next_delayed(now).is_some() {
+                self.resolve(now, observer)?;
+            }
+            observer.month_ended(&mut self.table.view());
         }
-        observer.month_ended(&mut self.table.view());
         Ok(())
     }
 
+    /// Returns whether anything may be due.
     #[inline(always)]
-    fn roll(&mut self, now: u32) -> Result<(), Fault> {
-        let (program, state) = (self.simulator.program(), &mut self.table.state);
-        for &(column, code) in &program.shared {
-            let value =
-                Evaluator::new(program, &state.store, &mut self.table.scratch).value(code, &Frame::of(Home::WORLD));
-            state.update_world(column, value);
+    fn roll<S: Simd>(&mut self, simd: S, now: u32) -> bool {
+        if !self.simulator.program().shared.is_empty() || self.table.state.changes.world.0.len() > 1 {
+            self.table.share();
         }
-        if state.changes.world.0.len() > 1 {
-            state.changes.world.compact();
-        }
-        let roll = Roll { program, state, level: self.level, now };
-        match self.rolls_in_parallel {
-            true => self.bands.par_iter_mut().for_each(|band| band.roll(roll)),
-            false => self.bands.iter_mut().for_each(|band| band.roll(roll)),
-        }
-        state.rolled();
-
-        self.due.clear();
-        let mut failed = false;
-        for band in &mut self.bands {
-            if !band.due.is_empty() {
-                self.due.append(&mut band.due);
+        let state = &self.table.state;
+        let mut is_busy = false;
+        if self.rolls_in_parallel {
+            is_busy = roll_in_parallel(simd, &mut self.bands, state, now);
+        } else {
+            for band in &mut self.bands {
+                is_busy |= band.roll(simd, state, now);
             }
-            failed |= band.fault.is_some();
         }
-        let faults = self.bands.iter_mut().filter_map(|band| band.fault.take());
-        if failed { faults.min_by_key(|fault| fault.0).map_or(Ok(()), |fault| Err(fault.1)) } else { Ok(()) }
+        self.table.state.rolled();
+        is_busy
+    }
+
+    #[inline(never)]
+    fn resolve(&mut self, now: u32, observer: &mut impl Observer) -> Result<(), Fault> {
+        if let Some((_, fault)) = self.bands.iter_mut().filter_map(|band| band.fault.take()).min_by_key(|fault| fault.0)
+        {
+            return Err(fault);
+        }
+        self.due.clear();
+        self.bands.iter_mut().filter(|band| !band.due.is_empty()).for_each(|band| self.due.append(&mut band.due));
+        self.due.sort_unstable();
+        self.table.turn(now, observer).resolve(&self.due)
     }
 }
 
-impl Table<'_> {
-    #[inline(always)]
-    fn turn<'a, O>(&'a mut self, now: u32, observer: &'a mut O) -> Turn<'a, O> {
-        Turn {
-            program: self.simulator.program(),
-            parameters: self.simulator.parameters(),
-            state: &mut self.state,
-            agenda: &mut self.agenda,
-            scratch: &mut self.scratch,
-            observer,
-            snapshot: None,
-            now,
-            tick: 0,
-            last_firing: u64::MAX,
-        }
-    }
-
-    #[inline(always)]
-    fn view(&mut self) -> View<'_> {
-        View { program: self.simulator.program(), store: &self.state.store, scratch: &mut self.scratch }
-    }
+#[inline(never)]
+fn roll_in_parallel<S: Simd>(simd: S, bands: &mut [Band], state: &State, now: u32) -> bool {
+    let roll = |band: &mut Band| {
+        simd.vectorize(
+            #[inline(always)]
+            || band.roll(simd, state, now),
+        )
+    };
+    bands.par_iter_mut().map(roll).reduce(|| false, |a, b| a | b)
 }

@@ -64,7 +64,7 @@ impl<O: Observer> Turn<'_, O> {
                 Step::Fire(event, wait) => self.send(event, wait, step, frame, origin)?,
                 Step::TakeDecision(decision) => {
                     let arrival = arrival(decision, step, frame, origin);
-                    stacker::maybe_grow(STACK_FOR_A_DECISION, STACK_INCREMENT, || self.arrive(arrival))?;
+                    stacker::maybe_grow(STACK_FOR_A_DECISION, STACK_INCREMENT, || self.arrive(&arrival))?;
                 }
                 Step::Each { kind, condition, one_of, length } => {
                     self.each(kind, condition, one_of, Block { start: next, end: next + length }, frame, origin)?;

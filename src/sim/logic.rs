@@ -88,6 +88,8 @@ pub struct Signature {
     fill: u32,
     required: u32,
     gates: u32,
+    /// The literals of the gates.
+    hinges: u32,
 }
 
 impl Signature {
@@ -99,6 +101,11 @@ impl Signature {
     #[inline(always)]
     pub fn gates_open(&self, bits: u32) -> bool {
         (bits + self.fill) & self.gates == self.gates
+    }
+
+    #[inline(always)]
+    pub fn touches_a_gate(&self, mask: u32) -> bool {
+        mask & self.hinges != 0
     }
 
     #[inline(always)]
@@ -140,6 +147,7 @@ impl SignatureBuilder {
             return false;
         }
         let mut verdict = clause.iter().fold(0, |field, &literal| field | self.take(literal));
+        self.signature.hinges |= if is_gate { verdict } else { 0 };
         if spare == 1 {
             self.signature.fill |= verdict;
             verdict = 1 << self.used;

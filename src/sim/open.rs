@@ -1,115 +1,161 @@
 //! The first phase of a month: the date moves on, modifiers expire, and the monthly rules run.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Simd;
 use rayon::prelude::*;
 
 use super::effects::Origin;
 use super::fault::{self, Fault};
-use super::resolve::Turn;
+use super::table::Table;
 use crate::bytecode::{
-    Block, Column, Frame, Home, LANES, LaneFault, LaneInputs, LaneOp, Lanes, Meaning, Program, Purpose, RuleCode,
-    Stage, Store,
+    Block, Column, Frame, Home, LANES, LaneFault, LaneInputs, LaneOp, Lanes, Meaning, Program, Purpose, RuleCode, Stage,
 };
-use crate::model::KindId;
+use crate::model::{Date, KindId};
 
 /// Handing work to another thread takes about as long as this many instructions on one block each.
 const WORTH_SHARING: usize = 10_000;
 
 /// What opening a month keeps between months.
 pub struct Opener {
-    level: Level,
     threads: usize,
-    year: Option<Column>,
-    month: Option<Column>,
-    uniforms: Vec<f64>,
+    /// The columns of the year and the month, if a script reads them.
+    date: [Option<Column>; 2],
+    /// The next turn in which one of them changes.
+    next_date: u32,
+    /// There is something to do before the nations' rules run.
+    has_prelude: bool,
+    uniforms: Vec<Vec<f64>>,
 }
 
 impl Opener {
-    pub fn new(program: &Program, level: Level, threads: usize) -> Self {
-        let [year, month] = [Meaning::Year, Meaning::Month].map(|date| program.layout.find_column(KindId::WORLD, date));
-        Self { level, threads, year, month, uniforms: Vec::new() }
+    pub fn new(program: &Program, threads: usize) -> Self {
+        let needs_the_opening = |rules: &RuleCode| rules.needs_snapshot || !rules.uniforms.is_empty();
+        Self {
+            threads,
+            date: [Meaning::Year, Meaning::Month].map(|date| program.layout.find_column(KindId::WORLD, date)),
+            next_date: 0,
+            has_prelude: !program.world_rules.is_empty() || program.rules.iter().any(needs_the_opening),
+            uniforms: vec![Vec::new(); program.rules.len()],
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.next_date = 0;
     }
 
     #[inline(always)]
-    pub fn open<'a>(&mut self, mut turn: Turn<'a, ()>, snapshot: &'a mut Store) -> Result<(), Fault> {
-        let (program, date) = (turn.program, turn.date().month);
-        if let Some(year) = self.year {
-            turn.state.update_world(year, f64::from(date.year()));
+    pub fn open<S: Simd>(&mut self, simd: S, table: &mut Table, now: u32) -> Result<(), Fault> {
+        let program = table.program;
+        if now == self.next_date {
+            self.move_the_date(table, now);
         }
-        if let Some(month) = self.month {
-            turn.state.update_world(month, f64::from(date.of_year()));
+        table.state.expire_modifiers(program, now);
+        if self.has_prelude {
+            self.prelude(table, now)?;
         }
-        turn.state.expire_modifiers(program, turn.now);
-        if !program.world_rules.is_empty() {
-            turn.run(program.world_rules, &turn.monthly_frame(Home::WORLD, Purpose::Rules), &Origin::SCENARIO)?;
-        }
-        if program.rules.iter().any(|rules| rules.needs_snapshot) {
-            snapshot.copy_from(&turn.state.store);
-            turn.snapshot = Some(snapshot);
-        }
-        for rules in &program.rules {
-            self.uniforms.clear();
-            self.uniforms
-                .extend(rules.uniforms.iter().map(|&code| turn.evaluator().value(code, &Frame::of(Home::WORLD))));
+        for (rules, uniforms) in program.rules.iter().zip(&self.uniforms) {
             for stage in &rules.stages {
                 match stage {
-                    Stage::Lanes(ops) => self.in_lanes(&mut turn, rules.kind, ops)?,
-                    Stage::Scalar(block) => one_by_one(&mut turn, rules, *block)?,
+                    Stage::Lanes(ops) => self.in_lanes(simd, table, rules.kind, ops, uniforms, now)?,
+                    Stage::Scalar(block) => one_by_one(table, rules, *block, now)?,
                 }
             }
         }
         Ok(())
     }
 
+    #[inline(never)]
+    fn move_the_date(&mut self, table: &mut Table, now: u32) {
+        let month = table.program.model.calendar.month(now);
+        for (column, value) in self.date.into_iter().zip([f64::from(month.year()), f64::from(month.of_year())]) {
+            column.into_iter().for_each(|column| table.state.update_world(column, value));
+        }
+        self.next_date = match self.date {
+            [_, Some(_)] => now + 1,
+            [Some(_), None] => now + 13 - u32::from(month.of_year()),
+            [None, None] => u32::MAX,
+        };
+    }
+
+    /// Runs the world's rules, then takes note of whatever the other rules read as the month opened.
+    #[inline(never)]
+    fn prelude(&mut self, table: &mut Table, now: u32) -> Result<(), Fault> {
+        let (program, mut nobody) = (table.program, ());
+        let mut turn = table.turn(now, &mut nobody);
+        turn.run(program.world_rules, &turn.monthly_frame(Home::WORLD, Purpose::Rules), &Origin::SCENARIO)?;
+        if program.rules.iter().any(|rules| rules.needs_snapshot) {
+            table.snapshot.copy_from(&table.state.store);
+        }
+        for (rules, uniforms) in program.rules.iter().zip(&mut self.uniforms) {
+            uniforms.clear();
+            uniforms.extend(rules.uniforms.iter().map(|&code| table.evaluator().value(code, &Frame::of(Home::WORLD))));
+        }
+        Ok(())
+    }
+
     #[inline(always)]
-    fn in_lanes(&self, turn: &mut Turn<()>, kind: KindId, ops: &[LaneOp]) -> Result<(), Fault> {
-        let (laid_out, occurrence) = (turn.program.layout.kind(kind), turn.date().month.0 as u32);
+    fn in_lanes<S: Simd>(
+        &self,
+        simd: S,
+        table: &mut Table,
+        kind: KindId,
+        ops: &[LaneOp],
+        uniforms: &[f64],
+        now: u32,
+    ) -> Result<(), Fault> {
+        let (laid_out, month) = (table.program.layout.kind(kind), table.program.model.calendar.month(now));
         let (stride, blocks) = (laid_out.columns.len(), laid_out.blocks());
-        let store = &mut turn.state.store;
+        let store = &mut table.state.store;
         store.version += 1;
         let rows = &mut store.rows[laid_out.first_row..][..blocks * stride];
         let inputs = LaneInputs {
             stride,
             first: laid_out.members.start,
             end: laid_out.members.end,
-            uniforms: &self.uniforms,
+            uniforms,
             flags: &store.flags,
-            dice: &turn.state.dice,
-            occurrence,
+            dice: &table.state.dice,
+            occurrence: month.0 as u32,
         };
         let outcome = match self.threads > 1 && blocks * ops.len() >= WORTH_SHARING {
-            true => self.in_parallel(&inputs, ops, rows),
-            false => self.sweep(&inputs, ops, rows),
+            true => self.in_parallel(simd, inputs, ops, rows),
+            false => inputs.run(simd, ops, rows),
         };
-        outcome.map_err(|fault| blame(turn, kind, fault))
-    }
-
-    #[inline(always)]
-    fn sweep(&self, inputs: &LaneInputs, ops: &[LaneOp], rows: &mut [Lanes]) -> Result<(), LaneFault> {
-        dispatch!(self.level, simd => inputs.run(simd, ops, rows))
+        outcome.map_err(|fault| blame(table.program, kind, &fault, Date { month, tick: 0 }))
     }
 
     #[inline(never)]
-    fn in_parallel(&self, inputs: &LaneInputs, ops: &[LaneOp], rows: &mut [Lanes]) -> Result<(), LaneFault> {
+    fn in_parallel<S: Simd>(
+        &self,
+        simd: S,
+        inputs: LaneInputs,
+        ops: &[LaneOp],
+        rows: &mut [Lanes],
+    ) -> Result<(), Box<LaneFault>> {
         let blocks = (rows.len() / inputs.stride).div_ceil(self.threads);
         let faults = rows.par_chunks_mut(blocks * inputs.stride).enumerate().filter_map(|(share, rows)| {
-            let first = inputs.first + (share * blocks * LANES) as u32;
-            self.sweep(&LaneInputs { first, ..*inputs }, ops, rows).err()
+            let inputs = LaneInputs { first: inputs.first + (share * blocks * LANES) as u32, ..inputs };
+            simd.vectorize(
+                #[inline(always)]
+                || inputs.run(simd, ops, rows),
+            )
+            .err()
         });
         faults.min_by_key(|fault| (fault.op, fault.entity)).map_or(Ok(()), Err)
     }
 }
 
 #[cold]
-fn blame(turn: &Turn<()>, kind: KindId, fault: LaneFault) -> Fault {
-    let Meaning::Variable(variable) = turn.program.layout.info(kind, fault.column).meaning else {
+fn blame(program: &Program, kind: KindId, fault: &LaneFault, date: Date) -> Fault {
+    let Meaning::Variable(variable) = program.layout.info(kind, fault.column).meaning else {
         unreachable!("rules assign only variables")
     };
-    Fault::new(fault::not_finite(&turn.program.model, variable, fault.value, fault.span), fault.entity, turn.date())
+    Fault::new(fault::not_finite(&program.model, variable, fault.value, fault.span), fault.entity, date)
 }
 
 #[inline(never)]
-fn one_by_one(turn: &mut Turn<()>, rules: &RuleCode, block: Block) -> Result<(), Fault> {
+fn one_by_one(table: &mut Table, rules: &RuleCode, block: Block, now: u32) -> Result<(), Fault> {
+    let mut nobody = ();
+    let mut turn = table.turn_seeing(rules.needs_snapshot, now, &mut nobody);
     for &home in turn.program.layout.members(rules.kind) {
         if rules.running.is_none_or(|running| turn.state.store.get(home, running) != 0.0) {
             turn.run(block, &turn.monthly_frame(home, Purpose::Rules), &Origin::SCENARIO)?;

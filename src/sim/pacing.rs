@@ -53,6 +53,8 @@ pub struct Pacing {
     pub parameters: Parameters,
     /// By plan.
     pub hazards: Vec<Hazards>,
+    /// By event: the running totals of its first few weights. The last is zero unless they settle its every choice.
+    pub odds: Vec<[f64; 4]>,
 }
 
 impl Pacing {
@@ -67,7 +69,12 @@ impl Pacing {
             }
             hazards
         });
-        Self { hazards: hazards.collect(), parameters }
+        let odds = program.events.iter().zip(&parameters.weights).map(|(event, weights)| {
+            let total = |count: usize| weights.iter().take(count).fold(0.0, |total, weight| total + weight);
+            let is_settled = event.fixed_odds && event.pins.is_empty() && weights.len() <= 4;
+            if is_settled { [1, 2, 3, 4].map(total) } else { [0.0; 4] }
+        });
+        Self { hazards: hazards.collect(), odds: odds.collect(), parameters }
     }
 }
 

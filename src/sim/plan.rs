@@ -3,23 +3,13 @@
 //! A clause of flags and dates is a *gate*. While one is shut the pair sleeps, and the ups and downs of the numbers
 //! that it compares cost nothing. A clock that only one entity can run exists for that entity alone.
 
-use std::ops::Range;
-
 use super::logic::{Atom, Clause, Literal, Signature, SignatureBuilder, clauses, judge, leaves};
 use super::watch::{Edge, Listeners, ListenersBuilder};
-use crate::bytecode::{Column, EventCode, Home, Meaning, Program, Store, Term, Test, Writer};
+use crate::bytecode::{Column, Home, Meaning, Program, Store, Term, Test, Writer};
 use crate::model::{EventId, KindId, Symbol, Type};
 
 /// An event that names more than one entity in this many gets a clock for every entity.
 const FEW: usize = 8;
-
-/// What every refresh of a pair reads, kept small.
-#[derive(Clone, Copy, Debug)]
-pub struct Dial {
-    pub signature: Signature,
-    /// Where the event's hazards begin in the table.
-    pub table: u32,
-}
 
 /// One event's clocks: for every entity, or for its `owner` alone.
 #[derive(Clone, Debug)]
@@ -29,8 +19,22 @@ pub struct Clock {
     /// The event's part in the address of a draw.
     pub key: u64,
     pub is_decision: bool,
-    /// The comparisons to watch only while awake, in [`Listeners::sensors`].
-    pub sensors: Range<u32>,
+    pub signature: Signature,
+    /// Where the event's hazards begin in the table.
+    pub table: u32,
+    /// Every literal that has a bit, and that bit.
+    literals: Box<[(Literal, u32)]>,
+}
+
+impl Clock {
+    /// A pair's bits, worked out from nothing.
+    pub fn bits(&self, home: Home, store: &Store) -> u32 {
+        let holds = |atom: Atom| match atom {
+            Atom::Flag(flag) => store.flags.get(home.entity, flag),
+            Atom::Test(test) => test.holds(store.get(if test.of_world { Home::WORLD } else { home }, test.column)),
+        };
+        self.literals.iter().map(|&((atom, wanted), bit)| bit * u32::from(holds(atom) == wanted)).sum()
+    }
 }
 
 /// What the bits do not settle about an event.
@@ -49,81 +53,49 @@ pub struct Residue {
 #[derive(Debug)]
 pub struct Plan {
     pub kind: KindId,
-    /// The clocks that every entity has come first.
     pub clocks: Vec<Clock>,
-    pub common: u32,
-    /// By clock.
-    pub dials: Vec<Dial>,
     /// In the order of the table of hazards.
     pub residues: Vec<Residue>,
     pub listeners: Listeners,
-    /// By clock: every literal that has a bit.
-    literals: Vec<Vec<(Literal, u32)>>,
 }
 
 /// All that is known of one event before its clocks are numbered.
 struct Draft<'p> {
-    event: EventId,
-    dial: Dial,
+    signature: Signature,
     literals: Vec<(Literal, u32)>,
     /// Parts that have no bit, but whose changes still matter.
     unsettled: Vec<&'p Term>,
+    /// One for each clock.
+    owners: Vec<Option<Symbol>>,
 }
 
 impl Plan {
     pub fn new(program: &Program, kind: KindId) -> Self {
-        let planner = Planner { program, kind };
-        let (mut drafts, mut residues) = (Vec::new(), Vec::new());
-        let (mut common, mut owned) = (Vec::new(), Vec::new());
-        let mut table = 0;
-        for event in (0..program.events.len()).map(EventId::new) {
-            let Some((draft, residue, owners)) = planner.draft(event, table) else { continue };
-            match owners {
-                None => common.push((drafts.len(), None)),
-                Some(owners) => owned.extend(owners.into_iter().map(|owner| (drafts.len(), Some(owner)))),
+        let (planner, mut builder) = (Planner { program, kind }, ListenersBuilder::new(&program.layout, kind));
+        let (mut clocks, mut residues, mut table) = (Vec::new(), Vec::new(), 0);
+        for (event, code) in (0..).map(EventId).zip(&program.events) {
+            let Some((draft, residue)) = planner.draft(event) else { continue };
+            for &owner in &draft.owners {
+                planner.listen(&mut builder, &draft, clocks.len() as u32);
+                clocks.push(Clock {
+                    event,
+                    owner,
+                    key: code.key,
+                    is_decision: code.is_decision,
+                    signature: draft.signature,
+                    table,
+                    literals: draft.literals.as_slice().into(),
+                });
             }
             table += 1 << residue.factor_atoms.len();
-            drafts.push(draft);
             residues.push(residue);
         }
-
-        let common_count = common.len() as u32;
-        let numbered: Vec<(&Draft, Option<Symbol>)> =
-            common.into_iter().chain(owned).map(|(draft, owner)| (&drafts[draft], owner)).collect();
-        let mut builder = ListenersBuilder::new(&program.layout, kind);
-        let clocks = (0..)
-            .zip(&numbered)
-            .map(|(clock, &(draft, owner))| {
-                let EventCode { key, is_decision, .. } = program.events[draft.event.index()];
-                Clock {
-                    event: draft.event,
-                    owner,
-                    key,
-                    is_decision,
-                    sensors: planner.listen(&mut builder, draft, clock),
-                }
-            })
-            .collect();
-        Self {
-            kind,
-            clocks,
-            common: common_count,
-            dials: numbered.iter().map(|(draft, _)| draft.dial).collect(),
-            residues,
-            listeners: builder.finish(),
-            literals: numbered.iter().map(|(draft, _)| draft.literals.clone()).collect(),
-        }
+        Self { kind, clocks, residues, listeners: builder.finish() }
     }
 
-    /// A pair's bits, worked out from nothing.
-    pub fn bits(&self, clock: u32, home: Home, store: &Store) -> u32 {
-        let holds = |atom: Atom| match atom {
-            Atom::Flag(flag) => store.flags.get(home.entity, flag),
-            Atom::Test(test) => test.holds(store.get(if test.of_world { Home::WORLD } else { home }, test.column)),
-        };
-        let bits =
-            self.literals[clock as usize].iter().map(|&((atom, wanted), bit)| bit * u32::from(holds(atom) == wanted));
-        bits.sum()
+    pub fn pairs(&self, program: &Program) -> usize {
+        let members = program.layout.members(self.kind).len();
+        self.clocks.iter().map(|clock| clock.owner.map_or(members, |_| 1)).sum()
     }
 }
 
@@ -133,8 +105,7 @@ struct Planner<'p> {
 }
 
 impl<'p> Planner<'p> {
-    /// Also gives the entities that the event is for, if they are few.
-    fn draft(&self, event: EventId, table: u32) -> Option<(Draft<'p>, Residue, Option<Vec<Symbol>>)> {
+    fn draft(&self, event: EventId) -> Option<(Draft<'p>, Residue)> {
         let trigger = self.program.triggers[event.index()].as_ref()?;
         if self.program.model.event(event).kind != self.kind {
             return None;
@@ -142,9 +113,9 @@ impl<'p> Planner<'p> {
         let mut exact = true;
         let mut clauses = clauses(&trigger.condition, true, &mut exact);
         let owners = clauses.iter().enumerate().find_map(|(index, clause)| Some((index, self.few_named(clause)?)));
-        let owners = owners.map(|(index, owners)| {
+        let owners = owners.map_or(vec![None], |(index, owners)| {
             clauses.remove(index);
-            owners
+            owners.into_iter().map(Some).collect()
         });
 
         let mut builder = SignatureBuilder::new(trigger.factors.iter().map(|(when, _)| when));
@@ -166,9 +137,8 @@ impl<'p> Planner<'p> {
             })
             .collect();
 
-        let dial = Dial { signature: builder.signature, table };
         let residue = Residue { event, factor_atoms: builder.factor_atoms, check: !exact, poll_check, poll_factors };
-        Some((Draft { event, dial, literals: builder.literals, unsettled }, residue, owners))
+        Some((Draft { signature: builder.signature, literals: builder.literals, unsettled, owners }, residue))
     }
 
     /// The entities that a clause lists by id, if it does nothing else and they are few.
@@ -224,15 +194,14 @@ impl<'p> Planner<'p> {
             })
     }
 
-    fn listen(&self, builder: &mut ListenersBuilder, draft: &Draft, clock: u32) -> Range<u32> {
-        let first_sensor = builder.sensor_count();
+    fn listen(&self, builder: &mut ListenersBuilder, draft: &Draft, clock: u32) {
         for &(literal, mask) in &draft.literals {
             self.listen_to_atom(builder, literal, Edge { clock, mask });
         }
         for term in draft.unsettled.iter().filter(|term| !term.looks_abroad()) {
             self.listen_to_parts(builder, term, clock);
         }
-        first_sensor..builder.sensor_count()
+        builder.next_clock();
     }
 
     fn listen_to_atom(&self, builder: &mut ListenersBuilder, (atom, wanted): Literal, edge: Edge) {

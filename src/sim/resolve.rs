@@ -4,7 +4,7 @@ use super::agenda::{Agenda, Arrival, Link, Slot};
 use super::effects::Origin;
 use super::fault::{self, Fault};
 use super::observer::{Cause, Firing, Observer};
-use super::pacing::Parameters;
+use super::pacing::Pacing;
 use super::state::State;
 use crate::bytecode::{Dice, Evaluator, EventCode, Frame, Home, Program, Purpose, Record, Scratch, Store};
 use crate::model::limits::{MAX_CHAIN_DEPTH, MAX_FIRINGS};
@@ -13,13 +13,11 @@ use crate::source::Diagnostic;
 
 /// Where a firing draws its option.
 pub const CHOICE: Site = Site(0);
-/// The weight of an option that is not available. It adds nothing, and is less than an available zero.
-const UNAVAILABLE: f64 = -0.0;
 
 /// One month of one campaign, open for writing.
 pub struct Turn<'a, O> {
     pub program: &'a Program,
-    pub parameters: &'a Parameters,
+    pub pacing: &'a Pacing,
     pub state: &'a mut State,
     pub agenda: &'a mut Agenda,
     pub scratch: &'a mut Scratch,
@@ -76,14 +74,15 @@ impl<O: Observer> Turn<'_, O> {
                 continue;
             }
             let home = self.program.layout.homes[slot.entity().index()];
-            self.agenda.queue.push_back(Arrival { home, event: EventId::new(slot.index()), sender, after: None });
+            self.arrive(&Arrival { home, event: EventId::new(slot.index()), sender, after: None })?;
             self.drain()?;
         }
     }
 
+    #[inline(always)]
     fn drain(&mut self) -> Result<(), Fault> {
         while let Some(arrival) = self.agenda.queue.pop_front() {
-            self.arrive(arrival)?;
+            self.arrive(&arrival)?;
         }
         self.agenda.chain.clear();
         Ok(())
@@ -105,8 +104,8 @@ impl<O: Observer> Turn<'_, O> {
     }
 
     /// An event comes to an entity, and happens unless it lapses.
-    pub fn arrive(&mut self, arrival: Arrival) -> Result<(), Fault> {
-        let Arrival { home, event, sender, after } = arrival;
+    pub fn arrive(&mut self, arrival: &Arrival) -> Result<(), Fault> {
+        let Arrival { home, event, sender, after } = *arrival;
         let code = &self.program.events[event.index()];
         let from = sender.map_or(home, |sender| self.program.layout.homes[sender.entity.index()]);
         let mut frame = Frame { scope: home, this: home, from, dice: Dice::default() };
@@ -132,7 +131,10 @@ impl<O: Observer> Turn<'_, O> {
             parent: sender.and_then(|sender| sender.firing),
         };
         self.agenda.firings += 1;
-        let count = self.state.count_firing(home.entity, event);
+        let count = self.state.count_firing(home.entity, code);
+        if count == code.exhausts.0 {
+            self.state.set_flag(home.entity, code.exhausts.1, true);
+        }
         code.records.iter().for_each(|&record| self.record(record, home, count));
         self.observer.fired(&firing);
 
@@ -152,7 +154,7 @@ impl<O: Observer> Turn<'_, O> {
     }
 
     #[cold]
-    fn runaway(&self, arrival: Arrival, link: u32) -> Fault {
+    fn runaway(&self, arrival: &Arrival, link: u32) -> Fault {
         let (model, cycle) = (&self.program.model, self.agenda.cycle(link));
         let span = (arrival.sender)
             .map_or(model.event(arrival.event).span, |sender| self.program.step_spans[sender.step as usize]);
@@ -167,8 +169,7 @@ impl<O: Observer> Turn<'_, O> {
     #[inline(always)]
     fn record(&mut self, record: Record, home: Home, count: u32) {
         match record {
-            Record::FlagAt(number, flag) if count == number => drop(self.state.set_flag(home.entity, flag, true)),
-            Record::FlagAt(..) => {}
+            Record::Fired(flag) => _ = self.state.set_flag(home.entity, flag, true),
             Record::Times(column) => self.state.write(home, column, f64::from(count)),
             Record::First(_) if count > 1 => {}
             Record::First(column) | Record::Last(column) => self.state.write(home, column, self.date().years()),
@@ -182,52 +183,49 @@ impl<O: Observer> Turn<'_, O> {
     /// The option taken, and whether a pinned one had to be passed over.
     #[inline(always)]
     fn choose(&mut self, event: EventId, code: &EventCode, frame: &Frame) -> Result<Option<(usize, bool)>, Fault> {
+        match drawn(&self.pacing.odds[event.index()], frame) {
+            Some(choice) => Ok(Some((choice, false))),
+            None if code.options.is_empty() => Ok(None),
+            None => self.deliberate(event, code, frame),
+        }
+    }
+
+    #[inline(never)]
+    fn deliberate(&mut self, event: EventId, code: &EventCode, frame: &Frame) -> Result<Option<(usize, bool)>, Fault> {
         let pin = |entity: Symbol| code.pins.binary_search_by_key(&entity, |pin| pin.0).ok().map(|at| code.pins[at].1);
-        let pinned = if code.pins.is_empty() { None } else { pin(frame.this.entity).or_else(|| pin(Symbol::NOBODY)) };
+        let pinned = pin(frame.this.entity).or_else(|| pin(Symbol::NOBODY));
         if let Some(pinned) = pinned
             && code.options[pinned as usize].when.is_none_or(|when| self.evaluator().holds(when, frame))
         {
             return Ok(Some((pinned as usize, false)));
         }
-        let share = frame.dice.at(CHOICE).uniform();
-        let choice = match code.fixed_odds {
-            true => weighted(&self.parameters.weights[event.index()], share),
-            false => weighted(&self.weigh(event, code, frame)?, share),
-        };
-        Ok(choice.map(|choice| (choice, pinned.is_some())))
-    }
-
-    #[inline(never)]
-    fn weigh(&mut self, event: EventId, code: &EventCode, frame: &Frame) -> Result<Vec<f64>, Fault> {
-        let mut weights = self.parameters.weights[event.index()].clone();
-        for (index, (option, weight)) in code.options.iter().zip(&mut weights).enumerate() {
+        let mut totals = std::mem::take(&mut self.agenda.totals);
+        totals.clear();
+        // If the weights are all zero, or add up to infinity, the first of the greatest is taken.
+        let mut greatest: Option<(usize, f64)> = None;
+        for (index, option) in code.options.iter().enumerate() {
+            let (mut weight, plain) = (0.0, self.pacing.parameters.weights[event.index()][index]);
             let mut evaluator = self.evaluator();
-            if option.when.is_some_and(|when| !evaluator.holds(when, frame)) {
-                *weight = UNAVAILABLE;
-                continue;
+            if option.when.is_none_or(|when| evaluator.holds(when, frame)) {
+                let base = option.weight.map_or(plain, |code| evaluator.value(code, frame));
+                weight = evaluator.product(base, &option.factors, frame);
+                if weight.is_nan() || weight < 0.0 {
+                    let span = self.program.model.event(event).options[index].weight.span;
+                    return Err(self.fault(fault::negative("weight", weight, span), frame.this));
+                }
+                greatest = greatest.filter(|greatest| greatest.1 >= weight).or(Some((index, weight)));
             }
-            let base = option.weight.map_or(*weight, |code| evaluator.value(code, frame));
-            *weight = evaluator.product(base, &option.factors, frame) + 0.0;
-            if weight.is_nan() || *weight < 0.0 {
-                let span = self.program.model.event(event).options[index].weight.span;
-                return Err(self.fault(fault::negative("weight", *weight, span), frame.this));
-            }
+            totals.push(totals.last().unwrap_or(&0.0) + weight);
         }
-        Ok(weights)
+        let choice = drawn(&totals, frame).or(greatest.map(|greatest| greatest.0));
+        self.agenda.totals = totals;
+        Ok(choice.map(|choice| (choice, pinned.is_some())))
     }
 }
 
-/// The option that lies `share` of the way through the weights.
+/// Draws an option, given the running totals of the weights, unless the last is zero or infinite.
 #[inline(always)]
-fn weighted(weights: &[f64], share: f64) -> Option<usize> {
-    let target = share * weights.iter().sum::<f64>();
-    let (_, passed) = weights.iter().fold((0.0, 0), |(reached, passed), weight| {
-        (reached + weight, passed + usize::from(reached + weight <= target))
-    });
-    if passed < weights.len() {
-        return Some(passed);
-    }
-    // The weights are all zero, or add up to infinity: the first of the greatest is taken.
-    let greatest = weights.iter().enumerate().rev().max_by(|a, b| a.1.total_cmp(b.1));
-    greatest.filter(|(_, weight)| weight.is_sign_positive()).map(|(index, _)| index)
+fn drawn(totals: &[f64], frame: &Frame) -> Option<usize> {
+    let target = frame.dice.at(CHOICE).uniform() * totals.last()?;
+    Some(totals.iter().map(|&total| usize::from(total <= target)).sum()).filter(|&passed| passed < totals.len())
 }

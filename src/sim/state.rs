@@ -1,8 +1,8 @@
 //! A campaign's state, and the record of what has changed since the last roll.
 
 use super::calendar::{Calendar, HORIZON};
-use crate::bytecode::{Column, Dice, Flag, Home, Program, Store};
-use crate::model::{EventId, Symbol};
+use crate::bytecode::{Column, Dice, EventCode, Flag, Home, Program, Store};
+use crate::model::Symbol;
 
 /// The expiry of a modifier that has none.
 const NEVER: u32 = u32::MAX;
@@ -38,6 +38,12 @@ pub struct Changes {
 }
 
 impl Changes {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.columns.0.is_empty() & self.flags.0.is_empty() & self.world.0.is_empty()
+    }
+
+    #[inline(always)]
     pub fn clear(&mut self) {
         self.columns.0.clear();
         self.flags.0.clear();
@@ -55,20 +61,17 @@ pub struct State {
     roll: u64,
     /// By entity: the value of `roll` when it was last written.
     written_after: Vec<u64>,
-    /// By entity and event.
+    /// By an event's counter, and by entity.
     firings: Vec<u32>,
-    events: usize,
-    /// By entity and timer: the month whose opening removes the modifier.
+    /// By timer and entity: the month whose opening removes the modifier.
     expiries: Vec<u32>,
-    timers: usize,
     expiring: Calendar<(Symbol, Flag, u32)>,
-    /// Spare room for the entries of one month.
-    expired: Vec<(Symbol, Flag, u32)>,
 }
 
 impl State {
     pub fn new(program: &Program) -> Self {
-        let (entities, events) = (program.layout.homes.len(), program.events.len());
+        let entities = program.layout.homes.len();
+        let counters = program.events.iter().map(|event| event.counter as usize + 1).max().unwrap_or(0);
         let timers = program.timers.iter().flatten().count();
         Self {
             store: Store::default(),
@@ -76,12 +79,9 @@ impl State {
             dice: Vec::new(),
             roll: 0,
             written_after: vec![0; entities],
-            firings: vec![0; entities * events],
-            events,
+            firings: vec![0; entities * counters],
             expiries: vec![NEVER; entities * timers],
-            timers,
             expiring: Calendar::new(program.model.calendar.months),
-            expired: Vec::new(),
         }
     }
 
@@ -147,22 +147,29 @@ impl State {
         changed
     }
 
+    /// Where an entity's number is kept, in a table with a row for each counter or timer.
+    #[inline(always)]
+    fn cell(&self, row: u32, entity: Symbol) -> usize {
+        row as usize * self.written_after.len() + entity.index()
+    }
+
     /// Counts a firing, and returns how many there have now been.
     #[inline(always)]
-    pub fn count_firing(&mut self, entity: Symbol, event: EventId) -> u32 {
-        let count = &mut self.firings[entity.index() * self.events + event.index()];
-        *count = count.saturating_add(1);
-        *count
+    pub fn count_firing(&mut self, entity: Symbol, event: &EventCode) -> u32 {
+        let cell = self.cell(event.counter, entity);
+        let count = (self.firings[cell] * u32::from(event.counter != 0)).saturating_add(1);
+        self.firings[cell] = count;
+        count
     }
 
     /// Says in which month a modifier goes, in place of whatever was said before.
     #[inline(always)]
     pub fn set_expiry(&mut self, program: &Program, entity: Symbol, flag: Flag, now: u32, month: Option<u32>) {
         let Some(timer) = program.timers[flag.index()] else { return };
-        let month = month.filter(|&month| month < program.model.calendar.months).unwrap_or(NEVER);
-        let before = std::mem::replace(&mut self.expiries[entity.index() * self.timers + timer as usize], month);
-        if month != NEVER && month != before {
-            self.expiring.add(month.min(now + HORIZON), (entity, flag, month));
+        let (month, cell) = (month.filter(|&month| month < program.model.calendar.months), self.cell(timer, entity));
+        self.expiries[cell] = month.unwrap_or(NEVER);
+        if let Some(month) = month {
+            self.expiring.at(month.min(now + HORIZON)).offer((entity, flag, month), true);
         }
     }
 
@@ -173,19 +180,19 @@ impl State {
         }
     }
 
+    #[inline(never)]
     fn expire_listed(&mut self, program: &Program, now: u32) {
-        self.expired.extend(self.expiring.at(now));
-        self.expiring.forget(now);
-        while let Some((entity, flag, month)) = self.expired.pop() {
-            let timer = program.timers[flag.index()].unwrap_or_default();
-            if self.expiries[entity.index() * self.timers + timer as usize] != month {
+        for index in 0..self.expiring.at(now).items().len() {
+            let (entity, flag, month) = self.expiring.at(now).items()[index];
+            if self.expiries[self.cell(program.timers[flag.index()].unwrap_or_default(), entity)] != month {
                 continue;
             }
             if month == now {
                 self.set_flag(entity, flag, false);
             } else {
-                self.expiring.add(month.min(now + HORIZON), (entity, flag, month));
+                self.set_expiry(program, entity, flag, now, Some(month));
             }
         }
+        self.expiring.forget(now);
     }
 }

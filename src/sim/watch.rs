@@ -1,10 +1,6 @@
 //! Who must hear of each change.
-//!
-//! All the constants that a column is compared with are sorted into a *ladder*. When a value moves, exactly the
-//! comparisons on the rungs that it passed have changed their truth.
 
-use std::ops::Range;
-
+use super::ladder::Ladder;
 use crate::bytecode::{Column, Flag, Layout, Test, Writer};
 use crate::model::KindId;
 
@@ -15,7 +11,7 @@ pub struct Edge {
     pub mask: u32,
 }
 
-/// A comparison that is watched only while its pair is awake.
+/// A comparison that is watched only while its pair's gates are open.
 #[derive(Clone, Copy, Debug)]
 pub struct Sensor {
     pub test: Test,
@@ -26,14 +22,15 @@ pub struct Sensor {
 }
 
 /// Those who listen to one column.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Audience {
-    /// Its ladder, within [`Listeners::heights`].
-    pub rungs: Range<u32>,
-    /// Its place among the columns of the same owner that have a ladder.
-    pub gauge: u32,
+    pub ladder: Ladder,
     /// The clocks that do more with the value than compare it with a constant.
     pub readers: Vec<u32>,
+    /// Its place in [`Listeners::gauges`], if it has one.
+    pub gauge: u32,
+    /// It has a ladder, and only a write that is announced can move it.
+    pub is_announced: bool,
 }
 
 #[derive(Debug)]
@@ -42,47 +39,71 @@ pub struct Listeners {
     pub own: Vec<Audience>,
     /// By column of the world.
     pub world: Vec<Audience>,
-    /// By flag: each edge, and the state of the flag that sets its bits.
-    pub flags: Vec<Vec<(Edge, bool)>>,
-    /// By rung: a value is above the rung if it is at least this.
-    pub heights: Vec<f64>,
+    /// Sorted by flag: each edge, and the state of the flag that sets its bits.
+    flag_edges: Vec<(Edge, bool)>,
+    /// By flag: where its edges begin.
+    flag_starts: Vec<u32>,
     /// By rung.
     pub edges: Vec<Edge>,
-    /// The rungs of the kind's own columns come first, and are this many.
-    pub own_rungs: u32,
-    /// The kind's rungs that are watched even while their pair sleeps.
-    pub standing: Vec<u32>,
-    pub sensors: Vec<Sensor>,
-    /// The kind's columns that have a ladder, by gauge. Those that rules write come first, and are `swept`.
+    /// By rung of the kind's own columns, which come first: whether it belongs to a sensor. The rest are always watched.
+    pub is_sensor: Vec<bool>,
+    sensors: Vec<Sensor>,
+    /// By clock: where its sensors begin.
+    sensor_starts: Vec<u32>,
+    /// The kind's columns that have a ladder. Those that rules write come first, and are `swept`.
     pub gauges: Vec<Column>,
     pub swept: usize,
+    /// One of the kind's columns has readers.
+    pub has_readers: bool,
+}
+
+impl Listeners {
+    #[inline(always)]
+    pub fn sensors_of(&self, clock: u32) -> &[Sensor] {
+        &self.sensors[self.sensor_starts[clock as usize] as usize..self.sensor_starts[clock as usize + 1] as usize]
+    }
+
+    #[inline(always)]
+    pub fn of_flag(&self, flag: Flag) -> &[(Edge, bool)] {
+        &self.flag_edges[self.flag_starts[flag.index()] as usize..self.flag_starts[flag.index() + 1] as usize]
+    }
 }
 
 struct Rung {
     height: f64,
     edge: Edge,
-    /// The sensor that it belongs to.
     sensor: Option<usize>,
 }
+
+/// A column's rungs and readers, as they are gathered.
+type Signups = (Vec<Rung>, Vec<u32>);
 
 pub struct ListenersBuilder<'l> {
     layout: &'l Layout,
     kind: KindId,
     /// For the kind and then for the world, by column.
-    columns: [Vec<(Vec<Rung>, Vec<u32>)>; 2],
-    flags: Vec<Vec<(Edge, bool)>>,
+    columns: [Vec<Signups>; 2],
+    flags: Vec<(Flag, Edge, bool)>,
     sensors: Vec<Sensor>,
+    sensor_starts: Vec<u32>,
 }
 
 impl<'l> ListenersBuilder<'l> {
     pub fn new(layout: &'l Layout, kind: KindId) -> Self {
-        let blank = |kind: KindId| layout.kind(kind).columns.iter().map(|_| Default::default()).collect();
-        let flags = vec![Vec::new(); layout.flags.len()];
-        Self { layout, kind, columns: [blank(kind), blank(KindId::WORLD)], flags, sensors: Vec::new() }
+        let blank = |kind: KindId| layout.kind(kind).columns.iter().map(|_| Signups::default()).collect();
+        Self {
+            layout,
+            kind,
+            columns: [blank(kind), blank(KindId::WORLD)],
+            flags: Vec::new(),
+            sensors: Vec::new(),
+            sensor_starts: vec![0],
+        }
     }
 
-    pub fn sensor_count(&self) -> u32 {
-        self.sensors.len() as u32
+    /// Call when all that one clock listens to has been said.
+    pub fn next_clock(&mut self) {
+        self.sensor_starts.push(self.sensors.len() as u32);
     }
 
     fn writer(&self, of_world: bool, column: Column) -> Writer {
@@ -90,21 +111,21 @@ impl<'l> ListenersBuilder<'l> {
     }
 
     pub fn on_flag(&mut self, flag: Flag, wanted: bool, edge: Edge) {
-        self.flags[flag.index()].push((edge, wanted));
+        self.flags.push((flag, edge, wanted));
     }
 
-    pub fn on_test(&mut self, test: Test, wanted: bool, edge: Edge, only_while_awake: bool) {
+    pub fn on_test(&mut self, test: Test, wanted: bool, edge: Edge, is_sensor: bool) {
         let ends = [(test.low, f64::NEG_INFINITY, test.low), (test.high, f64::INFINITY, test.high.next_up())];
-        let heights: Vec<f64> = ends.iter().filter(|(end, open, _)| end != open).map(|&(.., height)| height).collect();
-        if heights.is_empty() || self.writer(test.of_world, test.column) == Writer::Nothing {
+        let mut heights = ends.into_iter().filter(|(end, open, _)| end != open).map(|(.., height)| height).peekable();
+        if heights.peek().is_none() || self.writer(test.of_world, test.column) == Writer::Nothing {
             return;
         }
-        let sensor = only_while_awake.then(|| {
+        let sensor = is_sensor.then(|| {
             self.sensors.push(Sensor { test, wanted, mask: edge.mask, rungs: [u32::MAX; 2] });
             self.sensors.len() - 1
         });
-        let (ladder, _) = &mut self.columns[usize::from(test.of_world)][test.column.index()];
-        ladder.extend(heights.into_iter().map(|height| Rung { height, edge, sensor }));
+        let (rungs, _) = &mut self.columns[usize::from(test.of_world)][test.column.index()];
+        rungs.extend(heights.map(|height| Rung { height, edge, sensor }));
     }
 
     pub fn on_any_write(&mut self, of_world: bool, column: Column, clock: u32) {
@@ -116,62 +137,49 @@ impl<'l> ListenersBuilder<'l> {
     }
 
     pub fn finish(mut self) -> Listeners {
-        let columns = std::mem::take(&mut self.columns);
-        let (mut heights, mut edges, mut standing) = (Vec::new(), Vec::new(), Vec::new());
-        let [mut own, world] = columns.map(|columns| {
-            let audiences = columns.into_iter().map(|(mut ladder, readers)| {
-                ladder.sort_by(|a, b| a.height.total_cmp(&b.height));
-                let first = heights.len() as u32;
-                for (number, rung) in (first..).zip(ladder) {
-                    heights.push(rung.height);
+        let (mut edges, mut is_sensor) = (Vec::new(), Vec::new());
+        let own_rungs = self.columns[0].iter().map(|(rungs, _)| rungs.len()).sum();
+        let [mut own, world] = std::mem::take(&mut self.columns).map(|columns| {
+            let audiences = columns.into_iter().map(|(mut rungs, readers)| {
+                rungs.sort_by(|a, b| a.height.total_cmp(&b.height));
+                let heights: Vec<f64> = rungs.iter().map(|rung| rung.height).collect();
+                let ladder = Ladder::new(&heights, edges.len() as u32);
+                for (number, rung) in (edges.len() as u32..).zip(rungs) {
                     edges.push(rung.edge);
-                    match rung.sensor.map(|sensor| &mut self.sensors[sensor].rungs) {
-                        Some(rungs) => *rungs = [rungs[0].min(number), number],
-                        None => standing.push(number),
+                    is_sensor.push(rung.sensor.is_some());
+                    if let Some(rungs) = rung.sensor.map(|sensor| &mut self.sensors[sensor].rungs) {
+                        *rungs = [rungs[0].min(number), number];
                     }
                 }
-                Audience { rungs: first..heights.len() as u32, gauge: 0, readers }
+                Audience { ladder, readers, gauge: 0, is_announced: false }
             });
             audiences.collect::<Vec<Audience>>()
         });
-        let own_rungs = own.last().map_or(0, |audience| audience.rungs.end);
-        standing.retain(|&rung| rung < own_rungs);
+        is_sensor.truncate(own_rungs);
 
         let is_swept = |column: &Column| self.writer(false, *column) == Writer::Rules;
         let mut gauges: Vec<Column> = (0..own.len() as u32).map(Column).collect();
-        gauges.retain(|column| !own[column.index()].rungs.is_empty());
+        gauges.retain(|column| !own[column.index()].ladder.is_empty());
         gauges.sort_by_key(|column| !is_swept(column));
         for (gauge, column) in (0..).zip(&gauges) {
-            own[column.index()].gauge = gauge;
+            (own[column.index()].gauge, own[column.index()].is_announced) = (gauge, !is_swept(column));
         }
         let swept = gauges.partition_point(is_swept);
+
+        self.flags.sort_by_key(|listener| listener.0);
+        let start = |flag: u32| self.flags.partition_point(|listener| listener.0.0 < flag) as u32;
         Listeners {
+            flag_starts: (0..=self.layout.flags.len() as u32).map(start).collect(),
+            flag_edges: self.flags.iter().map(|&(_, edge, wanted)| (edge, wanted)).collect(),
+            has_readers: own.iter().any(|audience| !audience.readers.is_empty()),
             own,
             world,
-            flags: self.flags,
-            heights,
             edges,
-            own_rungs,
-            standing,
+            is_sensor,
             sensors: self.sensors,
+            sensor_starts: self.sensor_starts,
             gauges,
             swept,
         }
-    }
-}
-
-impl Listeners {
-    /// The first rung of a ladder that `value` is below, or the ladder's end.
-    #[inline(always)]
-    pub fn climb(&self, rungs: &Range<u32>, value: f64) -> u32 {
-        let ladder = &self.heights[rungs.start as usize..rungs.end as usize];
-        rungs.start + ladder.partition_point(|&height| height <= value) as u32
-    }
-
-    /// The heights just below and just above a position. No value is ever past a NaN, which stands for no rung.
-    #[inline(always)]
-    pub fn bounds(&self, rungs: &Range<u32>, position: u32) -> (f64, f64) {
-        let height = |rung: u32| if rungs.contains(&rung) { self.heights[rung as usize] } else { f64::NAN };
-        (height(position.wrapping_sub(1)), height(position))
     }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::batch::Sample;
 use super::goals::GoalOdds;
-use super::stats::{Estimate, quantile_ranks};
+use super::stats::{Estimate, median_ranks};
 use super::tally::{EventTally, Tally};
 use crate::model::{Assumption, Event, Law, Model, Month};
 use crate::sim::Simulator;
@@ -120,7 +120,7 @@ impl EventOdds {
 impl FirstDates {
     fn new(sums: &EventTally, model: &Model) -> Option<Self> {
         let count = sums.firings.non_zero;
-        let [median, low, high] = quantile_ranks(0.5, count).map(|rank| sums.first.at_rank(rank));
+        let [median, low, high] = median_ranks(count).map(|rank| sums.first.at_rank(rank));
         Some(Self {
             p10: sums.first.at_rank(count.div_ceil(10))?,
             median: median?,

@@ -1,14 +1,12 @@
 //! 95% intervals.
 
 use serde::Serialize;
-use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// The 97.5% point of the normal distribution.
 const Z: f64 = 1.959_963_984_540_054;
 /// From here on a series is good to six decimals, and the exact method is slow to converge.
 const MANY_CAMPAIGNS: u64 = 200;
-/// From here on the binomial is as good as normal.
-const MANY_VALUES: u64 = 10_000;
 
 /// A figure, and its 95% interval. What cannot be estimated is NaN, which JSON shows as null, as it does infinity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -50,18 +48,22 @@ fn critical_t(freedom: u64) -> f64 {
     (t * 1e6).round() / 1e6
 }
 
-/// The ranks, from 1, of a quantile among `count` values and of the ends of its interval. An end that is 0, or beyond
+/// The ranks, from 1, of the median of `count` values and of the ends of its interval. An end that is 0, or beyond
 /// `count`, lies outside all the values seen.
-pub fn quantile_ranks(quantile: f64, count: u64) -> [u64; 3] {
-    let middle = quantile * count as f64;
-    let (low, high) = match Binomial::new(quantile, count) {
-        Ok(below) if count < MANY_VALUES => (below.inverse_cdf(0.025), below.inverse_cdf(0.975)),
-        _ => {
-            let reach = Z * (middle * (1.0 - quantile)).sqrt();
-            ((middle - reach).floor() as u64, (middle + reach).ceil() as u64)
-        }
+pub fn median_ranks(count: u64) -> [u64; 3] {
+    // The chances that so many values fall below the median, from the middle down, as multiples of the greatest.
+    let step = |&(below, chance): &(u64, f64)| {
+        (below > 0 && chance > 1e-18).then(|| (below - 1, chance * below as f64 / (count - below + 1) as f64))
     };
-    [(middle.ceil() as u64).max(1), low, high + 1]
+    let chances: Vec<(u64, f64)> = std::iter::successors(Some((count / 2, 1.0)), step).collect();
+    let total = 2.0 * chances.iter().map(|it| it.1).sum::<f64>() - f64::from(count.is_multiple_of(2));
+    let mut tail = 0.0;
+    let reached = chances.iter().rev().find(|(_, chance)| {
+        tail += chance;
+        tail >= 0.025 * total
+    });
+    let low = reached.map_or(0, |it| it.0);
+    [count.div_ceil(2), low, count - low + 1]
 }
 
 #[cfg(test)]
@@ -75,14 +77,14 @@ mod tests {
         }
         let estimate = wilson(0.5, 100.0);
         assert!((estimate.low - 0.4038).abs() < 1e-4 && (estimate.high - 0.5962).abs() < 1e-4);
-        assert_eq!(quantile_ranks(0.5, 100), [50, 40, 61]);
-        assert_eq!(quantile_ranks(0.5, 5), [3, 0, 6]);
+        assert_eq!(median_ranks(100), [50, 40, 61]);
+        assert_eq!(median_ranks(5), [3, 0, 6]);
     }
 
     #[test]
     fn every_sample_size_has_ranks_in_order() {
-        for count in (1..300).chain([MANY_VALUES - 1, MANY_VALUES, 1 << 40]) {
-            let [middle, low, high] = quantile_ranks(0.5, count);
+        for count in (1..300).chain([10_000, 1 << 30]) {
+            let [middle, low, high] = median_ranks(count);
             assert!(low <= middle && middle <= high && high <= count + 1, "{count}");
         }
     }

@@ -9,6 +9,6 @@ mod quantiles;
 mod sums;
 
 pub use dates::Dates;
-pub use interval::{Estimate, quantile_ranks};
+pub use interval::{Estimate, median_ranks};
 pub use quantiles::Quantiles;
 pub use sums::{Counts, Reals, Shares};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::interval::{Estimate, quantile_ranks};
+use super::interval::{Estimate, median_ranks};
 
 /// With no more distinct values than this, the quantiles are exact.
 const MAX_BUCKETS: usize = 1024;
@@ -75,7 +75,7 @@ impl Quantiles {
     pub fn median(&self) -> Estimate {
         let count = self.buckets.values().map(|bucket| bucket.count).sum();
         let [middle, low, high] =
-            quantile_ranks(0.5, count).map(|rank| locate(self.buckets.iter(), rank).map(|found| found.1));
+            median_ranks(count).map(|rank| locate(self.buckets.iter(), rank).map(|found| found.1));
         middle.map_or(Estimate::UNKNOWN, |middle| Estimate {
             value: unordered(middle.least),
             low: low.map_or(f64::NEG_INFINITY, |bucket| unordered(bucket.least)),

@@ -1,0 +1,68 @@
+//! What every phase of a month works on.
+
+use super::Simulator;
+use super::agenda::Agenda;
+use super::observer::View;
+use super::resolve::Turn;
+use super::state::State;
+use crate::bytecode::{Evaluator, Frame, Home, Program, Scratch, Store};
+
+pub struct Table<'s> {
+    simulator: &'s Simulator,
+    pub program: &'s Program,
+    pub state: State,
+    pub agenda: Agenda,
+    scratch: Scratch,
+    /// The state as the month opened, if a rule needs it.
+    pub snapshot: Store,
+}
+
+impl<'s> Table<'s> {
+    pub fn new(simulator: &'s Simulator) -> Self {
+        let program = simulator.program();
+        let (state, scratch) = (State::new(program), Scratch::new(program));
+        Self { simulator, program, state, agenda: Agenda::default(), scratch, snapshot: Store::default() }
+    }
+
+    #[inline(always)]
+    pub fn turn<'a, O>(&'a mut self, now: u32, observer: &'a mut O) -> Turn<'a, O> {
+        self.turn_seeing(false, now, observer)
+    }
+
+    /// With `snapshot`, other entities are read as the month opened.
+    #[inline(always)]
+    pub fn turn_seeing<'a, O>(&'a mut self, snapshot: bool, now: u32, observer: &'a mut O) -> Turn<'a, O> {
+        Turn {
+            program: self.program,
+            pacing: &self.simulator.pacing,
+            state: &mut self.state,
+            agenda: &mut self.agenda,
+            scratch: &mut self.scratch,
+            observer,
+            snapshot: snapshot.then_some(&self.snapshot),
+            now,
+            tick: 0,
+            last_firing: u64::MAX,
+        }
+    }
+
+    #[inline(always)]
+    pub fn view(&mut self) -> View<'_> {
+        View { program: self.program, store: &self.state.store, scratch: &mut self.scratch }
+    }
+
+    #[inline(always)]
+    pub fn evaluator(&mut self) -> Evaluator<'_> {
+        Evaluator::new(self.program, &self.state.store, &mut self.scratch)
+    }
+
+    /// Readies the world's columns for the roll: fills in the shared ones, and lists each change once.
+    #[inline(never)]
+    pub fn share(&mut self) {
+        for &(column, code) in &self.program.shared {
+            let value = self.evaluator().value(code, &Frame::of(Home::WORLD));
+            self.state.update_world(column, value);
+        }
+        self.state.changes.world.compact();
+    }
+}
