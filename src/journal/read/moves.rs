@@ -238,23 +238,25 @@ impl Reader<'_> {
     /// `p D`, `pd D`
     pub fn warp(&mut self, call: &Call) -> Checked<()> {
         let [word] = call.exactly()?;
-        let (place, left) = (self.place_in(word)?, self.try_here());
+        let (place, here) = (self.place_in(word)?, self.try_here());
         if call.head.target != Target::Decision && word.parse(|_| self.find(place))?.is_none() {
             self.refuse_softly(|reader| reader.no_such(place).at(word.span))?;
         }
         let (decision, is_new) = self.find_or_make(place, word, true)?;
         let graph = &mut self.world.graph;
-        let zones = match (place, left) {
+        let zones = match (place, here) {
             (Place::Address(address), _) if address.zone.is_some() => {
                 address.zone.and_then(|zone| graph.zone_named(zone)).into_iter().collect()
             }
-            (_, Some(left)) if is_new && graph[left].domain == graph[decision].domain => graph[left].zones.clone(),
+            (_, Some(here)) if is_new && graph[here].domain == graph[decision].domain => graph[here].zones.clone(),
             _ => imbl::OrdSet::new(),
         };
         zones.into_iter().for_each(|zone| graph.join_zone(decision, zone));
         if is_new || call.head.target == Target::Decision {
             self.world.state.raise(decision, Status::Noticed);
         }
+        let domain = self.world.graph[decision].domain;
+        let left = self.world.position_in(domain).filter(|_| self.world.state.positions.active.contains(&domain));
         self.jump_to(decision);
         self.finish_if_left(left);
         Ok(())
@@ -263,17 +265,17 @@ impl Reader<'_> {
     /// `E NAME`, `Ea NAME`
     pub fn end(&mut self, call: &Call) -> Checked<()> {
         let [word] = call.exactly()?;
-        let (left, (ending, place)) = (self.try_here(), self.ending(word)?);
+        let (here, (ending, place)) = (self.here()?, self.ending(word)?);
         if call.head.target != Target::Action {
             self.world.graph[ending].confirmed = true;
             self.jump_to(ending);
-            self.finish(left.filter(|&left| left != ending));
+            self.finish(Some(here).filter(|&left| left != ending));
             return Ok(());
         }
         let name = self.name_in(word, Role::Transition)?;
         let ends_there =
             |item: &Item| matches!(item, Item::Effect(Effect { action: Action::Goto(to), .. }) if *to == place);
-        let action = match self.world.graph.exit(self.here()?, name) {
+        let action = match self.world.graph.exit(here, name) {
             Some(action) if self.world.graph[action].consequence().any(ends_there) => action,
             _ => self.make_ending_action(word)?,
         };

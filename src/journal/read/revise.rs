@@ -18,9 +18,13 @@ impl Reader<'_> {
             ([kept], [None]) => (self.here()?, self.existing_in(kept)?),
         };
         if merged == kept {
-            return Err(misfit(format!("{} cannot be merged with itself", self.quote(kept)), "name another decision"));
+            self.warn_of_self_merge();
         }
         self.merge_decisions(merged, kept)
+    }
+
+    fn warn_of_self_merge(&mut self) {
+        self.warn(|_| misfit("this merges something with itself, which does nothing", "name what it is the same as"));
     }
 
     fn unify_transitions(&mut self, merged: TransitionId, kept: TransitionId) -> Checked<()> {
@@ -28,7 +32,8 @@ impl Reader<'_> {
         let Transition { source, destination: end, .. } = graph[merged];
         let drops_end = end != graph[kept].destination;
         if merged == kept {
-            return Err(misfit("a transition cannot be merged with itself", "name another transition"));
+            self.warn_of_self_merge();
+            return Ok(());
         }
         if drops_end && (graph[end].confirmed || end == source) {
             let ends = [end, graph[kept].destination].map(|end| self.quote(end)).join(" and ");
@@ -66,7 +71,8 @@ impl Reader<'_> {
             _ => [Some(id), reciprocal],
         };
         let end = &self.world.graph[destination];
-        let is_left_bare = end.exits.values().all(|&exit| doomed.contains(&Some(exit)));
+        // After `Xr` the transition still leads there.
+        let is_left_bare = doomed.contains(&Some(id)) && end.exits.values().all(|&exit| doomed.contains(&Some(exit)));
         if !end.confirmed && is_left_bare && destination != source {
             self.drop_decision(destination);
         }

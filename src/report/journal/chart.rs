@@ -186,6 +186,7 @@ impl Surveyor<'_> {
             let why = obstacle(self.journal, &self.labels, &mut self.judge, action);
             let name = self.text(graph[action].name);
             lines.push(match why {
+                _ if world.state.deactivated.contains(&action) => line(&format!("• {name} (used up)"), Tone::Detail),
                 Some(why) => line(&format!("• {name} ({why})"), Tone::Obstacle),
                 None => line(&format!("• {name}"), Tone::Detail),
             });
@@ -193,7 +194,9 @@ impl Surveyor<'_> {
         if actions.len() > MAX_ACTIONS_LISTED {
             lines.push(line(&count_of(actions.len() - MAX_ACTIONS_LISTED, "more action"), Tone::Detail));
         }
-        let frame = self.add_frame(&decision.zones);
+        // An unnamed decision is in no zone, but drawing it beside its way in spares a long line across the map.
+        let way_in = decision.entrances.get_min().filter(|_| decision.name.is_none() && decision.zones.is_empty());
+        let frame = self.add_frame(way_in.map_or(&decision.zones, |&way| &graph[graph[way].source].zones));
         self.chart.spots.insert(id, Spot { look, is_visited, lines, frame });
     }
 

@@ -112,7 +112,9 @@ impl<W: Write> Summary<'_, W> {
             |id: TransitionId| !graph[id].is_action() && !state.status(graph[id].destination).is_visited();
         let mut judge = Judge::new(world);
         let known = graph.transitions.iter().filter(|(_, way)| graph[way.source].name.is_some()).map(|(id, _)| id);
-        let (mut open, shut): (Vec<_>, Vec<_>) = known.partition(|&id| judge.can_take(id));
+        let (mut open, mut shut): (Vec<_>, Vec<_>) = known.partition(|&id| judge.can_take(id));
+        // An action that could be done only once is not a way that is still to be opened.
+        shut.retain(|id| !(graph[*id].is_action() && state.deactivated.contains(id)));
         open.retain(|&id| is_unexplored(id));
         let mut words = |id: TransitionId| {
             let way = &graph[id];

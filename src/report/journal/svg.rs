@@ -16,7 +16,7 @@ const MAX_SPOTS: usize = 100;
 const MAX_WAYS: usize = 150;
 
 const MARGIN: f64 = 20.0;
-const KEY_COLUMN: f64 = 150.0;
+const KEY_COLUMN: f64 = 170.0;
 const KEY_ROW: f64 = 24.0;
 const INK: &str = "#16222f";
 const FAINT_INK: &str = "#4d5966";
