@@ -19,7 +19,8 @@ fn a_small_journal_in_full() {
         "decisions": {
             "Bay::Port": {"name": "Port", "zones": ["Bay"], "status": "exploring", "transitions": {
                 "sail": {"to": "Bay::Port%sail", "reciprocal": "return", "requirement": "chart|pilot*1"}}},
-            "Bay::Port%sail": {"status": "unknown", "transitions": {"return": {"to": "Bay::Port", "reciprocal": "sail"}}},
+            "Bay::Port%sail": {"status": "unknown", "transitions": {
+                "return": {"to": "Bay::Port", "reciprocal": "sail"}}},
         },
         "zones": {"Bay": {"level": 0}}, "step_count": 3, "current": last, "steps": [{}, port, last],
     });
@@ -71,6 +72,18 @@ fn an_alias_fills_its_blanks_when_its_run_starts() {
     let trip = "= dive prize [ / x {_} {_1} up / A { gain {prize} } / p {__here__} / ] / S Port / > dive pearl*2";
     assert_eq!(over_time(trip, "/position"), json!(["Port", "_1", "Port"]));
     assert_eq!(json(trip)["current"]["tokens"], json!({"pearl": 2}));
+}
+
+#[test]
+fn an_unconfirmed_destination_goes_with_the_last_way_to_it() {
+    assert_eq!(json("S Port / o sail Reef / X sail")["decisions"]["Reef"], json!(null));
+    assert_eq!(ways("S Port / o sail Reef / Xr sail", "Port"), json!({"sail": {"to": "Reef"}}));
+}
+
+#[test]
+fn merging_something_with_itself_only_warns() {
+    let (before, after) = ("S Port / o sail", "S Port / o sail / u Port / ut sail");
+    assert_eq!((json(after), read(after).warnings.len()), (json(before), 2));
 }
 
 #[test]

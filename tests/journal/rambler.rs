@@ -16,7 +16,7 @@ const USUAL: &str = "x WAY NEW WAY, x WAY NEW WAY, x WAY NEW, x WAY ZONE::NEW WA
     q NEED, q NEED, qr NEED, qb NEED, qb FACT, qb FACT, e DEED, A DEED, A DEED, A DEED, A DEED, At DEED, \
     v WAY OLD WAY, u OLD, ut WAY, ur WAY, X WAY, Xt WAY, Xr WAY, Xd OLD, C WAY NEW WAY WAY, Nt WAY, \
     z ZONE, zz Land, z -, gd calm, gz calm, gd calm 0, m dam:up, m lock:shut, F FACT oars, F FACT&FACT lamp, \
-    F FACT dam:up, A save, A save other, R, R other, R other exploration all-skills, E done, oE done, Ea done";
+    F FACT dam:up, A save, A save other, R, R other, R other exploration all-skills, E NEW, oE NEW, Ea NEW";
 /// After these a name no longer tells which decision it was at an earlier step.
 const RENAMING: &str = "N NEW, N OLD, Nz ZONE ZONE, R slot0 graph current exploration, R other graph current, \
     x WAY OLD WAY, o WAY OLD WAY, @ OLD, @, @, . noticed";

@@ -51,6 +51,15 @@ fn a_huge_journal_gets_a_short_summary_and_a_part_of_its_map() {
 }
 
 #[test]
+fn a_tangled_map_shows_fewer_decisions() {
+    let trail: String = (1..90).map(|n| format!("x on Z{n}::P{n}\nzz Land{n}\n")).collect();
+    let shortcuts: String = (1..50).map(|n| format!("o back{n} Z{n}::P{n} -\n")).collect();
+    let picture = |text: &str| written(|out| write_svg(&read(&format!("S P0\n{text}")).journal, out));
+    assert!(!picture(&trail).contains("nearest to the explorer"));
+    assert!(picture(&format!("{trail}{shortcuts}")).contains("nearest to the explorer, of 90"));
+}
+
+#[test]
 fn users_text_stays_text() {
     let journal = read("S Z\\N::a\\l\u{1b}\u{ffff} / o way / q a&sign~x / g date \u{1b}c").journal;
     let (summary, dot) = (written(|out| write_summary(&journal, false, out)), written(|out| write_dot(&journal, out)));

@@ -161,16 +161,15 @@ impl Reader<'_> {
     /// Merges a detached transition into one in the graph.
     pub fn merge_transitions(&mut self, (merged_id, merged): (TransitionId, Transition), kept_id: TransitionId) {
         let graph = &mut self.world.graph;
-        graph.meter.spend(merged.remarks.tags().count());
+        graph.meter.spend(merged.remarks.count());
         *graph.merged_transitions.slot(merged_id) = Some(kept_id);
         let kept = &mut graph[kept_id];
         kept.implied &= merged.implied;
         kept.remarks.absorb(merged.remarks, true);
         if let Some(first) = merged.rules.map(Arc::unwrap_or_clone) {
-            let rules = kept.rules_mut();
-            let second = std::mem::replace(rules, first);
-            rules.requirements.append(second.requirements);
-            rules.consequence.append(second.consequence);
+            let size = first.requirements.len() + first.consequence.len();
+            kept.rules_mut().absorb(first);
+            graph.meter.spend(size);
         }
         graph.note_if_trigger(kept_id);
     }
@@ -186,7 +185,7 @@ impl Reader<'_> {
         }
         graph.leave_zones(merged).into_iter().for_each(|zone| graph.join_zone(kept, zone));
         let (confirmed, remarks) = (graph[merged].confirmed, std::mem::take(&mut graph[merged].remarks));
-        graph.meter.spend(remarks.tags().count());
+        graph.meter.spend(remarks.count());
         graph[kept].confirmed |= confirmed;
         graph[kept].remarks.absorb(remarks, false);
         let domain = graph[merged].domain;

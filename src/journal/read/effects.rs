@@ -204,6 +204,9 @@ impl Reader<'_> {
 
     pub fn fire_triggers(&mut self) -> Checked<()> {
         let graph = &self.world.graph;
+        if !graph.has_triggers() {
+            return Ok(());
+        }
         let mut triggers: Vec<_> = self.world.active_positions().flat_map(|at| graph.triggers_at(at)).collect();
         triggers.sort_by_key(|&id| (&self.names[graph[id].name], graph[id].source));
         for id in triggers {

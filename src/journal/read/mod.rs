@@ -29,7 +29,7 @@ use settings::Preferences;
 
 /// What is left of the warnings, and of the `DEBUG` output, after this many would go unread.
 const MAX_MESSAGES: usize = 1000;
-/// An ordinary entry costs under 20 units of work. Only a journal that repeats something huge uses these up.
+/// An ordinary entry costs a few units of work. Only a journal that repeats something huge uses these up.
 const WORK_AT_FIRST: i64 = 20_000_000;
 const WORK_PER_ENTRY: i64 = 300;
 

@@ -162,6 +162,10 @@ impl Graph {
         self[decision].exits.get(&name).copied()
     }
 
+    pub fn has_triggers(&self) -> bool {
+        !self.triggers.is_empty()
+    }
+
     /// The actions tagged `trigger` at a decision.
     pub fn triggers_at(&self, decision: DecisionId) -> impl Iterator<Item = TransitionId> {
         self.triggers.range((decision, TransitionId::MIN)..=(decision, TransitionId::MAX)).map(|&(_, action)| action)

@@ -134,6 +134,24 @@ pub struct Rules {
     pub consequence: Vector<Arc<Item>>,
 }
 
+impl Rules {
+    /// Puts another transition's rules before these.
+    pub fn absorb(&mut self, first: Self) {
+        self.requirements = concatenated(first.requirements, std::mem::take(&mut self.requirements));
+        self.consequence = concatenated(first.consequence, std::mem::take(&mut self.consequence));
+    }
+}
+
+/// Costs the length of the shorter. `Vector::append` slows down with each short list put before a long one.
+fn concatenated<T: Clone>(mut first: Vector<T>, mut second: Vector<T>) -> Vector<T> {
+    if first.len() < second.len() {
+        first.into_iter().rev().for_each(|item| second.push_front(item));
+        return second;
+    }
+    first.extend(second);
+    first
+}
+
 /// The tags and annotations of a step, decision, transition or zone. Most have none, and pay for one pointer.
 #[derive(Clone, Debug, Default)]
 pub struct Remarks(Option<Arc<Written>>);
@@ -157,6 +175,11 @@ impl Remarks {
         self.0.iter().flat_map(|written| &written.annotations).copied()
     }
 
+    /// How many tags and annotations there are.
+    pub fn count(&self) -> usize {
+        self.0.as_ref().map_or(0, |written| written.tags.len() + written.annotations.len())
+    }
+
     pub fn set_tag(&mut self, name: Name, value: Value) {
         self.written().tags.insert(name, value);
     }
@@ -172,7 +195,7 @@ impl Remarks {
         if annotations_first {
             std::mem::swap(&mut own.annotations, &mut other.annotations);
         }
-        own.annotations.append(other.annotations);
+        own.annotations = concatenated(std::mem::take(&mut own.annotations), other.annotations);
         for (name, value) in other.tags {
             own.tags.entry(name).or_insert(value);
         }

@@ -45,7 +45,8 @@ ids!(
     Name
 );
 
-const BITS: u32 = 4;
+/// The first change after a `save` copies a node on each level, so nodes are kept narrow.
+const BITS: u32 = 3;
 const WIDTH: usize = 1 << BITS;
 
 /// A radix tree over ids. Ids are dense and recent ones are used most, so this beats a hash or an ordered map.

@@ -120,6 +120,11 @@ impl Chart {
         surveyor.add_route();
         surveyor.chart
     }
+
+    /// A frame and those around it.
+    pub fn frames_from(&self, innermost: Option<ZoneId>) -> impl Iterator<Item = ZoneId> {
+        std::iter::successors(innermost, |zone| self.frames[zone].parent)
+    }
 }
 
 struct Surveyor<'a> {

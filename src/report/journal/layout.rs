@@ -7,7 +7,7 @@ use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Point};
 use unicode_width::UnicodeWidthStr;
 
-use super::chart::{Chart, Line, Tone};
+use super::chart::{Chart, Line, Tone, Way};
 use crate::journal::world::{DecisionId, Id, ZoneId};
 
 pub const TITLE_SIZE: f64 = 15.0;
@@ -72,6 +72,32 @@ fn frame_key(id: ZoneId) -> String {
     format!("frame{}", id.index())
 }
 
+/// A way's ends, the older decision first. Laying ways out in this direction leaves no cycle, and time runs downwards.
+fn ends(way: &Way) -> (DecisionId, DecisionId) {
+    (way.from.min(way.to), way.from.max(way.to))
+}
+
+/// Roughly how many points the layout would have to put in order: one for each row that a way or a frame's side passes.
+pub fn effort(chart: &Chart) -> usize {
+    let frames_around = |id: DecisionId| chart.frames_from(chart.spots[&id].frame);
+    let mut ways: Vec<_> = chart.ways.iter().map(ends).collect();
+    ways.sort_unstable();
+    let mut rows: BTreeMap<DecisionId, usize> = chart.spots.keys().map(|&id| (id, 0)).collect();
+    for &(upper, lower) in &ways {
+        let outside = |one, other| frames_around(one).filter(|&zone| frames_around(other).all(|it| it != zone)).count();
+        // A way's label takes a row, and so does each frame's edge that it crosses.
+        let row = rows[&upper] + 2 + outside(upper, lower) + outside(lower, upper);
+        rows.insert(lower, row.max(rows[&lower]));
+    }
+    let mut frames: BTreeMap<ZoneId, (usize, usize)> = BTreeMap::new();
+    for (zone, row) in rows.iter().flat_map(|(&id, &row)| frames_around(id).map(move |zone| (zone, row))) {
+        let (top, bottom) = frames.entry(zone).or_insert((row, row));
+        (*top, *bottom) = (row.min(*top), row.max(*bottom));
+    }
+    let sides: usize = frames.values().map(|(top, bottom)| 2 * (bottom - top + 3)).sum();
+    sides + ways.iter().map(|(upper, lower)| rows[lower] - rows[upper]).sum::<usize>()
+}
+
 impl Layout {
     pub fn of(chart: &Chart) -> Self {
         let mut graph = Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
@@ -90,10 +116,11 @@ impl Layout {
         for (index, way) in chart.ways.iter().enumerate() {
             let (width, height) = extent(&way.lines);
             let label = EdgeLabel { width, height, labelpos: LabelPos::Center, ..EdgeLabel::default() };
-            graph.set_edge(spot_key(way.from), spot_key(way.to), Some(label), Some(&index.to_string()));
+            let (upper, lower) = ends(way);
+            graph.set_edge(spot_key(upper), spot_key(lower), Some(label), Some(&index.to_string()));
         }
         if !chart.spots.is_empty() {
-            let options = LayoutOptions { nodesep: 24.0, edgesep: 20.0, ranksep: 30.0, ..LayoutOptions::default() };
+            let options = LayoutOptions { nodesep: 24.0, edgesep: 20.0, ranksep: 36.0, ..LayoutOptions::default() };
             dagre::layout(&mut graph, Some(options));
         }
 
@@ -105,8 +132,12 @@ impl Layout {
         };
         let node = |key: String| graph.node(&key).map_or(Area::default(), |it| area(it.x, it.y, it.width, it.height));
         let routes = chart.ways.iter().enumerate().map(|(index, way)| {
-            let edge = graph.edge(&spot_key(way.from), &spot_key(way.to), Some(&index.to_string()));
-            let edge = edge.cloned().unwrap_or_default();
+            let (upper, lower) = ends(way);
+            let edge = graph.edge(&spot_key(upper), &spot_key(lower), Some(&index.to_string()));
+            let mut edge = edge.cloned().unwrap_or_default();
+            if way.from != upper {
+                edge.points.reverse();
+            }
             Route { label: area(edge.x, edge.y, edge.width, edge.height), points: edge.points }
         });
         Self {

@@ -6,7 +6,7 @@ use dagre::Point;
 use maud::{Markup, html};
 
 use super::chart::{Chart, Line, Look, OBSTACLE_COLOUR, Passage, Tone};
-use super::layout::{Area, Layout, Route, TEXT_SIZE, TITLE_SIZE, extent, line_height};
+use super::layout::{Area, Layout, Route, TEXT_SIZE, TITLE_SIZE, effort, extent, line_height};
 use crate::journal::Journal;
 use crate::journal::world::{Id, ZoneId};
 use crate::source::{count_of, grouped};
@@ -14,10 +14,14 @@ use crate::source::{count_of, grouped};
 /// More cannot be read as one picture, and the layout's time grows much faster than their number.
 const MAX_SPOTS: usize = 100;
 const MAX_WAYS: usize = 150;
+/// A tangled map shows fewer still, so that its layout takes about a second at most.
+const MAX_EFFORT: usize = 4000;
 
 const MARGIN: f64 = 20.0;
 const KEY_COLUMN: f64 = 170.0;
 const KEY_ROW: f64 = 24.0;
+/// No more than the gap between the upper edges of two nested frames.
+const TAB_HEIGHT: f64 = 17.0;
 const INK: &str = "#16222f";
 const FAINT_INK: &str = "#4d5966";
 /// The inside and the outline of a zone.
@@ -47,7 +51,11 @@ const PASSAGES: [(Passage, &str); 4] = [
 
 /// Draws the final graph. Of a large one it draws the part nearest to the explorer, and says so in the picture.
 pub fn write_svg(journal: &Journal, out: &mut dyn Write) -> io::Result<()> {
-    let chart = Chart::new(journal, MAX_SPOTS, MAX_WAYS);
+    let mut chart = Chart::new(journal, MAX_SPOTS, MAX_WAYS);
+    while effort(&chart) > MAX_EFFORT {
+        let fewer = |count| count * 2 / 3;
+        chart = Chart::new(journal, fewer(chart.spots.len()), fewer(chart.ways.len()));
+    }
     let layout = Layout::of(&chart);
     let areas = layout.spots.values().chain(layout.frames.values()).chain(layout.routes.iter().map(|it| &it.label));
     let corners = areas.map(|area| Point::new(area.left() + area.width, area.top() + area.height));
@@ -58,7 +66,7 @@ pub fn write_svg(journal: &Journal, out: &mut dyn Write) -> io::Result<()> {
 
     // Outer frames first, so that the inner ones lie on top.
     let mut frames: Vec<_> = layout.frames.iter().collect();
-    frames.sort_by_key(|&(&zone, _)| std::iter::successors(Some(zone), |zone| chart.frames[zone].parent).count());
+    frames.sort_by_key(|&(&zone, _)| chart.frames_from(Some(zone)).count());
     let picture = html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
             font-family="Segoe UI, Helvetica, Arial, sans-serif" font-size=(TEXT_SIZE) fill=(INK) {
@@ -74,7 +82,8 @@ pub fn write_svg(journal: &Journal, out: &mut dyn Write) -> io::Result<()> {
                 @for &(&zone, &area) in &frames { (frame_title(&chart, &layout, zone, area)) }
                 @for (way, route) in chart.ways.iter().zip(&layout.routes) { (way_label(&way.lines, route)) }
                 @for (spot, &area) in chart.spots.values().zip(layout.spots.values()) {
-                    (rectangle(area, spot.look.colours(), if spot.look == Look::Unnamed { 15.0 } else { 6.0 }, !spot.is_visited))
+                    @let radius = if spot.look == Look::Unnamed { 15.0 } else { 6.0 };
+                    (rectangle(area, spot.look.colours(), radius, !spot.is_visited))
                     (text(&spot.lines, area, true))
                 }
             }
@@ -102,14 +111,16 @@ fn key(chart: &Chart) -> Markup {
     html! {
         @for (column, ((look, place), (passage, way))) in LOOKS.into_iter().zip(PASSAGES).enumerate() {
             @let left = column as f64 * KEY_COLUMN;
-            (rectangle(Area { x: left + 14.0, y: 7.0, width: 28.0, height: 14.0 }, look.colours(), 4.0, look == Look::Unvisited))
+            @let sample = Area { x: left + 14.0, y: 7.0, width: 28.0, height: 14.0 };
+            (rectangle(sample, look.colours(), 4.0, look == Look::Unvisited))
             (caption(column, 0.0, place))
             (stroke(&[left, left + 28.0].map(|x| Point::new(x, KEY_ROW + 7.0)), passage, false))
             (caption(column, 1.0, way))
         }
         text y=(2.0 * KEY_ROW + 11.0) fill=(OBSTACLE_COLOUR) {
             @if chart.spots.len() < chart.total {
-                "Shown: the " (chart.spots.len()) " decisions nearest to the explorer, of " (grouped(chart.total as u64)) ". "
+                "Shown: the " (chart.spots.len()) " decisions nearest to the explorer, of "
+                (grouped(chart.total as u64)) ". "
             }
             @if chart.ways_left_out > 0 { "Left out: " (count_of(chart.ways_left_out, "way")) "." }
         }
@@ -157,8 +168,7 @@ fn stroke(points: &[Point], passage: Passage, is_two_way: bool) -> Markup {
 /// Puts a zone's name on its upper edge, at whichever end fewer ways cross.
 fn frame_title(chart: &Chart, layout: &Layout, zone: ZoneId, frame: Area) -> Markup {
     let title = &chart.frames[&zone].title;
-    let (width, height) = extent(std::slice::from_ref(title));
-    let width = width * TEXT_SIZE / TITLE_SIZE + 10.0;
+    let (width, height) = (extent(std::slice::from_ref(title)).0 * TEXT_SIZE / TITLE_SIZE + 10.0, TAB_HEIGHT);
     let reach = ((frame.width - width) / 2.0 - 8.0).max(0.0);
     let crossings = |x: f64| {
         let segments = layout.routes.iter().flat_map(|route| route.points.windows(2));
@@ -170,7 +180,9 @@ fn frame_title(chart: &Chart, layout: &Layout, zone: ZoneId, frame: Area) -> Mar
         (Area { x: x.unwrap_or(frame.x), y: frame.top(), width, height }, zone_colours(chart, zone));
     html! {
         (rectangle(tab, (colour, colour), 4.0, false))
-        text x=(px(tab.x)) y=(px(tab.y + 4.0)) text-anchor="middle" font-weight="bold" fill="#ffffff" { (legal(&title.text)) }
+        text x=(px(tab.x)) y=(px(tab.y + 4.0)) text-anchor="middle" font-weight="bold" fill="#ffffff" {
+            (legal(&title.text))
+        }
     }
 }
 
@@ -193,7 +205,11 @@ fn text(lines: &[Line], area: Area, leads_down: bool) -> Markup {
     html! {
         @for (line, bottom) in lines.iter().zip(bottoms) {
             @let is_title = line.tone == Tone::Title;
-            @let colour = match line.tone { Tone::Detail => Some(FAINT_INK), Tone::Obstacle => Some(OBSTACLE_COLOUR), _ => None };
+            @let colour = match line.tone {
+                Tone::Detail => Some(FAINT_INK),
+                Tone::Obstacle => Some(OBSTACLE_COLOUR),
+                _ => None,
+            };
             text x=(px(area.x)) y=(px(bottom - line_height(line) / 4.0)) text-anchor="middle" fill=[colour]
                 font-size=[is_title.then_some(TITLE_SIZE)] font-weight=[is_title.then_some("bold")] {
                 @if let Tone::Onward | Tone::Back = line.tone {
