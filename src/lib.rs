@@ -18,10 +18,11 @@
 //! ```
 //!
 //! [`Scenario`] is the way in, and [`report`] writes its results as text, JSON or CSV. The other modules are the
-//! stages that a mod passes through, each using only those before it: [`source`], [`model`], [`script`],
+//! stages that a mod passes through, each using only those before it: [`source`], [`model`], [`script`] and [`journal`],
 //! [`load`], [`bytecode`], [`sim`] and [`study`].
 
 pub mod bytecode;
+pub mod journal;
 pub mod load;
 pub mod model;
 pub mod report;

@@ -14,6 +14,7 @@
 mod check;
 mod chronicle;
 mod csv;
+pub mod journal;
 mod odds;
 mod words;
 
