@@ -2,8 +2,9 @@
 
 use super::emit::Emitter;
 use super::lane_emit::compile_rules;
-use super::layout::{Flag, Layout, Meaning, Writer};
+use super::layout::{Column, Flag, Layout, Meaning, Writer};
 use super::lower::Scope;
+use super::op::Code;
 use super::program::{EventCode, FactorCode, OptionCode, Program, Record, TriggerCode};
 use super::store::Store;
 use super::term::{Term, Test};
@@ -25,6 +26,7 @@ impl Program {
                 (emitter.expr(&goal.expr, Scope::UNPROMPTED), given)
             })
             .collect();
+        let probes = model.probes.iter().map(|probe| emitter.expr(probe, Scope::FIRED)).collect();
         let statements_of = |kind: KindId| model.rules.iter().filter(move |rule| rule.kind == kind);
         let world_rules = emitter.block(statements_of(KindId::WORLD).flat_map(|rule| &rule.body), Scope::UNPROMPTED);
         // Last, because they depend on whether anything at all writes `exists`.
@@ -48,6 +50,7 @@ impl Program {
             start: Store::starting(&model.world, &layout),
             entity_keys: model.world.symbols.iter().take(layout.homes.len()).map(name_key).collect(),
             timers: (0..model.world.modifiers.count() as u32).map(|flag| timers.get(&Flag(flag)).copied()).collect(),
+            timeline: timeline(&model, &layout),
             memo_slots: memo_slots.len(),
             layout,
             ops,
@@ -60,6 +63,7 @@ impl Program {
             rules,
             actions,
             goals,
+            probes,
             model,
         }
     }
@@ -128,7 +132,7 @@ fn trigger_code(emitter: &mut Emitter, id: EventId) -> Option<TriggerCode> {
     Some(TriggerCode { condition_code: emitter.code(&condition), condition, factors, factor_codes })
 }
 
-fn shared_code(emitter: &mut Emitter) -> Vec<(super::Column, super::Code)> {
+fn shared_code(emitter: &mut Emitter) -> Vec<(Column, Code)> {
     (0..)
         .zip(std::mem::take(&mut emitter.lowering.shared))
         .map(|(number, term)| {
@@ -136,6 +140,23 @@ fn shared_code(emitter: &mut Emitter) -> Vec<(super::Column, super::Code)> {
             (column, emitter.code(&term))
         })
         .collect()
+}
+
+fn timeline(model: &Model, layout: &Layout) -> Vec<(u32, Column, f64)> {
+    let months = || (0..model.calendar.months).map(|turn| (turn, model.calendar.month(turn)));
+    let mut timeline = Vec::new();
+    for (column, info) in (0..).map(Column).zip(&layout.kind(KindId::WORLD).columns) {
+        let mut changes: Vec<(u32, f64)> = match info.meaning {
+            Meaning::Year => months().map(|(turn, month)| (turn, month.year().into())).collect(),
+            Meaning::Month => months().map(|(turn, month)| (turn, month.of_year().into())).collect(),
+            Meaning::Series(series) => model.series[series.index()].changes.clone(),
+            _ => continue,
+        };
+        changes.dedup_by_key(|change| change.1);
+        timeline.extend(changes.into_iter().map(|(turn, value)| (turn, column, value)));
+    }
+    timeline.sort_by_key(|change| change.0);
+    timeline
 }
 
 fn keep_history(code: &mut EventCode, id: EventId, event: &Event, layout: &Layout) {

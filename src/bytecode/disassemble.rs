@@ -208,6 +208,7 @@ impl Listing<'_, '_> {
         let model = &self.program.model;
         match meaning {
             Meaning::Id | Meaning::Year | Meaning::Month => word(meaning),
+            Meaning::Series(series) => model.series[series.index()].name.clone(),
             Meaning::Variable(variable) => model.world.variable(variable).full_name(),
             Meaning::Modifier(modifier) => format!("{:?}", model.world.modifiers.name(modifier.index())),
             Meaning::History(history, event) => format!("{} of {}", word(history), model.event(event).id),

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use crate::model::{EventId, History, KindId, ModifierId, Symbol, VariableId, World};
+use crate::model::{EventId, History, KindId, ModifierId, SeriesId, Symbol, VariableId, World};
 
 pub const LANES: usize = 8;
 
@@ -45,6 +45,7 @@ pub enum Meaning {
     Modifier(ModifierId),
     Year,
     Month,
+    Series(SeriesId),
     History(History, EventId),
     /// The entity has reached the event's limit.
     Exhausted(EventId),

@@ -48,6 +48,10 @@ impl<'m> Lowering<'m> {
             ExprKind::Id => self.load(KindId::NATION, Meaning::Id, Writer::Nothing),
             ExprKind::Year => self.load(KindId::WORLD, Meaning::Year, Writer::Calendar),
             ExprKind::Month => self.load(KindId::WORLD, Meaning::Month, Writer::Calendar),
+            ExprKind::Series(series) => {
+                let load = self.load(KindId::WORLD, Meaning::Series(*series), Writer::Calendar);
+                if self.model.series[series.index()].of_type == Type::Boolean { is_true(load) } else { load }
+            }
             ExprKind::HasModifier(modifier) => Term::Flag(Flag::of(*modifier)),
             ExprKind::History(history @ (History::HasFired | History::Chose(_)), event) => {
                 Term::Flag(self.layout.flag(Meaning::History(*history, *event)))

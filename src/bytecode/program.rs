@@ -25,11 +25,14 @@ pub struct Program {
     pub(crate) triggers: Vec<Option<TriggerCode>>,
     /// The world columns to fill in before each roll.
     pub(crate) shared: Vec<(Column, Code)>,
+    /// In order: each month in which a world column that the calendar writes takes a new value.
+    pub(crate) timeline: Vec<(u32, Column, f64)>,
     pub(crate) world_rules: Block,
     pub(crate) rules: Vec<RuleCode>,
     pub(crate) actions: Vec<Block>,
     /// By goal: its expression and its `given`.
     pub(crate) goals: Vec<(Code, Option<Code>)>,
+    pub(crate) probes: Vec<Code>,
     /// By flag: its place among the modifiers that are ever added for a time.
     pub(crate) timers: Vec<Option<u32>>,
 }

@@ -1,7 +1,7 @@
 //! What can be typed.
 
 use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use portent::report::Format;
@@ -25,7 +25,10 @@ pub enum Command {
     /// Play many campaigns: how often and when does each event fire?
     #[command(after_help = "Example:\n  portent odds scenarios/1848.toml -n 5000 --set barricades.months=24")]
     Odds(Odds),
-    /// Find the mistakes in a script, a mod or a scenario
+    /// Describe an exploration journal, or draw its map
+    #[command(after_help = "Example:\n  portent journal scenarios/polar/expedition.exj --out map.svg")]
+    Journal(Journal),
+    /// Find the mistakes in a script, a mod, a journal or a scenario
     #[command(after_help = "Example:\n  portent check mods/springtime --strict")]
     Check(Check),
     /// Start a mod in a folder, or give the scripts in one a mod.toml and a scenario
@@ -88,6 +91,33 @@ pub struct Check {
 }
 
 #[derive(Args)]
+pub struct Journal {
+    pub file: PathBuf,
+    /// Show every step, not just how things stand at the end
+    #[arg(long)]
+    pub steps: bool,
+    /// [default: what the name of --out ends in, or text]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub format: Option<JournalFormat>,
+    /// Write the result to this file
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum JournalFormat {
+    Text,
+    Json,
+    Dot,
+    Svg,
+}
+
+/// The format that was asked for, or else the one that the output's name implies.
+pub fn chosen_format<F: ValueEnum>(asked: Option<F>, out: Option<&Path>) -> Option<F> {
+    asked.or_else(|| F::from_str(out?.extension()?.to_str()?, true).ok())
+}
+
+#[derive(Args)]
 pub struct Input {
     /// A scenario (.toml), a mod's folder, or a single script
     #[arg(value_name = "SCENARIO")]
@@ -139,8 +169,7 @@ enum FormatName {
 
 impl Output {
     pub fn format(&self) -> Format {
-        let implied = || FormatName::from_str(self.out.as_ref()?.extension()?.to_str()?, true).ok();
-        match self.format.or_else(implied) {
+        match chosen_format(self.format, self.out.as_deref()) {
             Some(FormatName::Json) => Format::Json,
             Some(FormatName::Csv) => Format::Csv,
             _ if self.verbose => Format::VerboseText,

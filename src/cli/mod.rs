@@ -1,6 +1,7 @@
 //! The commands: each turns arguments into one call of the library, and prints what comes back.
 
 mod args;
+mod journal;
 mod terminal;
 
 use std::path::Path;
@@ -8,7 +9,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use portent::bytecode::Program;
-use portent::load::load;
+use portent::load::{is_journal, load};
 use portent::report::{Checked, Report};
 use portent::source::{Diagnostic, Severity, Sources, printable};
 use portent::study::{Odds, Sample, Selection};
@@ -22,22 +23,21 @@ type Outcome = Result<bool, Error>;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    // The main thread works too, so one thread means no other is started.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).use_current_thread();
-    let outcome = match pool.build_global() {
-        Ok(()) => dispatch(cli.command),
-        Err(error) => {
-            Err(Diagnostic::error("threads", error.to_string()).help("ask for fewer with `--threads`").into())
-        }
-    };
-    match outcome.inspect_err(|error| show(&error.diagnostics, &error.sources)) {
+    match dispatch(cli).inspect_err(|error| show(&error.diagnostics, &error.sources)) {
         Ok(true) => ExitCode::SUCCESS,
         _ => ExitCode::FAILURE,
     }
 }
 
-fn dispatch(command: Command) -> Outcome {
+fn dispatch(Cli { command, threads }: Cli) -> Outcome {
+    if !matches!(command, Command::Journal(_) | Command::Init { .. } | Command::Completions { .. }) {
+        // The main thread works too, so one thread means that no other is started.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).use_current_thread();
+        let failure = |error| Diagnostic::error("threads", format!("{error}")).help("ask for fewer with `--threads`");
+        pool.build_global().map_err(failure)?;
+    }
     match command {
+        Command::Journal(args) => journal::describe(&args),
         Command::Run(args) => run(&args),
         Command::Odds(args) => odds(&args),
         Command::Check(args) => check(&args),
@@ -102,20 +102,29 @@ fn odds(args: &args::Odds) -> Outcome {
 }
 
 fn check(args: &args::Check) -> Outcome {
-    let outcome = load(&args.input.path, &Options { all_languages: true, ..options(&args.input) });
-    let checked = Checked::new(&outcome);
-    let (diagnostics, sources) = match &outcome {
-        Ok(loaded) => (&loaded.warnings, loaded.model.sources.clone()),
-        Err(error) => (&error.diagnostics, error.sources.clone()),
+    let passes = |checked: &Checked| {
+        checked.count(Severity::Error) == 0 && !(args.strict && checked.count(Severity::Warning) > 0)
     };
-    show(diagnostics, &sources);
-    match outcome {
-        Ok(loaded) if args.bytecode => {
-            emit(args.output.out.as_deref(), &sources, |out| write!(out, "{}", Program::compile(loaded.model)))?;
-        }
-        _ => drop(deliver(&checked, &args.output, &sources)?),
+    if is_journal(&args.input.path) {
+        let mut sources = Sources::default();
+        let (checked, diagnostics) = journal::check(&args.input.path, &mut sources);
+        show(&diagnostics, &sources);
+        return Ok(deliver(&checked, &args.output, &sources)? && passes(&checked));
     }
-    Ok(checked.count(Severity::Error) == 0 && !(args.strict && checked.count(Severity::Warning) > 0))
+    let outcome = Box::leak(Box::new(load(&args.input.path, &Options { all_languages: true, ..options(&args.input) })));
+    let checked = Checked::new(outcome);
+    let (diagnostics, sources) = match &*outcome {
+        Ok(loaded) => (&loaded.warnings, &loaded.model.sources),
+        Err(error) => (&error.diagnostics, &error.sources),
+    };
+    show(diagnostics, sources);
+    match &*outcome {
+        Ok(loaded) if args.bytecode => {
+            emit(args.output.out.as_deref(), sources, |out| write!(out, "{}", Program::compile(loaded.model.clone())))?;
+        }
+        _ => _ = deliver(&checked, &args.output, sources)?,
+    }
+    Ok(passes(&checked))
 }
 
 fn init(folder: &Path) -> Outcome {

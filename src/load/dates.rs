@@ -19,7 +19,11 @@ pub fn read(value: &Value, span: Span) -> Result<Date, Diagnostic> {
         Value::Float(_) => Err("a date with a point in it must be in quotes, or 1836.1 could be January or October"),
         _ => Err("this is not a date"),
     };
-    date.map_err(|problem| Diagnostic::error("date", problem).at(span).help(FORMS))
+    date.map_err(|problem| refusal(problem, span))
+}
+
+pub fn refusal(problem: &str, span: Span) -> Diagnostic {
+    Diagnostic::error("date", problem).at(span).help(FORMS)
 }
 
 pub fn parse(text: &str) -> Result<Date, &'static str> {

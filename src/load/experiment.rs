@@ -12,12 +12,14 @@ use crate::model::{Action, Calendar, Choice, Event, EventId, Goal, Measure, Symb
 use crate::script::{self, Checker, Setting, ast};
 use crate::source::{Diagnostic, Span, grouped};
 
+type Measures = Vec<(Measure, ast::Expr)>;
+
 /// The script that a scenario holds in its strings, parsed.
 pub struct Parsed<'s> {
     scenario: &'s Scenario,
     actions: Vec<Vec<ast::Statement>>,
     /// By goal: each measure that it names, and its `given`.
-    goals: Vec<(Vec<(Measure, ast::Expr)>, Option<ast::Expr>)>,
+    goals: Vec<(Measures, Option<ast::Expr>)>,
     questions: Vec<(&'s str, ast::Expr)>,
     /// The nation that the questions are about.
     nation: Option<(&'s str, Span)>,

@@ -2,6 +2,7 @@
 
 mod dates;
 mod experiment;
+mod journals;
 mod localization;
 mod mods;
 mod reader;
@@ -15,8 +16,10 @@ mod world;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use mods::is_journal;
 pub use starter::init;
 
+use crate::journal::Journal;
 use crate::model::Model;
 use crate::script::{self, Checker};
 use crate::source::{Diagnostic, Error};
@@ -77,15 +80,39 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
     let mut world = world::read(&scenario, &mods, &scripts, &settings, &mut assumptions, reader)?;
     let parsed = experiment::Parsed::read(&scenario, options, reader);
 
-    let mut checker = Checker::new(&reader.sources, &scripts, &mut world, &localization, &mut reader.diagnostics);
+    let journals = journals::read(&scenario, calendar, reader)?;
+
+    let named: Vec<(&str, &Journal)> = journals.iter().map(|dated| (dated.name.as_str(), &dated.journal)).collect();
+    let mut checker =
+        Checker::new(&reader.sources, &scripts, &mut world, &localization, &named, &mut reader.diagnostics);
     let mut events = checker.events();
     let rules = checker.rules(&scripts);
     settings.change_events(&mut events, &mut checker);
     let (choices, actions, goals) = parsed.check(&events, calendar, &mut checker);
-    checker.lint();
+    let queries = checker.finish();
+    if reader.diagnostics.has_errors() {
+        return None;
+    }
+    let series = journals::series(&journals, &queries, calendar, &mut world);
+    let annals = journals::annals(&journals, calendar);
 
-    let (sources, seed) = (Arc::default(), options.seed.unwrap_or(seed));
-    let model = Model { sources, calendar, seed, law, world, events, rules, choices, actions, goals, assumptions };
+    let (sources, probes, seed) = (Arc::default(), Vec::new(), options.seed.unwrap_or(seed));
+    let model = Model {
+        sources,
+        calendar,
+        seed,
+        law,
+        world,
+        events,
+        rules,
+        choices,
+        actions,
+        goals,
+        probes,
+        series,
+        annals,
+        assumptions,
+    };
     reader.diagnostics.extend(world::too_large(&model, &scenario));
     Some(model)
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use toml::Spanned;
 use walkdir::WalkDir;
 
 use super::reader::{Reader, Toml};
@@ -47,23 +48,33 @@ pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
         return reader
             .fail(diagnostic.help("start the file with a line like `mods = [\"myMod\"]`, naming folders or scripts"));
     }
-    let mut mods = Vec::new();
-    for written in &scenario.content.mods {
-        let path: PathBuf = root.join(written.get_ref().replace('\\', "/")).components().collect();
-        mods.push(match path.exists() {
-            true => Mod::open(&path, reader),
-            false => reader.fail(
-                Diagnostic::error("unreadable", format!("there is no folder or file {}", path.display()))
-                    .at(scenario.span(written))
-                    .help("a path starts from the folder that the scenario is in"),
-            ),
-        });
-    }
+    let open = |written: &Spanned<String>| Mod::open(&beside(&scenario, written, reader)?, reader);
+    let mods: Vec<Option<Mod>> = scenario.content.mods.iter().map(open).collect();
     Some((Some(scenario), mods.into_iter().collect::<Option<_>>()?))
+}
+
+/// The folder or file that a scenario names, if it is there.
+pub fn beside(scenario: &Toml<ScenarioFile>, written: &Spanned<String>, reader: &mut Reader) -> Option<PathBuf> {
+    let path: PathBuf = reader.root.join(written.get_ref().replace('\\', "/")).components().collect();
+    if path.exists() {
+        return Some(path);
+    }
+    let diagnostic = Diagnostic::error("unreadable", format!("there is no folder or file {}", path.display()));
+    reader.fail(diagnostic.at(scenario.span(written)).help("a path starts from the folder that the scenario is in"))
+}
+
+/// Whether a path names a journal, by the way that it ends.
+pub fn is_journal(path: &Path) -> bool {
+    has_extension(path, "exj")
 }
 
 impl Mod {
     fn open(path: &Path, reader: &mut Reader) -> Option<Self> {
+        if is_journal(path) {
+            let diagnostic = Diagnostic::error("no-scripts", format!("{} is a journal, not a script", path.display()));
+            return reader
+                .fail(diagnostic.help("`portent journal` reads it, and a scenario names it under `[journals.NAME]`"));
+        }
         if !path.as_os_str().is_empty() && !path.is_dir() {
             return Some(Self { manifest: None, scripts: vec![path.to_owned()], languages: Vec::new() });
         }

@@ -27,9 +27,18 @@ pub struct ScenarioFile {
     pub variables: Table,
     pub world: Table,
     pub nations: Table<Table>,
+    pub journals: Table<JournalEntry>,
     pub choice: Vec<ChoiceEntry>,
     pub action: Vec<ActionEntry>,
     pub goal: Vec<Spanned<GoalEntry>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct JournalEntry {
+    pub file: Spanned<String>,
+    pub start: Option<Spanned<Value>>,
+    pub months_per_step: Option<Spanned<f64>>,
 }
 
 #[derive(Debug, Deserialize)]

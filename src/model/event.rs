@@ -25,6 +25,21 @@ pub struct Event {
     /// A decision's secret effect.
     pub secret: Vec<Statement>,
     pub options: Vec<EventOption>,
+    /// `None` where the front end models all that its language can say.
+    pub grade: Option<Grade>,
+}
+
+/// How far an event's odds can be trusted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Grade {
+    Exact,
+    /// They rest on the assumptions with these names.
+    Assumed(Vec<String>),
+    /// They depend on a key that is not modelled, so there are none to give.
+    Blocked {
+        key: String,
+        span: Span,
+    },
 }
 
 impl Event {

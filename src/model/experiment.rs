@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Date, EventId, Expr, Statement, Symbol};
+use super::{Date, EventId, Expr, Statement, Symbol, Type};
 
 /// What a mean time to happen of M promises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -49,6 +49,24 @@ pub struct Action {
     pub date: Date,
     pub nation: Option<Symbol>,
     pub effect: Vec<Statement>,
+}
+
+/// A value of the world that is known in advance for every month, such as a journal's answer to a query.
+#[derive(Clone, Debug)]
+pub struct Series {
+    pub name: String,
+    pub of_type: Type,
+    /// Each month, counting from 0, in which it takes a new value. The first is month 0.
+    pub changes: Vec<(u32, f64)>,
+}
+
+/// A step of a journal, for the chronicle to tell.
+#[derive(Clone, Debug, Serialize)]
+pub struct Annal {
+    pub date: Date,
+    pub journal: String,
+    pub step: usize,
+    pub text: String,
 }
 
 /// How a goal's expression is summed up over campaigns.

@@ -1,6 +1,6 @@
 //! Expressions, and what each operator computes.
 
-use super::{EventId, KindId, ModifierId, Site, Type, VariableId};
+use super::{EventId, KindId, ModifierId, SeriesId, Site, Type, VariableId};
 use crate::source::Span;
 
 /// A type-checked expression.
@@ -20,6 +20,7 @@ pub enum ExprKind {
     Id,
     Year,
     Month,
+    Series(SeriesId),
     HasModifier(ModifierId),
     History(History, EventId),
     /// Whether a set holds an entity.
@@ -45,6 +46,22 @@ impl Expr {
 
     pub fn binary(operator: Binary, left: Expr, right: Expr, span: Span) -> Self {
         Self { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span }
+    }
+
+    /// The expressions directly within this one.
+    pub fn parts(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::Has(a, b) | ExprKind::Binary(_, a, b) | ExprKind::Within(Target::Named(_, a), b) => vec![a, b],
+            ExprKind::Unary(_, a) | ExprKind::Within(_, a) | ExprKind::Aggregate(_, _, a) => vec![a],
+            ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Calls `visit` with this expression, and then with every one within it.
+    pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        visit(self);
+        self.parts().into_iter().for_each(|part| part.walk(visit));
     }
 
     pub fn as_constant(&self) -> Option<f64> {

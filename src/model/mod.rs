@@ -12,10 +12,10 @@ mod statement;
 mod world;
 
 pub use calendar::{Calendar, Date, Month, TICKS_PER_MONTH, Unit};
-pub use event::{Event, EventOption, Factor, Mtth, Trigger};
-pub use experiment::{Action, Assumption, Choice, Goal, Law, Measure};
+pub use event::{Event, EventOption, Factor, Grade, Mtth, Trigger};
+pub use experiment::{Action, Annal, Assumption, Choice, Goal, Law, Measure, Series};
 pub use expr::{Aggregate, Binary, Expr, ExprKind, History, Target, Unary};
-pub use names::{EventId, KindId, ModifierId, Names, Site, Symbol, VariableId, name_key};
+pub use names::{EventId, KindId, ModifierId, Names, SeriesId, Site, Symbol, VariableId, name_key};
 pub use statement::{Duration, Rule, Statement, StatementKind};
 pub use world::{Entity, Kind, Type, Value, Variable, World};
 
@@ -37,6 +37,11 @@ pub struct Model {
     pub choices: Vec<Choice>,
     pub actions: Vec<Action>,
     pub goals: Vec<Goal>,
+    /// Expressions that a study wants to evaluate for any entity at any time.
+    pub probes: Vec<Expr>,
+    pub series: Vec<Series>,
+    /// In the order of their dates.
+    pub annals: Vec<Annal>,
     /// What the author did not state, and portent had to suppose.
     pub assumptions: Vec<Assumption>,
 }

@@ -27,6 +27,8 @@ indexes!(
     KindId,
     /// A modifier, in [`World::modifiers`](super::World::modifiers).
     ModifierId,
+    /// A series, in [`Model::series`](super::Model::series).
+    SeriesId,
     /// A string, in [`World::symbols`](super::World::symbols). An entity goes by the symbol of its id.
     Symbol,
     /// A variable, in [`World::variables`](super::World::variables).

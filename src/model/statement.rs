@@ -9,6 +9,22 @@ pub struct Statement {
     pub span: Span,
 }
 
+impl Statement {
+    /// Calls `visit` with each of the statements, and with every one within them.
+    pub fn walk<'s>(statements: &'s [Statement], visit: &mut impl FnMut(&'s Statement)) {
+        for statement in statements {
+            visit(statement);
+            match &statement.kind {
+                StatementKind::If(branches, otherwise) => {
+                    branches.iter().map(|(_, body)| body).chain([otherwise]).for_each(|body| Self::walk(body, visit));
+                }
+                StatementKind::Each { body, .. } | StatementKind::Within(_, body) => Self::walk(body, visit),
+                _ => {}
+            }
+        }
+    }
+}
+
 /// Unless it says otherwise, a statement acts on the entity in scope.
 #[derive(Clone, Debug)]
 pub enum StatementKind {

@@ -9,7 +9,7 @@ use super::csv::{BLANK, Cell, Sheet};
 use super::words::write_assumptions;
 use crate::load::Loaded;
 use crate::model::{Assumption, KindId};
-use crate::source::{Diagnostic, Error, Position, Severity, Sources, count_of};
+use crate::source::{Diagnostic, Error, Position, Severity, Sources, count_of, list_of};
 
 /// What loading found. The counts are `None` if it failed.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -18,6 +18,9 @@ pub struct Checked {
     pub decisions: Option<usize>,
     /// Those that exist at the start.
     pub nations: Option<usize>,
+    /// Of a journal that was checked by itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<usize>,
     pub assumptions: Vec<Assumption>,
     diagnostics: Vec<Problem>,
 }
@@ -45,9 +48,15 @@ impl Checked {
             nations: Some(
                 model.world.nations().filter(|&nation| model.world.starts_existing(KindId::NATION, nation)).count(),
             ),
+            steps: None,
             assumptions: model.assumptions.clone(),
             diagnostics: problems(warnings, &model.sources),
         }
+    }
+
+    /// `steps` is `None` if the journal was refused.
+    pub fn of_journal(steps: Option<usize>, diagnostics: &[Diagnostic], sources: &Sources) -> Self {
+        Self { steps, diagnostics: problems(diagnostics, sources), ..Self::default() }
     }
 
     pub fn count(&self, severity: Severity) -> usize {
@@ -68,16 +77,14 @@ fn problems(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Problem> {
 
 impl Report for Checked {
     fn write_text(&self, _: bool, out: &mut dyn Write) -> io::Result<()> {
-        let (Some(events), Some(decisions), Some(nations)) = (self.events, self.decisions, self.nations) else {
-            return writeln!(out, "Found {}.", count_of(self.count(Severity::Error), "error"));
-        };
-        let found = match self.count(Severity::Warning) {
-            0 => "no problems".into(),
-            warnings => count_of(warnings, "warning"),
-        };
-        let (events, decisions, nations) =
-            (count_of(events, "event"), count_of(decisions, "decision"), count_of(nations, "nation"));
-        writeln!(out, "Checked {events}, {decisions} and {nations}: {found}.")?;
+        let counts =
+            [(self.events, "event"), (self.decisions, "decision"), (self.nations, "nation"), (self.steps, "step")];
+        let checked = list_of(counts.iter().filter_map(|&(count, noun)| Some(count_of(count?, noun))), "and");
+        match (self.count(Severity::Error), self.count(Severity::Warning)) {
+            (0, 0) => writeln!(out, "Checked {checked}: no problems.")?,
+            (0, warnings) => writeln!(out, "Checked {checked}: {}.", count_of(warnings, "warning"))?,
+            (errors, _) => writeln!(out, "Found {}.", count_of(errors, "error"))?,
+        }
         write_assumptions(&self.assumptions, out)
     }
 

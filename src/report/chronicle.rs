@@ -38,6 +38,7 @@ impl Serialize for Chronicle<'_> {
         map.serialize_entry("assumptions", &model.assumptions)?;
         map.serialize_entry("firings", &Streamed(|| self.firings()))?;
         map.serialize_entry("actions", &Streamed(|| self.actions()))?;
+        map.serialize_entry("journals", self.annals())?;
         map.serialize_entry("nations", &nations)?;
         map.serialize_entry("world", &self.world)?;
         map.end()
@@ -56,13 +57,14 @@ impl Report for Chronicle<'_> {
         let margin = " ".repeat(width + "1836-01-01    ".len());
         let mut is_empty = true;
         for entry in self.entries() {
-            let (date, nation, heading, changes) = match &entry {
-                Entry::Firing(firing) => (firing.date, firing.nation, heading(firing), &firing.changes),
-                Entry::Action(action) => {
-                    (action.date, action.nation, "An action of the scenario".into(), &action.changes)
+            let (nation, heading, changes) = match &entry {
+                Entry::Firing(firing) => (firing.nation, heading(firing), firing.changes.as_slice()),
+                Entry::Action(action) => (action.nation, "An action of the scenario".into(), action.changes.as_slice()),
+                Entry::Journal(annal) => {
+                    ("", format!("[{}, step {}] {}", annal.journal, annal.step, annal.text), [].as_slice())
                 }
             };
-            writeln!(out, "{date}  {:width$}  {}", printable(nation), printable(&heading))?;
+            writeln!(out, "{}  {:width$}  {}", entry.date(), printable(nation), printable(&heading))?;
             let mut line = |label: &str, text: Option<&str>| match text.filter(|text| !text.is_empty()) {
                 Some(text) => writeln!(out, "{margin}  {label}{}", printable(text)),
                 None => Ok(()),
@@ -100,6 +102,9 @@ impl Report for Chronicle<'_> {
                         firing.parent.map_or(BLANK, |parent| Cell::Number(parent as f64)),
                         Cell::Text(&changes),
                     ]))?;
+                }
+                Entry::Journal(annal) => {
+                    sheet.row(["journal", &annal.journal, &annal.text, &annal.date.to_string()].map(Cell::Text))?;
                 }
                 Entry::Action(action) => {
                     let (date, changes) =

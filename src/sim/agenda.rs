@@ -58,8 +58,8 @@ impl Slot {
 pub struct Sender {
     pub entity: Symbol,
     pub cause: Cause,
-    /// The number of the firing that sent it.
-    pub firing: Option<u64>,
+    /// The number of the firing that sent it, and its event.
+    pub firing: Option<(u64, EventId)>,
     /// The step that sent it.
     pub step: u32,
 }

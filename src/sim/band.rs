@@ -20,7 +20,7 @@ use super::plan::Plan;
 use super::state::State;
 use super::truths::Truths;
 use crate::bytecode::{Evaluator, Frame, Home, Program, Purpose, Scratch};
-use crate::model::Date;
+use crate::model::{Date, EventId, Symbol};
 
 pub struct Band<'s> {
     program: &'s Program,
@@ -175,13 +175,36 @@ impl<'s> Band<'s> {
         self.pairs.early.clear();
     }
 
+    #[inline(always)]
+    fn budget(&self, ticket: Ticket, draw: u32, state: &State) -> u64 {
+        let dice = state.dice[self.home(ticket).entity.index()].named(self.plan.clocks[ticket.clock as usize].key);
+        clock::budget(dice.occurrence(Purpose::Budget, draw))
+    }
+
+    /// Nothing is counted while the campaign runs: the budgets are drawn again, less what is left of the last.
+    pub fn hazard_spent(&self, event: EventId, entity: Option<Symbol>, state: &State) -> u128 {
+        let clocks = (0..).zip(&self.plan.clocks).skip(self.plan.clocks.partition_point(|clock| clock.event < event));
+        let tickets = clocks.take_while(|(_, clock)| clock.event == event).flat_map(|(clock, _)| {
+            let dial = &self.pairs.dials[clock as usize];
+            dial.members().map(move |member| dial.ticket(clock, member))
+        });
+        let spent = |ticket: Ticket| {
+            let pair = &self.pairs.all[ticket.pair as usize];
+            let draws = pair.times_up() + u32::from(pair.has_budget());
+            let drawn: u128 = (0..draws).map(|draw| u128::from(self.budget(ticket, draw, state))).sum();
+            match pair.has_budget() {
+                true => drawn - u128::from(pair.left(self.pairs.hazard(ticket), self.program.model.calendar.months)),
+                false => drawn,
+            }
+        };
+        tickets.filter(|&ticket| entity.is_none_or(|entity| entity == self.home(ticket).entity)).map(spent).sum()
+    }
+
     #[inline(never)]
     fn fund(&mut self, state: &State) {
         for &ticket in self.unfunded.items() {
-            let (entity, key) = (self.home(ticket).entity, self.plan.clocks[ticket.clock as usize].key);
-            let pair = &mut self.pairs.all[ticket.pair as usize];
-            let dice = state.dice[entity.index()].named(key).occurrence(Purpose::Budget, pair.times_up());
-            pair.grant(clock::budget(dice));
+            let budget = self.budget(ticket, self.pairs.all[ticket.pair as usize].times_up(), state);
+            self.pairs.all[ticket.pair as usize].grant(budget);
         }
         self.unfunded.clear();
     }

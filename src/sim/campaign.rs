@@ -12,6 +12,7 @@ use super::open::Opener;
 use super::state::State;
 use super::table::Table;
 use crate::bytecode::{Dice, LANES};
+use crate::model::{EventId, Symbol};
 
 /// A thread's share of a roll has to be this many pairs to pay for waking the thread every month.
 const PAIRS_WORTH_A_THREAD: usize = 100_000;
@@ -75,11 +76,18 @@ impl<'s> Campaign<'s> {
         Ok(self.table.view())
     }
 
+    /// The hazard that an event's clocks spent in the last campaign, in units of [`HAZARD_UNIT`](super::HAZARD_UNIT): for one entity or all.
+    /// On average it equals the number of times that the event comes up, even where it never does.
+    pub fn hazard_spent(&self, event: EventId, entity: Option<Symbol>) -> u128 {
+        self.bands.iter().map(|band| band.hazard_spent(event, entity, &self.table.state)).sum()
+    }
+
     /// A quiet month never leaves this function, which is compiled once for each set of vector instructions.
     #[inline(always)]
     fn months<S: Simd>(&mut self, simd: S, observer: &mut impl Observer) -> Result<(), Fault> {
         for now in 0..self.simulator.model().calendar.months {
             self.opener.open(simd, &mut self.table, now)?;
+            observer.rolling(&mut self.table.view());
             let is_busy = self.roll(simd, now);
             if is_busy || self.table.agenda.next_delayed(now).is_some() {
                 self.resolve(now, observer)?;

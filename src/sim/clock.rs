@@ -8,6 +8,8 @@ use crate::model::TICKS_PER_MONTH;
 
 /// The fixed-point value of 1.
 const ONE: f64 = (1u64 << 40) as f64;
+/// The least hazard that can be spent.
+pub const HAZARD_UNIT: f64 = 1.0 / ONE;
 /// The hazard of a mean time of zero, and of anything too short to tell from it.
 pub const INSTANT: u64 = 1 << 62;
 

@@ -17,7 +17,7 @@ const STACK_INCREMENT: usize = 8 << 20;
 pub struct Origin {
     /// The cause that the events they fire will have.
     pub cause: Cause,
-    pub firing: Option<u64>,
+    pub firing: Option<(u64, EventId)>,
     /// The firing's link in the agenda's chain.
     pub link: Option<u32>,
     pub secret: bool,
@@ -83,7 +83,7 @@ impl<O: Observer> Turn<'_, O> {
 
     #[inline(always)]
     fn tell(&mut self, origin: &Origin, home: Home, change: Change) {
-        self.observer.changed(origin.firing, origin.secret, home.entity, change);
+        self.observer.changed(origin.firing.map(|firing| firing.0), origin.secret, home.entity, change);
     }
 
     #[inline(always)]

@@ -28,8 +28,9 @@ mod watch;
 use std::sync::Arc;
 
 pub use campaign::Campaign;
+pub use clock::HAZARD_UNIT;
 pub use fault::RunError;
-pub use observer::{Cause, Change, Firing, Observer, View};
+pub use observer::{Cause, Change, Firing, Lapse, Observer, View};
 pub use pacing::Parameters;
 pub use resolve::CHOICE;
 

@@ -41,6 +41,18 @@ pub struct Firing {
     pub cause: Cause,
     /// The number of the firing that caused it.
     pub parent: Option<u64>,
+    /// That firing's event.
+    pub sender: Option<EventId>,
+}
+
+/// An event that came up or was fired, but was not allowed to happen.
+#[derive(Clone, Copy, Debug)]
+pub struct Lapse {
+    pub entity: Symbol,
+    pub event: EventId,
+    pub cause: Cause,
+    /// The entity that fired it, or else its own.
+    pub from: Symbol,
 }
 
 /// What an effect did.
@@ -64,8 +76,16 @@ pub enum Change {
 /// Hears of what happens in a campaign, in order.
 #[allow(unused_variables)]
 pub trait Observer {
+    /// The month has opened, and the state is as the roll sees it.
+    fn rolling(&mut self, view: &mut View) {}
+
+    fn lapsed(&mut self, lapse: &Lapse, view: &mut View) {}
+
     /// Called before any of the firing's effects run.
     fn fired(&mut self, firing: &Firing) {}
+
+    /// The firing's `immediate` has run, and its option is about to be chosen. `from` is as in a [`Lapse`].
+    fn choosing(&mut self, firing: &Firing, from: Symbol, view: &mut View) {}
 
     /// `option` counts from 0. `overruled` says that the scenario pinned another, which was not available.
     fn chose(&mut self, firing: &Firing, option: u32, overruled: bool) {}
@@ -101,6 +121,13 @@ impl View<'_> {
         let frame = self.frame_of(goal);
         let mut evaluator = Evaluator::new(self.program, self.store, self.scratch);
         self.program.goals[goal].1.is_none_or(|given| evaluator.holds(given, &frame))
+    }
+
+    /// The value of one of the model's probes, for an entity that was sent an event by `from`.
+    #[inline]
+    pub fn probe(&mut self, probe: usize, entity: Symbol, from: Symbol) -> f64 {
+        let frame = Frame { from: self.home(from), ..Frame::of(self.home(entity)) };
+        Evaluator::new(self.program, self.store, self.scratch).value(self.program.probes[probe], &frame)
     }
 
     fn frame_of(&self, goal: usize) -> Frame {

@@ -1,4 +1,4 @@
-//! The first phase of a month: the date moves on, modifiers expire, and the monthly rules run.
+//! The first phase of a month: the date and the journals move on, modifiers expire, and the monthly rules run.
 
 use fearless_simd::Simd;
 use rayon::prelude::*;
@@ -7,7 +7,7 @@ use super::effects::Origin;
 use super::fault::{self, Fault};
 use super::table::Table;
 use crate::bytecode::{
-    Block, Column, Frame, Home, LANES, LaneFault, LaneInputs, LaneOp, Lanes, Meaning, Program, Purpose, RuleCode, Stage,
+    Block, Frame, Home, LANES, LaneFault, LaneInputs, LaneOp, Lanes, Meaning, Program, Purpose, RuleCode, Stage,
 };
 use crate::model::{Date, KindId};
 
@@ -17,10 +17,8 @@ const WORTH_SHARING: usize = 10_000;
 /// What opening a month keeps between months.
 pub struct Opener {
     threads: usize,
-    /// The columns of the year and the month, if a script reads them.
-    date: [Option<Column>; 2],
-    /// The next turn in which one of them changes.
-    next_date: u32,
+    /// How much of the program's timeline has passed.
+    passed: usize,
     /// There is something to do before the nations' rules run.
     has_prelude: bool,
     uniforms: Vec<Vec<f64>>,
@@ -31,22 +29,22 @@ impl Opener {
         let needs_the_opening = |rules: &RuleCode| rules.needs_snapshot || !rules.uniforms.is_empty();
         Self {
             threads,
-            date: [Meaning::Year, Meaning::Month].map(|date| program.layout.find_column(KindId::WORLD, date)),
-            next_date: 0,
+            passed: 0,
             has_prelude: !program.world_rules.is_empty() || program.rules.iter().any(needs_the_opening),
             uniforms: vec![Vec::new(); program.rules.len()],
         }
     }
 
     pub fn reset(&mut self) {
-        self.next_date = 0;
+        self.passed = 0;
     }
 
     #[inline(always)]
     pub fn open<S: Simd>(&mut self, simd: S, table: &mut Table, now: u32) -> Result<(), Fault> {
         let program = table.program;
-        if now == self.next_date {
-            self.move_the_date(table, now);
+        while let Some(&(_, column, value)) = program.timeline.get(self.passed).filter(|change| change.0 == now) {
+            table.state.update_world(column, value);
+            self.passed += 1;
         }
         table.state.expire_modifiers(program, now);
         if self.has_prelude {
@@ -61,19 +59,6 @@ impl Opener {
             }
         }
         Ok(())
-    }
-
-    #[inline(never)]
-    fn move_the_date(&mut self, table: &mut Table, now: u32) {
-        let month = table.program.model.calendar.month(now);
-        for (column, value) in self.date.into_iter().zip([f64::from(month.year()), f64::from(month.of_year())]) {
-            column.into_iter().for_each(|column| table.state.update_world(column, value));
-        }
-        self.next_date = match self.date {
-            [_, Some(_)] => now + 1,
-            [Some(_), None] => now + 13 - u32::from(month.of_year()),
-            [None, None] => u32::MAX,
-        };
     }
 
     /// Runs the world's rules, then takes note of whatever the other rules read as the month opened.

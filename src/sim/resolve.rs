@@ -3,7 +3,7 @@
 use super::agenda::{Agenda, Arrival, Link, Slot};
 use super::effects::Origin;
 use super::fault::{self, Fault};
-use super::observer::{Cause, Firing, Observer};
+use super::observer::{Cause, Firing, Lapse, Observer, View};
 use super::pacing::Pacing;
 use super::state::State;
 use crate::bytecode::{Dice, Evaluator, EventCode, Frame, Home, Program, Purpose, Record, Scratch, Store};
@@ -38,6 +38,11 @@ impl<O: Observer> Turn<'_, O> {
             Some(snapshot) => evaluator.seeing_abroad(snapshot),
             None => evaluator,
         }
+    }
+
+    #[inline(always)]
+    fn observed(&mut self) -> (&mut O, View<'_>) {
+        (self.observer, View { program: self.program, store: &self.state.store, scratch: self.scratch })
     }
 
     #[inline(always)]
@@ -109,8 +114,13 @@ impl<O: Observer> Turn<'_, O> {
         let code = &self.program.events[event.index()];
         let from = sender.map_or(home, |sender| self.program.layout.homes[sender.entity.index()]);
         let mut frame = Frame { scope: home, this: home, from, dice: Dice::default() };
+        let (unprompted, as_cause) =
+            if code.is_decision { (Cause::Decision, Cause::Decision) } else { (Cause::Mtth, Cause::Event) };
+        let cause = sender.map_or(unprompted, |sender| sender.cause);
         let just_judged = sender.is_none() & code.self_contained & self.state.is_as_rolled(home.entity);
         if !just_judged && code.allowed.is_some_and(|allowed| !self.evaluator().holds(allowed, &frame)) {
+            let (observer, mut view) = self.observed();
+            observer.lapsed(&Lapse { entity: home.entity, event, cause, from: from.entity }, &mut view);
             return Ok(());
         }
 
@@ -120,15 +130,15 @@ impl<O: Observer> Turn<'_, O> {
         if depth > MAX_CHAIN_DEPTH || self.agenda.firings == self.last_firing {
             return Err(self.runaway(arrival, link));
         }
-        let (unprompted, as_cause) =
-            if code.is_decision { (Cause::Decision, Cause::Decision) } else { (Cause::Mtth, Cause::Event) };
+        let parent = sender.and_then(|sender| sender.firing);
         let firing = Firing {
             number: self.agenda.firings,
             date: self.date(),
             entity: home.entity,
             event,
-            cause: sender.map_or(unprompted, |sender| sender.cause),
-            parent: sender.and_then(|sender| sender.firing),
+            cause,
+            parent: parent.map(|parent| parent.0),
+            sender: parent.map(|parent| parent.1),
         };
         self.agenda.firings += 1;
         let count = self.state.count_firing(home.entity, code);
@@ -139,10 +149,12 @@ impl<O: Observer> Turn<'_, O> {
         self.observer.fired(&firing);
 
         frame.dice = self.state.dice[home.entity.index()].named(code.key).occurrence(Purpose::Firing, count - 1);
-        let origin = Origin { cause: as_cause, firing: Some(firing.number), link: Some(link), secret: false };
+        let origin = Origin { cause: as_cause, firing: Some((firing.number, event)), link: Some(link), secret: false };
         let in_secret = Origin { secret: true, ..origin };
         self.run(code.immediate, &frame, &origin)?;
         self.run(code.secret, &frame, &in_secret)?;
+        let (observer, mut view) = self.observed();
+        observer.choosing(&firing, from.entity, &mut view);
         let Some((choice, overruled)) = self.choose(event, code, &frame)? else { return Ok(()) };
         let option = &code.options[choice];
         if let Some(chosen) = option.chosen {

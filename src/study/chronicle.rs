@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::model::{Date, EventId, KindId, Model, ModifierId, Symbol, Type, Value, VariableId};
+use crate::model::{Annal, Date, EventId, KindId, Model, ModifierId, Symbol, Type, Value, VariableId};
 use crate::sim::{Campaign, Cause, Change, Firing, Observer, Simulator, View};
 use crate::source::Error;
 
@@ -52,6 +52,17 @@ pub struct NationEntry<'m> {
 pub enum Entry<'m> {
     Firing(FiringEntry<'m>),
     Action(ActionEntry<'m>),
+    Journal(&'m Annal),
+}
+
+impl Entry<'_> {
+    pub fn date(&self) -> Date {
+        match self {
+            Self::Firing(firing) => firing.date,
+            Self::Action(action) => action.date,
+            Self::Journal(annal) => annal.date,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -190,7 +201,7 @@ impl<'m> Chronicle<'m> {
 
     /// The selected firings, in order.
     pub fn firings(&self) -> impl Iterator<Item = FiringEntry<'m>> {
-        self.entries().filter_map(|entry| if let Entry::Firing(firing) = entry { Some(firing) } else { None })
+        self.played().filter_map(|entry| if let Entry::Firing(firing) = entry { Some(firing) } else { None })
     }
 
     /// The selected actions, in order.
@@ -201,8 +212,21 @@ impl<'m> Chronicle<'m> {
         })
     }
 
-    /// The selected firings and actions, in order.
+    /// The steps of the journals, unless only certain events are selected.
+    pub fn annals(&self) -> &'m [Annal] {
+        if self.selection.events.is_empty() { &self.model.annals } else { &[] }
+    }
+
+    /// The selected firings and actions, with the journals' steps between them.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'m>> {
+        let (mut played, mut annals) = (self.played().peekable(), self.annals().iter().peekable());
+        std::iter::from_fn(move || {
+            let annal = annals.next_if(|annal| played.peek().is_none_or(|entry| annal.date <= entry.date()));
+            annal.map(Entry::Journal).or_else(|| played.next())
+        })
+    }
+
+    fn played(&self) -> impl Iterator<Item = Entry<'m>> {
         // The numbers of the firings selected so far.
         let mut shown: Vec<u64> = Vec::new();
         self.log.rows.iter().enumerate().filter_map(move |(row, entry)| match *entry {

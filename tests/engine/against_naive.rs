@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use crate::generate::generate;
 use crate::naive::{Naive, Row};
-use crate::support::{Folder, scenario, seeded};
+use crate::support::{scenario, seeded};
 
 #[derive(Default)]
 struct Log(Vec<Row>);
@@ -64,8 +64,7 @@ proptest! {
 
     #[test]
     fn generated_mods_play_as_in_the_naive_simulator(seed: u64, parts in 1..4usize) {
-        let (script, rest) = generate(seed);
-        let scenario = Folder::of(&script, &rest).load(&[]).unwrap();
+        let scenario = generate(seed).load(&[]).unwrap();
         // The second campaign shows that nothing of the first is left behind.
         let mut campaign = Campaign::split(scenario.simulator(), parts);
         compare(scenario.simulator(), &mut campaign, 0);
@@ -77,8 +76,7 @@ proptest! {
 fn generated_mods_are_lively_and_some_fail() {
     let outcomes: Vec<Option<usize>> = (0..60)
         .map(|seed| {
-            let (script, rest) = generate(seed);
-            let scenario = scenario(&script, &rest);
+            let scenario = generate(seed).load(&[]).unwrap();
             compare(scenario.simulator(), &mut Campaign::new(scenario.simulator()), 0)
         })
         .collect();

@@ -3,6 +3,8 @@
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
+use crate::support::Folder;
+
 const NUMBERS: [&str; 5] = ["a", "b", "c", "d", "fixed"];
 const MODIFIERS: [&str; 4] = ["m0", "m1", "m2", "m3"];
 const DECISIONS: usize = 2;
@@ -36,13 +38,17 @@ pub struct Generator {
     exotic: f64,
 }
 
-/// A script, and the rest of its scenario.
-pub fn generate(seed: u64) -> (String, String) {
+const JOURNAL: &str =
+    "S Port\nx out Bay back\no on Cape\nq fish*3\na cast\nAt gain fish*1\nta cast\nta cast\nx on\nE home";
+
+pub fn generate(seed: u64) -> Folder {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let nations = *[1, 3, 5, 9, 19].choose(&mut rng).unwrap();
     let (events, exotic) = (rng.random_range(2..14), *[0.0, 0.1, 0.5].choose(&mut rng).unwrap());
     let mut generator = Generator { rng, nations, events, exotic };
-    (generator.script(), generator.scenario())
+    let folder = Folder::of(&generator.script(), &generator.scenario());
+    folder.write("trip.exj", JOURNAL);
+    folder
 }
 
 impl Generator {
@@ -125,7 +131,7 @@ impl Generator {
             12 if self.below(2) == 0 => format!("sum({})", self.number(place.abroad())),
             12 => format!("count({})", self.condition(place.abroad())),
             13 if place.has_nation => format!("timesFired({})", self.event()),
-            14 => self.pick(&["month", "(year - 1900)"]).into(),
+            14 => self.pick(&["month", "(year - 1900)", "trip.step"]).into(),
             15 if place.may_draw => format!("random() * {}", self.constant()),
             16 if place.may_draw => format!("normal({}, 2)", self.number(inner)),
             _ => self.variable(place),
@@ -174,6 +180,14 @@ impl Generator {
                     self.pick(&["1", "2", "1901.5", "1e999"])
                 )
             }
+            17 => self
+                .pick(&[
+                    "trip.ended",
+                    "trip.tokens(\"fish\") >= 2",
+                    "trip.position == \"Bay\"",
+                    "trip.reachable(\"Cape\")",
+                ])
+                .into(),
             16 => format!("{} {} {}", self.constant(), self.comparator(), self.variable(place)),
             _ => format!("{} {} {}", self.variable(place), self.comparator(), self.constant()),
         }
@@ -342,6 +356,8 @@ impl Generator {
         text += "[variables]\na = { default = 2, min = -5, max = 10 }\nb = { default = 0, min = 0, max = 8 }\n";
         text += "c = { default = 5, min = -20, max = 20 }\nd = 1\nfixed = 3\nflag = false\nrival = \"none\"\nfriends = []\n";
         text += "[world]\nt = { default = 1, min = -4, max = 9 }\nu = 0\nleader = \"N0\"\nleague = []\n";
+        text +=
+            &format!("[journals.trip]\nfile = \"trip.exj\"\nmonths_per_step = {}\n", self.pick(&["0.4", "3", "5.5"]));
         for nation in 0..self.nations {
             text += &format!(
                 "[nations.N{nation}]\na = {}\nd = {}\nfixed = {}\n",

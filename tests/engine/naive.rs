@@ -171,6 +171,9 @@ impl<'m> Naive<'m> {
             ExprKind::Id => who.scope.value(),
             ExprKind::Year => self.date().month.year().into(),
             ExprKind::Month => self.date().month.of_year().into(),
+            ExprKind::Series(series) => {
+                self.model.series[series.index()].changes.iter().rfind(|it| it.0 <= self.now).unwrap().1
+            }
             ExprKind::HasModifier(modifier) => memory.modifiers.contains_key(modifier).into(),
             ExprKind::History(history, event) => {
                 let dates = memory.dates.get(event).map_or(&[][..], Vec::as_slice);
@@ -261,7 +264,7 @@ impl<'m> Naive<'m> {
                     self.state[who.scope.index()].modifiers.insert(*modifier, gone);
                 }
                 StatementKind::RemoveModifier(modifier) => {
-                    drop(self.state[who.scope.index()].modifiers.remove(modifier))
+                    self.state[who.scope.index()].modifiers.remove(modifier);
                 }
                 StatementKind::Fire(event, delay) => {
                     match delay.as_ref().map_or(Ok(0), |delay| self.ticks(delay, who))? {

@@ -60,6 +60,9 @@ impl Checker<'_> {
     fn function(&mut self, path: Path, arguments: &[Argument], span: Span) -> Option<&'static Function> {
         let name = self.text(path.span());
         let Some(function) = find_function(name) else {
+            if let Some(owner) = path.owner.map(|owner| self.text(owner)).filter(|owner| *owner != "world") {
+                return self.unknown_owner(owner, path);
+            }
             if COMMANDS.iter().any(|command| command.0 == name) {
                 let diagnostic = Diagnostic::error("type", format!("`{name}` does something, and has no value"));
                 return self.fail(diagnostic.at(span).help("move it into an `effect` or an `immediate`"));

@@ -68,6 +68,7 @@ impl<'a> Checker<'a> {
             immediate: self.effect(block, if is_decision { "effect" } else { "immediate" }),
             secret: self.effect(block, "secretEffect"),
             options: self.options(block.blocks("options")),
+            grade: None,
         }
     }
 

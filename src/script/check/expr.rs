@@ -53,6 +53,10 @@ impl Checker<'_> {
                 Diagnostic::error("type", "a list can only be given to a set, as in `allies = [\"France\"]`")
                     .at(expr.span),
             ),
+            ast::ExprKind::Name(path) if self.journal(*path).is_some() => self.query(*path, &[], expr.span),
+            ast::ExprKind::Call(path, arguments) if self.journal(*path).is_some() => {
+                self.query(*path, arguments, expr.span)
+            }
             ast::ExprKind::Name(path) => self.name(*path, setting),
             ast::ExprKind::Call(path, arguments) => self.call(*path, arguments, expr.span, setting),
             ast::ExprKind::Unary(operator, operand) => {
@@ -85,6 +89,7 @@ impl Checker<'_> {
         }
         let b = self.typed(right, of_type, setting)?;
         for (side, other) in [(&a, &b), (&b, &a)] {
+            self.check_position(side, other);
             if is_an_id(side) {
                 self.known_nation(other, Diagnostic::warning);
             }
@@ -139,17 +144,23 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn unknown_owner<T>(&mut self, owner: &str, path: Path) -> Option<T> {
+        let help = match self.world.find_nation(owner) {
+            Some(_) => format!("for another nation's value, write `nation(\"{owner}\", {})`", self.text(path.name)),
+            None => format!("if it is a journal, use a scenario that has `[journals.{owner}]`"),
+        };
+        let diagnostic = Diagnostic::error("unknown-name", format!("`{owner}` is neither `world` nor a journal"));
+        let known = self.journals.iter().map(|journal| journal.0).chain(["world"]);
+        self.diagnostics.unknown(diagnostic.at(path.span()).help(help), owner, known);
+        None
+    }
+
     pub(super) fn variable(&mut self, path: Path) -> Option<VariableId> {
         let (name, span) = (self.text(path.name), path.span());
         let (kind, other, table) = match path.owner.map(|owner| self.text(owner)) {
             None => (KindId::NATION, KindId::WORLD, "[variables]"),
             Some("world") => (KindId::WORLD, KindId::NATION, "[world]"),
-            Some(owner) => {
-                let help = format!("for another nation's value, write `nation(\"{owner}\", {name})`");
-                let diagnostic = Diagnostic::error("unknown-name", format!("`{owner}` cannot stand before a `.`"));
-                self.diagnostics.unknown(diagnostic.at(span).help(help), owner, ["world"]);
-                return None;
-            }
+            Some(owner) => return self.unknown_owner(owner, path),
         };
         let find = |kind: KindId| self.variables.get(&(kind, name.to_owned())).copied();
         if let Some(variable) = find(kind) {

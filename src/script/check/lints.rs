@@ -17,8 +17,7 @@ pub struct Uses {
 }
 
 impl Checker<'_> {
-    /// Call last, when every use has been seen.
-    pub fn lint(mut self) {
+    pub(super) fn lint(&mut self) {
         self.uses.added.extend(self.world.entities.iter().flat_map(|entity| &entity.modifiers));
         let name = |modifier: &ModifierId| self.world.modifiers.name(modifier.index());
         for (modifier, &span) in self.uses.tested.iter().filter(|(modifier, _)| !self.uses.added.contains(modifier)) {

@@ -4,11 +4,14 @@ mod call;
 mod event;
 mod expr;
 mod lints;
+mod query;
 mod statement;
 
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::ast::{self, ExprKind, unescape};
+use crate::journal::{Journal, Query};
 use crate::model::{EventId, KindId, Site, VariableId, World, name_key};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
 use event::Outline;
@@ -48,6 +51,10 @@ pub struct Checker<'a> {
     sources: &'a Sources,
     pub world: &'a mut World,
     localization: &'a Localization,
+    /// With their names.
+    journals: &'a [(&'a str, &'a Journal)],
+    /// By series: the number of a journal, and what it is asked.
+    queries: IndexSet<(usize, Query)>,
     pub diagnostics: &'a mut Diagnostics,
     variables: HashMap<(KindId, String), VariableId>,
     /// In byte order of their ids.
@@ -64,6 +71,7 @@ impl<'a> Checker<'a> {
         mods: &'a [Vec<ast::Script>],
         world: &'a mut World,
         localization: &'a Localization,
+        journals: &'a [(&'a str, &'a Journal)],
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
         let variables = (0..).map(VariableId).zip(&world.variables);
@@ -72,6 +80,8 @@ impl<'a> Checker<'a> {
             variables: variables.map(|(id, variable)| ((variable.kind, variable.name.clone()), id)).collect(),
             world,
             localization,
+            journals,
+            queries: IndexSet::new(),
             diagnostics,
             outlines: Vec::new(),
             draws: Default::default(),
@@ -114,6 +124,13 @@ impl<'a> Checker<'a> {
             self.diagnostics.unknown(problem(), id, self.outlines.iter().map(|outline| outline.id.as_str()));
         }
         found
+    }
+
+    /// Reports what can be judged only now that every script has been seen. Returns what each series stands for: the
+    /// number of a journal, and what it is asked.
+    pub fn finish(mut self) -> Vec<(usize, Query)> {
+        self.lint();
+        self.queries.into_iter().collect()
     }
 
     /// Starts numbering draws under `name`, going on from any that had it before.

@@ -97,7 +97,7 @@ impl Checker<'_> {
 
     fn assignable(&mut self, path: Path, setting: Setting) -> Option<VariableId> {
         let (name, span) = (self.text(path.span()), path.span());
-        if BUILT_IN_VALUES.iter().any(|value| value.0 == name) {
+        if BUILT_IN_VALUES.iter().any(|value| value.0 == name) || self.journal(path).is_some() {
             return self.fail(Diagnostic::error("read-only", format!("`{name}` can be read, but not set")).at(span));
         }
         let variable = self.variable(path)?;
