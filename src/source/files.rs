@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use encoding_rs::Encoding;
 use serde::Serialize;
 
 use super::Diagnostic;
@@ -63,6 +64,8 @@ pub struct SourceFile {
     /// Its path from the scenario's folder, with `/`; results show this, so they are the same on every machine.
     pub name: String,
     pub text: String,
+    /// What the text was decoded from, if it came from a file.
+    pub encoding: Option<&'static Encoding>,
     /// The lines of the file that come before this text, if it is only an excerpt.
     lines_before: usize,
     line_starts: OnceLock<Vec<u32>>,
@@ -94,7 +97,7 @@ impl Sources {
     /// Adds text that is already in memory.
     pub fn add(&mut self, path: impl Into<PathBuf>, name: impl Into<String>, text: String) -> FileId {
         let (path, name) = (path.into(), name.into());
-        self.files.push(SourceFile { path, name, text, lines_before: 0, line_starts: OnceLock::new() });
+        self.files.push(SourceFile { path, name, text, encoding: None, lines_before: 0, line_starts: OnceLock::new() });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -121,9 +124,10 @@ impl Sources {
     /// Reads a file saved as UTF-8, or as UTF-16 with a byte order mark.
     pub fn read(&mut self, path: &Path, name: impl Into<String>) -> Result<FileId, Diagnostic> {
         let bytes = read_bytes(path)?;
-        let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, encoding, damaged) = encoding_rs::UTF_8.decode(&bytes);
         let damage = if damaged { text.find(char::REPLACEMENT_CHARACTER) } else { None };
         let file = self.add(path, name, text.into_owned());
+        self.files[file.0 as usize].encoding = Some(encoding);
         match damage {
             None => Ok(file),
             Some(at) => Err(Diagnostic::error("encoding", "this file is not saved as UTF-8")
