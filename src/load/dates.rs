@@ -26,6 +26,7 @@ pub fn refusal(problem: &str, span: Span) -> Diagnostic {
     Diagnostic::error("date", problem).at(span).help(FORMS)
 }
 
+/// A date with the year first, such as 1836, 1836-04 or 1836.4.30; or what is wrong with it.
 pub fn parse(text: &str) -> Result<Date, &'static str> {
     let text = text.trim();
     let (sign, unsigned) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));

@@ -16,6 +16,7 @@ mod world;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use dates::parse as parse_date;
 pub use mods::is_journal;
 pub use starter::init;
 

@@ -9,6 +9,8 @@ pub struct Event {
     pub id: String,
     /// Where the id is written.
     pub span: Span,
+    /// Where the whole of it is written.
+    pub definition: Span,
     /// The kind of entity that it happens to.
     pub kind: KindId,
     pub title: Option<String>,

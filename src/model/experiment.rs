@@ -1,11 +1,11 @@
 //! What a scenario adds to its mods: the law, scripted history, and the questions to answer.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Date, EventId, Expr, Statement, Symbol, Type};
 
 /// What a mean time to happen of M promises.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Law {
     /// The wait averages M, so 63.2% have fired by then.
@@ -70,7 +70,7 @@ pub struct Annal {
 }
 
 /// How a goal's expression is summed up over campaigns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Measure {
     Chance,
@@ -106,7 +106,7 @@ pub struct Goal {
 }
 
 /// Something that the inputs left unsaid.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Assumption {
     /// The name by which `--set` changes it, or `nations`.
     pub name: String,

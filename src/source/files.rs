@@ -8,12 +8,15 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use encoding_rs::Encoding;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Diagnostic;
 
 /// Keeps every offset within 32 bits, even after decoding has tripled a file.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Further along a line than this, a column counts bytes: many positions on one huge line would be slow to find.
+const MAX_COUNTED_BYTES: usize = 1 << 14;
 
 /// A file within [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,7 +46,7 @@ impl Span {
 }
 
 /// Where a span begins, as an editor counts: lines and characters from 1.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
     pub file: String,
     pub line: usize,
@@ -141,6 +144,10 @@ impl Sources {
         &self.files[id.0 as usize]
     }
 
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
     /// Whether `path` leads to one of these files.
     pub fn includes(&self, path: &Path) -> bool {
         path.canonicalize()
@@ -155,7 +162,8 @@ impl Sources {
     pub fn position(&self, span: Span) -> Position {
         let file = self.file(span.file);
         let (line, bytes) = file.line_at(span.start);
-        let column = file.text[bytes.start..span.start as usize].chars().count() + 1;
+        let before = &file.text[bytes.start..span.start as usize];
+        let column = 1 + if before.len() > MAX_COUNTED_BYTES { before.len() } else { before.chars().count() };
         Position { file: file.name.clone(), line, column }
     }
 }

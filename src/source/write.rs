@@ -15,6 +15,9 @@ pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Re
             let mut out = BufWriter::new(std::fs::OpenOptions::new().write(true).open(path)?);
             return fill(&mut out).and_then(|()| out.flush());
         }
+        if path.metadata().is_ok_and(|existing| existing.permissions().readonly()) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+        }
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         // Through a link, it is the file at the far end that is replaced.
         let mut out = BufWriter::new(AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?);

@@ -54,6 +54,7 @@ impl<'a> Checker<'a> {
         Event {
             id: id.clone(),
             span,
+            definition: block.span,
             kind: KindId::NATION,
             title: self.words(block, "title"),
             description: self.words(block, "description"),
