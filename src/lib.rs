@@ -31,6 +31,7 @@ pub mod script;
 pub mod sim;
 pub mod source;
 pub mod study;
+pub mod victoria2;
 
 pub use load::{Options, init};
 pub use scenario::Scenario;

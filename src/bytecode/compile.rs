@@ -8,7 +8,7 @@ use super::op::Code;
 use super::program::{EventCode, FactorCode, OptionCode, Program, Record, TriggerCode};
 use super::store::Store;
 use super::term::{Term, Test};
-use crate::model::{Event, EventId, EventOption, History, KindId, Model, Symbol, Trigger, name_key};
+use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Symbol, Trigger, name_key};
 
 impl Program {
     /// Compiles a checked model. This cannot fail: the front end has refused whatever would.
@@ -37,13 +37,17 @@ impl Program {
             })
             .collect();
 
-        let Emitter { lowering, ops, steps, step_spans, memo_slots, timers } = emitter;
+        let Emitter { lowering, ops, steps, step_spans, memo_slots, timers, ranges, .. } = emitter;
         let mut layout = lowering.layout;
         layout.settle();
-        let mut counters = 1..;
+        let mut cells = model.world.actors() as u32;
         for (id, code) in ids().zip(&mut events) {
-            code.counter = if model.event(id).limit == Some(1) { 0 } else { counters.next().unwrap_or_default() };
-            keep_history(code, id, model.event(id), &layout);
+            let (event, members) = (model.event(id), &model.world.kind(model.event(id).kind).members);
+            if event.limit != Some(1) || !event.when_fired.limits {
+                code.counter = cells - members.start;
+                cells += members.len() as u32;
+            }
+            keep_history(code, id, event, &layout);
         }
         pin_choices(&mut events, &model);
         Self {
@@ -52,6 +56,7 @@ impl Program {
             timers: (0..model.world.modifiers.count() as u32).map(|flag| timers.get(&Flag(flag)).copied()).collect(),
             timeline: timeline(&model, &layout),
             memo_slots: memo_slots.len(),
+            ranges: ranges.iter().map(|&(low, high)| (f64::from_bits(low), f64::from_bits(high))).collect(),
             layout,
             ops,
             steps,
@@ -71,7 +76,7 @@ impl Program {
 
 fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
     let event = emitter.lowering.model.event(id);
-    let allowed = emitter.lowering.allowed(id, Scope::FIRED);
+    let allowed = emitter.lowering.allowed(id, Admission::USUAL, Scope::FIRED);
     let layout = &emitter.lowering.layout;
     let reads_a_world_variable = allowed.contains(&|term| match *term {
         Term::Load { of_world: true, column } | Term::Test(Test { of_world: true, column, .. }) => {
@@ -80,10 +85,20 @@ fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
         _ => false,
     });
     let options: Box<[OptionCode]> = event.options.iter().map(|option| option_code(emitter, option)).collect();
+    let allowed_code = emitter.condition(&allowed);
+    let admitted = if event.when_fired == Admission::USUAL {
+        allowed_code
+    } else {
+        let admitted = emitter.lowering.allowed(id, event.when_fired, Scope::FIRED);
+        emitter.condition(&admitted)
+    };
     EventCode {
         key: name_key(&event.id),
         self_contained: !reads_a_world_variable && !allowed.looks_abroad(),
-        allowed: emitter.condition(&allowed),
+        allowed: allowed_code,
+        admitted,
+        forwarded_by: event.when_fired.forwarded_by.map(|it| emitter.lowering.layout.places[it.index()].column),
+        once_a_day: event.when_fired.once_a_day,
         is_decision: event.is_decision(),
         immediate: emitter.block(&event.immediate, Scope::FIRED),
         secret: emitter.block(&event.secret, Scope::FIRED),
@@ -118,7 +133,7 @@ fn trigger_code(emitter: &mut Emitter, id: EventId) -> Option<TriggerCode> {
         Trigger::Mtth(mtth) => (Term::TRUE, mtth.factors.as_slice()),
         Trigger::Decision { willing } => (lowering.term(willing, Scope::UNPROMPTED), [].as_slice()),
     };
-    let condition = Term::all([lowering.allowed(id, Scope::UNPROMPTED), willing]);
+    let condition = Term::all([lowering.allowed(id, Admission::USUAL, Scope::UNPROMPTED), willing]);
     let condition = lowering.share(condition, true);
     let factors: Vec<(Term, Term)> = (factors.iter())
         .map(|factor| {

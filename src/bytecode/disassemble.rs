@@ -95,7 +95,7 @@ impl Listing<'_, '_> {
                 Op::Load(column) => (format!("load {}", self.column(false, column)), None),
                 Op::LoadWorld(column) => (format!("load {}", self.column(true, column)), None),
                 Op::Flag(flag) => (format!("flag {}", self.flag(flag)), None),
-                Op::Test(test, wanted) => (self.test(test, wanted), None),
+                Op::Test(test, wanted, _) => (self.test(test, wanted), None),
                 Op::Unary(operator) => (word(operator), None),
                 Op::Binary(operator) => (format!("{} popped", word(operator)), None),
                 Op::WithConstant(operator, value) => (format!("{} {value}", word(operator)), None),
@@ -109,6 +109,8 @@ impl Listing<'_, '_> {
                 Op::This(body) => ("this".into(), Some(body)),
                 Op::From(body) => ("from".into(), Some(body)),
                 Op::Named(_, body) => ("named".into(), Some(body)),
+                Op::Over(fold, body) => (format!("{} of the set", word(fold)), Some(body)),
+                Op::Element(first, _) => (format!("element from {}", self.column(false, first)), None),
                 Op::Aggregate { fold, body, .. } => (word(fold), Some(body)),
             };
             self.headed(depth + 1, &text, body)?;
@@ -155,6 +157,11 @@ impl Listing<'_, '_> {
                     let who = if one_of.is_some() { "one" } else { "each" };
                     (format!("next {length} for {who} where"), Some(condition))
                 }
+                Step::AssignElement(family, _, value) => (format!("assign from {}", name(family.first)), Some(value)),
+                Step::SwapModifiers(_, other) => ("swap modifiers with".into(), Some(other)),
+                Step::Among(set) => ("among".into(), Some(set)),
+                Step::While(condition, length) => (format!("next {length} while"), Some(condition)),
+                Step::Call(Block { start, end }) => (format!("call steps {start}..{end}"), None),
                 Step::Within { id, length, .. } => (format!("next {length} within"), Some(id)),
             };
             self.headed(depth + 1, &text, code)?;
@@ -197,7 +204,9 @@ impl Listing<'_, '_> {
     }
 
     fn column(&self, of_world: bool, column: Column) -> String {
-        self.meaning(self.program.layout.info(if of_world { KindId::WORLD } else { self.kind }, column).meaning)
+        // Within another scope, the column may be another kind's.
+        let columns = &self.program.layout.kind(if of_world { KindId::WORLD } else { self.kind }).columns;
+        columns.get(column.index()).map_or_else(|| format!("column{}", column.0), |info| self.meaning(info.meaning))
     }
 
     fn flag(&self, flag: Flag) -> String {

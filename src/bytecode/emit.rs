@@ -1,11 +1,15 @@
 //! Emits instructions for terms and statements.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::layout::{Column, Flag, Meaning, Writer};
 use super::lower::{Lowering, Scope};
 use super::op::{Block, Code, Op, Step, Wait};
-use super::term::Term;
+use super::term::{Term, Test};
+use super::trace::Read;
 use crate::model::{Binary, Duration, Expr, KindId, Model, Statement, StatementKind, Target, Type, Unary, VariableId};
 use crate::source::Span;
 
@@ -18,6 +22,10 @@ pub struct Emitter<'m> {
     pub memo_slots: HashMap<String, u32>,
     /// The modifiers that are ever added for a time, numbered.
     pub timers: HashMap<Flag, u32>,
+    /// The bits of the ends of each range that is tested.
+    pub ranges: IndexSet<(u64, u64), foldhash::fast::RandomState>,
+    /// By the address of their statements.
+    routines: HashMap<*const Statement, Block>,
 }
 
 impl<'m> Emitter<'m> {
@@ -29,6 +37,8 @@ impl<'m> Emitter<'m> {
             step_spans: Vec::new(),
             memo_slots: HashMap::default(),
             timers: HashMap::default(),
+            ranges: Read::FIXED_RANGES.iter().map(|(low, high)| (low.to_bits(), high.to_bits())).collect(),
+            routines: HashMap::default(),
         }
     }
 
@@ -58,9 +68,9 @@ impl<'m> Emitter<'m> {
             &Term::Load { of_world: false, column } => Op::Load(column),
             &Term::Load { of_world: true, column } => Op::LoadWorld(column),
             &Term::Flag(flag) => Op::Flag(flag),
-            &Term::Test(test) => Op::Test(test, true),
+            &Term::Test(test) => self.test(test, true),
             Term::Unary(operator, operand) => match (operator, &**operand) {
-                (Unary::Not, &Term::Test(test)) => Op::Test(test, false),
+                (Unary::Not, &Term::Test(test)) => self.test(test, false),
                 _ => {
                     self.emit(operand, ops);
                     Op::Unary(*operator)
@@ -97,10 +107,24 @@ impl<'m> Emitter<'m> {
                 let memo = term.is_shared().then(|| *self.memo_slots.entry(format!("{term:?}")).or_insert(next));
                 Op::Aggregate { fold: *fold, kind: *kind, body: self.code(body), memo }
             }
+            Term::Over(fold, set, body) => {
+                self.emit(set, ops);
+                Op::Over(*fold, self.code(body))
+            }
+            Term::Element(first, keys, key) => {
+                self.emit(key, ops);
+                Op::Element(*first, *keys)
+            }
             &Term::Random(site) => Op::Random(site),
             &Term::Normal(site) => Op::Normal(site),
         };
         ops.push(last);
+    }
+
+    /// A range past the last that can be numbered is traced as a use of the whole value.
+    fn test(&mut self, test: Test, wanted: bool) -> Op {
+        let (range, _) = self.ranges.insert_full((test.low.to_bits(), test.high.to_bits()));
+        Op::Test(test, wanted, range.try_into().unwrap_or(Read::WHOLE_VALUE as u16))
     }
 
     fn short_circuit(&mut self, parts: &[Term], decisive: bool, ops: &mut Vec<Op>) {
@@ -129,6 +153,24 @@ impl<'m> Emitter<'m> {
         let span = statement.span;
         let step = match &statement.kind {
             StatementKind::Assign(variable, value) => self.assignment(*variable, value, scope),
+            StatementKind::AssignElement { family, key, value } => {
+                let layout = &self.lowering.layout;
+                let (first, count) = (layout.places[family.first.index()], layout.kind(family.keys).members.len());
+                let columns = &mut self.lowering.layout.kinds[first.kind.index()].columns[first.column.index()..];
+                columns[..count].iter_mut().for_each(|info| info.writer = info.writer.max(Writer::Effects));
+                Step::AssignElement(*family, self.expr(key, scope), self.expr(value, scope))
+            }
+            StatementKind::SwapModifiers(kind, other) => Step::SwapModifiers(*kind, self.expr(other, scope)),
+            StatementKind::Routine(body) => match self.routines.get(&body.as_ptr()) {
+                Some(&block) => Step::Call(block),
+                None => return self.routine(body),
+            },
+            StatementKind::While(condition, body) => {
+                let (condition, head) = (self.expr(condition, scope), self.reserve(span));
+                self.block(body, scope);
+                self.steps[head] = Step::While(condition, self.steps_after(head));
+                return;
+            }
             StatementKind::Include { set, member, included } => {
                 self.written(*set, Writer::Effects);
                 Step::Include { set: *set, member: self.expr(member, scope), included: *included }
@@ -150,19 +192,23 @@ impl<'m> Emitter<'m> {
             }
             StatementKind::TakeDecision(decision) => Step::TakeDecision(*decision),
             StatementKind::If(branches, otherwise) => return self.branches(branches, otherwise, scope, span),
-            &StatementKind::Each { kind, ref condition, one_of, ref body } => {
+            &StatementKind::Each { kind, ref among, ref condition, one_of, ref body } => {
                 let condition = self.expr(condition, scope.elsewhere());
                 let head = self.reserve(span);
-                self.block(body, scope.elsewhere());
-                self.steps[head] = Step::Each { kind, condition, one_of, length: self.steps_after(head) };
+                if let Some(set) = among {
+                    let at = self.reserve(span);
+                    self.steps[at] = Step::Among(self.expr(set, scope));
+                }
+                let Block { start, end } = self.block(body, scope.elsewhere());
+                self.steps[head] = Step::Each { kind, among: among.is_some(), condition, one_of, length: end - start };
                 return;
             }
             StatementKind::Within(target, body) => {
                 let own_id = Box::new(Term::Load { of_world: false, column: Column::ID });
                 let (kind, id) = match target {
-                    Target::Named(kind, id) => (*kind, self.expr(id, scope)),
-                    Target::This => (KindId::NATION, self.code(&Term::This(own_id))),
-                    Target::From => (KindId::NATION, self.code(&Term::From(own_id))),
+                    Target::Named(kind, id) => (Some(*kind), self.expr(id, scope)),
+                    Target::This => (None, self.code(&Term::This(own_id))),
+                    Target::From => (None, self.code(&Term::From(own_id))),
                 };
                 let head = self.reserve(span);
                 self.block(body, scope.elsewhere());
@@ -172,6 +218,12 @@ impl<'m> Emitter<'m> {
         };
         let at = self.reserve(span);
         self.steps[at] = step;
+    }
+
+    /// The first use of a routine holds its steps, which suppose nothing about the scope.
+    fn routine(&mut self, body: &Arc<[Statement]>) {
+        let block = self.block(body.iter(), Scope::FIRED.elsewhere());
+        self.routines.insert(body.as_ptr(), block);
     }
 
     fn assignment(&mut self, variable: VariableId, value: &Expr, scope: Scope) -> Step {

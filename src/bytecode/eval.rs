@@ -1,10 +1,11 @@
 //! The expression machine. It only reads the state, so many can run at once.
 
 use super::dice::Dice;
-use super::layout::Home;
+use super::layout::{Column, Home};
 use super::op::{Code, Op};
 use super::program::{FactorCode, Program};
 use super::store::Store;
+use super::trace::{Read, Spot};
 use crate::model::{Aggregate, KindId, Symbol};
 
 /// Whom an expression is about.
@@ -36,15 +37,18 @@ pub struct Scratch {
     stack: Vec<f64>,
     /// By memo slot: the version of the store that the value is for, and the value.
     memo: Vec<(u64, f64)>,
+    /// What traced evaluations have read.
+    pub reads: Vec<Read>,
 }
 
 impl Scratch {
     pub fn new(program: &Program) -> Self {
-        Self { stack: Vec::new(), memo: vec![(0, 0.0); program.memo_slots] }
+        Self { stack: Vec::new(), memo: vec![(0, 0.0); program.memo_slots], reads: Vec::new() }
     }
 }
 
-pub struct Evaluator<'a> {
+/// If `TRACED`, it notes in the scratch whatever it reads that can change.
+pub struct Evaluator<'a, const TRACED: bool = false> {
     program: &'a Program,
     store: &'a Store,
     /// What `nation(...)` and the aggregates read.
@@ -61,6 +65,27 @@ impl<'a> Evaluator<'a> {
     #[inline(always)]
     pub fn seeing_abroad(self, abroad: &'a Store) -> Self {
         Self { abroad, ..self }
+    }
+
+    #[inline(always)]
+    pub fn traced(self) -> Evaluator<'a, true> {
+        Evaluator { program: self.program, store: self.store, abroad: self.abroad, scratch: self.scratch }
+    }
+}
+
+impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
+    #[inline(always)]
+    fn note(&mut self, home: Home, column: Column, range: u32, answer: bool) {
+        if TRACED && self.program.layout.is_written[home.row() + column.index()] {
+            let answer = answer || range == Read::WHOLE_VALUE;
+            self.scratch.reads.push(Read { spot: Spot::column(home, column), range, answer });
+        }
+    }
+
+    #[inline(always)]
+    fn load(&mut self, home: Home, column: Column) -> f64 {
+        self.note(home, column, Read::WHOLE_VALUE, true);
+        self.store.get(home, column)
     }
 
     pub fn store(&self) -> &'a Store {
@@ -92,12 +117,21 @@ impl<'a> Evaluator<'a> {
             next += 1;
             acc = match ops[next - 1] {
                 Op::Constant(value) => value,
-                Op::Load(column) => store.get(frame.scope, column),
-                Op::LoadWorld(column) => store.get(Home::WORLD, column),
-                Op::Flag(flag) => f64::from(store.flags.get(frame.scope.entity, flag)),
-                Op::Test(test, wanted) => {
+                Op::Load(column) => self.load(frame.scope, column),
+                Op::LoadWorld(column) => self.load(Home::WORLD, column),
+                Op::Flag(flag) => {
+                    let answer = store.flags.get(frame.scope.entity, flag);
+                    if TRACED {
+                        let spot = Spot::flag(frame.scope.entity, flag);
+                        self.scratch.reads.push(Read { spot, range: Read::SET, answer });
+                    }
+                    f64::from(answer)
+                }
+                Op::Test(test, wanted, range) => {
                     let home = if test.of_world { Home::WORLD } else { frame.scope };
-                    f64::from(test.holds(store.get(home, test.column)) == wanted)
+                    let answer = test.holds(store.get(home, test.column));
+                    self.note(home, test.column, range.into(), answer);
+                    f64::from(answer == wanted)
                 }
                 Op::Push => {
                     self.scratch.stack.push(acc);
@@ -106,7 +140,7 @@ impl<'a> Evaluator<'a> {
                 Op::Unary(operator) => operator.apply(acc),
                 Op::Binary(operator) => operator.apply(self.pop(), acc),
                 Op::WithConstant(operator, value) => operator.apply(acc, value),
-                Op::WithColumn(operator, column) => operator.apply(acc, store.get(frame.scope, column)),
+                Op::WithColumn(operator, column) => operator.apply(acc, self.load(frame.scope, column)),
                 Op::Has => {
                     let set = self.pop();
                     f64::from(self.members(set).binary_search(&Symbol::from_value(acc)).is_ok())
@@ -121,6 +155,8 @@ impl<'a> Evaluator<'a> {
                 Op::From(body) => self.value(body, &Frame { scope: frame.from, ..*frame }),
                 Op::Named(kind, body) => self.named(kind, acc, body, frame),
                 Op::Aggregate { fold, kind, body, memo } => self.aggregate(fold, kind, body, memo, frame),
+                Op::Over(fold, body) => self.over(fold, acc, body, frame),
+                Op::Element(first, keys) => self.element(first, keys, acc, frame),
                 Op::Random(site) => frame.dice.at(site).uniform(),
                 Op::Normal(site) => frame.dice.at(site).normal(),
                 Op::Return => return acc,
@@ -137,8 +173,8 @@ impl<'a> Evaluator<'a> {
         self.scratch.stack.pop().unwrap_or_default()
     }
 
-    fn going_abroad(&mut self) -> Evaluator<'_> {
-        Evaluator::new(self.program, self.abroad, self.scratch)
+    fn going_abroad(&mut self) -> Evaluator<'_, TRACED> {
+        Evaluator { program: self.program, store: self.abroad, abroad: self.abroad, scratch: self.scratch }
     }
 
     #[inline(never)]
@@ -151,23 +187,45 @@ impl<'a> Evaluator<'a> {
     #[inline(never)]
     fn aggregate(&mut self, fold: Aggregate, kind: KindId, body: Code, memo: Option<u32>, frame: &Frame) -> f64 {
         let (program, store) = (self.program, self.abroad);
-        if let Some(slot) = memo
+        // A remembered result would hide its reads.
+        if let Some(slot) = memo.filter(|_| !TRACED)
             && let (version, value) = self.scratch.memo[slot as usize]
             && version == store.version
         {
             return value;
         }
-        let mut inner = self.going_abroad();
-        let mut values = program.existing(kind, store).map(|home| inner.value(body, &frame.visiting(home, program)));
-        let value = match fold {
-            Aggregate::Any => f64::from(values.any(|value| value != 0.0)),
-            Aggregate::All => f64::from(values.all(|value| value != 0.0)),
-            Aggregate::Sum => values.fold(0.0, |sum, value| sum + value),
-        };
+        if let Some(exists) = program.layout.kind(kind).exists.filter(|_| TRACED) {
+            for &home in program.layout.members(kind) {
+                self.note(home, exists, Read::SET, store.get(home, exists) != 0.0);
+            }
+        }
+        let value = self.fold(fold, program.existing(kind, store), body, frame);
         if let Some(slot) = memo {
             self.scratch.memo[slot as usize] = (store.version, value);
         }
         value
+    }
+
+    #[inline(never)]
+    fn over(&mut self, fold: Aggregate, set: f64, body: Code, frame: &Frame) -> f64 {
+        let homes = &self.program.layout.homes;
+        self.fold(fold, self.members(set).iter().map(|member| homes[member.index()]), body, frame)
+    }
+
+    #[inline(always)]
+    fn fold(&mut self, fold: Aggregate, homes: impl Iterator<Item = Home>, body: Code, frame: &Frame) -> f64 {
+        let (program, mut inner) = (self.program, self.going_abroad());
+        let mut values = homes.map(|home| inner.value(body, &frame.visiting(home, program)));
+        match fold {
+            Aggregate::Any => f64::from(values.any(|value| value != 0.0)),
+            Aggregate::All => f64::from(values.all(|value| value != 0.0)),
+            Aggregate::Sum => values.fold(0.0, |sum, value| sum + value),
+        }
+    }
+
+    #[inline(never)]
+    fn element(&mut self, first: Column, keys: KindId, key: f64, frame: &Frame) -> f64 {
+        self.program.layout.position(keys, key).map_or(0.0, |at| self.load(frame.scope, Column(first.0 + at)))
     }
 }
 

@@ -29,7 +29,7 @@ pub fn compile_rules(emitter: &mut Emitter, kind: KindId, statements: Vec<&State
         }
     }
     stages.extend(lanes.finish_stage());
-    let looks_abroad = |op: &Op| matches!(op, Op::Named(..) | Op::Aggregate { .. });
+    let looks_abroad = |op: &Op| matches!(op, Op::Named(..) | Op::Aggregate { .. } | Op::Over(..));
     let needs_snapshot = stages.iter().any(|stage| matches!(stage, Stage::Scalar(_)))
         && lanes.emitter.ops[first_op..].iter().any(looks_abroad);
     Some(RuleCode { kind, uniforms: lanes.uniforms, running, stages, needs_snapshot })
@@ -186,7 +186,13 @@ fn assigns(statement: &Statement, variable: VariableId) -> bool {
 
 fn fits_lanes(term: &Term) -> bool {
     match term {
-        Term::Has(..) | Term::This(_) | Term::From(_) | Term::Named(..) | Term::Aggregate(..) => term.is_shared(),
+        Term::Has(..)
+        | Term::This(_)
+        | Term::From(_)
+        | Term::Named(..)
+        | Term::Aggregate(..)
+        | Term::Over(..)
+        | Term::Element(..) => term.is_shared(),
         _ => term.parts().all(fits_lanes),
     }
 }

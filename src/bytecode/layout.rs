@@ -82,6 +82,7 @@ pub struct Place {
     pub column: Column,
     pub min: f64,
     pub max: f64,
+    pub is_internal: bool,
 }
 
 /// An entity, and where its values are.
@@ -131,6 +132,8 @@ pub struct Layout {
     /// By entity.
     pub homes: Vec<Home>,
     pub rows: usize,
+    /// By row: whether anything writes it.
+    pub is_written: Vec<bool>,
     columns_by_meaning: HashMap<(KindId, Meaning), Column>,
     flags_by_meaning: HashMap<Meaning, Flag>,
 }
@@ -144,7 +147,13 @@ impl Layout {
         }
         for (index, variable) in world.variables.iter().enumerate() {
             let column = layout.column(variable.kind, Meaning::Variable(VariableId::new(index)), Writer::Nothing);
-            layout.places.push(Place { kind: variable.kind, column, min: variable.min, max: variable.max });
+            layout.places.push(Place {
+                kind: variable.kind,
+                column,
+                min: variable.min,
+                max: variable.max,
+                is_internal: variable.is_internal,
+            });
         }
         for (laid_out, kind) in layout.kinds.iter_mut().zip(&world.kinds) {
             laid_out.exists = kind.exists.map(|exists| layout.places[exists.index()].column);
@@ -193,6 +202,8 @@ impl Layout {
             self.rows += kind.blocks() * stride;
             kind.nobody = Home { entity: Symbol::NOBODY, cell: (self.rows * LANES) as u32 };
             self.rows += stride;
+            let written = kind.columns.iter().map(|info| info.writer != Writer::Nothing);
+            self.is_written.extend(written.cycle().take(self.rows - kind.first_row));
         }
     }
 
@@ -209,6 +220,18 @@ impl Layout {
     pub fn find(&self, kind: KindId, id: f64) -> Option<Home> {
         let entity = Symbol::from_value(id);
         self.kind(kind).members.contains(&entity.0).then(|| self.homes[entity.index()])
+    }
+
+    /// The home of the entity that a string names, whatever its kind.
+    #[inline]
+    pub fn find_any(&self, id: f64) -> Option<Home> {
+        self.homes.get(Symbol::from_value(id).index()).copied().filter(|home| home.entity != Symbol::NOBODY)
+    }
+
+    /// The place among the members of a kind of the entity that a string names.
+    #[inline]
+    pub fn position(&self, kind: KindId, id: f64) -> Option<u32> {
+        self.find(kind, id).map(|home| home.entity.0 - self.kind(kind).members.start)
     }
 
     #[inline]

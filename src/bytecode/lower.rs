@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::layout::{Flag, Layout, Meaning, Writer};
 use super::term::Term;
-use crate::model::{Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary};
+use crate::model::{Admission, Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary};
 
 /// What is known of the scope that an expression is evaluated in.
 #[derive(Clone, Copy)]
@@ -68,6 +68,12 @@ impl<'m> Lowering<'m> {
             ExprKind::Aggregate(fold, kind, inner) => {
                 Term::Aggregate(*fold, *kind, self.boxed(inner, scope.elsewhere()))
             }
+            ExprKind::Over(fold, set, inner) => {
+                Term::Over(*fold, self.boxed(set, scope), self.boxed(inner, scope.elsewhere()))
+            }
+            ExprKind::Element(family, key) => {
+                Term::Element(self.layout.places[family.first.index()].column, family.keys, self.boxed(key, scope))
+            }
             ExprKind::Random(site) => Term::Random(*site),
             ExprKind::Normal(site) => Term::Normal(*site),
         }
@@ -103,21 +109,21 @@ impl<'m> Lowering<'m> {
     }
 
     /// All that must hold for an event to happen: the entity exists, no limit is reached, and it is eligible.
-    pub fn allowed(&mut self, id: EventId, scope: Scope) -> Term {
+    pub fn allowed(&mut self, id: EventId, checks: Admission, scope: Scope) -> Term {
         let event = self.model.event(id);
         let mut parts = Vec::new();
         if let Some(exists) = self.model.world.kind(event.kind).exists {
             parts.push(is_true(self.load(event.kind, Meaning::Variable(exists), Writer::Nothing)));
         }
-        parts.extend(event.limit.map(|limit| match limit {
+        parts.extend(event.limit.filter(|_| checks.limits).map(|limit| match limit {
             0 => Term::Constant(0.0),
             _ => Term::unary(Unary::Not, Term::Flag(self.layout.flag(Meaning::Exhausted(id)))),
         }));
-        parts.extend(event.global_limit.map(|limit| {
+        parts.extend(event.global_limit.filter(|_| checks.limits).map(|limit| {
             let total = self.load(KindId::WORLD, Meaning::TotalFirings(id), Writer::Effects);
             Term::binary(Binary::Less, total, Term::Constant(f64::from(limit)))
         }));
-        parts.push(self.term(&event.eligibility, scope));
+        parts.extend(checks.eligibility.then(|| self.term(&event.eligibility, scope)));
         Term::all(parts)
     }
 

@@ -16,6 +16,7 @@ mod op;
 mod program;
 mod store;
 mod term;
+mod trace;
 
 pub use dice::{Dice, Purpose};
 pub(crate) use eval::{Evaluator, Frame, Scratch};
@@ -26,3 +27,4 @@ pub use program::Program;
 pub(crate) use program::{EventCode, FactorCode, Record, RuleCode, Stage};
 pub(crate) use store::{Lanes, Store};
 pub(crate) use term::{Term, Test};
+pub(crate) use trace::{Read, Spot};

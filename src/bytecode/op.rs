@@ -2,7 +2,7 @@
 
 use super::layout::{Column, Flag};
 use super::term::Test;
-use crate::model::{Aggregate, Binary, EventId, KindId, Site, Unary, Unit, VariableId};
+use crate::model::{Aggregate, Binary, EventId, Family, KindId, Site, Unary, Unit, VariableId};
 use crate::source::Span;
 
 /// Where an expression's instructions begin. They run to the next [`Op::Return`].
@@ -18,7 +18,8 @@ pub enum Op {
     LoadWorld(Column),
     Flag(Flag),
     /// Loads 1 if the test gives the boolean, or else 0.
-    Test(Test, bool),
+    /// The number is that of its range, in [`Program::ranges`](super::Program::ranges).
+    Test(Test, bool, u16),
     /// Pushes `acc`.
     Push,
     Unary(Unary),
@@ -45,6 +46,10 @@ pub enum Op {
         body: Code,
         memo: Option<u32>,
     },
+    /// Folds code over the members of the set `acc`.
+    Over(Aggregate, Code),
+    /// Loads, from a run of columns, the one for the member of the kind that `acc` names.
+    Element(Column, KindId),
     Random(Site),
     Normal(Site),
     Return,
@@ -77,6 +82,8 @@ pub enum Step {
     /// Adds a constant to a variable: the commonest effect of all.
     Nudge(VariableId, f64),
     Assign(VariableId, Code),
+    /// With the code of the key, and of the value.
+    AssignElement(Family, Code, Code),
     CopySet(VariableId, Code),
     Include {
         set: VariableId,
@@ -89,17 +96,25 @@ pub enum Step {
     Skip(u32),
     AddModifier(Flag, Option<Wait>),
     RemoveModifier(Flag),
+    SwapModifiers(KindId, Code),
     Fire(EventId, Wait),
     TakeDecision(EventId),
+    /// With `among`, the step that follows is an [`Among`](Step::Among), which is no part of the body.
     Each {
         kind: KindId,
+        among: bool,
         condition: Code,
         one_of: Option<Site>,
         length: u32,
     },
-    /// Runs its body for the entity that the code names, if there is one.
+    /// The set that a loop picks from.
+    Among(Code),
+    While(Code, u32),
+    /// Runs steps that lie elsewhere.
+    Call(Block),
+    /// Runs its body for the entity that the code names, if there is one; with a `kind`, only if it is of that kind.
     Within {
-        kind: KindId,
+        kind: Option<KindId>,
         id: Code,
         length: u32,
     },

@@ -18,6 +18,8 @@ pub struct Program {
     /// By step.
     pub(crate) step_spans: Vec<Span>,
     pub(crate) memo_slots: usize,
+    /// The distinct ranges that columns are tested against.
+    pub(crate) ranges: Vec<(f64, f64)>,
     /// By entity: its part in the address of a draw.
     pub(crate) entity_keys: Vec<u64>,
     pub(crate) events: Vec<EventCode>,
@@ -41,6 +43,12 @@ impl Program {
     pub fn model(&self) -> &Model {
         &self.model
     }
+
+    /// Whether every write is announced, so that a result can stand until something that it read is written.
+    #[inline(always)]
+    pub(crate) fn is_traced(&self) -> bool {
+        self.rules.is_empty()
+    }
 }
 
 /// What happens when an event does.
@@ -50,10 +58,15 @@ pub struct EventCode {
     pub key: u64,
     /// Whether it may happen now.
     pub allowed: Option<Code>,
+    /// The same, when something fires it.
+    pub admitted: Option<Code>,
+    pub once_a_day: bool,
+    pub forwarded_by: Option<Column>,
     /// `allowed` reads nothing that another entity's firing can change without writing to this one.
     pub self_contained: bool,
     pub is_decision: bool,
-    /// Its row in the table of firings. Row 0 is for events that happen at most once, and so need no count.
+    /// Plus an entity's symbol, its cell in the table of firings. It is 0 for events that happen at most once, and so
+    /// need no count.
     pub counter: u32,
     /// The firing that reaches its limit, or 0; and the flag to set then.
     pub exhausts: (u32, Flag),

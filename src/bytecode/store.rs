@@ -49,7 +49,7 @@ pub struct Store {
 impl Store {
     /// The state before the first month.
     pub fn starting(world: &World, layout: &Layout) -> Self {
-        let words_per_flag = layout.homes.len().div_ceil(64);
+        let words_per_flag = world.actors().div_ceil(64);
         let flags = Flags { words: vec![0; words_per_flag * layout.flags.len()], words_per_flag };
         let mut store = Self { rows: vec![Lanes::default(); layout.rows], flags, sets: Vec::new(), version: 1 };
         for (kind, laid_out) in layout.kinds.iter().enumerate() {

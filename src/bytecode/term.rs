@@ -39,6 +39,10 @@ pub enum Term {
     /// An id, and what to evaluate for the entity that it names.
     Named(KindId, Box<Term>, Box<Term>),
     Aggregate(Aggregate, KindId, Box<Term>),
+    /// A set, and what to fold over its members.
+    Over(Aggregate, Box<Term>, Box<Term>),
+    /// The first of a run of columns, one for each member of the kind; and the id of a member.
+    Element(Column, KindId, Box<Term>),
     Random(Site),
     Normal(Site),
 }
@@ -102,8 +106,12 @@ impl Term {
 
     pub fn parts(&self) -> impl Iterator<Item = &Term> {
         let (boxed, listed): ([Option<&Term>; 2], &[Term]) = match self {
-            Self::Has(a, b) | Self::Binary(_, a, b) | Self::Named(_, a, b) => ([Some(a), Some(b)], &[]),
-            Self::Unary(_, a) | Self::This(a) | Self::From(a) | Self::Aggregate(_, _, a) => ([Some(a), None], &[]),
+            Self::Has(a, b) | Self::Binary(_, a, b) | Self::Named(_, a, b) | Self::Over(_, a, b) => {
+                ([Some(a), Some(b)], &[])
+            }
+            Self::Unary(_, a) | Self::This(a) | Self::From(a) | Self::Aggregate(_, _, a) | Self::Element(_, _, a) => {
+                ([Some(a), None], &[])
+            }
             Self::And(parts) | Self::Or(parts) => ([None, None], parts),
             _ => ([None, None], &[]),
         };
@@ -115,9 +123,12 @@ impl Term {
         test(self) || self.parts().any(|part| part.contains(test))
     }
 
-    /// Whether it looks at entities other than the one in scope, the event's, or the sender.
+    /// Whether it looks at entities other than the one in scope, the event's, or the sender; or at a column that is
+    /// not known in advance.
     pub fn looks_abroad(&self) -> bool {
-        self.contains(&|term| matches!(term, Self::Named(..) | Self::Aggregate(..)))
+        self.contains(&|term| {
+            matches!(term, Self::Named(..) | Self::Aggregate(..) | Self::Over(..) | Self::Element(..))
+        })
     }
 
     /// Whether it has the same value whichever entity asks.
@@ -129,9 +140,9 @@ impl Term {
     fn reads_scope(&self) -> bool {
         match self {
             Self::Load { of_world, .. } | Self::Test(Test { of_world, .. }) => !of_world,
-            Self::Flag(_) => true,
+            Self::Flag(_) | Self::Element(..) => true,
             Self::Aggregate(..) | Self::This(_) | Self::From(_) => false,
-            Self::Named(_, id, _) => id.reads_scope(),
+            Self::Named(_, id, _) | Self::Over(_, id, _) => id.reads_scope(),
             _ => self.parts().any(Term::reads_scope),
         }
     }

@@ -11,6 +11,7 @@ mod settings;
 mod setup;
 mod starter;
 mod values;
+mod victoria2;
 mod world;
 
 use std::path::Path;
@@ -24,6 +25,7 @@ use crate::journal::Journal;
 use crate::model::Model;
 use crate::script::{self, Checker};
 use crate::source::{Diagnostic, Error};
+use crate::victoria2::Parts;
 use reader::Reader;
 use settings::Settings;
 
@@ -75,10 +77,21 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
     let (scenario, mods) = mods::open(path, reader)?;
     let settings = Settings::read(&options.settings, reader);
     let mut assumptions = Vec::new();
-    let (calendar, seed, law) = setup::read(&scenario, &settings, &mut assumptions, reader);
-    let localization = localization::read(&mods, options, reader);
+    let folders = victoria2::folders(&scenario, &mods, reader)?;
+    let ((calendar, seed, law), foreign) = if folders.is_empty() {
+        (setup::read(&scenario, &settings, None, &mut assumptions, reader), None)
+    } else {
+        let (setup, parts) = victoria2::read(&folders, &scenario, &settings, options, &mut assumptions, reader)?;
+        (setup, Some(parts))
+    };
+    let localization = if foreign.is_none() { localization::read(&mods, options, reader) } else { Default::default() };
     let scripts: Vec<Vec<script::ast::Script>> = mods.iter().map(|found| found.parse(reader)).collect();
-    let mut world = world::read(&scenario, &mods, &scripts, &settings, &mut assumptions, reader)?;
+    let (mut world, mut events, mut rules, mut actions) = match foreign {
+        Some(Parts { world, events, rules, actions, .. }) => {
+            (world::adjust(world, &scenario, &settings, reader), events, rules, actions)
+        }
+        None => (world::read(&scenario, &mods, &scripts, &settings, &mut assumptions, reader)?, vec![], vec![], vec![]),
+    };
     let parsed = experiment::Parsed::read(&scenario, options, reader);
 
     let journals = journals::read(&scenario, calendar, reader)?;
@@ -86,10 +99,14 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
     let named: Vec<(&str, &Journal)> = journals.iter().map(|dated| (dated.name.as_str(), &dated.journal)).collect();
     let mut checker =
         Checker::new(&reader.sources, &scripts, &mut world, &localization, &named, &mut reader.diagnostics);
-    let mut events = checker.events();
-    let rules = checker.rules(&scripts);
+    if folders.is_empty() {
+        (events, rules) = (checker.events(), checker.rules(&scripts));
+    } else {
+        checker.adopt(&events, &rules);
+    }
     settings.change_events(&mut events, &mut checker);
-    let (choices, actions, goals) = parsed.check(&events, calendar, &mut checker);
+    let (choices, scripted, goals) = parsed.check(&events, calendar, &mut checker);
+    actions.extend(scripted);
     let queries = checker.finish();
     if reader.diagnostics.has_errors() {
         return None;

@@ -9,6 +9,7 @@ use super::reader::{Reader, Toml};
 use super::schema::{ModFile, ScenarioFile};
 use crate::script::{self, ast::Script};
 use crate::source::Diagnostic;
+use crate::victoria2;
 
 pub const MANIFEST: &str = "mod.toml";
 pub const SCENARIO: &str = "scenario.toml";
@@ -17,12 +18,15 @@ pub const SCENARIO: &str = "scenario.toml";
 pub type Scenario = Option<Toml<ScenarioFile>>;
 
 /// A folder of scripts, or a single one.
+#[derive(Default)]
 pub struct Mod {
     pub manifest: Option<Toml<ModFile>>,
     /// In byte order of their paths.
     scripts: Vec<PathBuf>,
     /// The files of its `localization` folder.
     pub languages: Vec<PathBuf>,
+    /// Its folder, if it is a mod of Victoria 2.
+    pub victoria2: Option<PathBuf>,
 }
 
 /// A folder that holds a `scenario.toml` stands for that scenario.
@@ -75,8 +79,11 @@ impl Mod {
             return reader
                 .fail(diagnostic.help("`portent journal` reads it, and a scenario names it under `[journals.NAME]`"));
         }
+        if let Some(folder) = victoria2::folder_of(here(path)).filter(|_| child(path, MANIFEST).is_none()) {
+            return Some(Self { victoria2: Some(folder), ..Self::default() });
+        }
         if !path.as_os_str().is_empty() && !path.is_dir() {
-            return Some(Self { manifest: None, scripts: vec![path.to_owned()], languages: Vec::new() });
+            return Some(Self { scripts: vec![path.to_owned()], ..Self::default() });
         }
         let manifest = match child(path, MANIFEST) {
             Some(manifest) => Some(reader.toml(&manifest)?),
@@ -95,7 +102,7 @@ impl Mod {
         }
         let localization = child(path, "localization").or_else(|| child(path, "localisation"));
         let languages = localization.map(|folder| files_in(&folder, 1, "toml", reader)).unwrap_or_default();
-        Some(Self { manifest, scripts, languages })
+        Some(Self { manifest, scripts, languages, victoria2: None })
     }
 
     pub fn parse(&self, reader: &mut Reader) -> Vec<Script> {

@@ -20,6 +20,9 @@ pub struct ModFile {
 #[serde(deny_unknown_fields, default)]
 pub struct ScenarioFile {
     pub mods: Vec<Spanned<String>>,
+    /// The folder of Victoria 2 itself, which the mods lie over.
+    pub base: Option<Spanned<String>>,
+    pub assumptions: Table<Value>,
     pub start: Option<Spanned<Value>>,
     pub end: Option<Spanned<Value>>,
     pub seed: Option<Spanned<Value>>,

@@ -14,9 +14,11 @@ use crate::source::{Diagnostic, Span, grouped, list_of};
 const USUAL_START: Month = Month::new(1836, 1);
 const USUAL_MONTHS: i32 = 1200;
 
+/// `own` holds the start and the end that the mods give, if they do.
 pub fn read(
     scenario: &Scenario,
     settings: &Settings,
+    own: Option<[Month; 2]>,
     assumptions: &mut Vec<Assumption>,
     reader: &mut Reader,
 ) -> (Calendar, u64, Law) {
@@ -27,7 +29,7 @@ pub fn read(
         })
     };
     let (start, end) = (given("start", |file| &file.start), given("end", |file| &file.end));
-    let calendar = calendar(start.as_ref(), end.as_ref());
+    let calendar = calendar(start.as_ref(), end.as_ref(), own);
     let seed = given("seed", |file| &file.seed).map_or(Ok(1), |(value, span)| seed(&value, span));
     let law = given("law", |file| &file.law).map_or(Ok(Law::Mean), |(value, span)| law(&value, span));
 
@@ -35,17 +37,21 @@ pub fn read(
     reader.diagnostics.extend(problems.into_iter().flatten().cloned());
     let calendar = calendar.unwrap_or(Calendar { start: USUAL_START, months: USUAL_MONTHS as u32 });
     for (name, written, month) in [("start", &start, calendar.start), ("end", &end, calendar.end())] {
-        if written.is_none() {
+        if written.is_none() && own.is_none() {
             assumptions.push(Assumption { name: name.into(), value: month.to_string() });
         }
     }
     (calendar, seed.unwrap_or_default(), law.unwrap_or_default())
 }
 
-fn calendar(start: Option<&(Value, Span)>, end: Option<&(Value, Span)>) -> Result<Calendar, Diagnostic> {
+fn calendar(
+    start: Option<&(Value, Span)>,
+    end: Option<&(Value, Span)>,
+    own: Option<[Month; 2]>,
+) -> Result<Calendar, Diagnostic> {
     let month = |(value, span): &(Value, Span)| dates::read(value, *span).map(|date| date.month);
-    let first = start.map_or(Ok(USUAL_START), month)?;
-    let last = end.map_or(Ok(Month(first.0 + USUAL_MONTHS)), month)?;
+    let first = start.map_or(Ok(own.map_or(USUAL_START, |own| own[0])), month)?;
+    let last = end.map_or(Ok(own.map_or(Month(first.0 + USUAL_MONTHS), |own| own[1])), month)?;
     let problem = match u32::try_from(last.0 - first.0) {
         Ok(months @ 1..=MAX_MONTHS) => return Ok(Calendar { start: first, months }),
         Ok(1..) => {
@@ -54,7 +60,7 @@ fn calendar(start: Option<&(Value, Span)>, end: Option<&(Value, Span)>) -> Resul
         _ => Diagnostic::error("date", format!("the campaign ends ({last}) no later than it starts ({first})"))
             .help("`end` is the first month that is not played, so it must come after `start`"),
     };
-    Err(problem.at(end.map_or(Span::default(), |end| end.1)))
+    Err(problem.at(end.or(start).map_or(Span::default(), |written| written.1)))
 }
 
 fn seed(value: &Value, span: Span) -> Result<u64, Diagnostic> {

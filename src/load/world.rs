@@ -59,34 +59,23 @@ pub fn read(
 
     let by_name = HashMap::from_iter([((KindId::NATION, "exists".to_owned()), (VariableId(0), None))]);
     let mut builder = Builder { world, by_name, diagnostics: &mut reader.diagnostics };
-    for &(file, variables, world) in &tables {
-        for (kind, table) in [(KindId::NATION, variables), (KindId::WORLD, world)] {
-            for (name, value) in table {
-                builder.declare(kind, name.get_ref(), Span::new(file, name.span()), value.get_ref());
-            }
-        }
-    }
+    tables.iter().for_each(|&(file, variables, world)| builder.declare_all(file, variables, world));
     for (kind, name, of_type, span) in inference.iter().filter(|_| tables.is_empty()).flat_map(|it| &it.variables) {
         let zero = values::zero(*of_type);
         builder.declare(*kind, name, *span, &zero);
         let name = if *kind == KindId::WORLD { format!("world.{name}") } else { name.clone() };
         assumptions.push(Assumption { name, value: zero.to_string() });
     }
-    if let Some(scenario) = listed {
-        for (id, entries) in &scenario.content.nations {
-            let Some(nation) = builder.world.find_nation(id.get_ref()) else {
-                builder
-                    .diagnostics
-                    .push(Diagnostic::error("name", "a nation's id cannot be empty").at(scenario.span(id)));
-                continue;
-            };
-            for (name, value) in entries {
-                builder.give(nation, name.get_ref(), scenario.span(name), value.get_ref(), scenario.span(value));
-            }
-        }
-    }
-    settings.of_the_mods().for_each(|setting| builder.change(setting, assumptions));
-    Some(builder.world)
+    Some(builder.finish(scenario, settings, assumptions))
+}
+
+/// Applies a scenario and the settings to a world that a mod's own history has filled in.
+pub fn adjust(world: World, scenario: &Scenario, settings: &Settings, reader: &mut Reader) -> World {
+    let variables = [KindId::WORLD, KindId::NATION].into_iter().flat_map(|kind| world.variables_of(kind));
+    let by_name = variables.map(|(id, variable)| ((variable.kind, variable.name.clone()), (id, None))).collect();
+    let mut builder = Builder { world, by_name, diagnostics: &mut reader.diagnostics };
+    scenario.iter().for_each(|it| builder.declare_all(it.file, &it.content.variables, &it.content.world));
+    builder.finish(scenario, settings, &mut Vec::new())
 }
 
 struct Builder<'d> {
@@ -97,6 +86,35 @@ struct Builder<'d> {
 }
 
 impl Builder<'_> {
+    fn declare_all(&mut self, file: FileId, variables: &Table, world: &Table) {
+        for (kind, table) in [(KindId::NATION, variables), (KindId::WORLD, world)] {
+            for (name, value) in table {
+                self.declare(kind, name.get_ref(), Span::new(file, name.span()), value.get_ref());
+            }
+        }
+    }
+
+    /// Gives each nation what the scenario lists for it, and then applies the settings.
+    fn finish(mut self, scenario: &Scenario, settings: &Settings, assumptions: &mut Vec<Assumption>) -> World {
+        for scenario in scenario.iter() {
+            for (id, entries) in &scenario.content.nations {
+                let Some(nation) = self.world.find_nation(id.get_ref()) else {
+                    let diagnostic = match id.get_ref().as_str() {
+                        "" => Diagnostic::error("name", "a nation's id cannot be empty"),
+                        id => Diagnostic::error("unknown-nation", format!("the mod has no country `{id}`")),
+                    };
+                    self.diagnostics.unknown(diagnostic.at(scenario.span(id)), id.get_ref(), self.world.nation_ids());
+                    continue;
+                };
+                for (name, value) in entries {
+                    self.give(nation, name.get_ref(), scenario.span(name), value.get_ref(), scenario.span(value));
+                }
+            }
+        }
+        settings.of_the_mods().filter(|it| !it.claimed.get()).for_each(|setting| self.change(setting, assumptions));
+        self.world
+    }
+
     /// A second declaration gives a new default, and keeps any bound that it does not mention.
     fn declare(&mut self, kind: KindId, name: &str, span: Span, written: &Toml) {
         let earlier = self.by_name.get(&(kind, name.to_owned())).copied();
@@ -194,8 +212,8 @@ impl Builder<'_> {
         let is_a_variable = self.by_name.contains_key(&(KindId::NATION, name.to_owned()));
         match values::strings(written) {
             Some(names) if name == "modifiers" => {
-                self.world.entities[nation.index()].modifiers =
-                    names.iter().map(|name| self.world.modifier(name)).collect();
+                let modifiers: Vec<_> = names.iter().map(|name| self.world.modifier(name)).collect();
+                self.world.entities[nation.index()].modifiers.extend(modifiers);
             }
             None if name == "modifiers" && !is_a_variable => {
                 let diagnostic = Diagnostic::error("type", "`modifiers` must be a list of names").at(span);

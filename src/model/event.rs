@@ -1,6 +1,6 @@
 //! Events and decisions.
 
-use super::{Expr, KindId, Statement, Unit};
+use super::{Expr, KindId, Statement, Unit, VariableId};
 use crate::source::Span;
 
 /// An event or a decision. Its texts are already in the reader's language.
@@ -22,6 +22,7 @@ pub struct Event {
     /// The most times it can happen in a campaign.
     pub global_limit: Option<u32>,
     pub trigger: Trigger,
+    pub when_fired: Admission,
     /// Runs before an option is chosen. A decision's effect is here.
     pub immediate: Vec<Statement>,
     /// A decision's secret effect.
@@ -29,6 +30,22 @@ pub struct Event {
     pub options: Vec<EventOption>,
     /// `None` where the front end models all that its language can say.
     pub grade: Option<Grade>,
+}
+
+/// What is checked when an event is fired at an entity, besides that the entity exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Admission {
+    pub eligibility: bool,
+    pub limits: bool,
+    /// It lapses if it has already been fired at this entity, and has happened, on the same day.
+    pub once_a_day: bool,
+    /// A variable of the entity that it is fired at, which names the one that gets it.
+    pub forwarded_by: Option<VariableId>,
+}
+
+impl Admission {
+    /// The checks of an event that comes up by itself.
+    pub const USUAL: Self = Self { eligibility: true, limits: true, once_a_day: false, forwarded_by: None };
 }
 
 /// How far an event's odds can be trusted.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Date, EventId, Expr, Statement, Symbol, Type};
+use super::{Date, EventId, Expr, KindId, Statement, Symbol, Type};
 
 /// What a mean time to happen of M promises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,22 +13,26 @@ pub enum Law {
     Mean,
     /// Half have fired by M.
     Median,
+    /// As Project Alice plays Victoria 2: a nation's wait averages twice M, and a province's M.
+    Alice,
 }
 
 impl Law {
-    pub const ALL: [Self; 2] = [Self::Mean, Self::Median];
+    pub const ALL: [Self; 3] = [Self::Mean, Self::Median, Self::Alice];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Mean => "mean",
             Self::Median => "median",
+            Self::Alice => "alice",
         }
     }
 
-    /// A month's hazard when M is 1.
-    pub fn rate(self) -> f64 {
+    /// A month's hazard when M is 1, for an event of this kind of entity.
+    pub fn rate(self, kind: KindId) -> f64 {
         match self {
-            Self::Mean => 1.0,
+            Self::Alice if kind == KindId::NATION => 0.5,
+            Self::Mean | Self::Alice => 1.0,
             Self::Median => std::f64::consts::LN_2,
         }
     }

@@ -33,10 +33,21 @@ pub enum ExprKind {
     Within(Target, Box<Expr>),
     /// An expression folded over every entity of a kind that exists.
     Aggregate(Aggregate, KindId, Box<Expr>),
+    /// An expression folded over the members of a set, whether or not they exist. The set comes first.
+    Over(Aggregate, Box<Expr>, Box<Expr>),
+    /// The variable of a family that belongs to the entity with this id; 0 if there is none.
+    Element(Family, Box<Expr>),
     /// Uniform from 0 up to 1.
     Random(Site),
     /// Normal, with mean 0 and deviation 1.
     Normal(Site),
+}
+
+/// A run of number variables, one for each member of a kind, such as an opinion of every nation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Family {
+    pub first: VariableId,
+    pub keys: KindId,
 }
 
 impl Expr {
@@ -52,6 +63,8 @@ impl Expr {
     pub fn parts(&self) -> Vec<&Expr> {
         match &self.kind {
             ExprKind::Has(a, b) | ExprKind::Binary(_, a, b) | ExprKind::Within(Target::Named(_, a), b) => vec![a, b],
+            ExprKind::Over(_, set, body) => vec![set, body],
+            ExprKind::Element(_, key) => vec![key],
             ExprKind::Unary(_, a) | ExprKind::Within(_, a) | ExprKind::Aggregate(_, _, a) => vec![a],
             ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter().collect(),
             _ => Vec::new(),

@@ -12,9 +12,9 @@ mod statement;
 mod world;
 
 pub use calendar::{Calendar, Date, Month, TICKS_PER_MONTH, Unit};
-pub use event::{Event, EventOption, Factor, Grade, Mtth, Trigger};
+pub use event::{Admission, Event, EventOption, Factor, Grade, Mtth, Trigger};
 pub use experiment::{Action, Annal, Assumption, Choice, Goal, Law, Measure, Series};
-pub use expr::{Aggregate, Binary, Expr, ExprKind, History, Target, Unary};
+pub use expr::{Aggregate, Binary, Expr, ExprKind, Family, History, Target, Unary};
 pub use names::{EventId, KindId, ModifierId, Names, SeriesId, Site, Symbol, VariableId, name_key};
 pub use statement::{Duration, Rule, Statement, StatementKind};
 pub use world::{Entity, Kind, Type, Value, Variable, World};

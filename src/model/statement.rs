@@ -1,6 +1,8 @@
 //! Statements: the only things that change a campaign.
 
-use super::{EventId, Expr, KindId, ModifierId, Site, Target, Unit, VariableId};
+use std::sync::Arc;
+
+use super::{EventId, Expr, Family, KindId, ModifierId, Site, Target, Unit, VariableId};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -18,7 +20,10 @@ impl Statement {
                 StatementKind::If(branches, otherwise) => {
                     branches.iter().map(|(_, body)| body).chain([otherwise]).for_each(|body| Self::walk(body, visit));
                 }
-                StatementKind::Each { body, .. } | StatementKind::Within(_, body) => Self::walk(body, visit),
+                StatementKind::Each { body, .. } | StatementKind::Within(_, body) | StatementKind::While(_, body) => {
+                    Self::walk(body, visit)
+                }
+                StatementKind::Routine(body) => Self::walk(body, visit),
                 _ => {}
             }
         }
@@ -30,6 +35,12 @@ impl Statement {
 pub enum StatementKind {
     /// `x += 1` arrives here as `x = x + 1`. A set is copied.
     Assign(VariableId, Expr),
+    /// Assigns the variable of a family that belongs to the entity `key`, if there is one.
+    AssignElement {
+        family: Family,
+        key: Expr,
+        value: Expr,
+    },
     /// Puts an entity into a set, or takes it out.
     Include {
         set: VariableId,
@@ -42,17 +53,25 @@ pub enum StatementKind {
     If(Vec<(Expr, Vec<Statement>)>, Vec<Statement>),
     AddModifier(ModifierId, Option<Duration>),
     RemoveModifier(ModifierId),
+    /// Trades all modifiers, and the time left on each, with the entity of this kind and id.
+    SwapModifiers(KindId, Expr),
     Fire(EventId, Option<Duration>),
     TakeDecision(EventId),
     /// Picks the entities of a kind for which the condition holds, then runs the body for each; or for one of them,
     /// drawn at the site `one_of`.
     Each {
         kind: KindId,
+        /// A set to pick from, in place of all those that exist.
+        among: Option<Expr>,
         condition: Expr,
         one_of: Option<Site>,
         body: Vec<Statement>,
     },
     Within(Target, Vec<Statement>),
+    /// The front end answers for the condition failing in the end.
+    While(Expr, Vec<Statement>),
+    /// Statements that many places share. They are compiled once.
+    Routine(Arc<[Statement]>),
 }
 
 /// A delay, or how long a modifier lasts.

@@ -41,11 +41,21 @@ pub struct Variable {
     pub default: Value,
     pub min: f64,
     pub max: f64,
+    /// It is the front end's own bookkeeping, which no observer hears of and no report lists.
+    pub is_internal: bool,
 }
 
 impl Variable {
     pub fn unbounded(name: &str, kind: KindId, of_type: Type, default: Value) -> Self {
-        Self { name: name.to_owned(), kind, of_type, default, min: f64::NEG_INFINITY, max: f64::INFINITY }
+        Self {
+            name: name.to_owned(),
+            kind,
+            of_type,
+            default,
+            min: f64::NEG_INFINITY,
+            max: f64::INFINITY,
+            is_internal: false,
+        }
     }
 
     /// The name as a script spells it.
@@ -61,6 +71,8 @@ pub struct Kind {
     pub members: Range<u32>,
     /// The variable that says whether a member exists.
     pub exists: Option<VariableId>,
+    /// Its members have no events and no modifiers, so no room is kept for any. Such kinds come last.
+    pub is_passive: bool,
 }
 
 impl Kind {
@@ -96,9 +108,9 @@ impl World {
         for id in ids {
             symbols.intern(id);
         }
-        let nations = Kind { members: 1..symbols.count() as u32, exists: Some(VariableId(0)) };
+        let nations = Kind { members: 1..symbols.count() as u32, exists: Some(VariableId(0)), is_passive: false };
         Self {
-            kinds: vec![Kind { members: 0..0, exists: None }, nations],
+            kinds: vec![Kind { members: 0..0, exists: None, is_passive: false }, nations],
             entities: vec![Entity::default(); symbols.count()],
             variables: vec![Variable::unbounded("exists", KindId::NATION, Type::Boolean, Value::Scalar(1.0))],
             symbols,
@@ -108,6 +120,11 @@ impl World {
 
     pub fn kind(&self, id: KindId) -> &Kind {
         &self.kinds[id.index()]
+    }
+
+    /// How many entities can have events and modifiers, counting nobody. They have the lowest symbols.
+    pub fn actors(&self) -> usize {
+        self.kinds.iter().filter(|kind| !kind.is_passive).map(|kind| kind.members.end as usize).fold(1, usize::max)
     }
 
     pub fn nations(&self) -> impl ExactSizeIterator<Item = Symbol> + use<> {
@@ -127,9 +144,10 @@ impl World {
         &self.variables[id.index()]
     }
 
+    /// Leaves out the internal ones.
     pub fn variables_of(&self, kind: KindId) -> impl Iterator<Item = (VariableId, &Variable)> {
         let numbered = self.variables.iter().enumerate().map(|(index, variable)| (VariableId::new(index), variable));
-        numbered.filter(move |(_, variable)| variable.kind == kind)
+        numbered.filter(move |(_, variable)| variable.kind == kind && !variable.is_internal)
     }
 
     /// A variable's value before the first month.

@@ -43,6 +43,7 @@ pub fn percent(share: f64) -> String {
 pub fn conditions(start: Month, end: Month, law: Law) -> String {
     let promise = match law {
         Law::Mean => "63% of waits are over by the MTTH",
+        Law::Alice => "39% of a nation's waits are over by the MTTH, and 63% of a province's",
         Law::Median => "half of all waits are over by the MTTH",
     };
     format!("from {start} until {end}. Law: {} ({promise}).", law.name())

@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
+use foldhash::HashSet;
+
 use super::observer::Cause;
 use crate::bytecode::{Home, Program};
-use crate::model::{EventId, Symbol};
+use crate::model::{Date, EventId, Month, Symbol};
 
 const INDEX_BITS: u32 = 20;
 const ENTITY_BITS: u32 = 16;
@@ -102,12 +104,15 @@ pub struct Agenda {
     pub firings: u64,
     /// Room for the running totals of an event's weights.
     pub totals: Vec<f64>,
+    /// The latest day on which an event that comes once a day was fired, and those that happened on it.
+    today: (Option<(Month, u8)>, HashSet<(Symbol, EventId)>),
 }
 
 impl Agenda {
     pub fn reset(&mut self, program: &Program) {
         self.queue.clear();
         self.delayed.clear();
+        self.today.0 = None;
         (self.sent, self.firings) = (0, 0);
         for (index, action) in (0..).zip(&program.model.actions) {
             if let Some(month) = program.model.calendar.turn(action.date.month) {
@@ -120,6 +125,16 @@ impl Agenda {
     pub fn delay(&mut self, month: u32, slot: Slot, sender: Option<Sender>) {
         self.sent += 1;
         self.delayed.push(Reverse(Delayed { month, slot, order: self.sent, sender }));
+    }
+
+    /// Notes an arrival, and returns whether it is the first of its kind that day.
+    #[inline(never)]
+    pub fn is_first_today(&mut self, date: Date, entity: Symbol, event: EventId) -> bool {
+        let day = (date.month, date.day());
+        if self.today.0.replace(day) != Some(day) {
+            self.today.1.clear();
+        }
+        self.today.1.insert((entity, event))
     }
 
     #[inline(always)]

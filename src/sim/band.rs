@@ -19,6 +19,7 @@ use super::pairs::{Flip, Pairs, Ticket};
 use super::plan::Plan;
 use super::state::State;
 use super::truths::Truths;
+use super::wakers::Wakers;
 use crate::bytecode::{Evaluator, Frame, Home, Program, Purpose, Scratch};
 use crate::model::{Date, EventId, Symbol};
 
@@ -31,6 +32,8 @@ pub struct Band<'s> {
     pairs: Pairs<'s>,
     /// The pairs that follow a recipe every month; and by pair, whether it is one of them.
     polled: (List<Ticket>, Vec<bool>),
+    /// In place of polling, if the program is traced.
+    wakers: Wakers<Ticket>,
     /// The early pairs that are spending, with their hazards.
     spending: List<(Ticket, u64)>,
     /// Those of them that have yet to draw a budget.
@@ -54,6 +57,7 @@ impl<'s> Band<'s> {
             homes,
             truths: Truths::new(&plan.listeners, homes, &pairs, &program.start),
             polled: (List::default(), vec![false; pairs.computed.len()]),
+            wakers: Wakers::new(if program.is_traced() { pairs.computed.len() } else { 0 }),
             pairs,
             spending: List::default(),
             unfunded: List::default(),
@@ -68,6 +72,7 @@ impl<'s> Band<'s> {
         self.pairs.reset(self.program.model.calendar.months);
         self.truths.reset(&mut self.pairs);
         self.polled.0.drain().iter().for_each(|ticket| self.polled.1[ticket.pair as usize] = false);
+        self.wakers.reset();
         self.calendar.clear();
         self.due.clear();
         self.fault = None;
@@ -88,7 +93,9 @@ impl<'s> Band<'s> {
     #[inline(never)]
     fn roll_in_full(&mut self, state: &State, now: u32) {
         self.truths.hear(state, &mut self.pairs, now);
-        if !(self.pairs.uncertain.is_empty() & self.polled.0.is_empty()) {
+        if self.program.is_traced() && !self.recipes.is_empty() {
+            self.trace_recipes(state, now);
+        } else if !(self.pairs.uncertain.is_empty() & self.polled.0.is_empty()) {
             self.follow_recipes(state, now);
         }
         if !(self.pairs.early.is_empty() & self.calendar.at(now).is_empty()) {
@@ -117,6 +124,23 @@ impl<'s> Band<'s> {
         (self.pairs.uncertain, self.polled) = (uncertain, (polled, is_polled));
     }
 
+    /// Follows each recipe that is new to its pair, or whose last result rested on something that has changed.
+    #[inline(never)]
+    fn trace_recipes(&mut self, state: &State, now: u32) {
+        let mut uncertain = std::mem::take(&mut self.pairs.uncertain);
+        self.wakers.wake(self.program, state, |ticket| uncertain.offer(ticket, true));
+        uncertain.sift(|ticket| !std::mem::replace(&mut self.polled.1[ticket.pair as usize], true));
+        for &ticket in uncertain.drain() {
+            self.polled.1[ticket.pair as usize] = false;
+            let Some(recipe) = self.recipe(ticket) else { continue };
+            let frame = Frame::of(self.home(ticket));
+            let months = recipe.follow(Evaluator::new(self.program, &state.store, &mut self.scratch).traced(), &frame);
+            self.wakers.sleep(ticket.pair, ticket, &mut self.scratch.reads);
+            self.pace(ticket, months, state, now);
+        }
+        self.pairs.uncertain = uncertain;
+    }
+
     #[inline(always)]
     fn recipe(&self, ticket: Ticket) -> Option<&'s Recipe> {
         Some(&self.recipes[self.pairs.entry(ticket).checked_sub(RECIPE)? as usize])
@@ -130,13 +154,14 @@ impl<'s> Band<'s> {
     #[inline(always)]
     fn follow(&mut self, recipe: &Recipe, ticket: Ticket, state: &State, now: u32) {
         let frame = Frame::of(self.home(ticket));
-        let mut evaluator = Evaluator::new(self.program, &state.store, &mut self.scratch);
-        let months = match recipe.check.is_none_or(|check| evaluator.holds(check, &frame)) {
-            true => evaluator.product(recipe.months, &recipe.factors, &frame),
-            false => f64::INFINITY,
-        };
+        let months = recipe.follow(Evaluator::new(self.program, &state.store, &mut self.scratch), &frame);
+        self.pace(ticket, months, state, now);
+    }
+
+    #[inline(always)]
+    fn pace(&mut self, ticket: Ticket, months: f64, state: &State, now: u32) {
         if months >= 0.0 {
-            self.pairs.compute(ticket, clock::hazard(self.program.model.law.rate(), months), now);
+            self.pairs.compute(ticket, clock::hazard(self.program.model.law.rate(self.plan.kind), months), now);
         } else {
             self.blame(ticket, months, state, now);
         }

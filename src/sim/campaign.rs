@@ -67,8 +67,7 @@ impl<'s> Campaign<'s> {
     /// Plays campaign `number` of a seed, and returns how it ended.
     pub fn play(&mut self, seed: u64, number: u64, observer: &mut impl Observer) -> Result<View<'_>, RunError> {
         let program = self.simulator.program();
-        self.table.state.reset(program, Dice::for_campaign(seed, number));
-        self.table.agenda.reset(program);
+        self.table.reset(Dice::for_campaign(seed, number));
         self.opener.reset();
         self.bands.iter_mut().for_each(Band::reset);
         dispatch!(self.level, simd => self.months(simd, observer))

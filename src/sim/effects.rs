@@ -4,9 +4,9 @@ use super::agenda::{Arrival, Sender, Slot};
 use super::fault::{self, Fault};
 use super::observer::{Cause, Change, Observer};
 use super::resolve::Turn;
-use crate::bytecode::{Block, Code, Flag, Frame, Home, Step, Wait};
+use crate::bytecode::{Block, Code, Evaluator, Flag, Frame, Home, Step, Wait};
 use crate::model::limits::MAX_FIRINGS;
-use crate::model::{EventId, KindId, ModifierId, Site, Symbol, TICKS_PER_MONTH, VariableId};
+use crate::model::{EventId, Family, KindId, ModifierId, Site, Symbol, TICKS_PER_MONTH, VariableId};
 
 /// `takeDecision` recurses as deep as a chain may go, which is more than a thread's stack is sure to hold.
 const STACK_FOR_A_DECISION: usize = 512 << 10;
@@ -24,8 +24,10 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// For statements that belong to no firing.
+    /// For the scenario's actions.
     pub const SCENARIO: Self = Self { cause: Cause::Action, firing: None, link: None, secret: false };
+    /// What a monthly rule fires has come up by itself.
+    pub const RULES: Self = Self { cause: Cause::Mtth, ..Self::SCENARIO };
 }
 
 impl<O: Observer> Turn<'_, O> {
@@ -66,12 +68,26 @@ impl<O: Observer> Turn<'_, O> {
                     let arrival = arrival(decision, step, frame, origin);
                     stacker::maybe_grow(STACK_FOR_A_DECISION, STACK_INCREMENT, || self.arrive(&arrival))?;
                 }
-                Step::Each { kind, condition, one_of, length } => {
+                Step::AssignElement(family, key, value) => {
+                    self.assign_element(family, key, value, step, frame, origin)?
+                }
+                Step::SwapModifiers(kind, other) => self.swap_modifiers(kind, other, frame),
+                Step::Each { kind, among, condition, one_of, length } => {
+                    next += u32::from(among);
                     self.each(kind, condition, one_of, Block { start: next, end: next + length }, frame, origin)?;
                     next += length;
                 }
+                Step::Among(_) => {}
+                Step::While(condition, length) => {
+                    while self.evaluator().holds(condition, frame) {
+                        self.run(Block { start: next, end: next + length }, frame, origin)?;
+                    }
+                    next += length;
+                }
+                Step::Call(body) => self.run(body, frame, origin)?,
                 Step::Within { kind, id, length } => {
-                    if let Some(scope) = self.program.layout.find(kind, self.evaluator().value(id, frame)) {
+                    let (layout, id) = (&self.program.layout, self.evaluator().value(id, frame));
+                    if let Some(scope) = kind.map_or_else(|| layout.find_any(id), |kind| layout.find(kind, id)) {
                         self.run(Block { start: next, end: next + length }, &Frame { scope, ..*frame }, origin)?;
                     }
                     next += length;
@@ -83,6 +99,11 @@ impl<O: Observer> Turn<'_, O> {
 
     #[inline(always)]
     fn tell(&mut self, origin: &Origin, home: Home, change: Change) {
+        if let Change::Assigned { variable, .. } | Change::Included { set: variable, .. } = change
+            && self.program.layout.places.get(variable.index()).is_some_and(|place| place.is_internal)
+        {
+            return;
+        }
         self.observer.changed(origin.firing.map(|firing| firing.0), origin.secret, home.entity, change);
     }
 
@@ -114,8 +135,34 @@ impl<O: Observer> Turn<'_, O> {
         Ok(())
     }
 
+    #[inline(never)]
+    fn assign_element(
+        &mut self,
+        family: Family,
+        key: Code,
+        value: Code,
+        step: u32,
+        frame: &Frame,
+        origin: &Origin,
+    ) -> Result<(), Fault> {
+        let [key, value] = [key, value].map(|code| self.evaluator().value(code, frame));
+        let Some(position) = self.program.layout.position(family.keys, key) else { return Ok(()) };
+        self.assign(VariableId(family.first.0 + position), |_| value + 0.0, step, frame, origin)
+    }
+
+    #[inline(never)]
+    fn swap_modifiers(&mut self, kind: KindId, other: Code, frame: &Frame) {
+        let Some(other) = self.program.layout.find(kind, self.evaluator().value(other, frame)) else { return };
+        for flag in (0..self.program.timers.len() as u32).map(Flag) {
+            self.state.swap_modifier(self.program, flag, [frame.scope.entity, other.entity], self.now);
+        }
+    }
+
     fn replace_set(&mut self, set: VariableId, members: Vec<Symbol>, frame: &Frame, origin: &Origin) {
         let (home, column) = (self.owner(set, frame), self.program.layout.places[set.index()].column);
+        if self.state.store.members(self.state.store.get(home, column)) == members {
+            return;
+        }
         let before = std::mem::take(self.state.edit_set(home, column));
         for (these, those, included) in [(&before, &members, false), (&members, &before, true)] {
             for &member in these.iter().filter(|member| those.binary_search(member).is_err()) {
@@ -127,15 +174,14 @@ impl<O: Observer> Turn<'_, O> {
 
     fn include(&mut self, set: VariableId, member: Code, included: bool, frame: &Frame, origin: &Origin) {
         let layout = &self.program.layout;
-        let Some(Home { entity: member, .. }) = layout.find(KindId::NATION, self.evaluator().value(member, frame))
-        else {
+        let Some(Home { entity: member, .. }) = layout.find_any(self.evaluator().value(member, frame)) else {
             return;
         };
         let home = self.owner(set, frame);
-        let members = self.state.edit_set(home, layout.places[set.index()].column);
-        match (members.binary_search(&member), included) {
-            (Err(at), true) => members.insert(at, member),
-            (Ok(at), false) => drop(members.remove(at)),
+        let (store, column) = (&self.state.store, layout.places[set.index()].column);
+        match (store.members(store.get(home, column)).binary_search(&member), included) {
+            (Err(at), true) => self.state.edit_set(home, column).insert(at, member),
+            (Ok(at), false) => drop(self.state.edit_set(home, column).remove(at)),
             _ => return,
         }
         self.tell(origin, home, Change::Included { set, member, included });
@@ -211,14 +257,30 @@ impl<O: Observer> Turn<'_, O> {
     ) -> Result<(), Fault> {
         let program = self.program;
         let mut evaluator = self.evaluator();
-        let candidates = program.existing(kind, evaluator.store()).map(|home| frame.visiting(home, program));
-        let matching = candidates.filter(|visit| evaluator.holds(condition, visit));
-        // The lowest of the candidates' own draws wins, so one more candidate never changes how the others rank.
-        let picked: Vec<Frame> = match one_of {
-            Some(site) => matching.min_by_key(|visit| visit.dice.at(site)).into_iter().collect(),
-            None => matching.collect(),
+        let picked = if let Step::Among(set) = program.steps[body.start as usize - 1] {
+            let set = evaluator.value(set, frame);
+            let homes = evaluator.members(set).iter().map(|member| program.layout.homes[member.index()]);
+            pick(homes.map(|home| frame.visiting(home, program)), evaluator, condition, one_of)
+        } else {
+            let homes = program.existing(kind, evaluator.store());
+            pick(homes.map(|home| frame.visiting(home, program)), evaluator, condition, one_of)
         };
         picked.iter().try_for_each(|visit| self.run(body, visit, origin))
+    }
+}
+
+#[inline(always)]
+fn pick(
+    visits: impl Iterator<Item = Frame>,
+    mut evaluator: Evaluator,
+    condition: Code,
+    one_of: Option<Site>,
+) -> Vec<Frame> {
+    let matching = visits.filter(|visit| evaluator.holds(condition, visit));
+    // The lowest of the candidates' own draws wins, so one more candidate never changes how the others rank.
+    match one_of {
+        Some(site) => matching.min_by_key(|visit| visit.dice.at(site)).into_iter().collect(),
+        None => matching.collect(),
     }
 }
 

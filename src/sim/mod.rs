@@ -23,6 +23,7 @@ mod state;
 mod table;
 mod tracker;
 mod truths;
+mod wakers;
 mod watch;
 
 use std::sync::Arc;
@@ -51,7 +52,8 @@ pub struct Simulator {
 impl Simulator {
     pub fn new(model: Model) -> Self {
         let program = Program::compile(model);
-        let kinds = (1..program.layout.kinds.len()).map(KindId::new);
+        let kinds =
+            (1..program.layout.kinds.len()).map(KindId::new).filter(|&kind| !program.model.world.kind(kind).is_passive);
         let plans: Arc<[Plan]> = kinds.map(|kind| Plan::new(&program, kind)).collect();
         let pacing = Pacing::new(&program, &plans, Parameters::written_in(&program.model));
         Self { program: Arc::new(program), plans, pacing: Arc::new(pacing) }

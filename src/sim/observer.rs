@@ -148,6 +148,6 @@ impl View<'_> {
     }
 
     pub fn has_modifier(&self, entity: Symbol, modifier: ModifierId) -> bool {
-        self.store.flags.get(entity, Flag::of(modifier))
+        entity.index() < self.program.model.world.actors() && self.store.flags.get(entity, Flag::of(modifier))
     }
 }

@@ -66,7 +66,7 @@ impl Opener {
     fn prelude(&mut self, table: &mut Table, now: u32) -> Result<(), Fault> {
         let (program, mut nobody) = (table.program, ());
         let mut turn = table.turn(now, &mut nobody);
-        turn.run(program.world_rules, &turn.monthly_frame(Home::WORLD, Purpose::Rules), &Origin::SCENARIO)?;
+        turn.run(program.world_rules, &turn.monthly_frame(Home::WORLD, Purpose::Rules), &Origin::RULES)?;
         if program.rules.iter().any(|rules| rules.needs_snapshot) {
             table.snapshot.copy_from(&table.state.store);
         }
@@ -143,7 +143,7 @@ fn one_by_one(table: &mut Table, rules: &RuleCode, block: Block, now: u32) -> Re
     let mut turn = table.turn_seeing(rules.needs_snapshot, now, &mut nobody);
     for &home in turn.program.layout.members(rules.kind) {
         if rules.running.is_none_or(|running| turn.state.store.get(home, running) != 0.0) {
-            turn.run(block, &turn.monthly_frame(home, Purpose::Rules), &Origin::SCENARIO)?;
+            turn.run(block, &turn.monthly_frame(home, Purpose::Rules), &Origin::RULES)?;
         }
     }
     Ok(())

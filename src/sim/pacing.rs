@@ -3,7 +3,7 @@
 use super::clock::hazard;
 use super::logic::judge;
 use super::plan::{Plan, Residue};
-use crate::bytecode::{Code, FactorCode, Program};
+use crate::bytecode::{Code, Evaluator, FactorCode, Frame, Program};
 use crate::model::Model;
 
 /// Mean times and option weights. A run can change them without compiling again.
@@ -41,6 +41,17 @@ pub struct Recipe {
     pub poll: bool,
 }
 
+impl Recipe {
+    /// The mean time, which is infinite if the check fails.
+    #[inline(always)]
+    pub fn follow<const TRACED: bool>(&self, mut evaluator: Evaluator<TRACED>, frame: &Frame) -> f64 {
+        match self.check.is_none_or(|check| evaluator.holds(check, frame)) {
+            true => evaluator.product(self.months, &self.factors, frame),
+            false => f64::INFINITY,
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Hazards {
     /// By event, and by combination of its factors' atoms.
@@ -64,7 +75,7 @@ impl Pacing {
             for residue in &plan.residues {
                 for combination in 0..1 << residue.factor_atoms.len() {
                     let months = parameters.months[residue.event.index()];
-                    hazards.add(program, recipe(program, residue, months, combination));
+                    hazards.add(program.model.law.rate(plan.kind), recipe(program, residue, months, combination));
                 }
             }
             hazards
@@ -79,9 +90,9 @@ impl Pacing {
 }
 
 impl Hazards {
-    fn add(&mut self, program: &Program, recipe: Recipe) {
+    fn add(&mut self, rate: f64, recipe: Recipe) {
         if recipe.check.is_none() && recipe.factors.is_empty() && recipe.months >= 0.0 {
-            self.table.push(hazard(program.model.law.rate(), recipe.months));
+            self.table.push(hazard(rate, recipe.months));
         } else {
             self.table.push(RECIPE + self.recipes.len() as u64);
             self.recipes.push(recipe);

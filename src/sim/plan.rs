@@ -126,6 +126,9 @@ impl<'p> Planner<'p> {
 
         let mut unsettled = Vec::new();
         let mut leave_to_code = |term: &'p Term| {
+            if self.program.is_traced() {
+                return false;
+            }
             let first = unsettled.len();
             leaves(term, &mut |leaf| unsettled.push(leaf));
             unsettled[first..].iter().any(|leaf| self.changes_unseen(leaf))

@@ -112,13 +112,22 @@ impl<O: Observer> Turn<'_, O> {
     pub fn arrive(&mut self, arrival: &Arrival) -> Result<(), Fault> {
         let Arrival { home, event, sender, after } = *arrival;
         let code = &self.program.events[event.index()];
+        let home = match code.forwarded_by {
+            Some(column) if sender.is_some() => {
+                self.program.layout.find_any(self.state.store.get(home, column)).unwrap_or(home)
+            }
+            _ => home,
+        };
         let from = sender.map_or(home, |sender| self.program.layout.homes[sender.entity.index()]);
         let mut frame = Frame { scope: home, this: home, from, dice: Dice::default() };
         let (unprompted, as_cause) =
             if code.is_decision { (Cause::Decision, Cause::Decision) } else { (Cause::Mtth, Cause::Event) };
         let cause = sender.map_or(unprompted, |sender| sender.cause);
         let just_judged = sender.is_none() & code.self_contained & self.state.is_as_rolled(home.entity);
-        if !just_judged && code.allowed.is_some_and(|allowed| !self.evaluator().holds(allowed, &frame)) {
+        let allowed = if sender.is_some() { code.admitted } else { code.allowed };
+        if (!just_judged && allowed.is_some_and(|allowed| !self.evaluator().holds(allowed, &frame)))
+            || (code.once_a_day && sender.is_some() && !self.agenda.is_first_today(self.date(), home.entity, event))
+        {
             let (observer, mut view) = self.observed();
             observer.lapsed(&Lapse { entity: home.entity, event, cause, from: from.entity }, &mut view);
             return Ok(());

@@ -70,8 +70,8 @@ pub struct State {
 
 impl State {
     pub fn new(program: &Program) -> Self {
-        let entities = program.layout.homes.len();
-        let counters = program.events.iter().map(|event| event.counter as usize + 1).max().unwrap_or(0);
+        let entities = program.model.world.actors();
+        let counters = program.events.iter().map(|event| event.counter as usize).max().unwrap_or(0);
         let timers = program.timers.iter().flatten().count();
         Self {
             store: Store::default(),
@@ -79,7 +79,7 @@ impl State {
             dice: Vec::new(),
             roll: 0,
             written_after: vec![0; entities],
-            firings: vec![0; entities * counters],
+            firings: vec![0; counters + entities],
             expiries: vec![NEVER; entities * timers],
             expiring: Calendar::new(program.model.calendar.months),
         }
@@ -91,7 +91,7 @@ impl State {
         self.store.version = unused_version;
         self.changes.clear();
         self.dice.clear();
-        self.dice.extend(program.entity_keys.iter().map(|&key| dice.named(key)));
+        self.dice.extend(program.entity_keys[..self.written_after.len()].iter().map(|&key| dice.named(key)));
         self.firings.fill(0);
         self.expiries.fill(NEVER);
         self.expiring.clear();
@@ -147,7 +147,7 @@ impl State {
         changed
     }
 
-    /// Where an entity's number is kept, in a table with a row for each counter or timer.
+    /// Where an entity's number is kept, in a table with a row for each timer.
     #[inline(always)]
     fn cell(&self, row: u32, entity: Symbol) -> usize {
         row as usize * self.written_after.len() + entity.index()
@@ -156,7 +156,7 @@ impl State {
     /// Counts a firing, and returns how many there have now been.
     #[inline(always)]
     pub fn count_firing(&mut self, entity: Symbol, event: &EventCode) -> u32 {
-        let cell = self.cell(event.counter, entity);
+        let cell = event.counter as usize + entity.index();
         let count = (self.firings[cell] * u32::from(event.counter != 0)).saturating_add(1);
         self.firings[cell] = count;
         count
@@ -170,6 +170,19 @@ impl State {
         self.expiries[cell] = month.unwrap_or(NEVER);
         if let Some(month) = month {
             self.expiring.at(month.min(now + HORIZON)).offer((entity, flag, month), true);
+        }
+    }
+
+    /// Trades one modifier, and the time left on it, between two entities.
+    pub fn swap_modifier(&mut self, program: &Program, flag: Flag, pair: [Symbol; 2], now: u32) {
+        let held = pair.map(|entity| self.store.flags.get(entity, flag));
+        if held == [false; 2] {
+            return;
+        }
+        let expiries = pair.map(|it| program.timers[flag.index()].map(|timer| self.expiries[self.cell(timer, it)]));
+        for (entity, other) in pair.into_iter().zip([1, 0]) {
+            self.set_flag(entity, flag, held[other]);
+            self.set_expiry(program, entity, flag, now, expiries[other].filter(|_| held[other]));
         }
     }
 

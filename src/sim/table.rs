@@ -5,7 +5,8 @@ use super::agenda::Agenda;
 use super::observer::View;
 use super::resolve::Turn;
 use super::state::State;
-use crate::bytecode::{Evaluator, Frame, Home, Program, Scratch, Store};
+use super::wakers::Wakers;
+use crate::bytecode::{Dice, Evaluator, Frame, Home, Program, Scratch, Store};
 
 pub struct Table<'s> {
     simulator: &'s Simulator,
@@ -15,13 +16,25 @@ pub struct Table<'s> {
     scratch: Scratch,
     /// The state as the month opened, if a rule needs it.
     pub snapshot: Store,
+    /// The shared columns to work out before the next roll, by their place in the program.
+    stale: Vec<u32>,
+    wakers: Wakers<u32>,
 }
 
 impl<'s> Table<'s> {
     pub fn new(simulator: &'s Simulator) -> Self {
         let program = simulator.program();
         let (state, scratch) = (State::new(program), Scratch::new(program));
-        Self { simulator, program, state, agenda: Agenda::default(), scratch, snapshot: Store::default() }
+        let (agenda, snapshot, stale) = Default::default();
+        Self { simulator, program, state, agenda, scratch, snapshot, stale, wakers: Wakers::new(program.shared.len()) }
+    }
+
+    pub fn reset(&mut self, dice: Dice) {
+        self.state.reset(self.program, dice);
+        self.agenda.reset(self.program);
+        self.wakers.reset();
+        self.stale.clear();
+        self.stale.extend(0..self.program.shared.len() as u32);
     }
 
     #[inline(always)]
@@ -59,9 +72,21 @@ impl<'s> Table<'s> {
     /// Readies the world's columns for the roll: fills in the shared ones, and lists each change once.
     #[inline(never)]
     pub fn share(&mut self) {
-        for &(column, code) in &self.program.shared {
-            let value = self.evaluator().value(code, &Frame::of(Home::WORLD));
-            self.state.update_world(column, value);
+        let (program, frame) = (self.program, Frame::of(Home::WORLD));
+        if program.is_traced() {
+            self.state.changes.world.compact();
+            self.wakers.wake(program, &self.state, |number| self.stale.push(number));
+            while let Some(number) = self.stale.pop() {
+                let (column, code) = program.shared[number as usize];
+                let value = self.evaluator().traced().value(code, &frame);
+                self.wakers.sleep(number, number, &mut self.scratch.reads);
+                self.state.update_world(column, value);
+            }
+        } else {
+            for &(column, code) in &program.shared {
+                let value = self.evaluator().value(code, &frame);
+                self.state.update_world(column, value);
+            }
         }
         self.state.changes.world.compact();
     }

@@ -140,6 +140,15 @@ impl Sources {
         }
     }
 
+    /// Reads a file saved as Windows-1252, unless a byte order mark says otherwise.
+    pub fn read_windows_1252(&mut self, path: &Path, name: impl Into<String>) -> Result<FileId, Diagnostic> {
+        let bytes = read_bytes(path)?;
+        let (text, encoding, _) = encoding_rs::WINDOWS_1252.decode(&bytes);
+        let file = self.add(path, name, text.into_owned());
+        self.files[file.0 as usize].encoding = Some(encoding);
+        Ok(file)
+    }
+
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
     }

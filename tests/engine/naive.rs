@@ -51,6 +51,7 @@ struct Sent {
     cause: Cause,
     parent: Option<u64>,
     depth: u32,
+    is_fired: bool,
 }
 
 /// What was thrown is of no interest, only that the run stopped.
@@ -64,6 +65,10 @@ pub struct Naive<'m> {
     /// What is left of the budget, and how many have been drawn.
     clocks: BTreeMap<(Symbol, EventId), (Option<u64>, u32)>,
     totals: BTreeMap<EventId, u32>,
+    /// The days on which each event that comes once a day was fired at each entity.
+    admitted: BTreeSet<(Month, u8, Symbol, EventId)>,
+    /// By entity.
+    keys: Vec<u64>,
     queue: VecDeque<Sent>,
     /// With the time of each, in ticks from the start.
     delayed: Vec<(u64, Sent)>,
@@ -88,6 +93,8 @@ impl<'m> Naive<'m> {
             opened: None,
             clocks: BTreeMap::new(),
             totals: BTreeMap::new(),
+            admitted: BTreeSet::new(),
+            keys: model.world.symbols.iter().map(name_key).collect(),
             queue: VecDeque::new(),
             delayed: Vec::new(),
             log: Vec::new(),
@@ -111,7 +118,7 @@ impl<'m> Naive<'m> {
     }
 
     fn dice(&self, entity: Symbol) -> Dice {
-        self.root.named(name_key(self.model.world.text(entity)))
+        self.root.named(self.keys[entity.index()])
     }
 
     fn alone(&self, entity: Symbol, purpose: Purpose) -> Who {
@@ -140,7 +147,7 @@ impl<'m> Naive<'m> {
     }
 
     fn visit(&self, who: Who, entity: Symbol) -> Who {
-        Who { scope: entity, dice: who.dice.named(name_key(self.model.world.text(entity))), ..who }
+        Who { scope: entity, dice: who.dice.named(self.keys[entity.index()]), ..who }
     }
 
     fn target(&self, target: &Target, who: Who) -> Symbol {
@@ -198,18 +205,48 @@ impl<'m> Naive<'m> {
                 return self.evaluate(inner, Who { scope: self.target(target, who), abroad, ..who });
             }
             ExprKind::Aggregate(fold, kind, inner) => {
-                let who = Who { abroad: true, ..who };
-                let entities = self.existing(self.seen(who), *kind).into_iter();
-                let mut values = entities.map(|entity| self.number(inner, self.visit(who, entity)));
-                match fold {
-                    Aggregate::Any => values.any(|value| value != 0.0).into(),
-                    Aggregate::All => values.all(|value| value != 0.0).into(),
-                    Aggregate::Sum => values.fold(0.0, |sum, value| sum + value),
-                }
+                self.fold(*fold, self.existing(self.seen(Who { abroad: true, ..who }), *kind), inner, who)
             }
+            ExprKind::Over(fold, set, inner) => self.fold(*fold, self.members(set, who), inner, who),
+            ExprKind::Element(family, key) => match self.element(*family, key, who) {
+                Some(variable) => return self.value(self.seen(who), who.scope, variable),
+                None => 0.0,
+            },
             ExprKind::Random(site) => who.dice.at(*site).uniform(),
             ExprKind::Normal(site) => who.dice.at(*site).normal(),
         })
+    }
+
+    fn members(&self, set: &Expr, who: Who) -> Vec<Symbol> {
+        let Value::Set(members) = self.evaluate(set, who) else { panic!("a number where a set should be") };
+        members
+    }
+
+    fn fold(&self, fold: Aggregate, entities: Vec<Symbol>, inner: &Expr, who: Who) -> f64 {
+        let who = Who { abroad: true, ..who };
+        let mut values = entities.into_iter().map(|entity| self.number(inner, self.visit(who, entity)));
+        match fold {
+            Aggregate::Any => values.any(|value| value != 0.0).into(),
+            Aggregate::All => values.all(|value| value != 0.0).into(),
+            Aggregate::Sum => values.fold(0.0, |sum, value| sum + value),
+        }
+    }
+
+    fn element(&self, family: Family, key: &Expr, who: Who) -> Option<VariableId> {
+        let key = Symbol::from_value(self.number(key, who));
+        let position = self.model.world.kind(family.keys).members().position(|member| member == key)?;
+        Some(VariableId::new(family.first.index() + position))
+    }
+
+    fn assign(&mut self, variable: VariableId, value: &Expr, who: Who) -> Result<(), Stopped> {
+        let bounds = self.model.world.variable(variable);
+        let value = match self.evaluate(value, who) {
+            Value::Scalar(number) if !number.is_finite() => return Err(Stopped),
+            Value::Scalar(number) => Value::Scalar((number + 0.0).clamp(bounds.min, bounds.max)),
+            set => set,
+        };
+        self.store(variable, who.scope, value);
+        Ok(())
     }
 
     fn with_factors(&self, start: f64, factors: &[Factor], who: Who) -> Result<f64, Stopped> {
@@ -232,22 +269,33 @@ impl<'m> Naive<'m> {
     /// `sent` is the pattern for whatever the statements fire.
     fn run(&mut self, statements: &[Statement], who: Who, sent: Sent) -> Result<(), Stopped> {
         for statement in statements {
-            let to = |event: &EventId| Sent { entity: who.scope, event: *event, from: who.this, ..sent };
+            let to =
+                |event: &EventId| Sent { entity: who.scope, event: *event, from: who.this, is_fired: true, ..sent };
             match &statement.kind {
-                StatementKind::Assign(variable, value) => {
-                    let bounds = self.model.world.variable(*variable);
-                    let value = match self.evaluate(value, who) {
-                        Value::Scalar(number) if !number.is_finite() => return Err(Stopped),
-                        Value::Scalar(number) => Value::Scalar((number + 0.0).clamp(bounds.min, bounds.max)),
-                        set => set,
-                    };
-                    self.store(*variable, who.scope, value);
+                StatementKind::Assign(variable, value) => self.assign(*variable, value, who)?,
+                StatementKind::AssignElement { family, key, value } => {
+                    self.element(*family, key, who).map_or(Ok(()), |variable| self.assign(variable, value, who))?;
                 }
+                StatementKind::SwapModifiers(kind, other) => {
+                    let other = self.target(&Target::Named(*kind, Box::new(other.clone())), who);
+                    if let Ok([ours, theirs]) = self.state.get_disjoint_mut([who.scope.index(), other.index()])
+                        && other != Symbol::NOBODY
+                    {
+                        std::mem::swap(&mut ours.modifiers, &mut theirs.modifiers);
+                    }
+                }
+                StatementKind::While(condition, body) => {
+                    while self.holds(condition, who) {
+                        self.run(body, who, sent)?;
+                    }
+                }
+                StatementKind::Routine(body) => self.run(body, who, sent)?,
                 StatementKind::Include { set, member, included } => {
                     let Value::Set(mut members) = self.value(&self.state, who.scope, *set) else { panic!("not a set") };
-                    let member = self.target(&Target::Named(KindId::NATION, Box::new(member.clone())), who);
+                    let member = Symbol::from_value(self.number(member, who));
+                    let is_an_entity = (1..self.model.world.entities.len()).contains(&member.index());
                     members.retain(|&it| it != member);
-                    members.extend(Some(member).filter(|&it| *included && it != Symbol::NOBODY));
+                    members.extend((*included && is_an_entity).then_some(member));
                     members.sort();
                     self.store(*set, who.scope, Value::Set(members));
                 }
@@ -276,9 +324,10 @@ impl<'m> Naive<'m> {
                     }
                 }
                 StatementKind::TakeDecision(decision) => self.happen(to(decision))?,
-                StatementKind::Each { kind, condition, one_of, body } => {
-                    let mut picked: Vec<Who> =
-                        self.existing(&self.state, *kind).iter().map(|&it| self.visit(who, it)).collect();
+                StatementKind::Each { kind, among, condition, one_of, body } => {
+                    let all =
+                        among.as_ref().map_or_else(|| self.existing(&self.state, *kind), |it| self.members(it, who));
+                    let mut picked: Vec<Who> = all.iter().map(|&it| self.visit(who, it)).collect();
                     picked.retain(|&visit| self.holds(condition, visit));
                     if let Some(site) = one_of {
                         picked.sort_by_key(|visit| visit.dice.at(*site));
@@ -296,7 +345,7 @@ impl<'m> Naive<'m> {
     }
 
     fn unprompted(entity: Symbol, event: EventId, cause: Cause) -> Sent {
-        Sent { entity, event, from: entity, cause, parent: None, depth: 1 }
+        Sent { entity, event, from: entity, cause, parent: None, depth: 1, is_fired: false }
     }
 
     fn open(&mut self) -> Result<(), Stopped> {
@@ -309,7 +358,7 @@ impl<'m> Naive<'m> {
                     self.run(
                         &rule.body,
                         self.alone(entity, Purpose::Rules),
-                        Self::unprompted(entity, EventId(0), Cause::Action),
+                        Self::unprompted(entity, EventId(0), Cause::Mtth),
                     )?;
                 }
             }
@@ -319,14 +368,16 @@ impl<'m> Naive<'m> {
         Ok(())
     }
 
-    fn is_allowed(&self, id: EventId, who: Who) -> bool {
+    fn is_allowed(&self, id: EventId, checks: Admission, who: Who) -> bool {
         let event = self.model.event(id);
         let times = self.state[who.this.index()].dates.get(&id).map_or(0, Vec::len) as u32;
         let exists = self.model.world.kind(event.kind).exists;
         exists.is_none_or(|exists| self.value(&self.state, who.this, exists) == Value::Scalar(1.0))
-            && event.limit.is_none_or(|limit| times < limit)
-            && event.global_limit.is_none_or(|limit| self.totals.get(&id).copied().unwrap_or(0) < limit)
-            && self.holds(&event.eligibility, who)
+            && event.limit.is_none_or(|limit| !checks.limits || times < limit)
+            && event
+                .global_limit
+                .is_none_or(|limit| !checks.limits || self.totals.get(&id).copied().unwrap_or(0) < limit)
+            && (!checks.eligibility || self.holds(&event.eligibility, who))
     }
 
     /// What is due, with the tick of each; a decision has none.
@@ -336,12 +387,14 @@ impl<'m> Naive<'m> {
             for entity in model.world.kind(event.kind).members() {
                 let who = Who { scope: entity, this: entity, from: entity, dice: Dice::default(), abroad: false };
                 match &event.trigger {
-                    Trigger::Decision { willing } if self.is_allowed(id, who) && self.holds(willing, who) => {
+                    Trigger::Decision { willing }
+                        if self.is_allowed(id, Admission::USUAL, who) && self.holds(willing, who) =>
+                    {
                         due.push((None, Self::unprompted(entity, id, Cause::Decision)));
                     }
-                    Trigger::Mtth(mtth) if self.is_allowed(id, who) => {
+                    Trigger::Mtth(mtth) if self.is_allowed(id, Admission::USUAL, who) => {
                         let months = self.with_factors(mtth.months(), &mtth.factors, who)?;
-                        let hazard = ((model.law.rate() / months.abs() * ONE) as u64).min(INSTANT);
+                        let hazard = ((model.law.rate(event.kind) / months.abs() * ONE) as u64).min(INSTANT);
                         let dice = self.dice(entity).named(name_key(&event.id));
                         let (left, draws) = self.clocks.entry((entity, id)).or_default();
                         let budget = left
@@ -402,10 +455,18 @@ impl<'m> Naive<'m> {
     }
 
     fn happen(&mut self, sent: Sent) -> Result<(), Stopped> {
-        let Sent { entity, event: id, from, cause, parent, depth } = sent;
+        let Sent { entity, event: id, from, cause, parent, depth, is_fired } = sent;
         let (event, date) = (self.model.event(id), self.date());
+        let forwarded_by = event.when_fired.forwarded_by.filter(|_| is_fired);
+        let entity = match forwarded_by.map(|variable| self.value(&self.state, entity, variable)) {
+            Some(Value::Scalar(id)) => Symbol::from_value(id),
+            _ => entity,
+        };
         let mut who = Who { scope: entity, this: entity, from, dice: Dice::default(), abroad: false };
-        if !self.is_allowed(id, who) {
+        let checks = if is_fired { event.when_fired } else { Admission::USUAL };
+        if !self.is_allowed(id, checks, who)
+            || (checks.once_a_day && !self.admitted.insert((date.month, date.day(), entity, id)))
+        {
             return Ok(());
         }
         if depth > limits::MAX_CHAIN_DEPTH {

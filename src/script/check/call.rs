@@ -3,7 +3,7 @@
 use super::expr::Checked;
 use super::{Checker, Setting};
 use crate::model::limits::MAX_NESTED_AGGREGATES;
-use crate::model::{Binary, Expr, ExprKind, History, KindId, Target};
+use crate::model::{Aggregate, Binary, Expr, ExprKind, History, KindId, Target};
 use crate::script::ast::{self, Argument, Path};
 use crate::script::vocabulary::{COMMANDS, FUNCTIONS, Function, Operation, Parameter, find_function};
 use crate::source::{Diagnostic, Span, count_of};
@@ -34,7 +34,10 @@ impl Checker<'_> {
                 self.uses.tested.entry(modifier).or_insert(arguments[0].value.span);
                 ExprKind::HasModifier(modifier)
             }
-            Operation::History(history) => self.history(history, arguments)?,
+            Operation::History(history) => {
+                let own = self.history(history, arguments)?;
+                self.of_any_province(own, span)?
+            }
             Operation::Has => ExprKind::Has(values.next()?, values.next()?),
             Operation::This => ExprKind::Within(Target::This, values.next()?),
             Operation::From => ExprKind::Within(Target::From, values.next()?),
@@ -106,6 +109,21 @@ impl Checker<'_> {
                 self.fail(Diagnostic::error("impure-condition", message).at(name).help(help))
             }
             _ => Some(setting),
+        }
+    }
+
+    /// A nation has no history of an event that happens to provinces, so the question is put to all of those.
+    fn of_any_province(&mut self, question: ExprKind, span: Span) -> Option<ExprKind> {
+        let ExprKind::History(history, event) = question else { return Some(question) };
+        let (kind, inner) = (self.outlines[event.index()].kind, Box::new(Expr { kind: question, span }));
+        match history {
+            _ if kind == KindId::NATION => Some(inner.kind),
+            History::HasFired | History::Chose(_) => Some(ExprKind::Aggregate(Aggregate::Any, kind, inner)),
+            History::TimesFired => Some(ExprKind::Aggregate(Aggregate::Sum, kind, inner)),
+            History::FirstFired | History::LastFired => {
+                let diagnostic = Diagnostic::error("type", "a province event has a date for each province").at(span);
+                self.fail(diagnostic.help("ask with `hasFired` or `timesFired`"))
+            }
         }
     }
 

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use super::{Checker, Setting};
 use crate::model::limits::MAX_EVENTS;
-use crate::model::{Event, EventId, EventOption, Expr, Factor, KindId, Mtth, Trigger, Type, Unary, Unit};
+use crate::model::{
+    Admission, Event, EventId, EventOption, Expr, Factor, KindId, Mtth, Rule, Statement, StatementKind, Trigger, Type,
+    Unary, Unit,
+};
 use crate::script::ast::{self, Block, ExprKind, Item, Script, unescape};
 use crate::source::{Diagnostic, Span, count_of, grouped};
 
@@ -13,7 +16,11 @@ pub struct Outline<'a> {
     pub id: String,
     pub span: Span,
     pub is_decision: bool,
-    pub block: &'a Block,
+    pub kind: KindId,
+    /// By option: its id, if it has one.
+    pub options: Vec<Option<String>>,
+    /// `None` for one that another front end has lowered.
+    pub block: Option<&'a Block>,
 }
 
 impl<'a> Checker<'a> {
@@ -28,7 +35,9 @@ impl<'a> Checker<'a> {
                     id: id.clone(),
                     span: written.span,
                     is_decision: matches!(item, Item::Decision(_)),
-                    block,
+                    kind: KindId::NATION,
+                    options: block.blocks("options").iter().map(|option| self.option_id(option)).collect(),
+                    block: Some(block),
                 };
                 if let Some((_, first)) = outlines.insert(id, (number, outline)).filter(|first| first.0 == number) {
                     let diagnostic = Diagnostic::error("repeated-id", format!("the id `{}` is used twice", first.id));
@@ -46,11 +55,39 @@ impl<'a> Checker<'a> {
 
     /// Every event and decision, in byte order of their ids.
     pub fn events(&mut self) -> Vec<Event> {
-        (0..self.outlines.len()).map(|index| self.event(index)).collect()
+        (0..self.outlines.len()).filter_map(|index| Some(self.event(index, self.outlines[index].block?))).collect()
     }
 
-    fn event(&mut self, index: usize) -> Event {
-        let Outline { ref id, span, is_decision, block } = self.outlines[index];
+    /// Lets goals and actions speak of what another front end has lowered, in place of any scripts' events.
+    pub fn adopt(&mut self, events: &[Event], rules: &[Rule]) {
+        let outline = |event: &Event| Outline {
+            id: event.id.clone(),
+            span: event.span,
+            is_decision: event.is_decision(),
+            kind: event.kind,
+            options: event.options.iter().map(|option| option.id.clone()).collect(),
+            block: None,
+        };
+        self.outlines = events.iter().map(outline).collect();
+        let of_options = events.iter().flat_map(|event| &event.options).map(|option| &option.effect);
+        for body in events.iter().map(|it| &it.immediate).chain(of_options).chain(rules.iter().map(|it| &it.body)) {
+            Statement::walk(body, &mut |statement| {
+                if let StatementKind::AddModifier(modifier, _) = statement.kind {
+                    self.uses.added.insert(modifier);
+                }
+            });
+        }
+    }
+
+    fn option_id(&self, option: &Block) -> Option<String> {
+        match option.expr("id")?.kind {
+            ExprKind::Text(span) => Some(unescape(self.sources.text(span))),
+            _ => None,
+        }
+    }
+
+    fn event(&mut self, index: usize, block: &'a Block) -> Event {
+        let Outline { ref id, span, is_decision, .. } = self.outlines[index];
         Event {
             id: id.clone(),
             span,
@@ -66,6 +103,7 @@ impl<'a> Checker<'a> {
                 _ if is_decision => Trigger::Decision { willing: self.condition(block, "aiWillDo") },
                 mtth => mtth.and_then(|mtth| self.mtth(mtth)).map_or(Trigger::FiredOnly, Trigger::Mtth),
             },
+            when_fired: Admission::USUAL,
             immediate: self.effect(block, if is_decision { "effect" } else { "immediate" }),
             secret: self.effect(block, "secretEffect"),
             options: self.options(block.blocks("options")),
@@ -193,11 +231,7 @@ impl<'a> Checker<'a> {
     /// The option, counting from 0, that has this id or this position counting from 1.
     pub fn option(&mut self, event: EventId, name: &str, span: Span) -> Option<u32> {
         let outline = &self.outlines[event.index()];
-        let id_of = |block: &Block| match block.expr("id")?.kind {
-            ExprKind::Text(span) => Some(unescape(self.sources.text(span))),
-            _ => None,
-        };
-        let ids: Vec<Option<String>> = outline.block.blocks("options").iter().map(id_of).collect();
+        let ids = &outline.options;
         let by_position = name.parse::<usize>().ok().filter(|position| (1..=ids.len()).contains(position));
         let found =
             by_position.map(|position| position - 1).or_else(|| ids.iter().position(|id| id.as_deref() == Some(name)));

@@ -29,7 +29,10 @@ impl Checker<'_> {
             self.diagnostics.unknown(diagnostic, name(modifier), self.uses.added.iter().map(name));
         }
         for (id, outline) in (0..).map(EventId).zip(&self.outlines) {
-            if !outline.is_decision && outline.block.blocks("mtth").is_empty() && !self.uses.fired.contains(&id) {
+            if !outline.is_decision
+                && outline.block.is_some_and(|block| block.blocks("mtth").is_empty())
+                && !self.uses.fired.contains(&id)
+            {
                 self.diagnostics.push(
                     Diagnostic::warning("never-fired", format!("`{}` can never happen", outline.id))
                         .at(outline.span)

@@ -79,7 +79,7 @@ impl Checker<'_> {
             ast::StatementKind::Each { only_one, condition, body } => {
                 let one_of = only_one.then(|| self.site());
                 let (condition, body) = self.guarded(condition, body, setting);
-                StatementKind::Each { kind: KindId::NATION, condition, one_of, body }
+                StatementKind::Each { kind: KindId::NATION, among: None, condition, one_of, body }
             }
             ast::StatementKind::Within(id, body) => {
                 let (id, body) = (self.nation_id(id, setting), self.statements(body, setting));
@@ -176,7 +176,13 @@ impl Checker<'_> {
             ("fireEvent", [named, whom], _) if is_complete => {
                 let (event, condition) = (self.target(named, false), self.typed(whom, Type::Boolean, setting));
                 let body = vec![Statement { kind: StatementKind::Fire(event?, wait), span }];
-                Some(StatementKind::Each { kind: KindId::NATION, condition: condition?, one_of: None, body })
+                Some(StatementKind::Each {
+                    kind: KindId::NATION,
+                    among: None,
+                    condition: condition?,
+                    one_of: None,
+                    body,
+                })
             }
             _ => self.fail(
                 Diagnostic::error("arguments", format!("`{name}` cannot take these values"))
@@ -209,6 +215,10 @@ impl Checker<'_> {
                 .help(format!("write the {noun}, or remove this line"))
         })?;
         self.uses.fired.insert(event);
+        if self.outlines[event.index()].kind != KindId::NATION {
+            return self
+                .fail(Diagnostic::error("type", format!("`{id}` happens to provinces, not nations")).at(named.span));
+        }
         if self.outlines[event.index()].is_decision == wants_decision {
             return Some(event);
         }

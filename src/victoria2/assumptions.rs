@@ -1,0 +1,186 @@
+//! What stands in for the parts of the game that are not played, and the rules that sources dispute.
+
+use indexmap::IndexMap;
+
+use super::vocabulary::fixed_values;
+use crate::model::Assumption;
+use crate::source::{Diagnostic, Diagnostics, Span, list_of};
+
+macro_rules! topics {
+    ($($topic:ident $name:literal $summary:literal,)*) => {
+        /// A named assumption.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Topic { $($topic),* }
+
+        const TOPICS: &[(Topic, &str, &str)] = &[$((Topic::$topic, $name, $summary)),*];
+    };
+}
+
+topics! {
+    Adjacency "adjacency" "without map/provinces.bmp, a region's provinces border each other and a naval base makes a port",
+    Crisis "crisis" "crises stand still",
+    Economy "economy" "income follows land, and the rest stands still",
+    Hooks "hooks" "of the game's hooks, only pulses, elections, rank and westernising fire",
+    Influence "influence" "influence stands still",
+    Inventions "inventions" "an invention is known once its limit holds",
+    Literacy "literacy" "literacy grows steadily",
+    Military "military" "forces follow land",
+    Occupation "occupation" "only effects change who controls a province",
+    Politics "politics" "only effects change the ruling party and the upper house",
+    Pops "pops" "pops stay as history has them, and all grow alike",
+    Rank "rank" "countries are ranked each January by prestige and land",
+    Revolts "revolts" "revolts stand still",
+    Skipped "skipped" "an effect that cannot be read does nothing",
+    Terrain "terrain" "a province has only the terrain that its history names",
+    Tick "tick" "triggers are looked at once a month",
+    Unrest "unrest" "militancy wanders from year to year, and consciousness grows",
+    War "war" "wars start and end by chance, and move no borders",
+    Westernisation "westernisation" "progress is steady, and only effects westernise",
+}
+
+impl Topic {
+    pub fn name(self) -> &'static str {
+        TOPICS[self as usize].1
+    }
+}
+
+/// A set of assumptions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Topics(u32);
+
+impl Topics {
+    pub fn add(&mut self, topic: Topic) {
+        self.0 |= 1 << topic as u32;
+    }
+
+    /// Returns whether it grew.
+    pub fn absorb(&mut self, other: Self) -> bool {
+        let before = self.0;
+        self.0 |= other.0;
+        self.0 != before
+    }
+
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        TOPICS.iter().filter(move |topic| self.0 >> topic.0 as u32 & 1 == 1).map(|topic| topic.1)
+    }
+}
+
+/// The numbers that drive the assumptions. Those that a key only compares with are in the vocabulary.
+const NUMBERS: &[(&str, f64)] = &[
+    ("economy.treasury", 5000.0),
+    ("economy.income", 500.0),
+    ("inventions.discovered", 1.0),
+    ("literacy.growth", 0.005),
+    ("literacy.uncivilized_growth", 0.001),
+    ("literacy.most", 0.95),
+    ("military.armies_per_province", 0.2),
+    ("military.ships_per_province", 0.5),
+    ("politics.term", 4.0),
+    ("politics.campaign_months", 6.0),
+    ("politics.election_events", 0.2),
+    ("politics.plurality_growth", 0.5),
+    ("politics.reform_want_growth", 0.0025),
+    ("pops.growth", 0.007),
+    ("rank.industry_growth", 0.04),
+    ("rank.uncivilized_strength", 0.25),
+    ("unrest.militancy", 2.0),
+    ("unrest.spread", 1.5),
+    ("unrest.consciousness", 2.0),
+    ("unrest.consciousness_growth", 0.04),
+    ("war.outbreak", 0.01),
+    ("war.peace", 0.055),
+    ("war.lost", 0.5),
+    ("war.truce_months", 60.0),
+    ("westernisation.growth", 0.015),
+];
+const LARGEST_NUMBER: f64 = 1e9;
+
+/// Each disputed rule and its readings, of which the first is the default.
+const RULES: &[(&str, &[&str])] = &[
+    ("mtth_zero", &["at_once", "never"]),
+    ("missing_ai_chance", &["equal", "first"]),
+    ("fired_trigger", &["ignored", "checked"]),
+    ("fired_once", &["ignored", "honoured"]),
+    ("any_country", &["all_other_tags", "all_tags", "living"]),
+    ("ai_will_do", &["positive", "chance"]),
+    ("month_base", &["1", "0"]),
+];
+
+/// The value of every assumption and rule.
+#[derive(Clone, Debug)]
+pub struct Assumptions {
+    /// With whether the user gave each.
+    numbers: IndexMap<String, (f64, bool)>,
+    rules: IndexMap<&'static str, &'static str>,
+}
+
+impl Default for Assumptions {
+    fn default() -> Self {
+        let driving = NUMBERS.iter().map(|&(name, value)| (name.to_owned(), value));
+        Self {
+            numbers: driving.chain(fixed_values()).map(|(name, value)| (name, (value, false))).collect(),
+            rules: RULES.iter().map(|&(name, readings)| (name, readings[0])).collect(),
+        }
+    }
+}
+
+impl Assumptions {
+    /// Whether a name is meant as one of these, even if it is misspelt after its point.
+    pub fn covers(&self, name: &str) -> bool {
+        self.rules.contains_key(name)
+            || name.split_once('.').is_some_and(|(it, _)| TOPICS.iter().any(|topic| topic.1 == it))
+    }
+
+    pub fn set(&mut self, name: &str, text: &str, span: Span, diagnostics: &mut Diagnostics) {
+        let refusal = |message: String| Diagnostic::error("setting", message).at(span);
+        if let Some(&(rule, readings)) = RULES.iter().find(|rule| rule.0 == name) {
+            match readings.iter().find(|reading| **reading == text) {
+                Some(reading) => self.rules[rule] = reading,
+                None => diagnostics.push(refusal(format!("`{name}` must be {}", list_of(readings, "or")))),
+            }
+        } else if let Some(value) = self.numbers.get_mut(name) {
+            let number = text.parse::<bool>().map(f64::from).or(text.parse::<f64>());
+            match number.ok().filter(|number| (0.0..=LARGEST_NUMBER).contains(number)) {
+                Some(number) => *value = (number + 0.0, true),
+                None => {
+                    diagnostics.push(refusal(format!("`{name}` must be true, false, or a number from 0 to a billion")))
+                }
+            }
+        } else {
+            let known = self.numbers.keys().map(String::as_str).chain(self.rules.keys().copied());
+            let diagnostic = refusal(format!("there is no assumption `{name}`")).help("docs/victoria2.md lists them");
+            diagnostics.unknown(diagnostic, name, known);
+        }
+    }
+
+    pub fn number(&self, name: &str) -> f64 {
+        self.numbers[name].0
+    }
+
+    /// Whether a disputed rule is read in this way.
+    pub fn reads(&self, rule: &str, reading: &str) -> bool {
+        self.rules[rule] == reading
+    }
+
+    /// For reports: each assumption in `used` with its driving numbers and any that were changed, then each rule.
+    pub fn listed(&self, used: Topics) -> Vec<Assumption> {
+        let topics =
+            TOPICS.iter().filter(|topic| used.names().any(|name| name == topic.1)).map(|&(_, topic, summary)| {
+                let shown =
+                    self.numbers.iter().enumerate().filter(|(index, (_, value))| *index < NUMBERS.len() || value.1);
+                let values: Vec<String> = shown
+                    .filter_map(|(_, (name, value))| {
+                        Some(format!("{} {}", name.strip_prefix(topic)?.strip_prefix('.')?, value.0))
+                    })
+                    .collect();
+                (
+                    topic,
+                    if values.is_empty() { summary.to_owned() } else { format!("{summary} ({})", values.join(", ")) },
+                )
+            });
+        let scripted =
+            ("scripted", "only effects change governments, reforms, alliances, spheres and borders".to_owned());
+        let rules = self.rules.iter().map(|(name, reading)| (*name, (*reading).to_owned()));
+        topics.chain([scripted]).chain(rules).map(|(name, value)| Assumption { name: name.to_owned(), value }).collect()
+    }
+}

@@ -1,0 +1,306 @@
+//! A short way to write the model's expressions and statements, so that the meaning of a key fits on a line.
+//!
+//! What is built here has no position until [`stamp`] or [`stamp_all`] gives it that of the key that it stands for.
+
+use std::sync::Arc;
+
+use super::fields::{Field, NATION, PROVINCE};
+use crate::model::{
+    Aggregate, Binary, Duration, Expr, ExprKind, Family, KindId, ModifierId, Site, Statement, StatementKind, Symbol,
+    Target, Unary, Unit, VariableId, name_key,
+};
+use crate::source::Span;
+
+pub const NOBODY: Symbol = Symbol::NOBODY;
+/// The entity in scope.
+pub const ID: ExprKind = ExprKind::Id;
+pub const YEAR: ExprKind = ExprKind::Year;
+pub const MONTH: ExprKind = ExprKind::Month;
+
+macro_rules! operators {
+    ($($name:ident $operator:ident),*) => {$(
+        fn $name(self, other: impl Formula) -> Expr {
+            Expr::binary(Binary::$operator, self.expr(), other.expr(), Span::default())
+        }
+    )*};
+}
+
+pub trait Formula: Sized {
+    fn expr(self) -> Expr;
+
+    operators!(
+        plus Add, minus Subtract, times Multiply, over Divide, modulo Remainder, capped_at Min, raised_to Max,
+        equals Equal, differs NotEqual, below Less, above Greater, at_least GreaterOrEqual, at_most LessOrEqual
+    );
+
+    fn and(self, other: impl Formula) -> Expr {
+        ExprKind::And(vec![self.expr(), other.expr()]).expr()
+    }
+
+    fn or(self, other: impl Formula) -> Expr {
+        ExprKind::Or(vec![self.expr(), other.expr()]).expr()
+    }
+
+    /// Whether an entity-valued formula names anyone.
+    fn is_someone(self) -> Expr {
+        self.differs(NOBODY)
+    }
+
+    fn has(self, member: impl Formula) -> Expr {
+        ExprKind::Has(Box::new(self.expr()), Box::new(member.expr())).expr()
+    }
+
+    fn fold(self, fold: Aggregate, body: impl Formula) -> Expr {
+        ExprKind::Over(fold, Box::new(self.expr()), Box::new(body.expr())).expr()
+    }
+
+    fn any(self, body: impl Formula) -> Expr {
+        self.fold(Aggregate::Any, body)
+    }
+
+    fn sum(self, body: impl Formula) -> Expr {
+        self.fold(Aggregate::Sum, body)
+    }
+
+    fn count(self) -> Expr {
+        self.sum(1.0)
+    }
+
+    /// This formula's value for the entity of a kind that `id` names.
+    fn at(self, kind: KindId, id: impl Formula) -> Expr {
+        ExprKind::Within(Target::Named(kind, Box::new(id.expr())), Box::new(self.expr())).expr()
+    }
+
+    fn of(self, country: impl Formula) -> Expr {
+        self.at(NATION, country)
+    }
+
+    fn in_province(self, province: impl Formula) -> Expr {
+        self.at(PROVINCE, province)
+    }
+
+    fn seen_by(self, target: Target) -> Expr {
+        ExprKind::Within(target, Box::new(self.expr())).expr()
+    }
+}
+
+macro_rules! formulas {
+    ($($of_type:ty: $value:ident => $kind:expr,)*) => {$(
+        impl Formula for $of_type {
+            fn expr(self) -> Expr {
+                let $value = self;
+                Expr { kind: $kind, span: Span::default() }
+            }
+        }
+    )*};
+}
+
+formulas! {
+    ExprKind: kind => kind,
+    f64: number => ExprKind::Constant(number),
+    bool: truth => ExprKind::Constant(truth.into()),
+    Symbol: symbol => ExprKind::Constant(symbol.value()),
+    VariableId: variable => ExprKind::Variable(variable),
+    Field: field => ExprKind::Variable(field.id()),
+    ModifierId: modifier => ExprKind::HasModifier(modifier),
+}
+
+impl Formula for Expr {
+    fn expr(self) -> Expr {
+        self
+    }
+}
+
+impl Formula for &Expr {
+    fn expr(self) -> Expr {
+        self.clone()
+    }
+}
+
+pub fn not(condition: impl Formula) -> Expr {
+    ExprKind::Unary(Unary::Not, Box::new(condition.expr())).expr()
+}
+
+pub fn all_of(parts: impl IntoIterator<Item = Expr>) -> Expr {
+    joined(parts.into_iter().collect(), true, ExprKind::And)
+}
+
+pub fn any_of(parts: impl IntoIterator<Item = Expr>) -> Expr {
+    joined(parts.into_iter().collect(), false, ExprKind::Or)
+}
+
+fn joined(mut parts: Vec<Expr>, if_none: bool, join: fn(Vec<Expr>) -> ExprKind) -> Expr {
+    match parts.len() {
+        0 => if_none.expr(),
+        1 => parts.remove(0),
+        _ => join(parts).expr(),
+    }
+}
+
+/// Both values must be finite.
+pub fn either(condition: impl Formula, then: impl Formula, otherwise: impl Formula) -> Expr {
+    let condition = condition.expr();
+    (&condition).times(then).plus(not(condition).times(otherwise))
+}
+
+/// The months since the year 0.
+pub fn now() -> Expr {
+    YEAR.times(12.0).plus(MONTH)
+}
+
+/// What the country in scope has noted about another.
+pub fn entry(ledger: Family, country: impl Formula) -> Expr {
+    ExprKind::Element(ledger, Box::new(country.expr())).expr()
+}
+
+pub fn site(name: &str) -> Site {
+    Site(name_key(name))
+}
+
+pub fn chance(site: Site, chance: impl Formula) -> Expr {
+    ExprKind::Random(site).below(chance)
+}
+
+/// Statements, in order.
+pub type Deeds = Vec<Statement>;
+/// Statements that are compiled once, however often they are called.
+pub type Routine = Arc<[Statement]>;
+
+pub fn deed(kind: StatementKind) -> Deeds {
+    vec![Statement { kind, span: Span::default() }]
+}
+
+pub fn steps(steps: impl IntoIterator<Item = Deeds>) -> Deeds {
+    steps.into_iter().flatten().collect()
+}
+
+fn variable(place: impl Formula) -> VariableId {
+    match place.expr().kind {
+        ExprKind::Variable(variable) => variable,
+        other => unreachable!("{other:?} is not a variable"),
+    }
+}
+
+/// `place` is a variable, an entry of a ledger, or a modifier.
+pub fn set(place: impl Formula, value: impl Formula) -> Deeds {
+    let value = value.expr();
+    deed(match place.expr().kind {
+        ExprKind::Element(family, key) => StatementKind::AssignElement { family, key: *key, value },
+        ExprKind::HasModifier(modifier) if value.as_constant() == Some(0.0) => StatementKind::RemoveModifier(modifier),
+        ExprKind::HasModifier(modifier) => StatementKind::AddModifier(modifier, None),
+        place => StatementKind::Assign(variable(place), value),
+    })
+}
+
+/// Writes only a value that differs, as every write wakes those who read it.
+pub fn update(place: Field, value: impl Formula) -> Deeds {
+    let value = value.expr();
+    when(place.differs(&value), [set(place, value)])
+}
+
+pub fn add(place: impl Formula, amount: impl Formula) -> Deeds {
+    let place = place.expr();
+    set(&place, (&place).plus(amount))
+}
+
+/// Gives a modifier for a time, or for good if that is not above zero.
+pub fn grant(modifier: impl Formula, amount: f64, unit: Unit) -> Deeds {
+    match modifier.expr().kind {
+        ExprKind::HasModifier(modifier) if amount > 0.0 => {
+            deed(StatementKind::AddModifier(modifier, Some(Duration { amount: amount.expr(), unit })))
+        }
+        modifier => set(modifier, true),
+    }
+}
+
+pub fn enrol(set: Field, member: impl Formula, included: bool) -> Deeds {
+    deed(StatementKind::Include { set: set.id(), member: member.expr(), included })
+}
+
+pub fn include(set: Field, member: impl Formula) -> Deeds {
+    enrol(set, member, true)
+}
+
+pub fn exclude(set: Field, member: impl Formula) -> Deeds {
+    enrol(set, member, false)
+}
+
+pub fn clear(set: Field) -> Deeds {
+    deed(StatementKind::Clear(set.id()))
+}
+
+pub fn when(condition: impl Formula, body: impl IntoIterator<Item = Deeds>) -> Deeds {
+    when_else(condition, body, [])
+}
+
+pub fn when_else(
+    condition: impl Formula,
+    body: impl IntoIterator<Item = Deeds>,
+    otherwise: impl IntoIterator<Item = Deeds>,
+) -> Deeds {
+    deed(StatementKind::If(vec![(condition.expr(), steps(body))], steps(otherwise)))
+}
+
+/// The members of a set, or else all that exist; and of those that pass, one or all.
+pub fn visit(kind: KindId, among: Option<Expr>, condition: impl Formula, one_of: Option<Site>, body: Deeds) -> Deeds {
+    deed(StatementKind::Each { kind, among, condition: condition.expr(), one_of, body })
+}
+
+pub fn each(kind: KindId, set: impl Formula, condition: impl Formula, body: impl IntoIterator<Item = Deeds>) -> Deeds {
+    visit(kind, Some(set.expr()), condition, None, steps(body))
+}
+
+/// For every country that exists and passes.
+pub fn countries(condition: impl Formula, body: impl IntoIterator<Item = Deeds>) -> Deeds {
+    visit(NATION, None, condition, None, steps(body))
+}
+
+pub fn within(kind: KindId, id: impl Formula, body: impl IntoIterator<Item = Deeds>) -> Deeds {
+    deed(StatementKind::Within(Target::Named(kind, Box::new(id.expr())), steps(body)))
+}
+
+pub fn run(routine: &Routine) -> Deeds {
+    deed(StatementKind::Routine(routine.clone()))
+}
+
+pub fn call(routine: &Routine, other: impl Formula) -> Deeds {
+    steps([set(Field::Other, other), run(routine)])
+}
+
+/// Gives `span` to every part that has no position yet.
+pub fn stamp(expr: &mut Expr, span: Span) {
+    if expr.span != Span::default() {
+        return;
+    }
+    expr.span = span;
+    match &mut expr.kind {
+        ExprKind::Has(a, b)
+        | ExprKind::Binary(_, a, b)
+        | ExprKind::Over(_, a, b)
+        | ExprKind::Within(Target::Named(_, a), b) => [a, b].into_iter().for_each(|part| stamp(part, span)),
+        ExprKind::Unary(_, a) | ExprKind::Within(_, a) | ExprKind::Aggregate(_, _, a) | ExprKind::Element(_, a) => {
+            stamp(a, span);
+        }
+        ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter_mut().for_each(|part| stamp(part, span)),
+        _ => {}
+    }
+}
+
+pub fn stamped(mut expr: Expr, span: Span) -> Expr {
+    stamp(&mut expr, span);
+    expr
+}
+
+/// Likewise for statements. The expressions in them keep what they have, as no message points at one.
+pub fn stamp_all(statements: &mut [Statement], span: Span) {
+    for statement in statements.iter_mut().filter(|statement| statement.span == Span::default()) {
+        statement.span = span;
+        match &mut statement.kind {
+            StatementKind::If(branches, otherwise) => {
+                branches.iter_mut().map(|branch| &mut branch.1).chain([otherwise]).for_each(|it| stamp_all(it, span));
+            }
+            StatementKind::Each { body, .. } | StatementKind::Within(_, body) => stamp_all(body, span),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The events that the game itself sends, listed in `on_actions.txt`.
+
+use foldhash::HashMap;
+
+use super::assumptions::Topic;
+use super::fields::Field::{Hooked, Pick, Total};
+use super::fields::{NATION, PROVINCE};
+use super::formula::*;
+use super::grade::Uses;
+use super::lower::{Context, Lowerer, Outline};
+use super::read::syntax::{Entry, blocks};
+use super::vocabulary::Scope;
+use crate::model::{Duration, EventId, ExprKind, StatementKind, Unit};
+
+/// A rule runs before the month's queue opens, so what it sends has to wait a moment.
+const MOMENT_IN_DAYS: f64 = 0.01;
+/// The hooks that come by the calendar alone.
+const PULSES: [&str; 2] = ["on_yearly_pulse", "on_quarterly_pulse"];
+
+/// By name: draws one of the hook's events for the country in scope.
+pub struct Hooks(HashMap<String, Deeds>);
+
+impl Hooks {
+    /// What each event's draw rests on is added to `uses`.
+    pub fn lower(entries: &[Entry], outlines: &[Outline], lowerer: &mut Lowerer, uses: &mut Vec<Uses>) -> Self {
+        let mut hooks = HashMap::default();
+        for hook in blocks(entries) {
+            let (mut weighing, mut branches, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
+            lowerer.context = Context::new(hook.name(), Hooked.expr(), Scope::Country);
+            for (weight, id) in hook.entries().iter().filter_map(|entry| Some((entry.key.number()?, entry.word()?))) {
+                if let Some(&event) = id.id().and_then(|id| lowerer.ids.get(&(id, PROVINCE))) {
+                    uses[event.index()].topics.add(Topic::Hooks);
+                    continue;
+                }
+                let Some(event) = lowerer.event_with(id, NATION).filter(|_| weight > 0.0) else { continue };
+                let outline = &outlines[event.index()];
+                let draw =
+                    chance(site(&format!("{} {} {}", hook.name(), outline.id, rivals.len())), weight.over(Total));
+                // Taking each in turn with its share of the total so far leaves each with its share of the whole.
+                let weigh = [add(Total, weight), when(draw, [set(Pick, f64::from(event.0))])];
+                weighing.push(when(lowerer.eligibility(outline), weigh));
+                branches.push((Pick.equals(f64::from(event.0)), send(event)));
+                rivals.push(event);
+            }
+            let mut shared = Uses { sends: rivals, ..std::mem::take(&mut lowerer.context.uses) };
+            if !PULSES.contains(&hook.name()) {
+                shared.topics.add(Topic::Hooks);
+            }
+            uses.push(shared);
+            if !branches.is_empty() {
+                let start = [set(Hooked, ExprKind::Id), set(Total, 0.0)];
+                let end = when(Total.above(0.0), [deed(StatementKind::If(branches, Vec::new()))]);
+                let mut draw = steps(start.into_iter().chain(weighing).chain([end]));
+                stamp_all(&mut draw, hook.span);
+                hooks.insert(hook.name().to_owned(), draw);
+            }
+        }
+        Self(hooks)
+    }
+
+    /// Nothing, if the hook lists no event.
+    pub fn draw(&self, name: &str) -> Deeds {
+        self.0.get(name).cloned().unwrap_or_default()
+    }
+}
+
+fn send(event: EventId) -> Deeds {
+    deed(StatementKind::Fire(event, Some(Duration { amount: MOMENT_IN_DAYS.expr(), unit: Unit::Days })))
+}

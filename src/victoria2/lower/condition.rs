@@ -1,0 +1,131 @@
+//! Conditions.
+
+use super::Lowerer;
+use super::route::Route;
+use super::value::{Purpose, Refusal};
+use crate::model::{Expr, Factor};
+use crate::source::{Diagnostic, Span};
+use crate::victoria2::formula::*;
+use crate::victoria2::read::catalog::Class;
+use crate::victoria2::read::syntax::{Entry, Value};
+use crate::victoria2::vocabulary::{CONDITIONS, Given, Quantity, Row, Scope, Takes, Test};
+
+impl Lowerer<'_> {
+    /// All of a list must hold.
+    pub fn conditions<'e>(&mut self, entries: impl IntoIterator<Item = &'e Entry>, scope: Scope) -> Expr {
+        all_of(self.each_condition(entries, scope))
+    }
+
+    /// A block of conditions. If it is not there, it holds, and lies at `otherwise`.
+    pub(super) fn block_of_conditions(&mut self, block: Option<&Entry>, scope: Scope, otherwise: Span) -> Expr {
+        let conditions = self.conditions(block.map_or(&[][..], Entry::entries), scope);
+        stamped(conditions, block.map_or(otherwise, |block| block.span))
+    }
+
+    fn each_condition<'e>(&mut self, entries: impl IntoIterator<Item = &'e Entry>, scope: Scope) -> Vec<Expr> {
+        let lower = |entry: &Entry| {
+            let mut condition = self.condition(entry, scope)?;
+            // What `why` quotes for a scope is all of it, even if that comes down to a condition within.
+            stamp(&mut condition, entry.span);
+            Some(Expr { span: entry.span, ..condition })
+        };
+        entries.into_iter().filter_map(lower).collect()
+    }
+
+    /// `None` for a stray word.
+    fn condition(&mut self, entry: &Entry, scope: Scope) -> Option<Expr> {
+        match (entry.name(), &entry.value) {
+            (_, Value::Nothing) => {
+                self.unknown_key(&CONDITIONS, entry, "a condition", "it is skipped");
+                return None;
+            }
+            ("and", Value::Block(entries)) => return Some(self.conditions(entries, scope)),
+            ("or", Value::Block(entries)) => return Some(any_of(self.each_condition(entries, scope))),
+            ("not", Value::Block(entries)) => return Some(not(any_of(self.each_condition(entries, scope)))),
+            _ => {}
+        }
+        if let Some(route) = self.route(entry, scope, Purpose::Asking) {
+            return Some(route.ask(self.conditions(entry.entries(), route.scope)));
+        }
+        let chosen = match self.key(&CONDITIONS, entry) {
+            Some(key) => self.choose(&CONDITIONS, key, entry, scope, Purpose::Asking),
+            None => Err(self.unknown_scope(entry).unwrap_or_else(|| {
+                self.unknown_key(&CONDITIONS, entry, "a condition", "so what depends on it gets no odds");
+                Refusal::Malformed
+            })),
+        };
+        Some(match chosen {
+            Ok((row, takes, given)) => self.test(row, takes, given, scope),
+            Err(Refusal::Undefined) => false.expr(),
+            Err(Refusal::Malformed) => {
+                let key = self.written(&entry.key).to_owned();
+                self.context.uses.blocked.get_or_insert((key, entry.key.span));
+                false.expr()
+            }
+        })
+    }
+
+    /// Warns of a block that is plainly meant for a country or a province, but names none.
+    pub(super) fn unknown_scope(&mut self, entry: &Entry) -> Option<Refusal> {
+        let written = self.written(&entry.key);
+        let is_a_tag = written.len() == 3 && !written.contains(char::is_lowercase);
+        let class =
+            entry.key.id().map(|_| Class::Province).or(is_a_tag.then_some(Class::Tag)).filter(|_| entry.is_block())?;
+        self.undefined(class, &entry.key);
+        Some(Refusal::Undefined)
+    }
+
+    fn test(&self, row: &Row<Test>, takes: Takes, given: Given, scope: Scope) -> Expr {
+        let is_zero = given.x.as_constant() == Some(0.0);
+        let test = match row.meaning {
+            // An empty `FROM` is no country, and must not equal a country that is missing too.
+            _ if is_zero && matches!(takes, Takes::Nation) => false.expr(),
+            Test::Is(field) => field.expr(),
+            Test::AtLeast(field) => field.at_least(given.x),
+            Test::Equals(field) => field.equals(given.x),
+            Test::Holds(field) => field.has(given.x),
+            Test::IsTheirs(field) => field.of(given.x).equals(ID),
+            Test::Fixed(_) => match (self.kit.assumptions.number(&row.setting()), takes) {
+                (value, Takes::Number | Takes::Fields(..)) => value.at_least(given.x),
+                (value, _) => (value != 0.0).expr(),
+            },
+            Test::Asks(ask) => ask(given),
+        };
+        let test = Route::between(scope, row.home, Quantity::Any).ask(test);
+        if is_zero && matches!(takes, Takes::Truth) { not(test) } else { test }
+    }
+
+    /// The `modifier` blocks of a mean time or a weight. Any key that is not among `others` gets a warning.
+    pub(super) fn factors(&mut self, block: &Entry, scope: Scope, others: &[&str]) -> Vec<Factor> {
+        let mut factors = Vec::new();
+        for entry in block.entries().iter().filter(|entry| !others.contains(&entry.name())) {
+            match (entry.name(), entry.field("factor").and_then(|word| Some((word.number()?, word.span)))) {
+                ("modifier", Some((value, span))) => {
+                    let when = self.conditions(entry.entries().iter().filter(|it| it.name() != "factor"), scope);
+                    factors.push(Factor { value: Expr::constant(value, span), when: stamped(when, entry.span) });
+                }
+                ("modifier", None) => {
+                    let diagnostic = Diagnostic::warning("bad-value", "this modifier has no `factor` that is a number");
+                    self.diagnostics.push(diagnostic.at(entry.key.span).label("it is skipped"));
+                }
+                ("group", _) => factors.extend(self.factors(entry, scope, &[])),
+                _ => self.stray(entry, block, others),
+            }
+        }
+        factors
+    }
+
+    /// Warns of an entry that has no place in its block.
+    pub(super) fn stray(&mut self, entry: &Entry, block: &Entry, known: &[&str]) {
+        if !self.is_misplaced(entry) {
+            let message =
+                format!("`{}` means nothing directly inside `{}`", self.written(&entry.key), self.written(&block.key));
+            let diagnostic = Diagnostic::warning("unknown-key", message).at(entry.key.span).label("it is skipped");
+            self.diagnostics.unknown(
+                diagnostic.help("check the braces around it"),
+                entry.name(),
+                known.iter().copied(),
+            );
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Effects.
+
+use super::Lowerer;
+use super::route::Route;
+use super::value::{Purpose, Refusal};
+use crate::model::{Duration, EventId, ExprKind, KindId, StatementKind, Unit};
+use crate::source::Diagnostic;
+use crate::victoria2::fields::{Field, NATION, PROVINCE};
+use crate::victoria2::formula::*;
+use crate::victoria2::mentions::sent_id;
+use crate::victoria2::read::syntax::{Entry, Word, blocks};
+use crate::victoria2::vocabulary::{Act, EFFECTS, Given, Quantity, Scope};
+
+/// What follows a change of tag is done to the country under its new one.
+pub fn as_successor(deeds: Deeds) -> Deeds {
+    if deeds.is_empty() { deeds } else { within(NATION, Field::Successor, [deeds]) }
+}
+
+impl Lowerer<'_> {
+    /// The effects of a block, leaving out the fields named in `others`.
+    pub(super) fn effects(&mut self, block: &Entry, scope: Scope, others: &[&str]) -> Deeds {
+        let (mut deeds, mut may_have_moved) = (Deeds::new(), false);
+        for entry in block.entries().iter().filter(|entry| !others.contains(&entry.name())) {
+            let effect = self.effect(entry, scope);
+            let mut effect = if may_have_moved { as_successor(effect) } else { effect };
+            stamp_all(&mut effect, entry.span);
+            deeds.extend(effect);
+            may_have_moved |= scope == Scope::Country && entry.mentions("change_tag");
+        }
+        deeds
+    }
+
+    fn effect(&mut self, entry: &Entry, scope: Scope) -> Deeds {
+        match entry.name() {
+            "random" if self.number(entry, "chance").is_some() => return self.by_chance(entry, scope),
+            "random_list" if entry.is_block() => return self.by_lot(entry, scope),
+            _ => {}
+        }
+        let before = (self.context.uses.topics, self.context.uses.blocked.clone(), self.context.uses.reads.len());
+        if let Some(route) = self.route(entry, scope, Purpose::Acting) {
+            let limit = entry.get("limit").map(|_| {
+                let limits = entry.all("limit").flat_map(Entry::entries);
+                stamped(self.conditions(limits, route.scope), entry.span)
+            });
+            let body = self.effects(entry, route.scope, &["limit"]);
+            if body.is_empty() {
+                // Nothing that is played depends on the limit.
+                let uses = &mut self.context.uses;
+                uses.reads.truncate(before.2);
+                (uses.topics, uses.blocked) = (before.0, before.1);
+                return body;
+            }
+            return route.act(limit, body, self);
+        }
+        let chosen = match self.key(&EFFECTS, entry) {
+            Some(key) => self.choose(&EFFECTS, key, entry, scope, Purpose::Acting),
+            None => Err(self.unknown_scope(entry).unwrap_or_else(|| {
+                self.unknown_key(&EFFECTS, entry, "an effect", "it is skipped");
+                Refusal::Malformed
+            })),
+        };
+        match chosen {
+            Ok((row, _, given)) => {
+                let deeds = self.act(&row.meaning, given, entry, row.home);
+                if deeds.is_empty() {
+                    deeds
+                } else {
+                    Route::between(scope, row.home, Quantity::All).act(None, deeds, self)
+                }
+            }
+            Err(refusal) => {
+                self.context.uses.skips |= matches!(refusal, Refusal::Malformed);
+                Deeds::new()
+            }
+        }
+    }
+
+    fn act(&mut self, act: &Act, given: Given, entry: &Entry, home: Scope) -> Deeds {
+        match *act {
+            Act::Ignored => Deeds::new(),
+            Act::Sets(field) => set(field, given.x),
+            Act::Adds(field) => add(field, given.x),
+            Act::Enrols(field, included) => enrol(field, given.x, included),
+            Act::Turns(on) => set(given.x, on),
+            Act::Sends => self.send(entry, home.kind()).unwrap_or_default(),
+            Act::Does(does) => does(Given { site: self.site(), ..given }),
+        }
+    }
+
+    fn send(&mut self, entry: &Entry, kind: KindId) -> Option<Deeds> {
+        if self.is_misplaced(entry) {
+            return None;
+        }
+        let event = self.event_with(sent_id(entry).unwrap_or(&entry.key), kind)?;
+        let days = self.number(entry, "days").filter(|&days| days > 0.0);
+        self.context.uses.sends.push(event);
+        Some(deed(StatementKind::Fire(event, days.map(|days| Duration { amount: days.expr(), unit: Unit::Days }))))
+    }
+
+    /// The event of a kind that has an id, or else a warning.
+    pub fn event_with(&mut self, id: &Word, kind: KindId) -> Option<EventId> {
+        let find = |kind: KindId| self.ids.get(&(id.id()?, kind)).copied();
+        if let Some(event) = find(kind) {
+            return Some(event);
+        }
+        let (other, nouns) =
+            if kind == NATION { (PROVINCE, ["province", "country"]) } else { (NATION, ["country", "province"]) };
+        let message = match find(other) {
+            Some(_) => format!("event {} is a {} event, but is sent to a {}", id.text, nouns[0], nouns[1]),
+            None => format!("event {} is not defined in the mod", id.text),
+        };
+        self.diagnostics.push(Diagnostic::warning("undefined-event", message).at(id.span).label("so nothing is sent"));
+        None
+    }
+
+    fn by_chance(&mut self, entry: &Entry, scope: Scope) -> Deeds {
+        let factors = self.factors(
+            entry,
+            scope,
+            &entry.entries().iter().map(Entry::name).filter(|it| *it != "modifier").collect::<Vec<_>>(),
+        );
+        let percent = self.number(entry, "chance").unwrap_or_default().expr();
+        let percent =
+            factors.into_iter().fold(percent, |product, factor| product.times(either(factor.when, factor.value, 1.0)));
+        let body = self.effects(entry, scope, &["chance", "modifier"]);
+        if body.is_empty() { body } else { when(chance(self.site(), percent.over(100.0)), [body]) }
+    }
+
+    /// A draw has an address, so each branch sees the same number.
+    fn by_lot(&mut self, entry: &Entry, scope: Scope) -> Deeds {
+        let weight = |branch: &Entry| branch.key.number().filter(|_| branch.is_block()).map(|weight| weight.max(0.0));
+        entry.entries().iter().filter(|it| weight(it).is_none()).for_each(|it| self.stray(it, entry, &[]));
+        let (site, total) = (self.site(), entry.entries().iter().filter_map(weight).sum::<f64>());
+        let (mut reached, mut branches) = (0.0, Vec::new());
+        for (branch, weight) in blocks(entry.entries()).filter_map(|branch| Some((branch, weight(branch)?))) {
+            reached += weight;
+            branches.push((ExprKind::Random(site).times(total).below(reached), self.effects(branch, scope, &[])));
+        }
+        if branches.iter().all(|branch| branch.1.is_empty()) {
+            Deeds::new()
+        } else {
+            deed(StatementKind::If(branches, Vec::new()))
+        }
+    }
+}

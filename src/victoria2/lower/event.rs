@@ -1,0 +1,274 @@
+//! Events and decisions.
+
+use foldhash::HashMap;
+
+use super::effect::as_successor;
+use super::{Context, Lowerer, sender};
+use crate::model::{Admission, Event, EventOption, Expr, Factor, Mtth, Target, Trigger, Unit, name_key};
+use crate::source::{Diagnostic, Diagnostics, Sources, Span};
+use crate::victoria2::assumptions::Topic;
+use crate::victoria2::fields::Field;
+use crate::victoria2::formula::*;
+use crate::victoria2::read::syntax::{Entry, Word};
+use crate::victoria2::vocabulary::Scope;
+
+const EVENT_FIELDS: [&str; 19] = [
+    "id",
+    "title",
+    "desc",
+    "picture",
+    "trigger",
+    "mean_time_to_happen",
+    "is_triggered_only",
+    "fire_only_once",
+    "immediate",
+    "option",
+    "allow_multiple_instances",
+    "election",
+    "issue_group",
+    "major",
+    "news",
+    "news_title",
+    "news_desc_long",
+    "news_desc_medium",
+    "news_desc_short",
+];
+const DECISION_FIELDS: [&str; 11] = [
+    "potential",
+    "allow",
+    "effect",
+    "ai_will_do",
+    "picture",
+    "alert",
+    "news",
+    "news_title",
+    "news_desc_long",
+    "news_desc_medium",
+    "news_desc_short",
+];
+/// Stands for a mean time of zero where that is read as never. It is finite, so that zeros may multiply it.
+const AGES: f64 = 1e9;
+
+/// What must be known of an event or a decision before anything that mentions it is lowered.
+pub struct Outline<'e> {
+    /// As scripts write it, but for a repeat, which is followed by `#` and its number.
+    pub id: String,
+    pub name: &'e Word,
+    pub entry: &'e Entry,
+    pub scope: Scope,
+    pub is_decision: bool,
+}
+
+/// Finds every definition, and returns them in byte order of their ids.
+pub fn outline<'e>(
+    events: &'e [Entry],
+    decisions: &'e [Entry],
+    sources: &Sources,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Outline<'e>> {
+    let mut outlines = Vec::new();
+    let mut skip = |entry: &Entry, code: &'static str, problem: &str| {
+        let diagnostic = Diagnostic::warning(code, format!("`{}` {problem}", sources.text(entry.key.span)));
+        diagnostics.push(diagnostic.at(entry.key.span).label("it is skipped"));
+    };
+    for entry in events {
+        let scope = [("country_event", Scope::Country), ("province_event", Scope::Province)];
+        match (scope.iter().find(|it| it.0 == entry.name() && entry.is_block()), entry.field("id")) {
+            (Some(&(_, scope)), Some(name)) => {
+                let id = name.id().map_or_else(|| name.text.clone(), |id| id.to_string());
+                outlines.push(Outline { id, name, entry, scope, is_decision: false });
+            }
+            (Some(_), None) => skip(entry, "missing-field", "has no `id`"),
+            (None, _) => skip(entry, "brace", "is outside any event"),
+        }
+    }
+    for list in decisions {
+        if list.name() != "political_decisions" {
+            skip(list, "brace", "is outside `political_decisions`");
+            continue;
+        }
+        for entry in list.entries() {
+            if entry.is_block() {
+                let id = sources.text(entry.key.span).to_owned();
+                outlines.push(Outline { id, name: &entry.key, entry, scope: Scope::Country, is_decision: true });
+            } else {
+                skip(entry, "brace", "is outside any decision");
+            }
+        }
+    }
+    let mut seen: HashMap<String, (Span, usize)> = HashMap::default();
+    for outline in &mut outlines {
+        let (first, count) = seen.entry(outline.id.to_ascii_lowercase()).or_insert((outline.name.span, 0));
+        *count += 1;
+        if *count > 1 {
+            let diagnostic = Diagnostic::warning("repeated-id", format!("the id `{}` is used twice", outline.id));
+            outline.id = format!("{}#{count}", outline.id);
+            let diagnostic = diagnostic.at(outline.name.span).label(format!("this one goes by `{}`", outline.id));
+            diagnostics.push(diagnostic.related(*first, "first used here").help("give each an id of its own"));
+        }
+    }
+    outlines.sort_by(|a, b| a.id.cmp(&b.id));
+    outlines
+}
+
+/// Where something would be written if it were.
+fn after(span: Span) -> Span {
+    Span { start: span.end, ..span }
+}
+
+impl Lowerer<'_> {
+    /// `is_sent` says whether any effect sends it. What it uses is left in the context.
+    pub fn definition(&mut self, outline: &Outline, is_sent: bool) -> Event {
+        let &Outline { ref id, name, entry, scope, is_decision } = outline;
+        let this = ID.seen_by(Target::This);
+        self.context = Context { from: is_sent.then(sender), is_decision, ..Context::new(id, this, scope) };
+        let fields: &[&str] = if is_decision { &DECISION_FIELDS } else { &EVENT_FIELDS };
+        entry.entries().iter().filter(|it| !fields.contains(&it.name())).for_each(|it| self.stray(it, entry, fields));
+
+        let reads = |rule: &str, reading: &str| !is_decision && self.kit.assumptions.reads(rule, reading);
+        let when_fired = Admission {
+            eligibility: reads("fired_trigger", "checked"),
+            limits: reads("fired_once", "honoured"),
+            once_a_day: !is_decision && !entry.says_yes("allow_multiple_instances"),
+            forwarded_by: (scope == Scope::Country).then_some(Field::Successor.id()),
+        };
+        let (trigger, eligibility) = match is_decision {
+            true => (Trigger::Decision { willing: self.willingness(entry) }, self.availability(entry)),
+            false if entry.says_yes("is_triggered_only") && !when_fired.eligibility => {
+                // Only a hook looks at its trigger, but a mistake in that is still worth a warning.
+                self.eligibility(outline);
+                self.context.uses = Default::default();
+                (Trigger::FiredOnly, stamped(true.expr(), name.span))
+            }
+            false if entry.says_yes("is_triggered_only") => (Trigger::FiredOnly, self.eligibility(outline)),
+            false => (Trigger::Mtth(self.mtth(outline)), self.eligibility(outline)),
+        };
+        if scope == Scope::Country && entry.mentions("change_tag") {
+            self.context.this = Field::Successor.seen_by(Target::This);
+        }
+        let first = || entry.all(if is_decision { "effect" } else { "immediate" });
+        let immediate = steps(first().map(|block| self.effects(block, scope, &[])));
+        let may_have_moved = scope == Scope::Country && first().any(|block| block.mentions("change_tag"));
+        let options = entry.all("option").filter(|_| !is_decision);
+        let options =
+            options.zip(1..).map(|(option, number)| self.option(outline, option, number, may_have_moved)).collect();
+        let text = |field: &str| match is_decision {
+            true => self.texts.get(&format!("{}_{field}", name.text)).cloned(),
+            false => entry.field(field).map(|key| self.text(key)),
+        };
+        Event {
+            id: id.clone(),
+            span: name.span,
+            definition: entry.span,
+            kind: scope.kind(),
+            title: text("title"),
+            description: text("desc"),
+            image: entry.field("picture").map(|picture| self.written(picture).to_owned()),
+            eligibility,
+            limit: None,
+            global_limit: entry.says_yes("fire_only_once").then_some(1),
+            trigger,
+            when_fired,
+            immediate,
+            secret: Vec::new(),
+            options,
+            grade: None,
+        }
+    }
+
+    /// Many titles are written out, in place of a key.
+    fn text(&self, key: &Word) -> String {
+        self.texts.get(&key.text).map_or(self.written(key), String::as_str).to_owned()
+    }
+
+    pub fn eligibility(&mut self, Outline { entry, scope, name, .. }: &Outline) -> Expr {
+        let trigger = self.block_of_conditions(entry.get("trigger"), *scope, name.span);
+        match entry.get("election").filter(|_| entry.says_yes("election") && *scope == Scope::Country) {
+            Some(election) => stamped(self.conditions([election], *scope).and(&trigger), trigger.span),
+            None => trigger,
+        }
+    }
+
+    fn availability(&mut self, decision: &Entry) -> Expr {
+        let blocks = ["potential", "allow"]
+            .map(|it| self.block_of_conditions(decision.get(it), Scope::Country, decision.key.span));
+        stamped(all_of(blocks), decision.key.span)
+    }
+
+    fn mtth(&mut self, outline: &Outline) -> Mtth {
+        let mut mtth = Mtth { amount: 0.0, unit: Unit::Days, span: after(outline.name.span), factors: Vec::new() };
+        if let Some(block) = outline.entry.get("mean_time_to_happen") {
+            mtth.factors = self.factors(block, outline.scope, &Unit::ALL.map(Unit::name));
+            let written =
+                |entry: &Entry| Some((Unit::named(entry.name())?, entry.word()?.number()?, entry.word()?.span));
+            match block.entries().iter().rev().find_map(written) {
+                Some(written) => (mtth.unit, mtth.amount, mtth.span) = written,
+                None => self.diagnostics.push(
+                    Diagnostic::warning("missing-field", "this mean time has no `days`, `months` or `years`")
+                        .at(block.key.span)
+                        .label("it is taken to be zero"),
+                ),
+            }
+            let floor = if self.kit.assumptions.reads("mtth_zero", "never") { AGES } else { 0.0 };
+            mtth.amount = if mtth.amount > 0.0 { mtth.amount } else { floor };
+            raise_to(floor, &mut mtth.factors);
+        }
+        if mtth.months() < Unit::Days.to_months(30.0) {
+            self.context.uses.topics.add(Topic::Tick);
+        }
+        mtth
+    }
+
+    /// The `factor` of an `ai_chance` or an `ai_will_do`, and its modifiers.
+    fn weight(&mut self, block: &Entry, scope: Scope) -> (Expr, Vec<Factor>) {
+        let written = block.field("factor").or(block.field("base")).or(block.word());
+        let base = written.and_then(|word| Some(Expr::constant(word.number()?.max(0.0), word.span)));
+        let mut factors = self.factors(block, scope, &["factor", "base"]);
+        raise_to(0.0, &mut factors);
+        (base.unwrap_or(Expr::constant(1.0, after(block.key.span))), factors)
+    }
+
+    fn willingness(&mut self, decision: &Entry) -> Expr {
+        let Some(block) = decision.get("ai_will_do") else { return stamped(true.expr(), decision.key.span) };
+        let (base, factors) = self.weight(block, Scope::Country);
+        let willing = if self.kit.assumptions.reads("ai_will_do", "chance") {
+            // One draw a month serves all of a country's decisions, as each reads other digits of it.
+            let stride = (name_key(&self.context.name) % (1 << 20) + (1 << 10)) as f64;
+            let whim = Field::Whim.times(stride).modulo(1.0);
+            whim.below(factors.into_iter().fold(base, |product, it| product.times(either(it.when, it.value, 1.0))))
+        } else {
+            let vetoes = factors.into_iter().filter(|factor| factor.value.as_constant() == Some(0.0));
+            all_of([base.above(0.0)].into_iter().chain(vetoes.map(|veto| stamped(not(&veto.when), veto.when.span))))
+        };
+        stamped(willing, block.span)
+    }
+
+    fn option(&mut self, outline: &Outline, option: &Entry, number: usize, may_have_moved: bool) -> EventOption {
+        (self.context.name, self.context.draws) = (format!("{} option {number}", outline.id), 0);
+        let unweighted = f64::from(self.kit.assumptions.reads("missing_ai_chance", "equal"));
+        let (weight, factors) = match option.get("ai_chance") {
+            Some(block) => self.weight(block, outline.scope),
+            None => (Expr::constant(unweighted, after(option.key.span)), Vec::new()),
+        };
+        let effect = self.effects(option, outline.scope, &["name", "ai_chance"]);
+        let mut effect = if may_have_moved { as_successor(effect) } else { effect };
+        stamp_all(&mut effect, option.span);
+        EventOption {
+            id: None,
+            text: option.field("name").map(|key| self.text(key)).unwrap_or_default(),
+            hover_text: None,
+            when: stamped(true.expr(), option.key.span),
+            weight,
+            factors,
+            effect,
+            secret: Vec::new(),
+        }
+    }
+}
+
+/// Gives the value `floor` to each factor that is not above zero.
+fn raise_to(floor: f64, factors: &mut [Factor]) {
+    for Factor { value, .. } in factors.iter_mut().filter(|factor| factor.value.as_constant() <= Some(0.0)) {
+        *value = Expr::constant(floor, value.span);
+    }
+}

@@ -1,0 +1,140 @@
+//! Turns events and decisions into the model's, by the rows of the vocabulary.
+
+mod condition;
+mod effect;
+mod event;
+mod route;
+mod value;
+
+use foldhash::HashMap;
+
+pub use event::{Outline, outline};
+
+use super::assumptions::Topic;
+use super::fields::{Field, NATION, PROVINCE};
+use super::formula::*;
+use super::grade::Uses;
+use super::kit::Kit;
+use super::read::catalog::{Catalog, Class};
+use super::read::localisation::Texts;
+use super::read::map::Map;
+use super::read::syntax::{Entry, Word};
+use super::start::Stage;
+use super::vocabulary::{CLASS_KEYS, Row, SCOPES, Scope, Table};
+use crate::model::{EventId, Expr, KindId, Site, Target};
+use crate::source::{Diagnostic, Diagnostics, Sources};
+
+/// Whom `THIS` and `FROM` mean in what is being lowered, and what it has used so far.
+pub struct Context {
+    /// Draws are addressed by this and their number.
+    name: String,
+    draws: u32,
+    this: Expr,
+    this_scope: Scope,
+    /// `None` if nothing sends the event.
+    from: Option<Expr>,
+    is_decision: bool,
+    /// How many inventions' limits are being lowered, one within another.
+    inventions: usize,
+    pub uses: Uses,
+}
+
+impl Context {
+    pub fn new(name: &str, this: Expr, this_scope: Scope) -> Self {
+        let name = name.to_owned();
+        Self { name, draws: 0, this, this_scope, from: None, is_decision: false, inventions: 0, uses: Uses::default() }
+    }
+
+    fn this_country(&self) -> Expr {
+        match self.this_scope {
+            Scope::Country => self.this.clone(),
+            _ => Field::Owner.in_province(&self.this),
+        }
+    }
+}
+
+/// The country that sent the event, or that owns the province which did. One of the two terms is nobody, which is 0.
+fn sender() -> Expr {
+    let id = ID.seen_by(Target::From);
+    Field::Successor.at(NATION, &id).plus(Field::Owner.at(PROVINCE, id))
+}
+
+pub struct Lowerer<'a> {
+    pub stage: &'a mut Stage,
+    pub kit: &'a Kit,
+    pub catalog: &'a Catalog,
+    pub map: &'a Map,
+    pub texts: &'a Texts,
+    pub sources: &'a Sources,
+    pub diagnostics: &'a mut Diagnostics,
+    /// By the id that scripts use: the first event that has it.
+    pub ids: HashMap<(u64, KindId), EventId>,
+    pub context: Context,
+}
+
+/// A key as the tables spell it, and the class of names that it is in, if any.
+#[derive(Clone, Copy)]
+struct Key<'e> {
+    spelling: &'e str,
+    class: Option<Class>,
+}
+
+impl<'a> Lowerer<'a> {
+    /// A word as its author spelt it.
+    fn written(&self, word: &Word) -> &'a str {
+        self.sources.text(word.span).trim_matches('"')
+    }
+
+    fn site(&mut self) -> Site {
+        self.context.draws += 1;
+        site(&format!("{} {}", self.context.name, self.context.draws))
+    }
+
+    fn rest_on<M>(&mut self, row: &Row<M>) {
+        if let Some(topic) = row.topic.filter(|&topic| topic != Topic::Adjacency || !self.map.is_drawn) {
+            self.context.uses.topics.add(topic);
+        }
+    }
+
+    /// How a table has a key, if it does. Its own words come first.
+    fn key<'e, M>(&self, table: &Table<M>, entry: &'e Entry) -> Option<Key<'e>> {
+        if table.has(entry.name()) && !entry.name().starts_with('<') {
+            return Some(Key { spelling: entry.name(), class: None });
+        }
+        let is_one = |class: Class| self.catalog.find(class, &value::canonical(class, &entry.key)).is_some();
+        let (class, spelling) =
+            CLASS_KEYS.into_iter().find(|&(class, spelling)| table.has(spelling) && is_one(class))?;
+        Some(Key { spelling, class: Some(class) })
+    }
+
+    /// Warns of a key that neither `table` nor the scopes have. `noun` is what it should have been.
+    fn unknown_key<M>(&mut self, table: &Table<M>, entry: &Entry, noun: &str, outcome: &str) {
+        let written = self.written(&entry.key);
+        if self.is_misplaced(entry) {
+            return;
+        }
+        let message = match entry.value {
+            super::read::syntax::Value::Nothing => format!("`{written}` stands alone, with no `=`"),
+            _ => format!("`{written}` is not {noun}, or a name defined in the mod"),
+        };
+        let diagnostic = Diagnostic::warning("unknown-key", message).at(entry.key.span).label(outcome);
+        let classes = CLASS_KEYS.into_iter().filter(|it| table.has(it.1) && it.0 != Class::Province);
+        let names = classes.flat_map(|(class, _)| self.catalog.names(class));
+        let words = table.keys().chain(SCOPES.keys()).map(|key| -> &str { key });
+        self.diagnostics.unknown(diagnostic, entry.name(), words.chain(names));
+    }
+
+    /// Warns if an entry is a definition, or a part of one, that a missing brace has put inside something else.
+    fn is_misplaced(&mut self, entry: &Entry) -> bool {
+        const PARTS: [&str; 7] =
+            ["option", "trigger", "mean_time_to_happen", "potential", "allow", "effect", "ai_will_do"];
+        let is_part = |entry: &Entry| entry.is_block() && PARTS.contains(&entry.name());
+        let is_misplaced = is_part(entry) || entry.entries().iter().any(is_part);
+        if is_misplaced {
+            let message = format!("`{}` is inside a block that it cannot belong to", self.written(&entry.key));
+            let diagnostic = Diagnostic::warning("brace", message).at(entry.key.span).label("so it is never read");
+            self.diagnostics.push(diagnostic.help("look for a missing `}` above it, and one too many below"));
+        }
+        is_misplaced
+    }
+}

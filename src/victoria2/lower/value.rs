@@ -1,0 +1,242 @@
+//! Reads the value of a key, in one of the forms that its rows take.
+
+use std::borrow::Cow;
+
+use super::{Key, Lowerer};
+use crate::model::{Expr, Site, Symbol, Type};
+use crate::source::Diagnostic;
+use crate::victoria2::assumptions::Topic;
+use crate::victoria2::fields::{CULTURE, Field, PARTY};
+use crate::victoria2::formula::*;
+use crate::victoria2::mentions::Mark;
+use crate::victoria2::read::catalog::Class;
+use crate::victoria2::read::syntax::{Entry, Word};
+use crate::victoria2::vocabulary::{Given, Row, Scope, Table, Takes};
+
+/// Inventions that require one another are followed this far; mutually exclusive ones would never end.
+const MAX_INVENTION_DEPTH: usize = 2;
+
+/// Whether a flag, a variable or a modifier is being read or written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Asking,
+    Acting,
+}
+
+/// Why a value was refused. Either way, it has been reported.
+pub enum Refusal {
+    /// It names something that does not exist, so a test fails and an effect does nothing.
+    Undefined,
+    /// Nobody knows what the game makes of it.
+    Malformed,
+}
+
+/// A name as the catalog has it.
+pub fn canonical(class: Class, word: &Word) -> Cow<'_, str> {
+    match word.id().filter(|_| class == Class::Province && word.text.starts_with(['0', '+'])) {
+        Some(id) => id.to_string().into(),
+        None => word.text.as_str().into(),
+    }
+}
+
+fn described(takes: Takes) -> String {
+    match takes {
+        Takes::Number => "a number".into(),
+        Takes::Truth => "`yes` or `no`".into(),
+        Takes::Fields(main, _, number, None) => format!("`{{ {main} = ... {number} = ... }}`"),
+        Takes::Fields(main, ..) => format!("a block with `{main}`"),
+        _ => format!("the name of a {}", class_of(takes).unwrap_or(Class::Other).noun())
+            .replace("of a name", "of something"),
+    }
+}
+
+/// The class of the names that a form takes.
+fn class_of(takes: Takes) -> Option<Class> {
+    match takes {
+        Takes::Nation | Takes::Theirs(_) | Takes::TheirGroup => Some(Class::Tag),
+        Takes::Name(class) | Takes::Known(class) => Some(class),
+        Takes::Marked(Mark::Modifier) => Some(Class::Modifier),
+        Takes::Seats => Some(Class::Ideology),
+        Takes::Stage => Some(Class::IssueOption),
+        _ => None,
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    /// The nearest row of a key that takes the value written, the form in which it does, and what that gives.
+    pub(super) fn choose<M>(
+        &mut self,
+        table: &Table<M>,
+        key: Key,
+        entry: &Entry,
+        scope: Scope,
+        purpose: Purpose,
+    ) -> Result<(&'static Row<M>, Takes, Given<'a>), Refusal> {
+        let forms = || table.rows(key.spelling, scope).flat_map(|row| row.takes.iter().map(move |&takes| (row, takes)));
+        for (row, takes) in forms() {
+            let mut given = Given { key: NOBODY.expr(), x: NOBODY.expr(), n: 0.0.expr(), site: Site(0), kit: self.kit };
+            if self.read(takes, entry, row.home, purpose, &mut given).is_some() {
+                if !matches!(takes, Takes::Stage) {
+                    given.key = self.key_value(key, &entry.key, purpose);
+                }
+                self.rest_on(row);
+                return Ok((row, takes, given));
+            }
+        }
+        Err(self.refuse(entry, &forms().map(|form| form.1).collect::<Vec<Takes>>()))
+    }
+
+    fn refuse(&mut self, entry: &Entry, forms: &[Takes]) -> Refusal {
+        let named = |takes: &Takes| match *takes {
+            Takes::Fields(main, inner, number, default)
+                if default.is_some() || self.number(entry, number).is_some() =>
+            {
+                class_of(*inner).zip(entry.field(main))
+            }
+            takes => class_of(takes).zip(entry.word()),
+        };
+        // Three capitals are meant as a tag, and a number as a province, even where another name would do.
+        let suits = |(class, word): &(Class, &Word)| match class {
+            Class::Tag => word.text.len() == 3 && word.truth().is_none(),
+            Class::Province => word.id().is_some(),
+            _ => word.truth().is_none(),
+        };
+        let any_name = forms.iter().filter_map(named).find(|(_, word)| word.truth().is_none());
+        if let Some((class, word)) = forms.iter().filter_map(named).find(suits).or(any_name) {
+            self.undefined(class, word);
+            return Refusal::Undefined;
+        }
+        if !self.is_misplaced(entry) {
+            let wanted = forms.first().map_or(String::new(), |&takes| described(takes));
+            let message = format!("`{}` takes {wanted}", self.written(&entry.key));
+            self.diagnostics.push(Diagnostic::warning("bad-value", message).at(entry.span));
+        }
+        Refusal::Malformed
+    }
+
+    pub(super) fn undefined(&mut self, class: Class, word: &Word) {
+        let message = format!("the {} `{}` is not defined in the mod", class.noun(), self.written(word));
+        let diagnostic = Diagnostic::warning("undefined-name", message).at(word.span);
+        // Any short code is a slip away from another, so a near one says nothing.
+        let known = self.catalog.names(class).filter(|_| !matches!(class, Class::Tag | Class::Province));
+        self.diagnostics.unknown(diagnostic, &word.text, known);
+    }
+
+    pub(super) fn number(&self, block: &Entry, field: &str) -> Option<f64> {
+        block.field(field)?.number()
+    }
+
+    fn read(&mut self, takes: Takes, entry: &Entry, home: Scope, purpose: Purpose, given: &mut Given) -> Option<()> {
+        let word = match takes {
+            Takes::Anything => return Some(()),
+            Takes::Fields(main, inner, number, default) => {
+                given.n = self.number(entry, number).or(default)?.expr();
+                return self.read(*inner, entry.get(main)?, home, purpose, given);
+            }
+            _ => entry.word()?,
+        };
+        given.x = match takes {
+            Takes::Number => word.number()?.expr(),
+            Takes::Truth => word.truth()?.expr(),
+            Takes::Nation => self.country(word, home)?,
+            Takes::Theirs(field) => field.of(self.country(word, home)?),
+            Takes::TheirGroup => Field::Group.at(CULTURE, Field::PrimaryCulture.of(self.country(word, home)?)),
+            Takes::Name(class) => self.name(class, word)?,
+            Takes::Marked(mark) => self.mark(mark, word, purpose)?,
+            Takes::Known(class) => {
+                self.catalog.find(class, &word.text).map(|_| self.knowledge(class, word, purpose))?
+            }
+            Takes::Switch(noun) => self.stage.global(&format!("{noun} {}", word.text), Type::Boolean).expr(),
+            Takes::Seats => self.kit.slots.seats.get(&word.text)?.1.expr(),
+            Takes::Stage => {
+                let reform = &self.catalog.find(Class::IssueOption, &word.text)?.parent;
+                given.key = self.kit.slots.reforms.get(reform)?.expr();
+                self.stage.world.symbol(&word.text).expr()
+            }
+            Takes::Keyword(keyword) => (word.text == keyword).then(|| NOBODY.expr())?,
+            Takes::Anything | Takes::Fields(..) => return None,
+        };
+        Some(())
+    }
+
+    pub(super) fn country(&self, word: &Word, home: Scope) -> Option<Expr> {
+        Some(match word.text.as_str() {
+            "this" => self.context.this_country(),
+            "from" => self.context.from.clone().unwrap_or(NOBODY.expr()),
+            "owner" if home == Scope::Province => Field::Owner.expr(),
+            "this_union" => Field::Union.at(CULTURE, Field::PrimaryCulture.of(self.context.this_country())),
+            tag => self.stage.country(tag)?.expr(),
+        })
+    }
+
+    /// A region is read as whether the province in scope lies in it.
+    fn name(&mut self, class: Class, word: &Word) -> Option<Expr> {
+        if self.catalog.find(class, &canonical(class, word)).is_none() && self.catalog.is_complete(class) {
+            return None;
+        }
+        Some(match class {
+            Class::Province => self.stage.province(word.id()?)?.expr(),
+            Class::Region => {
+                let region = self.stage.world.symbol(&word.text);
+                let guests =
+                    self.provinces_of(word).into_iter().filter(|&it| self.stage.named(it, Field::Region) != region);
+                any_of([Field::Region.equals(region)].into_iter().chain(guests.map(|guest| ID.equals(guest))))
+            }
+            _ => self.stage.world.symbol(&word.text).expr(),
+        })
+    }
+
+    fn provinces_of(&self, region: &Word) -> Vec<Symbol> {
+        self.map.regions.get(&region.text).into_iter().flatten().filter_map(|&id| self.stage.province(id)).collect()
+    }
+
+    fn mark(&mut self, mark: Mark, word: &Word, purpose: Purpose) -> Option<Expr> {
+        let name = word.text.as_str();
+        let place = match mark {
+            Mark::CountryFlag | Mark::ProvinceFlag => self.stage.flag(name).expr(),
+            Mark::GlobalFlag => self.stage.global(name, Type::Boolean).expr(),
+            Mark::Variable => self.kit.slots.counters.get(name)?.expr(),
+            Mark::Modifier => self.name(Class::Modifier, word).map(|_| self.stage.world.modifier(name))?.expr(),
+        };
+        let uses = &mut self.context.uses;
+        if purpose == Purpose::Asking { &mut uses.reads } else { &mut uses.writes }.push((mark, name.to_owned()));
+        Some(place)
+    }
+
+    /// An invention is also known by whoever could discover it.
+    fn knowledge(&mut self, class: Class, word: &Word, purpose: Purpose) -> Expr {
+        let known = self.stage.knowledge(&word.text).expr();
+        let is_open = purpose == Purpose::Asking
+            && class == Class::Invention
+            && self.context.inventions < MAX_INVENTION_DEPTH
+            && self.kit.assumptions.number("inventions.discovered") != 0.0;
+        let Some(limit) = self.catalog.find(class, &word.text).and_then(|it| it.get("limit")).filter(|_| is_open)
+        else {
+            return known;
+        };
+        self.context.uses.topics.add(Topic::Inventions);
+        self.context.inventions += 1;
+        let limit = self.conditions(limit.entries(), Scope::Country);
+        self.context.inventions -= 1;
+        known.or(Field::Civilized.and(limit))
+    }
+
+    /// What a key itself stands for.
+    pub(super) fn key_value(&mut self, key: Key, word: &Word, purpose: Purpose) -> Expr {
+        let slots = &self.kit.slots;
+        match key.class {
+            None => self.context.from.clone().unwrap_or_else(|| self.context.this_country()),
+            Some(Class::Tag) => self.stage.country(&word.text).unwrap_or_default().expr(),
+            Some(Class::Region) => {
+                let set = self.stage.global(&format!("region {}", word.text), Type::Set);
+                self.provinces_of(word).into_iter().for_each(|it| self.stage.enrol(NOBODY, set, it, true));
+                set.expr()
+            }
+            Some(class @ (Class::Technology | Class::Invention)) => self.knowledge(class, word, purpose),
+            Some(Class::Reform) => slots.reforms[&word.text].expr(),
+            Some(Class::PartyIssue) => slots.positions[&word.text].at(PARTY, Field::RulingParty),
+            Some(Class::Ideology) => slots.seats[&word.text].1.expr(),
+            Some(class) => self.name(class, word).unwrap_or(NOBODY.expr()),
+        }
+    }
+}

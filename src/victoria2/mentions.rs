@@ -1,0 +1,90 @@
+//! Which flags, variables and events the files speak of, wherever they do; and the mistakes that this shows.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+
+use super::read::syntax::{Entry, Word};
+use crate::source::{Diagnostic, Diagnostics, Sources, Span};
+
+/// Something with a name, that effects write and conditions read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Mark {
+    CountryFlag,
+    GlobalFlag,
+    ProvinceFlag,
+    Variable,
+    Modifier,
+}
+
+/// Each kind of flag, with the word for it in its keys.
+const FLAGS: [(Mark, &str); 3] =
+    [(Mark::CountryFlag, "country"), (Mark::GlobalFlag, "global"), (Mark::ProvinceFlag, "province")];
+
+#[derive(Default)]
+pub struct Mentions {
+    set: BTreeSet<(Mark, String)>,
+    /// With the first test in each file.
+    tested: BTreeMap<(Mark, String), Vec<Span>>,
+    pub variables: BTreeSet<String>,
+    pub sent: HashSet<u64>,
+}
+
+/// The id of the event that an effect sends.
+pub fn sent_id(effect: &Entry) -> Option<&Word> {
+    effect.word().or_else(|| effect.field("id"))
+}
+
+impl Mentions {
+    pub fn notice(&mut self, entries: &[Entry]) {
+        for entry in entries {
+            match (entry.name(), entry.word()) {
+                ("country_event" | "province_event", _) => self.sent.extend(sent_id(entry).and_then(Word::id)),
+                ("which", Some(word)) => _ = self.variables.insert(word.text.clone()),
+                (key, Some(word)) => _ = self.notice_flag(key, word),
+                _ => {}
+            }
+            self.notice(entry.entries());
+        }
+    }
+
+    fn notice_flag(&mut self, key: &str, name: &Word) -> Option<()> {
+        let (verb, kind) = key.strip_suffix("_flag")?.split_once('_')?;
+        let flag = (FLAGS.iter().find(|flag| flag.1 == kind)?.0, name.text.clone());
+        if verb == "set" {
+            self.set.insert(flag);
+        } else if verb == "has" {
+            let tests = self.tested.entry(flag).or_default();
+            tests.extend(tests.last().is_none_or(|last| last.file != name.span.file).then_some(name.span));
+        }
+        Some(())
+    }
+
+    pub fn flags_set(&self) -> impl Iterator<Item = &(Mark, String)> {
+        self.set.iter()
+    }
+
+    /// Warns of each flag that is tested but never set.
+    pub fn lint(&self, sources: &Sources, diagnostics: &mut Diagnostics) {
+        for ((mark, name), tests) in self.tested.iter().filter(|(flag, _)| !self.set.contains(flag)) {
+            let kind = FLAGS.iter().find(|flag| flag.0 == *mark).map_or("", |flag| flag.1);
+            let namesake = FLAGS.iter().find(|other| self.set.contains(&(other.0, name.clone())));
+            let known = self.set.iter().filter(|flag| flag.0 == *mark).map(|flag| flag.1.as_str());
+            let near = namesake.is_none().then(|| crate::source::nearest(name, known)).flatten();
+            for &span in tests {
+                let written = sources.text(span).trim_matches('"');
+                let diagnostic = match namesake {
+                    Some((_, other)) => {
+                        let message = format!("`{written}` is tested as a {kind} flag, but only set as a {other} flag");
+                        Diagnostic::warning("flag-wrong-kind", message)
+                            .help(format!("test it with `has_{other}_flag`, or set it with `set_{kind}_flag`"))
+                    }
+                    None => Diagnostic::warning("flag-never-set", format!("nothing sets the {kind} flag `{written}`"))
+                        .help(format!("set it with `set_{kind}_flag`, or remove the test"))
+                        .did_you_mean(near),
+                };
+                diagnostics.push(diagnostic.at(span).label("so this test never passes"));
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The names that a mod defines. Many of them can be keys, so they are read before any event.
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+use super::files::Files;
+use super::syntax::{self, Day, Entry, Word, blocks};
+
+/// What a name can stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Class {
+    Tag,
+    Province,
+    Region,
+    Continent,
+    Culture,
+    CultureGroup,
+    Religion,
+    Government,
+    Ideology,
+    Good,
+    PopType,
+    NationalValue,
+    Technology,
+    Invention,
+    Reform,
+    PartyIssue,
+    /// A stage of a reform, or a position on a party issue.
+    IssueOption,
+    Modifier,
+    /// Any name at all.
+    Other,
+}
+
+impl Class {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Tag => "country",
+            Self::Province => "land province",
+            Self::Region => "region",
+            Self::Continent => "continent",
+            Self::Culture => "culture",
+            Self::CultureGroup => "culture group",
+            Self::Religion => "religion",
+            Self::Government => "government",
+            Self::Ideology => "ideology",
+            Self::Good => "good",
+            Self::PopType => "pop type",
+            Self::NationalValue => "national value",
+            Self::Technology => "technology",
+            Self::Invention => "invention",
+            Self::Reform => "reform",
+            Self::PartyIssue => "party issue",
+            Self::IssueOption => "reform or party position",
+            Self::Modifier => "modifier",
+            Self::Other => "name",
+        }
+    }
+}
+
+/// A name's definition, and the name of the block around it.
+pub struct Definition {
+    pub parent: String,
+    pub entry: Option<Entry>,
+}
+
+impl Definition {
+    pub fn get(&self, name: &str) -> Option<&Entry> {
+        self.entry.as_ref()?.get(name)
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Word> {
+        self.get(name)?.word()
+    }
+
+    pub fn number(&self, name: &str) -> Option<f64> {
+        self.field(name)?.number()
+    }
+}
+
+type Definitions = IndexMap<String, Definition, foldhash::fast::RandomState>;
+
+#[derive(Default)]
+pub struct Catalog {
+    classes: HashMap<Class, Definitions>,
+    /// The classes that no file defines, and whose names are gathered from their uses.
+    inferred: Vec<Class>,
+    defines: HashMap<String, String>,
+}
+
+impl Catalog {
+    pub fn read(files: &mut Files) -> Self {
+        let mut catalog = Self::default();
+        for line in files.text("common/defines.lua").split(['\r', '\n']) {
+            let Some((name, value)) = line.split("--").next().and_then(|code| code.split_once('=')) else { continue };
+            let value = value.trim_matches([' ', '\t', ',', '\'', '"']);
+            catalog.defines.entry(name.trim().to_ascii_lowercase()).or_insert(value.to_owned());
+        }
+        for entry in files.entries("common/countries.txt") {
+            if entry.word().is_some() && entry.name() != "dynamic_tags" {
+                catalog.define(Class::Tag, "", entry);
+            }
+        }
+        let flat = [
+            (Class::Government, files.entries("common/governments.txt")),
+            (Class::NationalValue, files.entries("common/nationalvalues.txt")),
+            (Class::Modifier, files.entries("common/event_modifiers.txt")),
+            (Class::Modifier, files.entries("common/static_modifiers.txt")),
+            (Class::Modifier, files.entries("common/triggered_modifiers.txt")),
+            (Class::Technology, files.entries_in("technologies")),
+            (Class::Invention, files.entries_in("inventions")),
+        ];
+        for (class, entries) in flat {
+            entries.into_iter().filter(Entry::is_block).for_each(|entry| catalog.define(class, "", entry));
+        }
+        for (class, name) in [(Class::Religion, "religion"), (Class::Ideology, "ideologies"), (Class::Good, "goods")] {
+            blocks(&files.entries(&format!("common/{name}.txt"))).for_each(|group| catalog.define_within(class, group));
+        }
+        for group in blocks(&files.entries("common/cultures.txt")) {
+            blocks(group.entries()).for_each(|culture| catalog.name(Class::Culture, group.name(), culture.name()));
+            catalog.define(Class::CultureGroup, "", group.clone());
+        }
+        for family in blocks(&files.entries("common/issues.txt")) {
+            let class = if family.name() == "party_issues" { Class::PartyIssue } else { Class::Reform };
+            for issue in blocks(family.entries()) {
+                catalog.name(class, family.name(), issue.name());
+                catalog.define_within(Class::IssueOption, issue);
+            }
+        }
+        for script in files.scripts_under("poptypes") {
+            let span = files.sources.whole(script.file);
+            let key = Word { text: script.name.trim_end_matches(".txt").to_owned(), span };
+            catalog.define(Class::PopType, "", Entry { key, value: syntax::Value::Block(script.entries), span });
+        }
+        let left_to_the_game =
+            [Class::Tag, Class::Culture, Class::Religion, Class::Ideology, Class::Good, Class::PopType];
+        catalog.inferred = left_to_the_game.into_iter().filter(|class| !catalog.classes.contains_key(class)).collect();
+        if files.path("common/event_modifiers.txt").is_none() {
+            catalog.inferred.push(Class::Modifier);
+        }
+        catalog
+    }
+
+    fn define(&mut self, class: Class, parent: &str, entry: Entry) {
+        let name = entry.name().to_owned();
+        self.classes
+            .entry(class)
+            .or_default()
+            .insert(name, Definition { parent: parent.to_owned(), entry: Some(entry) });
+    }
+
+    fn define_within(&mut self, class: Class, group: &Entry) {
+        blocks(group.entries()).for_each(|entry| self.define(class, group.name(), entry.clone()));
+    }
+
+    /// Adds a name that has no definition worth keeping.
+    pub fn name(&mut self, class: Class, parent: &str, name: &str) {
+        if self.find(class, name).is_none() {
+            let definition = Definition { parent: parent.to_owned(), entry: None };
+            self.classes.entry(class).or_default().insert(name.to_owned(), definition);
+        }
+    }
+
+    /// Takes a name on trust, if the mod leaves its class to the base game.
+    pub fn infer(&mut self, class: Class, name: &str) {
+        if self.inferred.contains(&class) {
+            self.name(class, "", name);
+        }
+    }
+
+    /// Whether a name that is not here is sure to be a mistake.
+    pub fn is_complete(&self, class: Class) -> bool {
+        self.classes.contains_key(&class) && !self.inferred.contains(&class)
+    }
+
+    pub fn find(&self, class: Class, name: &str) -> Option<&Definition> {
+        self.classes.get(&class)?.get(name)
+    }
+
+    pub fn all(&self, class: Class) -> impl Iterator<Item = (&str, &Definition)> {
+        self.classes.get(&class).into_iter().flatten().map(|(name, definition)| (name.as_str(), definition))
+    }
+
+    pub fn names(&self, class: Class) -> impl Iterator<Item = &str> {
+        self.all(class).map(|named| named.0)
+    }
+
+    pub fn first_stage(&self, reform: &str) -> Option<&str> {
+        self.all(Class::IssueOption).find(|option| option.1.parent == reform).map(|option| option.0)
+    }
+
+    /// A positive number from `defines.lua`.
+    pub fn constant(&self, name: &str, usual: f64) -> f64 {
+        self.defines.get(name).and_then(|text| text.parse().ok()).filter(|it| (1e-9..1e9).contains(it)).unwrap_or(usual)
+    }
+
+    pub fn day(&self, name: &str) -> Option<Day> {
+        syntax::day(self.defines.get(name)?)
+    }
+}

@@ -1,0 +1,124 @@
+//! The history files, as they stand on one day.
+
+use indexmap::IndexMap;
+
+use super::catalog::{Catalog, Class};
+use super::files::Files;
+use super::syntax::{self, Day, Entry, Value, blocks};
+use crate::source::Diagnostic;
+
+#[derive(Default)]
+pub struct History {
+    /// By tag.
+    pub countries: IndexMap<String, Vec<Entry>>,
+    /// By tag: what its order of battle says of other countries.
+    pub attitudes: Vec<(String, Vec<Entry>)>,
+    /// With the tag of each.
+    pub parties: Vec<(String, Entry)>,
+    pub provinces: IndexMap<u64, Vec<Entry>>,
+    /// Each is named for a province, and holds its pops.
+    pub pops: Vec<Entry>,
+    /// Those in force.
+    pub treaties: Vec<Entry>,
+    /// For each war, who has joined and left so far.
+    pub wars: Vec<Vec<Entry>>,
+}
+
+/// The plain entries, then those of the blocks dated up to `start`, in order of their dates.
+fn as_of(start: Day, entries: Vec<Entry>) -> Vec<Entry> {
+    let (mut dated, mut plain): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(|it| it.key.day().is_some());
+    dated.retain(|block| block.key.day() <= Some(start));
+    dated.sort_by_key(|block| block.key.day());
+    for block in dated {
+        if let Value::Block(entries) = block.value {
+            plain.extend(entries);
+        }
+    }
+    plain
+}
+
+/// A path as a script gives it, within `folder`.
+fn within(folder: &str, written: &str) -> String {
+    format!("{folder}/{}", written.replace('\\', "/").trim_start_matches('/').to_lowercase())
+}
+
+impl History {
+    /// `notice` is shown every entry, whatever its date.
+    pub fn read(files: &mut Files, catalog: &mut Catalog, start: Day, mut notice: impl FnMut(&[Entry])) -> Self {
+        let mut history = Self::default();
+        for script in files.scripts_under("history/countries") {
+            let tag: String = script.name.chars().take_while(char::is_ascii_alphanumeric).collect();
+            notice(&script.entries);
+            catalog.infer(Class::Tag, &tag);
+            if catalog.find(Class::Tag, &tag).is_some() {
+                history.countries.entry(tag).or_default().extend(as_of(start, script.entries));
+            } else if let Some(first) = script.entries.first() {
+                let message = format!("this is the history of `{}`, which is not a country", tag.to_uppercase());
+                let diagnostic = Diagnostic::warning("undefined-name", message).at(first.key.span);
+                files.diagnostics.push(diagnostic.help("declare it in common/countries.txt, or remove the file"));
+            }
+        }
+        for (tag, entries) in &history.countries {
+            if let Some(path) = entries.iter().rfind(|entry| entry.name() == "oob").and_then(Entry::word) {
+                history.attitudes.push((tag.clone(), files.entries(&within("history/units", &path.text))));
+            }
+        }
+        for (tag, definition) in catalog.all(Class::Tag) {
+            let Some(path) = definition.entry.as_ref().and_then(Entry::word) else { continue };
+            let entries = files.entries(&within("common", &path.text)).into_iter();
+            history.parties.extend(entries.filter(|it| it.name() == "party").map(|party| (tag.to_owned(), party)));
+        }
+        for script in files.scripts_under("history/provinces") {
+            let id = script.name.split(|c: char| !c.is_ascii_digit()).next().and_then(|id| id.parse().ok());
+            notice(&script.entries);
+            if let Some(id) = id {
+                history.provinces.entry(id).or_default().extend(as_of(start, script.entries));
+            }
+        }
+        history.pops = pops(files, start);
+        history.treaties = files.entries_in("history/diplomacy");
+        history.treaties.retain(|treaty| {
+            let day = |name: &str| treaty.field(name)?.day();
+            day("start_date").is_none_or(|day| day <= start) && day("end_date").is_none_or(|day| day > start)
+        });
+        history.wars = files.scripts_under("history/wars").into_iter().map(|war| as_of(start, war.entries)).collect();
+        history.infer_names(catalog);
+        history
+    }
+
+    /// What the mod leaves to the base game shows in how its history uses it.
+    fn infer_names(&self, catalog: &mut Catalog) {
+        let pops = self.pops.iter().flat_map(|province| blocks(province.entries()));
+        let countries = self.countries.values().flatten();
+        let parties = self.parties.iter().flat_map(|party| party.1.entries());
+        let provinces = self.provinces.values().flatten();
+        for entry in countries.chain(parties).chain(provinces).chain(pops.clone().flat_map(Entry::entries)) {
+            match (entry.name(), entry.word()) {
+                ("owner" | "add_core", Some(word)) if word.text != "---" => catalog.infer(Class::Tag, &word.text),
+                ("culture" | "primary_culture", Some(word)) => catalog.infer(Class::Culture, &word.text),
+                ("religion", Some(word)) => catalog.infer(Class::Religion, &word.text),
+                ("ideology", Some(word)) => catalog.infer(Class::Ideology, &word.text),
+                ("trade_goods", Some(word)) => catalog.infer(Class::Good, &word.text),
+                ("upper_house", None) => {
+                    entry.entries().iter().for_each(|it| catalog.infer(Class::Ideology, it.name()))
+                }
+                _ => {}
+            }
+        }
+        pops.for_each(|pop| catalog.infer(Class::PopType, pop.name()));
+        let needs = catalog.all(Class::PopType).flat_map(|(_, pop_type)| {
+            ["life_needs", "everyday_needs", "luxury_needs"].into_iter().filter_map(|needs| pop_type.get(needs))
+        });
+        let goods: Vec<String> = needs.flat_map(Entry::entries).map(|good| good.name().to_owned()).collect();
+        goods.iter().for_each(|good| catalog.infer(Class::Good, good));
+    }
+}
+
+/// From the latest census that is not after the start, or else from the first.
+fn pops(files: &mut Files, start: Day) -> Vec<Entry> {
+    let names = files.names("history/pops", ".txt");
+    let folders = names.iter().filter_map(|name| name.split('/').nth(2));
+    let censuses = folders.filter_map(|folder| Some((syntax::day(folder)?, folder)));
+    let chosen = censuses.clone().filter(|census| census.0 <= start).max().or_else(|| censuses.min());
+    chosen.map(|(_, folder)| files.entries_in(&format!("history/pops/{folder}"))).unwrap_or_default()
+}

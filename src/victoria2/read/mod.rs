@@ -1,0 +1,8 @@
+//! From folders to plain data: nothing here knows what a condition or an effect means.
+
+pub mod catalog;
+pub mod files;
+pub mod history;
+pub mod localisation;
+pub mod map;
+pub mod syntax;

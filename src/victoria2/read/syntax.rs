@@ -1,0 +1,262 @@
+//! The game's text format: a list of `key = value`, `key = { ... }` and bare words.
+//!
+//! Invariant: any text parses. Damage costs a warning, and what surrounds it is kept.
+
+use std::ops::Range;
+
+use winnow::combinator::{alt, dispatch, opt, peek, preceded, repeat};
+use winnow::error::EmptyError;
+use winnow::token::{any, take_till, take_while};
+use winnow::{LocatingSlice, Parser};
+
+use crate::model::limits::MAX_NESTING;
+use crate::source::{Diagnostic, Diagnostics, FileId, Span};
+
+/// A file with more damage than this is not what it was taken for, and more warnings would not help.
+const MAX_WARNINGS_OF_A_FILE: usize = 100;
+
+/// A name or a number, without any quotes.
+#[derive(Clone, Debug)]
+pub struct Word {
+    /// In lower case, as the game ignores case. The span has the author's spelling.
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// The key stands alone, as in a list.
+    Nothing,
+    Word(Word),
+    Block(Vec<Entry>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: Word,
+    pub value: Value,
+    /// From the key to the end of the value.
+    pub span: Span,
+}
+
+/// A year, a month and a day.
+pub type Day = (i32, u8, u8);
+
+impl Word {
+    /// Bounded, so that no sum of a mod's numbers is infinite.
+    pub fn number(&self) -> Option<f64> {
+        self.text.parse::<f64>().ok().filter(|number| number.abs() < 1e18).map(|number| number + 0.0)
+    }
+
+    pub fn truth(&self) -> Option<bool> {
+        match self.text.as_str() {
+            "yes" => Some(true),
+            "no" => Some(false),
+            _ => self.number().map(|number| number != 0.0),
+        }
+    }
+
+    pub fn day(&self) -> Option<Day> {
+        day(&self.text)
+    }
+
+    /// The id of an event or a province, whatever zeros lead it.
+    pub fn id(&self) -> Option<u64> {
+        self.text.parse().ok()
+    }
+}
+
+pub fn day(text: &str) -> Option<Day> {
+    let mut parts = text.split('.');
+    let (year, month) = (parts.next()?.parse::<i16>().ok()?, parts.next()?.parse().ok()?);
+    (1..=12).contains(&month).then_some((year.into(), month, parts.next()?.parse().ok()?))
+}
+
+impl Entry {
+    pub fn name(&self) -> &str {
+        &self.key.text
+    }
+
+    pub fn word(&self) -> Option<&Word> {
+        if let Value::Word(word) = &self.value { Some(word) } else { None }
+    }
+
+    pub fn is_block(&self) -> bool {
+        matches!(self.value, Value::Block(_))
+    }
+
+    /// None, unless it is a block.
+    pub fn entries(&self) -> &[Entry] {
+        if let Value::Block(entries) = &self.value { entries } else { &[] }
+    }
+
+    pub fn all<'e>(&'e self, name: &str) -> impl DoubleEndedIterator<Item = &'e Entry> {
+        self.entries().iter().filter(move |entry| entry.name() == name)
+    }
+
+    /// Of a field that is written twice, the last counts.
+    pub fn get(&self, name: &str) -> Option<&Entry> {
+        self.all(name).next_back()
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Word> {
+        self.get(name)?.word()
+    }
+
+    pub fn says_yes(&self, name: &str) -> bool {
+        self.field(name).and_then(Word::truth) == Some(true)
+    }
+
+    /// Whether it has this key, or anything within it has.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.name() == name || self.entries().iter().any(|entry| entry.mentions(name))
+    }
+}
+
+/// The entries that are blocks.
+pub fn blocks(entries: &[Entry]) -> impl Iterator<Item = &Entry> + Clone {
+    entries.iter().filter(|entry| entry.is_block())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Token<'t> {
+    Open,
+    Close,
+    Equals,
+    Word(&'t str),
+    /// Text whose line ends before its closing quote.
+    Unclosed(&'t str),
+}
+
+type Input<'t> = LocatingSlice<&'t str>;
+
+fn is_blank(c: char) -> bool {
+    c <= ' ' || c == ';' || c == '\u{a0}' || c == '\u{feff}'
+}
+
+fn token<'t>(input: &mut Input<'t>) -> Result<(Token<'t>, Range<usize>), EmptyError> {
+    let comment = preceded('#', take_till(0.., ['\r', '\n']));
+    let gap = repeat::<_, _, (), _, _>(0.., alt((take_while(1.., is_blank), comment)));
+    let token = dispatch! {peek(any);
+        '{' => any.value(Token::Open),
+        '}' => any.value(Token::Close),
+        '=' => any.value(Token::Equals),
+        '"' => ('"', take_till(0.., ['"', '\r', '\n']), opt('"'))
+            .map(|(_, text, end)| if end.is_some() { Token::Word(text) } else { Token::Unclosed(text) }),
+        _ => take_till(1.., |c| is_blank(c) || matches!(c, '{' | '}' | '=' | '#' | '"')).map(Token::Word),
+    };
+    preceded(gap, token.with_span()).parse_next(input)
+}
+
+pub fn parse(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Entry> {
+    let mut reader = Reader { file, input: LocatingSlice::new(text), next: None, warnings: 0, diagnostics };
+    reader.advance();
+    reader.entries(None, 0).0
+}
+
+struct Reader<'t, 'd> {
+    file: FileId,
+    input: Input<'t>,
+    next: Option<(Token<'t>, Span)>,
+    warnings: usize,
+    diagnostics: &'d mut Diagnostics,
+}
+
+impl<'t> Reader<'t, '_> {
+    fn advance(&mut self) -> Option<(Token<'t>, Span)> {
+        let following = token(&mut self.input).ok().map(|(token, bytes)| (token, Span::new(self.file, bytes)));
+        std::mem::replace(&mut self.next, following)
+    }
+
+    fn take(&mut self, wanted: Token) -> Option<Span> {
+        self.next.filter(|next| next.0 == wanted).and_then(|_| self.advance()).map(|taken| taken.1)
+    }
+
+    fn warn(&mut self, code: &'static str, span: Span, message: &str, outcome: &str) {
+        self.warnings += 1;
+        if self.warnings <= MAX_WARNINGS_OF_A_FILE {
+            self.diagnostics.push(Diagnostic::warning(code, message).at(span).label(outcome));
+        }
+    }
+
+    fn word(&mut self) -> Option<Word> {
+        let (token @ (Token::Word(text) | Token::Unclosed(text)), span) = self.next? else { return None };
+        if matches!(token, Token::Unclosed(_)) {
+            self.warn("syntax", span, "this text has no closing `\"`", "it is taken to end with its line");
+        }
+        self.advance();
+        Some(Word { text: text.to_ascii_lowercase(), span })
+    }
+
+    /// The entries up to the `}` that matches `open`, and the last thing read.
+    fn entries(&mut self, open: Option<Span>, depth: usize) -> (Vec<Entry>, Span) {
+        let mut entries: Vec<Entry> = Vec::new();
+        loop {
+            if let Some(key) = self.word() {
+                entries.extend(self.entry(key, depth));
+                continue;
+            }
+            match (self.advance(), open) {
+                (Some((Token::Close, span)), Some(_)) => return (entries, span),
+                (Some((Token::Close, span)), None) => {
+                    self.warn("brace", span, "this `}` closes nothing", "it is skipped")
+                }
+                (Some((Token::Open, span)), _) => {
+                    self.warn("brace", span, "this block has no name", "it is skipped");
+                    self.skip_block(span);
+                }
+                (Some((_, span)), _) => self.warn("syntax", span, "this `=` has no name before it", "it is skipped"),
+                (None, _) => {
+                    if let Some(open) = open {
+                        self.warn("brace", open, "this `{` is never closed", "it is taken to end with the file");
+                    }
+                    let last = entries.last().map(|entry| entry.span).or(open);
+                    return (entries, last.unwrap_or_default());
+                }
+            }
+        }
+    }
+
+    fn entry(&mut self, key: Word, depth: usize) -> Option<Entry> {
+        let equals = self.take(Token::Equals);
+        let (value, end) = if let Some(open) = self.take(Token::Open) {
+            if equals.is_none() {
+                self.warn("syntax", key.span.to(open), "there is no `=` before this `{`", "one is supposed");
+            }
+            if depth == MAX_NESTING {
+                self.warn(
+                    "limit",
+                    open,
+                    &format!("blocks are nested more than {MAX_NESTING} deep"),
+                    "this one is skipped",
+                );
+                (Value::Block(Vec::new()), self.skip_block(open))
+            } else {
+                let (entries, end) = self.entries(Some(open), depth + 1);
+                (Value::Block(entries), end)
+            }
+        } else if let Some(equals) = equals {
+            let Some(word) = self.word() else {
+                self.warn("syntax", key.span.to(equals), "this `=` has no value after it", "it is skipped");
+                return None;
+            };
+            let end = word.span;
+            (Value::Word(word), end)
+        } else {
+            (Value::Nothing, key.span)
+        };
+        Some(Entry { span: key.span.to(end), key, value })
+    }
+
+    /// Returns the last thing skipped.
+    fn skip_block(&mut self, open: Span) -> Span {
+        let (mut depth, mut last) = (1usize, open);
+        while depth > 0
+            && let Some((token, span)) = self.advance()
+        {
+            depth = depth + usize::from(token == Token::Open) - usize::from(token == Token::Close);
+            last = span;
+        }
+        last
+    }
+}

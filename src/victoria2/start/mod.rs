@@ -1,0 +1,222 @@
+//! The world before the first month, from the map and the history files.
+
+mod countries;
+mod provinces;
+
+use foldhash::HashMap;
+
+use super::assumptions::Assumptions;
+use super::fields::{self, CULTURE, Field, NATION, PARTY, PROVINCE, WORLD};
+use super::kit::Slots;
+use super::mentions::{Mark, Mentions};
+use super::read::catalog::{Catalog, Class};
+use super::read::history::History;
+use super::read::map::Map;
+use super::read::syntax::Word;
+use crate::model::{Entity, Family, Kind, KindId, ModifierId, Names, Symbol, Type, Value, Variable, VariableId, World};
+
+const BEST_RELATION: f64 = 200.0;
+
+/// A world that is being filled in, with the names by which scripts find its parts.
+pub struct Stage {
+    pub world: World,
+    /// Those that are made when a script first speaks of them, by name.
+    globals: HashMap<String, VariableId>,
+}
+
+/// Each decision that history has a country take before the campaign.
+pub type Preludes = Vec<(Symbol, Word)>;
+
+pub struct Origins<'a> {
+    pub catalog: &'a Catalog,
+    pub map: &'a Map,
+    pub history: &'a History,
+    pub mentions: &'a Mentions,
+    pub assumptions: &'a Assumptions,
+}
+
+pub fn build(origins: &Origins) -> (Stage, Slots, Preludes) {
+    let Origins { catalog, history, .. } = origins;
+    let pops = provinces::census(origins);
+    let numbered = |noun: &str, count: usize| (0..count).map(|number| format!("{noun} {number:07}")).collect();
+    let mut stage = Stage::new([
+        catalog.names(Class::Tag).map(str::to_uppercase).collect(),
+        catalog.names(Class::Province).map(str::to_owned).collect(),
+        catalog.names(Class::Culture).map(str::to_owned).collect(),
+        numbered("party", history.parties.len()),
+        numbered("pop", pops.len()),
+    ]);
+    let slots = stage.slots(origins);
+    for (name, culture) in catalog.all(Class::Culture) {
+        let Some(id) = stage.entity(CULTURE, name) else { continue };
+        stage.put_name(id, Field::Group.id(), &culture.parent);
+        let union = catalog.find(Class::CultureGroup, &culture.parent).and_then(|group| group.field("union"));
+        stage.put(id, Field::Union, union.and_then(|tag| stage.country(&tag.text)).unwrap_or_default().value());
+    }
+    provinces::fill(&mut stage, origins, &pops);
+    let preludes = countries::fill(&mut stage, &slots, origins);
+    (stage, slots, preludes)
+}
+
+impl Stage {
+    /// `ids` holds those of each kind after the world.
+    fn new(ids: [Vec<String>; 5]) -> Self {
+        let mut symbols = Names::default();
+        symbols.intern("");
+        let mut kinds = vec![Kind { members: 0..0, exists: None, is_passive: false }];
+        for (mut ids, exists) in ids.into_iter().zip([Some(Field::Exists), Some(Field::Owned), None, None, None]) {
+            let first = symbols.count() as u32;
+            ids.sort_unstable();
+            ids.iter().for_each(|id| _ = symbols.intern(id));
+            let members = first..symbols.count() as u32;
+            kinds.push(Kind { members, exists: exists.map(Field::id), is_passive: exists.is_none() });
+        }
+        let (entities, variables) = (vec![Entity::default(); symbols.count()], fields::variables().collect());
+        Self {
+            world: World { kinds, entities, variables, symbols, modifiers: Names::default() },
+            globals: HashMap::default(),
+        }
+    }
+
+    fn slots(&mut self, Origins { catalog, mentions, .. }: &Origins) -> Slots {
+        let mut named = |class: Class, kind: KindId| {
+            let declare = |name: &str| (name.to_owned(), self.declare(fields::blank(name, kind, Type::String)));
+            catalog.names(class).map(declare).collect()
+        };
+        let (reforms, positions) = (named(Class::Reform, NATION), named(Class::PartyIssue, PARTY));
+        let seats = catalog.names(Class::Ideology).map(|name| {
+            let share = Variable { min: 0.0, ..fields::blank(&format!("upper house {name}"), NATION, Type::Number) };
+            (name.to_owned(), (self.world.symbol(name), self.declare(share)))
+        });
+        let seats = seats.collect();
+        let counters = (mentions.variables.iter())
+            .map(|name| (name.clone(), self.declare(fields::blank(&format!("variable_{name}"), NATION, Type::Number))))
+            .collect();
+        Slots {
+            relation: self.ledger("relation with", BEST_RELATION),
+            truce: self.ledger("truce with", f64::INFINITY),
+            claim: self.ledger("casus belli on", f64::INFINITY),
+            reforms,
+            positions,
+            seats,
+            counters,
+            election: self.world.modifier("state:election"),
+            defeat: self.world.modifier("state:recently_lost_war"),
+        }
+    }
+
+    fn ledger(&mut self, name: &str, most: f64) -> Family {
+        let first = VariableId::new(self.world.variables.len());
+        for nation in self.world.nations() {
+            let entry = fields::blank(&format!("{name} {}", self.world.text(nation)), NATION, Type::Number);
+            self.declare(Variable { min: -most, max: most, ..entry });
+        }
+        Family { first, keys: NATION }
+    }
+
+    fn declare(&mut self, variable: Variable) -> VariableId {
+        self.world.variables.push(variable);
+        VariableId::new(self.world.variables.len() - 1)
+    }
+
+    /// The world's variable of this name.
+    pub fn global(&mut self, name: &str, of_type: Type) -> VariableId {
+        self.globals.get(name).copied().unwrap_or_else(|| {
+            let variable = self.declare(fields::blank(name, WORLD, of_type));
+            self.globals.insert(name.to_owned(), variable);
+            variable
+        })
+    }
+
+    /// The modifier that stands for a flag. Its prefix keeps it apart from a real modifier of the same name.
+    pub fn flag(&mut self, name: &str) -> ModifierId {
+        self.world.modifier(&format!("flag:{name}"))
+    }
+
+    /// The modifier that stands for a technology or an invention.
+    pub fn knowledge(&mut self, name: &str) -> ModifierId {
+        self.world.modifier(&format!("knows:{name}"))
+    }
+
+    fn raise_flag(&mut self, entity: Symbol, mark: Mark, name: &str, is_set: bool) {
+        if mark == Mark::GlobalFlag {
+            let flag = self.global(name, Type::Boolean);
+            self.put_in(entity, flag, is_set.into());
+        } else {
+            let flag = self.flag(name);
+            self.give(entity, flag, is_set);
+        }
+    }
+
+    fn give(&mut self, entity: Symbol, modifier: ModifierId, has: bool) {
+        let modifiers = &mut self.world.entities[entity.index()].modifiers;
+        modifiers.retain(|held| *held != modifier);
+        modifiers.extend(has.then_some(modifier));
+    }
+
+    pub fn entity(&self, kind: KindId, id: &str) -> Option<Symbol> {
+        self.world.symbols.find(id).map(Symbol::new).filter(|symbol| self.world.kind(kind).members.contains(&symbol.0))
+    }
+
+    pub fn country(&self, tag: &str) -> Option<Symbol> {
+        self.entity(NATION, &tag.to_uppercase())
+    }
+
+    pub fn province(&self, id: u64) -> Option<Symbol> {
+        self.entity(PROVINCE, &id.to_string())
+    }
+
+    /// The starting value of an entity's variable, or of the world's.
+    fn value(&mut self, entity: Symbol, id: VariableId) -> &mut Value {
+        let variable = &mut self.world.variables[id.index()];
+        if variable.kind == WORLD {
+            return &mut variable.default;
+        }
+        let values = &mut self.world.entities[entity.index()].values;
+        let at = values.iter().position(|given| given.0 == id).unwrap_or_else(|| {
+            values.push((id, variable.default.clone()));
+            values.len() - 1
+        });
+        &mut values[at].1
+    }
+
+    fn put_in(&mut self, entity: Symbol, id: VariableId, value: f64) {
+        let Variable { min, max, .. } = *self.world.variable(id);
+        *self.value(entity, id) = Value::Scalar(value.clamp(min, max));
+    }
+
+    fn put(&mut self, entity: Symbol, field: Field, value: impl Into<f64>) {
+        self.put_in(entity, field.id(), value.into());
+    }
+
+    fn put_name(&mut self, entity: Symbol, id: VariableId, name: &str) {
+        let name = self.world.symbol(name);
+        self.put_in(entity, id, name.value());
+    }
+
+    pub fn enrol(&mut self, entity: Symbol, set: VariableId, member: Symbol, included: bool) {
+        let Value::Set(members) = self.value(entity, set) else { return };
+        match (members.binary_search(&member), included) {
+            (Err(at), true) => members.insert(at, member),
+            (Ok(at), false) => _ = members.remove(at),
+            _ => {}
+        }
+    }
+
+    fn include(&mut self, entity: Symbol, set: Field, member: Symbol) {
+        self.enrol(entity, set.id(), member, true);
+    }
+
+    fn number(&self, entity: Symbol, field: Field) -> f64 {
+        if let Value::Scalar(number) = *self.world.starting_value(entity, field.id()) { number } else { 0.0 }
+    }
+
+    /// The entity that a field names.
+    pub fn named(&self, entity: Symbol, field: Field) -> Symbol {
+        Symbol::from_value(self.number(entity, field))
+    }
+
+    fn members(&self, entity: Symbol, set: Field) -> Vec<Symbol> {
+        if let Value::Set(members) = self.world.starting_value(entity, set.id()) { members.clone() } else { Vec::new() }
+    }
+}

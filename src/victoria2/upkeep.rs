@@ -1,0 +1,238 @@
+//! What happens as each month opens: the assumptions move, borders are surveyed, and the game's hooks fire.
+//!
+//! All of it is one rule of the world, whose writes are announced, so nothing that reads them has to be polled.
+
+use std::collections::BTreeMap;
+
+use super::fields::Field::*;
+use super::fields::{NATION, PROVINCE};
+use super::formula::*;
+use super::hooks::Hooks;
+use super::kit::Kit;
+use super::read::catalog::{Catalog, Class};
+use super::read::syntax::Word;
+use super::start::Stage;
+use crate::model::{Expr, ExprKind, Month, StatementKind, Type, Unit};
+
+/// How much of last year's militancy, above or below the mean, is left this year.
+const MILITANCY_KEPT: f64 = 0.6;
+/// A great power has to be passed by this much to lose its place, so that near ties do not swap every year.
+const INCUMBENCY: f64 = 1.25;
+/// Consciousness and the wish for reform grow from this year, whenever a campaign starts.
+const EPOCH: f64 = 1836.0;
+
+pub struct Upkeep<'u> {
+    pub stage: &'u mut Stage,
+    pub kit: &'u Kit,
+    pub catalog: &'u Catalog,
+    pub hooks: &'u Hooks,
+    pub start: Month,
+}
+
+impl Upkeep<'_> {
+    pub fn rule(&mut self) -> Deeds {
+        let is_january = || MONTH.equals(1.0);
+        steps([
+            each(NATION, Redrawn, true, [survey()]),
+            clear(Redrawn),
+            each(NATION, Renamed, Exists, [set(Successor, ID), exclude(Renamed, ID)]),
+            self.ideologies(),
+            when(is_january().and(Started), [self.growth(), self.modifiers()]),
+            when(is_january().or(not(Started)), [self.trends(), self.technology(), self.rank()]),
+            update(Started, true),
+            self.war(),
+            self.infamy(),
+            self.elections(),
+            self.pulse("on_yearly_pulse", is_january()),
+            self.pulse("on_quarterly_pulse", MONTH.modulo(3.0).equals(1.0)),
+            if self.kit.assumptions.reads("ai_will_do", "chance") {
+                countries(true, [set(Whim, ExprKind::Random(site("whim")))])
+            } else {
+                Deeds::new()
+            },
+        ])
+    }
+
+    fn number(&self, name: &str) -> f64 {
+        self.kit.assumptions.number(name)
+    }
+
+    fn years_played(&self) -> Expr {
+        YEAR.minus(f64::from(self.start.year()))
+    }
+
+    fn pulse(&self, hook: &str, is_due: Expr) -> Deeds {
+        let draw = self.hooks.draw(hook);
+        if draw.is_empty() { draw } else { when(is_due, [countries(true, [draw])]) }
+    }
+
+    fn ideologies(&mut self) -> Deeds {
+        steps(self.catalog.all(Class::Ideology).map(|(name, ideology)| {
+            let is_enabled = self.stage.global(&format!("ideology {name}"), Type::Boolean);
+            let from = ideology
+                .field("date")
+                .and_then(Word::day)
+                .map_or(f64::MIN, |day| f64::from(day.0) * 12.0 + f64::from(day.1));
+            when(not(is_enabled).and(now().at_least(from)), [set(is_enabled, true)])
+        }))
+    }
+
+    /// The values that are the same for every country.
+    fn trends(&self) -> Deeds {
+        let since_the_epoch = |rate: &str| YEAR.minus(EPOCH).raised_to(0.0).times(self.number(rate));
+        steps([
+            set(
+                Consciousness,
+                since_the_epoch("unrest.consciousness_growth").plus(self.number("unrest.consciousness")),
+            ),
+            set(ReformWant, since_the_epoch("politics.reform_want_growth")),
+            set(Progress, self.years_played().times(self.number("westernisation.growth"))),
+        ])
+    }
+
+    fn growth(&self) -> Deeds {
+        let schooling = either(Civilized, self.number("literacy.growth"), self.number("literacy.uncivilized_growth"));
+        let most = self.number("literacy.most");
+        // This much noise keeps the spread the same from year to year.
+        let noise = self.number("unrest.spread") * libm::sqrt(1.0 - MILITANCY_KEPT * MILITANCY_KEPT);
+        let pull = self.number("unrest.militancy") * (1.0 - MILITANCY_KEPT);
+        let each_country = [
+            when(Literacy.below(most), [set(Literacy, Literacy.plus(schooling).capped_at(most))]),
+            add(Plurality, self.number("politics.plurality_growth")),
+            add(Money, Size.times(self.number("economy.income"))),
+            set(
+                Militancy,
+                Militancy.times(MILITANCY_KEPT).plus(pull).plus(ExprKind::Normal(site("militancy")).times(noise)),
+            ),
+        ];
+        steps([set(Growth, Growth.times(1.0 + self.number("pops.growth"))), countries(true, each_country)])
+    }
+
+    /// A year's worth of the prestige and infamy that modifiers give each month.
+    fn modifiers(&mut self) -> Deeds {
+        let mut gains = Vec::new();
+        for (name, modifier) in self.catalog.all(Class::Modifier) {
+            let amounts = [(Prestige, "prestige"), (Infamy, "badboy")].into_iter();
+            let gain = steps(amounts.filter_map(|(field, key)| Some(add(field, modifier.number(key)? * 12.0))));
+            if !gain.is_empty() && self.stage.world.modifiers.find(name).is_some() {
+                gains.push(when(self.stage.world.modifier(name), [gain]));
+            }
+        }
+        countries(true, gains)
+    }
+
+    fn technology(&mut self) -> Deeds {
+        let mut by_year: BTreeMap<i32, Vec<Deeds>> = BTreeMap::new();
+        for (name, technology) in self.catalog.all(Class::Technology) {
+            let year = technology.number("year").map_or(1, |year| (year as i32).max(1));
+            by_year.entry(year).or_default().push(set(self.stage.knowledge(name), true));
+        }
+        let news = by_year.into_iter().map(|(year, grants)| {
+            let year = f64::from(year);
+            when(TechYear.below(year).and(YEAR.at_least(year)), grants)
+        });
+        let westernised = when(Started.and(TechYear.equals(0.0)), [self.hooks.draw("on_civilize")]);
+        countries(Civilized, [westernised, steps(news), set(TechYear, YEAR)])
+    }
+
+    fn rank(&self) -> Deeds {
+        let seats = self.catalog.constant("great_nations_count", 8.0);
+        let industry = self.years_played().times(self.number("rank.industry_growth"));
+        let score = Prestige.plus(MilitaryScore).plus(IndustrialScore).times(either(GreatPower, INCUMBENCY, 1.0));
+        let scoring = [
+            update(MilitaryScore, Size.times(either(Civilized, 1.0, self.number("rank.uncivilized_strength")))),
+            update(IndustrialScore, Size.times(Civilized).times(industry)),
+            set(Score, score),
+            when(Civilized.and(Overlord.equals(NOBODY)), [include(Found, ID)]),
+        ];
+        let is_ahead = Score.above(Total).or(Score.equals(Total).and(ID.below(Me)));
+        let change = |is_great: bool, hook: &str| {
+            [set(GreatPower, is_great), enrol(GreatPowers, ID, is_great), when(Started, [self.hooks.draw(hook)])]
+        };
+        let ranking = [
+            set(Total, Score),
+            set(Me, ID),
+            when_else(
+                Found.has(ID),
+                [set(Pick, Found.sum(is_ahead))],
+                [set(Pick, Found.count().raised_to(2.0 * seats))],
+            ),
+            update(Rank, Pick.plus(1.0)),
+            update(SecondaryPower, Rank.above(seats).and(Rank.at_most(2.0 * seats))),
+            when(Rank.at_most(seats).and(not(GreatPower)), change(true, "on_new_great_nation")),
+            when(Rank.above(seats).and(GreatPower), change(false, "on_lost_great_nation")),
+        ];
+        steps([
+            clear(Found),
+            countries(true, scoring),
+            countries(true, ranking),
+            // Only a great power keeps a sphere, and it is in none.
+            countries(
+                SphereOwner.is_someone().and(GreatPower.or(not(GreatPower.of(SphereOwner)))),
+                [set(SphereOwner, NOBODY)],
+            ),
+        ])
+    }
+
+    fn war(&self) -> Deeds {
+        let turns = chance(site("war"), either(AtWar, self.number("war.peace"), self.number("war.outbreak")));
+        let remembered = self.number("war.truce_months").max(f64::MIN_POSITIVE);
+        let peace = [
+            set(Gone, ID),
+            each(NATION, Enemies, true, [call(&self.kit.routines.make_peace, Gone)]),
+            update(AtWar, false),
+            when(
+                chance(site("defeat"), self.number("war.lost")),
+                [grant(self.kit.slots.defeat, remembered, Unit::Months)],
+            ),
+        ];
+        let toil = add(Exhaustion, AtWar.times(2.0).minus(1.0));
+        steps([
+            countries(turns, [when_else(AtWar, peace, [set(AtWar, true)])]),
+            countries(AtWar.or(Exhaustion.above(0.0)), [toil]),
+        ])
+    }
+
+    fn infamy(&self) -> Deeds {
+        let decay = |state: &str| {
+            self.catalog.find(Class::Modifier, state).and_then(|it| it.number("badboy")).unwrap_or_default()
+        };
+        countries(Infamy.above(0.0), [add(Infamy, either(AtWar, decay("war"), decay("peace")))])
+    }
+
+    fn elections(&mut self) -> Deeds {
+        let elected =
+            self.catalog.all(Class::Government).filter(|it| it.1.field("election").and_then(Word::truth) == Some(true));
+        let votes = any_of(elected.map(|(name, _)| Government.equals(self.stage.world.symbol(name))));
+        let is_due = MONTH.equals(1.0).and(YEAR.modulo(self.number("politics.term")).equals(0.0));
+        let election = self.kit.slots.election;
+        let stirs = election.and(chance(site("election"), self.number("politics.election_events")));
+        steps([
+            countries(stirs, [self.hooks.draw("on_election_tick")]),
+            when(is_due, [countries(votes, [grant(election, self.kit.campaign_months(), Unit::Months)])]),
+        ])
+    }
+}
+
+/// Works out anew, for the country in scope, its neighbours, its ports, and which of its provinces are overseas.
+fn survey() -> Deeds {
+    let spread = [
+        exclude(Frontier, ID),
+        include(Found, ID),
+        each(PROVINCE, Borders, Owner.equals(Me).and(not(Found.has(ID))), [include(Frontier, ID)]),
+    ];
+    let meet = each(PROVINCE, Borders, Owner.differs(Me), [include(Found, Owner)]);
+    steps([
+        set(Me, ID),
+        clear(Found),
+        include(Frontier, Capital),
+        deed(StatementKind::While(Frontier.any(true), each(PROVINCE, Frontier, true, spread))),
+        set(Peer, Continent.in_province(Capital)),
+        each(PROVINCE, Provinces, true, [update(Overseas, Continent.differs(Peer).and(not(Found.has(ID))))]),
+        clear(Found),
+        each(PROVINCE, Provinces, true, [meet]),
+        set(Neighbours, Found),
+        update(Ports, Provinces.sum(Coastal)),
+        update(HomePorts, Provinces.sum(Coastal.and(not(Overseas)))),
+    ])
+}

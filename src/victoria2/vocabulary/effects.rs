@@ -1,0 +1,167 @@
+//! What each effect does.
+
+use super::Scope::{Anywhere, Country, Pop, Province};
+use super::Takes::*;
+use super::*;
+use crate::model::{ExprKind, Symbol, Unit, VariableId};
+use crate::victoria2::assumptions::Topic as On;
+use crate::victoria2::fields::Field::*;
+use crate::victoria2::fields::{CULTURE, NATION, PROVINCE};
+use crate::victoria2::formula::*;
+use crate::victoria2::kit::{mutually, set_core};
+
+pub enum Act {
+    /// It moves only what is not played.
+    Ignored,
+    Sets(Field),
+    Adds(Field),
+    /// Puts the value into a set, or takes it out.
+    Enrols(Field, bool),
+    /// Turns on or off the flag, modifier or switch that the value names.
+    Turns(bool),
+    /// Sends an event to the entity in scope.
+    Sends,
+    Does(fn(Given) -> Deeds),
+}
+
+use Act::*;
+
+pub static EFFECTS: Lazy<Act> = Lazy::new(|| Table::new(ROWS));
+
+const A_MODIFIER: &[Takes] = &[Marked(Mark::Modifier)];
+const A_TIMED_MODIFIER: &[Takes] =
+    &[Fields("name", &Marked(Mark::Modifier), "duration", Some(-1.0)), Marked(Mark::Modifier)];
+const A_CLAIM: &[Takes] = &[Fields("target", &Nation, "months", Some(12.0))];
+
+fn add_modifier(g: Given) -> Deeds {
+    grant(g.x, g.n.as_constant().unwrap_or_default(), Unit::Days)
+}
+
+/// A country that exists is set free, and one that does not is made from its cores, as a vassal.
+fn release_vassal(g: Given) -> Deeds {
+    let routines = &g.kit.routines;
+    let create = [call(&routines.release, &g.x), set(Other, ID), within(NATION, &g.x, [run(&routines.subjugate)])];
+    when_else(Exists.of(&g.x), [within(NATION, &g.x, [run(&routines.free)])], create)
+}
+
+/// Runs a routine for the country that the value names, with the one in scope as its argument.
+fn for_them(g: &Given, routine: &Routine) -> Deeds {
+    steps([set(Other, ID), within(NATION, &g.x, [run(routine)])])
+}
+
+/// The word `culture` stands for the union of the country's culture group.
+fn change_tag(g: Given) -> Deeds {
+    let is_union = g.x.as_constant() == Some(0.0);
+    call(&g.kit.routines.change_tag, if is_union { Union.at(CULTURE, PrimaryCulture) } else { g.x })
+}
+
+fn move_capital(g: Given) -> Deeds {
+    steps([set(Seat, &g.x), when(Provinces.has(&g.x).or(not(Exists)), [set(Capital, g.x), include(Redrawn, ID)])])
+}
+
+/// Each round takes one of the reforms that have been passed back to its first stage.
+fn undo_reforms(g: &Given, reforms: &[(VariableId, Symbol)]) -> Deeds {
+    let passed = || reforms.iter().map(|&(reform, first)| reform.differs(first));
+    let rounds = (g.x.as_constant().unwrap_or_default() as usize).min(reforms.len());
+    steps((0..rounds as u64).map(|round| {
+        let draw = ExprKind::Random(Site(g.site.0.wrapping_add(round)));
+        let undo = reforms.iter().zip(passed()).map(|(&(reform, first), is_passed)| {
+            when(is_passed.and(Pick.at_least(0.0)), [add(Pick, -1.0), when(Pick.below(0.0), [set(reform, first)])])
+        });
+        steps([set(Pick, 0.0), steps(passed().map(|it| add(Pick, it))), set(Pick, Pick.times(draw)), steps(undo)])
+    }))
+}
+
+#[rustfmt::skip]
+static ROWS: &[Row<Act>] = &[
+    row("set_global_flag", Anywhere, &[Marked(Mark::GlobalFlag)], Turns(true)),
+    row("clr_global_flag", Anywhere, &[Marked(Mark::GlobalFlag)], Turns(false)),
+    row("enable_ideology", Anywhere, &[Switch("ideology")], Turns(true)),
+    row("enable_canal", Anywhere, &[Switch("canal")], Turns(true)),
+    row("great_wars_enabled", Anywhere, TRUTH, Sets(GreatWars)),
+    row("world_wars_enabled", Anywhere, TRUTH, Sets(WorldWars)),
+
+    // A country's own state.
+    row("country_event", Country, ANYTHING, Sends),
+    row("set_country_flag", Country, &[Marked(Mark::CountryFlag)], Turns(true)),
+    row("clr_country_flag", Country, &[Marked(Mark::CountryFlag)], Turns(false)),
+    row("add_country_modifier", Country, A_TIMED_MODIFIER, Does(add_modifier)),
+    row("remove_country_modifier", Country, A_MODIFIER, Turns(false)),
+    row("set_variable", Country, WHICH_AND_VALUE, Does(|g| set(g.x, g.n))),
+    row("change_variable", Country, WHICH_AND_VALUE, Does(|g| add(g.x, g.n))),
+    row("prestige", Country, NUMBER, Adds(Prestige)),
+    row("prestige_factor", Country, NUMBER, Does(|g| add(Prestige, Prestige.times(g.x)))),
+    row("badboy", Country, NUMBER, Adds(Infamy)),
+    row("treasury money", Country, NUMBER, Adds(Money)),
+    row("government", Country, &[Theirs(Government), Name(Class::Government)], Sets(Government)),
+    row("nationalvalue", Country, &[Name(Class::NationalValue)], Sets(NationalValue)),
+    row("tech_school", Country, &[Name(Class::Other)], Sets(TechSchool)),
+    row("civilized", Country, TRUTH, Sets(Civilized)),
+    row("religion", Country, A_RELIGION, Sets(Religion)),
+    row("primary_culture", Country, A_CULTURE, Sets(PrimaryCulture)),
+    row("add_accepted_culture", Country, A_CULTURE, Enrols(Accepted, true)),
+    row("remove_accepted_culture", Country, A_CULTURE, Enrols(Accepted, false)),
+    row("activate_technology", Country, &[Known(Class::Technology), Known(Class::Invention)], Turns(true)),
+    row("activate_invention", Country, &[Known(Class::Invention)], Turns(true)),
+    row("<technology> <invention>", Country, TRUTH, Does(|g| set(g.key, g.x))),
+    row("political_reform social_reform economic_reform military_reform", Country, &[Stage], Does(|g| set(g.key, g.x))),
+    row("<reform>", Country, &[Name(Class::IssueOption)], Does(|g| set(g.key, g.x))),
+    row("remove_random_economic_reforms", Country, NUMBER, Does(|g| undo_reforms(&g, &g.kit.first_stages[0]))),
+    row("remove_random_military_reforms", Country, NUMBER, Does(|g| undo_reforms(&g, &g.kit.first_stages[1]))),
+
+    // Its land, and its life and death.
+    row("capital", Country, LAND, Does(move_capital)),
+    row("add_core", Country, LAND, Does(|g| steps([set(Me, ID), within(PROVINCE, g.x, [set_core(Me, true)])]))),
+    row("remove_core", Country, LAND, Does(|g| steps([set(Me, ID), within(PROVINCE, g.x, [set_core(Me, false)])]))),
+    row("inherit", Country, COUNTRY, Does(|g| for_them(&g, &g.kit.routines.annex))),
+    row("annex_to", Country, COUNTRY, Does(|g| call(&g.kit.routines.annex, g.x))),
+    row("release", Country, COUNTRY, Does(|g| call(&g.kit.routines.release, g.x))),
+    row("release_vassal", Country, COUNTRY, Does(release_vassal)),
+    row("change_tag", Country, &[Nation, Keyword("culture")], Does(change_tag)),
+    row("change_tag_no_core_switch", Country, COUNTRY, Does(|g| when(not(Ai), [set(Ai, true), within(NATION, g.x, [set(Ai, false)])]))),
+
+    // Its ties.
+    row("relation", Country, WHO_AND_VALUE, Does(|g| mutually(&g.x, |them| add(entry(g.kit.slots.relation, them), &g.n)))),
+    row("create_alliance", Country, COUNTRY, Does(|g| when(Exists.and(Exists.of(&g.x)), [mutually(g.x, |them| include(Allies, them))]))),
+    row("leave_alliance", Country, COUNTRY, Does(|g| mutually(g.x, |them| exclude(Allies, them)))),
+    row("military_access", Country, COUNTRY, Does(|g| mutually(g.x, |them| include(Access, them)))),
+    row("end_military_access", Country, COUNTRY, Does(|g| mutually(g.x, |them| exclude(Access, them)))),
+    row("create_vassal", Country, COUNTRY, Does(|g| for_them(&g, &g.kit.routines.subjugate))),
+    row("neutrality", Country, ANYTHING, Does(|g| run(&g.kit.routines.isolate))),
+
+    // Provinces.
+    row("province_event", Province, ANYTHING, Sends),
+    row("secede_province", Province, &[Nation, Anything], Does(|g| call(&g.kit.routines.cede, g.x))),
+    row("add_core", Province, COUNTRY, Does(|g| set_core(g.x, true))),
+    row("remove_core", Province, COUNTRY, Does(|g| set_core(g.x, false))),
+    row("add_province_modifier", Province, A_TIMED_MODIFIER, Does(add_modifier)),
+    row("remove_province_modifier", Province, A_MODIFIER, Turns(false)),
+    row("set_province_flag", Province, &[Marked(Mark::ProvinceFlag)], Turns(true)),
+    row("clr_province_flag", Province, &[Marked(Mark::ProvinceFlag)], Turns(false)),
+    row("trade_goods", Province, &[Name(Class::Good)], Sets(Goods)),
+    row("life_rating", Province, NUMBER, Adds(LifeRating)),
+    row("is_slave", Province, TRUTH, Sets(Slave)),
+    row("change_controller", Province, COUNTRY, Sets(Controller)).on(On::Occupation),
+
+    row("war", Country, &[Fields("target", &Nation, "", Some(0.0)), Nation], Does(|g| call(&g.kit.routines.declare_war, g.x))).on(On::War),
+    row("war", Country, &[Fields("attacker_goal", &Anything, "", Some(0.0))], Does(|_| set(AtWar, Exists))).on(On::War),
+    row("end_war", Country, COUNTRY, Does(|g| call(&g.kit.routines.make_peace, g.x))).on(On::War),
+    row("casus_belli", Country, A_CLAIM, Does(|g| set(entry(g.kit.slots.claim, g.x), now().plus(g.n)))).on(On::War),
+    row("add_casus_belli", Country, A_CLAIM, Does(|g| steps([set(Me, ID), within(NATION, g.x, [set(entry(g.kit.slots.claim, Me), now().plus(g.n))])]))).on(On::War),
+    row("remove_casus_belli", Country, A_CLAIM, Does(|g| set(entry(g.kit.slots.claim, g.x), 0.0))).on(On::War),
+    row("war_exhaustion", Country, NUMBER, Adds(Exhaustion)).on(On::War),
+
+    row("ruling_party_ideology", Country, &[Name(Class::Ideology)], Does(|g| call(&g.kit.routines.appoint, g.x))).on(On::Politics),
+    row("upper_house", Country, IDEOLOGY_AND_VALUE, Does(|g| steps([add(g.x, g.n), run(&g.kit.routines.rescale_seats)]))).on(On::Politics),
+    row("plurality", Country, NUMBER, Adds(Plurality)).on(On::Politics),
+    row("election", Country, ANYTHING, Does(|g| grant(g.kit.slots.election, g.kit.campaign_months(), Unit::Months))).on(On::Politics),
+
+    row("money religion", Pop, ANYTHING, Ignored),
+    row("militancy consciousness scaled_militancy scaled_consciousness ideology dominant_issue literacy", Anywhere, ANYTHING, Ignored),
+    row("reduce_pop move_pop pop_type assimilate move_issue_percentage party_loyalty", Anywhere, ANYTHING, Ignored),
+    row("change_province_name change_region_name add_crime rgo_size infrastructure railroad fort naval_base", Anywhere, ANYTHING, Ignored),
+    row("build_factory_in_capital_state build_railway_in_capital build_fort_in_capital build_naval_base_in_capital", Anywhere, ANYTHING, Ignored),
+    row("<stockpile> nationalize add_tax_relative_income years_of_research research_points", Anywhere, ANYTHING, Ignored),
+    row("sub_unit leadership define_general define_admiral kill_leader add_war_goal trigger_revolt", Anywhere, ANYTHING, Ignored),
+    row("diplomatic_influence flashpoint_tension add_crisis_temperature add_crisis_interest", Anywhere, ANYTHING, Ignored),
+];

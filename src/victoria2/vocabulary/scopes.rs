@@ -1,0 +1,94 @@
+//! Where each scope leads. `THIS` and `FROM` depend on the event, so the lowering has them.
+
+use super::Scope::{Anywhere, Country, Pop, Province, State};
+use super::*;
+use crate::victoria2::assumptions::Topic as On;
+use crate::victoria2::fields::CULTURE;
+use crate::victoria2::fields::Field::*;
+use crate::victoria2::formula::*;
+
+/// How many of the entities that a scope leads to it speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    /// There is only one, or none.
+    The,
+    /// Some, in a condition; all, in an effect.
+    Any,
+    All,
+    /// One, drawn by lot.
+    Random,
+}
+
+pub struct Passage {
+    pub quantity: Quantity,
+    pub to: Scope,
+    /// An id, or else a set; given what the key stands for.
+    pub target: fn(Expr) -> Expr,
+    /// What a member of the set must be.
+    pub filter: Option<fn(Expr) -> Expr>,
+}
+
+use Quantity::*;
+
+pub static SCOPES: Lazy<Passage> = Lazy::new(|| Table::new(ROWS));
+
+const fn scope(
+    keys: &'static str,
+    home: Scope,
+    quantity: Quantity,
+    to: Scope,
+    target: fn(Expr) -> Expr,
+) -> Row<Passage> {
+    row(keys, home, ANYTHING, Passage { quantity, to, target, filter: None })
+}
+
+impl Row<Passage> {
+    const fn only(mut self, filter: fn(Expr) -> Expr) -> Self {
+        self.meaning.filter = Some(filter);
+        self
+    }
+}
+
+#[rustfmt::skip]
+static ROWS: &[Row<Passage>] = &[
+    scope("<tag>", Anywhere, The, Country, |key| key),
+    scope("<province>", Anywhere, The, Province, |key| key),
+    scope("<region>", Anywhere, All, Province, |key| key),
+    scope("any_country", Anywhere, Any, Country, |_| Tags.expr()).only(|key| key),
+    scope("random_country", Anywhere, Random, Country, |_| Tags.expr()),
+    scope("any_greater_power", Anywhere, Any, Country, |_| GreatPowers.expr()).on(On::Rank),
+
+    scope("owner country", Country, The, Country, |_| ID.expr()),
+    scope("overlord", Country, The, Country, |_| Overlord.expr()),
+    scope("sphere_owner", Country, The, Country, |_| SphereOwner.expr()),
+    scope("cultural_union", Country, The, Country, |_| Union.at(CULTURE, PrimaryCulture)),
+    scope("any_substate", Country, Any, Country, |_| Subjects.expr()).only(|_| IsSubstate.expr()),
+    scope("any_neighbor_country", Country, Any, Country, |_| Neighbours.expr()).on(On::Adjacency),
+    scope("war_countries", Country, Any, Country, |_| Enemies.expr()).on(On::War),
+    scope("capital_scope", Country, The, Province, |_| Capital.expr()),
+    scope("any_owned any_owned_province", Country, Any, Province, |_| Provinces.expr()),
+    scope("random_owned random_province", Country, Random, Province, |_| Provinces.expr()),
+    scope("any_core", Country, Any, Province, |_| Cores.expr()),
+    scope("all_core", Country, All, Province, |_| Cores.expr()),
+    scope("any_state", Country, Any, State, |_| States.expr()),
+    scope("random_state", Country, Random, State, |_| States.expr()),
+
+    scope("any_owned any_owned_province", State, Any, Province, |_| StateMates.expr()),
+    scope("random_owned random_province", State, Random, Province, |_| StateMates.expr()),
+    scope("state_scope", State, The, State, |_| ID.expr()),
+
+    scope("location", Province, The, Province, |_| ID.expr()),
+    scope("any_core", Province, Any, Country, |_| CoreOf.expr()),
+    scope("all_core", Province, All, Country, |_| CoreOf.expr()),
+    scope("controller", Province, The, Country, |_| Controller.expr()).on(On::Occupation),
+    scope("any_neighbor_province", Province, Any, Province, |_| Borders.expr()).on(On::Adjacency),
+    scope("random_neighbor_province", Province, Random, Province, |_| Borders.expr()).on(On::Adjacency),
+    scope("random_empty_neighbor_province", Province, Random, Province, |_| Borders.expr()).only(|_| not(Owned)).on(On::Adjacency),
+
+    scope("any_pop", Province, Any, Pop, |_| Pops.expr()).on(On::Pops),
+    scope("random_pop", Province, Random, Pop, |_| Pops.expr()).on(On::Pops),
+    scope("<pop_type>", Province, Any, Pop, |_| Pops.expr()).only(|key| PopType.equals(key)).on(On::Pops),
+    scope("poor_strata middle_strata rich_strata", Province, Any, Pop, |_| Pops.expr()).only(|key| Strata.equals(key)).on(On::Pops),
+    scope("<pop_type>", Pop, The, Pop, |key| ID.times(PopType.equals(key))).on(On::Pops),
+    scope("cultural_union", Pop, The, Country, |_| Union.at(CULTURE, PopCulture)).on(On::Pops),
+];
