@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use crate::load::{Loaded, Options, load};
-use crate::model::Model;
+use crate::model::{EventId, Goal, Model};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
-use crate::study::{Chronicle, Odds, Sample};
+use crate::study::tune::Wish;
+use crate::study::{Chronicle, Diff, Odds, Sample, Trial, Tuning, Why};
 
 /// A scenario that has been read, checked and compiled.
 #[derive(Clone, Debug)]
@@ -61,5 +62,66 @@ impl Scenario {
     /// Plays this many campaigns on rayon's threads, and sums them up.
     pub fn odds(&self, campaigns: u64) -> Result<Odds, Error> {
         Odds::measure(&self.simulator, &Sample::of(campaigns))
+    }
+
+    /// Looks into what blocks an event, or how it comes about, over this many campaigns.
+    ///
+    /// ```
+    /// let why = portent::Scenario::load("mods/first")?.why("comet", 200)?;
+    /// assert_eq!(why.asked.eligibility.clauses[0].text, "stability > -3");
+    /// # Ok::<(), portent::Error>(())
+    /// ```
+    pub fn why(&self, event: &str, campaigns: u64) -> Result<Why, Error> {
+        Why::measure(&self.simulator, self.model().event_named(event)?, &Sample::of(campaigns))
+    }
+
+    /// Compares this version with a later one, campaign for campaign.
+    ///
+    /// ```
+    /// use portent::study::Outcome;
+    /// use portent::{Options, Scenario};
+    ///
+    /// let slower = Options { settings: vec!["comet.years=50".into()], ..Options::default() };
+    /// let diff = Scenario::load("mods/first")?.diff(&Scenario::load_with("mods/first", &slower)?, 200)?;
+    /// assert_eq!(diff.events[0].verdict, Outcome::Changed);
+    /// # Ok::<(), portent::Error>(())
+    /// ```
+    pub fn diff(&self, after: &Self, campaigns: u64) -> Result<Diff, Error> {
+        Diff::measure(&self.simulator, &after.simulator, &Sample::of(campaigns))
+    }
+
+    /// Plays until each goal is met or missed.
+    pub fn test(&self) -> Result<Trial, Error> {
+        Trial::hold(&self.simulator, &Sample::of(0))
+    }
+
+    /// Finds the numbers that meet the goals. [`Tuning::write`] puts them into the scripts.
+    ///
+    /// ```
+    /// use portent::study::tune::Wish;
+    ///
+    /// let scenario = portent::Scenario::load("mods/first")?;
+    /// let event = scenario.model().event_named("comet")?;
+    /// let tuning = scenario.wishing(&[Wish { event, nation: None, chance: 0.5, before: None }]).tune()?;
+    /// assert!(tuning.met && (135.0..155.0).contains(&tuning.changes[0].to));
+    /// # Ok::<(), portent::Error>(())
+    /// ```
+    pub fn tune(&self) -> Result<Tuning, Error> {
+        Tuning::solve(&self.simulator, &Sample::of(0))
+    }
+
+    /// The same scenario with these wishes for its only goals.
+    pub fn wishing(&self, wishes: &[Wish]) -> Self {
+        self.with_goals(wishes.iter().map(|wish| wish.goal(self.model())).collect())
+    }
+
+    /// The same scenario with these events to tune, in place of those that its goals name.
+    pub fn tuning_only(&self, events: &[EventId]) -> Self {
+        let tune: Vec<_> = events.iter().map(|&event| (event, None)).collect();
+        self.with_goals(self.model().goals.iter().map(|goal| Goal { tune: tune.clone(), ..goal.clone() }).collect())
+    }
+
+    fn with_goals(&self, goals: Vec<Goal>) -> Self {
+        Self { simulator: Simulator::new(Model { goals, ..self.model().clone() }), warnings: self.warnings.clone() }
     }
 }

@@ -4,7 +4,12 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use portent::Options;
+use portent::model::Date;
 use portent::report::Format;
+use portent::study::Share;
+
+use super::terminal::say;
 
 /// Plays a grand-strategy mod's events through thousands of campaigns, without the game.
 #[derive(Parser)]
@@ -25,6 +30,23 @@ pub enum Command {
     /// Play many campaigns: how often and when does each event fire?
     #[command(after_help = "Example:\n  portent odds scenarios/1848.toml -n 5000 --set barricades.months=24")]
     Odds(Odds),
+    /// Find out what blocks an event, or what caused it
+    #[command(after_help = "Example:\n  portent why scenarios/1848.toml barricades --nation Austria")]
+    Why(Why),
+    /// Find the MTTH values and weights that meet the goals
+    #[command(
+        after_help = "Examples:\n  portent tune scenarios/1848.toml --write\n  portent tune myMod --event breadRiots --chance 0.8 --by 1860"
+    )]
+    Tune(Tune),
+    /// Compare two versions, or a scenario with its own --set
+    #[command(after_help = "Example:\n  portent diff scenarios/1848.toml --set barricades.months=24")]
+    Diff(Diff),
+    /// Play until each goal is met or missed, and fail on a miss
+    #[command(after_help = "Example:\n  portent test scenarios/1848.toml scenarios/polar.toml --junit results.xml")]
+    Test(Test),
+    /// Join the shards of a run that several machines shared
+    #[command(after_help = "Example:\n  portent merge part-1.json part-2.json --html report.html")]
+    Merge(Merge),
     /// Describe an exploration journal, or draw its map
     #[command(after_help = "Example:\n  portent journal scenarios/polar/expedition.exj --out map.svg")]
     Journal(Journal),
@@ -41,6 +63,9 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Run {
+    /// A scenario (.toml), a mod's folder, or a single script
+    #[arg(value_name = "SCENARIO")]
+    pub path: PathBuf,
     #[command(flatten)]
     pub input: Input,
     /// Which campaign of the seed to play; `odds` plays 0, 1, 2 and so on
@@ -61,23 +86,155 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct Odds {
+    /// A scenario (.toml), a mod's folder, or a single script
+    #[arg(value_name = "SCENARIO")]
+    pub path: PathBuf,
     #[command(flatten)]
-    pub input: Input,
-    /// How many campaigns to play
-    #[arg(short = 'n', long, default_value = "1000", value_name = "N")]
-    pub campaigns: NonZeroU64,
-    /// Count only this nation's events, and put --ask to it
-    #[arg(long, value_name = "ID")]
-    pub nation: Option<String>,
+    pub sample: Sampling,
     /// The chance of a condition, or the mean of a number, when a campaign ends; may be repeated
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub ask: Vec<String>,
+    /// Play only this share of the campaigns, and write it for `portent merge`
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["html", "format"])]
+    pub shard: Option<Share>,
+    #[command(flatten)]
+    pub input: Input,
+    /// Also write a web page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
     #[command(flatten)]
     pub output: Output,
 }
 
 #[derive(Args)]
+pub struct Why {
+    /// A scenario (.toml), a mod's folder, or a single script
+    #[arg(value_name = "SCENARIO")]
+    pub path: PathBuf,
+    /// The id of an event or a decision
+    pub event: String,
+    #[command(flatten)]
+    pub sample: Sampling,
+    /// Look at this campaign alone, and show what led to each firing
+    #[arg(long, value_name = "K", conflicts_with = "campaigns")]
+    pub campaign: Option<u64>,
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Tune {
+    /// A scenario (.toml), a mod's folder, or a single script
+    #[arg(value_name = "SCENARIO")]
+    pub path: PathBuf,
+    /// Tune this event's MTTH, in place of what the goals name; may be repeated
+    #[arg(long, value_name = "ID")]
+    pub event: Vec<String>,
+    /// In place of the scenario's goals: the event should happen in this share of campaigns, such as 0.8 or 80%
+    #[arg(long, value_parser = share, requires = "event", group = "wish")]
+    pub chance: Option<f64>,
+    /// ...before this date [default: the end]
+    #[arg(long, value_name = "DATE", value_parser = portent::load::parse_date, requires = "chance")]
+    pub by: Option<Date>,
+    /// In place of the scenario's goals: half of all campaigns should see the event before this date
+    #[arg(long, value_name = "DATE", value_parser = portent::load::parse_date, requires = "event", group = "wish")]
+    pub median: Option<Date>,
+    /// ...for this nation [default: any]
+    #[arg(long, value_name = "ID", requires = "wish")]
+    pub nation: Option<String>,
+    /// Put the new numbers into the scripts, if every goal is then met
+    #[arg(long, conflicts_with = "set")]
+    pub write: bool,
+    #[command(flatten)]
+    pub input: Input,
+    /// Also write a web page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The version before
+    pub before: PathBuf,
+    /// The version after; --set then changes both [default: the first, with --set]
+    pub after: Option<PathBuf>,
+    #[command(flatten)]
+    pub sample: Sampling,
+    /// The chance of a condition, or the mean of a number, when a campaign ends; may be repeated
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub ask: Vec<String>,
+    #[command(flatten)]
+    pub input: Input,
+    /// Also write a web page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Test {
+    #[arg(value_name = "SCENARIO", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Fail on a goal that is still unsure after 64,000 campaigns
+    #[arg(long)]
+    pub strict: bool,
+    /// Also write the verdicts as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// Every shard of the run, in any order
+    #[arg(required = true)]
+    pub parts: Vec<PathBuf>,
+    /// Also write a web page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Sampling {
+    /// How many campaigns to play
+    #[arg(short = 'n', long, default_value = "1000", value_name = "N")]
+    pub campaigns: NonZeroU64,
+    /// Look only at this nation
+    #[arg(long, value_name = "ID")]
+    pub nation: Option<String>,
+}
+
+impl Sampling {
+    /// The questions are put to the nation, if there is one.
+    pub fn options(&self, questions: &[String], input: &Input) -> Options {
+        Options { questions: questions.to_vec(), nation: self.nation.clone(), ..input.options() }
+    }
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let share =
+        text.strip_suffix('%').map_or_else(|| text.parse(), |percent| percent.parse::<f64>().map(|it| it / 100.0));
+    share
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("write a share from 0 to 1, such as 0.8, or a percentage, such as 80%")
+}
+
+#[derive(Args)]
 pub struct Check {
+    /// A scenario (.toml), a mod's folder, or a single script
+    #[arg(value_name = "SCENARIO")]
+    pub path: PathBuf,
     #[command(flatten)]
     pub input: Input,
     /// Fail on warnings too
@@ -119,9 +276,6 @@ pub fn chosen_format<F: ValueEnum>(asked: Option<F>, out: Option<&Path>) -> Opti
 
 #[derive(Args)]
 pub struct Input {
-    /// A scenario (.toml), a mod's folder, or a single script
-    #[arg(value_name = "SCENARIO")]
-    pub path: PathBuf,
     /// A number, or `random` [default: the scenario's, or 1]
     #[arg(long, value_parser = seed)]
     pub seed: Option<Seed>,
@@ -132,6 +286,21 @@ pub struct Input {
     /// The language of titles and options; English fills in what it lacks
     #[arg(long, value_name = "CODE")]
     pub lang: Option<String>,
+}
+
+impl Input {
+    pub fn options(&self) -> Options {
+        let seed = self.seed.map(|seed| match seed {
+            Seed::Fixed(seed) => seed,
+            Seed::Random => {
+                // Short enough to type, and for any reader of JSON to keep exact.
+                let seed = u64::from(rand::random::<u32>());
+                say(&format!("Using seed {seed}; `--seed {seed}` gives this result again.\n"));
+                seed
+            }
+        });
+        Options { seed, settings: self.set.clone(), language: self.lang.clone(), ..Options::default() }
+    }
 }
 
 #[derive(Clone, Copy)]

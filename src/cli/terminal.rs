@@ -5,7 +5,14 @@ use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use portent::Error;
-use portent::source::{Diagnostic, Sources, render, write_atomically};
+use portent::report::Report;
+use portent::source::{Diagnostic, Sources, count_of, printable, render, write_atomically};
+use portent::study::Sample;
+
+use super::args::Output;
+
+/// A command that was asked something else shows no more warnings than this.
+const FEW_WARNINGS: usize = 5;
 
 /// A message that cannot be shown is no reason to stop.
 pub fn say(text: &str) {
@@ -14,6 +21,28 @@ pub fn say(text: &str) {
 
 pub fn show(diagnostics: &[Diagnostic], sources: &Sources) {
     say(&render(diagnostics, sources, true));
+}
+
+pub fn show_briefly(warnings: &[Diagnostic], sources: &Sources) {
+    let (shown, rest) = warnings.split_at(warnings.len().min(FEW_WARNINGS));
+    show(shown, sources);
+    if !rest.is_empty() {
+        say(&format!("...and {}; `portent check` lists them.\n\n", count_of(rest.len(), "more warning")));
+    }
+}
+
+/// A word as it would be typed, in any shell.
+pub fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_./=:".contains(c) || c == std::path::MAIN_SEPARATOR);
+    match word {
+        _ if is_plain => word.to_owned(),
+        _ if word.contains(['"', '$', '`', '!']) => format!("'{}'", printable(word).replace('\'', r"'\''")),
+        _ => format!("\"{}\"", printable(word)),
+    }
+}
+
+pub fn deliver(report: &impl Report, output: &Output, inputs: &Sources) -> Result<(), Error> {
+    emit(output.out.as_deref(), inputs, |out| report.write(output.format(), out))
 }
 
 /// Writes a result to a file, or else to standard output, whose reader is free to stop reading.
@@ -38,9 +67,13 @@ pub fn emit(
     }
 }
 
-/// It is drawn only on a terminal, and is gone once dropped.
-pub fn progress_bar(campaigns: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:40} {human_pos}/{human_len} campaigns, {eta} to go");
-    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(campaigns).with_style(style).with_finish(ProgressFinish::AndClear)
+/// Runs a study with a bar, or a count if its number of campaigns is not known. Either is drawn only on a terminal.
+pub fn with_progress<T>(campaigns: Option<u64>, sample: Sample, study: impl FnOnce(&Sample) -> T) -> T {
+    let (bar, template) = match campaigns {
+        Some(campaigns) => (ProgressBar::new(campaigns), "{bar:40} {human_pos}/{human_len} campaigns, {eta} to go"),
+        None => (ProgressBar::new_spinner(), "{spinner} {human_pos} campaigns so far"),
+    };
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+    if bar.is_hidden() { study(&sample) } else { study(&Sample { progress: &|| bar.inc(1), ..sample }) }
 }

@@ -7,9 +7,9 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::Report;
 use super::csv::{BLANK, Cell, Sheet};
-use super::words::{Grid, conditions, number, write_assumptions};
+use super::words::{Grid, conditions, write_assumptions};
 use crate::sim::Cause;
-use crate::source::{count_of, printable};
+use crate::source::{count_of, number, printable};
 use crate::study::{ChangeEntry, Chronicle, Effect, Entry, FiringEntry, Plain};
 
 /// An effect on every nation would otherwise fill the screen.

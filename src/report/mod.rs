@@ -1,4 +1,4 @@
-//! Results as text, JSON and CSV. No format holds a timing, a thread count or an absolute path, so the same inputs
+//! Results as text, JSON, CSV and HTML. No format holds a timing, a thread count or an absolute path, so the same inputs
 //! give the same bytes.
 //!
 //! ```
@@ -14,8 +14,16 @@
 mod check;
 mod chronicle;
 mod csv;
+mod diff;
+mod findings;
+mod goals;
+mod html;
 pub mod journal;
+mod json;
 mod odds;
+mod trial;
+mod tune;
+mod why;
 mod words;
 
 use std::io::{self, Write};
@@ -23,6 +31,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 pub use check::Checked;
+pub use html::Page;
+pub use trial::{Tested, Trials};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -46,10 +56,7 @@ pub trait Report: Serialize {
         match format {
             Format::Text | Format::VerboseText => self.write_text(format == Format::VerboseText, &mut out)?,
             Format::Csv => self.write_csv(&mut out)?,
-            Format::Json => {
-                serde_json::to_writer_pretty(&mut out, self)?;
-                writeln!(out)?;
-            }
+            Format::Json => json::write(self, &mut out)?,
         }
         out.flush()
     }

@@ -10,42 +10,19 @@ use crate::source::printable;
 /// Output is the same whatever the terminal, so tables wrap at a fixed width.
 const WIDTH: u16 = 118;
 
-/// A number with about four figures, and no zeros at the end.
-pub fn number(value: f64) -> String {
-    let decimals = match value.abs() {
-        size if size.is_nan() => return "-".into(),
-        f64::INFINITY => return if value > 0.0 { "infinite" } else { "-infinite" }.into(),
-        0.0 => 0,
-        ..0.0001 | 1e15.. => return format!("{value:.2e}"),
-        ..0.1 => 5,
-        ..10.0 => 3,
-        ..100.0 => 2,
-        ..10_000.0 => 1,
-        _ => 0,
-    };
-    let text = format!("{:.decimals$}", value + 0.0);
-    if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
-}
-
-/// Only what is certain or impossible shows as 100% or 0%.
-pub fn percent(share: f64) -> String {
-    match share {
-        _ if share.is_nan() => "-".into(),
-        0.0 | 1.0 => format!("{}%", share * 100.0),
-        ..0.00005 => "<0.01%".into(),
-        0.99995.. => ">99.99%".into(),
-        ..0.001 | 0.999.. => format!("{:.2}%", share * 100.0),
-        _ => format!("{:.1}%", share * 100.0),
-    }
-}
-
 /// The dates and the law of a result.
-pub fn conditions(start: Month, end: Month, law: Law) -> String {
-    let promise = match law {
-        Law::Mean => "63% of waits are over by the MTTH",
-        Law::Median => "half of all waits are over by the MTTH",
-    };
-    format!("from {start} until {end}. Law: {} ({promise}).", law.name())
+pub fn conditions(start: Month, end: Month, in_force: Law) -> String {
+    format!("from {start} until {end}. {}", law(in_force))
+}
+
+pub fn law(law: Law) -> String {
+    // How many waits are over when the hazard has been spent for the whole MTTH.
+    format!("Law: {} ({:.0}% of waits are over by the MTTH).", law.name(), -100.0 * libm::expm1(-law.rate()))
+}
+
+/// An interval, which a table does not break; or nothing if it is not known.
+pub fn range(low: f64, high: f64, show: impl Fn(f64) -> String) -> String {
+    if low.is_nan() { String::new() } else { format!("{}\u{a0}to\u{a0}{}", show(low), show(high)) }
 }
 
 pub fn write_assumptions(assumptions: &[Assumption], out: &mut dyn Write) -> io::Result<()> {

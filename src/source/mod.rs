@@ -11,5 +11,5 @@ pub use diagnostic::{Details, Diagnostic, Diagnostics, Severity, nearest};
 pub use error::Error;
 pub use files::{FileId, MAX_FILE_BYTES, Position, SourceFile, Sources, Span};
 pub use render::render;
-pub use text::{count_of, grouped, list_of, printable};
+pub use text::{count_of, excerpt, grouped, list_of, number, percent, printable};
 pub use write::write_atomically;

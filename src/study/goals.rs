@@ -1,10 +1,12 @@
 //! Goals: each campaign's answer, the sum of those answers, and the verdict.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::stats::{Counts, Estimate, Quantiles, Reals};
-use crate::model::{Goal, Measure, Model};
-use crate::sim::View;
+use super::batch::Sample;
+use super::catalog::{GoalInfo, Standing};
+use super::stats::{Binomial, Counts, Estimate, Quantiles, Reals, student_tail};
+use crate::model::{Goal, Measure, Model, Month};
+use crate::sim::{Observer, RunError, Simulator, View};
 use crate::source::Diagnostic;
 
 /// With no breach in this many campaigns, the rate of breaches is under 0.12%, at 99% confidence.
@@ -50,109 +52,188 @@ pub struct GoalOdds {
     pub estimate: Estimate,
     /// How many campaigns met its `given`.
     pub campaigns: u64,
+    /// It has a `given`.
+    #[serde(skip)]
+    pub is_conditional: bool,
     /// A mean that few campaigns contributed to, so that its interval is not to be trusted.
     pub rough: bool,
     pub between: Option<[f64; 2]>,
     /// `None` if the goal wants nothing in particular.
     pub verdict: Option<Verdict>,
-    /// For `always`: the lowest campaign that broke it.
+    /// For `always`: the lowest campaign that broke it, and in which month.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub broken_in: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub broken_on: Option<Month>,
+    #[serde(flatten)]
+    pub standing: Option<Standing>,
 }
 
 /// Follows the goals through one campaign.
-pub struct GoalWatch {
+pub struct GoalWatch<'m> {
+    model: &'m Model,
     /// The `always` goals.
     standing: Vec<usize>,
-    /// By goal.
-    broken: Vec<bool>,
+    /// By goal: the month in which it was first broken.
+    broken: Vec<Option<u32>>,
+    turn: u32,
+    /// By goal: its value in the last campaign, unless its `given` failed.
+    pub answers: Vec<Option<f64>>,
 }
 
-impl GoalWatch {
-    pub fn new(model: &Model) -> Self {
-        let standing = (0..model.goals.len()).filter(|&goal| model.goals[goal].measure == Measure::Always);
-        Self { standing: standing.collect(), broken: vec![false; model.goals.len()] }
+impl<'m> GoalWatch<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let standing = (0..model.goals.len()).filter(|&goal| model.goals[goal].measure == Measure::Always).collect();
+        Self { model, standing, broken: vec![None; model.goals.len()], turn: 0, answers: Vec::new() }
     }
 
-    #[inline(always)]
-    pub fn month_ended(&mut self, view: &mut View) {
-        for &goal in &self.standing {
-            self.broken[goal] = self.broken[goal] || view.goal(goal) == 0.0;
+    /// Adds the answers of the campaign that has just ended to the tallies.
+    pub fn empty_into(&mut self, tallies: &mut [GoalTally], campaign: u64, end: &mut View) {
+        self.answers.clear();
+        for (index, (goal, tally)) in self.model.goals.iter().zip(tallies).enumerate() {
+            let broken = self.broken[index].take();
+            let held = f64::from(broken.is_none());
+            let answer =
+                end.counts_for(index).then(|| if goal.measure == Measure::Always { held } else { end.goal(index) });
+            answer.into_iter().for_each(|value| tally.add(goal, value, (campaign, broken.unwrap_or(0))));
+            self.answers.push(answer);
         }
+        self.turn = 0;
     }
+}
 
-    /// A goal's value in the campaign that has just ended, unless its `given` fails. Call it once for each goal.
-    pub fn answer(&mut self, model: &Model, goal: usize, end: &mut View) -> Option<f64> {
-        let held = !std::mem::take(&mut self.broken[goal]);
-        end.counts_for(goal)
-            .then(|| if model.goals[goal].measure == Measure::Always { f64::from(held) } else { end.goal(goal) })
+impl Observer for GoalWatch<'_> {
+    #[inline(always)]
+    fn month_ended(&mut self, view: &mut View) {
+        for &goal in &self.standing {
+            if self.broken[goal].is_none() && view.goal(goal) == 0.0 {
+                self.broken[goal] = Some(self.turn);
+            }
+        }
+        self.turn += 1;
     }
 }
 
 /// One goal's answers so far.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct GoalTally {
-    campaigns: u64,
-    truths: Counts,
-    reals: Reals,
+    pub campaigns: u64,
+    pub truths: Counts,
+    pub reals: Reals,
     quantiles: Quantiles,
-    /// The lowest campaign that broke an `always`, or gave a value that the measure cannot take.
-    first_odd: Option<u64>,
+    /// For a median: the values below its range, and above.
+    pub beyond: [u64; 2],
+    /// The lowest campaign that broke an `always`, and in which month; or that gave a value which cannot be measured.
+    first_odd: Option<(u64, u32)>,
 }
 
 impl GoalTally {
-    pub fn add(&mut self, measure: Measure, value: f64, campaign: u64) {
+    /// Plays campaigns for the sake of their goals alone.
+    pub fn play(simulator: &Simulator, sample: &Sample) -> Result<Vec<Self>, RunError> {
+        let model = simulator.model();
+        let mut all = vec![Self::default(); model.goals.len()];
+        let start = || (sample.campaign(simulator), GoalWatch::new(model), all.clone());
+        let workers = sample.play::<_, RunError>(start, |(campaign, watch, tallies), number| {
+            let mut end = campaign.play(model.seed, number, watch)?;
+            watch.empty_into(tallies, number, &mut end);
+            Ok(())
+        })?;
+        workers.iter().for_each(|(.., tallies)| Self::merge_all(&mut all, tallies));
+        Ok(all)
+    }
+
+    fn add(&mut self, goal: &Goal, value: f64, when: (u64, u32)) {
         self.campaigns += 1;
-        match measure {
+        match goal.measure {
             Measure::Chance | Measure::Always if value != 0.0 => self.truths.add(1),
             Measure::Chance => {}
             Measure::Mean if value.is_finite() => self.reals.add(value),
-            Measure::Median if !value.is_nan() => self.quantiles.add(value),
-            _ => self.first_odd = lowest(self.first_odd, Some(campaign)),
+            Measure::Median if !value.is_nan() => {
+                self.quantiles.add(value);
+                let [low, high] = goal.between.unwrap_or_default();
+                self.beyond = [self.beyond[0] + u64::from(value < low), self.beyond[1] + u64::from(value > high)];
+            }
+            _ => self.first_odd = self.first_odd.into_iter().chain([when]).min(),
         }
     }
 
-    pub fn merge(&mut self, other: &Self) {
-        self.campaigns += other.campaigns;
-        self.truths.merge(&other.truths);
-        self.reals.merge(&other.reals);
-        self.quantiles.merge(&other.quantiles);
-        self.first_odd = lowest(self.first_odd, other.first_odd);
+    pub fn merge_all(own: &mut [Self], others: &[Self]) {
+        for (own, other) in own.iter_mut().zip(others) {
+            own.campaigns += other.campaigns;
+            own.truths.merge(&other.truths);
+            own.reals.merge(&other.reals);
+            own.quantiles.merge(&other.quantiles);
+            own.beyond = [own.beyond[0] + other.beyond[0], own.beyond[1] + other.beyond[1]];
+            own.first_odd = own.first_odd.into_iter().chain(other.first_odd).min();
+        }
     }
 
-    pub fn odds(&self, goal: &Goal, model: &Model) -> Result<GoalOdds, Diagnostic> {
+    /// Fails if a campaign gave a value that the goal's measure cannot take.
+    pub fn odds(&self, goal: &GoalInfo, start: Month, seed: u64) -> Result<GoalOdds, Diagnostic> {
         let estimate = match (goal.measure, self.first_odd) {
+            _ if goal.standing.as_ref().is_some_and(Standing::is_blocked) => Estimate::UNKNOWN,
             (Measure::Chance | Measure::Always, _) => self.truths.chance(self.campaigns),
             (Measure::Mean, None) => self.reals.mean(),
             (Measure::Median, None) => self.quantiles.median(),
-            (_, Some(campaign)) => return Err(no_answer(goal, campaign, model.seed)),
+            (_, Some((campaign, _))) => return Err(no_answer(goal, campaign, seed)),
         };
-        let verdict = match (goal.measure, self.first_odd) {
-            (Measure::Always, Some(_)) => Some(Verdict::Missed),
-            (Measure::Always, None) => {
-                Some(if self.campaigns >= CLEAN_CAMPAIGNS { Verdict::Met } else { Verdict::Unsure })
-            }
-            _ => goal.between.map(|range| Verdict::of(estimate, range)),
-        };
+        let by_interval = goal.between().map(|range| Verdict::of(estimate, range));
         Ok(GoalOdds {
             name: goal.name.clone(),
             measure: goal.measure,
-            nation: goal.nation.map(|nation| model.world.text(nation).to_owned()),
+            nation: goal.nation.clone(),
             estimate,
             campaigns: self.campaigns,
+            is_conditional: goal.is_conditional,
             rough: goal.measure == Measure::Mean && self.reals.is_rough(),
-            between: goal.between,
-            verdict,
-            broken_in: self.first_odd,
+            between: goal.between(),
+            verdict: if goal.measure == Measure::Always { self.verdict(goal, 0.0) } else { by_interval },
+            broken_in: self.first_odd.map(|odd| odd.0),
+            broken_on: self.first_odd.map(|odd| Month(start.0 + odd.1 as i32)),
+            standing: goal.standing.clone(),
+        })
+    }
+
+    /// A verdict that errs on each side with a chance of at most `risk`; `None` if the goal wants nothing.
+    pub fn verdict(&self, goal: &GoalInfo, risk: f64) -> Option<Verdict> {
+        let (count, hits) = (self.campaigns, self.truths.non_zero);
+        // For each end of the range: the chance of a result so far inside it, and so far outside, if the truth were there.
+        let ends: [(f64, f64); 2] = match (goal.measure, goal.between()) {
+            _ if goal.standing.as_ref().is_some_and(Standing::is_blocked) => return Some(Verdict::Unsure),
+            (Measure::Always, _) if self.first_odd.is_some() => return Some(Verdict::Missed),
+            (Measure::Always, _) => return Some(if count >= CLEAN_CAMPAIGNS { Verdict::Met } else { Verdict::Unsure }),
+            (_, None) => return None,
+            (Measure::Chance, Some([low, high])) => [(hits, low), (count - hits, 1.0 - high)].map(|(hits, edge)| {
+                let at_edge = Binomial::new(count, edge);
+                (if edge == 0.0 && count > 0 { 0.0 } else { at_edge.at_least(hits) }, at_edge.at_most(hits))
+            }),
+            (Measure::Median, _) => {
+                let even = Binomial::new(count, 0.5);
+                self.beyond.map(|beyond| (even.at_most(beyond), even.at_least(beyond)))
+            }
+            (Measure::Mean, Some([low, high])) => {
+                // A mean that few campaigns contribute to may be missing its rare large values.
+                let trusted = self.reals.moments().filter(|_| !self.reals.is_rough() || count >= CLEAN_CAMPAIGNS);
+                let Some((mean, variance)) = trusted else { return Some(Verdict::Unsure) };
+                [mean - low, high - mean].map(|inside| {
+                    let t = if inside == 0.0 && variance == 0.0 {
+                        f64::INFINITY
+                    } else {
+                        inside / (variance / (count - 1) as f64).sqrt()
+                    };
+                    (student_tail(t, count - 1), student_tail(-t, count - 1))
+                })
+            }
+        };
+        Some(match ends {
+            _ if ends.iter().any(|end| end.1 <= risk) => Verdict::Missed,
+            _ if ends.iter().all(|end| end.0 <= risk) => Verdict::Met,
+            _ => Verdict::Unsure,
         })
     }
 }
 
-fn lowest(a: Option<u64>, b: Option<u64>) -> Option<u64> {
-    a.into_iter().chain(b).min()
-}
-
-fn no_answer(goal: &Goal, campaign: u64, seed: u64) -> Diagnostic {
+fn no_answer(goal: &GoalInfo, campaign: u64, seed: u64) -> Diagnostic {
     let (problem, help) = match goal.measure {
         Measure::Mean => (
             "infinite or not a number, so it has no mean",
@@ -160,8 +241,7 @@ fn no_answer(goal: &Goal, campaign: u64, seed: u64) -> Diagnostic {
         ),
         _ => ("not a number, as 0 / 0 is not, so it has no median", "leave such campaigns out with `given`"),
     };
-    Diagnostic::error("goal", format!("`{}` is sometimes {problem}", goal.name))
-        .at(goal.expr.span)
-        .note(format!("first in campaign {campaign} of seed {seed}"))
-        .help(help)
+    let mut diagnostic = Diagnostic::error("goal", format!("`{}` is sometimes {problem}", goal.name));
+    diagnostic.span = goal.span;
+    diagnostic.note(format!("first in campaign {campaign} of seed {seed}")).help(help)
 }

@@ -3,14 +3,31 @@
 //! Invariant: a result depends on which campaigns were played, never on their order or on the threads that played them.
 
 mod batch;
+pub(crate) mod catalog;
 mod chronicle;
+mod counter;
+mod diff;
+mod findings;
 mod goals;
+mod links;
 mod odds;
+mod pairing;
+mod shard;
 mod stats;
 mod tally;
+mod trial;
+pub mod tune;
+pub mod why;
 
 pub use batch::Sample;
+pub use catalog::Standing;
 pub use chronicle::{ActionEntry, ChangeEntry, Chronicle, Effect, Entry, FiringEntry, NationEntry, Plain, Selection};
+pub use diff::{Aspect, Diff, EventDiff, GoalDiff, Outcome, Shift};
+pub use findings::{Fault, Finding};
 pub use goals::{GoalOdds, Verdict};
-pub use odds::{EventOdds, FirstDates, Odds, OptionOdds};
+pub use odds::{EventOdds, FirstDates, NationOdds, Odds, OptionOdds};
+pub use shard::{Shard, Share};
 pub use stats::Estimate;
+pub use trial::Trial;
+pub use tune::Tuning;
+pub use why::Why;

@@ -1,14 +1,19 @@
 //! How often, when, and with which choices each event happens.
 
+use std::sync::Arc;
+
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::batch::Sample;
+use super::catalog::{Catalog, EventInfo, Standing, Timing};
+use super::findings::{self, Finding};
 use super::goals::GoalOdds;
-use super::stats::{Estimate, median_ranks};
+use super::stats::{Dates, Estimate, median_ranks, wilson};
 use super::tally::{EventTally, Tally};
-use crate::model::{Assumption, Event, Law, Model, Month};
+use crate::model::{Assumption, Law, Month};
 use crate::sim::Simulator;
-use crate::source::Error;
+use crate::source::{Diagnostic, Error};
 
 /// The summary of many campaigns.
 #[derive(Clone, Debug, Serialize)]
@@ -21,16 +26,23 @@ pub struct Odds {
     /// The one nation whose events were counted, if not all.
     pub nation: Option<String>,
     pub assumptions: Vec<Assumption>,
+    /// The most pressing first.
+    pub findings: Vec<Finding>,
     /// Events and decisions, in byte order of their ids.
     pub events: Vec<EventOdds>,
     pub goals: Vec<GoalOdds>,
+    #[serde(skip)]
+    pub(crate) catalog: Catalog,
 }
 
+/// A blocked event has no figures: they are all NaN, or absent.
 #[derive(Clone, Debug, Serialize)]
 pub struct EventOdds {
     pub id: String,
     pub title: Option<String>,
     pub decision: bool,
+    #[serde(flatten)]
+    pub standing: Option<Standing>,
     /// That it happens at least once in a campaign.
     pub chance: Estimate,
     /// In a campaign, all nations together.
@@ -43,6 +55,10 @@ pub struct EventOdds {
     /// The share of firings in which the option that the scenario pins was not available, if there were any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pin_unavailable: Option<Estimate>,
+    /// The nations that it happened to.
+    pub nations: IndexMap<Arc<str>, NationOdds, foldhash::fast::RandomState>,
+    #[serde(skip)]
+    first_dates: Dates,
 }
 
 /// When an event first happens, as fractional years, among the campaigns in which it does.
@@ -66,67 +82,113 @@ pub struct OptionOdds {
     pub high: f64,
 }
 
+/// One event, for one nation. There can be very many of these, so they are kept in single precision.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct NationOdds {
+    pub chance: f32,
+    /// The chance's interval.
+    pub low: f32,
+    pub high: f32,
+    /// In an average campaign.
+    pub firings: f32,
+}
+
 impl Odds {
     /// Plays a sample of campaigns on rayon's threads.
     pub fn measure(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
         let model = simulator.model();
-        let tally = Tally::of(simulator, sample).map_err(|error| model.error(error.diagnostic))?;
-        let goals = tally.goals.iter().zip(&model.goals).map(|(sums, goal)| sums.odds(goal, model));
-        let events = tally.events.iter().zip(&model.events);
+        let tally = Tally::play(simulator, sample).map_err(|error| model.error(error.diagnostic))?;
+        Self::new(Catalog::new(model), tally).map_err(|problem| model.error(problem))
+    }
+
+    pub(super) fn new(catalog: Catalog, tally: Tally) -> Result<Self, Diagnostic> {
+        let goals =
+            tally.goals.iter().zip(&catalog.goals).map(|(sums, goal)| sums.odds(goal, catalog.start(), catalog.seed));
+        let (goals, findings) = (goals.collect::<Result<_, _>>()?, findings::find(&catalog, &tally));
+        let names: Vec<Arc<str>> = catalog.entities.iter().map(|name| name.as_str().into()).collect();
+        let Tally { campaigns, nation, events, .. } = tally;
+        let events = events.into_iter().zip(&catalog.events).map(|(mut sums, event)| {
+            sums.entities.retain(|(entity, _)| nation.is_none_or(|nation| nation == *entity));
+            match event.is_blocked() {
+                true => EventOdds::new(event, EventTally::default(), 0, &catalog, &names),
+                false => EventOdds::new(event, sums, campaigns, &catalog, &names),
+            }
+        });
         Ok(Self {
-            seed: model.seed,
-            campaigns: tally.campaigns,
-            law: model.law,
-            start: model.calendar.start,
-            end: model.calendar.end(),
-            nation: sample.nation.map(|nation| model.world.text(nation).to_owned()),
-            assumptions: model.assumptions.clone(),
-            goals: goals.collect::<Result<_, _>>().map_err(|problem| model.error(problem))?,
-            events: events.map(|(sums, event)| EventOdds::new(event, sums, tally.campaigns, model)).collect(),
+            seed: catalog.seed,
+            campaigns,
+            law: catalog.law,
+            start: catalog.start(),
+            end: catalog.end(),
+            nation: nation.map(|nation| catalog.entities[nation as usize].clone()),
+            assumptions: catalog.assumptions.clone(),
+            findings,
+            events: events.collect(),
+            goals,
+            catalog,
         })
     }
 
     pub fn event(&self, id: &str) -> Option<&EventOdds> {
-        self.events.iter().find(|event| event.id == id)
+        self.events.binary_search_by(|event| event.id.as_str().cmp(id)).ok().map(|index| &self.events[index])
     }
 
     pub fn goal(&self, name: &str) -> Option<&GoalOdds> {
         self.goals.iter().find(|goal| goal.name == name)
     }
+
+    /// The chance that an event has happened before each of some months, which are in order.
+    pub fn chance_before(&self, event: &EventOdds, months: &[Month]) -> Vec<f64> {
+        event.first_dates.before(months).into_iter().map(|count| count as f64 / self.campaigns as f64).collect()
+    }
 }
 
 impl EventOdds {
-    fn new(event: &Event, sums: &EventTally, campaigns: u64, model: &Model) -> Self {
-        let fired = sums.firings.non_zero;
+    fn new(event: &EventInfo, sums: EventTally, campaigns: u64, catalog: &Catalog, names: &[Arc<str>]) -> Self {
         let options = event.options.iter().zip(&sums.options).map(|(option, picks)| {
-            let never = Estimate { value: 0.0, low: 0.0, high: 1.0 };
-            let Estimate { value, low, high } = if fired == 0 { never } else { picks.share(&sums.firings, campaigns) };
+            let Estimate { value, low, high } = match sums.firings.sum {
+                0 => Estimate { value: 0.0, low: 0.0, high: 1.0 },
+                _ => picks.share(&sums.firings, campaigns),
+            };
             OptionOdds { id: option.id.clone(), text: option.text.clone(), share: value, low, high }
+        });
+        let nations = sums.entities.iter().map(|(entity, counts)| {
+            let Estimate { value, low, high } = wilson(counts.campaigns as f64 / campaigns as f64, campaigns as f64);
+            let [chance, low, high, firings] =
+                [value, low, high, counts.firings as f64 / campaigns as f64].map(|it| it as f32);
+            (names[*entity as usize].clone(), NationOdds { chance, low, high, firings })
         });
         Self {
             id: event.id.clone(),
             title: event.title.clone(),
-            decision: event.is_decision(),
+            decision: event.timing == Timing::Decision,
+            standing: event.standing.clone(),
             chance: sums.firings.chance(campaigns),
-            firings: sums.firings.mean(campaigns),
+            firings: if campaigns == 0 { Estimate::UNKNOWN } else { sums.firings.mean(campaigns) },
             rough: sums.firings.is_rough(),
-            first: FirstDates::new(sums, model),
+            first: FirstDates::new(&sums, catalog),
             options: options.collect(),
             pin_unavailable: (sums.overruled.part.sum > 0).then(|| sums.overruled.share(&sums.firings, campaigns)),
+            nations: nations.collect(),
+            first_dates: sums.first,
         }
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        self.standing.as_ref().is_some_and(Standing::is_blocked)
     }
 }
 
 impl FirstDates {
-    fn new(sums: &EventTally, model: &Model) -> Option<Self> {
+    fn new(sums: &EventTally, catalog: &Catalog) -> Option<Self> {
         let count = sums.firings.non_zero;
         let [median, low, high] = median_ranks(count).map(|rank| sums.first.at_rank(rank));
         Some(Self {
             p10: sums.first.at_rank(count.div_ceil(10))?,
             median: median?,
             p90: sums.first.at_rank(count - count / 10)?,
-            low: low.unwrap_or(model.calendar.start.years()),
-            high: high.unwrap_or(model.calendar.end().years()),
+            low: low.unwrap_or(catalog.start().years()),
+            high: high.unwrap_or(catalog.end().years()),
         })
     }
 }

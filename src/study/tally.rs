@@ -1,134 +1,109 @@
-//! Counts what happens in campaigns.
+//! The raw sums over some campaigns.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
 
 use super::batch::Sample;
-use super::goals::{GoalTally, GoalWatch};
+use super::counter::Counter;
+use super::goals::GoalTally;
 use super::stats::{Counts, Dates, Shares};
-use crate::model::{Date, EventId, Model, Symbol};
-use crate::sim::{Campaign, Firing, Observer, RunError, Simulator, View};
+use crate::model::Model;
+use crate::sim::{RunError, Simulator};
 
-/// The raw sums over some campaigns.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tally {
     pub campaigns: u64,
+    /// The one entity that was counted, if not all.
+    pub nation: Option<u32>,
     pub events: Vec<EventTally>,
     pub goals: Vec<GoalTally>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct EventTally {
     pub firings: Counts,
     pub first: Dates,
     pub options: Vec<Shares>,
     /// Firings in which the pinned option was not available.
     pub overruled: Shares,
+    pub lapses: u64,
+    /// The hazard spent, in [`HAZARD_UNIT`](crate::sim::HAZARD_UNIT)s. It is complete only if there were no firings.
+    pub spent: u128,
+    /// The events that have fired it.
+    pub senders: Vec<u32>,
+    /// Sorted by entity. All of them are here, even if only one is counted in the rest.
+    pub entities: Vec<(u32, EntityTally)>,
+}
+
+/// One event, for one entity.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct EntityTally {
+    /// In which it fired.
+    pub campaigns: u64,
+    pub firings: u64,
+    /// Firings that came soon after the one before.
+    pub repeats: u64,
+}
+
+impl EventTally {
+    pub fn of_entity(&self, entity: u32) -> EntityTally {
+        self.entities
+            .binary_search_by_key(&entity, |it| it.0)
+            .map_or_else(|_| EntityTally::default(), |at| self.entities[at].1)
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.firings.merge(&other.firings);
+        self.first.merge(&other.first);
+        self.overruled.merge(&other.overruled);
+        self.options.iter_mut().zip(&other.options).for_each(|(option, other)| option.merge(other));
+        self.lapses += other.lapses;
+        // A thread stops measuring this once it has seen a firing, so then the sum means nothing.
+        self.spent = if self.firings.sum == 0 { self.spent + other.spent } else { 0 };
+        self.senders.extend(&other.senders);
+        self.senders.sort_unstable();
+        self.senders.dedup();
+        let mut entities: BTreeMap<u32, EntityTally> = self.entities.drain(..).collect();
+        for (entity, other) in &other.entities {
+            let own = entities.entry(*entity).or_default();
+            (own.campaigns, own.firings) = (own.campaigns + other.campaigns, own.firings + other.firings);
+            own.repeats += other.repeats;
+        }
+        self.entities.extend(entities);
+    }
 }
 
 impl Tally {
-    fn new(model: &Model) -> Self {
+    pub fn new(model: &Model, sample: &Sample) -> Self {
         let blank = |options: usize| EventTally { options: vec![Shares::default(); options], ..EventTally::default() };
         Self {
             campaigns: 0,
+            nation: sample.nation.map(|nation| nation.0),
             events: model.events.iter().map(|event| blank(event.options.len())).collect(),
             goals: vec![GoalTally::default(); model.goals.len()],
         }
     }
 
-    pub fn of(simulator: &Simulator, sample: &Sample) -> Result<Self, RunError> {
-        let model = simulator.model();
-        let start = || (sample.campaign(simulator), Counter::new(model, sample.nation), Self::new(model));
-        let play = |(campaign, counter, tally): &mut (Campaign, Counter, Self), number: u64| {
-            let mut end = campaign.play(model.seed, number, counter)?;
-            counter.empty_into(tally, model, number, &mut end);
+    pub fn play(simulator: &Simulator, sample: &Sample) -> Result<Self, RunError> {
+        let start = || (sample.campaign(simulator), Counter::new(simulator.model(), sample));
+        let workers = sample.play::<_, RunError>(start, |(campaign, counter), number| {
+            counter.play(campaign, number, &mut ())?;
+            counter.settle(campaign);
             Ok(())
-        };
-        let tallies = sample.play(start, play)?.into_iter().map(|(.., tally)| tally);
-        Ok(tallies.reduce(Self::merged).unwrap_or_else(|| Self::new(model)))
+        })?;
+        Ok(Self::join(workers.into_iter().map(|(_, counter)| counter)))
     }
 
-    fn merged(mut self, other: Self) -> Self {
+    /// There is always at least one counter.
+    pub fn join<'m>(counters: impl Iterator<Item = Counter<'m>>) -> Self {
+        counters.map(Counter::finish).reduce(Self::merged).expect("a sample has at least one worker")
+    }
+
+    pub fn merged(mut self, other: Self) -> Self {
         self.campaigns += other.campaigns;
-        for (event, other) in self.events.iter_mut().zip(&other.events) {
-            event.firings.merge(&other.firings);
-            event.first.merge(&other.first);
-            event.overruled.merge(&other.overruled);
-            event.options.iter_mut().zip(&other.options).for_each(|(option, other)| option.merge(other));
-        }
-        self.goals.iter_mut().zip(&other.goals).for_each(|(goal, other)| goal.merge(other));
+        self.events.iter_mut().zip(&other.events).for_each(|(event, other)| event.merge(other));
+        GoalTally::merge_all(&mut self.goals, &other.goals);
         self
-    }
-}
-
-/// The counts of the campaign being played.
-struct Counter {
-    nation: Option<Symbol>,
-    /// For each event in turn: its firings, its overruled pins, and the picks of each option.
-    counts: Vec<u64>,
-    /// By event: where its counts begin.
-    starts: Vec<u32>,
-    /// The events that have fired, and when each first did.
-    fired: Vec<(EventId, Date)>,
-    goals: GoalWatch,
-}
-
-const OVERRULED: usize = 1;
-const OPTIONS: usize = 2;
-
-impl Counter {
-    fn new(model: &Model, nation: Option<Symbol>) -> Self {
-        let (mut counts, mut starts) = (Vec::new(), Vec::new());
-        for event in &model.events {
-            starts.push(counts.len() as u32);
-            counts.resize(counts.len() + OPTIONS + event.options.len(), 0);
-        }
-        Self { nation, counts, starts, fired: Vec::new(), goals: GoalWatch::new(model) }
-    }
-
-    /// Where the counts of a firing's event begin, if the firing is to be counted.
-    #[inline(always)]
-    fn start(&self, firing: &Firing) -> Option<usize> {
-        self.nation.is_none_or(|nation| nation == firing.entity).then(|| self.starts[firing.event.index()] as usize)
-    }
-
-    fn empty_into(&mut self, tally: &mut Tally, model: &Model, campaign: u64, end: &mut View) {
-        tally.campaigns += 1;
-        for (event, date) in self.fired.drain(..) {
-            let sums = &mut tally.events[event.index()];
-            let counts = &mut self.counts[self.starts[event.index()] as usize..][..OPTIONS + sums.options.len()];
-            sums.firings.add(counts[0]);
-            sums.first.add(date);
-            sums.overruled.add(counts[OVERRULED], counts[0]);
-            sums.options.iter_mut().zip(&counts[OPTIONS..]).for_each(|(option, &picks)| option.add(picks, counts[0]));
-            counts.fill(0);
-        }
-        for (index, (goal, sums)) in model.goals.iter().zip(&mut tally.goals).enumerate() {
-            if let Some(value) = self.goals.answer(model, index, end) {
-                sums.add(goal.measure, value, campaign);
-            }
-        }
-    }
-}
-
-impl Observer for Counter {
-    #[inline(always)]
-    fn fired(&mut self, firing: &Firing) {
-        if let Some(start) = self.start(firing) {
-            if self.counts[start] == 0 {
-                self.fired.push((firing.event, firing.date));
-            }
-            self.counts[start] += 1;
-        }
-    }
-
-    #[inline(always)]
-    fn chose(&mut self, firing: &Firing, option: u32, overruled: bool) {
-        if let Some(start) = self.start(firing) {
-            self.counts[start + OPTIONS + option as usize] += 1;
-            self.counts[start + OVERRULED] += u64::from(overruled);
-        }
-    }
-
-    #[inline(always)]
-    fn month_ended(&mut self, view: &mut View) {
-        self.goals.month_ended(view);
     }
 }

@@ -1,15 +1,17 @@
 //! A sum of floating-point numbers with no rounding until the end.
 
+use serde::{Deserialize, Serialize};
+
 /// Words of 64 bits that span every finite `f64`, with room for carries.
 const WORDS: usize = 35;
 
 /// Word `i` counts units of 2^(64 i - 1074). Carries wait in the top halves.
-#[derive(Clone, Debug)]
-pub struct ExactSum([i128; WORDS]);
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExactSum(Box<[i128]>);
 
 impl Default for ExactSum {
     fn default() -> Self {
-        Self([0; WORDS])
+        Self(Box::new([0; WORDS]))
     }
 }
 
@@ -24,15 +26,15 @@ impl ExactSum {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word += other);
+        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word += other);
     }
 
     /// The sum divided by `count`, which is finite even where the sum is not.
     pub fn over(&self, count: u64) -> f64 {
         let carried = |sign: i128| {
             let mut carry = 0;
-            let words = self.0.map(|word| {
-                let total = sign * word + carry;
+            let words: [u64; WORDS] = std::array::from_fn(|index| {
+                let total = sign * self.0[index] + carry;
                 carry = total >> 64;
                 total as u64
             });

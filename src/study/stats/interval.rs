@@ -3,6 +3,8 @@
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use super::binomial::Binomial;
+
 /// The 97.5% point of the normal distribution.
 const Z: f64 = 1.959_963_984_540_054;
 /// From here on a series is good to six decimals, and the exact method is slow to converge.
@@ -48,21 +50,21 @@ fn critical_t(freedom: u64) -> f64 {
     (t * 1e6).round() / 1e6
 }
 
+/// The chance that Student's t is above `t`. It is rounded to single precision, as [`critical_t`] is rounded.
+pub fn student_tail(t: f64, freedom: u64) -> f64 {
+    let n = freedom as f64;
+    let tail = match StudentsT::new(0.0, 1.0, n) {
+        Ok(distribution) if freedom < MANY_CAMPAIGNS && t.is_finite() => distribution.sf(t),
+        // Wallace's transformation to the normal distribution.
+        _ => libm::erfc(((n - 0.5).max(0.5) * libm::log1p(t * t / n.max(1.0)) / 2.0).sqrt().copysign(t)) / 2.0,
+    };
+    f64::from(tail as f32)
+}
+
 /// The ranks, from 1, of the median of `count` values and of the ends of its interval. An end that is 0, or beyond
 /// `count`, lies outside all the values seen.
 pub fn median_ranks(count: u64) -> [u64; 3] {
-    // The chances that so many values fall below the median, from the middle down, as multiples of the greatest.
-    let step = |&(below, chance): &(u64, f64)| {
-        (below > 0 && chance > 1e-18).then(|| (below - 1, chance * below as f64 / (count - below + 1) as f64))
-    };
-    let chances: Vec<(u64, f64)> = std::iter::successors(Some((count / 2, 1.0)), step).collect();
-    let total = 2.0 * chances.iter().map(|it| it.1).sum::<f64>() - f64::from(count.is_multiple_of(2));
-    let mut tail = 0.0;
-    let reached = chances.iter().rev().find(|(_, chance)| {
-        tail += chance;
-        tail >= 0.025 * total
-    });
-    let low = reached.map_or(0, |it| it.0);
+    let low = Binomial::new(count, 0.5).quantile(0.025);
     [count.div_ceil(2), low, count - low + 1]
 }
 
@@ -74,6 +76,9 @@ mod tests {
     fn intervals_match_published_tables() {
         for (freedom, t) in [(1, 12.7062), (10, 2.2281), (199, 1.9720), (200, 1.9719), (1000, 1.9623)] {
             assert!((critical_t(freedom) - t).abs() < 1e-4, "{freedom}");
+        }
+        for (freedom, t, tail) in [(10, 3.169, 0.005), (1000, 3.300, 0.0005), (1000, -1.9623, 0.975)] {
+            assert!((student_tail(t, freedom) / tail - 1.0).abs() < 0.005, "{t}");
         }
         let estimate = wilson(0.5, 100.0);
         assert!((estimate.low - 0.4038).abs() < 1e-4 && (estimate.high - 0.5962).abs() < 1e-4);

@@ -2,13 +2,18 @@
 //!
 //! Invariant: merging accumulators is exact, so any way of sharing out the campaigns gives the same bytes.
 
+mod binomial;
 mod dates;
 mod exact;
 mod interval;
+mod paired;
 mod quantiles;
 mod sums;
 
+pub use binomial::Binomial;
 pub use dates::Dates;
-pub use interval::{Estimate, median_ranks};
+pub use exact::ExactSum;
+pub use interval::{Estimate, median_ranks, student_tail, wilson};
+pub use paired::{Difference, Moments, PairedMean, PairedShare, Signs, discovery_threshold};
 pub use quantiles::Quantiles;
-pub use sums::{Counts, Reals, Shares};
+pub use sums::{Counts, Extent, Reals, Shares};

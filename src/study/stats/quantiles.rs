@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::interval::{Estimate, median_ranks};
 
 /// With no more distinct values than this, the quantiles are exact.
 const MAX_BUCKETS: usize = 1024;
 
 /// Some values that lie close together.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Bucket<T> {
     pub count: u64,
     pub least: T,
@@ -42,7 +44,7 @@ pub fn locate<'b, K, T>(
 }
 
 /// Values are bucketed by their leading bits: as many as leave few enough buckets.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Quantiles {
     shift: u32,
     buckets: BTreeMap<u64, Bucket<u64>>,
@@ -85,11 +87,11 @@ impl Quantiles {
 }
 
 /// Bits that sort as the numbers do.
-fn ordered(value: f64) -> u64 {
+pub fn ordered(value: f64) -> u64 {
     if value.is_sign_negative() { !value.to_bits() } else { value.to_bits() | 1 << 63 }
 }
 
-fn unordered(bits: u64) -> f64 {
+pub fn unordered(bits: u64) -> f64 {
     f64::from_bits(if bits >> 63 == 1 { bits & !(1 << 63) } else { !bits })
 }
 

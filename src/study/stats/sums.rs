@@ -1,13 +1,16 @@
 //! Means and shares.
 
+use serde::{Deserialize, Serialize};
+
 use super::exact::ExactSum;
 use super::interval::{Estimate, student, wilson};
+use super::quantiles::{Bucket, ordered, unordered};
 
 /// A mean that rests on fewer campaigns with a value other than zero is marked as rough.
 const ENOUGH_NON_ZERO: u64 = 30;
 
 /// A count that each campaign has. Campaigns in which it is zero need not be added.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Counts {
     pub non_zero: u64,
     pub sum: u128,
@@ -46,7 +49,7 @@ impl Counts {
 }
 
 /// The part of a count that is of one sort, such as the firings that took one option.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Shares {
     pub part: Counts,
     /// The sum of the part times the whole.
@@ -78,53 +81,77 @@ impl Shares {
     }
 }
 
+/// The least and the greatest of some numbers.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Extent(Option<Bucket<u64>>);
+
+impl Extent {
+    #[inline]
+    pub fn add(&mut self, value: f64) {
+        if !value.is_nan() {
+            self.merge(&Self(Some(Bucket::of(ordered(value + 0.0)))));
+        }
+    }
+
+    #[inline]
+    pub fn merge(&mut self, other: &Self) {
+        match (&mut self.0, &other.0) {
+            (Some(own), Some(other)) => own.merge(other),
+            (own, other) => *own = own.or(*other),
+        }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.0.map_or(0, |bucket| bucket.count)
+    }
+
+    pub fn ends(&self) -> Option<[f64; 2]> {
+        self.0.map(|bucket| [bucket.least, bucket.greatest].map(unordered))
+    }
+}
+
 /// A number that each campaign has.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reals {
-    count: u64,
     non_zero: u64,
     sum: ExactSum,
     squares: ExactSum,
-    least: f64,
-    greatest: f64,
-}
-
-impl Default for Reals {
-    fn default() -> Self {
-        let (sum, squares) = Default::default();
-        Self { count: 0, non_zero: 0, sum, squares, least: f64::INFINITY, greatest: f64::NEG_INFINITY }
-    }
+    extent: Extent,
 }
 
 impl Reals {
     /// `value` is finite.
     pub fn add(&mut self, value: f64) {
-        self.count += 1;
         self.non_zero += u64::from(value != 0.0);
         self.sum.add(value);
         self.squares.add((value * value).min(f64::MAX));
-        (self.least, self.greatest) = (self.least.min(value + 0.0), self.greatest.max(value + 0.0));
+        self.extent.add(value);
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.count += other.count;
         self.non_zero += other.non_zero;
         self.sum.merge(&other.sum);
         self.squares.merge(&other.squares);
-        (self.least, self.greatest) = (self.least.min(other.least), self.greatest.max(other.greatest));
+        self.extent.merge(&other.extent);
     }
 
     pub fn is_rough(&self) -> bool {
         self.non_zero < ENOUGH_NON_ZERO
     }
 
+    /// The mean, and the variance of one value.
+    pub fn moments(&self) -> Option<(f64, f64)> {
+        let ([least, greatest], count) = (self.extent.ends()?, self.extent.count());
+        let (mean, size) = (self.sum.over(count), least.abs().max(greatest.abs()));
+        Some(match least == greatest {
+            true => (least, 0.0),
+            false if (size * size).is_infinite() => (mean, f64::INFINITY),
+            false => (mean, (self.squares.over(count) - mean * mean).max(0.0)),
+        })
+    }
+
     pub fn mean(&self) -> Estimate {
-        let (mean, size) = (self.sum.over(self.count), self.least.abs().max(self.greatest.abs()));
-        match self.count {
-            0 => Estimate::UNKNOWN,
-            _ if self.least == self.greatest => student(self.least, 0.0, self.count),
-            _ if (size * size).is_infinite() => student(mean, f64::INFINITY, self.count),
-            _ => student(mean, (self.squares.over(self.count) - mean * mean) * self.count as f64, self.count),
-        }
+        let count = self.extent.count();
+        self.moments().map_or(Estimate::UNKNOWN, |(mean, variance)| student(mean, variance * count as f64, count))
     }
 }

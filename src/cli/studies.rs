@@ -1,0 +1,164 @@
+//! The commands that play campaigns.
+
+use std::path::{Path, PathBuf};
+
+use portent::model::{Model, Symbol};
+use portent::report::{Format, Page, Report, Tested, Trials};
+use portent::source::{Sources, count_of};
+use portent::study::tune::Wish;
+use portent::study::{Diff, Odds, Sample, Selection, Shard, Trial, Tuning, Why};
+use portent::{Error, Options, Scenario};
+
+use super::terminal::{deliver, emit, quoted, say, show, show_briefly, with_progress};
+use super::{Outcome, args};
+
+/// How many goals the terminal gets a plot of.
+const PLOTS: usize = 3;
+
+/// The scenario lives until the process ends, which frees it faster than dropping it would.
+fn open(path: &Path, options: &Options) -> Result<&'static Scenario, Error> {
+    let scenario = Box::leak(Box::new(Scenario::load_with(path, options)?));
+    show_briefly(scenario.warnings(), &scenario.model().sources);
+    Ok(scenario)
+}
+
+fn nation(model: &Model, id: &Option<String>) -> Result<Option<Symbol>, Error> {
+    id.as_ref().map(|id| model.nation_named(id)).transpose()
+}
+
+fn deliver_with_page(
+    result: &(impl Report + Page),
+    output: &args::Output,
+    html: &Option<PathBuf>,
+    inputs: &Sources,
+) -> Outcome {
+    deliver(result, output, inputs)?;
+    html.iter().try_for_each(|path| emit(Some(path), inputs, |out| result.write_html(out)))?;
+    Ok(true)
+}
+
+pub fn run(args: &args::Run) -> Outcome {
+    let scenario = open(&args.path, &args.input.options())?;
+    let model = scenario.model();
+    let selection = Selection {
+        nations: args.nation.iter().map(|id| model.nation_named(id)).collect::<Result<_, _>>()?,
+        events: args.event.iter().map(|id| model.event_named(id)).collect::<Result<_, _>>()?,
+        secrets: args.secrets,
+    };
+    let mut chronicle = scenario.run(args.campaign)?;
+    chronicle.selection = selection;
+    deliver(&chronicle, &args.output, &model.sources).map(|()| true)
+}
+
+pub fn odds(args: &args::Odds) -> Outcome {
+    let scenario = open(&args.path, &args.sample.options(&args.ask, &args.input))?;
+    let (simulator, sources, count) = (scenario.simulator(), &scenario.model().sources, args.sample.campaigns.get());
+    let whole = Sample { nation: nation(scenario.model(), &args.sample.nation)?, ..Sample::of(count) };
+    if let Some(share) = args.shard {
+        let own = whole.over(share.campaigns(count)).count();
+        let shard = with_progress(Some(own), whole, |whole| Shard::play(simulator, whole, share))?;
+        return emit(args.output.out.as_deref(), sources, |out| shard.write(out)).map(|()| true);
+    }
+    let odds = with_progress(Some(count), whole, |sample| Odds::measure(simulator, sample))?;
+    deliver_with_page(&odds, &args.output, &args.html, sources)
+}
+
+pub fn merge(args: &args::Merge) -> Outcome {
+    let mut shards = Sources::default();
+    args.parts.iter().for_each(|path| _ = shards.add(path, "", String::new()));
+    deliver_with_page(&Shard::merge(&args.parts)?, &args.output, &args.html, &shards)
+}
+
+pub fn why(args: &args::Why) -> Outcome {
+    let scenario = open(&args.path, &args.input.options())?;
+    let (simulator, model, count) = (scenario.simulator(), scenario.model(), args.sample.campaigns.get());
+    let (event, sample) =
+        (model.event_named(&args.event)?, Sample { nation: nation(model, &args.sample.nation)?, ..Sample::of(count) });
+    let why = match args.campaign {
+        Some(campaign) => Why::in_campaign(simulator, event, campaign, &sample)?,
+        None => with_progress(Some(count), sample, |sample| Why::measure(simulator, event, sample))?,
+    };
+    deliver(&why, &args.output, &model.sources).map(|()| true)
+}
+
+pub fn diff(args: &args::Diff) -> Outcome {
+    let options = args.sample.options(&args.ask, &args.input);
+    let (before, after) = match &args.after {
+        Some(after) => (open(&args.before, &options)?, open(after, &options)?),
+        None => {
+            let unchanged = Scenario::load_with(&args.before, &Options { settings: Vec::new(), ..options.clone() })?;
+            (&*Box::leak(Box::new(unchanged)), open(&args.before, &options)?)
+        }
+    };
+    let count = args.sample.campaigns.get();
+    let sample = Sample { nation: nation(before.model(), &args.sample.nation)?, ..Sample::of(count) };
+    let diff =
+        with_progress(Some(count), sample, |sample| Diff::measure(before.simulator(), after.simulator(), sample))?;
+    deliver_with_page(&diff, &args.output, &args.html, &paths_of([before, after]))
+}
+
+/// The files that some scenarios were read from, without their text.
+fn paths_of<'s>(scenarios: impl IntoIterator<Item = &'s Scenario>) -> Sources {
+    let mut paths = Sources::default();
+    let files = scenarios.into_iter().flat_map(|scenario| scenario.model().sources.files());
+    files.for_each(|file| _ = paths.add(&file.path, "", String::new()));
+    paths
+}
+
+pub fn test(args: &args::Test) -> Outcome {
+    let (options, mut opened) = (args.input.options(), Vec::new());
+    let settings: String = options.settings.iter().map(|setting| format!(" --set {}", quoted(setting))).collect();
+    let test = |path: &PathBuf| {
+        let scenario = open(path, &options).inspect(|scenario| opened.push(*scenario));
+        let outcome =
+            scenario.and_then(|it| with_progress(None, Sample::of(0), |sample| Trial::hold(it.simulator(), sample)));
+        let name = path.to_string_lossy().into_owned();
+        let outcome = outcome.inspect_err(|error| show(&error.diagnostics, &error.sources));
+        Tested { replay: format!("portent run {}{settings}", quoted(&name)), name, outcome }
+    };
+    let trials = Trials { scenarios: args.paths.iter().map(test).collect(), strict: args.strict };
+    let inputs = paths_of(opened);
+    deliver(&trials, &args.output, &inputs)?;
+    args.junit.iter().try_for_each(|path| emit(Some(path), &inputs, |out| trials.write_junit(out)))?;
+    Ok(trials.pass())
+}
+
+pub fn tune(args: &args::Tune) -> Outcome {
+    let loaded = open(&args.path, &args.input.options())?;
+    let model = loaded.model();
+    let events = args.event.iter().map(|id| model.event_named(id)).collect::<Result<Vec<_>, _>>()?;
+    let wished = args.median.map(|date| (0.5, Some(date))).or(args.chance.map(|chance| (chance, args.by)));
+    let scenario = match wished {
+        _ if events.is_empty() => loaded.clone(),
+        None => loaded.tuning_only(&events),
+        Some((chance, before)) => {
+            let nation = nation(model, &args.nation)?;
+            loaded.wishing(&events.iter().map(|&event| Wish { event, nation, chance, before }).collect::<Vec<_>>())
+        }
+    };
+    let simulator = scenario.simulator();
+    Tuning::check(simulator, args.write)?;
+    let tuning = with_progress(None, Sample::of(0), |sample| {
+        let mut tuning = Tuning::solve(simulator, sample)?;
+        let is_text = matches!(args.output.format(), Format::Text | Format::VerboseText)
+            && !(tuning.met && tuning.changes.is_empty());
+        let plots = if args.html.is_some() || args.output.format() == Format::VerboseText {
+            usize::MAX
+        } else {
+            PLOTS * usize::from(is_text)
+        };
+        tuning.draw_curves(simulator, sample, plots).map(|()| tuning)
+    })?;
+    deliver_with_page(&tuning, &args.output, &args.html, &model.sources)?;
+    let changes = count_of(tuning.changes.len(), "change");
+    match (args.write, tuning.met && !tuning.changes.is_empty()) {
+        (true, true) => tuning.write(simulator).map(|()| say(&format!("\nWrote {changes}.\n")))?,
+        (true, false) => say("\nNothing was written.\n"),
+        (false, true) => say(&format!("\nNothing was written. Add --write to make the {changes}.\n")),
+        (false, false) => {}
+    }
+    if wished.is_some() && !model.goals.is_empty() {
+        say("The scenario's own goals were left aside; `portent test` checks them.\n");
+    }
+    Ok(tuning.met)
+}

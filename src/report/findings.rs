@@ -1,0 +1,46 @@
+//! Findings, as text.
+
+use std::io::{self, Write};
+
+use super::words::Grid;
+use crate::source::{count_of, grouped};
+use crate::study::Finding;
+
+/// A large mod can have hundreds; so many are shown of each kind, or all if there are few enough in all.
+const SHOWN_OF_A_KIND: usize = 2;
+const FEW: usize = 10;
+
+/// The message, with what it rests on.
+pub fn sentence(finding: &Finding) -> String {
+    match finding.assumed.as_slice() {
+        [] => finding.message.clone(),
+        assumed => format!("{} This rests on assumed values: {}.", finding.message, assumed.join(", ")),
+    }
+}
+
+pub fn write(findings: &[Finding], verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+    if findings.is_empty() {
+        return writeln!(out, "\nNo findings: every event fires, and none loops or spams.");
+    }
+    let most = if verbose || findings.len() <= FEW { usize::MAX } else { SHOWN_OF_A_KIND };
+    let mut grid = Grid::plain();
+    for kind in findings.chunk_by(|a, b| a.kind == b.kind) {
+        for finding in kind.iter().take(most) {
+            grid.row([unbroken(finding.kind.name()), sentence(finding)]);
+            grid.row([String::new(), format!("{}: {}", finding.position, finding.help)]);
+        }
+        if kind.len() > most {
+            grid.row([String::new(), format!("...and {} more like this.", grouped((kind.len() - most) as u64))]);
+        }
+    }
+    writeln!(out, "\n{}", count_of(findings.len(), "finding"))?;
+    grid.write(out)?;
+    if findings.chunk_by(|a, b| a.kind == b.kind).any(|kind| kind.len() > most) {
+        writeln!(out, "--verbose, or --html report.html, shows them all.")?;
+    }
+    Ok(())
+}
+
+fn unbroken(name: &str) -> String {
+    format!("  {name}").replace(' ', "\u{a0}")
+}

@@ -1,0 +1,58 @@
+//! The page of the odds.
+
+use std::io::{self, Write};
+
+use maud::{Markup, html};
+
+use super::events::{self, Data, link, sorted_by};
+use super::graph::Graph;
+use super::{Page, goal_list, prose, write_page};
+use crate::report::findings::sentence;
+use crate::report::odds::{by_first_date, cells, heading};
+use crate::source::{count_of, grouped};
+use crate::study::{Finding, Odds};
+
+/// The rest of a kind are folded away.
+const SHOWN_OF_A_KIND: usize = 3;
+
+impl Page for Odds {
+    fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (graph, is_graded) = (Graph::new(self), self.events.iter().any(|event| event.standing.is_some()));
+        let rows = by_first_date(self).into_iter().map(|event| {
+            let [chance, interval, times, first, spread, shares] = cells(event);
+            let date = event.first.map_or(f64::INFINITY, |first| first.median);
+            let row = html! {
+                (sorted_by(event.chance.value, &chance)) td.quiet { (interval) } (sorted_by(event.firings.value, &times))
+                (sorted_by(date, &first)) td.quiet { (spread) } td { (shares) }
+                @if is_graded { td { (event.standing.as_ref().map_or("", |standing| standing.name())) } }
+            };
+            (event, row)
+        });
+        let headings = ["Event", ">Chance", "95% range", ">Times", ">First", "Early to late", "Options", "Grade"];
+        let body = html! {
+            h2 { @if self.findings.is_empty() { "No findings" } @else { (count_of(self.findings.len(), "finding")) } }
+            @if self.findings.is_empty() { p { "Every event fires, and none loops or spams." } }
+            @for kind in self.findings.chunk_by(|a, b| a.kind == b.kind) {
+                @let (shown, folded) = kind.split_at(kind.len().min(SHOWN_OF_A_KIND));
+                @for it in shown { (finding(it)) }
+                @if !folded.is_empty() {
+                    details { summary { (grouped(folded.len() as u64)) " more: " (kind[0].kind.name()) } @for it in folded { (finding(it)) } }
+                }
+            }
+            @if !self.goals.is_empty() { h2 { "Goals" } (goal_list(&self.goals, self.seed)) }
+            (events::table(&headings[..if is_graded { 8 } else { 7 }], rows))
+            (graph.section(self))
+        };
+        write_page("The odds", &heading(self), &self.assumptions, body, &Data::new(&[self], &graph), out)
+    }
+}
+
+fn finding(finding: &Finding) -> Markup {
+    html! {
+        .finding {
+            span.badge.missed { (finding.kind.name()) } " " (link(&finding.event)) " " span.quiet { (finding.position) }
+            div { (prose(&sentence(finding))) }
+            .quiet { (prose(&finding.help)) }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The numbers that meet the goals.
+
+use std::io::{self, Write};
+
+use super::csv::{Cell, Sheet};
+use super::words::{Grid, law, write_assumptions};
+use super::{Report, goals};
+use crate::source::{count_of, number, percent, printable};
+use crate::study::tune::{Adjustment, Curve, Shortfall};
+use crate::study::{GoalOdds, Tuning, Verdict};
+
+const PLOT_ROWS: usize = 9;
+const PLOT_COLUMNS: usize = 57;
+
+pub fn heading(tuning: &Tuning) -> String {
+    format!("{} of seed {}. {}", count_of(tuning.campaigns as usize, "campaign"), tuning.seed, law(tuning.law))
+}
+
+pub fn outcome(tuning: &Tuning) -> &'static str {
+    match (tuning.met, tuning.changes.is_empty()) {
+        (true, true) => "Every goal is met already, so nothing needs to change.",
+        (true, false) => {
+            "With these changes every goal is met. All figures are from campaigns that the search did not use."
+        }
+        (false, true) => "Not every goal was reached, and no change was found that helps.",
+        (false, false) => "Not every goal was reached. These are the best values found.",
+    }
+}
+
+pub const CHANGE_HEADINGS: [&str; 5] = ["Change", ">From", ">To", "Event's chance", "Where"];
+
+pub fn change_cells(change: &Adjustment) -> [String; 5] {
+    let name = change.option.map_or(change.event.clone(), |option| format!("{}.{option}", change.event));
+    let chances = format!("{} -> {}", percent(change.chance_before.value), percent(change.chance_after.value));
+    let place = format!("{}:{}", change.position.file, change.position.line);
+    [format!("{name}.{}", change.unit), change.from.to_string(), change.to.to_string(), chances, place]
+}
+
+pub const GOAL_HEADINGS: [&str; 7] = ["Goal", ">Before", "95% range", ">After", "95% range", "Wanted", "Verdict"];
+
+pub fn goal_cells(before: &GoalOdds, after: &GoalOdds) -> [String; 7] {
+    let [was, is] = [before, after].map(|goal| goals::figure(goal.measure, goal.estimate.value));
+    let verdict = if after.verdict == Some(Verdict::Missed) { "not\u{a0}reached" } else { goals::verdict(after) };
+    [after.name.clone(), was, goals::interval(before), is, goals::interval(after), goals::wanted(after), verdict.into()]
+}
+
+/// The reasons, then each suggestion.
+pub fn shortfall_lines(shortfall: &Shortfall, tuning: &Tuning) -> Vec<String> {
+    let measure = tuning.goals.iter().find(|goal| goal.name == shortfall.goal).map(|goal| goal.measure);
+    let suggestions = shortfall.suggestions.iter().zip(measure.into_iter().cycle()).map(|(it, measure)| {
+        let [halved, doubled] = [it.halved, it.doubled].map(|value| goals::figure(measure, value));
+        format!("Try `tune = [\"{}\"]`: half its MTTH gives {halved}, and twice gives {doubled}.", it.event)
+    });
+    shortfall.reasons.iter().cloned().chain(suggestions).collect()
+}
+
+impl Report for Tuning {
+    fn write_text(&self, _: bool, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}", heading(self))?;
+        write_assumptions(&self.assumptions, out)?;
+        writeln!(out, "\n{}\n", outcome(self))?;
+        if !self.changes.is_empty() {
+            let mut grid = Grid::with_headings(&CHANGE_HEADINGS).unwrapped();
+            self.changes.iter().for_each(|change| _ = grid.row(change_cells(change)));
+            grid.write(out)?;
+            writeln!(out)?;
+        }
+        let mut grid = Grid::with_headings(&GOAL_HEADINGS);
+        self.before.iter().zip(&self.goals).for_each(|(before, after)| _ = grid.row(goal_cells(before, after)));
+        grid.write(out)?;
+        for shortfall in &self.shortfalls {
+            writeln!(out, "\nNot reached: {}", printable(&shortfall.goal))?;
+            shortfall_lines(shortfall, self).iter().try_for_each(|line| Grid::plain().row(["", line]).write(out))?;
+        }
+        self.curves.iter().try_for_each(|curve| plot(curve, &self.goals[curve.goal], out))?;
+        for change in self.changes.iter().filter(|_| self.met) {
+            if let Some([before, after]) = &change.lines {
+                let at = &change.position;
+                writeln!(
+                    out,
+                    "\n{}:{}\n- {}\n+ {}",
+                    printable(&at.file),
+                    at.line,
+                    printable(before),
+                    printable(after)
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut sheet = Sheet::new(out, &["row", "id", "text", "before", "after", "low", "high", "verdict"])?;
+        for change in &self.changes {
+            let [name, .., place] = change_cells(change);
+            sheet.row(
+                ["change", &name, &place].map(Cell::Text).into_iter().chain([change.from, change.to].map(Cell::Number)),
+            )?;
+            let chances =
+                [Cell::Number(change.chance_before.value)].into_iter().chain(goals::numbers(change.chance_after));
+            sheet.row(["chance", &change.event, ""].map(Cell::Text).into_iter().chain(chances))?;
+        }
+        for (before, after) in self.before.iter().zip(&self.goals) {
+            let figures = [Cell::Number(before.estimate.value)].into_iter().chain(goals::numbers(after.estimate));
+            let names = ["goal", &after.name, after.measure.name()].map(Cell::Text);
+            sheet.row(names.into_iter().chain(figures).chain([Cell::Text(goals::verdict(after))]))?;
+        }
+        for shortfall in &self.shortfalls {
+            shortfall_lines(shortfall, self)
+                .iter()
+                .try_for_each(|line| sheet.row(["reason", &shortfall.goal, line].map(Cell::Text)))?;
+        }
+        sheet.finish_with(&[("seed", self.seed.to_string()), ("law", self.law.name().into())], &self.assumptions)
+    }
+}
+
+/// The goal against the number, on a scale of doublings, with the wanted range dotted.
+fn plot(curve: &Curve, goal: &GoalOdds, out: &mut dyn Write) -> io::Result<()> {
+    let (Some(wanted), Some(first), Some(last)) = (goal.between, curve.points.first(), curve.points.last()) else {
+        return Ok(());
+    };
+    let finite = curve.points.iter().map(|point| point.1.value).chain(wanted).filter(|value| value.is_finite());
+    let (bottom, top) =
+        finite.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
+    if bottom >= top {
+        return Ok(());
+    }
+    let row =
+        |value: f64| (((top - value) / (top - bottom) * (PLOT_ROWS - 1) as f64).round() as usize).min(PLOT_ROWS - 1);
+    let column = |value: f64| {
+        (libm::log(value / first.0) / libm::log(last.0 / first.0) * (PLOT_COLUMNS - 1) as f64).round() as usize
+    };
+    let mut canvas = [[' '; PLOT_COLUMNS]; PLOT_ROWS];
+    canvas[row(wanted[1])..=row(wanted[0])].fill(['.'; PLOT_COLUMNS]);
+    for ends in curve.points.windows(2).filter(|ends| ends.iter().all(|end| end.1.value.is_finite())) {
+        let (left, right) = (column(ends[0].0), column(ends[1].0).min(PLOT_COLUMNS - 1));
+        let height = |x: usize| {
+            ends[0].1.value + (ends[1].1.value - ends[0].1.value) * (x - left) as f64 / (right - left).max(1) as f64
+        };
+        (left..=right).for_each(|x| canvas[row(height(x))][x] = '*');
+    }
+    let mut axis = ['-'; PLOT_COLUMNS];
+    [(curve.from, 'o'), (curve.to, '^')]
+        .into_iter()
+        .for_each(|(value, mark)| axis[column(value).min(PLOT_COLUMNS - 1)] = mark);
+
+    writeln!(out, "\n{}", printable(&goal.name))?;
+    for (index, line) in canvas.iter().enumerate() {
+        let label = [(0, top), (PLOT_ROWS - 1, bottom)]
+            .into_iter()
+            .find(|end| end.0 == index)
+            .map(|end| goals::figure(goal.measure, end.1));
+        let note = if index == row(wanted[1]) { " wanted" } else { "" };
+        writeln!(out, "{}", format!("{:>9} |{}{note}", label.unwrap_or_default(), String::from_iter(line)).trim_end())?;
+    }
+    writeln!(out, "{:>9} +{}", "", String::from_iter(axis))?;
+    let legend = format!("{}.{}: o {}, ^ {}", printable(&curve.knob), curve.unit, curve.from, curve.to);
+    writeln!(out, "{:>9}  {:<8}{legend:^41}{:>8}", "", number(first.0), number(last.0))
+}

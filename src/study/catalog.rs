@@ -1,0 +1,246 @@
+//! All that a report says of a mod without playing it. A shard carries one, so merging needs no other file.
+
+use serde::{Deserialize, Serialize};
+
+use super::links::{Deed, Links, Need, assumptions_in, needs};
+use crate::model::{Assumption, Event, EventId, ExprKind, Goal, Grade, Law, Measure, Model, Month, Trigger};
+use crate::source::{Position, Span};
+
+/// A modifier that more events add is common coin, not a link in a story.
+const MAX_UNLOCKERS: usize = 6;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Catalog {
+    pub seed: u64,
+    pub law: Law,
+    start: i32,
+    end: i32,
+    pub assumptions: Vec<Assumption>,
+    /// By symbol.
+    pub entities: Vec<String>,
+    pub events: Vec<EventInfo>,
+    pub goals: Vec<GoalInfo>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Timing {
+    FiredOnly,
+    Decision,
+    /// With whether its mean time could be infinite.
+    Mtth(bool),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EventInfo {
+    pub id: String,
+    pub title: Option<String>,
+    pub timing: Timing,
+    /// The lower of its two limits.
+    pub limit: Option<u32>,
+    pub position: Position,
+    /// Its text, and the line on which that begins.
+    pub source: (String, usize),
+    pub options: Vec<OptionInfo>,
+    pub is_pinned: bool,
+    /// The events that can fire it; and whether anything else can.
+    pub senders: (Vec<u32>, bool),
+    /// The events that its eligibility waits for, or that add a modifier which it waits for.
+    pub unlockers: Vec<u32>,
+    /// The assumptions that its eligibility reads.
+    pub rests_on: Vec<String>,
+    pub standing: Option<Standing>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OptionInfo {
+    pub id: Option<String>,
+    pub text: String,
+    pub has_when: bool,
+    pub is_weightless: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GoalInfo {
+    pub name: String,
+    pub measure: Measure,
+    pub nation: Option<String>,
+    pub is_conditional: bool,
+    /// As bits, since JSON has no infinity.
+    between: Option<[u64; 2]>,
+    pub standing: Option<Standing>,
+    #[serde(skip)]
+    pub span: Option<Span>,
+}
+
+/// How far a figure can be trusted, where the front end does not model all that a mod can say.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "grade", rename_all = "lowercase")]
+pub enum Standing {
+    Exact,
+    Assumed { assumptions: Vec<String> },
+    Blocked { blocked_by: String, blocked_at: Position },
+}
+
+impl Standing {
+    pub fn of(event: &Event, model: &Model) -> Option<Self> {
+        Some(match event.grade.as_ref()? {
+            Grade::Exact => Self::Exact,
+            Grade::Assumed(names) => Self::Assumed { assumptions: names.clone() },
+            Grade::Blocked { key, span } => {
+                Self::Blocked { blocked_by: key.clone(), blocked_at: model.sources.position(*span) }
+            }
+        })
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        matches!(self, Self::Blocked { .. })
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Exact => "exact",
+            Self::Assumed { .. } => "assumed",
+            Self::Blocked { .. } => "blocked",
+        }
+    }
+
+    /// The grade with its reasons.
+    pub fn described(&self) -> String {
+        match self {
+            Self::Exact => "exact".into(),
+            Self::Assumed { assumptions } => format!("assumed: {}", assumptions.join(", ")),
+            Self::Blocked { blocked_by, blocked_at } => format!("blocked by `{blocked_by}` at {blocked_at}"),
+        }
+    }
+
+    fn worse(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Assumed { mut assumptions }, Self::Assumed { assumptions: more }) => {
+                assumptions.extend(more);
+                assumptions.sort_unstable();
+                assumptions.dedup();
+                Self::Assumed { assumptions }
+            }
+            (worse @ Self::Blocked { .. }, _) | (worse, Self::Exact) | (_, worse) => worse,
+        }
+    }
+}
+
+impl Catalog {
+    pub fn new(model: &Model) -> Self {
+        let links = Links::new(model);
+        let mut events: Vec<EventInfo> =
+            (0..model.events.len()).map(|id| EventInfo::new(EventId::new(id), model, &links)).collect();
+        model.choices.iter().for_each(|choice| events[choice.event.index()].is_pinned = true);
+        Self {
+            seed: model.seed,
+            law: model.law,
+            start: model.calendar.start.0,
+            end: model.calendar.end().0,
+            assumptions: model.assumptions.clone(),
+            entities: model.world.symbols.iter().take(model.world.entities.len()).map(str::to_owned).collect(),
+            events,
+            goals: model.goals.iter().map(|goal| GoalInfo::new(goal, model, &links)).collect(),
+        }
+    }
+
+    pub fn start(&self) -> Month {
+        Month(self.start)
+    }
+
+    pub fn end(&self) -> Month {
+        Month(self.end)
+    }
+}
+
+impl EventInfo {
+    fn new(id: EventId, model: &Model, links: &Links) -> Self {
+        let event = model.event(id);
+        let mut unlockers: Vec<u32> = Vec::new();
+        for need in needs(&event.eligibility) {
+            unlockers.extend(causes(need, links).iter().filter(|&&other| other != id).map(|other| other.0));
+        }
+        unlockers.sort_unstable();
+        unlockers.dedup();
+        let options = event.options.iter().map(|option| OptionInfo {
+            id: option.id.clone(),
+            text: option.text.clone(),
+            has_when: option.when.as_constant() != Some(1.0),
+            is_weightless: option.weight.as_constant() == Some(0.0),
+        });
+        let has_other_senders = links.doers(Deed::Fires(id)).iter().any(|doer| doer.0.event().is_none());
+        Self {
+            id: event.id.clone(),
+            title: event.title.clone(),
+            timing: match &event.trigger {
+                Trigger::FiredOnly => Timing::FiredOnly,
+                Trigger::Decision { .. } => Timing::Decision,
+                Trigger::Mtth(mtth) => {
+                    let longest =
+                        mtth.factors.iter().map(|factor| factor.value.as_constant().unwrap_or(f64::INFINITY).max(1.0));
+                    Timing::Mtth(mtth.months() * longest.product::<f64>() > 1.0 / crate::sim::HAZARD_UNIT / 2.0)
+                }
+            },
+            limit: event.limit.into_iter().chain(event.global_limit).min(),
+            position: model.sources.position(event.span),
+            source: (model.sources.text(event.definition).to_owned(), model.sources.position(event.definition).line),
+            options: options.collect(),
+            is_pinned: false,
+            senders: (links.events(Deed::Fires(id)).map(|sender| sender.0).collect(), has_other_senders),
+            unlockers,
+            rests_on: assumptions_in(&event.eligibility, model),
+            standing: Standing::of(event, model),
+        }
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        self.standing.as_ref().is_some_and(Standing::is_blocked)
+    }
+}
+
+/// The few events that can bring a need about.
+fn causes(need: Need, links: &Links) -> Vec<EventId> {
+    match need {
+        Need::Firing(event) => vec![event],
+        Need::Modifier(modifier) => {
+            let adders: Vec<EventId> = links.events(Deed::Adds(modifier)).take(MAX_UNLOCKERS + 1).collect();
+            if adders.len() > MAX_UNLOCKERS { Vec::new() } else { adders }
+        }
+    }
+}
+
+impl GoalInfo {
+    /// A goal takes the worst grade of the events that it asks about, and of those that add the modifiers it reads.
+    pub fn new(goal: &Goal, model: &Model, links: &Links) -> Self {
+        let mut events = Vec::new();
+        for expr in goal.given.iter().chain([&goal.expr]) {
+            expr.walk(&mut |part| match part.kind {
+                ExprKind::History(_, event) => events.push(event),
+                ExprKind::HasModifier(modifier) => events.extend(links.events(Deed::Adds(modifier))),
+                _ => {}
+            });
+        }
+        events.dedup();
+        Self {
+            name: goal.name.clone(),
+            measure: goal.measure,
+            nation: goal.nation.map(|nation| model.world.text(nation).to_owned()),
+            is_conditional: goal.given.is_some(),
+            between: goal.between.map(|range| range.map(f64::to_bits)),
+            standing: events
+                .into_iter()
+                .filter_map(|event| Standing::of(model.event(event), model))
+                .reduce(Standing::worse),
+            span: Some(goal.expr.span),
+        }
+    }
+
+    pub fn all(model: &Model) -> Vec<Self> {
+        let links = Links::new(model);
+        model.goals.iter().map(|goal| Self::new(goal, model, &links)).collect()
+    }
+
+    pub fn between(&self) -> Option<[f64; 2]> {
+        self.between.map(|range| range.map(f64::from_bits))
+    }
+}

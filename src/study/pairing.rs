@@ -1,0 +1,175 @@
+//! Matches the events and goals of two versions, and sums up how each pair of campaigns differs.
+
+use std::collections::BTreeMap;
+
+use super::counter::Counter;
+use super::stats::{ExactSum, PairedMean, PairedShare, Signs};
+use crate::bytecode::Dice;
+use crate::model::{Date, Event, EventId, Model, Symbol, TICKS_PER_MONTH, name_key};
+use crate::sim::{Firing, Observer};
+
+/// Where something is in each version, if it is there.
+pub type Places = [Option<usize>; 2];
+
+/// For each event, a hash of whom it happened to in one campaign, when, and with which options.
+pub struct Fingerprints {
+    nation: Option<Symbol>,
+    /// By entity.
+    keys: Vec<u64>,
+    hashes: Vec<Dice>,
+}
+
+impl Fingerprints {
+    pub fn new(model: &Model, nation: Option<Symbol>) -> Self {
+        let keys = model.world.symbols.iter().take(model.world.entities.len()).map(name_key).collect();
+        Self { nation, keys, hashes: vec![Dice::default(); model.events.len()] }
+    }
+
+    #[inline(always)]
+    fn note(&mut self, firing: &Firing, detail: u64) {
+        if self.nation.is_none_or(|nation| nation == firing.entity) {
+            let hash = &mut self.hashes[firing.event.index()];
+            *hash = hash.named(self.keys[firing.entity.index()].wrapping_add(detail));
+        }
+    }
+}
+
+impl Observer for Fingerprints {
+    #[inline(always)]
+    fn fired(&mut self, firing: &Firing) {
+        self.note(firing, (firing.date.month.0 as u64) << 32 | u64::from(firing.date.tick));
+    }
+
+    #[inline(always)]
+    fn chose(&mut self, firing: &Firing, option: u32, _: bool) {
+        self.note(firing, option.into());
+    }
+}
+
+#[derive(Default)]
+pub struct EventPair {
+    pub places: Places,
+    pub differs: bool,
+    pub chance: PairedMean<i128>,
+    pub firings: PairedMean<i128>,
+    /// In ticks.
+    pub first: PairedMean<i128>,
+    pub options: Vec<(Places, PairedShare<i128>)>,
+}
+
+#[derive(Default)]
+pub struct GoalPair {
+    pub places: Places,
+    pub differs: bool,
+    pub signs: Signs,
+    pub values: PairedMean<ExactSum>,
+    /// The value among the campaigns that count, as a ratio.
+    pub given: PairedShare<ExactSum>,
+}
+
+pub struct Pairing {
+    pub events: Vec<EventPair>,
+    pub goals: Vec<GoalPair>,
+    /// Stands for the date of what never happens.
+    end: Date,
+    /// By side and event: its first date in the campaign at hand.
+    firsts: [Vec<Option<Date>>; 2],
+}
+
+/// Pairs up the keys of two lists, in the order of the keys.
+fn matched<K: Ord>(sides: [impl Iterator<Item = K>; 2]) -> Vec<Places> {
+    let mut places: BTreeMap<K, Places> = BTreeMap::new();
+    for (side, keys) in sides.into_iter().enumerate() {
+        keys.enumerate().for_each(|(index, key)| places.entry(key).or_default()[side] = Some(index));
+    }
+    places.into_values().collect()
+}
+
+/// Options go by their ids if they all have one, and otherwise by position.
+fn matched_options(events: [Option<&Event>; 2]) -> Vec<Places> {
+    let [Some(before), Some(after)] = events else { return Vec::new() };
+    let mut places = match before.options.iter().chain(&after.options).all(|option| option.id.is_some()) {
+        true => matched([before, after].map(|event| event.options.iter().map(|option| &option.id))),
+        false => matched([before, after].map(|event| 0..event.options.len())),
+    };
+    places.sort_by_key(|places| places[1].or(places[0]));
+    places
+}
+
+impl Pairing {
+    pub fn new(models: [&Model; 2]) -> Self {
+        let events =
+            matched(models.map(|model| model.events.iter().map(|event| &event.id))).into_iter().map(|places| {
+                let options = matched_options([0, 1].map(|side| places[side].map(|index| &models[side].events[index])));
+                EventPair {
+                    places,
+                    options: options.into_iter().map(|places| (places, PairedShare::default())).collect(),
+                    ..EventPair::default()
+                }
+            });
+        let mut goals = matched(models.map(|model| model.goals.iter().map(|goal| (&goal.name, goal.measure.name()))));
+        goals.sort_by_key(|places| places[1].or(places[0]));
+        Self {
+            events: events.collect(),
+            goals: goals.into_iter().map(|places| GoalPair { places, ..GoalPair::default() }).collect(),
+            end: Date { month: models[0].calendar.end().max(models[1].calendar.end()), tick: 0 },
+            firsts: models.map(|model| vec![None; model.events.len()]),
+        }
+    }
+
+    pub fn add(&mut self, counters: [&Counter; 2], prints: [&mut Fingerprints; 2]) {
+        for (firsts, counter) in self.firsts.iter_mut().zip(counters) {
+            firsts.fill(None);
+            counter.fired.iter().for_each(|&(event, date)| firsts[event.index()] = Some(date));
+        }
+        for pair in &mut self.events {
+            let counts = [0, 1]
+                .map(|side| pair.places[side].map_or((0, &[][..]), |index| counters[side].counts(EventId::new(index))));
+            let [before, after] = counts.map(|counts| counts.0 as f64);
+            if before + after == 0.0 {
+                continue;
+            }
+            let hashes =
+                [0, 1].map(|side| pair.places[side].map(|index| std::mem::take(&mut prints[side].hashes[index])));
+            pair.differs |= hashes[0] != hashes[1];
+            pair.chance.add(f64::from(before > 0.0), f64::from(after > 0.0));
+            pair.firings.add(before, after);
+            let [early, late] = [0, 1].map(|side| {
+                let date = pair.places[side].and_then(|index| self.firsts[side][index]).unwrap_or(self.end);
+                f64::from(date.month.0) * f64::from(TICKS_PER_MONTH) + f64::from(date.tick)
+            });
+            pair.first.add(early, late);
+            for (places, shares) in &mut pair.options {
+                let picks = [0, 1].map(|side| places[side].map_or(0.0, |option| counts[side].1[option] as f64));
+                shares.add([picks[0], before], [picks[1], after]);
+            }
+        }
+        for pair in &mut self.goals {
+            let answers = [0, 1].map(|side| pair.places[side].and_then(|index| counters[side].goals.answers[index]));
+            pair.differs |= answers[0] != answers[1];
+            if let [Some(before), Some(after)] = answers {
+                pair.signs.add(before, after);
+            }
+            let [before, after] =
+                answers.map(|answer| answer.filter(|it| it.is_finite()).map_or([0.0; 2], |value| [value, 1.0]));
+            pair.values.add(before[0], after[0]);
+            pair.given.add(before, after);
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        for (own, other) in self.events.iter_mut().zip(&other.events) {
+            own.differs |= other.differs;
+            own.chance.merge(&other.chance);
+            own.firings.merge(&other.firings);
+            own.first.merge(&other.first);
+            own.options.iter_mut().zip(&other.options).for_each(|(own, other)| own.1.merge(&other.1));
+        }
+        for (own, other) in self.goals.iter_mut().zip(&other.goals) {
+            own.differs |= other.differs;
+            own.signs.merge(&other.signs);
+            own.values.merge(&other.values);
+            own.given.merge(&other.given);
+        }
+    }
+}

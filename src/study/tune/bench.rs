@@ -1,0 +1,65 @@
+//! Plays a scenario with its knobs in any position, and counts the campaigns that this takes.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use super::knobs::Knob;
+use super::reading::Reading;
+use crate::sim::Simulator;
+use crate::source::Error;
+use crate::study::Sample;
+use crate::study::goals::GoalTally;
+
+/// A position gives each knob the logarithm of the factor by which it differs from what was written.
+pub type Position = Vec<f64>;
+
+pub struct Bench<'a> {
+    pub simulator: &'a Simulator,
+    pub knobs: &'a [Knob],
+    pub sample: &'a Sample<'a>,
+    pub played: Cell<u64>,
+    /// The first campaign that has not been handed out.
+    pub unused: Cell<u64>,
+}
+
+impl Bench<'_> {
+    pub fn values(&self, position: &[f64]) -> Vec<f64> {
+        self.knobs.iter().zip(position).map(|(knob, &shift)| knob.written * libm::exp(shift)).collect()
+    }
+
+    pub fn with_values(&self, values: &[f64]) -> Simulator {
+        let mut parameters = self.simulator.parameters().clone();
+        self.knobs.iter().zip(values).for_each(|(knob, &value)| knob.set(value, &mut parameters));
+        self.simulator.with_parameters(parameters)
+    }
+
+    pub fn fresh(&self, count: u64) -> Range<u64> {
+        let first = self.unused.replace(self.unused.get() + count);
+        first..first + count
+    }
+
+    /// The campaigns, counted as played.
+    pub fn charge(&self, campaigns: &Range<u64>) -> Sample<'_> {
+        self.played.set(self.played.get() + campaigns.end - campaigns.start);
+        self.sample.over(campaigns.clone())
+    }
+
+    pub fn tallies(&self, values: &[f64], campaigns: &Range<u64>) -> Result<Vec<GoalTally>, Error> {
+        GoalTally::play(&self.with_values(values), &self.charge(campaigns))
+            .map_err(|error| self.simulator.model().error(error.diagnostic))
+    }
+
+    pub fn readings_of(&self, tallies: &[GoalTally], played: u64) -> Vec<Reading> {
+        self.simulator
+            .model()
+            .goals
+            .iter()
+            .zip(tallies)
+            .map(|(goal, tally)| Reading::new(goal, tally, played))
+            .collect()
+    }
+
+    pub fn read(&self, position: &[f64], campaigns: &Range<u64>) -> Result<Vec<Reading>, Error> {
+        Ok(self.readings_of(&self.tallies(&self.values(position), campaigns)?, campaigns.end - campaigns.start))
+    }
+}

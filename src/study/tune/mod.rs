@@ -1,0 +1,268 @@
+//! Finds the mean times and weights that meet a scenario's goals.
+
+mod bench;
+mod influence;
+mod knobs;
+mod reading;
+mod rewrite;
+mod search;
+mod shortfall;
+mod wish;
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+pub use influence::Influence;
+pub use shortfall::Shortfall;
+pub use wish::Wish;
+
+use super::catalog::GoalInfo;
+use super::trial::MOST_CAMPAIGNS;
+use super::{Estimate, GoalOdds, Odds, Sample, Trial, Verdict};
+use crate::model::{Assumption, Law, Measure};
+use crate::sim::Simulator;
+use crate::source::{Diagnostic, Error, Position, Span};
+use bench::Bench;
+use knobs::Knob;
+use search::Search;
+
+/// Far from campaign 0, so that `test` and `odds` judge a tuned mod on campaigns that tuning never saw.
+const FIRST_CAMPAIGN: u64 = 1 << 40;
+const RECHECKS: u64 = 3;
+/// For the figures before and after that no verdict rests on.
+const SHOWING_CAMPAIGNS: u64 = 2000;
+const CURVE_CAMPAIGNS: u64 = 400;
+
+/// The numbers that meet the goals, or come nearest. Every figure is from campaigns that the search did not use.
+#[derive(Clone, Debug, Serialize)]
+pub struct Tuning {
+    pub seed: u64,
+    pub law: Law,
+    /// All that were played; and those of them that the search played, which includes any recheck that it learnt from.
+    pub campaigns: u64,
+    pub search_campaigns: u64,
+    pub assumptions: Vec<Assumption>,
+    /// Every goal that wants something is met.
+    pub met: bool,
+    pub changes: Vec<Adjustment>,
+    /// With the changes.
+    pub goals: Vec<GoalOdds>,
+    /// The same goals, without them.
+    pub before: Vec<GoalOdds>,
+    /// For each goal that is not met: why.
+    pub shortfalls: Vec<Shortfall>,
+    /// Empty until [`draw_curves`](Self::draw_curves) is called.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub curves: Vec<Curve>,
+    #[serde(skip)]
+    setting: Setting,
+}
+
+/// Where the search left the knobs.
+#[derive(Clone, Debug, Default)]
+struct Setting {
+    knobs: Vec<Knob>,
+    values: Vec<f64>,
+    /// By goal: the knob that moves it most.
+    levers: Vec<Option<usize>>,
+}
+
+/// A number to change.
+#[derive(Clone, Debug, Serialize)]
+pub struct Adjustment {
+    pub event: String,
+    /// Counting from 1, if the number is an option's weight.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub option: Option<u32>,
+    /// `months`, `days`, `years` or `weight`.
+    pub unit: &'static str,
+    pub from: f64,
+    pub to: f64,
+    #[serde(flatten)]
+    pub position: Position,
+    /// The event's chance of happening at all, so that a goal met by silencing it shows.
+    pub chance_before: Estimate,
+    pub chance_after: Estimate,
+    /// Its line, before and after.
+    #[serde(skip)]
+    pub lines: Option<[String; 2]>,
+    #[serde(skip)]
+    span: Span,
+}
+
+/// One goal against one number, with the others as tuned.
+#[derive(Clone, Debug, Serialize)]
+pub struct Curve {
+    /// Its place among the goals.
+    pub goal: usize,
+    pub knob: String,
+    pub unit: &'static str,
+    pub from: f64,
+    pub to: f64,
+    pub points: Vec<(f64, Estimate)>,
+}
+
+impl Tuning {
+    /// Checks that each number that the goals name can be tuned, and with `to_write`, that it can be written back.
+    pub fn check(simulator: &Simulator, to_write: bool) -> Result<(), Error> {
+        let knobs = knobs_of(simulator)?;
+        let model = simulator.model();
+        let unwritable =
+            knobs.iter().filter(|_| to_write).try_for_each(|knob| rewrite::check(knob.span, &model.sources));
+        unwritable.map_err(|problem| model.error(problem))
+    }
+
+    /// Solves all the goals together. The sample gives only the report of progress.
+    pub fn solve(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
+        let (model, knobs) = (simulator.model(), knobs_of(simulator)?);
+        let bench =
+            Bench { simulator, knobs: &knobs, sample, played: 0.into(), unused: recheck(RECHECKS).start.into() };
+        let judge = |values: &[f64], attempt: u64, first_miss: bool| {
+            let trial = Trial::hold_until(&bench.with_values(values), &sample.over(recheck(attempt)), first_miss)?;
+            bench.charge(&(0..trial.campaigns));
+            Ok::<Trial, Error>(trial)
+        };
+        // The numbers as they stand are judged on the campaigns of the rechecks, so what passed once passes again.
+        let written: Vec<f64> = knobs.iter().map(|knob| knob.written).collect();
+        let mut trial = judge(&written, 0, !knobs.is_empty())?;
+        for attempt in 1..RECHECKS {
+            if trial.passes(false) && !trial.passes(true) {
+                trial = judge(&written, attempt, !knobs.is_empty())?;
+            }
+        }
+
+        let (mut values, mut search, mut search_campaigns) = (written.clone(), None, 0);
+        if !trial.passes(true) && !knobs.is_empty() {
+            let started = bench.played.get();
+            let search = search.insert(Search::run(&bench)?);
+            for attempt in 0..RECHECKS {
+                values = search.round()?;
+                search_campaigns = bench.played.get() - started;
+                trial = judge(&values, attempt, false)?;
+                let readings = bench.readings_of(&trial.tallies, trial.campaigns);
+                if trial.passes(true) || attempt + 1 == RECHECKS || !search.can_do_better(readings, trial.campaigns) {
+                    break;
+                }
+            }
+        }
+
+        let shown = recheck(0).start..recheck(0).start + SHOWING_CAMPAIGNS;
+        let odds = |values: &[f64]| Odds::measure(&bench.with_values(values), &bench.charge(&shown));
+        let both = if values == written { None } else { Some([odds(&written)?, odds(&values)?]) };
+        let changed = knobs.iter().zip(&values).filter(|(knob, value)| knob.written != **value);
+        let changes = both
+            .iter()
+            .flat_map(|both| changed.clone().map(|(knob, &to)| Adjustment::new(knob, to, both, simulator)))
+            .collect();
+        let shortfalls = shortfall::explain(&bench, &values, search.as_ref(), &trial)?;
+        let levers = (0..model.goals.len()).map(|goal| lever(&bench, search.as_ref(), goal)).collect();
+        Ok(Self {
+            seed: model.seed,
+            law: model.law,
+            campaigns: bench.played.get(),
+            search_campaigns,
+            assumptions: model.assumptions.clone(),
+            met: trial.passes(true),
+            changes,
+            before: both.map_or_else(|| trial.goals.clone(), |[before, _]| before.goals),
+            goals: trial.goals,
+            shortfalls,
+            curves: Vec::new(),
+            setting: Setting { knobs: knobs.clone(), values, levers },
+        })
+    }
+
+    /// Plays up to `most` goals, those that were not met before first, against the number that moves each most.
+    pub fn draw_curves(&mut self, simulator: &Simulator, sample: &Sample, most: usize) -> Result<(), Error> {
+        let (Setting { knobs, values, levers }, model) = (&self.setting, simulator.model());
+        let bench = Bench { simulator, knobs, sample, played: 0.into(), unused: 0.into() };
+        let mut goals: Vec<(usize, usize)> =
+            levers.iter().enumerate().filter_map(|(goal, lever)| Some((goal, (*lever)?))).collect();
+        goals.sort_by_key(|&(goal, _)| self.before[goal].verdict == Some(Verdict::Met));
+        goals.truncate(most);
+        goals.sort_by_key(|&(_, lever)| lever);
+        let (infos, campaigns) = (GoalInfo::all(model), recheck(0).start..recheck(0).start + CURVE_CAMPAIGNS);
+        for goals in goals.chunk_by(|a, b| a.1 == b.1) {
+            let (lever, mut values) = (goals[0].1, values.clone());
+            let (knob, from, to) = (&knobs[lever], knobs[lever].written, values[lever]);
+            let (least, greatest) = ((to / 4.0).min(from), (to * 4.0).max(from));
+            let mut line = Vec::new();
+            for step in 0..=8 {
+                values[lever] = least * libm::pow(greatest / least, f64::from(step) / 8.0);
+                line.push((values[lever], bench.tallies(&values, &campaigns)?));
+            }
+            self.curves.extend(goals.iter().map(|&(goal, _)| {
+                let estimate = |tally: &super::goals::GoalTally| {
+                    tally
+                        .odds(&infos[goal], model.calendar.start, model.seed)
+                        .map_or(Estimate::UNKNOWN, |it| it.estimate)
+                };
+                let points = line.iter().map(|(value, tallies)| (*value, estimate(&tallies[goal]))).collect();
+                Curve { goal, knob: knob.name(model), unit: unit_of(knob), from, to, points }
+            }));
+        }
+        self.curves.sort_by_key(|curve| curve.goal);
+        self.campaigns += bench.played.get();
+        Ok(())
+    }
+
+    /// Puts the changes into the scripts. It refuses unless every goal is met and every file is as it was read.
+    pub fn write(&self, simulator: &Simulator) -> Result<(), Error> {
+        if !self.met {
+            return Err(Diagnostic::error("unwritable", "nothing was written, as not every goal is met").into());
+        }
+        rewrite::write(&self.changes, &simulator.model().sources).map_err(|problem| simulator.model().error(problem))
+    }
+}
+
+fn recheck(attempt: u64) -> Range<u64> {
+    FIRST_CAMPAIGN + attempt * MOST_CAMPAIGNS..FIRST_CAMPAIGN + (attempt + 1) * MOST_CAMPAIGNS
+}
+
+fn knobs_of(simulator: &Simulator) -> Result<Vec<Knob>, Error> {
+    let model = simulator.model();
+    if model.goals.iter().all(|goal| goal.between.is_none() && goal.measure != Measure::Always) {
+        let help = "add a `[[goal]]` with `between` and `tune`, or give `--event` with `--chance` or `--median`";
+        return Err(Diagnostic::error("no-goals", "there is no goal to tune for").help(help).into());
+    }
+    let mut named: Vec<_> = model.goals.iter().flat_map(|goal| goal.tune.iter().copied()).collect();
+    named.sort_unstable();
+    named.dedup();
+    named
+        .into_iter()
+        .map(|(event, option)| Knob::new(model, event, option).map_err(|problem| model.error(problem)))
+        .collect()
+}
+
+fn unit_of(knob: &Knob) -> &'static str {
+    knob.unit.map_or("weight", |unit| unit.name())
+}
+
+/// Of the knobs that a goal names, the one that moves it most.
+fn lever(bench: &Bench, search: Option<&Search>, goal: usize) -> Option<usize> {
+    let wanted = &bench.simulator.model().goals[goal];
+    let own = (0..bench.knobs.len())
+        .filter(|&knob| wanted.tune.contains(&(bench.knobs[knob].event, bench.knobs[knob].option)));
+    let slope = |knob: &usize| search.map_or(0.0, |search| search.slopes[*knob][goal].abs());
+    own.rev().max_by(|a, b| slope(a).total_cmp(&slope(b))).filter(|_| wanted.between.is_some())
+}
+
+impl Adjustment {
+    fn new(knob: &Knob, to: f64, odds: &[Odds; 2], simulator: &Simulator) -> Self {
+        let model = simulator.model();
+        let [chance_before, chance_after] = odds.each_ref().map(|odds| odds.events[knob.event.index()].chance);
+        Self {
+            event: model.event(knob.event).id.clone(),
+            option: knob.option.map(|option| option + 1),
+            unit: unit_of(knob),
+            from: knob.written,
+            to,
+            position: model.sources.position(knob.span),
+            chance_before,
+            chance_after,
+            lines: rewrite::lines(knob.span, to, &model.sources),
+            span: knob.span,
+        }
+    }
+}

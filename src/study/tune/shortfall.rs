@@ -1,0 +1,112 @@
+//! Why a goal was not reached.
+
+use serde::Serialize;
+
+use super::bench::Bench;
+use super::influence::{self, Influence};
+use super::reading::beyond;
+use super::search::Search;
+use crate::model::Measure;
+use crate::source::{Error, list_of, percent};
+use crate::study::catalog::GoalInfo;
+use crate::study::{Odds, Trial, Verdict};
+
+const PROBING_CAMPAIGNS: u64 = 1000;
+/// An event that happens in fewer campaigns than this, even with no wait, is short of chances.
+const USUALLY: f64 = 0.98;
+/// A pull of less than this, in widths of a range for each step of a knob, is noise.
+const SLIGHT: f64 = 0.1;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Shortfall {
+    pub goal: String,
+    pub reasons: Vec<String>,
+    /// Events to name under `tune`, if it names none that help.
+    pub suggestions: Vec<Influence>,
+}
+
+pub fn explain(bench: &Bench, values: &[f64], search: Option<&Search>, trial: &Trial) -> Result<Vec<Shortfall>, Error> {
+    let model = bench.simulator.model();
+    let unmet =
+        trial.goals.iter().enumerate().filter(|(_, goal)| goal.verdict.is_some_and(|verdict| verdict != Verdict::Met));
+    let (infos, mut shortfalls) = (GoalInfo::all(model), Vec::new());
+    for (index, odds) in unmet {
+        let (goal, mut reasons) = (&model.goals[index], Vec::new());
+        let moving = search.filter(|search| search.moved[index]);
+        let is_blocked = odds.standing.as_ref().filter(|standing| standing.is_blocked());
+        let is_inside = odds.between.is_some_and(|[low, high]| (low..=high).contains(&odds.estimate.value));
+        if let Some(standing) = is_blocked {
+            reasons.push(format!("It asks about an event that is {}.", standing.described()));
+        } else if goal.measure == Measure::Always {
+            reasons.push("An `always` goal is checked, but not solved for.".into());
+        } else if odds.campaigns == 0 {
+            reasons.push("Its `given` never held.".into());
+        } else if is_inside {
+            reasons.push(
+                "It is in its range, but too near an end to be sure of. A wider `between` would settle it.".into(),
+            );
+        } else {
+            reasons.extend(moving.and_then(|search| rivals(search, index, trial)));
+            reasons.extend(scarce(bench, values, index)?);
+            let names = list_of(goal.tune.iter().map(|&(event, _)| format!("`{}`", model.event(event).id)), "and");
+            match moving {
+                _ if goal.tune.is_empty() => reasons.push("It names nothing under `tune`.".into()),
+                None => reasons.insert(0, format!("Changing {names} has no influence on it.")),
+                Some(_) if reasons.is_empty() => {
+                    reasons.push(format!("No value of {names} that was tried brings it nearer than this."))
+                }
+                Some(_) => {}
+            }
+        }
+        let needs_others =
+            (goal.tune.is_empty() || moving.is_none()) && goal.between.is_some() && is_blocked.is_none() && !is_inside;
+        let suggestions =
+            if needs_others { influence::suggest(bench, values, index, &infos[index])? } else { Vec::new() };
+        shortfalls.push(Shortfall { goal: goal.name.clone(), reasons, suggestions });
+    }
+    Ok(shortfalls)
+}
+
+/// The goals that would get worse, from the edge of their zones or beyond, if this one got better.
+fn rivals(search: &Search, goal: usize, trial: &Trial) -> Option<String> {
+    let zones = search.zones();
+    let strain = |goal: usize| beyond(search.readings[goal].value, zones[goal]);
+    let opposes = |&other: &usize| {
+        let pulls = search.slopes.iter().filter(|slopes| slopes[goal].abs() > SLIGHT && slopes[other].abs() > SLIGHT);
+        let mut pulls = pulls.map(|slopes| slopes[goal] * strain(goal) * slopes[other] * strain(other));
+        strain(other).abs() > 0.01 && pulls.any(|agreement| agreement < 0.0)
+    };
+    let names: Vec<String> =
+        (0..zones.len()).filter(opposes).map(|other| format!("\"{}\"", trial.goals[other].name)).collect();
+    (!names.is_empty()).then(|| format!("It is pulled against by {}.", list_of(names, "and")))
+}
+
+/// A sentence for each of the goal's events that often fails to happen even when it has no wait at all.
+fn scarce(bench: &Bench, values: &[f64], goal: usize) -> Result<Vec<String>, Error> {
+    let model = bench.simulator.model();
+    let goal = &model.goals[goal];
+    let mut reasons = Vec::new();
+    for (index, knob) in
+        bench.knobs.iter().enumerate().filter(|(_, knob)| goal.tune.contains(&(knob.event, knob.option)))
+    {
+        let mut values = values.to_vec();
+        if knob.option.is_none() {
+            values[index] = 0.0;
+        }
+        let sample = crate::study::Sample { nation: None, ..bench.charge(&bench.fresh(PROBING_CAMPAIGNS)) };
+        // With no wait the event may run away, which says nothing of its chances.
+        let Ok(odds) = Odds::measure(&bench.with_values(&values), &sample) else { continue };
+        let event = &odds.events[knob.event.index()];
+        let own = goal.nation.and_then(|nation| event.nations.get(model.world.text(nation)));
+        let (id, chance) = (&event.id, own.map_or(event.chance.value, |own| own.chance.into()));
+        reasons.extend((chance < USUALLY).then(|| match (chance, knob.option) {
+            (0.0, None) => format!("`{id}` is never eligible; `portent why` says what blocks it."),
+            (_, None) => format!(
+                "`{id}` is seldom eligible: even with no wait, it happens in only {} of campaigns.",
+                percent(chance)
+            ),
+            (_, Some(_)) => format!("`{id}` itself happens in only {} of campaigns.", percent(chance)),
+        }));
+    }
+    Ok(reasons)
+}

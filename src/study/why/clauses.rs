@@ -1,0 +1,169 @@
+//! An event's conditions as a tree, and the probes that read its leaves.
+
+use crate::model::{Binary, Event, Expr, ExprKind, Factor, Model, Symbol, Trigger, Type, Unary};
+use crate::sim::View;
+
+/// The truths of the top clauses are kept in one word.
+const MAX_TOP_CLAUSES: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    All,
+    Any,
+    Not,
+    /// A probe that is true or false, and whether the clause is its opposite.
+    Leaf(usize, bool),
+    /// A probe that is a number; then how it is compared with a constant, and whether the clause is the opposite.
+    Gauge(usize, (Binary, f64), bool),
+}
+
+pub struct Node<'m> {
+    /// `None` for a group that no one wrote.
+    pub expr: Option<&'m Expr>,
+    pub shape: Shape,
+    pub parts: Vec<usize>,
+}
+
+/// The probes of a factor's `when` and value.
+pub type FactorProbes = (usize, usize);
+
+pub struct Clauses<'m> {
+    /// Each comes after its parts.
+    pub nodes: Vec<Node<'m>>,
+    /// The clauses that must all hold.
+    pub top: Vec<usize>,
+    /// So many of those come from `eligibility`; the rest are a decision's `aiWillDo`.
+    pub eligibility: usize,
+    pub exists: Option<usize>,
+    pub factors: Vec<FactorProbes>,
+    /// By option: its `when`, its weight and its factors.
+    pub options: Vec<(usize, usize, Vec<FactorProbes>)>,
+    /// The one entity that the event names for itself, if it does.
+    pub owner: Option<Symbol>,
+    pub probes: Vec<Expr>,
+}
+
+impl<'m> Clauses<'m> {
+    pub fn new(event: &'m Event, model: &Model) -> Self {
+        let (nodes, top, factors, options, probes) = Default::default();
+        let mut clauses = Self { nodes, top, eligibility: 0, exists: None, factors, options, owner: None, probes };
+        clauses.add_top(&event.eligibility, model);
+        clauses.eligibility = clauses.top.len();
+        if let Trigger::Decision { willing } = &event.trigger {
+            clauses.add_top(willing, model);
+        }
+        if clauses.top.len() > MAX_TOP_CLAUSES {
+            let rest = clauses.top.split_off(MAX_TOP_CLAUSES - 1);
+            let group = clauses.add(None, Shape::All, rest);
+            clauses.top.push(group);
+        }
+        let exists = model.world.kind(event.kind).exists.map(ExprKind::Variable);
+        clauses.exists = exists.map(|kind| clauses.probe(&Expr { kind, span: event.span }));
+        clauses.factors = clauses.add_factors(event.mtth().map_or(&[], |mtth| &mtth.factors));
+        for option in &event.options {
+            let probes =
+                (clauses.probe(&option.when), clauses.probe(&option.weight), clauses.add_factors(&option.factors));
+            clauses.options.push(probes);
+        }
+        clauses.owner = clauses.owner.filter(|owner| model.world.kind(event.kind).members.contains(&owner.0));
+        clauses
+    }
+
+    fn probe(&mut self, expr: &Expr) -> usize {
+        self.probes.push(expr.clone());
+        self.probes.len() - 1
+    }
+
+    fn add_factors(&mut self, factors: &[Factor]) -> Vec<FactorProbes> {
+        factors.iter().map(|factor| (self.probe(&factor.when), self.probe(&factor.value))).collect()
+    }
+
+    fn add_top(&mut self, expr: &'m Expr, model: &Model) {
+        match &expr.kind {
+            ExprKind::And(parts) => return parts.iter().for_each(|part| self.add_top(part, model)),
+            ExprKind::Constant(1.0) => return,
+            ExprKind::Binary(Binary::Equal, id, name) if matches!(id.kind, ExprKind::Id) => {
+                self.owner = self.owner.or(name.as_constant().map(Symbol::from_value));
+            }
+            _ => {}
+        }
+        let node = self.node(expr, model);
+        self.top.push(node);
+    }
+
+    fn add(&mut self, expr: Option<&'m Expr>, shape: Shape, parts: Vec<usize>) -> usize {
+        self.nodes.push(Node { expr, shape, parts });
+        self.nodes.len() - 1
+    }
+
+    fn node(&mut self, expr: &'m Expr, model: &Model) -> usize {
+        let (inner, negated) = bare(expr);
+        let (shape, parts) = match &inner.kind {
+            ExprKind::And(_) | ExprKind::Or(_) if negated => (Shape::Not, vec![inner]),
+            ExprKind::And(parts) => (Shape::All, parts.iter().collect()),
+            ExprKind::Or(parts) => (Shape::Any, parts.iter().collect()),
+            _ => match gauged(inner, model) {
+                Some((number, comparison)) => (Shape::Gauge(self.probe(number), comparison, negated), Vec::new()),
+                None => (Shape::Leaf(self.probe(inner), negated), Vec::new()),
+            },
+        };
+        let parts = parts.into_iter().map(|part| self.node(part, model)).collect();
+        self.add(Some(expr), shape, parts)
+    }
+
+    /// Judges every node, telling `note` its number, its truth, and the value of its gauge. Returns a bit for each top
+    /// clause that fails.
+    #[inline(always)]
+    pub fn judge(
+        &self,
+        view: &mut View,
+        (entity, from): (Symbol, Symbol),
+        truths: &mut [bool],
+        mut note: impl FnMut(usize, bool, f64),
+    ) -> u64 {
+        for (index, node) in self.nodes.iter().enumerate() {
+            let mut parts = node.parts.iter().map(|&part| truths[part]);
+            let (holds, value) = match node.shape {
+                Shape::All => (parts.all(|holds| holds), 0.0),
+                Shape::Any => (parts.any(|holds| holds), 0.0),
+                Shape::Not => (!parts.all(|holds| holds), 0.0),
+                Shape::Leaf(probe, negated) => ((view.probe(probe, entity, from) != 0.0) != negated, 0.0),
+                Shape::Gauge(probe, (operator, limit), negated) => {
+                    let value = view.probe(probe, entity, from);
+                    ((operator.apply(value, limit) != 0.0) != negated, value)
+                }
+            };
+            truths[index] = holds;
+            note(index, holds, value);
+        }
+        self.top.iter().rev().fold(0, |failing, &node| failing << 1 | u64::from(!truths[node]))
+    }
+}
+
+/// An expression without the `not`s in front of it, and whether there was an odd number of them.
+pub fn bare(expr: &Expr) -> (&Expr, bool) {
+    match &expr.kind {
+        ExprKind::Unary(Unary::Not, inner) => {
+            let (inner, negated) = bare(inner);
+            (inner, !negated)
+        }
+        _ => (expr, false),
+    }
+}
+
+/// The number that a condition compares with a constant, and how.
+pub fn gauged<'e>(condition: &'e Expr, model: &Model) -> Option<(&'e Expr, (Binary, f64))> {
+    let ExprKind::Binary(operator, number, limit) = &condition.kind else { return None };
+    let is_a_number = match (operator, &number.kind) {
+        (Binary::Equal | Binary::NotEqual, ExprKind::Variable(variable)) => {
+            model.world.variable(*variable).of_type == Type::Number
+        }
+        (Binary::Equal | Binary::NotEqual, kind) => matches!(kind, ExprKind::Year | ExprKind::Month),
+        _ => true,
+    };
+    let limit = match &limit.kind {
+        ExprKind::Unary(Unary::Negate, inner) => -inner.as_constant()?,
+        _ => limit.as_constant()?,
+    };
+    is_a_number.then_some((&**number, (*operator, limit)))
+}

@@ -1,0 +1,250 @@
+//! Watches one event's clauses, factors and options through many campaigns.
+
+use foldhash::HashMap;
+
+use super::clauses::{Clauses, FactorProbes};
+use crate::model::{Event, EventId, Model, Symbol};
+use crate::sim::{Campaign, Firing, HAZARD_UNIT, Lapse, Observer, RunError, Simulator, View};
+use crate::study::batch::Sample;
+use crate::study::counter::Counter;
+use crate::study::stats::{Counts, Extent};
+use crate::study::tally::Tally;
+
+/// A hazard above this is as good as certain, and would swamp an average.
+const GREATEST_HAZARD: f64 = 50.0;
+
+/// Why an event lapsed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Obstacle {
+    /// By its place among the top clauses.
+    Clause(usize),
+    Limit,
+    Gone,
+}
+
+/// The sums. Months are counted for each entity that exists and is under the event's limits.
+#[derive(Clone, Default)]
+pub struct Survey {
+    pub campaigns: u64,
+    pub months: u64,
+    /// Those left out because a limit had been reached.
+    pub exhausted_months: u64,
+    /// By node: the months in which it held, and the least and greatest value of its gauge.
+    pub nodes: Vec<(u64, [f64; 2])>,
+    /// The months in which exactly these top clauses failed.
+    pub failing: HashMap<u64, u64>,
+    /// By factor: its values in the eligible months in which it applied.
+    pub factors: Vec<Extent>,
+    /// Over the eligible months, in [`HAZARD_UNIT`]s.
+    pub hazard: u128,
+    pub firings: Counts,
+    pub lapses: u64,
+    pub obstacles: HashMap<Obstacle, u64>,
+    /// By option: its weights when it was available, and its picks.
+    pub options: Vec<(Extent, u64)>,
+}
+
+impl Survey {
+    fn new(clauses: &Clauses) -> Self {
+        Self {
+            nodes: vec![(0, [f64::INFINITY, f64::NEG_INFINITY]); clauses.nodes.len()],
+            factors: vec![Extent::default(); clauses.factors.len()],
+            options: vec![Default::default(); clauses.options.len()],
+            ..Self::default()
+        }
+    }
+
+    /// Also counts every event, for all nations. The simulator has the clauses' probes.
+    pub fn take(
+        simulator: &Simulator,
+        id: EventId,
+        clauses: &Clauses,
+        sample: &Sample,
+    ) -> Result<(Self, Tally), RunError> {
+        let (model, everyone) = (simulator.model(), Sample { nation: None, ..sample.clone() });
+        let start = || {
+            (
+                sample.campaign(simulator),
+                Counter::new(model, &everyone),
+                Surveyor::new(model, id, clauses, sample.nation),
+            )
+        };
+        let play = |(campaign, counter, surveyor): &mut (Campaign, Counter, Surveyor), number: u64| {
+            counter.play(campaign, number, surveyor)?;
+            counter.settle(campaign);
+            surveyor.end_campaign();
+            Ok(())
+        };
+        let (mut whole, workers) = (Self::new(clauses), sample.play::<_, RunError>(start, play)?);
+        workers.iter().for_each(|(.., surveyor)| whole.merge(&surveyor.survey));
+        Ok((whole, Tally::join(workers.into_iter().map(|(_, counter, _)| counter))))
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.campaigns += other.campaigns;
+        self.months += other.months;
+        self.exhausted_months += other.exhausted_months;
+        for ((held, [least, greatest]), other) in self.nodes.iter_mut().zip(&other.nodes) {
+            (*held, *least, *greatest) = (*held + other.0, least.min(other.1[0]), greatest.max(other.1[1]));
+        }
+        other.failing.iter().for_each(|(&failing, months)| *self.failing.entry(failing).or_default() += months);
+        self.factors.iter_mut().zip(&other.factors).for_each(|(own, other)| own.merge(other));
+        self.hazard += other.hazard;
+        self.firings.merge(&other.firings);
+        self.lapses += other.lapses;
+        other.obstacles.iter().for_each(|(&obstacle, count)| *self.obstacles.entry(obstacle).or_default() += count);
+        for (own, other) in self.options.iter_mut().zip(&other.options) {
+            own.0.merge(&other.0);
+            own.1 += other.1;
+        }
+    }
+
+    pub fn months_failing(&self, clauses: u64) -> u64 {
+        self.failing.get(&clauses).copied().unwrap_or(0)
+    }
+
+    pub fn eligible_months(&self) -> u64 {
+        self.months_failing(0)
+    }
+}
+
+struct Surveyor<'a> {
+    id: EventId,
+    event: &'a Event,
+    rate: f64,
+    clauses: &'a Clauses<'a>,
+    /// The entities whose months are counted.
+    entities: Vec<Symbol>,
+    nation: Option<Symbol>,
+    /// In this campaign: the firings of each entity; of all; and of those counted.
+    firings: (Vec<u64>, u64, u64),
+    truths: Vec<bool>,
+    survey: Survey,
+}
+
+impl<'a> Surveyor<'a> {
+    fn new(model: &'a Model, id: EventId, clauses: &'a Clauses<'a>, nation: Option<Symbol>) -> Self {
+        let event = model.event(id);
+        let members = model.world.kind(event.kind).members();
+        Self {
+            id,
+            event,
+            rate: model.law.rate(),
+            clauses,
+            entities: members.filter(|&entity| nation.or(clauses.owner).is_none_or(|only| only == entity)).collect(),
+            nation,
+            firings: (vec![0; model.world.entities.len()], 0, 0),
+            truths: vec![false; clauses.nodes.len()],
+            survey: Survey::new(clauses),
+        }
+    }
+
+    fn end_campaign(&mut self) {
+        self.survey.campaigns += 1;
+        self.survey.firings.add(self.firings.2);
+        self.firings.0.fill(0);
+        (self.firings.1, self.firings.2) = (0, 0);
+    }
+
+    #[inline(always)]
+    fn concerns(&self, event: EventId, entity: Symbol) -> bool {
+        event == self.id && self.nation.is_none_or(|nation| nation == entity)
+    }
+
+    /// What rules an entity out before any clause is looked at.
+    #[inline(always)]
+    fn barred(&self, entity: Symbol, view: &mut View) -> Option<Obstacle> {
+        let reached = |limit: Option<u32>, firings: u64| limit.is_some_and(|limit| firings >= u64::from(limit));
+        if reached(self.event.limit, self.firings.0[entity.index()]) || reached(self.event.global_limit, self.firings.1)
+        {
+            return Some(Obstacle::Limit);
+        }
+        self.clauses.exists.filter(|&exists| view.probe(exists, entity, entity) == 0.0).map(|_| Obstacle::Gone)
+    }
+}
+
+/// The value of each factor that applies, with its number.
+fn applying<'v>(
+    factors: &'v [FactorProbes],
+    view: &'v mut View,
+    (entity, from): (Symbol, Symbol),
+) -> impl Iterator<Item = (usize, f64)> {
+    let mut probe = move |probe: usize| view.probe(probe, entity, from);
+    factors
+        .iter()
+        .enumerate()
+        .filter_map(move |(index, &(when, value))| if probe(when) == 0.0 { None } else { Some((index, probe(value))) })
+}
+
+impl Observer for Surveyor<'_> {
+    #[inline(never)]
+    fn rolling(&mut self, view: &mut View) {
+        for index in 0..self.entities.len() {
+            let entity = self.entities[index];
+            if let Some(obstacle) = self.barred(entity, view) {
+                self.survey.exhausted_months += u64::from(obstacle == Obstacle::Limit);
+                continue;
+            }
+            let survey = &mut self.survey;
+            let failing = self.clauses.judge(view, (entity, entity), &mut self.truths, |node, holds, value| {
+                let (held, [least, greatest]) = &mut survey.nodes[node];
+                *held += u64::from(holds);
+                (*least, *greatest) = (least.min(value + 0.0), greatest.max(value + 0.0));
+            });
+            survey.months += 1;
+            *survey.failing.entry(failing).or_default() += 1;
+            if let Some(mtth) = self.event.mtth().filter(|_| failing == 0) {
+                let factors = applying(&self.clauses.factors, view, (entity, entity));
+                let months = factors
+                    .inspect(|&(factor, value)| survey.factors[factor].add(value))
+                    .fold(mtth.months(), |months, it| months * it.1);
+                survey.hazard += u128::from(((self.rate / months.abs()).min(GREATEST_HAZARD) / HAZARD_UNIT) as u64);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn lapsed(&mut self, lapse: &Lapse, view: &mut View) {
+        if !self.concerns(lapse.event, lapse.entity) {
+            return;
+        }
+        let barred = self.barred(lapse.entity, view);
+        let failing = self.clauses.judge(view, (lapse.entity, lapse.from), &mut self.truths, |_, _, _| ());
+        let clauses = (0..self.clauses.eligibility.min(self.clauses.top.len()))
+            .filter(|clause| barred.is_none() && failing >> clause & 1 == 1);
+        self.survey.lapses += 1;
+        clauses
+            .map(Obstacle::Clause)
+            .chain(barred)
+            .for_each(|obstacle| *self.survey.obstacles.entry(obstacle).or_default() += 1);
+    }
+
+    #[inline(always)]
+    fn fired(&mut self, firing: &Firing) {
+        if firing.event == self.id {
+            self.firings.0[firing.entity.index()] += 1;
+            self.firings.1 += 1;
+            self.firings.2 += u64::from(self.concerns(firing.event, firing.entity));
+        }
+    }
+
+    #[inline(always)]
+    fn choosing(&mut self, firing: &Firing, from: Symbol, view: &mut View) {
+        if !self.concerns(firing.event, firing.entity) {
+            return;
+        }
+        for ((when, weight, factors), (weights, _)) in self.clauses.options.iter().zip(&mut self.survey.options) {
+            if view.probe(*when, firing.entity, from) != 0.0 {
+                let weight = view.probe(*weight, firing.entity, from);
+                weights.add(applying(factors, view, (firing.entity, from)).fold(weight, |weight, it| weight * it.1));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn chose(&mut self, firing: &Firing, option: u32, _: bool) {
+        if self.concerns(firing.event, firing.entity) {
+            self.survey.options[option as usize].1 += 1;
+        }
+    }
+}
