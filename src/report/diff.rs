@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::csv::{BLANK, Cell, Sheet};
-use super::words::{Grid, law, range, write_assumptions};
+use super::words::{Grid, law, paragraph, range, write_assumptions};
 use super::{Report, goals};
 use crate::model::{Measure, Month};
 use crate::source::{count_of, grouped, number, percent, printable};
@@ -125,7 +125,7 @@ impl Report for Diff {
         }
         if shown > 0 || self.goals.iter().any(|goal| goal.verdict != Outcome::Identical) {
             writeln!(out)?;
-            Grid::plain().row([CAVEAT]).write(out)?;
+            paragraph(0, CAVEAT, out)?;
         }
         Ok(())
     }

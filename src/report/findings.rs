@@ -23,10 +23,10 @@ pub fn write(findings: &[Finding], verbose: bool, out: &mut dyn Write) -> io::Re
         return writeln!(out, "\nNo findings: every event fires, and none loops or spams.");
     }
     let most = if verbose || findings.len() <= FEW { usize::MAX } else { SHOWN_OF_A_KIND };
-    let mut grid = Grid::plain();
+    let mut grid = Grid::plain().indented();
     for kind in findings.chunk_by(|a, b| a.kind == b.kind) {
         for finding in kind.iter().take(most) {
-            grid.row([unbroken(finding.kind.name()), sentence(finding)]);
+            grid.row([finding.kind.name().replace(' ', "\u{a0}"), sentence(finding)]);
             grid.row([String::new(), format!("{}: {}", finding.position, finding.help)]);
         }
         if kind.len() > most {
@@ -39,8 +39,4 @@ pub fn write(findings: &[Finding], verbose: bool, out: &mut dyn Write) -> io::Re
         writeln!(out, "--verbose, or --html report.html, shows them all.")?;
     }
     Ok(())
-}
-
-fn unbroken(name: &str) -> String {
-    format!("  {name}").replace(' ', "\u{a0}")
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::csv::{Cell, Sheet};
-use super::words::{Grid, law, write_assumptions};
+use super::words::{Grid, law, paragraph, write_assumptions};
 use super::{Report, goals};
 use crate::source::{count_of, number, percent, printable};
 use crate::study::tune::{Adjustment, Curve, Shortfall};
@@ -70,7 +70,7 @@ impl Report for Tuning {
         grid.write(out)?;
         for shortfall in &self.shortfalls {
             writeln!(out, "\nNot reached: {}", printable(&shortfall.goal))?;
-            shortfall_lines(shortfall, self).iter().try_for_each(|line| Grid::plain().row(["", line]).write(out))?;
+            shortfall_lines(shortfall, self).iter().try_for_each(|line| paragraph(2, line, out))?;
         }
         self.curves.iter().try_for_each(|curve| plot(curve, &self.goals[curve.goal], out))?;
         for change in self.changes.iter().filter(|_| self.met) {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::Report;
 use super::csv::{BLANK, Cell, Sheet};
-use super::words::{Grid, law, range, write_assumptions};
+use super::words::{Grid, law, paragraph, range, write_assumptions};
 use crate::source::{Position, count_of, grouped, list_of, number, percent, printable};
 use crate::study::why::{Chain, Clause, Explanation, OptionWeights, Pace, Remark, Why};
 
@@ -83,7 +83,7 @@ fn section<'r>(
             writeln!(out, "\n{heading}")?;
         }
         let place = remark.position.as_ref().map(|at| format!("  ({})", place(Some(at)))).unwrap_or_default();
-        Grid::plain().row([indented(depth, ""), format!("{}{place}", remark.message)]).write(out)?;
+        paragraph(2 + 2 * depth, &format!("{}{place}", remark.message), out)?;
     }
     Ok(())
 }
@@ -139,7 +139,7 @@ fn write_eligibility(it: &Explanation, verbose: bool, out: &mut dyn Write) -> io
         percent(eligibility.share),
         grouped(eligibility.months)
     )?;
-    let mut grid = Grid::with_headings(&["", ">Holds", ">Fails\u{a0}alone", "Clause", "Values", "Where"]);
+    let mut grid = Grid::with_headings(&[">Holds", ">Fails\u{a0}alone", "Clause", "Values", "Where"]).indented();
     for (depth, clause) in flattened(&eligibility.clauses, 0, most) {
         let hidden = clause
             .parts
@@ -148,7 +148,6 @@ fn write_eligibility(it: &Explanation, verbose: bool, out: &mut dyn Write) -> io
             .filter(|&hidden| hidden > 0)
             .map(|hidden| format!(" (--verbose shows {hidden} more)"));
         grid.row([
-            String::new(),
             percent(clause.share),
             clause.alone.map(percent).unwrap_or_default(),
             indented(depth, &clause.text) + &hidden.unwrap_or_default(),
@@ -176,12 +175,11 @@ fn write_pace(pace: &Pace, out: &mut dyn Write) -> io::Result<()> {
     let effective = (pace.effective_months != pace.months)
         .then(|| format!("; with its factors, about {}", duration(pace.effective_months)));
     writeln!(out, "\nIts MTTH is {}{}", duration(pace.months), effective.unwrap_or_default())?;
-    let mut grid = Grid::with_headings(&["", "Factor", "When", ">Applies", "Values", "Where"]);
+    let mut grid = Grid::with_headings(&["Factor", "When", ">Applies", "Values", "Where"]).indented();
     for factor in &pace.factors {
         let varying = factor.range.filter(|_| factor.factor.parse::<f64>().is_err()).map(extent).unwrap_or_default();
         let when = factor.when.clone().unwrap_or("always".into());
         grid.row([
-            String::new(),
             format!("x\u{a0}{}", factor.factor),
             when,
             percent(factor.share),
@@ -202,11 +200,10 @@ fn write_options(it: &Explanation, out: &mut dyn Write) -> io::Result<()> {
     if it.firings == 0.0 || matches!(&it.options[..], [] | [OptionWeights { when: None, .. }]) {
         return Ok(());
     }
-    let mut grid = Grid::with_headings(&["", "Option", ">Chosen", ">Available", "Weight", "When"]);
+    let mut grid = Grid::with_headings(&["Option", ">Chosen", ">Available", "Weight", "When"]).indented();
     for (position, option) in (1..).zip(&it.options) {
         let (text, weight) = (format!("{position}. {}", option.text), option.weight.map(extent).unwrap_or_default());
         grid.row([
-            String::new(),
             text,
             percent(option.share),
             percent(option.available),
@@ -222,10 +219,10 @@ fn write_chains(chains: &[Chain], verbose: bool, out: &mut dyn Write) -> io::Res
     let shown = if verbose { chains.len() } else { chains.len().min(MAX_CHAINS) };
     for (number, chain) in (1..).zip(&chains[..shown]) {
         writeln!(out, "\nWhat led to firing {number}{}", if chain.truncated { " (the last links)" } else { "" })?;
-        let mut grid = Grid::plain();
+        let mut grid = Grid::plain().indented();
         for link in &chain.links {
             let option = link.option.map(|option| format!("option\u{a0}{option}")).unwrap_or_default();
-            grid.row(["", &link.date.to_string(), &link.nation, &link.event, &option, &link.because]);
+            grid.row([&link.date.to_string(), &link.nation, &link.event, &option, &link.because]);
         }
         grid.write(out)?;
     }

@@ -38,17 +38,25 @@ pub fn write_assumptions(assumptions: &[Assumption], out: &mut dyn Write) -> io:
         .write(out)
 }
 
+/// Text that wraps, with every line indented.
+pub fn paragraph(indent: usize, text: &str, out: &mut dyn Write) -> io::Result<()> {
+    let mut grid = Grid::plain();
+    grid.indent = indent as u16;
+    grid.row([text]).write(out)
+}
+
 /// A table with no lines.
 pub struct Grid {
     table: Table,
     numeric: Vec<usize>,
+    indent: u16,
 }
 
 impl Grid {
     pub fn plain() -> Self {
         let mut table = Table::new();
         table.load_style(presets::NOTHING).set_width(WIDTH).set_content_arrangement(ContentArrangement::Dynamic);
-        Self { table, numeric: Vec::new() }
+        Self { table, numeric: Vec::new(), indent: 0 }
     }
 
     /// A heading that starts with `>` is of a column that is aligned to the right.
@@ -57,6 +65,10 @@ impl Grid {
         grid.numeric = (0..headings.len()).filter(|&column| headings[column].starts_with('>')).collect();
         grid.row(headings.iter().map(|heading| heading.trim_start_matches('>')));
         grid
+    }
+
+    pub fn indented(self) -> Self {
+        Self { indent: 2, ..self }
     }
 
     /// Lets lines run long, so that each row stays on one.
@@ -72,7 +84,7 @@ impl Grid {
 
     pub fn write(&mut self, out: &mut dyn Write) -> io::Result<()> {
         for (index, column) in self.table.column_iter_mut().enumerate() {
-            column.set_padding((0, 2));
+            column.set_padding((if index == 0 { self.indent } else { 0 }, 2));
             if self.numeric.contains(&index) {
                 column.set_cell_alignment(CellAlignment::Right);
             }

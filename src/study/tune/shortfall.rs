@@ -67,10 +67,10 @@ pub fn explain(bench: &Bench, values: &[f64], search: Option<&Search>, trial: &T
     Ok(shortfalls)
 }
 
-/// The goals that would get worse, from the edge of their zones or beyond, if this one got better.
+/// The goals that are near the edge of their zones, or past it, and would get worse if this one got better.
 fn rivals(search: &Search, goal: usize, trial: &Trial) -> Option<String> {
     let zones = search.zones();
-    let strain = |goal: usize| beyond(search.readings[goal].value, zones[goal]);
+    let strain = |goal: usize| beyond(search.readings[goal].value, zones[goal].map(|end| end / 2.0));
     let opposes = |&other: &usize| {
         let pulls = search.slopes.iter().filter(|slopes| slopes[goal].abs() > SLIGHT && slopes[other].abs() > SLIGHT);
         let mut pulls = pulls.map(|slopes| slopes[goal] * strain(goal) * slopes[other] * strain(other));

@@ -257,6 +257,8 @@ impl Explainer<'_> {
         let (eligible, rate) = (self.survey.eligible_months() as f64, self.model.law.rate());
         let hazard =
             if eligible > 0.0 { self.survey.hazard as f64 * HAZARD_UNIT / eligible } else { rate / mtth.months() };
+        // Only a mean time of zero is a certainty, however near to 1 the chance comes.
+        let surest = if mtth.months() == 0.0 { 1.0 } else { 1.0f64.next_down() };
         let is_as_written = self.survey.factors.iter().all(|values| values.count() == 0) || mtth.months() == 0.0;
         let factors = mtth.factors.iter().zip(&self.survey.factors).map(|(factor, values)| FactorUse {
             factor: excerpt(&self.model.sources, factor.value.span),
@@ -269,7 +271,8 @@ impl Explainer<'_> {
             months: mtth.months(),
             effective_months: if is_as_written { mtth.months() } else { rate / hazard },
             factors: factors.collect(),
-            chance_by_years: [1, 5, 20].map(|years| (years, -libm::expm1(-hazard * f64::from(12 * years)))),
+            chance_by_years: [1, 5, 20]
+                .map(|years| (years, (-libm::expm1(-hazard * f64::from(12 * years))).min(surest))),
         }
     }
 

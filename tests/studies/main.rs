@@ -1,0 +1,41 @@
+//! The questions that authors put to a mod, and the answers that they get.
+
+mod coverage;
+mod diff;
+mod findings;
+mod page;
+mod shards;
+#[path = "../support/mod.rs"]
+mod support;
+mod trial;
+mod tune;
+mod why;
+
+use std::process::Output;
+
+use portent::report::{Format, Report};
+use support::Folder;
+
+/// Runs the binary in a folder.
+fn portent(folder: &Folder, arguments: &str) -> Output {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_portent"));
+    command.args(arguments.split_whitespace()).current_dir(folder.path("")).output().unwrap()
+}
+
+fn written(report: &impl Report, format: Format) -> String {
+    let mut bytes = Vec::new();
+    report.write(format, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+/// The text of a report, with no line breaks to get in the way of a phrase.
+fn prose(report: &impl Report) -> String {
+    written(report, Format::Text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_says(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "no {phrase:?} in:\n{text}");
+    }
+}
