@@ -1,0 +1,88 @@
+//! A job at a limit runs, and one just past it is refused with a position.
+
+use crate::{Folder, TWO_NATIONS};
+
+#[track_caller]
+fn holds_up_to(limit: usize, words: &[&str], job: impl Fn(usize) -> Folder) {
+    job(limit).portent("odds . -n 1").text();
+    job(limit + 1).portent("odds . -n 1").is_refusal(words);
+}
+
+fn assigning(value: String) -> Folder {
+    Folder::of(&format!("monthly {{ gold = {value} }}"), TWO_NATIONS)
+}
+
+fn nation_headings(count: usize) -> String {
+    (0..count).map(|number| format!("[nations.N{number}]\n")).collect()
+}
+
+#[test]
+fn nesting() {
+    // The rule's own braces are the first level.
+    holds_up_to(128, &["main.events:1:", "128"], |depth| {
+        assigning(format!("{}1{}", "(".repeat(depth - 1), ")".repeat(depth - 1)))
+    });
+}
+
+#[test]
+fn expression_depth() {
+    holds_up_to(1000, &["main.events:1:", "1,000"], |links| assigning(format!("year{}", " + year".repeat(links))));
+}
+
+#[test]
+fn nested_aggregates() {
+    holds_up_to(4, &["main.events:1:", "4 deep"], |depth| {
+        assigning(format!("{}year{}", "sum(".repeat(depth), ")".repeat(depth)))
+    });
+}
+
+#[test]
+fn chain_depth() {
+    holds_up_to(1000, &["main.events:2:", "echo -> echo"], |length| {
+        let limit = format!("{{ id = \"echo\"  eventRepetitionLimit = {length}  mtth = {{ months = 0 }}");
+        Folder::of(&format!("{limit}\nimmediate = {{ fireEvent(\"echo\") }} }}"), TWO_NATIONS)
+    });
+}
+
+#[test]
+fn firings_in_a_month() {
+    holds_up_to(1_000_000, &["main.events:2:", "1,000,000", "one month"], |firings| {
+        let echo = "fireEvent(\"echo\", days = 0.00001)";
+        let script = format!(
+            "{{ id = \"echo\"  globalRepetitionLimit = {firings}  mtth = {{ months = 0 }}\nimmediate = {{ {echo} }} }}"
+        );
+        Folder::of(&script, TWO_NATIONS)
+    });
+}
+
+#[test]
+fn events_waiting_to_arrive() {
+    let echo = "fireEvent(\"echo\", true, months = 1)";
+    let script = format!("{{ id = \"echo\"  mtth = {{ months = 0 }}\nimmediate = {{ {echo} }} }}");
+    Folder::of(&script, TWO_NATIONS).portent("odds . -n 1").is_refusal(&["main.events:2:", "waiting to arrive"]);
+}
+
+#[test]
+fn months() {
+    holds_up_to(120_000, &["scenario.toml:3:", "120,000"], |months| {
+        Folder::of("", &format!("start = 0\nend = '{}-{}'", months / 12, months % 12 + 1))
+    });
+}
+
+#[test]
+fn nations() {
+    holds_up_to(10_000, &["scenario.toml:10002:", "10,000"], |count| Folder::of("", &nation_headings(count)));
+}
+
+#[test]
+fn file_size() {
+    holds_up_to(64 << 20, &["main.events:1", "64 MiB"], |bytes| {
+        Folder::of(&format!("//{}", "x".repeat(bytes - 2)), "")
+    });
+}
+
+#[test]
+fn nations_times_events() {
+    let script: String = (0..10_000).map(|number| format!("{{ id = \"e{number}\" }}")).collect();
+    Folder::of(&script, &nation_headings(10_000)).portent("check .").is_refusal(&["scenario.toml:", "100,000,000"]);
+}

@@ -1,0 +1,86 @@
+//! The program as a user meets it: arguments and files in, text and an exit status out.
+
+mod files;
+mod flags;
+mod init;
+mod journals;
+mod limits;
+mod output;
+mod refusals;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::process::Command;
+
+use serde_json::Value;
+use support::Folder;
+
+/// Both nations riot on the first day, and always choose the second option.
+const RIOT: &str = r#"{
+    id = "riot"
+    eventRepetitionLimit = 1
+    mtth = { months = 0 }
+    options = [
+        { id = "talk"  text = "Talk"  weight = 0 }
+        { id = "fight"  text = "Fight"  effect = { gold -= 1 }  secretEffect = { addModifier("grudge") } }
+    ]
+}"#;
+
+const TWO_NATIONS: &str = r#"start = 1900
+end = 1902
+variables = { gold = 10, ruler = "king", atWar = false, allies = [] }
+world = { tension = 0 }
+nations = { North = { gold = 20 }, South = {} }
+"#;
+
+struct Outcome {
+    status: Option<i32>,
+    out: String,
+    err: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    fn text(self) -> String {
+        assert_eq!(self.status, Some(0), "{}", self.err);
+        self.out
+    }
+
+    /// Exit status 1, with every one of these words in the message.
+    #[track_caller]
+    fn is_refusal(&self, words: &[&str]) {
+        assert_eq!(self.status, Some(1), "expected {words:?}: {}", self.err);
+        for word in words {
+            assert!(self.err.contains(word), "no `{word}` in:\n{}", self.err);
+        }
+    }
+}
+
+impl Folder {
+    fn riot() -> Self {
+        Self::of(RIOT, TWO_NATIONS)
+    }
+
+    /// The arguments are split at spaces.
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_portent"));
+        command.current_dir(self.path("")).env("NO_COLOR", "1").args(arguments.split_whitespace());
+        command
+    }
+
+    fn portent(&self, arguments: &str) -> Outcome {
+        let output = self.command(arguments).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { status: output.status.code(), out, err }
+    }
+
+    #[track_caller]
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.portent(&format!("{arguments} --format json")).text()).unwrap()
+    }
+}
+
+/// One field of each member of a list.
+fn column(list: &Value, field: &str) -> Value {
+    list.as_array().unwrap().iter().map(|member| member[field].clone()).collect()
+}
