@@ -2,6 +2,9 @@
 
 mod against_naive;
 mod generate;
+mod golden;
+mod laws;
 mod naive;
 #[path = "../support/mod.rs"]
 mod support;
+mod threads;
