@@ -29,10 +29,15 @@ impl Law {
     }
 
     /// A month's hazard when M is 1, for an event of this kind of entity.
-    pub fn rate(self, kind: KindId) -> f64 {
+    pub fn rate_for(self, kind: KindId) -> f64 {
+        if self == Self::Alice && kind != KindId::NATION { Self::Mean.rate() } else { self.rate() }
+    }
+
+    /// The same, for a nation's event.
+    pub fn rate(self) -> f64 {
         match self {
-            Self::Alice if kind == KindId::NATION => 0.5,
-            Self::Mean | Self::Alice => 1.0,
+            Self::Mean => 1.0,
+            Self::Alice => 0.5,
             Self::Median => std::f64::consts::LN_2,
         }
     }

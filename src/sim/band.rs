@@ -161,7 +161,7 @@ impl<'s> Band<'s> {
     #[inline(always)]
     fn pace(&mut self, ticket: Ticket, months: f64, state: &State, now: u32) {
         if months >= 0.0 {
-            self.pairs.compute(ticket, clock::hazard(self.program.model.law.rate(self.plan.kind), months), now);
+            self.pairs.compute(ticket, clock::hazard(self.program.model.law.rate_for(self.plan.kind), months), now);
         } else {
             self.blame(ticket, months, state, now);
         }

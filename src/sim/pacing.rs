@@ -75,7 +75,7 @@ impl Pacing {
             for residue in &plan.residues {
                 for combination in 0..1 << residue.factor_atoms.len() {
                     let months = parameters.months[residue.event.index()];
-                    hazards.add(program.model.law.rate(plan.kind), recipe(program, residue, months, combination));
+                    hazards.add(program.model.law.rate_for(plan.kind), recipe(program, residue, months, combination));
                 }
             }
             hazards

@@ -394,7 +394,7 @@ impl<'m> Naive<'m> {
                     }
                     Trigger::Mtth(mtth) if self.is_allowed(id, Admission::USUAL, who) => {
                         let months = self.with_factors(mtth.months(), &mtth.factors, who)?;
-                        let hazard = ((model.law.rate(event.kind) / months.abs() * ONE) as u64).min(INSTANT);
+                        let hazard = ((model.law.rate_for(event.kind) / months.abs() * ONE) as u64).min(INSTANT);
                         let dice = self.dice(entity).named(name_key(&event.id));
                         let (left, draws) = self.clocks.entry((entity, id)).or_default();
                         let budget = left
