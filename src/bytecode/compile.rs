@@ -17,8 +17,10 @@ impl Program {
         let ids = || (0..model.events.len()).map(EventId::new);
 
         let mut events: Vec<EventCode> = ids().map(|id| event_code(&mut emitter, id)).collect();
+        emitter.is_traced = model.rules.iter().all(|rule| rule.kind == KindId::WORLD || rule.body.is_empty());
         let triggers = ids().map(|id| trigger_code(&mut emitter, id)).collect();
         let shared = shared_code(&mut emitter);
+        emitter.is_traced = false;
         let actions = model.actions.iter().map(|action| emitter.block(&action.effect, Scope::UNPROMPTED)).collect();
         let goals = (model.goals.iter())
             .map(|goal| {

@@ -103,7 +103,8 @@ impl Listing<'_, '_> {
                     (format!("{} {}", word(operator), self.column(false, column)), None)
                 }
                 Op::SkipIf(decisive, count) => (format!("skip {count} if {decisive}"), None),
-                Op::Push | Op::Has => (word(op), None),
+                Op::Kept { body, .. } => ("kept".into(), Some(body)),
+                Op::Push | Op::Has | Op::Open | Op::Close(_) => (word(op), None),
                 Op::Random(_) => ("random".into(), None),
                 Op::Normal(_) => ("normal".into(), None),
                 Op::This(body) => ("this".into(), Some(body)),

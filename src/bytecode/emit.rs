@@ -13,6 +13,9 @@ use super::trace::Read;
 use crate::model::{Binary, Duration, Expr, KindId, Model, Statement, StatementKind, Target, Type, Unary, VariableId};
 use crate::source::Span;
 
+/// Looking up a kept result costs about as much as this many tests.
+const WORTH_KEEPING: u32 = 10;
+
 pub struct Emitter<'m> {
     pub lowering: Lowering<'m>,
     pub ops: Vec<Op>,
@@ -24,6 +27,10 @@ pub struct Emitter<'m> {
     pub timers: HashMap<Flag, u32>,
     /// The bits of the ends of each range that is tested.
     pub ranges: IndexSet<(u64, u64), foldhash::fast::RandomState>,
+    /// The code in hand will be traced.
+    pub is_traced: bool,
+    /// By the spelling of a term: its slot among the kept results, and its code.
+    kept: HashMap<String, (u32, Code)>,
     /// By the address of their statements.
     routines: HashMap<*const Statement, Block>,
 }
@@ -38,6 +45,8 @@ impl<'m> Emitter<'m> {
             memo_slots: HashMap::default(),
             timers: HashMap::default(),
             ranges: Read::FIXED_RANGES.iter().map(|(low, high)| (low.to_bits(), high.to_bits())).collect(),
+            is_traced: false,
+            kept: HashMap::default(),
             routines: HashMap::default(),
         }
     }
@@ -53,9 +62,13 @@ impl<'m> Emitter<'m> {
     }
 
     pub fn code(&mut self, term: &Term) -> Code {
+        self.gathered(|emitter, ops| emitter.emit(term, ops))
+    }
+
+    fn gathered(&mut self, emit: impl FnOnce(&mut Self, &mut Vec<Op>)) -> Code {
         // The bodies of scopes go into `self.ops` as they are met, so this expression is gathered apart.
         let mut ops = Vec::new();
-        self.emit(term, &mut ops);
+        emit(self, &mut ops);
         let code = Code(self.ops.len() as u32);
         self.ops.extend(ops);
         self.ops.push(Op::Return);
@@ -63,6 +76,25 @@ impl<'m> Emitter<'m> {
     }
 
     fn emit(&mut self, term: &Term, ops: &mut Vec<Op>) {
+        if self.is_traced && matches!(term, Term::Over(..) | Term::Aggregate(..)) {
+            ops.push(self.kept(term));
+        } else {
+            self.emit_afresh(term, ops);
+        }
+    }
+
+    /// Equal terms share their code, and their results.
+    fn kept(&mut self, term: &Term) -> Op {
+        let spelling = format!("{term:?}");
+        let (slot, body) = self.kept.get(&spelling).copied().unwrap_or_else(|| {
+            let body = self.gathered(|emitter, ops| emitter.emit_afresh(term, ops));
+            let slot = self.kept.len() as u32;
+            *self.kept.entry(spelling).or_insert((slot, body))
+        });
+        Op::Kept { slot, by_scope: term.reads_scope(), by_this: term.is_personal(), body }
+    }
+
+    fn emit_afresh(&mut self, term: &Term, ops: &mut Vec<Op>) {
         let last = match term {
             &Term::Constant(value) => Op::Constant(value),
             &Term::Load { of_world: false, column } => Op::Load(column),
@@ -100,7 +132,16 @@ impl<'m> Emitter<'m> {
             Term::From(body) => Op::From(self.code(body)),
             Term::Named(kind, id, body) => {
                 self.emit(id, ops);
-                Op::Named(*kind, self.code(body))
+                // Many provinces ask the same of one owner.
+                let is_kept = self.is_traced && !body.is_personal() && body.cost() >= WORTH_KEEPING;
+                let kept = is_kept.then(|| self.kept(body));
+                Op::Named(
+                    *kind,
+                    self.gathered(|emitter, ops| match kept {
+                        Some(kept) => ops.push(kept),
+                        None => emitter.emit(body, ops),
+                    }),
+                )
             }
             Term::Aggregate(fold, kind, body) => {
                 let next = self.memo_slots.len() as u32;
@@ -128,8 +169,13 @@ impl<'m> Emitter<'m> {
     }
 
     fn short_circuit(&mut self, parts: &[Term], decisive: bool, ops: &mut Vec<Op>) {
-        let mut exits = Vec::new();
-        for (index, part) in parts.iter().enumerate() {
+        let (mut exits, mut parts): (Vec<usize>, Vec<&Term>) = (Vec::new(), parts.iter().collect());
+        if self.is_traced {
+            // The part that decides is all that has to be watched, so the cheap ones get the first chance.
+            parts.sort_by_cached_key(|part| part.cost());
+            ops.push(Op::Open);
+        }
+        for (index, part) in parts.into_iter().enumerate() {
             if index > 0 {
                 exits.push(ops.len());
                 ops.push(Op::SkipIf(decisive, 0));
@@ -139,6 +185,7 @@ impl<'m> Emitter<'m> {
         for exit in exits {
             ops[exit] = Op::SkipIf(decisive, (ops.len() - exit - 1) as u32);
         }
+        ops.extend(self.is_traced.then_some(Op::Close(decisive)));
     }
 
     pub fn block<'s>(&mut self, statements: impl IntoIterator<Item = &'s Statement>, scope: Scope) -> Block {

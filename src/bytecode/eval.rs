@@ -5,7 +5,7 @@ use super::layout::{Column, Home};
 use super::op::{Code, Op};
 use super::program::{FactorCode, Program};
 use super::store::Store;
-use super::trace::{Read, Spot};
+use super::trace::{Read, Spot, Trace};
 use crate::model::{Aggregate, KindId, Symbol};
 
 /// Whom an expression is about.
@@ -37,13 +37,12 @@ pub struct Scratch {
     stack: Vec<f64>,
     /// By memo slot: the version of the store that the value is for, and the value.
     memo: Vec<(u64, f64)>,
-    /// What traced evaluations have read.
-    pub reads: Vec<Read>,
+    pub trace: Trace,
 }
 
 impl Scratch {
     pub fn new(program: &Program) -> Self {
-        Self { stack: Vec::new(), memo: vec![(0, 0.0); program.memo_slots], reads: Vec::new() }
+        Self { stack: Vec::new(), memo: vec![(0, 0.0); program.memo_slots], trace: Trace::default() }
     }
 }
 
@@ -78,7 +77,7 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     fn note(&mut self, home: Home, column: Column, range: u32, answer: bool) {
         if TRACED && self.program.layout.is_written[home.row() + column.index()] {
             let answer = answer || range == Read::WHOLE_VALUE;
-            self.scratch.reads.push(Read { spot: Spot::column(home, column), range, answer });
+            self.scratch.trace.reads.push(Read { spot: Spot::column(home, column), range, answer });
         }
     }
 
@@ -123,7 +122,7 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
                     let answer = store.flags.get(frame.scope.entity, flag);
                     if TRACED {
                         let spot = Spot::flag(frame.scope.entity, flag);
-                        self.scratch.reads.push(Read { spot, range: Read::SET, answer });
+                        self.scratch.trace.reads.push(Read { spot, range: Read::SET, answer });
                     }
                     f64::from(answer)
                 }
@@ -148,8 +147,25 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
                 Op::SkipIf(decisive, count) => {
                     if (acc != 0.0) == decisive {
                         next += count as usize;
+                    } else if TRACED {
+                        self.scratch.trace.next_part();
                     }
                     acc
+                }
+                Op::Open | Op::Close(_) if !TRACED => acc,
+                Op::Open => {
+                    self.scratch.trace.open();
+                    acc
+                }
+                Op::Close(decisive) => {
+                    self.scratch.trace.close((acc != 0.0) == decisive);
+                    acc
+                }
+                Op::Kept { body, .. } if !TRACED => self.value(body, frame),
+                Op::Kept { slot, by_scope, by_this, body } => {
+                    let key = |counts: bool, home: Home| if counts { home.entity } else { Symbol::NOBODY };
+                    let number = self.scratch.trace.number(slot, key(by_scope, frame.scope), key(by_this, frame.this));
+                    self.kept(number, body, frame)
                 }
                 Op::This(body) => self.value(body, &Frame { scope: frame.this, ..*frame }),
                 Op::From(body) => self.value(body, &Frame { scope: frame.from, ..*frame }),
@@ -215,12 +231,38 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     #[inline(always)]
     fn fold(&mut self, fold: Aggregate, homes: impl Iterator<Item = Home>, body: Code, frame: &Frame) -> f64 {
         let (program, mut inner) = (self.program, self.going_abroad());
-        let mut values = homes.map(|home| inner.value(body, &frame.visiting(home, program)));
-        match fold {
+        if TRACED {
+            inner.scratch.trace.open();
+        }
+        let mut values = homes.map(|home| {
+            if TRACED {
+                inner.scratch.trace.next_part();
+            }
+            // What is traced draws nothing.
+            inner.value(body, &if TRACED { Frame { scope: home, ..*frame } } else { frame.visiting(home, program) })
+        });
+        let value = match fold {
             Aggregate::Any => f64::from(values.any(|value| value != 0.0)),
             Aggregate::All => f64::from(values.all(|value| value != 0.0)),
             Aggregate::Sum => values.fold(0.0, |sum, value| sum + value),
+        };
+        if TRACED {
+            self.scratch.trace.close(fold != Aggregate::Sum && (value != 0.0) == (fold == Aggregate::Any));
         }
+        value
+    }
+
+    #[inline(never)]
+    fn kept(&mut self, number: u32, body: Code, frame: &Frame) -> f64 {
+        let (value, can_change) = self.scratch.trace.kept[number as usize].unwrap_or_else(|| {
+            let first = self.scratch.trace.reads.len();
+            let value = self.value(body, frame);
+            self.scratch.trace.keep(number, value, first)
+        });
+        if can_change {
+            self.scratch.trace.reads.push(Read { spot: Spot::kept(number), range: Read::WHOLE_VALUE, answer: true });
+        }
+        value
     }
 
     #[inline(never)]

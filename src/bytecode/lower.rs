@@ -4,7 +4,9 @@ use foldhash::HashMap;
 
 use super::layout::{Flag, Layout, Meaning, Writer};
 use super::term::Term;
-use crate::model::{Admission, Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary};
+use crate::model::{
+    Admission, Aggregate, Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary,
+};
 
 /// What is known of the scope that an expression is evaluated in.
 #[derive(Clone, Copy)]
@@ -68,9 +70,10 @@ impl<'m> Lowering<'m> {
             ExprKind::Aggregate(fold, kind, inner) => {
                 Term::Aggregate(*fold, *kind, self.boxed(inner, scope.elsewhere()))
             }
-            ExprKind::Over(fold, set, inner) => {
-                Term::Over(*fold, self.boxed(set, scope), self.boxed(inner, scope.elsewhere()))
-            }
+            ExprKind::Over(fold, set, inner) => match self.term(inner, scope.elsewhere()) {
+                Term::Constant(value) if value == f64::from(*fold == Aggregate::All) => Term::Constant(value),
+                inner => Term::Over(*fold, self.boxed(set, scope), Box::new(inner)),
+            },
             ExprKind::Element(family, key) => {
                 Term::Element(self.layout.places[family.first.index()].column, family.keys, self.boxed(key, scope))
             }
@@ -90,7 +93,10 @@ impl<'m> Lowering<'m> {
     fn within(&mut self, target: &Target, inner: &Expr, scope: Scope) -> Term {
         match target {
             Target::Named(kind, id) => {
-                let named = Term::Named(*kind, self.boxed(id, scope), self.boxed(inner, scope.elsewhere()));
+                let named = match self.term(inner, scope.elsewhere()) {
+                    constant @ Term::Constant(_) => return constant,
+                    body => Term::Named(*kind, self.boxed(id, scope), Box::new(body)),
+                };
                 // A set is passed around by its number. A minus sign says that it was read abroad.
                 if self.is_a_set(inner) { Term::unary(Unary::Negate, Term::unary(Unary::Abs, named)) } else { named }
             }

@@ -27,4 +27,4 @@ pub use program::Program;
 pub(crate) use program::{EventCode, FactorCode, Record, RuleCode, Stage};
 pub(crate) use store::{Lanes, Store};
 pub(crate) use term::{Term, Test};
-pub(crate) use trace::{Read, Spot};
+pub(crate) use trace::{Read, Spot, Trace};

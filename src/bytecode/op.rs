@@ -33,6 +33,18 @@ pub enum Op {
     Has,
     /// Skips this many instructions if `acc` is the boolean.
     SkipIf(bool, u32),
+    /// Begins an `and` or an `or` in code that is traced.
+    Open,
+    /// Ends it. The boolean is the value of a part that decides the whole.
+    Close(bool),
+    /// Evaluates code whose result, when traced, is kept in a slot: for each entity in scope, for each that has the
+    /// event, or both.
+    Kept {
+        slot: u32,
+        by_scope: bool,
+        by_this: bool,
+        body: Code,
+    },
     /// Evaluates code for the entity that has the event.
     This(Code),
     /// Evaluates code for the entity that fired the event.

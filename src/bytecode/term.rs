@@ -60,6 +60,7 @@ impl Term {
     pub fn binary(operator: Binary, left: Term, right: Term) -> Self {
         let folded = match (&left, &right) {
             (&Self::Constant(a), &Self::Constant(b)) => Some(Self::Constant(operator.apply(a, b))),
+            (Self::Load { .. }, _) if operator == Binary::Equal && left == right => Some(Self::TRUE),
             (&Self::Load { of_world, column }, &Self::Constant(limit)) => compare(operator, of_world, column, limit),
             (&Self::Constant(limit), &Self::Load { of_world, column }) => {
                 compare(mirrored(operator), of_world, column, limit)
@@ -133,11 +134,38 @@ impl Term {
 
     /// Whether it has the same value whichever entity asks.
     pub fn is_shared(&self) -> bool {
-        let personal = |term: &Term| matches!(term, Self::This(_) | Self::From(_) | Self::Random(_) | Self::Normal(_));
-        !self.reads_scope() && !self.contains(&personal)
+        !self.reads_scope() && !self.is_personal()
     }
 
-    fn reads_scope(&self) -> bool {
+    /// Whether it depends on who has the event, whatever is in scope.
+    pub fn is_personal(&self) -> bool {
+        self.contains(&|term| matches!(term, Self::This(_) | Self::From(_) | Self::Random(_) | Self::Normal(_)))
+    }
+
+    /// Roughly how many reads it takes. An id is free, as it never changes.
+    pub fn cost(&self) -> u32 {
+        const MEMBERS: u32 = 20;
+        let parts = self.parts().fold(0, |sum: u32, part| sum.saturating_add(part.cost()));
+        match self {
+            Self::Load { column: Column::ID, .. } | Self::Test(Test { column: Column::ID, .. }) => 0,
+            Self::Flag(_) => 1,
+            Self::Load { .. } | Self::Test(_) => 2,
+            Self::Over(..) | Self::Aggregate(..) => parts.saturating_mul(MEMBERS),
+            _ => parts,
+        }
+    }
+
+    /// The only entities in scope for which it can hold, if it says so by their ids.
+    pub fn named_ids(&self) -> Option<Vec<f64>> {
+        match self {
+            &Self::Test(Test { of_world: false, column: Column::ID, low, high }) if low == high => Some(vec![low]),
+            Self::And(parts) => parts.iter().filter_map(Self::named_ids).min_by_key(Vec::len),
+            Self::Or(parts) => parts.iter().map(Self::named_ids).collect::<Option<Vec<_>>>().map(|ids| ids.concat()),
+            _ => None,
+        }
+    }
+
+    pub fn reads_scope(&self) -> bool {
         match self {
             Self::Load { of_world, .. } | Self::Test(Test { of_world, .. }) => !of_world,
             Self::Flag(_) | Self::Element(..) => true,

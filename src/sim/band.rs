@@ -34,6 +34,8 @@ pub struct Band<'s> {
     polled: (List<Ticket>, Vec<bool>),
     /// In place of polling, if the program is traced.
     wakers: Wakers<Ticket>,
+    /// By pair, likewise: its condition failed, and nothing that the failure rests on has changed.
+    is_ruled_out: Vec<bool>,
     /// The early pairs that are spending, with their hazards.
     spending: List<(Ticket, u64)>,
     /// Those of them that have yet to draw a budget.
@@ -50,6 +52,7 @@ impl<'s> Band<'s> {
     /// `homes` is not empty, and starts at the start of a block.
     pub fn new(program: &'s Program, plan: &'s Plan, hazards: &'s Hazards, homes: &'s [Home]) -> Self {
         let pairs = Pairs::new(plan, &hazards.table, homes, &program.start);
+        let traced = if program.is_traced() { pairs.computed.len() } else { 0 };
         Self {
             program,
             plan,
@@ -57,7 +60,8 @@ impl<'s> Band<'s> {
             homes,
             truths: Truths::new(&plan.listeners, homes, &pairs, &program.start),
             polled: (List::default(), vec![false; pairs.computed.len()]),
-            wakers: Wakers::new(if program.is_traced() { pairs.computed.len() } else { 0 }),
+            wakers: Wakers::new(traced),
+            is_ruled_out: vec![false; traced],
             pairs,
             spending: List::default(),
             unfunded: List::default(),
@@ -72,7 +76,8 @@ impl<'s> Band<'s> {
         self.pairs.reset(self.program.model.calendar.months);
         self.truths.reset(&mut self.pairs);
         self.polled.0.drain().iter().for_each(|ticket| self.polled.1[ticket.pair as usize] = false);
-        self.wakers.reset();
+        self.wakers.reset(&mut self.scratch.trace);
+        self.is_ruled_out.fill(false);
         self.calendar.clear();
         self.due.clear();
         self.fault = None;
@@ -128,14 +133,19 @@ impl<'s> Band<'s> {
     #[inline(never)]
     fn trace_recipes(&mut self, state: &State, now: u32) {
         let mut uncertain = std::mem::take(&mut self.pairs.uncertain);
-        self.wakers.wake(self.program, state, |ticket| uncertain.offer(ticket, true));
+        self.wakers.wake(self.program, state, &mut self.scratch.trace, |ticket| {
+            self.is_ruled_out[ticket.pair as usize] = false;
+            uncertain.offer(ticket, true);
+        });
+        uncertain.sift(|ticket| !self.is_ruled_out[ticket.pair as usize]);
         uncertain.sift(|ticket| !std::mem::replace(&mut self.polled.1[ticket.pair as usize], true));
         for &ticket in uncertain.drain() {
             self.polled.1[ticket.pair as usize] = false;
             let Some(recipe) = self.recipe(ticket) else { continue };
             let frame = Frame::of(self.home(ticket));
             let months = recipe.follow(Evaluator::new(self.program, &state.store, &mut self.scratch).traced(), &frame);
-            self.wakers.sleep(ticket.pair, ticket, &mut self.scratch.reads);
+            self.is_ruled_out[ticket.pair as usize] = months.is_none();
+            self.wakers.sleep(ticket.pair, ticket, &mut self.scratch.trace);
             self.pace(ticket, months, state, now);
         }
         self.pairs.uncertain = uncertain;
@@ -159,7 +169,8 @@ impl<'s> Band<'s> {
     }
 
     #[inline(always)]
-    fn pace(&mut self, ticket: Ticket, months: f64, state: &State, now: u32) {
+    fn pace(&mut self, ticket: Ticket, months: Option<f64>, state: &State, now: u32) {
+        let months = months.unwrap_or(f64::INFINITY);
         if months >= 0.0 {
             self.pairs.compute(ticket, clock::hazard(self.program.model.law.rate_for(self.plan.kind), months), now);
         } else {

@@ -42,13 +42,11 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// The mean time, which is infinite if the check fails.
+    /// The mean time, unless the check fails.
     #[inline(always)]
-    pub fn follow<const TRACED: bool>(&self, mut evaluator: Evaluator<TRACED>, frame: &Frame) -> f64 {
-        match self.check.is_none_or(|check| evaluator.holds(check, frame)) {
-            true => evaluator.product(self.months, &self.factors, frame),
-            false => f64::INFINITY,
-        }
+    pub fn follow<const TRACED: bool>(&self, mut evaluator: Evaluator<TRACED>, frame: &Frame) -> Option<f64> {
+        let passes = self.check.is_none_or(|check| evaluator.holds(check, frame));
+        passes.then(|| evaluator.product(self.months, &self.factors, frame))
     }
 }
 

@@ -113,10 +113,12 @@ impl<'p> Planner<'p> {
         let mut exact = true;
         let mut clauses = clauses(&trigger.condition, true, &mut exact);
         let owners = clauses.iter().enumerate().find_map(|(index, clause)| Some((index, self.few_named(clause)?)));
-        let owners = owners.map_or(vec![None], |(index, owners)| {
+        let owners = owners.map(|(index, owners)| {
             clauses.remove(index);
-            owners.into_iter().map(Some).collect()
+            owners
         });
+        let owners = owners.or_else(|| self.few(trigger.condition.named_ids()?));
+        let owners = owners.map_or(vec![None], |owners| owners.into_iter().map(Some).collect());
 
         let mut builder = SignatureBuilder::new(trigger.factors.iter().map(|(when, _)| when));
         clauses.sort_by_cached_key(|clause| (!self.is_gate(clause), clause.len()));
@@ -146,22 +148,21 @@ impl<'p> Planner<'p> {
 
     /// The entities that a clause lists by id, if it does nothing else and they are few.
     fn few_named(&self, clause: &Clause) -> Option<Vec<Symbol>> {
+        let id = |literal: &Literal| match *literal {
+            (Atom::Test(Test { of_world: false, column: Column::ID, low, high }), true) if low == high => Some(low),
+            _ => None,
+        };
+        self.few(clause.iter().map(id).collect::<Option<_>>()?)
+    }
+
+    /// The members that have these ids, if they are few.
+    fn few(&self, ids: Vec<f64>) -> Option<Vec<Symbol>> {
         let layout = &self.program.layout;
-        if clause.len() > layout.members(self.kind).len().div_ceil(FEW) {
-            return None;
-        }
-        let mut owners = Vec::new();
-        for &literal in clause {
-            match literal {
-                (Atom::Test(Test { of_world: false, column: Column::ID, low, high }), true) if low == high => {
-                    owners.extend(layout.find(self.kind, low).map(|home| home.entity));
-                }
-                _ => return None,
-            }
-        }
+        let mut owners: Vec<Symbol> =
+            ids.into_iter().filter_map(|id| Some(layout.find(self.kind, id)?.entity)).collect();
         owners.sort_unstable();
         owners.dedup();
-        Some(owners)
+        (owners.len() <= layout.members(self.kind).len().div_ceil(FEW)).then_some(owners)
     }
 
     fn kind_of(&self, of_world: bool) -> KindId {

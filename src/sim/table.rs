@@ -32,7 +32,7 @@ impl<'s> Table<'s> {
     pub fn reset(&mut self, dice: Dice) {
         self.state.reset(self.program, dice);
         self.agenda.reset(self.program);
-        self.wakers.reset();
+        self.wakers.reset(&mut self.scratch.trace);
         self.stale.clear();
         self.stale.extend(0..self.program.shared.len() as u32);
     }
@@ -75,11 +75,11 @@ impl<'s> Table<'s> {
         let (program, frame) = (self.program, Frame::of(Home::WORLD));
         if program.is_traced() {
             self.state.changes.world.compact();
-            self.wakers.wake(program, &self.state, |number| self.stale.push(number));
+            self.wakers.wake(program, &self.state, &mut self.scratch.trace, |number| self.stale.push(number));
             while let Some(number) = self.stale.pop() {
                 let (column, code) = program.shared[number as usize];
                 let value = self.evaluator().traced().value(code, &frame);
-                self.wakers.sleep(number, number, &mut self.scratch.reads);
+                self.wakers.sleep(number, number, &mut self.scratch.trace);
                 self.state.update_world(column, value);
             }
         } else {

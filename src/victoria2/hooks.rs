@@ -11,6 +11,7 @@ use super::lower::{Context, Lowerer, Outline};
 use super::read::syntax::{Entry, blocks};
 use super::vocabulary::Scope;
 use crate::model::{Duration, EventId, ExprKind, StatementKind, Unit};
+use crate::source::{Diagnostic, list_of};
 
 /// A rule runs before the month's queue opens, so what it sends has to wait a moment.
 const MOMENT_IN_DAYS: f64 = 0.01;
@@ -23,7 +24,7 @@ pub struct Hooks(HashMap<String, Deeds>);
 impl Hooks {
     /// What each event's draw rests on is added to `uses`.
     pub fn lower(entries: &[Entry], outlines: &[Outline], lowerer: &mut Lowerer, uses: &mut Vec<Uses>) -> Self {
-        let mut hooks = HashMap::default();
+        let (mut hooks, mut missing) = (HashMap::default(), Vec::new());
         for hook in blocks(entries) {
             let (mut weighing, mut branches, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
             lowerer.context = Context::new(hook.name(), Hooked.expr(), Scope::Country);
@@ -32,7 +33,9 @@ impl Hooks {
                     uses[event.index()].topics.add(Topic::Hooks);
                     continue;
                 }
-                let Some(event) = lowerer.event_with(id, NATION).filter(|_| weight > 0.0) else { continue };
+                let event = id.id().and_then(|id| lowerer.ids.get(&(id, NATION))).copied();
+                missing.extend(event.is_none().then_some(id));
+                let Some(event) = event.filter(|_| weight > 0.0) else { continue };
                 let outline = &outlines[event.index()];
                 let draw =
                     chance(site(&format!("{} {} {}", hook.name(), outline.id, rivals.len())), weight.over(Total));
@@ -54,6 +57,17 @@ impl Hooks {
                 stamp_all(&mut draw, hook.span);
                 hooks.insert(hook.name().to_owned(), draw);
             }
+        }
+        // One warning for all, as a mod that keeps the base game's hooks lists dozens of its events.
+        if let Some(first) = missing.first() {
+            let message = format!(
+                "hooks list events that are not defined in the mod: {}",
+                list_of(missing.iter().map(|id| &id.text), "and")
+            );
+            let diagnostic = Diagnostic::warning("undefined-event", message).at(first.span);
+            lowerer
+                .diagnostics
+                .push(diagnostic.help("if the base game has them, name its folder as `base` in a scenario"));
         }
         Self(hooks)
     }

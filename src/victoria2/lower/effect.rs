@@ -98,7 +98,7 @@ impl Lowerer<'_> {
     }
 
     /// The event of a kind that has an id, or else a warning.
-    pub fn event_with(&mut self, id: &Word, kind: KindId) -> Option<EventId> {
+    fn event_with(&mut self, id: &Word, kind: KindId) -> Option<EventId> {
         let find = |kind: KindId| self.ids.get(&(id.id()?, kind)).copied();
         if let Some(event) = find(kind) {
             return Some(event);

@@ -48,7 +48,7 @@ impl Context {
     fn this_country(&self) -> Expr {
         match self.this_scope {
             Scope::Country => self.this.clone(),
-            _ => Field::Owner.in_province(&self.this),
+            _ => Field::Owner.seen_by(Target::This),
         }
     }
 }

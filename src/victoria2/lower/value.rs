@@ -115,6 +115,10 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn undefined(&mut self, class: Class, word: &Word) {
+        // Nothing that is played happens at sea, but a script may well rename one.
+        if class == Class::Province && word.id().is_some_and(|id| self.map.seas.contains(&id)) {
+            return;
+        }
         let message = format!("the {} `{}` is not defined in the mod", class.noun(), self.written(word));
         let diagnostic = Diagnostic::warning("undefined-name", message).at(word.span);
         // Any short code is a slip away from another, so a near one says nothing.

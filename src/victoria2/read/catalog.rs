@@ -6,6 +6,13 @@ use indexmap::IndexMap;
 use super::files::Files;
 use super::syntax::{self, Day, Entry, Word, blocks};
 
+/// For a mod that leaves its goods to the base game. Few of those that factories make show in its history.
+const GOODS_OF_THE_GAME: &str = "aeroplanes ammunition artillery automobiles barrels canned_food cattle cement \
+    clipper_convoy coal coffee cotton dye electric_gear explosives fabric fertilizer fish fruit fuel furniture glass \
+    grain iron liquor lumber luxury_clothes luxury_furniture machine_parts oil opium paper precious_metal radio \
+    regular_clothes rubber silk small_arms steamer_convoy steel sulphur tea telephones timber tobacco tropical_wood \
+    wine wool";
+
 /// What a name can stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
@@ -36,7 +43,7 @@ impl Class {
     pub fn noun(self) -> &'static str {
         match self {
             Self::Tag => "country",
-            Self::Province => "land province",
+            Self::Province => "province",
             Self::Region => "region",
             Self::Continent => "continent",
             Self::Culture => "culture",
@@ -135,6 +142,7 @@ impl Catalog {
         let left_to_the_game =
             [Class::Tag, Class::Culture, Class::Religion, Class::Ideology, Class::Good, Class::PopType];
         catalog.inferred = left_to_the_game.into_iter().filter(|class| !catalog.classes.contains_key(class)).collect();
+        GOODS_OF_THE_GAME.split_whitespace().for_each(|good| catalog.infer(Class::Good, good));
         if files.path("common/event_modifiers.txt").is_none() {
             catalog.inferred.push(Class::Modifier);
         }

@@ -106,11 +106,6 @@ impl History {
             }
         }
         pops.for_each(|pop| catalog.infer(Class::PopType, pop.name()));
-        let needs = catalog.all(Class::PopType).flat_map(|(_, pop_type)| {
-            ["life_needs", "everyday_needs", "luxury_needs"].into_iter().filter_map(|needs| pop_type.get(needs))
-        });
-        let goods: Vec<String> = needs.flat_map(Entry::entries).map(|good| good.name().to_owned()).collect();
-        goods.iter().for_each(|good| catalog.infer(Class::Good, good));
     }
 }
 

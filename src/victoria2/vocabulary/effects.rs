@@ -55,6 +55,13 @@ fn change_tag(g: Given) -> Deeds {
     call(&g.kit.routines.change_tag, if is_union { Union.at(CULTURE, PrimaryCulture) } else { g.x })
 }
 
+/// Accepts every other culture of the primary culture's group, or none of them.
+fn accept_kin(accepts: bool) -> Deeds {
+    let is_kin = Group.equals(Group.at(CULTURE, PrimaryCulture.of(Me))).and(ID.differs(PrimaryCulture.of(Me)));
+    let accept = steps([set(Peer, ID), within(NATION, Me, [enrol(Accepted, Peer, accepts)])]);
+    steps([set(Me, ID), visit(CULTURE, None, is_kin, None, accept)])
+}
+
 fn move_capital(g: Given) -> Deeds {
     steps([set(Seat, &g.x), when(Provinces.has(&g.x).or(not(Exists)), [set(Capital, g.x), include(Redrawn, ID)])])
 }
@@ -101,6 +108,8 @@ static ROWS: &[Row<Act>] = &[
     row("primary_culture", Country, A_CULTURE, Sets(PrimaryCulture)),
     row("add_accepted_culture", Country, A_CULTURE, Enrols(Accepted, true)),
     row("remove_accepted_culture", Country, A_CULTURE, Enrols(Accepted, false)),
+    row("add_accepted_culture", Country, &[Keyword("union")], Does(|_| accept_kin(true))),
+    row("remove_accepted_culture", Country, &[Keyword("union")], Does(|_| accept_kin(false))),
     row("activate_technology", Country, &[Known(Class::Technology), Known(Class::Invention)], Turns(true)),
     row("activate_invention", Country, &[Known(Class::Invention)], Turns(true)),
     row("<technology> <invention>", Country, TRUTH, Does(|g| set(g.key, g.x))),
