@@ -1,63 +1,9 @@
-use portent::model::{KindId, ModifierId, Symbol};
-use portent::sim::{Campaign, Firing, Observer, Simulator};
+use portent::sim::Campaign;
 use proptest::prelude::*;
 
+use crate::compare::compare;
 use crate::generate::generate;
-use crate::naive::{Naive, Row};
 use crate::support::{scenario, seeded};
-
-#[derive(Default)]
-struct Log(Vec<Row>);
-
-impl Observer for Log {
-    fn fired(&mut self, &Firing { date, entity, event, cause, parent, .. }: &Firing) {
-        self.0.push(Row { date, entity, event, option: None, cause, parent });
-    }
-
-    fn chose(&mut self, firing: &Firing, option: u32, _: bool) {
-        self.0[firing.number as usize].option = Some(option);
-    }
-}
-
-/// Returns the number of firings, or `None` if both simulators stopped with an error.
-pub fn compare(simulator: &Simulator, campaign: &mut Campaign, number: u64) -> Option<usize> {
-    let (model, mut log) = (simulator.model(), Log::default());
-    let mut naive = Naive::new(model, number);
-    let (expected, outcome) = (naive.play(), campaign.play(model.seed, number, &mut log));
-    for (row, (ours, theirs)) in log.0.iter().zip(&naive.log).enumerate() {
-        assert_eq!(ours, theirs, "row {row}");
-    }
-    assert_eq!(log.0.len(), naive.log.len());
-    let end = match outcome {
-        Ok(end) => end,
-        Err(error) => {
-            assert!(expected.is_err(), "{error:?}");
-            assert_eq!(error.date.month, model.calendar.month(naive.now));
-            return None;
-        }
-    };
-    assert!(expected.is_ok(), "only the naive simulator stopped, in month {}", naive.now);
-    for kind in (0..model.world.kinds.len()).map(KindId::new) {
-        let entities = model.world.kind(kind).members().chain((kind == KindId::WORLD).then_some(Symbol::NOBODY));
-        for entity in entities {
-            for (id, variable) in model.world.variables_of(kind) {
-                assert_eq!(
-                    end.value(entity, id),
-                    naive.value(&naive.state, entity, id),
-                    "{} of {entity:?}",
-                    variable.name
-                );
-            }
-            for modifier in (0..model.world.modifiers.count()).map(ModifierId::new) {
-                assert_eq!(
-                    end.has_modifier(entity, modifier),
-                    naive.state[entity.index()].modifiers.contains_key(&modifier)
-                );
-            }
-        }
-    }
-    Some(log.0.len())
-}
 
 proptest! {
     #![proptest_config(seeded(400))]

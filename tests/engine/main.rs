@@ -1,6 +1,7 @@
 //! The simulator against a naive one, against closed forms, and against itself.
 
 mod against_naive;
+mod compare;
 mod generate;
 mod golden;
 mod laws;

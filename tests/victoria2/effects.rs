@@ -1,0 +1,129 @@
+//! Each effect, run by AAA in the first month, and a condition that holds only afterwards.
+
+use crate::world::{event, firings, load, rate, warnings, world};
+
+/// Each line is `effect | condition`. DDD asks the condition, of AAA.
+fn check(cases: &str) {
+    for (effect, condition) in cases.lines().filter_map(|line| line.split_once('|')) {
+        let events = event(1, "tag = AAA", effect) + &event(2, &format!("tag = DDD AAA = {{ {condition} }}"), "");
+        let scenario = load(&world(&events), "1836-03", &[]);
+        assert_eq!(warnings(&scenario), [""; 0], "{effect}");
+        assert_eq!(firings(&scenario), ["1836-01 AAA 1", "1836-02 DDD 2"], "{effect}");
+    }
+}
+
+#[test]
+fn flags_modifiers_and_variables() {
+    check(
+        "set_country_flag = 2nd_wind | has_country_flag = 2ND_WIND
+         clr_country_flag = proud | NOT = { has_country_flag = proud }
+         4 = { set_country_flag = x } | BBB = { has_country_flag = x }
+         set_global_flag = x clr_global_flag = dawn | has_global_flag = x NOT = { has_global_flag = dawn }
+         set_country_flag = boom | has_country_flag = boom NOT = { has_country_modifier = boom }
+         add_country_modifier = { name = boom duration = -1 } | has_country_modifier = boom
+         add_country_modifier = { name = boom duration = 9 } remove_country_modifier = boom prestige = 1 | prestige = 51 NOT = { has_country_modifier = boom }
+         west = { add_province_modifier = { name = bust duration = 90 } } 1 = { remove_province_modifier = bust } | 2 = { has_province_modifier = bust } NOT = { 1 = { has_province_modifier = bust } }
+         set_variable = { which = n value = 2 } change_variable = { which = n value = 3 } | check_variable = { which = n value = 5 }
+         enable_canal = 1 enable_ideology = red | is_canal_enabled = 1 is_ideology_enabled = red
+         great_wars_enabled = yes world_wars_enabled = yes | great_wars_enabled = yes world_wars_enabled = yes",
+    );
+}
+
+#[test]
+fn a_countrys_own_state() {
+    check(
+        "prestige = 10 prestige_factor = 0.5 | prestige = 90 NOT = { prestige = 91 }
+         badboy = -5 badboy = 10.125 | badboy = 0.5 NOT = { badboy = 0.501 }
+         treasury = 10 money = 10 any_pop = { money = 99 } | money = 5020 NOT = { money = 5021 }
+         government = senate nationalvalue = joy tech_school = new | government = senate nationalvalue = joy tech_school = new
+         civilized = no religion = moon | civilized = no religion = moon
+         primary_culture = DDD | primary_culture = sandy
+         add_accepted_culture = odd remove_accepted_culture = lower | accepted_culture = odd NOT = { accepted_culture = lower }
+         BBB = { add_accepted_culture = union } | BBB = { accepted_culture = upper NOT = { accepted_culture = sandy } }
+         activate_technology = wires | wires = 1 invention = morse
+         political_reform = many social_reform = alms | votes = many care = alms
+         economic_reform = barter military_reform = mob votes = many | mint = barter drill = mob votes = many
+         remove_random_economic_reforms = 2 | mint = barter drill = ranks
+         remove_random_military_reforms = 1 | mint = coins drill = mob
+         ruling_party_ideology = whig | ruling_party_ideology = whig trade = open
+         upper_house = { ideology = whig value = 1 } plurality = 5 | whig = 62.5 NOT = { whig = 63 } plurality = 15
+         election = yes | election = yes",
+    );
+}
+
+#[test]
+fn land_changes_hands() {
+    check(
+        "capital = 2 | capital = 2
+         add_core = 5 remove_core = 4 | 5 = { is_core = AAA } NOT = { is_core = 4 }
+         5 = { add_core = THIS } 3 = { remove_core = REL } | is_core = 5 NOT = { REL = { is_core = 3 } }
+         1 = { trade_goods = salt life_rating = 5 is_slave = no } | 1 = { trade_goods = salt life_rating = 35 is_slave = no }
+         3 = { secede_province = BBB } | NOT = { number_of_states = 3 } BBB = { num_of_cities = 2 NOT = { number_of_states = 2 } }
+         2 = { secede_province = REL } | exists = REL REL = { capital = 2 } neighbour = REL 3 = { is_overseas = yes }
+         1 = { secede_province = QQQ } | 1 = { empty = yes } number_of_states = 3 NOT = { capital = 1 capital = 7 }
+         inherit = BBB | owns = 4 NOT = { exists = BBB alliance_with = BBB is_sphere_leader_of = BBB }
+         annex_to = BBB | exists = no BBB = { num_of_cities = 5 } CCC = { is_vassal = no } has_country_flag = proud
+         release = REL | REL = { owns = 3 is_vassal = no }
+         release_vassal = REL | REL = { owns = 3 } is_our_vassal = REL num_of_vassals_no_substates = 1
+         release_vassal = CCC | CCC = { is_vassal = no is_substate = no }",
+    );
+}
+
+#[test]
+fn a_country_keeps_its_state_under_a_new_tag() {
+    check(
+        "change_tag = UNI | exists = no UNI = { owns = 7 capital = 1 has_country_flag = proud looms = 1 prestige = 50 mint = coins }
+         change_tag = culture | UNI = { is_core = 4 alliance_with = BBB is_our_vassal = CCC is_sphere_leader_of = BBB } NOT = { is_core = 4 }
+         change_tag = UNI | BBB = { relation = { who = UNI value = 120 } alliance_with = UNI NOT = { alliance_with = AAA } }
+         change_tag = UNI prestige = 7 BBB = { annex_to = THIS } | UNI = { prestige = 57 owns = 4 } exists = no
+         change_tag_no_core_switch = UNI prestige = 1 | prestige = 51 exists = yes UNI = { ai = yes }",
+    );
+}
+
+#[test]
+fn ties() {
+    check(
+        "relation = { who = BBB value = 150 } relation = { who = BBB value = -10 } | BBB = { relation = { who = AAA value = 190 } NOT = { relation = { who = AAA value = 191 } } }
+         create_alliance = DDD leave_alliance = BBB | DDD = { alliance_with = AAA } NOT = { BBB = { alliance_with = AAA } }
+         military_access = DDD military_access = BBB end_military_access = BBB | military_access = DDD NOT = { military_access = BBB }
+         create_vassal = BBB | BBB = { vassal_of = AAA is_substate = no }
+         neutrality = yes | NOT = { num_of_allies = 1 num_of_vassals = 1 is_sphere_leader_of = BBB }
+         war = { target = DDD } | war = yes DDD = { war_with = AAA war_countries = { tag = AAA } }
+         war = { target = DDD } end_war = DDD | war = no truce_with = DDD
+         casus_belli = { target = BBB months = 6 } add_casus_belli = { target = DDD months = 6 } | casus_belli = BBB DDD = { casus_belli = AAA }
+         4 = { change_controller = THIS } | controls = 4",
+    );
+}
+
+#[test]
+fn scopes() {
+    check(
+        "any_owned = { limit = { is_core = THIS } life_rating = 70 } | 2 = { life_rating = 70 } NOT = { 3 = { life_rating = 1 } }
+         random_owned = { owner = { prestige = 1 } } | prestige = 51 NOT = { prestige = 52 }
+         random_owned = { limit = { owner = { war = yes } } owner = { prestige = 9 } } prestige = 1 | prestige = 51 NOT = { prestige = 52 }
+         all_core = { secede_province = THIS } | owns = 4
+         any_state = { owner = { prestige = 1 } } | prestige = 53 NOT = { prestige = 54 }
+         random_state = { limit = { is_slave = yes } random_province = { limit = { is_capital = no } secede_province = BBB } } | BBB = { owns = 2 }
+         1 = { state_scope = { add_core = DDD } } | DDD = { is_core = 1 is_core = 2 NOT = { is_core = 3 } }
+         capital_scope = { add_core = DDD } | DDD = { is_core = 1 }
+         any_country = { set_country_flag = x } | REL = { has_country_flag = x } NOT = { has_country_flag = x }
+         random_country = { limit = { owns = 4 } annex_to = THIS } | owns = 4
+         any_neighbor_country = { government = senate } | BBB = { government = senate } NOT = { CCC = { government = senate } }
+         any_substate = { overlord = { prestige = 1 } } BBB = { sphere_owner = { prestige = 1 } THIS = { prestige = 1 } } | prestige = 53
+         3 = { any_neighbor_province = { add_core = DDD } } | DDD = { is_core = 2 is_core = 4 }
+         3 = { random_neighbor_province = { limit = { owned_by = BBB } secede_province = THIS } } | owns = 4
+         4 = { random_empty_neighbor_province = { secede_province = THIS } } | owns = 5 5 = { is_colonial = yes }
+         random_pop = { limit = { culture = sandy } location = { secede_province = DDD } } | DDD = { owns = 3 }
+         rich_strata = { location = { add_core = DDD } } | DDD = { is_core = 1 NOT = { is_core = 3 } }",
+    );
+}
+
+#[test]
+fn lots_are_drawn_by_their_weights() {
+    let sent = |id: usize| format!("country_event = {{ id = {id} is_triggered_only = yes }}\n");
+    let effect = "random = { chance = 30 country_event = 2 } random_list = { 25 = { country_event = 3 } 25 = { } 50 = { country_event = 4 } }";
+    let scenario = load(&world(&(event(1, "tag = AAA", effect) + &sent(2) + &sent(3) + &sent(4))), "1836-02", &[]);
+    for (id, share) in [("2", 0.3), ("3", 0.25), ("4", 0.5)] {
+        assert!((rate(&scenario, id, 4000) - share).abs() < 0.03, "{id}");
+    }
+}

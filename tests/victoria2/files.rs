@@ -1,0 +1,83 @@
+//! Folders, encodings, texts and dates.
+
+use portent::{Options, Scenario};
+
+use crate::support::Folder;
+use crate::world::{event, firings, load, world};
+
+fn ids(scenario: &Scenario) -> Vec<&str> {
+    scenario.model().events.iter().map(|event| event.id.as_str()).collect()
+}
+
+#[test]
+fn a_mod_lies_over_the_base_game() {
+    let game = world(&event(1, "", ""));
+    game.write("events/Off.txt", event(2, "", ""));
+    game.write("decisions/old.txt", "political_decisions = { old = { } }");
+    let folder = Folder::with(&[
+        ("Mine.mod", "name = \"Mine\"\npath = \"mod/ours\"\nreplace_path = decisions"),
+        ("ours/Events/off.TXT", ""),
+        ("ours/Events/new.txt", &event(3, "", "")),
+        ("ours/Events/retired/old.txt", &event(4, "", "")),
+        (
+            "scenario.toml",
+            &format!("mods = ['Mine.mod']\nbase = '{}'\n[assumptions]\nwar.peace = 0.5", game.path("").display()),
+        ),
+    ]);
+    let scenario = folder.load(&[]).unwrap();
+    assert_eq!((ids(&scenario), scenario.model().world.nations().len()), (vec!["1", "3"], 6));
+    assert_eq!(ids(&Scenario::load(folder.path("Mine.mod")).unwrap()), ["3"]);
+}
+
+#[test]
+fn a_scenario_cannot_mix_the_two_languages() {
+    let folder =
+        Folder::with(&[("a/events/a.txt", ""), ("b.events", ""), ("scenario.toml", "mods = ['a', 'b.events']")]);
+    assert!(folder.load(&[]).unwrap_err().to_string().contains("this is not a Victoria 2 mod"));
+}
+
+#[test]
+fn texts_are_windows_1252_and_any_line_ending_ends_a_comment() {
+    let folder = world("");
+    folder.write(
+        "events/main.txt",
+        b"# caf\xe9 \x81\rcountry_event = { id = 1 title = Feast option = { name = \"Ol\xe9\" } }",
+    );
+    folder.write("localisation/a.csv", b"#x;y\r\nFEAST;\xa7YF\xeate\xa7! day;Jour de f\xeate;x\rragged");
+    folder.write("localisation/b.csv", "feast;Too late;x");
+    let texts = |language: &str| {
+        let options = Options { language: Some(language.into()), ..Options::default() };
+        let event = Scenario::load_with(folder.path(""), &options).unwrap().model().events[0].clone();
+        [event.title.unwrap(), event.options[0].text.clone()]
+    };
+    assert_eq!(
+        [texts("en"), texts("fr"), texts("de")],
+        [["Fête day", "Olé"], ["Jour de fête", "Olé"], ["Fête day", "Olé"]]
+    );
+}
+
+#[test]
+fn history_is_read_as_of_the_start_and_is_not_played() {
+    let folder = world(&event(1, "tag = AAA government = senate alliance_with = DDD exists = REL", ""));
+    assert_eq!(firings(&load(&folder, "1870", &[])), [""; 0]);
+    assert_eq!(firings(&load(&folder, "1870", &["start=1862"])), ["1862-01 AAA 1"]);
+}
+
+#[test]
+fn a_scenario_changes_a_country() {
+    let folder = world(&event(1, "ai = no prestige = 99", ""));
+    assert_eq!(firings(&load(&folder, "1837", &["DDD.ai=false", "DDD.prestige=99"])), ["1836-01 DDD 1"]);
+}
+
+#[test]
+fn numbers_and_clauses_keep_their_places() {
+    let folder = world(
+        "country_event = { id = 1 trigger = { tag = AAA NOT = { owner = { war = yes } } }
+         mean_time_to_happen = { years = 2.50 } option = { ai_chance = { factor = 70 } } }",
+    );
+    let scenario = load(&folder, "1837", &[]);
+    let (event, text) = (&scenario.model().events[0], |span| scenario.model().sources.text(span));
+    assert_eq!([text(event.mtth().unwrap().span), text(event.options[0].weight.span)], ["2.50", "70"]);
+    let clauses: Vec<&str> = event.eligibility.parts().iter().map(|clause| text(clause.span)).collect();
+    assert_eq!(clauses, ["tag = AAA", "NOT = { owner = { war = yes } }"]);
+}

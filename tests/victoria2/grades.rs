@@ -1,0 +1,55 @@
+//! What each event's odds rest on.
+
+use portent::Scenario;
+use portent::model::Grade;
+
+use crate::world::{event, load, world};
+
+fn grades(scenario: &Scenario) -> Vec<String> {
+    let model = scenario.model();
+    let described = |grade: &Grade| match grade {
+        Grade::Exact => "exact".into(),
+        Grade::Assumed(names) => names.join(" "),
+        Grade::Blocked { key, span } => format!("{key} at {}", model.sources.position(*span).line),
+    };
+    model.events.iter().map(|event| described(event.grade.as_ref().unwrap())).collect()
+}
+
+fn slow(id: usize, trigger: &str, effect: &str) -> String {
+    event(id, trigger, effect).replace("trigger =", "mean_time_to_happen = { months = 9 } trigger =")
+}
+
+#[test]
+fn a_grade_passes_down_sends_and_flags() {
+    let events = [
+        slow(1, "tag = AAA", "any_pop = { limit = { nonsense = 1 war = yes } militancy = 1 }"),
+        slow(2, "war = no", "set_country_flag = calm"),
+        slow(3, "has_country_flag = calm rank = 3", "country_event = 4"),
+        "country_event = { id = 4 is_triggered_only = yes trigger = { literacy = 1 } }\n".into(),
+        slow(5, "Moon_Phase = 3", "set_global_flag = tide"),
+        slow(6, "NOT = { has_global_flag = tide }", ""),
+        slow(7, "", "dance = yes"),
+        event(8, "", ""),
+    ];
+    let scenario = load(&world(&events.concat()), "1837", &[]);
+    let expected = ["exact", "war", "rank war", "rank war", "Moon_Phase at 5", "Moon_Phase at 5", "skipped", "tick"];
+    assert_eq!(grades(&scenario), expected);
+    let listed: Vec<&str> = scenario.model().assumptions.iter().map(|it| it.name.as_str()).collect();
+    assert!(listed.contains(&"war") && listed.contains(&"fired_once") && !listed.contains(&"pops"), "{listed:?}");
+}
+
+#[test]
+fn borders_are_assumed_only_without_the_bitmap() {
+    let folder = world(&slow(1, "neighbour = BBB", ""));
+    assert_eq!(grades(&load(&folder, "1837", &[])), ["exact"]);
+    std::fs::remove_file(folder.path("map/provinces.bmp")).unwrap();
+    assert_eq!(grades(&load(&folder, "1837", &[])), ["adjacency"]);
+}
+
+#[test]
+fn a_bad_setting_is_refused_with_the_nearest_name() {
+    let refusal = |setting: &str| world("").load(&[setting]).unwrap_err().to_string();
+    assert!(refusal("war.outbrake=0.1").contains("did you mean `war.outbreak`?"));
+    assert!(refusal("war.peace=-1").contains("a number from 0"));
+    assert!(refusal("fired_once=twice").contains("ignored or honoured"));
+}

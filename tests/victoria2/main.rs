@@ -1,0 +1,15 @@
+//! Victoria 2 mods: each key, the files around them, the warnings, the grades, and the engine against the naive one.
+
+#[path = "../engine/compare.rs"]
+mod compare;
+mod conditions;
+mod effects;
+mod files;
+mod grades;
+#[path = "../engine/naive.rs"]
+mod naive;
+mod playing;
+#[path = "../support/mod.rs"]
+mod support;
+mod warnings;
+mod world;

@@ -1,0 +1,220 @@
+//! How events, decisions, hooks and the disputed rules play out.
+
+use portent::sim::Campaign;
+use portent::{Options, Scenario};
+
+use crate::compare::compare;
+use crate::world::{event, firings, load, rate, world};
+
+fn sent(id: usize, body: &str) -> String {
+    format!("country_event = {{ id = {id} is_triggered_only = yes {body} }}\n")
+}
+
+#[test]
+fn from_is_the_senders_this_and_a_delay_is_in_days() {
+    let events = event(1, "tag = AAA", "4 = { country_event = { id = 2 days = 45 } } change_tag = UNI")
+        + &sent(2, "option = { random_owned = { limit = { FROM = { tag = UNI } } FROM = { country_event = 3 } } }")
+        + &sent(3, "");
+    assert_eq!(firings(&load(&world(&events), "1837", &[])), ["1836-01 AAA 1", "1836-02 BBB 2", "1836-02 UNI 3"]);
+}
+
+#[test]
+fn a_province_event_is_tested_for_each_owned_province() {
+    let events = "province_event = { id = 1 trigger = { region = east owned_by = THIS } option = { owner = { country_event = 2 } } }";
+    let answer = sent(2, "option = { FROM = { country_event = 3 } }") + &sent(3, "");
+    let fired = firings(&load(&world(&(answer + events)), "1836-02", &[]));
+    assert_eq!(fired, ["6 1", "CCC 2", "CCC 3", "8 1", "DDD 2", "DDD 3"].map(|it| format!("1836-01 {it}")));
+}
+
+#[test]
+fn a_second_copy_on_one_day_is_dropped_unless_allowed() {
+    let events = event(1, "tag = AAA", "any_owned = { country_event = 2 country_event = 3 }")
+        + &sent(2, "option = { country_event = 2 }")
+        + &sent(3, "allow_multiple_instances = yes");
+    let scenario = load(&world(&events), "1836-02", &[]);
+    assert_eq!((firings(&scenario).len(), rate(&scenario, "2", 1), rate(&scenario, "3", 1)), (6, 1.0, 4.0));
+}
+
+#[test]
+fn each_disputed_rule_changes_what_happens() {
+    let to_two = event(1, "tag = AAA", "BBB = { country_event = 2 } CCC = { country_event = 2 }");
+    let counting = event(1, "tag = AAA", "any_country = { THIS = { country_event = 2 } }")
+        + &sent(2, "allow_multiple_instances = yes");
+    let cases = [
+        ("fired_trigger=checked", to_two.clone() + &sent(2, "trigger = { tag = BBB }"), [2.0, 1.0]),
+        ("fired_once=honoured", to_two + &sent(2, "fire_only_once = yes"), [2.0, 1.0]),
+        ("any_country=all_tags", counting.clone(), [5.0, 6.0]),
+        ("any_country=living", counting, [5.0, 3.0]),
+        ("month_base=0", event(2, "month = 1", ""), [1.0, 0.0]),
+        ("mtth_zero=never", "country_event = { id = 2 mean_time_to_happen = { days = -1 } }".into(), [4.0, 0.0]),
+        (
+            "missing_ai_chance=first",
+            "country_event = { id = 1 fire_only_once = yes option = { } option = { country_event = 2 } }".to_owned()
+                + &sent(2, ""),
+            [0.5, 0.0],
+        ),
+    ];
+    for (setting, events, expected) in cases {
+        let folder = world(&events);
+        let rates = [&[][..], &[setting]].map(|settings| rate(&load(&folder, "1836-02", settings), "2", 1000));
+        assert!(
+            rates.iter().zip(expected).all(|(rate, expected)| (rate - expected).abs() < 0.06),
+            "{setting}: {rates:?}"
+        );
+    }
+}
+
+#[test]
+fn decisions_are_taken_while_the_ai_is_willing() {
+    let folder = world("");
+    folder.write(
+        "decisions/all.txt",
+        "political_decisions = {
+            grow = { potential = { tag = BBB } allow = { NOT = { prestige = 7 } } effect = { prestige = 1 } }
+            shy = { potential = { tag = AAA } ai_will_do = { factor = 1 modifier = { factor = 0 owns = 1 } } }
+            idle = { potential = { tag = DDD } ai_will_do = { factor = 0.25 } }
+            founding = { potential = { always = no } effect = { release = REL } } }",
+    );
+    folder.write("history/countries/AAA - more.txt", "decision = founding");
+    let fired = firings(&load(&folder, "1836-04", &[]));
+    let others: Vec<&String> = fired.iter().filter(|it| !it.ends_with("idle")).collect();
+    assert_eq!(others, ["1836-01 AAA founding", "1836-01 BBB grow", "1836-02 BBB grow"]);
+    assert_eq!(fired.len(), 6);
+    assert!((rate(&load(&folder, "1846", &["ai_will_do=chance"]), "idle", 50) - 30.0).abs() < 3.0);
+}
+
+#[test]
+fn odds_match_the_closed_form_of_each_law() {
+    let mtth = "fire_only_once = yes mean_time_to_happen = { months = 48 modifier = { factor = 0.5 has_country_flag = proud } }";
+    let folder = world(&format!(
+        "country_event = {{ id = 1 trigger = {{ tag = AAA year = 1837 }} {mtth} }}
+         province_event = {{ id = 2 trigger = {{ province_id = 2 year = 1837 }} {mtth} }}"
+    ));
+    for (law, chances) in [("law=mean", [0.632, 0.632]), ("law=median", [0.5, 0.5]), ("law=alice", [0.393, 0.632])] {
+        let scenario = load(&folder, "1839", &[law]);
+        for (id, chance) in ["1", "2"].into_iter().zip(chances) {
+            assert!((rate(&scenario, id, 3000) - chance).abs() < 0.03, "{law} {id}");
+        }
+    }
+}
+
+#[test]
+fn a_pulse_draws_one_event_among_those_whose_trigger_holds() {
+    let folder = world(
+        &(sent(1, "trigger = { owns = 1 }")
+            + &sent(2, "trigger = { 1 = { owned_by = THIS } }")
+            + &sent(3, "trigger = { always = no }")),
+    );
+    folder.write("common/on_actions.txt", "on_quarterly_pulse = { 30 = 1 10 = 2 500 = 3 }");
+    let scenario = load(&folder, "1846", &[]);
+    assert_eq!(firings(&scenario).len(), 40);
+    assert!((rate(&scenario, "1", 100) - 30.0).abs() < 1.0);
+}
+
+#[test]
+fn time_brings_technology_and_ideologies_and_ends_modifiers() {
+    let events = event(
+        1,
+        "tag = AAA",
+        "add_country_modifier = { name = bust duration = 365 } set_country_flag = waiting change_tag = UNI",
+    ) + &event(2, "has_country_flag = waiting NOT = { has_country_modifier = bust }", "")
+        + &event(3, "tag = BBB rails = 1", "")
+        + &event(4, "tag = BBB is_ideology_enabled = red", "")
+        + &event(5, "tag = CCC rails = 1", "");
+    assert_eq!(
+        firings(&load(&world(&events), "1851", &[])),
+        ["1836-01 AAA 1", "1837-02 UNI 2", "1840-01 BBB 3", "1850-01 BBB 4"]
+    );
+}
+
+#[test]
+fn the_share_of_months_at_war_follows_the_assumption() {
+    let folder = world("country_event = { id = 1 trigger = { tag = AAA war = yes } }");
+    let months = rate(&load(&folder, "1936", &["war.outbreak=0.1", "war.peace=0.3"]), "1", 30);
+    assert!((months / 1200.0 - 0.25).abs() < 0.02, "{months}");
+}
+
+#[test]
+fn goals_read_flags_ownership_and_history() {
+    let folder = world(
+        &(event(7, "tag = AAA", "inherit = BBB set_global_flag = won set_country_flag = victor")
+            + "province_event = { id = 8 }"),
+    );
+    let questions = [
+        r#"hasFired("7")"#,
+        r#"has(provinces, "4")"#,
+        "world.won",
+        r#"hasModifier("flag:victor")"#,
+        r#"timesFired("8") == 7"#,
+    ];
+    let (questions, settings) = (questions.map(String::from).into(), vec!["end=1836-02".into()]);
+    let options = Options { questions, settings, nation: Some("AAA".into()), ..Options::default() };
+    let odds = Scenario::load_with(folder.path(""), &options).unwrap().odds(2).unwrap();
+    assert_eq!(odds.goals.iter().map(|goal| goal.estimate.value).collect::<Vec<_>>(), [1.0; 5]);
+}
+
+/// Land, tags and ties change all the time, and the triggers look at all of them.
+#[test]
+fn a_turbulent_world_plays_as_in_the_naive_simulator() {
+    let deeds = [
+        (
+            "any_neighbor_country = { NOT = { num_of_cities = THIS } }",
+            "any_neighbor_country = { random_owned = { secede_province = THIS } }",
+        ),
+        (
+            "num_of_cities = 2",
+            "random_country = { random_country = { limit = { tag = THIS } random_owned = { secede_province = REL } } }",
+        ),
+        ("any_owned_province = { is_core = BBB } NOT = { exists = BBB }", "release_vassal = BBB"),
+        ("NOT = { exists = UNI }", "add_country_modifier = { name = boom duration = 900 } change_tag = UNI"),
+        ("tag = UNI NOT = { exists = AAA }", "change_tag = AAA"),
+        (
+            "any_state = { any_neighbor_province = { empty = yes } }",
+            "any_owned = { random_empty_neighbor_province = { secede_province = THIS } }",
+        ),
+        (
+            "war = no",
+            "random_country = { limit = { exists = yes } war = { target = THIS } relation = { who = THIS value = -40 } }",
+        ),
+        (
+            "any_greater_power = { OR = { truce_with = THIS NOT = { relation = { who = THIS value = 0 } } } }",
+            "random_owned = { secede_province = DDD }",
+        ),
+        (
+            "any_pop = { is_primary_culture = no location = { is_overseas = no } }",
+            "random_state = { add_province_modifier = { name = bust duration = 400 } }",
+        ),
+    ];
+    let mtth = "mean_time_to_happen = { months = 30 modifier = { factor = 0.3 any_owned_province = { has_province_modifier = bust } }
+                modifier = { factor = 2 average_militancy = 2 } }";
+    let countries = deeds.iter().enumerate().map(|(id, (trigger, effect))| {
+        format!("country_event = {{ id = {id} trigger = {{ {trigger} }} {mtth} option = {{ {effect} }} }}\n")
+    });
+    let provinces = format!(
+        "province_event = {{ id = 99 trigger = {{ owner = {{ war = no any_neighbor_country = {{ has_country_modifier = boom }} }} }}
+         {mtth} option = {{ secede_province = CCC }} }}"
+    );
+    let scenario = world(&(countries.collect::<String>() + &provinces)).load(&["end=1876"]).unwrap();
+    let mut campaign = Campaign::new(scenario.simulator());
+    for number in 0..20 {
+        assert!(compare(scenario.simulator(), &mut campaign, number) > Some(100));
+    }
+}
+
+#[test]
+fn the_example_plays_as_in_the_naive_simulator() {
+    let scenario = Scenario::load("scenarios/three_rivers.toml").unwrap();
+    assert!(scenario.warnings().is_empty());
+    let mut campaign = Campaign::split(scenario.simulator(), 2);
+    assert!((0..10).all(|number| compare(scenario.simulator(), &mut campaign, number) > Some(3)));
+}
+
+#[test]
+#[ignore = "needs a real mod: name its folder in VICTORIA2_MOD"]
+fn a_real_mods_first_five_years_play_as_in_the_naive_simulator() {
+    let folder = std::env::var("VICTORIA2_MOD").unwrap();
+    let end = Scenario::load(&folder).unwrap().model().calendar.month(60);
+    let scenario =
+        Scenario::load_with(&folder, &Options { settings: vec![format!("end={end}")], ..Options::default() }).unwrap();
+    assert!(compare(scenario.simulator(), &mut Campaign::new(scenario.simulator()), 0) > Some(0));
+}
