@@ -217,7 +217,10 @@ pub struct Sampling {
 impl Sampling {
     /// The questions are put to the nation, if there is one.
     pub fn options(&self, questions: &[String], input: &Input) -> Options {
-        Options { questions: questions.to_vec(), nation: self.nation.clone(), ..input.options() }
+        // Windows PowerShell strips double quotes from within an argument, so single ones may stand for them.
+        let questions =
+            questions.iter().map(|it| if it.contains('"') { it.clone() } else { it.replace('\'', "\"") }).collect();
+        Options { questions, nation: self.nation.clone(), ..input.options() }
     }
 }
 

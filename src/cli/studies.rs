@@ -12,9 +12,6 @@ use portent::{Error, Options, Scenario};
 use super::terminal::{deliver, emit, quoted, say, show, show_briefly, with_progress};
 use super::{Outcome, args};
 
-/// How many goals the terminal gets a plot of.
-const PLOTS: usize = 3;
-
 /// The scenario lives until the process ends, which frees it faster than dropping it would.
 fn open(path: &Path, options: &Options) -> Result<&'static Scenario, Error> {
     let scenario = Box::leak(Box::new(Scenario::load_with(path, options)?));
@@ -140,14 +137,11 @@ pub fn tune(args: &args::Tune) -> Outcome {
     Tuning::check(simulator, args.write)?;
     let tuning = with_progress(None, Sample::of(0), |sample| {
         let mut tuning = Tuning::solve(simulator, sample)?;
-        let is_text = matches!(args.output.format(), Format::Text | Format::VerboseText)
-            && !(tuning.met && tuning.changes.is_empty());
-        let plots = if args.html.is_some() || args.output.format() == Format::VerboseText {
-            usize::MAX
-        } else {
-            PLOTS * usize::from(is_text)
-        };
-        tuning.draw_curves(simulator, sample, plots).map(|()| tuning)
+        let every_goal = args.html.is_some() || args.output.format() == Format::VerboseText;
+        if every_goal || args.output.format() == Format::Text {
+            tuning.draw_curves(simulator, sample, every_goal)?;
+        }
+        Ok::<Tuning, Error>(tuning)
     })?;
     deliver_with_page(&tuning, &args.output, &args.html, &model.sources)?;
     let changes = count_of(tuning.changes.len(), "change");

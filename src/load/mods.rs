@@ -39,7 +39,14 @@ pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
         None => (parent, has_extension(path, "toml").then_some(path)),
     };
     reader.root = root.to_owned();
-    let Some(scenario) = scenario else { return Some((None, vec![Mod::open(path, reader)?])) };
+    let Some(scenario) = scenario else {
+        // A part of a mod is played by itself, but with that mod's variables and texts.
+        let events = path.ancestors().find(|folder| is_named(folder, "events"));
+        let whole = events.and_then(Path::parent).filter(|whole| child(whole, MANIFEST).is_some());
+        let part = Mod::open(path, reader)?;
+        let found = whole.map_or(Some(None), |whole| Mod::open(whole, reader).map(Some))?;
+        return Some((None, vec![if let Some(whole) = found { Mod { scripts: part.scripts, ..whole } } else { part }]));
+    };
 
     let scenario: Toml<ScenarioFile> = reader.toml(scenario)?;
     if scenario.content.mods.is_empty() {
@@ -48,7 +55,17 @@ pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
         return reader
             .fail(diagnostic.help("start the file with a line like `mods = [\"myMod\"]`, naming folders or scripts"));
     }
-    let open = |written: &Spanned<String>| Mod::open(&beside(&scenario, written, reader)?, reader);
+    let mut seen = Vec::new();
+    let open = |written: &Spanned<String>| {
+        let path = beside(&scenario, written, reader)?;
+        let real = here(&path).canonicalize().unwrap_or_default();
+        if seen.contains(&real) {
+            return reader
+                .fail(Diagnostic::error("repeated-id", "this mod is listed twice").at(scenario.span(written)));
+        }
+        seen.push(real);
+        Mod::open(&path, reader)
+    };
     let mods: Vec<Option<Mod>> = scenario.content.mods.iter().map(open).collect();
     Some((Some(scenario), mods.into_iter().collect::<Option<_>>()?))
 }
@@ -91,7 +108,14 @@ impl Mod {
         if scripts.is_empty() && manifest.is_none() {
             let diagnostic =
                 Diagnostic::error("no-scripts", format!("{} holds no `.events` files", here(path).display()));
-            return reader.fail(diagnostic.help("`portent init` with a folder's name starts a mod there"));
+            let misnamed = files_in(path, 2, "txt", reader)
+                .into_iter()
+                .find(|file| has_extension(&file.with_extension(""), "events"));
+            let help = misnamed
+                .map(|file| format!("rename {} so that it ends in `.events`; Notepad adds the `.txt`", file.display()));
+            return reader.fail(
+                diagnostic.help(help.unwrap_or("`portent init` with a folder's name starts a mod there".into())),
+            );
         }
         let localization = child(path, "localization").or_else(|| child(path, "localisation"));
         let languages = localization.map(|folder| files_in(&folder, 1, "toml", reader)).unwrap_or_default();

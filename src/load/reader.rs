@@ -65,7 +65,11 @@ impl Reader {
             }
             None => {
                 let line = &text[self.sources.file(file).line_at(span.start).1];
-                self.diagnostics.push(Diagnostic::error("toml", plain(error.message())).at(span).help(advice(line)));
+                self.diagnostics.push(
+                    Diagnostic::error("toml", plain(error.message()))
+                        .at(span)
+                        .help(advice(line, text[span.start as usize..].chars().next())),
+                );
             }
         }
         None
@@ -74,23 +78,52 @@ impl Reader {
 
 /// serde's message, in the words of TOML.
 fn plain(message: &str) -> String {
-    let swaps =
-        [("invalid type: ", "found "), ("a sequence", "a list in `[ ]`"), ("sequence", "a list"), ("a map", "a table")];
-    swaps.iter().fold(message.to_owned(), |message, (from, to)| message.replace(from, to))
+    let swaps = [
+        ("invalid type: ", "found "),
+        ("a sequence", "a list"),
+        ("sequence", "a list"),
+        ("a map", "a table"),
+        ("map", "a table"),
+    ];
+    match message {
+        _ if message.starts_with("invalid float") || message.starts_with("invalid boolean") => {
+            "this is not a value".into()
+        }
+        _ => swaps.iter().fold(message.to_owned(), |message, (from, to)| message.replace(from, to)),
+    }
 }
 
-fn advice(line: &str) -> &'static str {
+/// A fix for the line that TOML refused. `found` is the character that it stopped at.
+fn advice(line: &str, found: Option<char>) -> &'static str {
     let has_decimal_comma = |three: &[u8]| three[0].is_ascii_digit() && three[1] == b',' && three[2].is_ascii_digit();
-    match line.trim_start() {
-        line if line.contains(['“', '”', '„', '‘', '’']) => {
+    let (key, value) = line.split_once('=').map_or((line.trim(), ""), |(key, value)| (key.trim(), value.trim()));
+    match key {
+        _ if found == Some('\r') => "its lines end as on an old Mac; save it with Windows or Unix line endings",
+        _ if line.contains('\u{a0}') => "there is a no-break space on this line; type a plain one in its place",
+        _ if value.starts_with(['“', '”', '„', '‘', '’'])
+            || value.ends_with(['”', '“', '’'])
+            || value.starts_with("[“") =>
+        {
             "use straight quotes, not a word processor's curly ones"
         }
-        line if line.contains('\\') => "write a path with `/`, or put text that has a `\\` in 'single quotes'",
-        line if line.contains("//") => "a comment in this file starts with `#`",
-        line if line.matches('"').count() > 2 && line.contains("(\"") => {
+        "[goal]" | "[action]" | "[choice]" => "this heading takes two brackets, as in `[[goal]]`",
+        "nations" => "give each nation a heading of its own, as in `[nations.Austria]`",
+        "chance" | "mean" | "median" if value.parse::<f64>().is_ok() => {
+            "this key takes an expression in quotes; the wanted range goes in `between`"
+        }
+        _ if key.starts_with("```") => "remove this line, which came with the text from where it was copied",
+        _ if key.starts_with('[') && key.contains(' ') => {
+            "put a name that has a space in quotes, as in `[nations.\"Great Britain\"]`"
+        }
+        _ if ["yes", "no", "true", "false"].contains(&value.to_lowercase().as_str()) => {
+            "write `true` or `false`, in small letters"
+        }
+        _ if line.contains('\\') => "write a path with `/`, or put text that has a `\\` in 'single quotes'",
+        _ if line.contains("//") => "a comment in this file starts with `#`",
+        _ if value.starts_with('"') && value.contains("(\"") => {
             "put an expression that has \"text\" in it inside 'single quotes'"
         }
-        line if !line.contains('[') && line.as_bytes().windows(3).any(has_decimal_comma) => {
+        _ if !value.contains('[') && value.as_bytes().windows(3).any(has_decimal_comma) => {
             "write a fraction with a point, as in `1.5`"
         }
         _ => "each line is a `[heading]` or `name = value`; text and dates such as \"1836-04\" go in quotes",

@@ -58,7 +58,7 @@ fn calendar(start: Option<&(Value, Span)>, end: Option<&(Value, Span)>) -> Resul
 }
 
 fn seed(value: &Value, span: Span) -> Result<u64, Diagnostic> {
-    let seed = value.as_integer().and_then(|seed| u64::try_from(seed).ok());
+    let seed = value.as_integer().and_then(|seed| u64::try_from(seed).ok()).or_else(|| value.as_str()?.parse().ok());
     seed.ok_or_else(|| Diagnostic::error("type", "a seed is a whole number, 0 or more").at(span))
 }
 

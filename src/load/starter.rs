@@ -22,6 +22,9 @@ const STARTER: [(&str, &str); 4] = [
 /// spell out what would otherwise be assumed.
 pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let refuse = |message: String, help: &str| Error::from(Diagnostic::error("init", message).help(help));
+    if folder.is_file() {
+        return Err(refuse(format!("{} is a file", folder.display()), "give the folder that it is in, or a new one"));
+    }
     if let Some(scenario) = child(folder, SCENARIO) {
         return Err(refuse(
             format!("{} is already there", scenario.display()),

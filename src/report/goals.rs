@@ -48,6 +48,11 @@ pub fn notes(goal: &GoalOdds, replay: &str) -> Vec<String> {
         (goal.rough && goal.campaigns > 0)
             .then(|| format!("\"{name}\" was other than zero in so few campaigns that its range is rough.")),
         goal.standing.as_ref().map(|standing| format!("\"{name}\" is {}.", standing.described())),
+        (goal.measure == Measure::Always && goal.verdict == Some(Verdict::Unsure)).then(|| {
+            format!(
+                "\"{name}\" was never broken, but is met only after 4,000 such campaigns; `portent test` plays them."
+            )
+        }),
         breach,
     ];
     notes.into_iter().flatten().collect()

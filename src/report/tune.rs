@@ -74,7 +74,7 @@ impl Report for Tuning {
         }
         self.curves.iter().try_for_each(|curve| plot(curve, &self.goals[curve.goal], out))?;
         for change in self.changes.iter().filter(|_| self.met) {
-            if let Some([before, after]) = &change.lines {
+            if let Some([before, after]) = change.lines.as_ref().filter(|[before, after]| before != after) {
                 let at = &change.position;
                 writeln!(
                     out,

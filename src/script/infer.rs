@@ -167,6 +167,10 @@ impl Reader<'_> {
         let kind = match path.owner.map(|owner| self.sources.text(owner)) {
             None if name == "nationId" => return Guess::NationId,
             None if name == "exists" => return Guess::Known(Type::Boolean),
+            // Left undeclared, these get a message that says what was meant.
+            None if ["yes", "no"].contains(&name.to_lowercase().as_str()) || is_miscased(name) => {
+                return Guess::Nothing;
+            }
             _ if is_reserved(name) => {
                 return BUILT_IN_VALUES
                     .iter()
@@ -206,7 +210,10 @@ impl Reader<'_> {
     }
 
     fn equality(&mut self, a: &Expr, b: &Expr) -> Guess {
-        let guesses = (self.expr(a), self.expr(b));
+        let first = self.expr(a);
+        let lacks_quotes = matches!((first, &b.kind), (Guess::NationId, ExprKind::Name(_)))
+            && self.sources.text(b.span).starts_with(char::is_uppercase);
+        let guesses = (first, if lacks_quotes { Guess::Nothing } else { self.expr(b) });
         match guesses {
             (Guess::NationId, _) => self.note_nation(b),
             (_, Guess::NationId) => self.note_nation(a),
@@ -229,4 +236,10 @@ impl Reader<'_> {
         }
         function.gives.map_or(passed_on, Guess::Known)
     }
+}
+
+/// Whether a name is a built-in value in other capitals, such as `True` or `nationID`.
+fn is_miscased(name: &str) -> bool {
+    let mut words = BUILT_IN_VALUES.iter().map(|value| value.0).chain(["true", "false", "exists"]);
+    words.any(|word| word != name && word.eq_ignore_ascii_case(name))
 }

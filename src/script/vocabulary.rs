@@ -75,6 +75,22 @@ static OPTION: Schema = Schema {
     ],
 };
 
+/// What the games call a field, and what it is called here.
+pub const SYNONYMS: &[(&str, &str)] = &[
+    ("trigger", "eligibility"),
+    ("trigger", "when"),
+    ("potential", "eligibility"),
+    ("allow", "eligibility"),
+    ("mean_time_to_happen", "mtth"),
+    ("fire_only_once", "globalRepetitionLimit"),
+    ("effect", "immediate"),
+    ("desc", "description"),
+    ("picture", "imageName"),
+    ("name", "text"),
+    ("ai_chance", "weight"),
+    ("ai_will_do", "aiWillDo"),
+];
+
 impl Schema {
     pub fn field(&self, name: &str) -> Option<(&'static str, Shape)> {
         self.fields.iter().copied().find(|field| field.0 == name)

@@ -59,8 +59,7 @@ pub fn number(value: f64) -> String {
         ..0.0001 | 1e15.. => return format!("{value:.2e}"),
         ..0.1 => 5,
         ..10.0 => 3,
-        ..100.0 => 2,
-        ..10_000.0 => 1,
+        ..10_000.0 => 2,
         _ => 0,
     };
     let text = format!("{:.decimals$}", value + 0.0);

@@ -64,6 +64,9 @@ pub struct Finding {
     /// The assumed values that it rests on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub assumed: Vec<String>,
+    /// An event that it waits for, and that never fired either.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waits_for: Option<String>,
 }
 
 impl Finding {
@@ -78,6 +81,7 @@ impl Finding {
             cycle: Vec::new(),
             rate: None,
             assumed: Vec::new(),
+            waits_for: None,
         }
     }
 }
@@ -94,7 +98,11 @@ pub fn find(catalog: &Catalog, tally: &Tally) -> Vec<Finding> {
         findings.extend(spam(event, sums, catalog, tally).filter(|_| !looping[index]));
         findings.extend(unchosen(event, sums));
     }
-    findings.sort_by(|a, b| a.kind.cmp(&b.kind).then(b.rate.unwrap_or(0.0).total_cmp(&a.rate.unwrap_or(0.0))));
+    findings.sort_by(|a, b| {
+        (a.kind, a.waits_for.is_some())
+            .cmp(&(b.kind, b.waits_for.is_some()))
+            .then(b.rate.unwrap_or(0.0).total_cmp(&a.rate.unwrap_or(0.0)))
+    });
     findings
 }
 
@@ -173,7 +181,7 @@ fn spam(event: &EventInfo, sums: &EventTally, catalog: &Catalog, tally: &Tally) 
 }
 
 /// Why an event never fired.
-pub fn silence(index: usize, catalog: &Catalog, tally: &Tally) -> Finding {
+fn silence(index: usize, catalog: &Catalog, tally: &Tally) -> Finding {
     let (event, sums) = (&catalog.events[index], &tally.events[index]);
     let found = |kind: Fault, reason: &str, help: &str| {
         Finding::new(kind, event, format!("`{}` never fired: {reason}.", event.id), help)
@@ -206,7 +214,16 @@ pub fn silence(index: usize, catalog: &Catalog, tally: &Tally) -> Finding {
                 Timing::Mtth(true) => "it was never eligible, or else its MTTH was infinite",
                 _ => "it was never eligible",
             };
-            on_its_eligibility(found(Fault::NeverEligible, reason, &ask("the clause that blocks it")))
+            let is_silent = |&other: &u32| tally.events[other as usize].entities.is_empty();
+            let awaited = event.unlockers.first().filter(|_| event.unlockers.iter().all(is_silent));
+            let waits_for = awaited.map(|&other| catalog.events[other as usize].id.clone());
+            let reason = waits_for.iter().fold(reason.to_owned(), |reason, id| {
+                format!("{reason}, and looks to `{id}`, which never fired either")
+            });
+            Finding {
+                waits_for,
+                ..on_its_eligibility(found(Fault::NeverEligible, &reason, &ask("the clause that blocks it")))
+            }
         }
         Timing::FiredOnly if event.senders == (Vec::new(), false) => found(
             Fault::NothingFiresIt,

@@ -70,7 +70,7 @@ test("a comparison fits a dark phone, and draws both versions", () =>
 test("a tuning plots its goal against the wanted range", () =>
   withReport(["tune", inRepository("mods/first"), "--event", "comet", "--chance", "0.5"], async (page) => {
     assert.equal(await page.locator("#plots .chart rect").count(), 1);
-    assert.match(await page.textContent("#plots"), /was 25.*tuned 1\d\d/);
+    assert.match(await page.textContent("#plots"), /was 12.*tuned 1\d\d/);
   }));
 
 test("a mod's text stays text", () =>

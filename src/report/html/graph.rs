@@ -1,7 +1,9 @@
 //! Which event leads to which: a picture for each group of events that are linked.
 
+use std::collections::BTreeMap;
+
 use dagre::graph::{Graph as Drawing, GraphOptions};
-use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
+use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Point, RankDir};
 use maud::{Markup, html};
 use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
@@ -120,8 +122,13 @@ impl Graph {
                 [it.x.unwrap_or(0.0) - it.width / 2.0, it.y.unwrap_or(0.0) - NODE_HEIGHT / 2.0, it.width]
             })
         };
+        let mut columns: BTreeMap<i64, f64> = BTreeMap::new();
+        for [x, _, width] in group.iter().map(|&event| frame(event)) {
+            let widest = columns.entry((x + width / 2.0).round() as i64).or_default();
+            *widest = widest.max(width);
+        }
         let route = |&(from, to): &(u32, u32)| match drawing.edge(&from.to_string(), &to.to_string(), None) {
-            Some(edge) => edge.points.iter().map(|point| (point.x, point.y)).collect(),
+            Some(edge) => levelled(&edge.points, [frame(from), frame(to)], &columns),
             None => [(26.0, 0.0), (26.0, -12.0), (10.0, -12.0), (10.0, 0.0)]
                 .map(|(x, y)| (frame(from)[0] + x, frame(from)[1] + y))
                 .to_vec(),
@@ -153,4 +160,28 @@ impl Graph {
             } }
         }
     }
+}
+
+/// A route that runs level through each column of boxes and slants only between them, so that it crosses none.
+/// `ends` are the left, top and width of its two boxes; `columns` has each column's width by its middle.
+fn levelled(points: &[Point], ends: [[f64; 3]; 2], columns: &BTreeMap<i64, f64>) -> Vec<(f64, f64)> {
+    let [from, to] = ends.map(|[x, y, width]| (x + width / 2.0, y + NODE_HEIGHT / 2.0));
+    let half = if to.0 < from.0 { -0.5 } else { 0.5 };
+    let bends = points
+        .iter()
+        .map(|point| (point.x, point.y))
+        .filter(|point| point.0.round() != from.0.round() && point.0.round() != to.0.round());
+    let mut route = Vec::new();
+    for (x, y) in [from].into_iter().chain(bends).chain([to]) {
+        route.extend(
+            columns
+                .get(&(x.round() as i64))
+                .into_iter()
+                .flat_map(|width| [(x - half * width, y), (x + half * width, y)]),
+        );
+    }
+    if let [first, .., last] = &mut route[..] {
+        (first.0, last.0) = (from.0 + half * ends[0][2], to.0 - half * ends[1][2]);
+    }
+    route
 }

@@ -110,6 +110,13 @@ impl<'a> Checker<'a> {
     /// A field that is true, or 1, if it is left out.
     fn value_or_one(&mut self, block: &Block, field: &str, of_type: Type) -> Expr {
         let checked = block.expr(field).and_then(|expr| self.typed(expr, of_type, Setting::NATION));
+        if let Some(ast::Expr { kind: ExprKind::Unary(Unary::Negate, inner), span, .. }) = block.expr(field)
+            && matches!(inner.kind, ExprKind::Number(1e-300..))
+        {
+            let diagnostic =
+                Diagnostic::warning("negative", format!("a negative `{field}` stops a campaign when it is met"));
+            self.diagnostics.push(diagnostic.at(*span).help("use 0 or more; a factor of 0.5 halves, and 2 doubles"));
+        }
         checked.unwrap_or(Expr::constant(1.0, block.span))
     }
 

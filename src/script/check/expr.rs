@@ -67,6 +67,13 @@ impl Checker<'_> {
                 self.equality(*operator, a, b, setting)
             }
             ast::ExprKind::Binary(operator, a, b) => {
+                if looks_like_a_date(self.text(expr.span)) {
+                    let diagnostic =
+                        Diagnostic::warning("date-as-sum", "this is a subtraction, not a date").at(expr.span);
+                    self.diagnostics.push(
+                        diagnostic.help("compare `year` and `month`, or write a fractional year such as 1848.25"),
+                    );
+                }
                 let [a, b] = [a, b].map(|side| self.typed(side, Type::Number, setting).map(Box::new));
                 Some((ExprKind::Binary(*operator, a?, b?), operator.gives()))
             }
@@ -177,6 +184,9 @@ impl Checker<'_> {
         let help = match name {
             "yes" | "no" => "write `true` or `false`".to_owned(),
             _ if self.world.find_nation(name).is_some() => format!("a nation's id goes in quotes: \"{name}\""),
+            _ if name.starts_with(char::is_uppercase) => {
+                format!("put text in quotes, as in \"{name}\"; or declare it under `{table}`")
+            }
             _ => format!("declare it under `{table}` in mod.toml or in the scenario"),
         };
         let built_in = BUILT_IN_VALUES.iter().map(|value| value.0).chain(["true", "false"]);
@@ -191,4 +201,10 @@ fn is_an_id(expr: &Expr) -> bool {
         ExprKind::Within(_, inner) => is_an_id(inner),
         kind => matches!(kind, ExprKind::Id),
     }
+}
+
+/// Such as `1848-03`.
+fn looks_like_a_date(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'1' | b'2', _, _, _, b'-', b'0' | b'1', _])
+        && text.bytes().filter(u8::is_ascii_digit).count() == 6
 }

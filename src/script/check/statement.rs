@@ -173,6 +173,16 @@ impl Checker<'_> {
             }
             ("takeDecision", [named], None) if is_complete => self.target(named, true).map(StatementKind::TakeDecision),
             ("fireEvent", [named], _) if is_complete => Some(StatementKind::Fire(self.target(named, false)?, wait)),
+            (
+                "fireEvent",
+                [_, ast::Expr { kind: kind @ (ast::ExprKind::Number(_) | ast::ExprKind::Text(_)), span, .. }],
+                _,
+            ) => {
+                let meant = if matches!(kind, ast::ExprKind::Number(_)) { "months =" } else { "nationId ==" };
+                let diagnostic =
+                    Diagnostic::error("type", "the second value of `fireEvent` is a condition, or a delay").at(*span);
+                self.fail(diagnostic.help(format!("did you mean `{meant} {}`?", self.text(*span))))
+            }
             ("fireEvent", [named, whom], _) if is_complete => {
                 let (event, condition) = (self.target(named, false), self.typed(whom, Type::Boolean, setting));
                 let body = vec![Statement { kind: StatementKind::Fire(event?, wait), span }];

@@ -99,9 +99,23 @@ pub fn expected(input: &mut Input, what: &str, help: &str) -> Stop {
         "" => "the end".to_owned(),
         found => format!("`{found}`"),
     };
+    let help = habit(input, span).unwrap_or(help);
     let diagnostic = decimal_comma(input)
         .unwrap_or_else(|| Diagnostic::error("syntax", format!("expected {what}, found {found}")).at(span).help(help));
     report(input, diagnostic)
+}
+
+/// The fix, if the token at `span` or the one before it is a habit from another language.
+fn habit(input: &Input, span: Span) -> Option<&'static str> {
+    let before = input.input.previous_tokens().next().map_or("", |token| text(input, token.span));
+    [text(input, span), before].into_iter().find_map(|word| match word {
+        "AND" | "OR" | "NOT" | "And" | "Or" | "Not" | "IF" | "If" => {
+            Some("the words of the language are in small letters: `and`, `or`, `not`, `if`")
+        }
+        "elif" | "elseif" | "else_if" => Some("write `else if`"),
+        "%" => Some("`%` is the remainder of a division; write 50% as `0.5`"),
+        _ => None,
+    })
 }
 
 /// Recognises `1,5` with the input stopped at its comma, or just after it.

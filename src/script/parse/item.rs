@@ -10,7 +10,7 @@ use super::input::{
 use super::lex::{Bracket, Kind};
 use super::statement::body;
 use crate::script::ast::{Block, Field, FieldValue, Item};
-use crate::script::vocabulary::{DECISION, EVENT, Schema, Shape};
+use crate::script::vocabulary::{DECISION, EVENT, SYNONYMS, Schema, Shape};
 use crate::source::{Diagnostic, Span, list_of};
 
 const OPENS_BLOCK: Option<Kind> = Some(Kind::Open(Bracket::Curly));
@@ -64,7 +64,15 @@ fn field(input: &mut Input, schema: &Schema, seen: &mut Vec<(&'static str, Span)
     let span = token(Kind::Name).parse_next(input)?;
     let word = text(input, span);
     let Some((name, shape)) = schema.field(word) else {
+        if input.input.first().is_some_and(|next| next.kind == Kind::Text && next.span.start == span.end) {
+            let diagnostic = Diagnostic::error("syntax", "a quote inside the text has ended it").at(span);
+            return Err(report(input, diagnostic.help("write a quote inside text as `\\\"`")));
+        }
         let diagnostic = Diagnostic::error("unknown-field", format!("{} has no field `{word}`", schema.name));
+        let synonym = SYNONYMS.iter().find(|(foreign, own)| *foreign == word && schema.field(own).is_some());
+        if let Some((_, own)) = synonym {
+            return Err(report(input, diagnostic.at(span).did_you_mean(Some(own))));
+        }
         let names = schema.fields.iter().map(|field| field.0);
         input.state.diagnostics.unknown(diagnostic.at(span).help(fields_of(schema)), word, names);
         return Err(Stop::Reported);

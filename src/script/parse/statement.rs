@@ -82,6 +82,9 @@ fn assignment_or_call(input: &mut Input) -> Parsed<StatementKind> {
             let opens_a_scope =
                 text(input, path.span()) == "nation" && matches!(arguments[..], [Argument { label: None, .. }]);
             match opens_a_scope {
+                true if ahead(input, 0) == Some(Kind::Dot) => {
+                    Err(expected(input, "`{`", "write `nation(\"Austria\") { prestige += 1 }`"))
+                }
                 true => Ok(StatementKind::Within(arguments.remove(0).value, body(input)?)),
                 false => Ok(StatementKind::Call(path, arguments)),
             }

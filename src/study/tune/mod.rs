@@ -33,6 +33,7 @@ const RECHECKS: u64 = 3;
 /// For the figures before and after that no verdict rests on.
 const SHOWING_CAMPAIGNS: u64 = 2000;
 const CURVE_CAMPAIGNS: u64 = 400;
+const FEW_CURVES: usize = 3;
 
 /// The numbers that meet the goals, or come nearest. Every figure is from campaigns that the search did not use.
 #[derive(Clone, Debug, Serialize)]
@@ -173,14 +174,16 @@ impl Tuning {
         })
     }
 
-    /// Plays up to `most` goals, those that were not met before first, against the number that moves each most.
-    pub fn draw_curves(&mut self, simulator: &Simulator, sample: &Sample, most: usize) -> Result<(), Error> {
+    /// Plays goals against the number that moves each most: every goal, or else the few that the tuning was about.
+    pub fn draw_curves(&mut self, simulator: &Simulator, sample: &Sample, every_goal: bool) -> Result<(), Error> {
         let (Setting { knobs, values, levers }, model) = (&self.setting, simulator.model());
         let bench = Bench { simulator, knobs, sample, played: 0.into(), unused: 0.into() };
         let mut goals: Vec<(usize, usize)> =
             levers.iter().enumerate().filter_map(|(goal, lever)| Some((goal, (*lever)?))).collect();
+        let has_moved = |lever: usize| knobs[lever].written != values[lever];
+        goals.retain(|&(goal, lever)| every_goal || has_moved(lever) || self.goals[goal].verdict != Some(Verdict::Met));
         goals.sort_by_key(|&(goal, _)| self.before[goal].verdict == Some(Verdict::Met));
-        goals.truncate(most);
+        goals.truncate(if every_goal { usize::MAX } else { FEW_CURVES });
         goals.sort_by_key(|&(_, lever)| lever);
         let (infos, campaigns) = (GoalInfo::all(model), recheck(0).start..recheck(0).start + CURVE_CAMPAIGNS);
         for goals in goals.chunk_by(|a, b| a.1 == b.1) {
