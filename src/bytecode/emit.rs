@@ -165,7 +165,7 @@ impl<'m> Emitter<'m> {
     /// A range past the last that can be numbered is traced as a use of the whole value.
     fn test(&mut self, test: Test, wanted: bool) -> Op {
         let (range, _) = self.ranges.insert_full((test.low.to_bits(), test.high.to_bits()));
-        Op::Test(test, wanted, range.try_into().unwrap_or(Read::WHOLE_VALUE as u16))
+        Op::Test(test, wanted, range.try_into().unwrap_or(Read::WHOLE_VALUE))
     }
 
     fn short_circuit(&mut self, parts: &[Term], decisive: bool, ops: &mut Vec<Op>) {

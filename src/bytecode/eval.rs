@@ -74,7 +74,7 @@ impl<'a> Evaluator<'a> {
 
 impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     #[inline(always)]
-    fn note(&mut self, home: Home, column: Column, range: u32, answer: bool) {
+    fn note(&mut self, home: Home, column: Column, range: u16, answer: bool) {
         if TRACED && self.program.layout.is_written[home.row() + column.index()] {
             let answer = answer || range == Read::WHOLE_VALUE;
             self.scratch.trace.reads.push(Read { spot: Spot::column(home, column), range, answer });
@@ -129,7 +129,7 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
                 Op::Test(test, wanted, range) => {
                     let home = if test.of_world { Home::WORLD } else { frame.scope };
                     let answer = test.holds(store.get(home, test.column));
-                    self.note(home, test.column, range.into(), answer);
+                    self.note(home, test.column, range, answer);
                     f64::from(answer == wanted)
                 }
                 Op::Push => {

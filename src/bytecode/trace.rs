@@ -3,10 +3,9 @@
 use foldhash::HashMap;
 
 use super::layout::{Column, Flag, Home, LANES};
-use super::program::Program;
 use crate::model::Symbol;
 
-/// One column or flag of one entity, or a kept result.
+/// One column or flag of one entity, or a kept result. It fills at most 48 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Spot(u64);
 
@@ -18,12 +17,13 @@ impl Spot {
 
     #[inline(always)]
     pub fn flag(entity: Symbol, flag: Flag) -> Self {
-        Self((u64::from(flag.0) + 1) << 32 | u64::from(entity.0))
+        // An entity that has flags is numbered in 16 bits.
+        Self(1 << 47 | u64::from(flag.0) << 16 | u64::from(entity.0))
     }
 
     #[inline(always)]
     pub fn kept(number: u32) -> Self {
-        Self(!u64::from(number))
+        Self(1 << 46 | u64::from(number))
     }
 }
 
@@ -31,23 +31,22 @@ impl Spot {
 #[derive(Clone, Copy, Debug)]
 pub struct Read {
     pub spot: Spot,
-    /// Its place in [`Program::ranges`].
-    pub range: u32,
+    /// Its place in [`Program::ranges`](super::Program::ranges).
+    pub range: u16,
     pub answer: bool,
 }
 
 impl Read {
     /// A range that holds nothing. With the answer `true`, it stands for a use of the value itself.
-    pub const WHOLE_VALUE: u32 = 0;
+    pub const WHOLE_VALUE: u16 = 0;
     /// The range of a flag that is set.
-    pub const SET: u32 = 1;
+    pub const SET: u16 = 1;
     pub const FIXED_RANGES: [(f64, f64); 2] = [(1.0, 0.0), (1.0, 1.0)];
 
-    /// Whether a newly written value gives the same answer.
+    /// The same for two reads exactly if they ask the same question.
     #[inline(always)]
-    pub fn still_stands(&self, program: &Program, value: f64) -> bool {
-        let (low, high) = program.ranges[self.range as usize];
-        (low <= value && value <= high) == self.answer
+    pub fn key(&self) -> u64 {
+        self.spot.0 << 16 | u64::from(self.range)
     }
 }
 

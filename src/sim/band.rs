@@ -33,7 +33,7 @@ pub struct Band<'s> {
     /// The pairs that follow a recipe every month; and by pair, whether it is one of them.
     polled: (List<Ticket>, Vec<bool>),
     /// In place of polling, if the program is traced.
-    wakers: Wakers<Ticket>,
+    wakers: Wakers,
     /// By pair, likewise: its condition failed, and nothing that the failure rests on has changed.
     is_ruled_out: Vec<bool>,
     /// The early pairs that are spending, with their hazards.
@@ -133,9 +133,9 @@ impl<'s> Band<'s> {
     #[inline(never)]
     fn trace_recipes(&mut self, state: &State, now: u32) {
         let mut uncertain = std::mem::take(&mut self.pairs.uncertain);
-        self.wakers.wake(self.program, state, &mut self.scratch.trace, |ticket| {
-            self.is_ruled_out[ticket.pair as usize] = false;
-            uncertain.offer(ticket, true);
+        self.wakers.wake(self.program, state, &mut self.scratch.trace, |pair| {
+            self.is_ruled_out[pair as usize] = false;
+            uncertain.offer(self.pairs.ticket(pair), true);
         });
         uncertain.sift(|ticket| !self.is_ruled_out[ticket.pair as usize]);
         uncertain.sift(|ticket| !std::mem::replace(&mut self.polled.1[ticket.pair as usize], true));
@@ -145,7 +145,7 @@ impl<'s> Band<'s> {
             let frame = Frame::of(self.home(ticket));
             let months = recipe.follow(Evaluator::new(self.program, &state.store, &mut self.scratch).traced(), &frame);
             self.is_ruled_out[ticket.pair as usize] = months.is_none();
-            self.wakers.sleep(ticket.pair, ticket, &mut self.scratch.trace);
+            self.wakers.sleep(ticket.pair, &mut self.scratch.trace);
             self.pace(ticket, months, state, now);
         }
         self.pairs.uncertain = uncertain;

@@ -116,6 +116,12 @@ impl<'s> Pairs<'s> {
         self.flips.clear();
     }
 
+    /// The ticket of a pair that is known only by its number.
+    pub fn ticket(&self, pair: u32) -> Ticket {
+        let clock = self.dials.partition_point(|dial| dial.base.wrapping_add(dial.members().end) <= pair);
+        Ticket { pair, clock: clock as u32 }
+    }
+
     #[inline(always)]
     pub fn entry(&self, ticket: Ticket) -> u64 {
         self.dials[ticket.clock as usize].entry(self.table, self.all[ticket.pair as usize].bits)

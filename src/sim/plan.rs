@@ -120,7 +120,12 @@ impl<'p> Planner<'p> {
         let owners = owners.or_else(|| self.few(trigger.condition.named_ids()?));
         let owners = owners.map_or(vec![None], |owners| owners.into_iter().map(Some).collect());
 
-        let mut builder = SignatureBuilder::new(trigger.factors.iter().map(|(when, _)| when));
+        let whens = || trigger.factors.iter().map(|(when, _)| when);
+        let mut builder = SignatureBuilder::new(whens());
+        // A traced recipe watches its factors only while they matter, so bits that cannot replace it are wasted.
+        if self.program.is_traced() && !(exact && whens().all(|when| judge(when, &builder.factor_atoms, 0).is_some())) {
+            builder = SignatureBuilder::default();
+        }
         clauses.sort_by_cached_key(|clause| (!self.is_gate(clause), clause.len()));
         for clause in &clauses {
             exact &= builder.require(clause, self.is_gate(clause));

@@ -18,7 +18,7 @@ pub struct Table<'s> {
     pub snapshot: Store,
     /// The shared columns to work out before the next roll, by their place in the program.
     stale: Vec<u32>,
-    wakers: Wakers<u32>,
+    wakers: Wakers,
 }
 
 impl<'s> Table<'s> {
@@ -79,7 +79,7 @@ impl<'s> Table<'s> {
             while let Some(number) = self.stale.pop() {
                 let (column, code) = program.shared[number as usize];
                 let value = self.evaluator().traced().value(code, &frame);
-                self.wakers.sleep(number, number, &mut self.scratch.trace);
+                self.wakers.sleep(number, &mut self.scratch.trace);
                 self.state.update_world(column, value);
             }
         } else {

@@ -40,7 +40,7 @@ impl Mentions {
         for entry in entries {
             match (entry.name(), entry.word()) {
                 ("country_event" | "province_event", _) => self.sent.extend(sent_id(entry).and_then(Word::id)),
-                ("which", Some(word)) => _ = self.variables.insert(word.text.clone()),
+                ("which", Some(word)) => _ = self.variables.insert(word.text.to_string()),
                 (key, Some(word)) => _ = self.notice_flag(key, word),
                 _ => {}
             }
@@ -50,7 +50,7 @@ impl Mentions {
 
     fn notice_flag(&mut self, key: &str, name: &Word) -> Option<()> {
         let (verb, kind) = key.strip_suffix("_flag")?.split_once('_')?;
-        let flag = (FLAGS.iter().find(|flag| flag.1 == kind)?.0, name.text.clone());
+        let flag = (FLAGS.iter().find(|flag| flag.1 == kind)?.0, name.text.to_string());
         if verb == "set" {
             self.set.insert(flag);
         } else if verb == "has" {

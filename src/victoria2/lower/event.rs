@@ -75,7 +75,7 @@ pub fn outline<'e>(
         let scope = [("country_event", Scope::Country), ("province_event", Scope::Province)];
         match (scope.iter().find(|it| it.0 == entry.name() && entry.is_block()), entry.field("id")) {
             (Some(&(_, scope)), Some(name)) => {
-                let id = name.id().map_or_else(|| name.text.clone(), |id| id.to_string());
+                let id = name.id().map_or_else(|| name.text.to_string(), |id| id.to_string());
                 outlines.push(Outline { id, name, entry, scope, is_decision: false });
             }
             (Some(_), None) => skip(entry, "missing-field", "has no `id`"),
@@ -178,7 +178,7 @@ impl Lowerer<'_> {
 
     /// Many titles are written out, in place of a key.
     fn text(&self, key: &Word) -> String {
-        self.texts.get(&key.text).map_or(self.written(key), String::as_str).to_owned()
+        self.texts.get(key.text.as_str()).map_or(self.written(key), String::as_str).to_owned()
     }
 
     pub fn eligibility(&mut self, Outline { entry, scope, name, .. }: &Outline) -> Expr {

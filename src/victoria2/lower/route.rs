@@ -65,9 +65,10 @@ impl Route {
         let (last_limit, mut body) = (limit.clone(), body);
         for (index, leg) in self.legs.iter().enumerate().rev() {
             let (kind, condition) = (leg.to.kind(), limit.take());
-            let only = condition
-                .as_ref()
-                .filter(|_| matches!(leg.target.kind, ExprKind::Variable(it) if it == Field::Tags.id()));
+            let is_over = |set: Field| matches!(leg.target.kind, ExprKind::Variable(it) if it == set.id());
+            // Without the bitmap, an author who names a neighbouring province knows better than the assumption.
+            let is_open = is_over(Field::Tags) || (is_over(Field::Borders) && !lowerer.map.is_drawn);
+            let only = condition.as_ref().filter(|_| is_open);
             body = match (leg.quantity, only.and_then(named_in).cloned()) {
                 (Quantity::The, _) => within(kind, &leg.target, [guarded(condition, body)]),
                 (_, Some(id)) => within(kind, id, [guarded(condition, body)]),

@@ -151,7 +151,7 @@ impl<'a> Lowerer<'a> {
                 self.catalog.find(class, &word.text).map(|_| self.knowledge(class, word, purpose))?
             }
             Takes::Switch(noun) => self.stage.global(&format!("{noun} {}", word.text), Type::Boolean).expr(),
-            Takes::Seats => self.kit.slots.seats.get(&word.text)?.1.expr(),
+            Takes::Seats => self.kit.slots.seats.get(word.text.as_str())?.1.expr(),
             Takes::Stage => {
                 let reform = &self.catalog.find(Class::IssueOption, &word.text)?.parent;
                 given.key = self.kit.slots.reforms.get(reform)?.expr();
@@ -191,7 +191,13 @@ impl<'a> Lowerer<'a> {
     }
 
     fn provinces_of(&self, region: &Word) -> Vec<Symbol> {
-        self.map.regions.get(&region.text).into_iter().flatten().filter_map(|&id| self.stage.province(id)).collect()
+        self.map
+            .regions
+            .get(region.text.as_str())
+            .into_iter()
+            .flatten()
+            .filter_map(|&id| self.stage.province(id))
+            .collect()
     }
 
     fn mark(&mut self, mark: Mark, word: &Word, purpose: Purpose) -> Option<Expr> {
@@ -237,9 +243,9 @@ impl<'a> Lowerer<'a> {
                 set.expr()
             }
             Some(class @ (Class::Technology | Class::Invention)) => self.knowledge(class, word, purpose),
-            Some(Class::Reform) => slots.reforms[&word.text].expr(),
-            Some(Class::PartyIssue) => slots.positions[&word.text].at(PARTY, Field::RulingParty),
-            Some(Class::Ideology) => slots.seats[&word.text].1.expr(),
+            Some(Class::Reform) => slots.reforms[word.text.as_str()].expr(),
+            Some(Class::PartyIssue) => slots.positions[word.text.as_str()].at(PARTY, Field::RulingParty),
+            Some(Class::Ideology) => slots.seats[word.text.as_str()].1.expr(),
             Some(class) => self.name(class, word).unwrap_or(NOBODY.expr()),
         }
     }

@@ -136,7 +136,7 @@ impl Catalog {
         }
         for script in files.scripts_under("poptypes") {
             let span = files.sources.whole(script.file);
-            let key = Word { text: script.name.trim_end_matches(".txt").to_owned(), span };
+            let key = Word { text: script.name.trim_end_matches(".txt").into(), span };
             catalog.define(Class::PopType, "", Entry { key, value: syntax::Value::Block(script.entries), span });
         }
         let left_to_the_game =

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use compact_str::CompactString;
 use winnow::combinator::{alt, dispatch, opt, peek, preceded, repeat};
 use winnow::error::EmptyError;
 use winnow::token::{any, take_till, take_while};
@@ -19,7 +20,7 @@ const MAX_WARNINGS_OF_A_FILE: usize = 100;
 #[derive(Clone, Debug)]
 pub struct Word {
     /// In lower case, as the game ignores case. The span has the author's spelling.
-    pub text: String,
+    pub text: CompactString,
     pub span: Span,
 }
 
@@ -185,7 +186,9 @@ impl<'t> Reader<'t, '_> {
             self.warn("syntax", span, "this text has no closing `\"`", "it is taken to end with its line");
         }
         self.advance();
-        Some(Word { text: text.to_ascii_lowercase(), span })
+        let mut text = CompactString::new(text);
+        text.make_ascii_lowercase();
+        Some(Word { text, span })
     }
 
     /// The entries up to the `}` that matches `open`, and the last thing read.
