@@ -88,7 +88,7 @@ impl Mods {
         self.days().map(|(year, month, _)| Month::new(year, month))
     }
 
-    /// `None` if the mods are too large, which has been reported.
+    /// `None` if the mods have no countries or are too large, which has been reported.
     pub fn lower(
         self,
         calendar: Calendar,
@@ -180,6 +180,10 @@ fn uses_of_the_game(mentions: &Mentions, lowerer: &Lowerer) -> Uses {
 }
 
 fn check_sizes(catalog: &Catalog, map: &Map, outlines: &[Outline]) -> Result<(), Diagnostic> {
+    if catalog.names(Class::Tag).next().is_none() {
+        let help = "if it builds on the base game, write a scenario that names the game's folder as `base`";
+        return Err(Diagnostic::error("no-nation", "this Victoria 2 mod has no countries of its own").help(help));
+    }
     let sizes = [
         (catalog.names(Class::Tag).count(), MAX_TAGS, "countries"),
         (map.land.len(), MAX_PROVINCES, "provinces"),

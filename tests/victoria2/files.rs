@@ -26,6 +26,8 @@ fn a_mod_lies_over_the_base_game() {
     ]);
     let scenario = folder.load(&[]).unwrap();
     assert_eq!((ids(&scenario), scenario.model().world.nations().len()), (vec!["1", "3"], 6));
+    assert!(Scenario::load(folder.path("ours")).unwrap_err().to_string().contains("no countries of its own"));
+    folder.write("ours/history/provinces/1.txt", "owner = AAA");
     assert_eq!(ids(&Scenario::load(folder.path("Mine.mod")).unwrap()), ["3"]);
 }
 

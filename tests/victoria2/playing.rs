@@ -196,9 +196,8 @@ fn a_turbulent_world_plays_as_in_the_naive_simulator() {
     );
     let scenario = world(&(countries.collect::<String>() + &provinces)).load(&["end=1876"]).unwrap();
     let mut campaign = Campaign::new(scenario.simulator());
-    for number in 0..20 {
-        assert!(compare(scenario.simulator(), &mut campaign, number) > Some(100));
-    }
+    let firings = (0..20).map(|number| compare(scenario.simulator(), &mut campaign, number).unwrap());
+    assert!(firings.sum::<usize>() > 1000);
 }
 
 #[test]

@@ -18,6 +18,7 @@ impl Checker<'_> {
             values.push(match *parameter {
                 Parameter::Literal => continue,
                 Parameter::Of(of_type) => self.typed(value, of_type, inner),
+                Parameter::Nation if function.operation == Operation::Has => self.member_id(value, setting),
                 Parameter::Nation => self.nation_id(value, setting),
                 Parameter::Anything => self.expr(value, inner).map(|(expr, of_type)| {
                     gives = Some(of_type);

@@ -111,6 +111,16 @@ impl Checker<'_> {
         Some(id)
     }
 
+    /// The same, but a set may also hold entities of other kinds, such as provinces.
+    pub(super) fn member_id(&mut self, expr: &ast::Expr, setting: Setting) -> Option<Expr> {
+        let id = self.typed(expr, Type::String, setting)?;
+        if !id.as_constant().is_some_and(|id| (1..self.world.entities.len()).contains(&Symbol::from_value(id).index()))
+        {
+            self.known_nation(&id, Diagnostic::error);
+        }
+        Some(id)
+    }
+
     fn known_nation(&mut self, id: &Expr, severity: fn(&'static str, String) -> Diagnostic) {
         let Some(name) = id.as_constant().map(|symbol| self.world.text(Symbol::from_value(symbol))) else { return };
         if self.world.find_nation(name).is_none() {

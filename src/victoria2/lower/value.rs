@@ -102,6 +102,7 @@ impl<'a> Lowerer<'a> {
             _ => word.truth().is_none(),
         };
         let any_name = forms.iter().filter_map(named).find(|(_, word)| word.truth().is_none());
+        let any_name = any_name.filter(|_| !matches!(forms.first(), Some(Takes::Number | Takes::Truth)));
         if let Some((class, word)) = forms.iter().filter_map(named).find(suits).or(any_name) {
             self.undefined(class, word);
             return Refusal::Undefined;
