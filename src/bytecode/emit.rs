@@ -170,11 +170,11 @@ impl<'m> Emitter<'m> {
 
     fn short_circuit(&mut self, parts: &[Term], decisive: bool, ops: &mut Vec<Op>) {
         let (mut exits, mut parts): (Vec<usize>, Vec<&Term>) = (Vec::new(), parts.iter().collect());
-        if self.is_traced {
-            // The part that decides is all that has to be watched, so the cheap ones get the first chance.
+        // The part that decides is all that has to be run, or watched, so the cheap ones get the first chance.
+        if self.is_traced || parts.iter().any(|part| part.contains(&|term| matches!(term, Term::Over(..)))) {
             parts.sort_by_cached_key(|part| part.cost());
-            ops.push(Op::Open);
         }
+        ops.extend(self.is_traced.then_some(Op::Open));
         for (index, part) in parts.into_iter().enumerate() {
             if index > 0 {
                 exits.push(ops.len());

@@ -3,10 +3,12 @@
 //! A clause of flags and dates is a *gate*. While one is shut the pair sleeps, and the ups and downs of the numbers
 //! that it compares cost nothing. A clock that only one entity can run exists for that entity alone.
 
+use foldhash::HashSet;
+
 use super::logic::{Atom, Clause, Literal, Signature, SignatureBuilder, clauses, judge, leaves};
 use super::watch::{Edge, Listeners, ListenersBuilder};
 use crate::bytecode::{Column, Home, Meaning, Program, Store, Term, Test, Writer};
-use crate::model::{EventId, KindId, Symbol, Type};
+use crate::model::{EventId, KindId, Statement, StatementKind, Symbol, Type, VariableId};
 
 /// An event that names more than one entity in this many gets a clock for every entity.
 const FEW: usize = 8;
@@ -71,7 +73,7 @@ struct Draft<'p> {
 
 impl Plan {
     pub fn new(program: &Program, kind: KindId) -> Self {
-        let (planner, mut builder) = (Planner { program, kind }, ListenersBuilder::new(&program.layout, kind));
+        let (planner, mut builder) = (Planner::new(program, kind), ListenersBuilder::new(&program.layout, kind));
         let (mut clocks, mut residues, mut table) = (Vec::new(), Vec::new(), 0);
         for (event, code) in (0..).map(EventId).zip(&program.events) {
             let Some((draft, residue)) = planner.draft(event) else { continue };
@@ -102,9 +104,23 @@ impl Plan {
 struct Planner<'p> {
     program: &'p Program,
     kind: KindId,
+    /// The variables that the monthly rules assign.
+    ruled: HashSet<VariableId>,
 }
 
 impl<'p> Planner<'p> {
+    fn new(program: &'p Program, kind: KindId) -> Self {
+        let mut ruled = HashSet::default();
+        for rule in &program.model.rules {
+            Statement::walk(&rule.body, &mut |statement| {
+                if let StatementKind::Assign(variable, _) = statement.kind {
+                    ruled.insert(variable);
+                }
+            });
+        }
+        Self { program, kind, ruled }
+    }
+
     fn draft(&self, event: EventId) -> Option<(Draft<'p>, Residue)> {
         let trigger = self.program.triggers[event.index()].as_ref()?;
         if self.program.model.event(event).kind != self.kind {
@@ -120,6 +136,12 @@ impl<'p> Planner<'p> {
         let owners = owners.or_else(|| self.few(trigger.condition.named_ids()?));
         let owners = owners.map_or(vec![None], |owners| owners.into_iter().map(Some).collect());
 
+        if self.program.is_traced() {
+            // A trace settles on whichever failing part lasts, where a bit would flip at every change.
+            let count = clauses.len();
+            clauses.retain(|clause| !clause.iter().any(|&(atom, _)| self.is_fickle(atom)));
+            exact &= clauses.len() == count;
+        }
         let whens = || trigger.factors.iter().map(|(when, _)| when);
         let mut builder = SignatureBuilder::new(whens());
         // A traced recipe watches its factors only while they matter, so bits that cannot replace it are wasted.
@@ -182,6 +204,15 @@ impl<'p> Planner<'p> {
                 info.writer != Writer::Nothing && self.program.model.world.variable(variable).of_type == Type::Number
             }
             meaning => meaning == Meaning::Month,
+        }
+    }
+
+    /// Whether an atom is apt to change again and again.
+    fn is_fickle(&self, atom: Atom) -> bool {
+        let Atom::Test(test) = atom else { return false };
+        match self.program.layout.info(self.kind_of(test.of_world), test.column).meaning {
+            Meaning::Variable(variable) if !test.of_world => self.is_restless(test) || self.ruled.contains(&variable),
+            meaning => matches!(meaning, Meaning::Shared(_) | Meaning::Month),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::value::Purpose;
-use crate::model::{Aggregate, Binary, Expr, ExprKind};
+use crate::model::{Aggregate, Binary, Expr, ExprKind, Target};
 use crate::victoria2::fields::Field::{self, Exists, Location, Owner, Pops, Provinces, StateMates, States};
 use crate::victoria2::formula::*;
 use crate::victoria2::read::syntax::Entry;
@@ -72,6 +72,12 @@ impl Route {
             body = match (leg.quantity, only.and_then(named_in).cloned()) {
                 (Quantity::The, _) => within(kind, &leg.target, [guarded(condition, body)]),
                 (_, Some(id)) => within(kind, id, [guarded(condition, body)]),
+                (Quantity::Random, _)
+                    if let Some(of_owner) =
+                        condition.as_ref().and_then(about_the_owner).filter(|_| is_over(Provinces)) =>
+                {
+                    when(of_owner, [visit(kind, Some(leg.target.clone()), true, Some(lowerer.site()), body)])
+                }
                 (Quantity::Random, _) => {
                     // A lot is drawn only among those from which the rest of the route can be finished.
                     let rest =
@@ -90,6 +96,12 @@ fn guarded(condition: Option<Expr>, body: Deeds) -> Deeds {
         Some(condition) => when(condition, [body]),
         None => body,
     }
+}
+
+/// The format has no `if`, so authors ask a question of a country through each of its provinces. Once is enough.
+fn about_the_owner(condition: &Expr) -> Option<&Expr> {
+    let ExprKind::Within(Target::Named(_, id), question) = &condition.kind else { return None };
+    matches!(id.kind, ExprKind::Variable(it) if it == Owner.id()).then_some(question)
 }
 
 /// The one entity for which a condition can hold, if it names it outright.
