@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use super::list::List;
+use super::list::{List, warm};
 use super::pairs::{Dial, Flip, Pairs};
 use super::state::State;
 use super::tracker::{Passage, Tracker};
@@ -45,6 +45,8 @@ pub struct Truths<'s> {
     start: (Vigil, Vec<Flip>),
     passages: List<Passage>,
     crossings: List<Crossing>,
+    /// The bits that follow the flags which have changed, and whether they are now to be set.
+    flagged: List<(Flip, bool)>,
 }
 
 impl<'s> Truths<'s> {
@@ -71,6 +73,7 @@ impl<'s> Truths<'s> {
             vigil,
             passages: List::default(),
             crossings: List::default(),
+            flagged: List::default(),
         }
     }
 
@@ -127,18 +130,25 @@ impl<'s> Truths<'s> {
     }
 
     #[inline(never)]
-    fn hear_of_flags(&self, state: &State, pairs: &mut Pairs, now: u32) {
+    fn hear_of_flags(&mut self, state: &State, pairs: &mut Pairs, now: u32) {
         for &(entity, flag) in &state.changes.flags.0 {
             let (is_on, member) = (state.store.flags.get(entity, flag), entity.0.wrapping_sub(self.entities.start));
-            for &(Edge { clock, mask }, wanted) in self.listeners.of_flag(flag) {
+            let edges = self.listeners.of_flag(flag);
+            let mut flagged = self.flagged.tail(edges.len());
+            for &(Edge { clock, mask }, wanted) in edges {
                 let dial = &pairs.dials[clock as usize];
-                if dial.members().contains(&member) {
-                    // A flag may have been set and unset again, so the bits are compared, not just flipped.
-                    let ticket = dial.ticket(clock, member);
-                    let mask = (pairs.all[ticket.pair as usize].bits ^ (mask * u32::from(is_on == wanted))) & mask;
-                    pairs.flip_with_care(Flip { ticket, mask }, now);
-                }
+                flagged.offer(
+                    (Flip { ticket: dial.ticket(clock, member), mask }, is_on == wanted),
+                    dial.members().contains(&member),
+                );
             }
+        }
+        let flagged = self.flagged.drain();
+        warm(flagged.iter().map(|(flip, _)| pairs.all[flip.ticket.pair as usize].bits));
+        for &(Flip { ticket, mask }, holds) in flagged {
+            // A flag may have been set and unset again, so the bits are compared, not just flipped.
+            let mask = (pairs.all[ticket.pair as usize].bits ^ (mask * u32::from(holds))) & mask;
+            pairs.flip_with_care(Flip { ticket, mask }, now);
         }
     }
 

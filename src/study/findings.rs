@@ -7,7 +7,7 @@ use petgraph::graphmap::DiGraphMap;
 use serde::Serialize;
 
 use super::catalog::{Catalog, EventInfo, Timing};
-use super::counter::REPEAT_MONTHS;
+use super::spread::REPEAT_MONTHS;
 use super::tally::{EntityTally, EventTally, Tally};
 use crate::sim::HAZARD_UNIT;
 use crate::source::{Position, count_of, grouped, list_of, number};

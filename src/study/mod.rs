@@ -13,6 +13,7 @@ mod links;
 mod odds;
 mod pairing;
 mod shard;
+mod spread;
 mod stats;
 mod tally;
 mod trial;

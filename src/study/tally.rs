@@ -1,7 +1,5 @@
 //! The raw sums over some campaigns.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::batch::Sample;
@@ -64,13 +62,19 @@ impl EventTally {
         self.senders.extend(&other.senders);
         self.senders.sort_unstable();
         self.senders.dedup();
-        let mut entities: BTreeMap<u32, EntityTally> = self.entities.drain(..).collect();
-        for (entity, other) in &other.entities {
-            let own = entities.entry(*entity).or_default();
-            (own.campaigns, own.firings) = (own.campaigns + other.campaigns, own.firings + other.firings);
-            own.repeats += other.repeats;
-        }
-        self.entities.extend(entities);
+        self.add_entities(other.entities.iter().copied());
+    }
+
+    pub fn add_entities(&mut self, counts: impl Iterator<Item = (u32, EntityTally)>) {
+        self.entities.extend(counts);
+        self.entities.sort_by_key(|entry| entry.0);
+        self.entities.dedup_by(|(entity, other), (first, own)| {
+            if entity == first {
+                (own.campaigns, own.firings) = (own.campaigns + other.campaigns, own.firings + other.firings);
+                own.repeats += other.repeats;
+            }
+            entity == first
+        });
     }
 }
 

@@ -10,7 +10,7 @@ use super::reading::{Reading, beyond};
 use crate::source::Error;
 
 /// How far a knob is turned to find its slopes. Less than this, and the difference drowns in noise.
-const NUDGE: f64 = 0.4;
+pub const NUDGE: f64 = 0.4;
 const LONGEST_STEP: f64 = 1.2;
 /// No knob goes further than 4,096 times either way.
 const REACH: f64 = 12.0 * std::f64::consts::LN_2;
@@ -60,7 +60,7 @@ impl<'b> Search<'b> {
         (noisiest / PRECISION).powi(2).clamp(2000.0, MOST_PRECISE_CAMPAIGNS)
     }
 
-    pub fn zones(&self) -> Vec<[f64; 2]> {
+    fn zones(&self) -> Vec<[f64; 2]> {
         let campaigns = self.campaigns_needed().max(self.evidence);
         self.readings.iter().map(|reading| reading.zone(reading.noise / campaigns.sqrt())).collect()
     }

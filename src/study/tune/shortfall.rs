@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::bench::Bench;
 use super::influence::{self, Influence};
 use super::reading::beyond;
-use super::search::Search;
+use super::search::{NUDGE, Search};
 use crate::model::Measure;
 use crate::source::{Error, list_of, percent};
 use crate::study::catalog::GoalInfo;
@@ -67,17 +67,19 @@ pub fn explain(bench: &Bench, values: &[f64], search: Option<&Search>, trial: &T
     Ok(shortfalls)
 }
 
-/// The goals that are near the edge of their zones, or past it, and would get worse if this one got better.
+/// The goals that a step towards this one would carry out of their ranges, or further out.
 fn rivals(search: &Search, goal: usize, trial: &Trial) -> Option<String> {
-    let zones = search.zones();
-    let strain = |goal: usize| beyond(search.readings[goal].value, zones[goal].map(|end| end / 2.0));
+    let miss = |goal: usize, shift: f64| beyond(search.readings[goal].value + shift, search.readings[goal].range);
     let opposes = |&other: &usize| {
-        let pulls = search.slopes.iter().filter(|slopes| slopes[goal].abs() > SLIGHT && slopes[other].abs() > SLIGHT);
-        let mut pulls = pulls.map(|slopes| slopes[goal] * strain(goal) * slopes[other] * strain(other));
-        strain(other).abs() > 0.01 && pulls.any(|agreement| agreement < 0.0)
+        search.slopes.iter().filter(|slopes| slopes[goal].abs() > SLIGHT && slopes[other].abs() > SLIGHT).any(
+            |slopes| {
+                let step = (-search.readings[goal].value / slopes[goal]).clamp(-NUDGE, NUDGE);
+                other != goal && miss(other, slopes[other] * step).abs() > miss(other, 0.0).abs()
+            },
+        )
     };
     let names: Vec<String> =
-        (0..zones.len()).filter(opposes).map(|other| format!("\"{}\"", trial.goals[other].name)).collect();
+        (0..search.readings.len()).filter(opposes).map(|other| format!("\"{}\"", trial.goals[other].name)).collect();
     (!names.is_empty()).then(|| format!("It is pulled against by {}.", list_of(names, "and")))
 }
 
