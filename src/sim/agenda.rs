@@ -104,15 +104,17 @@ pub struct Agenda {
     pub firings: u64,
     /// Room for the running totals of an event's weights.
     pub totals: Vec<f64>,
-    /// The latest day on which an event that comes once a day was fired, and those that happened on it.
-    today: (Option<(Month, u8)>, HashSet<(Symbol, EventId)>),
+    /// The latest day on which an event that comes once a day was fired.
+    today: Option<(Month, u8)>,
+    /// Those that happened on that day.
+    admitted: HashSet<(Symbol, EventId)>,
 }
 
 impl Agenda {
     pub fn reset(&mut self, program: &Program) {
         self.queue.clear();
         self.delayed.clear();
-        self.today.0 = None;
+        self.today = None;
         (self.sent, self.firings) = (0, 0);
         for (index, action) in (0..).zip(&program.model.actions) {
             if let Some(month) = program.model.calendar.turn(action.date.month) {
@@ -131,10 +133,10 @@ impl Agenda {
     #[inline(never)]
     pub fn is_first_today(&mut self, date: Date, entity: Symbol, event: EventId) -> bool {
         let day = (date.month, date.day());
-        if self.today.0.replace(day) != Some(day) {
-            self.today.1.clear();
+        if self.today.replace(day) != Some(day) {
+            self.admitted.clear();
         }
-        self.today.1.insert((entity, event))
+        self.admitted.insert((entity, event))
     }
 
     #[inline(always)]

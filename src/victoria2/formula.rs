@@ -42,7 +42,7 @@ pub trait Formula: Sized {
     }
 
     /// Whether an entity-valued formula names anyone.
-    fn is_someone(self) -> Expr {
+    fn names_someone(self) -> Expr {
         self.differs(NOBODY)
     }
 

@@ -61,7 +61,11 @@ impl Kit {
 /// Does the same to the country in scope and to `other`, each with the id of the opposite one.
 pub fn mutually(other: impl Formula, deeds: impl Fn(Field) -> Deeds) -> Deeds {
     let both = [deeds(Peer), within(NATION, Peer, [deeds(Me)])];
-    steps([set(Peer, other), set(Me, ID), when(Peer.is_someone().and(Peer.differs(Me)).and(Me.is_someone()), both)])
+    steps([
+        set(Peer, other),
+        set(Me, ID),
+        when(Peer.names_someone().and(Peer.differs(Me)).and(Me.names_someone()), both),
+    ])
 }
 
 /// Makes the province in scope a core of a country, or no longer one.
@@ -103,7 +107,7 @@ impl Routines {
         let cede = cede(&vanish(&free, &isolate));
         let hand_over = |condition: Expr| -> Routine {
             let provinces = each(PROVINCE, Provinces, condition, [call(&cede, Heir)]);
-            steps([set(Heir, Other), when(Heir.is_someone().and(Heir.differs(ID)), [provinces])]).into()
+            steps([set(Heir, Other), when(Heir.names_someone().and(Heir.differs(ID)), [provinces])]).into()
         };
         let annex = hand_over(true.expr());
         Self {
@@ -164,7 +168,7 @@ fn cede(vanish: &Deeds) -> Routine {
         clear(StateMates),
         set(Owner, Taker),
         set(Controller, Taker),
-        update(Owned, Taker.is_someone()),
+        update(Owned, Taker.names_someone()),
         update(Colonial, is_colony),
         each(PROVINCE, RegionMates, Owner.equals(Taker), join),
         within(NATION, Taker, gain),
@@ -248,7 +252,7 @@ fn change_tag(slots: &Slots, annex: &Routine, free: &Routine) -> Routine {
         call(annex, Heir),
         set(Ai, true),
     ];
-    when(all_of([Exists.expr(), Other.is_someone(), Other.differs(ID)]), change).into()
+    when(all_of([Exists.expr(), Other.names_someone(), Other.differs(ID)]), change).into()
 }
 
 /// Puts in power a party of the ideology `Other`. If none is active, the positions of the last one stay.

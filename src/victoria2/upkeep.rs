@@ -168,7 +168,7 @@ impl Upkeep<'_> {
             countries(true, ranking),
             // Only a great power keeps a sphere, and it is in none.
             countries(
-                SphereOwner.is_someone().and(GreatPower.or(not(GreatPower.of(SphereOwner)))),
+                SphereOwner.names_someone().and(GreatPower.or(not(GreatPower.of(SphereOwner)))),
                 [set(SphereOwner, NOBODY)],
             ),
         ])

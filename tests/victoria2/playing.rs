@@ -84,6 +84,16 @@ fn decisions_are_taken_while_the_ai_is_willing() {
 }
 
 #[test]
+fn a_decision_reaches_a_dead_tag_only_if_it_asks_for_one() {
+    for (limit, is_reached) in [("tag = REL", false), ("tag = REL exists = no", true)] {
+        let folder = world(&event(1, "tag = AAA REL = { has_country_flag = seen }", ""));
+        let effect = format!("any_country = {{ limit = {{ {limit} }} set_country_flag = seen }}");
+        folder.write("decisions/all.txt", format!("political_decisions = {{ look = {{ effect = {{ {effect} }} }} }}"));
+        assert_eq!(firings(&load(&folder, "1836-03", &[])).contains(&"1836-02 AAA 1".into()), is_reached);
+    }
+}
+
+#[test]
 fn odds_match_the_closed_form_of_each_law() {
     let mtth = "fire_only_once = yes mean_time_to_happen = { months = 48 modifier = { factor = 0.5 has_country_flag = proud } }";
     let folder = world(&format!(

@@ -91,6 +91,15 @@ impl Route {
     }
 }
 
+/// A decision that looks for a country which does not exist would be taken every month if it could never reach one.
+fn asks_for_the_dead(condition: &Entry) -> bool {
+    match condition.name() {
+        "exists" => condition.word().is_some_and(|word| word.text == "no"),
+        "limit" | "and" | "or" => condition.entries().iter().any(asks_for_the_dead),
+        _ => false,
+    }
+}
+
 fn guarded(condition: Option<Expr>, body: Deeds) -> Deeds {
     match condition {
         Some(condition) => when(condition, [body]),
@@ -119,7 +128,7 @@ fn named_in(condition: &Expr) -> Option<&Expr> {
 fn ask(legs: &[Leg], condition: Expr, all: Aggregate) -> Expr {
     legs.iter().rev().fold(condition, |condition, Leg { quantity, to, target }| match quantity {
         Quantity::The if target.as_constant().is_some_and(|id| id != 0.0) => condition.at(to.kind(), target),
-        Quantity::The => ID.is_someone().and(condition).at(to.kind(), target),
+        Quantity::The => ID.names_someone().and(condition).at(to.kind(), target),
         Quantity::All => target.fold(all, condition),
         Quantity::Any | Quantity::Random => target.any(condition),
     })
@@ -147,7 +156,9 @@ impl Lowerer<'_> {
         let value = match (key.class, entry.name().strip_suffix("_strata")) {
             (Some(_), _) => self.key_value(key, &entry.key, purpose),
             (None, Some(strata)) => self.stage.world.symbol(strata).expr(),
-            (None, None) if entry.name() == "any_country" => self.other_countries(from, purpose, &mut route.prelude),
+            (None, None) if entry.name() == "any_country" => {
+                self.other_countries(entry, from, purpose, &mut route.prelude)
+            }
             (None, None) => NOBODY.expr(),
         };
         route.filter = filter.map(|filter| filter(value.clone()));
@@ -157,7 +168,7 @@ impl Lowerer<'_> {
     }
 
     /// Which tags `any_country` covers.
-    fn other_countries(&self, from: Scope, purpose: Purpose, prelude: &mut Deeds) -> Expr {
+    fn other_countries(&self, entry: &Entry, from: Scope, purpose: Purpose, prelude: &mut Deeds) -> Expr {
         let reads = |reading: &str| !self.context.is_decision && self.kit.assumptions.reads("any_country", reading);
         if purpose == Purpose::Asking {
             return Exists.expr();
@@ -165,7 +176,11 @@ impl Lowerer<'_> {
         *prelude = set(Field::Me, if from == Scope::Country { ID.expr() } else { self.context.this_country() });
         match () {
             () if reads("all_tags") => true.expr(),
-            () if reads("all_other_tags") => ID.differs(Field::Me),
+            () if reads("all_other_tags")
+                || (self.context.is_decision && entry.all("limit").any(asks_for_the_dead)) =>
+            {
+                ID.differs(Field::Me)
+            }
             () => Exists.and(ID.differs(Field::Me)),
         }
     }

@@ -100,7 +100,7 @@ static ROWS: &[Row<Test>] = &[
     row("is_cultural_union", Country, TRUTH, Asks(|_| union_of(PrimaryCulture).equals(ID))),
     row("is_cultural_union", Country, &[Theirs(PrimaryCulture)], Asks(|g| union_of(g.x).equals(ID))),
     row("this_culture_union", Country, COUNTRY, Asks(|g| union_of(PrimaryCulture).equals(g.x))),
-    row("culture_has_union_tag", Country, TRUTH, Asks(|_| union_of(PrimaryCulture).is_someone())),
+    row("culture_has_union_tag", Country, TRUTH, Asks(|_| union_of(PrimaryCulture).names_someone())),
 
     // Its land.
     row("owns", Country, LAND, Asks(|g| Owner.in_province(g.x).equals(ID))),
@@ -126,7 +126,7 @@ static ROWS: &[Row<Test>] = &[
     row("vassal_of", Country, COUNTRY, Equals(Overlord)),
     row("substate_of", Country, COUNTRY, Asks(|g| IsSubstate.and(Overlord.equals(g.x)))),
     row("is_our_vassal", Country, COUNTRY, IsTheirs(Overlord)),
-    row("is_vassal is_subject", Country, TRUTH, Asks(|_| Overlord.is_someone())),
+    row("is_vassal is_subject", Country, TRUTH, Asks(|_| Overlord.names_someone())),
     row("is_independant", Country, TRUTH, Asks(|_| Overlord.equals(NOBODY))),
     row("is_substate", Country, TRUTH, Is(IsSubstate)),
     row("num_of_vassals", Country, NUMBER, Asks(|g| Subjects.count().at_least(g.x))),
@@ -134,7 +134,7 @@ static ROWS: &[Row<Test>] = &[
     row("num_of_vassals_no_substates", Country, NUMBER, Asks(|g| Subjects.sum(not(IsSubstate)).at_least(g.x))),
     row("in_sphere", Country, COUNTRY, Equals(SphereOwner)),
     row("is_sphere_leader_of", Country, COUNTRY, IsTheirs(SphereOwner)),
-    row("part_of_sphere", Country, TRUTH, Asks(|_| SphereOwner.is_someone())),
+    row("part_of_sphere", Country, TRUTH, Asks(|_| SphereOwner.names_someone())),
 
     // Provinces.
     row("province_id", Province, LAND, Asks(|g| ID.equals(g.x))),
@@ -210,7 +210,7 @@ static ROWS: &[Row<Test>] = &[
     row("pop_majority_religion", Country, A_RELIGION, Asks(|g| MainReligion.in_province(Capital).equals(g.x))).on(On::Pops),
     row("has_pop_religion", Province, A_RELIGION, Holds(Religions)).on(On::Pops),
     row("is_culture_group", Pop, A_GROUP, Asks(|g| Group.at(CULTURE, PopCulture).equals(g.x))).on(On::Pops),
-    row("culture_has_union_tag", Pop, TRUTH, Asks(|_| union_of(PopCulture).is_someone())).on(On::Pops),
+    row("culture_has_union_tag", Pop, TRUTH, Asks(|_| union_of(PopCulture).names_someone())).on(On::Pops),
     row("is_primary_culture", Pop, TRUTH, Asks(|_| PrimaryCulture.of(landlord()).equals(PopCulture))).on(On::Pops),
     row("is_primary_culture", Pop, A_CULTURE, Equals(PopCulture)).on(On::Pops),
     row("is_primary_culture", Province, TRUTH, Asks(|_| PrimaryCulture.of(Owner).equals(MainCulture))).on(On::Pops),
