@@ -30,7 +30,7 @@ topics! {
     Pops "pops" "pops stay as history has them, and all grow alike",
     Rank "rank" "countries are ranked each January by prestige and land",
     Revolts "revolts" "revolts stand still",
-    Skipped "skipped" "an effect that cannot be read does nothing",
+    Skipped "skipped" "an effect that cannot be read does nothing, and a condition that cannot be read fails",
     Terrain "terrain" "a province has only the terrain that its history names",
     Tick "tick" "triggers are looked at once a month",
     Unrest "unrest" "militancy wanders from year to year, and consciousness grows",

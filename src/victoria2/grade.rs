@@ -1,6 +1,8 @@
 //! How far each event's odds can be trusted.
 //!
 //! An event is no better than what sends it, or than whatever writes a flag, a variable or a modifier that it reads.
+//! A block passes on only where every sender or writer is blocked, or one slip would silence a third of a mod through
+//! the flags that everything shares. Where others remain, the event rests on the assumption `skipped`.
 
 use std::collections::BTreeMap;
 
@@ -43,15 +45,25 @@ pub fn grade(uses: &[Uses]) -> (Vec<Grade>, Topics) {
         *state = (own.topics, own.blocked.as_ref());
         own.skips.then(|| state.0.add(Topic::Skipped));
     }
-    let mut pending: Vec<usize> = (0..uses.len()).collect();
+    // By node: how many of its senders, or of a mark's writers, are not blocked.
+    let mut feeders = vec![0; heirs.len()];
+    heirs[..uses.len()].iter().flatten().for_each(|&heir| feeders[heir] += 1);
+    let mut pending: Vec<usize> = (0..uses.len()).filter(|&node| states[node].1.is_some()).collect();
     while let Some(node) = pending.pop() {
-        let (topics, blocked) = states[node];
+        let is_a_mark = node >= uses.len();
         for &heir in &heirs[node] {
-            let state = &mut states[heir];
-            let is_newly_blocked = state.1.is_none() && blocked.is_some();
-            state.1 = state.1.or(blocked);
-            pending.extend((state.0.absorb(topics) || is_newly_blocked).then_some(heir));
+            feeders[heir] -= usize::from(!is_a_mark);
+            states[heir].0.add(Topic::Skipped);
+            if states[heir].1.is_none() && (is_a_mark || feeders[heir] == 0) {
+                states[heir].1 = states[node].1;
+                pending.push(heir);
+            }
         }
+    }
+    pending.extend(0..heirs.len());
+    while let Some(node) = pending.pop() {
+        let topics = states[node].0;
+        pending.extend(heirs[node].iter().filter(|&&heir| states[heir].0.absorb(topics)));
     }
     let mut all = Topics::default();
     let grades = states[..uses.len()].iter().map(|&(topics, blocked)| {

@@ -39,6 +39,16 @@ fn a_grade_passes_down_sends_and_flags() {
 }
 
 #[test]
+fn a_block_does_not_pass_through_a_flag_that_others_write_too() {
+    let events = [
+        slow(1, "odd = 3", "set_global_flag = x"),
+        slow(2, "", "set_global_flag = x"),
+        slow(3, "has_global_flag = x", ""),
+    ];
+    assert_eq!(grades(&load(&world(&events.concat()), "1837", &[])), ["odd at 1", "exact", "skipped"]);
+}
+
+#[test]
 fn borders_are_assumed_only_without_the_bitmap() {
     let folder = world(&slow(1, "neighbour = BBB", ""));
     assert_eq!(grades(&load(&folder, "1837", &[])), ["exact"]);
