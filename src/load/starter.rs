@@ -8,6 +8,7 @@ use super::reader::Reader;
 use super::{Options, load, values};
 use crate::model::{KindId, Model};
 use crate::source::{Diagnostic, Error, write_atomically};
+use crate::victoria2::{self, Assumptions};
 
 const STARTER: [(&str, &str); 4] = [
     ("events/harvest.events", include_str!("starter/harvest.events")),
@@ -19,7 +20,7 @@ const STARTER: [(&str, &str); 4] = [
 /// Makes `folder` a mod with a scenario, and returns the files written. It never replaces a file.
 ///
 /// A folder with no scripts gets a small working mod. One with scripts gets a `mod.toml` and a `scenario.toml` that
-/// spell out what would otherwise be assumed.
+/// spell out what would otherwise be assumed. A Victoria 2 mod gets only the scenario.
 pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let refuse = |message: String, help: &str| Error::from(Diagnostic::error("init", message).help(help));
     if folder.is_file() {
@@ -32,14 +33,16 @@ pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         ));
     }
     let has_manifest = child(folder, MANIFEST).is_some();
-    let files: Vec<(&str, String)> =
-        if has_manifest || !files_in(folder, usize::MAX, "events", &mut Reader::default()).is_empty() {
-            let model = load(folder, &Options::default())?.model;
-            let manifest = (!has_manifest).then(|| (MANIFEST, manifest(folder, &model)));
-            manifest.into_iter().chain([(SCENARIO, scenario(&model))]).collect()
-        } else {
-            STARTER.iter().map(|&(name, text)| (name, text.to_owned())).collect()
-        };
+    let files: Vec<(&str, String)> = if !has_manifest && victoria2::folder_of(folder).is_some() {
+        let base = "# If the mod leaves files to the game, say where that is: base = \"C:/Games/Victoria 2\"";
+        vec![(SCENARIO, format!("mods = [\".\"]\n{base}\n\n[assumptions]\n{}", Assumptions::template()))]
+    } else if has_manifest || !files_in(folder, usize::MAX, "events", &mut Reader::default()).is_empty() {
+        let model = load(folder, &Options::default())?.model;
+        let manifest = (!has_manifest).then(|| (MANIFEST, manifest(folder, &model)));
+        manifest.into_iter().chain([(SCENARIO, scenario(&model))]).collect()
+    } else {
+        STARTER.iter().map(|&(name, text)| (name, text.to_owned())).collect()
+    };
 
     let paths: Vec<PathBuf> = files.iter().map(|file| folder.join(file.0)).collect();
     if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {

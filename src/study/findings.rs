@@ -136,7 +136,7 @@ fn loops(catalog: &Catalog, tally: &Tally) -> (Vec<Finding>, Vec<bool>) {
             cycle.join(" -> "),
             number(rate)
         );
-        let help = "Unless it is meant to come round, check the id in each `fireEvent`, or give one of them a limit.";
+        let help = "Unless it is meant to come round, check which event each one fires, or give one of them a limit.";
         findings.push(Finding { cycle, rate: Some(rate), ..Finding::new(Fault::Loop, first, message, help) });
     }
     findings.sort_by(|a, b| a.event.cmp(&b.event));
@@ -172,7 +172,11 @@ fn spam(event: &EventInfo, sums: &EventTally, catalog: &Catalog, tally: &Tally) 
          more for one nation, mostly within {REPEAT_MONTHS} months of the time before.",
         event.id, catalog.entities[entity as usize],
     );
-    let help = "Give it an `eventRepetitionLimit`, or have it add a modifier that its `eligibility` rules out.";
+    // Only a game's own scripts are graded, and their words are not portent's.
+    let help = match event.standing {
+        Some(_) => "Have it fire only once, or set a flag or a modifier that its trigger rules out.",
+        None => "Give it an `eventRepetitionLimit`, or have it add a modifier that its `eligibility` rules out.",
+    };
     Some(Finding {
         rate: Some(rate),
         assumed: event.rests_on.clone(),

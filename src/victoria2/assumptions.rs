@@ -1,5 +1,7 @@
 //! What stands in for the parts of the game that are not played, and the rules that sources dispute.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 
 use super::vocabulary::fixed_values;
@@ -125,6 +127,14 @@ impl Default for Assumptions {
 }
 
 impl Assumptions {
+    /// Every default, as the lines of a scenario's `[assumptions]`.
+    pub fn template() -> String {
+        let numbers = Self::default().numbers.into_iter().map(|(name, (value, _))| format!("{name} = {value}\n"));
+        let rules =
+            RULES.iter().map(|(name, all)| format!("{name} = \"{}\" # or {}\n", all[0], list_of(&all[1..], "or")));
+        rules.chain(numbers.collect::<BTreeSet<_>>()).collect()
+    }
+
     /// Whether a name is meant as one of these, even if it is misspelt after its point.
     pub fn covers(&self, name: &str) -> bool {
         self.rules.contains_key(name)

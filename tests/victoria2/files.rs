@@ -83,3 +83,15 @@ fn numbers_and_clauses_keep_their_places() {
     let clauses: Vec<&str> = event.eligibility.parts().iter().map(|clause| text(clause.span)).collect();
     assert_eq!(clauses, ["tag = AAA", "NOT = { owner = { war = yes } }"]);
 }
+
+#[test]
+fn init_adds_only_a_scenario_and_that_changes_nothing() {
+    let folder = world(&event(1, "war = yes", ""));
+    std::fs::remove_file(folder.path("scenario.toml")).ok();
+    let play = || firings(&folder.load(&["end=1850"]).unwrap());
+    let before = play();
+    assert_eq!(portent::init(&folder.path("")).unwrap(), [folder.path("scenario.toml")]);
+    assert!(folder.read("scenario.toml").contains("\nwar.outbreak = 0.01\n"));
+    assert!(!before.is_empty());
+    assert_eq!(play(), before);
+}
