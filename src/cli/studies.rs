@@ -148,7 +148,7 @@ pub fn tune(args: &args::Tune) -> Outcome {
     match (args.write, tuning.met && !tuning.changes.is_empty()) {
         (true, true) => tuning.write(simulator).map(|()| say(&format!("\nWrote {changes}.\n")))?,
         (true, false) => say("\nNothing was written.\n"),
-        (false, true) => say(&format!("\nNothing was written. Add --write to put this into the scripts.\n")),
+        (false, true) => say("\nNothing was written. Add --write to put this into the scripts.\n"),
         (false, false) => {}
     }
     if wished.is_some() && !model.goals.is_empty() {

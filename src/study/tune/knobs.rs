@@ -32,6 +32,9 @@ impl Knob {
         };
         let refuse = |problem: &str| Diagnostic::error("goal", format!("`{}` {problem}", definition.id));
         let (written, unit, span) = number.ok_or_else(|| refuse("has no `mtth` to tune").at(definition.span))?;
+        if span.start == span.end {
+            return Err(refuse("has no written number to tune").at(span).help("write one in, and tune that"));
+        }
         if written <= 0.0 || written.is_infinite() {
             return Err(refuse(&format!("cannot be tuned from {written}"))
                 .at(span)

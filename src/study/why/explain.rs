@@ -254,7 +254,7 @@ impl Explainer<'_> {
     }
 
     fn pace(&self, mtth: &Mtth) -> Pace {
-        let (eligible, rate) = (self.survey.eligible_months() as f64, self.model.law.rate());
+        let (eligible, rate) = (self.survey.eligible_months() as f64, self.model.law.rate_for(self.event.kind));
         let hazard =
             if eligible > 0.0 { self.survey.hazard as f64 * HAZARD_UNIT / eligible } else { rate / mtth.months() };
         // Only a mean time of zero is a certainty, however near to 1 the chance comes.

@@ -129,7 +129,7 @@ impl<'a> Surveyor<'a> {
         Self {
             id,
             event,
-            rate: model.law.rate(),
+            rate: model.law.rate_for(event.kind),
             clauses,
             entities: members.filter(|&entity| nation.or(clauses.owner).is_none_or(|only| only == entity)).collect(),
             nation,
