@@ -1,7 +1,7 @@
 //! The compiler, and the machines that evaluate what it emits.
 //!
-//! A model's expressions are lowered to [`Term`]s over flat storage, then emitted as [`Op`]s for one entity at a time
-//! or [`LaneOp`]s for many at once. Statements become [`Step`]s, which the simulator carries out.
+//! A model's expressions are lowered to `Term`s over flat storage, then emitted as `Op`s for one entity at a time
+//! or `LaneOp`s for many at once. Statements become `Step`s, which the simulator carries out.
 
 mod compile;
 mod dice;
