@@ -1,6 +1,7 @@
 //! How events, decisions, hooks and the disputed rules play out.
 
 use portent::sim::Campaign;
+use portent::study::{Sample, Why};
 use portent::{Options, Scenario};
 
 use crate::compare::compare;
@@ -245,4 +246,14 @@ fn tuning_rewrites_a_written_time_and_refuses_a_weight_that_is_only_implied() {
     let months = tuned("1").unwrap();
     assert!((20.0..=35.0).contains(&months), "{months}");
     assert_eq!(folder.read("events/main.txt"), script.replace("900", &months.to_string()));
+}
+
+#[test]
+fn why_will_not_look_for_a_province_event_in_one_nation() {
+    let scenario =
+        load(&world("province_event = { id = 1 mean_time_to_happen = { months = 2 } option = { } }"), "1837", &[]);
+    let sample = Sample { nation: scenario.model().world.find_nation("AAA"), ..Sample::of(5) };
+    let refusal = Why::measure(scenario.simulator(), scenario.model().find_event("1").unwrap(), &sample).unwrap_err();
+    assert!(refusal.to_string().contains("happens to provinces"));
+    assert!(scenario.why("1", 5).is_ok());
 }

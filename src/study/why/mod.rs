@@ -16,9 +16,9 @@ pub use answer::{
 use super::links::Links;
 use super::tally::Tally;
 use super::{Chronicle, Sample};
-use crate::model::{EventId, Model};
+use crate::model::{EventId, KindId, Model};
 use crate::sim::Simulator;
-use crate::source::Error;
+use crate::source::{Diagnostic, Error};
 use clauses::Clauses;
 use explain::Explainer;
 use survey::Survey;
@@ -97,6 +97,10 @@ impl Inquiry<'_> {
     fn explain(&mut self, id: EventId, sample: &Sample) -> Result<(Explanation, Vec<EventId>), Error> {
         let model = self.simulator.model();
         let event = model.event(id);
+        if sample.nation.is_some() && event.kind != KindId::NATION {
+            let diagnostic = Diagnostic::error("nation", format!("`{}` happens to provinces, not nations", event.id));
+            return Err(model.error(diagnostic.at(event.span).help("ask about it without `--nation`")));
+        }
         let clauses = Clauses::new(event, model);
         let probed = Simulator::new(Model { probes: clauses.probes.clone(), ..model.clone() });
         let (survey, tally) =
