@@ -18,19 +18,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use dates::parse as parse_date;
-pub use mods::is_journal;
+pub use mods::{MANIFEST, SCENARIO, child, has_extension, is_journal, is_named, list_files};
 pub use starter::init;
 
 use crate::journal::Journal;
 use crate::model::Model;
 use crate::script::{self, Checker};
-use crate::source::{Diagnostic, Error};
+use crate::source::{Diagnostic, Drafts, Error};
 use crate::victoria2::Parts;
 use reader::Reader;
 use settings::Settings;
-
-/// The parser and the checker recurse as deep as a script may nest, which is more than every thread's stack holds.
-const STACK_NEEDED: usize = 16 << 20;
 
 /// How to read a scenario.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +44,8 @@ pub struct Options {
     pub questions: Vec<String>,
     /// The nation that the questions are about.
     pub nation: Option<String>,
+    /// Scripts and TOML files that an editor has not saved yet.
+    pub drafts: Drafts,
 }
 
 /// A model, and what is doubtful about it.
@@ -58,8 +57,8 @@ pub struct Loaded {
 
 /// Reads a scenario, a mod's folder or a single script.
 pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
-    stacker::maybe_grow(STACK_NEEDED, STACK_NEEDED, || {
-        let mut reader = Reader::default();
+    script::on_deep_stack(|| {
+        let mut reader = Reader { drafts: options.drafts.clone(), ..Reader::default() };
         let model = build(path, options, &mut reader).filter(|_| !reader.diagnostics.has_errors());
         let (sources, mut diagnostics) = (Arc::new(reader.sources), reader.diagnostics.into_sorted());
         match model {

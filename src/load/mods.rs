@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::reader::{Reader, Toml};
 use super::schema::{ModFile, ScenarioFile};
 use crate::script::{self, ast::Script};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Diagnostics};
 use crate::victoria2;
 
 pub const MANIFEST: &str = "mod.toml";
@@ -144,7 +144,7 @@ fn here(folder: &Path) -> &Path {
 }
 
 /// Names are matched whatever their case, as on Windows, so a mod loads the same everywhere.
-fn is_named(path: &Path, name: &str) -> bool {
+pub fn is_named(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|actual| actual.eq_ignore_ascii_case(name))
 }
 
@@ -155,6 +155,14 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 pub fn child(folder: &Path, name: &str) -> Option<PathBuf> {
     let entries = here(folder).read_dir().ok()?.flatten();
     entries.map(|entry| folder.join(entry.file_name())).filter(|path| is_named(path, name)).max()
+}
+
+/// The files with an extension, at most `depth` below a folder, in the order that a mod's are read.
+pub fn list_files(folder: &Path, depth: usize, extension: &str, diagnostics: &mut Diagnostics) -> Vec<PathBuf> {
+    let mut reader = Reader::default();
+    let files = files_in(folder, depth, extension, &mut reader);
+    diagnostics.extend(reader.diagnostics.into_sorted());
+    files
 }
 
 /// Leaves out hidden files, such as the `._` ones that macOS puts in archives.
@@ -172,6 +180,7 @@ pub fn files_in(folder: &Path, depth: usize, extension: &str, reader: &mut Reade
             Err(error) => reader.diagnostics.push(Diagnostic::error("unreadable", error.to_string())),
         }
     }
+    files.extend(reader.drafts.new_in(folder, depth).filter(|path| has_extension(path, extension)));
     files.sort_by_cached_key(|path| path.to_string_lossy().replace('\\', "/"));
     files
 }

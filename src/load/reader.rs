@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use crate::source::{Diagnostic, Diagnostics, FileId, Sources, Span};
+use crate::source::{Diagnostic, Diagnostics, Drafts, FileId, Sources, Span};
 
 #[derive(Default)]
 pub struct Reader {
@@ -13,6 +13,7 @@ pub struct Reader {
     pub diagnostics: Diagnostics,
     /// The folder that files are named from in results.
     pub root: PathBuf,
+    pub drafts: Drafts,
 }
 
 /// A TOML file's content.
@@ -36,6 +37,9 @@ impl Reader {
 
     pub fn text(&mut self, path: &Path) -> Option<FileId> {
         let name = path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace('\\', "/");
+        if let Some(text) = self.drafts.get(path) {
+            return Some(self.sources.add(path, name, text.to_owned()));
+        }
         self.sources.read(path, name).map_or_else(|diagnostic| self.fail(diagnostic), Some)
     }
 

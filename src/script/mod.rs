@@ -4,9 +4,15 @@ pub mod ast;
 mod check;
 mod infer;
 mod parse;
-mod vocabulary;
+pub mod vocabulary;
 
 pub use check::{Checker, Localization, Setting};
 pub use infer::Inference;
-pub use parse::{expression, script, statements};
+pub use parse::{Bracket, Kind, Token, expression, script, statements, tokens};
 pub use vocabulary::{is_name, is_reserved};
+
+/// The parser and the checker recurse as deep as a script may nest, which is more than every thread's stack holds.
+pub(crate) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    const STACK_NEEDED: usize = 16 << 20;
+    stacker::maybe_grow(STACK_NEEDED, STACK_NEEDED, work)
+}

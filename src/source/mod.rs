@@ -1,6 +1,7 @@
 //! Files, positions in them, and the messages that point at those positions.
 
 mod diagnostic;
+mod drafts;
 mod error;
 mod files;
 mod render;
@@ -8,8 +9,9 @@ mod text;
 mod write;
 
 pub use diagnostic::{Details, Diagnostic, Diagnostics, Severity, nearest};
+pub use drafts::Drafts;
 pub use error::Error;
 pub use files::{FileId, MAX_FILE_BYTES, Position, SourceFile, Sources, Span};
 pub use render::render;
 pub use text::{count_of, excerpt, grouped, list_of, number, percent, printable};
-pub use write::write_atomically;
+pub use write::{edited, write_atomically};

@@ -10,6 +10,12 @@ mod statement;
 use super::ast::{Expr, Script, Statement};
 use crate::source::{Diagnostics, Sources, Span};
 use input::Input;
+pub use lex::{Bracket, Kind, Token};
+
+/// The tokens and the comments of a text, however broken it is. Brackets are not paired.
+pub fn tokens(sources: &Sources, span: Span) -> (Vec<Token>, Vec<Span>) {
+    lex::tokens(&sources.file(span.file).text, span, &mut Diagnostics::default())
+}
 
 /// A whole script.
 pub fn script(sources: &Sources, span: Span, diagnostics: &mut Diagnostics) -> Script {

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
-
 use super::Adjustment;
-use crate::source::{Diagnostic, FileId, SourceFile, Sources, Span, write_atomically};
+use crate::source::{Diagnostic, FileId, SourceFile, Sources, Span, edited, write_atomically};
 
 /// Whether a span holds just a number, which can be replaced.
 pub fn check(span: Span, sources: &Sources) -> Result<(), Diagnostic> {
@@ -38,13 +36,16 @@ pub fn lines(span: Span, value: f64, sources: &Sources) -> Option<[String; 2]> {
 
 /// Changes every file, or none.
 pub fn write(changes: &[Adjustment], sources: &Sources) -> Result<(), Diagnostic> {
-    let mut edits: BTreeMap<FileId, Vec<(Span, f64)>> = BTreeMap::new();
+    let mut edits: BTreeMap<FileId, Vec<(Span, String)>> = BTreeMap::new();
     for change in changes {
         check(change.span, sources)?;
-        edits.entry(change.span.file).or_default().extend(literal(change.span, sources).map(|span| (span, change.to)));
+        edits
+            .entry(change.span.file)
+            .or_default()
+            .extend(literal(change.span, sources).map(|span| (span, change.to.to_string())));
     }
     let edited =
-        |(file, edits): (FileId, Vec<(Span, f64)>)| Ok((sources.file(file), edited(sources.file(file), edits)?));
+        |(file, edits): (FileId, Vec<(Span, String)>)| Ok((sources.file(file), edited(sources.file(file), edits)?));
     commit(&edits.into_iter().map(edited).collect::<Result<Vec<_>, Diagnostic>>()?)
 }
 
@@ -55,32 +56,4 @@ fn commit(files: &[(&SourceFile, Vec<u8>)]) -> Result<(), Diagnostic> {
         out.write_all(bytes).and_then(|()| out.flush())?;
         commit(rest).map_err(|problem| std::io::Error::other(problem.message.clone()))
     })
-}
-
-fn edited(file: &SourceFile, mut edits: Vec<(Span, f64)>) -> Result<Vec<u8>, Diagnostic> {
-    let refuse = |problem: String| {
-        Diagnostic::error("unwritable", format!("{} {problem}, so nothing was written", file.path.display()))
-    };
-    let mut bytes = std::fs::read(&file.path).map_err(|error| refuse(format!("cannot be read ({error})")))?;
-    let encoding = file.encoding.filter(|encoding| encoding.decode(&bytes).0 == file.text);
-    let encoding =
-        encoding.ok_or_else(|| refuse("has changed since it was read".into()).help("run `portent tune` again"))?;
-    let mark = Encoding::for_bom(&bytes).map_or(0, |(_, length)| length);
-    // From the back, so that the offsets of those still to come stay true.
-    edits.sort_by_key(|edit| std::cmp::Reverse(edit.0));
-    for (span, value) in edits {
-        let [start, end] =
-            [span.start, span.end].map(|offset| mark + encode(&file.text[..offset as usize], encoding).len());
-        bytes.splice(start..end, encode(&value.to_string(), encoding));
-    }
-    Ok(bytes)
-}
-
-/// encoding_rs reads UTF-16, but does not write it.
-fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
-    match encoding {
-        _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        _ if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        _ => encoding.encode(text).0.into_owned(),
-    }
 }
