@@ -3,6 +3,7 @@
 mod dates;
 mod experiment;
 mod journals;
+mod json_schema;
 mod localization;
 mod mods;
 mod reader;
@@ -18,6 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use dates::parse as parse_date;
+pub use json_schema::json_schemas;
 pub use mods::{MANIFEST, SCENARIO, child, has_extension, is_journal, is_named, list_files};
 pub use starter::init;
 

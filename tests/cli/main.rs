@@ -7,6 +7,7 @@ mod journals;
 mod limits;
 mod output;
 mod refusals;
+mod schemas;
 mod slips;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,0 +1,94 @@
+//! JSON Schemas of the TOML files, by which editors complete and check them.
+
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::Value;
+
+use super::schema::{ModFile, ScenarioFile};
+use crate::model::Law;
+
+/// The schemas of a scenario and of a mod.toml, each as the name and the text of a file.
+pub fn json_schemas() -> [(&'static str, String); 2] {
+    [("scenario.json", text_of::<ScenarioFile>()), ("mod.json", text_of::<ModFile>())]
+}
+
+/// In draft 7, the latest that editors of TOML all know.
+fn text_of<T: JsonSchema>() -> String {
+    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    let schema = settings.with_transform(RecursiveTransform(forbid_null)).into_generator().into_root_schema_for::<T>();
+    format!("{:#}\n", schema.as_value())
+}
+
+/// TOML has no null: what is optional is left out.
+fn forbid_null(schema: &mut Schema) {
+    if let Some(Value::Array(values)) = schema.get_mut("enum") {
+        values.retain(|value| !value.is_null());
+    }
+    if let Some(Value::Array(types)) = schema.get_mut("type") {
+        types.retain(|name| name != "null");
+    }
+    if let Some([only]) = schema.get("type").and_then(Value::as_array).map(Vec::as_slice) {
+        schema.insert("type".into(), only.clone());
+    }
+}
+
+/// Declares types that only stand for a schema.
+macro_rules! forms {
+    ($($name:ident = $schema:tt;)*) => {$(
+        pub enum $name {}
+
+        impl JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!($schema)
+            }
+        }
+    )*};
+}
+
+forms! {
+    Anything = { "type": "object" };
+    Date = {
+        "type": ["integer", "string"],
+        "pattern": r"^\s*-?\d{1,5}(\s*[-./]\s*\d{1,2}){0,2}([Tt ].*)?\s*$",
+        "examples": [1836, "1836-04", "1836-04-30"]
+    };
+    Seed = { "type": ["integer", "string"], "minimum": 0, "pattern": r"^\d+$" };
+    LawName = { "type": "string", "enum": (Law::ALL.map(Law::name)) };
+    OptionName = { "type": ["integer", "string"], "minimum": 1 };
+    Variables = {
+        "type": "object",
+        "additionalProperties": {
+            "description": "The default, which fixes the type: a number, true or false, text, or a list of nations. \
+                To keep a number in range: { default = 30, min = 0, max = 100 }",
+            "type": ["number", "boolean", "string", "array", "object"],
+            "items": { "type": "string" },
+            "properties": {
+                "default": starting_value("The value that it starts with."),
+                "min": { "description": "No assignment takes it lower.", "type": "number" },
+                "max": { "description": "No assignment takes it higher.", "type": "number" }
+            },
+            "additionalProperties": false
+        }
+    };
+    Nation = {
+        "type": "object",
+        "properties": {
+            "exists": { "description": "False if a script is to bring the nation into play.", "type": "boolean" },
+            "modifiers": starting_value("The modifiers that the nation starts with, as in [\"atWar\"].")
+        },
+        "additionalProperties": starting_value("What this variable starts at for the nation.")
+    };
+}
+
+fn starting_value(description: &str) -> Schema {
+    json_schema!({
+        "description": description,
+        "type": ["number", "boolean", "string", "array"],
+        "items": { "type": "string" }
+    })
+}
