@@ -91,6 +91,8 @@ fields! {
         Overseas "is overseas" Boolean,
         Buildings "buildings" Set,
         Pops "own pops" Set,
+        /// Those that an effect has given another type.
+        Retrained "retrained pops" Set,
         Cultures "cultures" Set,
         Religions "religions" Set,
         PopTypes "pop_types" Set,

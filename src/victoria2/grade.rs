@@ -1,12 +1,12 @@
 //! How far each event's odds can be trusted.
 //!
 //! An event is no better than what sends it, or than whatever writes a flag, a variable or a modifier that it reads.
-//! A block passes on only where every sender or writer is blocked, or one slip would silence a third of a mod through
-//! the flags that everything shares. Where others remain, the event rests on the assumption `skipped`.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 
-use super::assumptions::{Topic, Topics};
+use foldhash::HashMap;
+
+use super::assumptions::Topics;
 use super::mentions::Mark;
 use crate::model::{EventId, Grade};
 use crate::source::Span;
@@ -17,8 +17,6 @@ pub struct Uses {
     pub topics: Topics,
     /// The first condition that could not be read.
     pub blocked: Option<(String, Span)>,
-    /// An effect could not be read.
-    pub skips: bool,
     pub reads: Vec<(Mark, String)>,
     pub writes: Vec<(Mark, String)>,
     pub sends: Vec<EventId>,
@@ -28,7 +26,7 @@ pub struct Uses {
 /// grade for each, and every assumption that any rests on.
 pub fn grade(uses: &[Uses]) -> (Vec<Grade>, Topics) {
     // The nodes of a graph: first the definitions, then the marks.
-    let mut marks: BTreeMap<&(Mark, String), usize> = BTreeMap::new();
+    let mut marks: HashMap<&(Mark, String), usize> = HashMap::default();
     let mut heirs: Vec<Vec<usize>> =
         uses.iter().map(|uses| uses.sends.iter().map(|sent| sent.index()).collect()).collect();
     for (node, own) in uses.iter().enumerate() {
@@ -41,29 +39,17 @@ pub fn grade(uses: &[Uses]) -> (Vec<Grade>, Topics) {
         }
     }
     let mut states: Vec<(Topics, Option<&(String, Span)>)> = vec![Default::default(); heirs.len()];
-    for (state, own) in states.iter_mut().zip(uses) {
-        *state = (own.topics, own.blocked.as_ref());
-        own.skips.then(|| state.0.add(Topic::Skipped));
-    }
-    // By node: how many of its senders, or of a mark's writers, are not blocked.
-    let mut feeders = vec![0; heirs.len()];
-    heirs[..uses.len()].iter().flatten().for_each(|&heir| feeders[heir] += 1);
-    let mut pending: Vec<usize> = (0..uses.len()).filter(|&node| states[node].1.is_some()).collect();
-    while let Some(node) = pending.pop() {
-        let is_a_mark = node >= uses.len();
+    states.iter_mut().zip(uses).for_each(|(state, own)| *state = (own.topics, own.blocked.as_ref()));
+    let mut pending: VecDeque<usize> = (0..uses.len()).collect();
+    while let Some(node) = pending.pop_front() {
+        let (topics, blocked) = states[node];
         for &heir in &heirs[node] {
-            feeders[heir] -= usize::from(!is_a_mark);
-            states[heir].0.add(Topic::Skipped);
-            if states[heir].1.is_none() && (is_a_mark || feeders[heir] == 0) {
-                states[heir].1 = states[node].1;
-                pending.push(heir);
+            let state = &mut states[heir];
+            if state.0.absorb(topics) || (state.1.is_none() && blocked.is_some()) {
+                state.1 = state.1.or(blocked);
+                pending.push_back(heir);
             }
         }
-    }
-    pending.extend(0..heirs.len());
-    while let Some(node) = pending.pop() {
-        let topics = states[node].0;
-        pending.extend(heirs[node].iter().filter(|&&heir| states[heir].0.absorb(topics)));
     }
     let mut all = Topics::default();
     let grades = states[..uses.len()].iter().map(|&(topics, blocked)| {

@@ -23,6 +23,8 @@ pub struct Slots {
     pub seats: IndexMap<String, (Symbol, VariableId)>,
     /// The mod's own variables, by name.
     pub counters: IndexMap<String, VariableId>,
+    /// A fort, a naval base and a railway.
+    pub buildings: [Symbol; 3],
     pub election: ModifierId,
     pub defeat: ModifierId,
 }

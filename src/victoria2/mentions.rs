@@ -15,6 +15,7 @@ pub enum Mark {
     ProvinceFlag,
     Variable,
     Modifier,
+    Invention,
 }
 
 /// Each kind of flag, with the word for it in its keys.

@@ -9,6 +9,7 @@ mod fields;
 mod formula;
 mod grade;
 mod hooks;
+mod inventions;
 mod kit;
 mod lower;
 mod mentions;
@@ -142,11 +143,13 @@ impl Mods {
             })
             .unzip();
         let hooks = Hooks::lower(&on_actions, &outlines, &mut lowerer, &mut uses);
+        let inventing = inventions::lower(&mut lowerer, &mut uses);
         uses.push(uses_of_the_game(&of_the_game, &lowerer));
         let actions = take_preludes(preludes, &outlines, calendar, &mut lowerer);
 
         let body =
-            Upkeep { stage: &mut stage, kit: &kit, catalog: &catalog, hooks: &hooks, start: calendar.start }.rule();
+            Upkeep { stage: &mut stage, kit: &kit, catalog: &catalog, hooks: &hooks, inventing, start: calendar.start }
+                .rule();
         let (grades, topics) = grade::grade(&uses);
         events.iter_mut().zip(grades).for_each(|(event, grade)| event.grade = Some(grade));
         let rules = vec![Rule { kind: KindId::WORLD, body }];

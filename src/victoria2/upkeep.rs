@@ -16,8 +16,8 @@ use crate::model::{Expr, ExprKind, Month, StatementKind, Type, Unit};
 
 /// How much of last year's militancy, above or below the mean, is left this year.
 const MILITANCY_KEPT: f64 = 0.6;
-/// A great power has to be passed by this much to lose its place, so that near ties do not swap every year.
-const INCUMBENCY: f64 = 1.25;
+/// Land settles a tie of scores, however little it otherwise counts for.
+const TIE_BREAK: f64 = 1e-6;
 /// Consciousness and the wish for reform grow from this year, whenever a campaign starts.
 const EPOCH: f64 = 1836.0;
 
@@ -26,6 +26,8 @@ pub struct Upkeep<'u> {
     pub kit: &'u Kit,
     pub catalog: &'u Catalog,
     pub hooks: &'u Hooks,
+    /// A year's inventing, for the country in scope.
+    pub inventing: Deeds,
     pub start: Month,
 }
 
@@ -38,6 +40,7 @@ impl Upkeep<'_> {
             each(NATION, Renamed, Exists, [set(Successor, ID), exclude(Renamed, ID)]),
             self.ideologies(),
             when(is_january().and(Started), [self.growth(), self.modifiers()]),
+            self.unrest(),
             when(is_january().or(not(Started)), [self.trends(), self.technology(), self.rank()]),
             update(Started, true),
             self.war(),
@@ -93,19 +96,23 @@ impl Upkeep<'_> {
     fn growth(&self) -> Deeds {
         let schooling = either(Civilized, self.number("literacy.growth"), self.number("literacy.uncivilized_growth"));
         let most = self.number("literacy.most");
-        // This much noise keeps the spread the same from year to year.
-        let noise = self.number("unrest.spread") * libm::sqrt(1.0 - MILITANCY_KEPT * MILITANCY_KEPT);
-        let pull = self.number("unrest.militancy") * (1.0 - MILITANCY_KEPT);
         let each_country = [
             when(Literacy.below(most), [set(Literacy, Literacy.plus(schooling).capped_at(most))]),
             add(Plurality, self.number("politics.plurality_growth")),
             add(Money, Size.times(self.number("economy.income"))),
-            set(
-                Militancy,
-                Militancy.times(MILITANCY_KEPT).plus(pull).plus(ExprKind::Normal(site("militancy")).times(noise)),
-            ),
         ];
         steps([set(Growth, Growth.times(1.0 + self.number("pops.growth"))), countries(true, each_country)])
+    }
+
+    fn unrest(&self) -> Deeds {
+        let months = self.number("unrest.months").round().max(1.0);
+        let kept = libm::pow(MILITANCY_KEPT, months / 12.0);
+        // This much noise keeps the spread the same from step to step.
+        let noise =
+            ExprKind::Normal(site("militancy")).times(self.number("unrest.spread") * libm::sqrt(1.0 - kept * kept));
+        let step =
+            set(Militancy, Militancy.times(kept).plus(self.number("unrest.militancy") * (1.0 - kept)).plus(noise));
+        when(Started.and(now().minus(1.0).modulo(months).equals(0.0)), [countries(true, [step])])
     }
 
     /// A year's worth of the prestige and infamy that modifiers give each month.
@@ -132,13 +139,15 @@ impl Upkeep<'_> {
             when(TechYear.below(year).and(YEAR.at_least(year)), grants)
         });
         let westernised = when(Started.and(TechYear.equals(0.0)), [self.hooks.draw("on_civilize")]);
-        countries(Civilized, [westernised, steps(news), set(TechYear, YEAR)])
+        countries(Civilized, [westernised, steps(news), set(TechYear, YEAR), std::mem::take(&mut self.inventing)])
     }
 
     fn rank(&self) -> Deeds {
         let seats = self.catalog.constant("great_nations_count", 8.0);
         let industry = self.years_played().times(self.number("rank.industry_growth"));
-        let score = Prestige.plus(MilitaryScore).plus(IndustrialScore).times(either(GreatPower, INCUMBENCY, 1.0));
+        let land = MilitaryScore.plus(IndustrialScore).times(self.number("rank.land")).plus(Size.times(TIE_BREAK));
+        // Without a lead to make up, near ties would swap every year.
+        let score = Prestige.plus(land).times(either(GreatPower, 1.0 + self.number("rank.lead"), 1.0));
         let scoring = [
             update(MilitaryScore, Size.times(either(Civilized, 1.0, self.number("rank.uncivilized_strength")))),
             update(IndustrialScore, Size.times(Civilized).times(industry)),

@@ -57,6 +57,7 @@ fn a_countrys_own_state() {
          accepted_culture = lower | accepted_culture = upper
          religion = sun | religion = moon
          is_culture_group = hill BBB = { is_culture_group = THIS } | is_culture_group = DDD
+         culture_group = hill | culture_group = shore
          DDD = { is_cultural_union = yes } | is_cultural_union = yes
          UNI = { is_cultural_union = THIS } | DDD = { is_cultural_union = THIS }
          this_culture_union = UNI | this_culture_union = DDD
@@ -84,6 +85,7 @@ fn land() {
          5 = { empty = yes } | 5 = { owner = { always = yes } }
          4 = { owner = { tag = BBB } } | 4 = { has_country_flag = proud }
          1 = { region = west region = rim } | 2 = { region = rim }
+         2 = { trade_goods_in_state = wool } | 3 = { trade_goods_in_state = wool }
          3 = { state_id = 4 } | 3 = { state_id = 2 }
          7 = { is_colonial = yes } | 1 = { is_colonial = yes }
          1 = { is_slave = yes } | 3 = { is_slave = yes }
@@ -143,7 +145,9 @@ fn what_is_assumed() {
          tory = 75 upper_house = { ideology = whig value = 0.25 } | whig = 26
          pop_majority_ideology = tory | pop_majority_ideology = whig
          average_militancy = 2 1 = { literacy = 0.4 } | average_consciousness = 3
-         invention = shuttle | invention = morse
+         NOT = { invention = shuttle } | invention = morse
+         stronger_army_than = BBB | BBB = { stronger_army_than = THIS }
+         has_factories = no can_build_fort_in_capital = { in_whole_capital_state = yes } | big_producer = wool
          2 = { terrain = hills } | 1 = { terrain = hills }
          any_pop = { type = lords strata = rich is_accepted_culture = yes } | any_pop = { type = lords culture = upper }
          any_pop = { has_pop_religion = moon location = { province_id = 3 } } | 3 = { is_primary_culture = yes }

@@ -40,7 +40,8 @@ fn a_countrys_own_state() {
          primary_culture = DDD | primary_culture = sandy
          add_accepted_culture = odd remove_accepted_culture = lower | accepted_culture = odd NOT = { accepted_culture = lower }
          BBB = { add_accepted_culture = union } | BBB = { accepted_culture = upper NOT = { accepted_culture = sandy } }
-         activate_technology = wires | wires = 1 invention = morse
+         activate_technology = wires | wires = 1
+         activate_invention = morse | invention = morse
          political_reform = many social_reform = alms | votes = many care = alms
          economic_reform = barter military_reform = mob votes = many | mint = barter drill = mob votes = many
          remove_random_economic_reforms = 2 | mint = barter drill = ranks
@@ -58,6 +59,9 @@ fn land_changes_hands() {
          add_core = 5 remove_core = 4 | 5 = { is_core = AAA } NOT = { is_core = 4 }
          5 = { add_core = THIS } 3 = { remove_core = REL } | is_core = 5 NOT = { REL = { is_core = 3 } }
          1 = { trade_goods = salt life_rating = 5 is_slave = no } | 1 = { trade_goods = salt life_rating = 35 is_slave = no }
+         1 = { fort = 1 infrastructure = 2 naval_base = -6 } | 1 = { has_building = fort has_building = railroad NOT = { has_building = naval_base } }
+         lords = { pop_type = herders } | 1 = { has_pop_type = herders NOT = { has_pop_type = lords } }
+         3 = { any_pop = { pop_type = lords } } | 3 = { has_pop_type = lords NOT = { has_pop_type = herders } }
          3 = { secede_province = BBB } | NOT = { number_of_states = 3 } BBB = { num_of_cities = 2 NOT = { number_of_states = 2 } }
          2 = { secede_province = REL } | exists = REL REL = { capital = 2 } neighbour = REL 3 = { is_overseas = yes }
          1 = { secede_province = QQQ } | 1 = { empty = yes } number_of_states = 3 NOT = { capital = 1 capital = 7 }
@@ -90,6 +94,7 @@ fn ties() {
          neutrality = yes | NOT = { num_of_allies = 1 num_of_vassals = 1 is_sphere_leader_of = BBB }
          war = { target = DDD } | war = yes DDD = { war_with = AAA war_countries = { tag = AAA } }
          war = { target = DDD } end_war = DDD | war = no truce_with = DDD
+         war = { attacker_goal = { casus_belli = help } call_ally = yes } | war = yes CCC = { war = yes } BBB = { war = no }
          casus_belli = { target = BBB months = 6 } add_casus_belli = { target = DDD months = 6 } | casus_belli = BBB DDD = { casus_belli = AAA }
          4 = { change_controller = THIS } | controls = 4",
     );

@@ -3,7 +3,7 @@
 use portent::Scenario;
 use portent::model::Grade;
 
-use crate::world::{event, load, world};
+use crate::world::{event, firings, load, world};
 
 fn grades(scenario: &Scenario) -> Vec<String> {
     let model = scenario.model();
@@ -39,13 +39,32 @@ fn a_grade_passes_down_sends_and_flags() {
 }
 
 #[test]
-fn a_block_does_not_pass_through_a_flag_that_others_write_too() {
+fn a_block_passes_through_a_flag_that_others_write_too() {
     let events = [
         slow(1, "odd = 3", "set_global_flag = x"),
         slow(2, "", "set_global_flag = x"),
         slow(3, "has_global_flag = x", ""),
     ];
-    assert_eq!(grades(&load(&world(&events.concat()), "1837", &[])), ["odd at 1", "exact", "skipped"]);
+    assert_eq!(grades(&load(&world(&events.concat()), "1837", &[])), ["odd at 1", "exact", "odd at 1"]);
+}
+
+#[test]
+fn a_slip_is_read_as_project_alice_reads_it_and_blocks_nothing() {
+    let triggers =
+        ["vassal = yes", "presitge = 999", "prestige = lots", "civilized = yeah", "civilized = nah", "owns = { 4 }"];
+    let events: String = (1..).zip(triggers).map(|(id, it)| event(id, &format!("tag = AAA {it}"), "")).collect();
+    let scenario = load(&world(&events), "1836-02", &[]);
+    assert_eq!(grades(&scenario), ["slips tick"; 6]);
+    assert_eq!(firings(&scenario), [1, 2, 3, 4, 6].map(|id| format!("1836-01 AAA {id}")));
+    assert_eq!(scenario.warnings().len(), 6);
+    assert_eq!(scenario.warnings()[0].help.as_deref(), Some("did you mean `is_vassal`?"));
+}
+
+#[test]
+fn an_invention_passes_on_what_its_limit_rests_on() {
+    let folder = world(&(slow(1, "shuttle = 1", "") + &slow(2, "invention = morse", "")));
+    folder.write("inventions/all.txt", "shuttle = { limit = { war = no } }\nmorse = { limit = { odd = 1 } }");
+    assert_eq!(grades(&load(&folder, "1837", &[])), ["inventions war", "odd at 2"]);
 }
 
 #[test]

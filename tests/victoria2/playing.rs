@@ -86,11 +86,15 @@ fn decisions_are_taken_while_the_ai_is_willing() {
 
 #[test]
 fn a_decision_reaches_a_dead_tag_only_if_it_asks_for_one() {
-    for (limit, is_reached) in [("tag = REL", false), ("tag = REL exists = no", true)] {
+    let cases = [("", "all_tags", false), ("exists = no", "all_other_tags", true), ("exists = no", "living", false)];
+    for (limit, reading, is_reached) in cases {
         let folder = world(&event(1, "tag = AAA REL = { has_country_flag = seen }", ""));
-        let effect = format!("any_country = {{ limit = {{ {limit} }} set_country_flag = seen }}");
+        let effect = format!("any_country = {{ limit = {{ tag = REL {limit} }} set_country_flag = seen }}");
         folder.write("decisions/all.txt", format!("political_decisions = {{ look = {{ effect = {{ {effect} }} }} }}"));
-        assert_eq!(firings(&load(&folder, "1836-03", &[])).contains(&"1836-02 AAA 1".into()), is_reached);
+        assert_eq!(
+            firings(&load(&folder, "1836-03", &[&format!("any_country={reading}")])).contains(&"1836-02 AAA 1".into()),
+            is_reached
+        );
     }
 }
 
@@ -143,6 +147,40 @@ fn the_share_of_months_at_war_follows_the_assumption() {
     let folder = world("country_event = { id = 1 trigger = { tag = AAA war = yes } }");
     let months = rate(&load(&folder, "1936", &["war.outbreak=0.1", "war.peace=0.3"]), "1", 30);
     assert!((months / 1200.0 - 0.25).abs() < 0.02, "{months}");
+}
+
+#[test]
+fn peace_with_every_enemy_ends_an_assumed_war_too() {
+    for (limit, months_at_war) in [("war_with = THIS", 1.0), ("war_with = THIS tag = BBB", 6.0)] {
+        let peace = format!("any_country = {{ limit = {{ {limit} }} end_war = THIS }}");
+        let events = event(1, "tag = AAA", "war = { attacker_goal = { } }")
+            + &format!("country_event = {{ id = 2 trigger = {{ tag = AAA war = yes }} option = {{ {peace} }} }}");
+        assert_eq!(rate(&load(&world(&events), "1836-08", &[]), "2", 1), months_at_war);
+    }
+}
+
+#[test]
+fn an_invention_comes_some_years_after_its_limit_holds() {
+    let folder = world(&event(1, "invention = morse", ""));
+    folder.write("inventions/all.txt", "shuttle = { limit = { looms = 1 } } morse = { limit = { shuttle = 1 } }");
+    let fired = |setting: &str| firings(&load(&folder, "1845", &[setting]));
+    assert_eq!(fired("inventions.years=2"), ["1841-01 AAA 1"]);
+    assert_eq!(fired("inventions.years=0"), ["1837-01 AAA 1"]);
+    assert!(fired("inventions.discovered=false").is_empty());
+}
+
+#[test]
+fn militancy_steps_as_often_as_is_asked() {
+    let folder = world(&event(1, "tag = AAA average_militancy = 2.001", ""));
+    let rates = ["unrest.months=12", "unrest.months=1"].map(|it| rate(&load(&folder, "1836-03", &[it]), "1", 1000));
+    assert!(rates[0] == 0.0 && (rates[1] - 0.5).abs() < 0.06, "{rates:?}");
+}
+
+#[test]
+fn rank_can_go_by_prestige_alone() {
+    let folder = world(&(event(1, "tag = BBB", "prestige = 46") + &event(2, "tag = BBB rank = 1", "")));
+    let passes = |settings: &[&str]| rate(&load(&folder, "1838", settings), "2", 1) == 1.0;
+    assert!(!passes(&["rank.lead=0"]) && !passes(&["rank.land=0"]) && passes(&["rank.lead=0", "rank.land=0"]));
 }
 
 #[test]

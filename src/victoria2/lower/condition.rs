@@ -5,10 +5,21 @@ use super::route::Route;
 use super::value::{Purpose, Refusal};
 use crate::model::{Expr, Factor};
 use crate::source::{Diagnostic, Span};
+use crate::victoria2::assumptions::Topic;
 use crate::victoria2::formula::*;
 use crate::victoria2::read::catalog::Class;
-use crate::victoria2::read::syntax::{Entry, Value};
+use crate::victoria2::read::syntax::{Entry, Value, Word};
 use crate::victoria2::vocabulary::{CONDITIONS, Given, Quantity, Row, Scope, Takes, Test};
+
+/// Shorter words than this are too often one letter from another that is meant.
+const SHORTEST_MISSPELT: usize = 6;
+
+/// Whether a word is a key without its `is_` or `has_`, or with one letter wrong.
+fn is_a_slip_for(word: &str, key: &str) -> bool {
+    let is_misspelt =
+        key.len() >= SHORTEST_MISSPELT && key.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(word, key) == 1;
+    is_misspelt || matches!(key.strip_suffix(word), Some("is_" | "has_"))
+}
 
 impl Lowerer<'_> {
     /// All of a list must hold.
@@ -32,7 +43,7 @@ impl Lowerer<'_> {
         entries.into_iter().filter_map(lower).collect()
     }
 
-    /// `None` for a stray word.
+    /// `None` for what is left out.
     fn condition(&mut self, entry: &Entry, scope: Scope) -> Option<Expr> {
         match (entry.name(), &entry.value) {
             (_, Value::Nothing) => {
@@ -49,20 +60,35 @@ impl Lowerer<'_> {
         }
         let chosen = match self.key(&CONDITIONS, entry) {
             Some(key) => self.choose(&CONDITIONS, key, entry, scope, Purpose::Asking),
-            None => Err(self.unknown_scope(entry).unwrap_or_else(|| {
-                self.unknown_key(&CONDITIONS, entry, "a condition", "so what depends on it gets no odds");
-                Refusal::Malformed
-            })),
+            None => Err(self.unknown_scope(entry).unwrap_or_else(|| self.unknown_condition(entry))),
         };
-        Some(match chosen {
-            Ok((row, takes, given)) => self.test(row, takes, given, scope),
-            Err(Refusal::Undefined) => false.expr(),
-            Err(Refusal::Malformed) => {
+        match chosen {
+            Ok((row, takes, given)) => Some(self.test(row, takes, given, scope)),
+            Err(Refusal::Undefined) => Some(false.expr()),
+            Err(Refusal::Slip(stand_in)) => {
+                self.context.uses.topics.add(Topic::Slips);
+                let value = Value::Word(Word { text: stand_in?.into(), span: entry.span });
+                self.condition(&Entry { value, ..entry.clone() }, scope)
+            }
+            Err(Refusal::Unknown) => {
                 let key = self.written(&entry.key).to_owned();
                 self.context.uses.blocked.get_or_insert((key, entry.key.span));
-                false.expr()
+                Some(false.expr())
             }
-        })
+        }
+    }
+
+    /// Project Alice leaves out a condition that it does not know. That is safe to follow only where the word is a slip
+    /// for a known one: any other may be a word of the game that the tables lack.
+    fn unknown_condition(&mut self, entry: &Entry) -> Refusal {
+        let Some(meant) = CONDITIONS.keys().find(|key| !entry.is_block() && is_a_slip_for(entry.name(), key)) else {
+            self.unknown_key(&CONDITIONS, entry, "a condition", "so what depends on it gets no odds");
+            return Refusal::Unknown;
+        };
+        let diagnostic =
+            Diagnostic::warning("unknown-key", format!("`{}` is not a condition", self.written(&entry.key)));
+        self.diagnostics.push(diagnostic.at(entry.key.span).label("it is skipped").did_you_mean(Some(meant)));
+        Refusal::Slip(None)
     }
 
     /// Warns of a block that is plainly meant for a country or a province, but names none.

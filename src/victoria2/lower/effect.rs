@@ -5,6 +5,7 @@ use super::route::Route;
 use super::value::{Purpose, Refusal};
 use crate::model::{Duration, EventId, ExprKind, KindId, StatementKind, Unit};
 use crate::source::Diagnostic;
+use crate::victoria2::assumptions::Topic;
 use crate::victoria2::fields::{Field, NATION, PROVINCE};
 use crate::victoria2::formula::*;
 use crate::victoria2::mentions::sent_id;
@@ -14,6 +15,16 @@ use crate::victoria2::vocabulary::{Act, EFFECTS, Given, Quantity, Scope};
 /// What follows a change of tag is done to the country under its new one.
 pub fn as_successor(deeds: Deeds) -> Deeds {
     if deeds.is_empty() { deeds } else { within(NATION, Field::Successor, [deeds]) }
+}
+
+/// Whether a scope makes peace between `THIS` and all its enemies. That must end an assumed war too, which has none.
+fn ends_every_war(scope: &Entry) -> bool {
+    let says =
+        |entry: &Entry, key: &str, value: &str| entry.name() == key && entry.word().is_some_and(|it| it.text == value);
+    let limits = || scope.all("limit").flat_map(Entry::entries);
+    scope.name() == "any_country"
+        && scope.entries().iter().any(|effect| says(effect, "end_war", "this"))
+        && limits().all(|limit| says(limit, "war_with", "this") || says(limit, "exists", "yes"))
 }
 
 impl Lowerer<'_> {
@@ -50,13 +61,15 @@ impl Lowerer<'_> {
                 (uses.topics, uses.blocked) = (before.0, before.1);
                 return body;
             }
-            return route.act(limit, body, self);
+            let peace = ends_every_war(entry)
+                .then(|| within(NATION, self.context.this_country(), [update(Field::AtWar, Field::Enemies.any(true))]));
+            return steps([route.act(limit, body, self), peace.unwrap_or_default()]);
         }
         let chosen = match self.key(&EFFECTS, entry) {
             Some(key) => self.choose(&EFFECTS, key, entry, scope, Purpose::Acting),
             None => Err(self.unknown_scope(entry).unwrap_or_else(|| {
                 self.unknown_key(&EFFECTS, entry, "an effect", "it is skipped");
-                Refusal::Malformed
+                Refusal::Unknown
             })),
         };
         match chosen {
@@ -68,8 +81,9 @@ impl Lowerer<'_> {
                     Route::between(scope, row.home, Quantity::All).act(None, deeds, self)
                 }
             }
-            Err(refusal) => {
-                self.context.uses.skips |= matches!(refusal, Refusal::Malformed);
+            Err(Refusal::Undefined) => Deeds::new(),
+            Err(Refusal::Slip(_) | Refusal::Unknown) => {
+                self.context.uses.topics.add(Topic::Skipped);
                 Deeds::new()
             }
         }

@@ -34,15 +34,13 @@ pub struct Context {
     /// `None` if nothing sends the event.
     from: Option<Expr>,
     is_decision: bool,
-    /// How many inventions' limits are being lowered, one within another.
-    inventions: usize,
     pub uses: Uses,
 }
 
 impl Context {
     pub fn new(name: &str, this: Expr, this_scope: Scope) -> Self {
         let name = name.to_owned();
-        Self { name, draws: 0, this, this_scope, from: None, is_decision: false, inventions: 0, uses: Uses::default() }
+        Self { name, draws: 0, this, this_scope, from: None, is_decision: false, uses: Uses::default() }
     }
 
     fn this_country(&self) -> Expr {

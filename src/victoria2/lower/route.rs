@@ -169,19 +169,17 @@ impl Lowerer<'_> {
 
     /// Which tags `any_country` covers.
     fn other_countries(&self, entry: &Entry, from: Scope, purpose: Purpose, prelude: &mut Deeds) -> Expr {
-        let reads = |reading: &str| !self.context.is_decision && self.kit.assumptions.reads("any_country", reading);
+        let reads = |reading: &str| self.kit.assumptions.reads("any_country", reading);
         if purpose == Purpose::Asking {
             return Exists.expr();
         }
         *prelude = set(Field::Me, if from == Scope::Country { ID.expr() } else { self.context.this_country() });
-        match () {
-            () if reads("all_tags") => true.expr(),
-            () if reads("all_other_tags")
-                || (self.context.is_decision && entry.all("limit").any(asks_for_the_dead)) =>
-            {
-                ID.differs(Field::Me)
-            }
-            () => Exists.and(ID.differs(Field::Me)),
+        let is_another = ID.differs(Field::Me);
+        match self.context.is_decision {
+            _ if reads("living") => Exists.and(is_another),
+            true if !entry.all("limit").any(asks_for_the_dead) => Exists.and(is_another),
+            false if reads("all_tags") => true.expr(),
+            _ => is_another,
         }
     }
 }

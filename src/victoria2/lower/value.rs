@@ -5,16 +5,12 @@ use std::borrow::Cow;
 use super::{Key, Lowerer};
 use crate::model::{Expr, Site, Symbol, Type};
 use crate::source::Diagnostic;
-use crate::victoria2::assumptions::Topic;
 use crate::victoria2::fields::{CULTURE, Field, PARTY};
 use crate::victoria2::formula::*;
 use crate::victoria2::mentions::Mark;
 use crate::victoria2::read::catalog::Class;
 use crate::victoria2::read::syntax::{Entry, Word};
 use crate::victoria2::vocabulary::{Given, Row, Scope, Table, Takes};
-
-/// Inventions that require one another are followed this far; mutually exclusive ones would never end.
-const MAX_INVENTION_DEPTH: usize = 2;
 
 /// Whether a flag, a variable or a modifier is being read or written.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,8 +23,10 @@ pub enum Purpose {
 pub enum Refusal {
     /// It names something that does not exist, so a test fails and an effect does nothing.
     Undefined,
+    /// The key is known, or is plainly a slip for one that is. A condition is read with this value, or else left out.
+    Slip(Option<&'static str>),
     /// Nobody knows what the game makes of it.
-    Malformed,
+    Unknown,
 }
 
 /// A name as the catalog has it.
@@ -83,10 +81,10 @@ impl<'a> Lowerer<'a> {
                 return Ok((row, takes, given));
             }
         }
-        Err(self.refuse(entry, &forms().map(|form| form.1).collect::<Vec<Takes>>()))
+        Err(self.refuse(entry, &forms().map(|form| form.1).collect::<Vec<Takes>>(), purpose))
     }
 
-    fn refuse(&mut self, entry: &Entry, forms: &[Takes]) -> Refusal {
+    fn refuse(&mut self, entry: &Entry, forms: &[Takes], purpose: Purpose) -> Refusal {
         let named = |takes: &Takes| match *takes {
             Takes::Fields(main, inner, number, default)
                 if default.is_some() || self.number(entry, number).is_some() =>
@@ -107,12 +105,20 @@ impl<'a> Lowerer<'a> {
             self.undefined(class, word);
             return Refusal::Undefined;
         }
-        if !self.is_misplaced(entry) {
-            let wanted = forms.first().map_or(String::new(), |&takes| described(takes));
-            let message = format!("`{}` takes {wanted}", self.written(&entry.key));
-            self.diagnostics.push(Diagnostic::warning("bad-value", message).at(entry.span));
+        if self.is_misplaced(entry) {
+            return Refusal::Unknown;
         }
-        Refusal::Malformed
+        // As in Project Alice, which goes by a truth's first letter.
+        let stand_in = entry.word().filter(|_| purpose == Purpose::Asking).and_then(|word| match forms.first()? {
+            Takes::Truth => Some(if word.text.starts_with('y') { "yes" } else { "no" }),
+            Takes::Number => Some("0"),
+            _ => None,
+        });
+        let wanted = forms.first().map_or(String::new(), |&takes| described(takes));
+        let diagnostic = Diagnostic::warning("bad-value", format!("`{}` takes {wanted}", self.written(&entry.key)));
+        let outcome = stand_in.map_or("it is skipped".into(), |value| format!("it is read as `{value}`"));
+        self.diagnostics.push(diagnostic.at(entry.span).label(outcome));
+        Refusal::Slip(stand_in)
     }
 
     pub(super) fn undefined(&mut self, class: Class, word: &Word) {
@@ -149,7 +155,7 @@ impl<'a> Lowerer<'a> {
             Takes::Name(class) => self.name(class, word)?,
             Takes::Marked(mark) => self.mark(mark, word, purpose)?,
             Takes::Known(class) => {
-                self.catalog.find(class, &word.text).map(|_| self.knowledge(class, word, purpose))?
+                self.catalog.find(class, &word.text).and_then(|_| self.knowledge(class, word, purpose))?
             }
             Takes::Switch(noun) => self.stage.global(&format!("{noun} {}", word.text), Type::Boolean).expr(),
             Takes::Seats => self.kit.slots.seats.get(word.text.as_str())?.1.expr(),
@@ -206,6 +212,7 @@ impl<'a> Lowerer<'a> {
         let place = match mark {
             Mark::CountryFlag | Mark::ProvinceFlag => self.stage.flag(name).expr(),
             Mark::GlobalFlag => self.stage.global(name, Type::Boolean).expr(),
+            Mark::Invention => self.stage.knowledge(name).expr(),
             Mark::Variable => self.kit.slots.counters.get(name)?.expr(),
             Mark::Modifier => self.name(Class::Modifier, word).map(|_| self.stage.world.modifier(name))?.expr(),
         };
@@ -214,22 +221,11 @@ impl<'a> Lowerer<'a> {
         Some(place)
     }
 
-    /// An invention is also known by whoever could discover it.
-    fn knowledge(&mut self, class: Class, word: &Word, purpose: Purpose) -> Expr {
-        let known = self.stage.knowledge(&word.text).expr();
-        let is_open = purpose == Purpose::Asking
-            && class == Class::Invention
-            && self.context.inventions < MAX_INVENTION_DEPTH
-            && self.kit.assumptions.number("inventions.discovered") != 0.0;
-        let Some(limit) = self.catalog.find(class, &word.text).and_then(|it| it.get("limit")).filter(|_| is_open)
-        else {
-            return known;
-        };
-        self.context.uses.topics.add(Topic::Inventions);
-        self.context.inventions += 1;
-        let limit = self.conditions(limit.entries(), Scope::Country);
-        self.context.inventions -= 1;
-        known.or(Field::Civilized.and(limit))
+    fn knowledge(&mut self, class: Class, word: &Word, purpose: Purpose) -> Option<Expr> {
+        match class {
+            Class::Invention => self.mark(Mark::Invention, word, purpose),
+            _ => Some(self.stage.knowledge(&word.text).expr()),
+        }
     }
 
     /// What a key itself stands for.
@@ -243,7 +239,9 @@ impl<'a> Lowerer<'a> {
                 self.provinces_of(word).into_iter().for_each(|it| self.stage.enrol(NOBODY, set, it, true));
                 set.expr()
             }
-            Some(class @ (Class::Technology | Class::Invention)) => self.knowledge(class, word, purpose),
+            Some(class @ (Class::Technology | Class::Invention)) => {
+                self.knowledge(class, word, purpose).unwrap_or(false.expr())
+            }
             Some(Class::Reform) => slots.reforms[word.text.as_str()].expr(),
             Some(Class::PartyIssue) => slots.positions[word.text.as_str()].at(PARTY, Field::RulingParty),
             Some(Class::Ideology) => slots.seats[word.text.as_str()].1.expr(),

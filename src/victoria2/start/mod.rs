@@ -16,6 +16,7 @@ use super::read::syntax::Word;
 use crate::model::{Entity, Family, Kind, KindId, ModifierId, Names, Symbol, Type, Value, Variable, VariableId, World};
 
 const BEST_RELATION: f64 = 200.0;
+const BUILDINGS: [&str; 3] = ["fort", "naval_base", "railroad"];
 
 /// A world that is being filled in, with the names by which scripts find its parts.
 pub struct Stage {
@@ -45,6 +46,8 @@ pub fn build(origins: &Origins) -> (Stage, Slots, Preludes) {
         catalog.names(Class::Culture).map(str::to_owned).collect(),
         numbered("party", history.parties.len()),
         numbered("pop", pops.len()),
+        // Only an entity can be put into a set.
+        catalog.names(Class::PopType).chain(BUILDINGS).map(str::to_owned).collect(),
     ]);
     let slots = stage.slots(origins);
     for (name, culture) in catalog.all(Class::Culture) {
@@ -60,11 +63,12 @@ pub fn build(origins: &Origins) -> (Stage, Slots, Preludes) {
 
 impl Stage {
     /// `ids` holds those of each kind after the world.
-    fn new(ids: [Vec<String>; 5]) -> Self {
+    fn new(ids: [Vec<String>; 6]) -> Self {
         let mut symbols = Names::default();
         symbols.intern("");
         let mut kinds = vec![Kind { members: 0..0, exists: None, is_passive: false }];
-        for (mut ids, exists) in ids.into_iter().zip([Some(Field::Exists), Some(Field::Owned), None, None, None]) {
+        for (mut ids, exists) in ids.into_iter().zip([Some(Field::Exists), Some(Field::Owned), None, None, None, None])
+        {
             let first = symbols.count() as u32;
             ids.sort_unstable();
             ids.iter().for_each(|id| _ = symbols.intern(id));
@@ -89,9 +93,8 @@ impl Stage {
             (name.to_owned(), (self.world.symbol(name), self.declare(share)))
         });
         let seats = seats.collect();
-        let counters = (mentions.variables.iter())
-            .map(|name| (name.clone(), self.declare(fields::blank(&format!("variable_{name}"), NATION, Type::Number))))
-            .collect();
+        let counters =
+            (mentions.variables.iter()).map(|name| (name.clone(), self.count(&format!("variable_{name}")))).collect();
         Slots {
             relation: self.ledger("relation with", BEST_RELATION),
             truce: self.ledger("truce with", f64::INFINITY),
@@ -100,6 +103,7 @@ impl Stage {
             positions,
             seats,
             counters,
+            buildings: BUILDINGS.map(|name| self.world.symbol(name)),
             election: self.world.modifier("state:election"),
             defeat: self.world.modifier("state:recently_lost_war"),
         }
@@ -117,6 +121,11 @@ impl Stage {
     fn declare(&mut self, variable: Variable) -> VariableId {
         self.world.variables.push(variable);
         VariableId::new(self.world.variables.len() - 1)
+    }
+
+    /// A new number that each country has.
+    pub fn count(&mut self, name: &str) -> VariableId {
+        self.declare(fields::blank(name, NATION, Type::Number))
     }
 
     /// The world's variable of this name.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Origins, Stage};
+use super::{BUILDINGS, Origins, Stage};
 use crate::model::Symbol;
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{Field, POP, PROVINCE};
@@ -57,7 +57,7 @@ fn apply(stage: &mut Stage, province: Symbol, entry: &Entry) -> Option<()> {
         "colonial" | "colony" => stage.put(province, Colonial, word.truth()?),
         "is_slave" => stage.put(province, Slave, word.truth()?),
         "set_province_flag" => stage.raise_flag(province, Mark::ProvinceFlag, &word.text, true),
-        key @ ("fort" | "railroad" | "naval_base") => {
+        key if BUILDINGS.contains(&key) => {
             let building = stage.world.symbol(key);
             stage.enrol(province, Buildings.id(), building, word.truth()?);
         }

@@ -79,6 +79,25 @@ fn undo_reforms(g: &Given, reforms: &[(VariableId, Symbol)]) -> Deeds {
     }))
 }
 
+/// Levels are not counted, so any rise builds one and any fall razes it.
+fn build(g: Given, building: usize) -> Deeds {
+    let levels = g.x.as_constant().unwrap_or_default();
+    if levels == 0.0 { Deeds::new() } else { enrol(Buildings, g.kit.slots.buildings[building], levels > 0.0) }
+}
+
+/// Pops themselves never change, so only their province's list of types follows.
+fn retrain(g: Given) -> Deeds {
+    let is_left = PopType.equals(Other).and(not(Retrained.in_province(Location).has(ID)));
+    let recount =
+        [include(Retrained, Peer), when(not(Pops.any(is_left)), [exclude(PopTypes, Other)]), include(PopTypes, g.x)];
+    steps([set(Peer, ID), set(Other, PopType), within(PROVINCE, Location, recount)])
+}
+
+/// A war with no target only calls others into one that is being fought. Subjects cannot refuse.
+fn call_to_arms(_: Given) -> Deeds {
+    when(Exists, [update(AtWar, true), each(NATION, Subjects, true, [update(AtWar, true)])])
+}
+
 #[rustfmt::skip]
 static ROWS: &[Row<Act>] = &[
     row("set_global_flag", Anywhere, &[Marked(Mark::GlobalFlag)], Turns(true)),
@@ -150,10 +169,14 @@ static ROWS: &[Row<Act>] = &[
     row("trade_goods", Province, &[Name(Class::Good)], Sets(Goods)),
     row("life_rating", Province, NUMBER, Adds(LifeRating)),
     row("is_slave", Province, TRUTH, Sets(Slave)),
+    row("fort", Province, NUMBER, Does(|g| build(g, 0))),
+    row("naval_base", Province, NUMBER, Does(|g| build(g, 1))),
+    row("railroad infrastructure", Province, NUMBER, Does(|g| build(g, 2))),
+    row("pop_type", Pop, &[Name(Class::PopType)], Does(retrain)).on(On::Pops),
     row("change_controller", Province, COUNTRY, Sets(Controller)).on(On::Occupation),
 
     row("war", Country, &[Fields("target", &Nation, "", Some(0.0)), Nation], Does(|g| call(&g.kit.routines.declare_war, g.x))).on(On::War),
-    row("war", Country, &[Fields("attacker_goal", &Anything, "", Some(0.0))], Does(|_| set(AtWar, Exists))).on(On::War),
+    row("war", Country, &[Fields("attacker_goal", &Anything, "", Some(0.0))], Does(call_to_arms)).on(On::War),
     row("end_war", Country, COUNTRY, Does(|g| call(&g.kit.routines.make_peace, g.x))).on(On::War),
     row("casus_belli", Country, A_CLAIM, Does(|g| set(entry(g.kit.slots.claim, g.x), now().plus(g.n)))).on(On::War),
     row("add_casus_belli", Country, A_CLAIM, Does(|g| steps([set(Me, ID), within(NATION, g.x, [set(entry(g.kit.slots.claim, Me), now().plus(g.n))])]))).on(On::War),
@@ -167,10 +190,10 @@ static ROWS: &[Row<Act>] = &[
 
     row("money religion", Pop, ANYTHING, Ignored),
     row("militancy consciousness scaled_militancy scaled_consciousness ideology dominant_issue literacy", Anywhere, ANYTHING, Ignored),
-    row("reduce_pop move_pop pop_type assimilate move_issue_percentage party_loyalty", Anywhere, ANYTHING, Ignored),
-    row("change_province_name change_region_name add_crime rgo_size infrastructure railroad fort naval_base", Anywhere, ANYTHING, Ignored),
+    row("reduce_pop move_pop assimilate move_issue_percentage party_loyalty", Anywhere, ANYTHING, Ignored),
+    row("change_province_name change_region_name add_crime rgo_size", Anywhere, ANYTHING, Ignored),
     row("build_factory_in_capital_state build_railway_in_capital build_fort_in_capital build_naval_base_in_capital", Anywhere, ANYTHING, Ignored),
-    row("<stockpile> nationalize add_tax_relative_income years_of_research research_points", Anywhere, ANYTHING, Ignored),
+    row("<stockpile> nationalize add_tax_relative_income years_of_research research_points bank", Anywhere, ANYTHING, Ignored),
     row("sub_unit leadership define_general define_admiral kill_leader add_war_goal trigger_revolt", Anywhere, ANYTHING, Ignored),
-    row("diplomatic_influence flashpoint_tension add_crisis_temperature add_crisis_interest", Anywhere, ANYTHING, Ignored),
+    row("diplomatic_influence flashpoint_tension add_crisis_temperature add_crisis_interest set_news_flag clear_news_flag", Anywhere, ANYTHING, Ignored),
 ];
