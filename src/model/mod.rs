@@ -9,6 +9,7 @@ mod expr;
 pub mod limits;
 mod names;
 mod statement;
+mod terms;
 mod world;
 
 pub use calendar::{Calendar, Date, Month, TICKS_PER_MONTH, Unit};
@@ -17,6 +18,7 @@ pub use experiment::{Action, Annal, Assumption, Choice, Goal, Law, Measure, Seri
 pub use expr::{Aggregate, Binary, Expr, ExprKind, Family, History, Target, Unary};
 pub use names::{EventId, KindId, ModifierId, Names, SeriesId, Site, Symbol, VariableId, name_key};
 pub use statement::{Duration, Rule, Statement, StatementKind};
+pub use terms::Terms;
 pub use world::{Entity, Kind, Type, Value, Variable, World};
 
 use std::sync::Arc;

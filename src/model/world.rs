@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{KindId, ModifierId, Names, Symbol, VariableId};
+use super::{KindId, ModifierId, Names, Symbol, Terms, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -67,15 +67,21 @@ impl Variable {
 /// A kind of entity, such as the nations. The world is a kind too, with variables but no members.
 #[derive(Clone, Debug)]
 pub struct Kind {
+    /// What a report calls a member.
+    pub noun: &'static str,
     /// The symbols of its members, which are in byte order of their ids.
     pub members: Range<u32>,
     /// The variable that says whether a member exists.
     pub exists: Option<VariableId>,
+    /// The variable that names the nation which a member belongs to.
+    pub owner: Option<VariableId>,
     /// Its members have no events and no modifiers, so no room is kept for any. Such kinds come last.
     pub is_passive: bool,
 }
 
 impl Kind {
+    pub const WORLD: Self = Self { noun: "world", members: 0..0, exists: None, owner: None, is_passive: false };
+
     pub fn members(&self) -> impl ExactSizeIterator<Item = Symbol> + use<> {
         self.members.clone().map(Symbol)
     }
@@ -97,6 +103,7 @@ pub struct World {
     /// The ids of the entities, then every other string.
     pub symbols: Names,
     pub modifiers: Names,
+    pub terms: Terms,
 }
 
 impl World {
@@ -108,13 +115,15 @@ impl World {
         for id in ids {
             symbols.intern(id);
         }
-        let nations = Kind { members: 1..symbols.count() as u32, exists: Some(VariableId(0)), is_passive: false };
+        let nations =
+            Kind { noun: "nation", members: 1..symbols.count() as u32, exists: Some(VariableId(0)), ..Kind::WORLD };
         Self {
-            kinds: vec![Kind { members: 0..0, exists: None, is_passive: false }, nations],
+            kinds: vec![Kind::WORLD, nations],
             entities: vec![Entity::default(); symbols.count()],
             variables: vec![Variable::unbounded("exists", KindId::NATION, Type::Boolean, Value::Scalar(1.0))],
             symbols,
             modifiers: Names::default(),
+            terms: Terms::default(),
         }
     }
 

@@ -76,7 +76,7 @@ fn problems(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Problem> {
 }
 
 impl Report for Checked {
-    fn write_text(&self, _: bool, out: &mut dyn Write) -> io::Result<()> {
+    fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
         let counts =
             [(self.events, "event"), (self.decisions, "decision"), (self.nations, "nation"), (self.steps, "step")];
         let checked = list_of(counts.iter().filter_map(|&(count, noun)| Some(count_of(count?, noun))), "and");
@@ -85,7 +85,7 @@ impl Report for Checked {
             (0, warnings) => writeln!(out, "Checked {checked}: {}.", count_of(warnings, "warning"))?,
             (errors, _) => writeln!(out, "Found {}.", count_of(errors, "error"))?,
         }
-        write_assumptions(&self.assumptions, out)
+        write_assumptions(&self.assumptions, verbose, out)
     }
 
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {

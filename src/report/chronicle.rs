@@ -7,10 +7,11 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::Report;
 use super::csv::{BLANK, Cell, Sheet};
-use super::words::{Grid, conditions, write_assumptions};
+use super::ending::{self, value};
+use super::words::{conditions, write_assumptions};
 use crate::sim::Cause;
-use crate::source::{count_of, number, printable};
-use crate::study::{ChangeEntry, Chronicle, Effect, Entry, FiringEntry, Plain};
+use crate::source::{count_of, printable};
+use crate::study::{ChangeEntry, Chronicle, Effect, Entry, FiringEntry};
 
 /// An effect on every nation would otherwise fill the screen.
 const MAX_CHANGES: usize = 8;
@@ -50,7 +51,7 @@ impl Report for Chronicle<'_> {
         let model = self.model;
         let conditions = conditions(model.calendar.start, model.calendar.end(), model.law);
         writeln!(out, "Campaign {} of seed {}, {conditions}", self.campaign, model.seed)?;
-        write_assumptions(&model.assumptions, out)?;
+        write_assumptions(&model.assumptions, verbose, out)?;
         writeln!(out)?;
 
         let width = self.nations().map(|nation| nation.id.chars().count()).max().unwrap_or(0).min(MAX_NATION_WIDTH);
@@ -58,12 +59,17 @@ impl Report for Chronicle<'_> {
         let mut is_empty = true;
         for entry in self.entries() {
             let (nation, heading, changes) = match &entry {
-                Entry::Firing(firing) => (firing.nation, heading(firing), firing.changes.as_slice()),
+                Entry::Firing(firing) => (
+                    firing.owner.unwrap_or(firing.nation),
+                    heading(firing, &model.world.terms.rule),
+                    firing.changes.as_slice(),
+                ),
                 Entry::Action(action) => (action.nation, "An action of the scenario".into(), action.changes.as_slice()),
                 Entry::Journal(annal) => {
                     ("", format!("[{}, step {}] {}", annal.journal, annal.step, annal.text), [].as_slice())
                 }
             };
+            let subject = if let Entry::Firing(firing) = &entry { firing.nation } else { nation };
             writeln!(out, "{}  {:width$}  {}", entry.date(), printable(nation), printable(&heading))?;
             let mut line = |label: &str, text: Option<&str>| match text.filter(|text| !text.is_empty()) {
                 Some(text) => writeln!(out, "{margin}  {label}{}", printable(text)),
@@ -75,13 +81,13 @@ impl Report for Chronicle<'_> {
                 line("> ", firing.text)?;
                 line("  ", firing.hover_text.filter(|_| verbose))?;
             }
-            line("", Some(&describe(changes, nation, if verbose { usize::MAX } else { MAX_CHANGES })))?;
+            line("", Some(&describe(changes, subject, if verbose { usize::MAX } else { MAX_CHANGES })))?;
             is_empty = false;
         }
         if is_empty {
             writeln!(out, "Nothing happened.")?;
         }
-        write_ending(self, out)
+        ending::write(self, verbose, out)
     }
 
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -123,15 +129,18 @@ impl Report for Chronicle<'_> {
     }
 }
 
-fn heading(firing: &FiringEntry) -> String {
+/// `rule` is what sends an event that has neither a clock nor a sender.
+fn heading(firing: &FiringEntry, rule: &str) -> String {
     let verb = if firing.is_decision { "taken in" } else { "fired by" };
     let cause: Cow<str> = match (firing.cause, firing.sender) {
         (_, Some((nation, event))) if nation == firing.nation => format!("{verb} {event}").into(),
         (_, Some((nation, event))) => format!("{verb} {event} in {nation}").into(),
         (Cause::Action, None) => format!("{verb} an action").into(),
         (Cause::Decision, None) => "a decision".into(),
+        (_, None) if !firing.has_a_clock => format!("{verb} {rule}").into(),
         (_, None) => "by its MTTH".into(),
     };
+    let cause = firing.owner.map_or(cause.clone(), |_| format!("in {} {}, {cause}", firing.noun, firing.nation).into());
     match firing.title {
         Some(title) => format!("{title}  ({}, {cause})", firing.event),
         None => format!("{}  ({cause})", firing.event),
@@ -163,35 +172,4 @@ fn describe(changes: &[ChangeEntry], nation: &str, most: usize) -> String {
         line += &format!("; and {} more", changes.len() - most);
     }
     line
-}
-
-fn value(value: &Plain) -> String {
-    match value {
-        Plain::Number(amount) => number(*amount),
-        Plain::Boolean(truth) => truth.to_string(),
-        Plain::Text(text) => format!("\"{text}\""),
-        Plain::Set(members) => format!("[{}]", members.join(" ")),
-    }
-}
-
-fn write_ending(chronicle: &Chronicle, out: &mut dyn Write) -> io::Result<()> {
-    let listed = |variables: &indexmap::IndexMap<&str, Plain>| {
-        let pairs: Vec<String> = variables.iter().map(|(name, held)| format!("{name}\u{a0}{}", value(held))).collect();
-        pairs.join(", ")
-    };
-    let mut grid = Grid::plain();
-    if !chronicle.world.is_empty() {
-        grid.row(["world".to_owned(), listed(&chronicle.world)]);
-    }
-    for nation in chronicle.nations() {
-        grid.row([
-            nation.id.to_owned(),
-            if nation.exists { listed(&nation.variables) } else { "does not exist".into() },
-        ]);
-        if nation.exists && !nation.modifiers.is_empty() {
-            grid.row([String::new(), format!("modifiers: {}", nation.modifiers.join(", "))]);
-        }
-    }
-    writeln!(out, "\nAt the end")?;
-    grid.write(out)
 }

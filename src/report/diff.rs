@@ -80,7 +80,7 @@ pub const CAVEAT: &str = "Ranges are for each row alone; the verdicts allow for 
 impl Report for Diff {
     fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}", printable(&heading(self)))?;
-        write_assumptions(&self.assumptions, out)?;
+        write_assumptions(&self.assumptions, verbose, out)?;
         writeln!(out, "\n{}", tally(self))?;
         let listed =
             self.events.iter().filter(|event| verbose || event.verdict == Outcome::Changed || event.status.is_some());

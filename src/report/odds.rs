@@ -50,7 +50,7 @@ pub fn cells(event: &EventOdds) -> [String; 6] {
 impl Report for Odds {
     fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}", printable(&heading(self)))?;
-        write_assumptions(&self.assumptions, out)?;
+        write_assumptions(&self.assumptions, verbose, out)?;
         if !self.events.is_empty() {
             findings::write(&self.findings, verbose, out)?;
             write_events(self, verbose, out)?;
@@ -100,8 +100,14 @@ impl Report for Odds {
 }
 
 fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
-    let events = by_first_date(odds);
+    let mut events = by_first_date(odds);
     let shown = if verbose || events.len() <= MAX_ROWS { events.len() } else { FIRST_FEW };
+    if shown < events.len() {
+        // What sets every campaign up is no news, and a large mod has a screenful of it.
+        let in_the_first_month =
+            |event: &EventOdds| event.first.is_some_and(|it| Month::containing(it.p90) == odds.start);
+        events.sort_by_key(|event| event.chance.value == 1.0 && in_the_first_month(event));
+    }
     let is_graded = events.iter().any(|event| event.standing.is_some());
     let last = if verbose { "Title" } else { "Options" };
     let headings = [
@@ -140,15 +146,7 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
     )?;
     writeln!(out, "eight campaigns in ten, of those that see it, fall between early and late.")?;
     if is_graded {
-        let count = |name: &str| {
-            grouped(events.iter().filter(|event| event.standing.as_ref().is_some_and(|it| it.name() == name)).count()
-                as u64)
-        };
-        let [exact, assumed, blocked] = ["exact", "assumed", "blocked"].map(count);
-        writeln!(
-            out,
-            "Grades: {exact} exact, {assumed} resting on assumptions, {blocked} blocked by a key that is not modelled."
-        )?;
+        write_grades(odds, out)?;
     }
     for event in &events {
         if let Some(share) = event.pin_unavailable {
@@ -160,6 +158,16 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
         }
     }
     Ok(())
+}
+
+fn write_grades(odds: &Odds, out: &mut dyn Write) -> io::Result<()> {
+    let grades = || odds.events.iter().filter_map(|event| event.standing.as_ref().map(Standing::name));
+    let count = |name: &str| grouped(grades().filter(|grade| *grade == name).count() as u64);
+    let [exact, assumed, blocked] = ["exact", "assumed", "blocked"].map(count);
+    writeln!(
+        out,
+        "Grades: {exact} exact, {assumed} resting on assumptions, {blocked} blocked by a key that is not modelled."
+    )
 }
 
 fn shares(event: &EventOdds) -> String {

@@ -132,7 +132,7 @@ fn verdict_in_words(goal: &GoalOdds, replay: &str) -> String {
 }
 
 impl Report for Trials {
-    fn write_text(&self, _: bool, out: &mut dyn Write) -> io::Result<()> {
+    fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
         for tested in &self.scenarios {
             let name = printable(&tested.name);
             match &tested.outcome {
@@ -145,7 +145,7 @@ impl Report for Trials {
                         trial.seed,
                         law(trial.law)
                     )?;
-                    write_assumptions(&trial.assumptions, out)?;
+                    write_assumptions(&trial.assumptions, verbose, out)?;
                     goals::write(&trial.goals, &tested.replay_with_seed(), out)?;
                 }
             }

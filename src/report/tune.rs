@@ -55,9 +55,9 @@ pub fn shortfall_lines(shortfall: &Shortfall, tuning: &Tuning) -> Vec<String> {
 }
 
 impl Report for Tuning {
-    fn write_text(&self, _: bool, out: &mut dyn Write) -> io::Result<()> {
+    fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}", heading(self))?;
-        write_assumptions(&self.assumptions, out)?;
+        write_assumptions(&self.assumptions, verbose, out)?;
         writeln!(out, "\n{}\n", outcome(self))?;
         if !self.changes.is_empty() {
             let mut grid = Grid::with_headings(&CHANGE_HEADINGS).unwrapped();

@@ -16,7 +16,7 @@ impl Report for Why {
         let played =
             self.campaign.map_or(count_of(self.campaigns as usize, "campaign"), |number| format!("Campaign {number}"));
         writeln!(out, "{played} of seed {}. {}", self.seed, law(self.law))?;
-        write_assumptions(&self.assumptions, out)?;
+        write_assumptions(&self.assumptions, verbose, out)?;
         writeln!(out)?;
         write_explanation(&self.asked, true, verbose, out)?;
         write_chains(&self.chains, verbose, out)?;
@@ -93,7 +93,7 @@ fn write_explanation(it: &Explanation, in_full: bool, verbose: bool, out: &mut d
     writeln!(out, "{}", printable(&it.summary))?;
     let about = it.title.iter().map(|title| format!("\"{title}\"")).chain([place(Some(&it.position))]);
     let about: Vec<String> = about.chain(it.standing.iter().map(|standing| standing.described())).collect();
-    writeln!(out, "  {}", printable(&about.join(", ")).replace('\u{a0}', " "))?;
+    paragraph(2, &about.join(", "), out)?;
     if in_full {
         write_eligibility(it, verbose, out)?;
     }
@@ -106,7 +106,7 @@ fn write_explanation(it: &Explanation, in_full: bool, verbose: bool, out: &mut d
     let lapses = format!("It lapsed {}: it was due, but no longer allowed", count_of(it.lapses as usize, "time"));
     section(out, &lapses, it.lapse_reasons.iter().map(|remark| (0, remark)))?;
     if in_full {
-        it.mtth.iter().try_for_each(|pace| write_pace(pace, out))?;
+        it.mtth.iter().try_for_each(|pace| write_pace(pace, it.noun, out))?;
         write_options(it, out)?;
     }
     Ok(())
@@ -131,8 +131,11 @@ fn write_eligibility(it: &Explanation, verbose: bool, out: &mut dyn Write) -> io
     if eligibility.clauses.is_empty() || eligibility.months == 0 {
         return Ok(());
     }
-    let whose =
-        eligibility.nation.as_ref().map_or("nation-months".into(), |nation| format!("months of {}", printable(nation)));
+    let whose = match eligibility.nation.as_deref().map(printable) {
+        Some(nation) if it.noun == "nation" => format!("months of {nation}"),
+        Some(owner) => format!("{}-months of {owner}", it.noun),
+        None => format!("{}-months", it.noun),
+    };
     writeln!(
         out,
         "\nEligible in {} of {} {whose}, leaving out any after its limit",
@@ -171,7 +174,7 @@ fn duration(months: f64) -> String {
     }
 }
 
-fn write_pace(pace: &Pace, out: &mut dyn Write) -> io::Result<()> {
+fn write_pace(pace: &Pace, noun: &str, out: &mut dyn Write) -> io::Result<()> {
     let effective = (pace.effective_months != pace.months)
         .then(|| format!("; with its factors, about {}", duration(pace.effective_months)));
     writeln!(out, "\nIts MTTH is {}{}", duration(pace.months), effective.unwrap_or_default())?;
@@ -193,7 +196,7 @@ fn write_pace(pace: &Pace, out: &mut dyn Write) -> io::Result<()> {
     let chances = pace
         .chance_by_years
         .map(|(years, chance)| format!("{} by {}", percent(chance), count_of(years as usize, "year")));
-    writeln!(out, "  For a nation that stays eligible, the chance is {}.", list_of(chances, "and"))
+    writeln!(out, "  For a {noun} that stays eligible, the chance is {}.", list_of(chances, "and"))
 }
 
 fn write_options(it: &Explanation, out: &mut dyn Write) -> io::Result<()> {

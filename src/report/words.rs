@@ -9,6 +9,9 @@ use crate::source::printable;
 
 /// Output is the same whatever the terminal, so tables wrap at a fixed width.
 const WIDTH: u16 = 118;
+/// Where the assumed values come to more bytes than this, only the short ones are spelt out.
+const BRIEF_ASSUMPTIONS: usize = 300;
+const SHORT_VALUE: usize = 20;
 
 /// The dates and the law of a result.
 pub fn conditions(start: Month, end: Month, in_force: Law) -> String {
@@ -25,17 +28,31 @@ pub fn range(low: f64, high: f64, show: impl Fn(f64) -> String) -> String {
     if low.is_nan() { String::new() } else { format!("{}\u{a0}to\u{a0}{}", show(low), show(high)) }
 }
 
-pub fn write_assumptions(assumptions: &[Assumption], out: &mut dyn Write) -> io::Result<()> {
+pub fn write_assumptions(assumptions: &[Assumption], verbose: bool, out: &mut dyn Write) -> io::Result<()> {
     if assumptions.is_empty() {
         return Ok(());
     }
+    let (named, given): (Vec<_>, Vec<_>) =
+        assumptions.iter().partition(|it| !verbose && is_wordy(assumptions) && it.value.len() > SHORT_VALUE);
     // A non-breaking space keeps each name with its value; the table wraps at the plain ones.
-    let listed: Vec<String> = assumptions.iter().map(|it| format!("{}\u{a0}=\u{a0}{}", it.name, it.value)).collect();
+    let given = given.iter().map(|it| format!("{}\u{a0}=\u{a0}{}", it.name, it.value));
+    let listed: Vec<String> =
+        (!named.is_empty()).then(|| names(named.iter().copied())).into_iter().chain(given).collect();
+    let advice = match named.is_empty() {
+        true => "Change a value with --set NAME=VALUE, or write them all out with `portent init`.",
+        false => "--verbose spells them out, and --set NAME=VALUE changes one.",
+    };
     writeln!(out)?;
-    Grid::plain()
-        .row(["Assumed:".to_owned(), listed.join("; ")])
-        .row([String::new(), "Change a value with --set NAME=VALUE, or write them all out with `portent init`.".into()])
-        .write(out)
+    Grid::plain().row(["Assumed:", &listed.join("; ")]).row(["", advice]).write(out)
+}
+
+/// Whether the assumptions are too long to spell out unasked.
+pub fn is_wordy(assumptions: &[Assumption]) -> bool {
+    assumptions.iter().map(|it| it.value.len()).sum::<usize>() > BRIEF_ASSUMPTIONS
+}
+
+pub fn names<'a>(assumptions: impl Iterator<Item = &'a Assumption>) -> String {
+    assumptions.map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ")
 }
 
 /// Text that wraps, with every line indented.

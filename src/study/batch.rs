@@ -65,26 +65,37 @@ impl Sample<'_> {
     }
 }
 
-/// Lets two observers count one campaign. Neither hears of changes, which only a chronicle wants.
+/// Lets two observers count one campaign.
 pub struct Both<'o, A, B>(pub &'o mut A, pub &'o mut B);
 
-macro_rules! tell_both {
-    ($($method:ident($($name:ident: $of_type:ty),*);)*) => {$(
-        #[inline(always)]
-        fn $method(&mut self, $($name: $of_type),*) {
-            self.0.$method($($name),*);
-            self.1.$method($($name),*);
-        }
-    )*};
+/// Lets any number of observers of one type count it.
+pub struct Each<'o, A>(pub &'o mut [A]);
+
+macro_rules! pass_on {
+    ($($method:ident($($name:ident: $of_type:ty),*);)*) => {
+        impl<A: Observer, B: Observer> Observer for Both<'_, A, B> {$(
+            #[inline(always)]
+            fn $method(&mut self, $($name: $of_type),*) {
+                self.0.$method($($name),*);
+                self.1.$method($($name),*);
+            }
+        )*}
+
+        impl<A: Observer> Observer for Each<'_, A> {$(
+            #[inline(always)]
+            fn $method(&mut self, $($name: $of_type),*) {
+                self.0.iter_mut().for_each(|observer| observer.$method($($name),*));
+            }
+        )*}
+    };
 }
 
-impl<A: Observer, B: Observer> Observer for Both<'_, A, B> {
-    tell_both! {
-        rolling(view: &mut View);
-        lapsed(lapse: &Lapse, view: &mut View);
-        fired(firing: &Firing);
-        choosing(firing: &Firing, from: Symbol, view: &mut View);
-        chose(firing: &Firing, option: u32, overruled: bool);
-        month_ended(view: &mut View);
-    }
+// Changes are not passed on, as only a chronicle wants them.
+pass_on! {
+    rolling(view: &mut View);
+    lapsed(lapse: &Lapse, view: &mut View);
+    fired(firing: &Firing);
+    choosing(firing: &Firing, from: Symbol, view: &mut View);
+    chose(firing: &Firing, option: u32, overruled: bool);
+    month_ended(view: &mut View);
 }

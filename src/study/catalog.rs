@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::links::{Deed, Links, Need, assumptions_in, needs};
-use crate::model::{Assumption, Event, EventId, ExprKind, Goal, Grade, Law, Measure, Model, Month, Trigger};
+use super::standing::Standing;
+use crate::model::{Assumption, EventId, ExprKind, Goal, Grade, Law, Measure, Model, Month, Terms, Trigger};
 use crate::source::{Position, Span};
 
 /// A modifier that more events add is common coin, not a link in a story.
@@ -16,7 +17,9 @@ pub struct Catalog {
     start: i32,
     end: i32,
     pub assumptions: Vec<Assumption>,
-    /// By symbol.
+    #[serde(default)]
+    pub terms: Terms,
+    /// By symbol: those that can have events.
     pub entities: Vec<String>,
     pub events: Vec<EventInfo>,
     pub goals: Vec<GoalInfo>,
@@ -46,7 +49,7 @@ pub struct EventInfo {
     pub senders: (Vec<u32>, bool),
     /// The events that its eligibility waits for, or that add a modifier which it waits for.
     pub unlockers: Vec<u32>,
-    /// The assumptions that its eligibility reads.
+    /// The assumptions that its grade names, or else that its eligibility reads.
     pub rests_on: Vec<String>,
     pub standing: Option<Standing>,
 }
@@ -72,60 +75,6 @@ pub struct GoalInfo {
     pub span: Option<Span>,
 }
 
-/// How far a figure can be trusted, where the front end does not model all that a mod can say.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "grade", rename_all = "lowercase")]
-pub enum Standing {
-    Exact,
-    Assumed { assumptions: Vec<String> },
-    Blocked { blocked_by: String, blocked_at: Position },
-}
-
-impl Standing {
-    pub fn of(event: &Event, model: &Model) -> Option<Self> {
-        Some(match event.grade.as_ref()? {
-            Grade::Exact => Self::Exact,
-            Grade::Assumed(names) => Self::Assumed { assumptions: names.clone() },
-            Grade::Blocked { key, span } => {
-                Self::Blocked { blocked_by: key.clone(), blocked_at: model.sources.position(*span) }
-            }
-        })
-    }
-
-    pub fn is_blocked(&self) -> bool {
-        matches!(self, Self::Blocked { .. })
-    }
-
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Exact => "exact",
-            Self::Assumed { .. } => "assumed",
-            Self::Blocked { .. } => "blocked",
-        }
-    }
-
-    /// The grade with its reasons.
-    pub fn described(&self) -> String {
-        match self {
-            Self::Exact => "exact".into(),
-            Self::Assumed { assumptions } => format!("assumed: {}", assumptions.join(", ")),
-            Self::Blocked { blocked_by, blocked_at } => format!("blocked by `{blocked_by}` at {blocked_at}"),
-        }
-    }
-
-    fn worse(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Assumed { mut assumptions }, Self::Assumed { assumptions: more }) => {
-                assumptions.extend(more);
-                assumptions.sort_unstable();
-                assumptions.dedup();
-                Self::Assumed { assumptions }
-            }
-            (worse @ Self::Blocked { .. }, _) | (worse, Self::Exact) | (_, worse) => worse,
-        }
-    }
-}
-
 impl Catalog {
     pub fn new(model: &Model) -> Self {
         let links = Links::new(model);
@@ -138,7 +87,8 @@ impl Catalog {
             start: model.calendar.start.0,
             end: model.calendar.end().0,
             assumptions: model.assumptions.clone(),
-            entities: model.world.symbols.iter().take(model.world.entities.len()).map(str::to_owned).collect(),
+            terms: model.world.terms.clone(),
+            entities: model.world.symbols.iter().take(model.world.actors()).map(str::to_owned).collect(),
             events,
             goals: model.goals.iter().map(|goal| GoalInfo::new(goal, model, &links)).collect(),
         }
@@ -188,7 +138,10 @@ impl EventInfo {
             is_pinned: false,
             senders: (links.events(Deed::Fires(id)).map(|sender| sender.0).collect(), has_other_senders),
             unlockers,
-            rests_on: assumptions_in(&event.eligibility, model),
+            rests_on: match &event.grade {
+                Some(Grade::Assumed(names)) => names.clone(),
+                _ => assumptions_in(event, &event.eligibility, model),
+            },
             standing: Standing::of(event, model),
         }
     }

@@ -3,7 +3,9 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::model::{Annal, Date, EventId, KindId, Model, ModifierId, Symbol, Type, Value, VariableId};
+use super::audience::Owners;
+use super::ending::{NationEntry, Plain, Snapshot};
+use crate::model::{Annal, Date, EventId, Model, ModifierId, Symbol, Trigger, Value, VariableId};
 use crate::sim::{Campaign, Cause, Change, Firing, Observer, Simulator, View};
 use crate::source::Error;
 
@@ -22,31 +24,10 @@ pub struct Chronicle<'m> {
     pub model: &'m Model,
     pub campaign: u64,
     pub selection: Selection,
-    log: Log,
+    log: Log<'m>,
     nations: Vec<NationEntry<'m>>,
     /// The world's variables at the end.
     pub world: IndexMap<&'m str, Plain<'m>>,
-}
-
-/// A variable's value, with names in place of symbols.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-pub enum Plain<'m> {
-    Number(f64),
-    Boolean(bool),
-    Text(&'m str),
-    Set(Vec<&'m str>),
-}
-
-/// A nation at the end.
-#[derive(Clone, Debug, Serialize)]
-pub struct NationEntry<'m> {
-    #[serde(skip)]
-    pub id: &'m str,
-    pub exists: bool,
-    pub variables: IndexMap<&'m str, Plain<'m>>,
-    /// In byte order.
-    pub modifiers: Vec<&'m str>,
 }
 
 pub enum Entry<'m> {
@@ -69,7 +50,14 @@ impl Entry<'_> {
 #[serde(rename_all = "camelCase")]
 pub struct FiringEntry<'m> {
     pub date: Date,
+    /// Or the province that it happened to.
     pub nation: &'m str,
+    /// That province's owner.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<&'m str>,
+    /// What it happened to: a nation or a province.
+    #[serde(skip)]
+    pub noun: &'m str,
     pub event: &'m str,
     /// Counting from 1.
     pub option: Option<u32>,
@@ -81,6 +69,9 @@ pub struct FiringEntry<'m> {
     pub sender: Option<(&'m str, &'m str)>,
     #[serde(skip)]
     pub is_decision: bool,
+    /// It can come up by itself.
+    #[serde(skip)]
+    pub has_a_clock: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<&'m str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -134,8 +125,8 @@ pub enum Effect<'m> {
     },
 }
 
-#[derive(Default)]
-struct Log {
+struct Log<'m> {
+    owners: Owners<'m>,
     rows: Vec<Row>,
     /// By firing: its row.
     rows_of_firings: Vec<usize>,
@@ -145,18 +136,24 @@ struct Log {
 }
 
 enum Row {
-    Firing(Firing, Option<u32>),
+    /// With the nation that it counts for, and its option.
+    Firing(Firing, Symbol, Option<u32>),
     Action(usize, Symbol),
 }
 
-impl Observer for Log {
+impl Observer for Log<'_> {
+    fn rolling(&mut self, view: &mut View) {
+        self.owners.refresh(view);
+    }
+
     fn fired(&mut self, firing: &Firing) {
         self.rows_of_firings.push(self.rows.len());
-        self.rows.push(Row::Firing(*firing, None));
+        self.rows.push(Row::Firing(*firing, self.owners.of(firing.entity), None));
     }
 
     fn chose(&mut self, firing: &Firing, option: u32, _: bool) {
-        self.rows[self.rows_of_firings[firing.number as usize]] = Row::Firing(*firing, Some(option));
+        self.rows[self.rows_of_firings[firing.number as usize]] =
+            Row::Firing(*firing, self.owners.of(firing.entity), Some(option));
     }
 
     fn acting(&mut self, action: usize, entity: Symbol) {
@@ -174,24 +171,14 @@ impl Observer for Log {
 
 impl<'m> Chronicle<'m> {
     pub fn play(simulator: &'m Simulator, campaign: u64) -> Result<Self, Error> {
-        let (model, mut log) = (simulator.model(), Log::default());
+        let (model, (rows, rows_of_firings, latest_action, changes)) = (simulator.model(), Default::default());
+        let mut log = Log { owners: Owners::new(model), rows, rows_of_firings, latest_action, changes };
         let mut memory = Campaign::parallel(simulator);
         let end = memory.play(model.seed, campaign, &mut log).map_err(|error| model.error(error.diagnostic))?;
         // A decision that an effect takes puts its own changes in among that effect's.
         log.changes.sort_by_key(|change| change.0);
-        let mut modifiers: Vec<(&str, ModifierId)> = model.world.modifiers.iter().zip((0..).map(ModifierId)).collect();
-        modifiers.sort_unstable();
-        let nations = model.world.nations().map(|nation| {
-            let mut variables = variables(model, &end, KindId::NATION, nation);
-            NationEntry {
-                id: model.world.text(nation),
-                exists: variables.shift_remove("exists") == Some(Plain::Boolean(true)),
-                variables,
-                modifiers: modifiers.iter().filter(|it| end.has_modifier(nation, it.1)).map(|it| it.0).collect(),
-            }
-        });
-        let world = variables(model, &end, KindId::WORLD, Symbol::NOBODY);
-        Ok(Self { model, campaign, selection: Selection::default(), log, nations: nations.collect(), world })
+        let Snapshot { nations, world } = Snapshot::of(model, &end);
+        Ok(Self { model, campaign, selection: Selection::default(), log, nations, world })
     }
 
     /// The selected nations at the end.
@@ -231,12 +218,12 @@ impl<'m> Chronicle<'m> {
         let mut shown: Vec<u64> = Vec::new();
         self.log.rows.iter().enumerate().filter_map(move |(row, entry)| match *entry {
             Row::Action(action, nation) => self.action(row, action, nation).map(Entry::Action),
-            Row::Firing(firing, option) => {
+            Row::Firing(firing, nation, option) => {
                 let events = &self.selection.events;
-                (self.shows(firing.entity) && (events.is_empty() || events.contains(&firing.event))).then(|| {
+                (self.shows(nation) && (events.is_empty() || events.contains(&firing.event))).then(|| {
                     shown.push(firing.number);
                     let parent = firing.parent.and_then(|parent| shown.binary_search(&parent).ok());
-                    Entry::Firing(self.firing(row, firing, option, parent))
+                    Entry::Firing(self.firing(row, (firing, nation, option), parent))
                 })
             }
         })
@@ -254,22 +241,30 @@ impl<'m> Chronicle<'m> {
         })
     }
 
-    fn firing(&self, row: usize, firing: Firing, option: Option<u32>, parent: Option<usize>) -> FiringEntry<'m> {
+    fn firing(
+        &self,
+        row: usize,
+        (firing, nation, option): (Firing, Symbol, Option<u32>),
+        parent: Option<usize>,
+    ) -> FiringEntry<'m> {
         let (model, event) = (self.model, self.model.event(firing.event));
         let chosen = option.map(|option| &event.options[option as usize]);
         let sender = firing.parent.and_then(|parent| match &self.log.rows[self.log.rows_of_firings[parent as usize]] {
-            Row::Firing(sender, _) => Some((model.world.text(sender.entity), model.event(sender.event).id.as_str())),
+            Row::Firing(sender, ..) => Some((model.world.text(sender.entity), model.event(sender.event).id.as_str())),
             Row::Action(..) => None,
         });
         FiringEntry {
             date: firing.date,
             nation: model.world.text(firing.entity),
+            owner: (nation != firing.entity).then(|| model.world.text(nation)),
+            noun: model.world.kind(event.kind).noun,
             event: &event.id,
             option: option.map(|option| option + 1),
             cause: firing.cause,
             parent,
             sender,
             is_decision: event.is_decision(),
+            has_a_clock: !matches!(event.trigger, Trigger::FiredOnly),
             title: event.title.as_deref(),
             description: event.description.as_deref(),
             image_name: event.image.as_deref(),
@@ -291,7 +286,8 @@ impl<'m> Chronicle<'m> {
             };
             let what = match change {
                 Change::Assigned { variable, before, after } => {
-                    let [from, to] = [before, after].map(|value| plain(self.model, variable, &Value::Scalar(value)));
+                    let [from, to] =
+                        [before, after].map(|value| Plain::new(self.model, variable, &Value::Scalar(value)));
                     Effect::Assigned { variable: name(variable), from, to }
                 }
                 Change::Included { set, member, included } => {
@@ -303,19 +299,5 @@ impl<'m> Chronicle<'m> {
             ChangeEntry { nation: (entity != Symbol::NOBODY).then(|| world.text(entity)), what, secret }
         };
         own.filter(|change| self.selection.secrets || !change.1).map(entry).collect()
-    }
-}
-
-fn variables<'m>(model: &'m Model, end: &View, kind: KindId, entity: Symbol) -> IndexMap<&'m str, Plain<'m>> {
-    let values = model.world.variables_of(kind);
-    values.map(|(id, variable)| (variable.name.as_str(), plain(model, id, &end.value(entity, id)))).collect()
-}
-
-fn plain<'m>(model: &'m Model, variable: VariableId, value: &Value) -> Plain<'m> {
-    match (value, model.world.variable(variable).of_type) {
-        (Value::Set(members), _) => Plain::Set(members.iter().map(|&member| model.world.text(member)).collect()),
-        (&Value::Scalar(truth), Type::Boolean) => Plain::Boolean(truth != 0.0),
-        (&Value::Scalar(symbol), Type::String) => Plain::Text(model.world.text(Symbol::from_value(symbol))),
-        (&Value::Scalar(number), _) => Plain::Number(number),
     }
 }

@@ -1,10 +1,11 @@
 //! Counts what happens in one thread's campaigns.
 
+use super::audience::Audience;
 use super::batch::{Both, Sample};
 use super::goals::GoalWatch;
 use super::spread::Spread;
 use super::tally::Tally;
-use crate::model::{Date, EventId, Model, Symbol};
+use crate::model::{Date, EventId, KindId, Model, Symbol};
 use crate::sim::{Campaign, Firing, Lapse, Observer, RunError, View};
 
 const FIRINGS: usize = 0;
@@ -15,6 +16,7 @@ pub struct Counter<'m> {
     model: &'m Model,
     seed: u64,
     nation: Option<Symbol>,
+    audience: Audience<'m>,
     /// By event: where its counts begin.
     starts: Vec<u32>,
     /// This campaign's, for each event in turn: its firings, its overruled pins, and the picks of each option.
@@ -40,6 +42,7 @@ impl<'m> Counter<'m> {
             model,
             seed: model.seed,
             nation: sample.nation,
+            audience: Audience::new(model, sample.nation),
             starts,
             counts: vec![0; counts as usize],
             fired: Vec::new(),
@@ -85,7 +88,9 @@ impl<'m> Counter<'m> {
         }
         self.silent.retain(|&event| {
             let sums = &mut self.tally.events[event.index()];
-            sums.spent = if sums.firings.sum == 0 { sums.spent + campaign.hazard_spent(event, self.nation) } else { 0 };
+            // What a province spent cannot be split among its owners.
+            let whose = self.nation.filter(|_| self.model.event(event).kind == KindId::NATION);
+            sums.spent = if sums.firings.sum == 0 { sums.spent + campaign.hazard_spent(event, whose) } else { 0 };
             sums.firings.sum == 0
         });
     }
@@ -95,17 +100,17 @@ impl<'m> Counter<'m> {
         self.tally.events.iter_mut().for_each(|sums| sums.senders.sort_unstable());
         self.tally
     }
-
-    #[inline(always)]
-    fn is_counted(&self, entity: Symbol) -> bool {
-        self.nation.is_none_or(|nation| nation == entity)
-    }
 }
 
 impl Observer for Counter<'_> {
     #[inline(always)]
+    fn rolling(&mut self, view: &mut View) {
+        self.audience.refresh(view);
+    }
+
+    #[inline(always)]
     fn lapsed(&mut self, lapse: &Lapse, _: &mut View) {
-        self.tally.events[lapse.event.index()].lapses += u64::from(self.is_counted(lapse.entity));
+        self.tally.events[lapse.event.index()].lapses += u64::from(self.audience.includes(lapse.entity));
     }
 
     #[inline(always)]
@@ -117,7 +122,7 @@ impl Observer for Counter<'_> {
         {
             senders.push(sender.0);
         }
-        if self.is_counted(firing.entity) {
+        if self.audience.includes(firing.entity) {
             let count = &mut self.counts[self.starts[firing.event.index()] as usize + FIRINGS];
             if *count == 0 {
                 self.fired.push((firing.event, firing.date));
@@ -128,7 +133,7 @@ impl Observer for Counter<'_> {
 
     #[inline(always)]
     fn chose(&mut self, firing: &Firing, option: u32, overruled: bool) {
-        if self.is_counted(firing.entity) {
+        if self.audience.includes(firing.entity) {
             let start = self.starts[firing.event.index()] as usize;
             self.counts[start + OPTIONS + option as usize] += 1;
             if overruled {

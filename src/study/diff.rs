@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use super::batch::Sample;
-use super::catalog::{Catalog, Standing};
+use super::catalog::Catalog;
 use super::counter::Counter;
 use super::odds::{EventOdds, Odds};
 use super::pairing::{EventPair, Fingerprints, GoalPair, Pairing};
+use super::standing::Standing;
 use super::stats::{Difference, Estimate, discovery_threshold};
 use super::tally::Tally;
 use crate::model::{Assumption, Law, Measure, TICKS_PER_MONTH};

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use petgraph::graphmap::DiGraphMap;
 use serde::Serialize;
 
-use super::catalog::{Catalog, EventInfo, Timing};
+use super::catalog::{Catalog, EventInfo, OptionInfo, Timing};
 use super::spread::REPEAT_MONTHS;
 use super::tally::{EntityTally, EventTally, Tally};
 use crate::sim::HAZARD_UNIT;
@@ -172,11 +172,7 @@ fn spam(event: &EventInfo, sums: &EventTally, catalog: &Catalog, tally: &Tally) 
          more for one nation, mostly within {REPEAT_MONTHS} months of the time before.",
         event.id, catalog.entities[entity as usize],
     );
-    // Only a game's own scripts are graded, and their words are not portent's.
-    let help = match event.standing {
-        Some(_) => "Have it fire only once, or set a flag or a modifier that its trigger rules out.",
-        None => "Give it an `eventRepetitionLimit`, or have it add a modifier that its `eligibility` rules out.",
-    };
+    let help = &*catalog.terms.cure_for_spam;
     Some(Finding {
         rate: Some(rate),
         assumed: event.rests_on.clone(),
@@ -186,7 +182,7 @@ fn spam(event: &EventInfo, sums: &EventTally, catalog: &Catalog, tally: &Tally) 
 
 /// Why an event never fired.
 fn silence(index: usize, catalog: &Catalog, tally: &Tally) -> Finding {
-    let (event, sums) = (&catalog.events[index], &tally.events[index]);
+    let (event, sums, terms) = (&catalog.events[index], &tally.events[index], &catalog.terms);
     let found = |kind: Fault, reason: &str, help: &str| {
         Finding::new(kind, event, format!("`{}` never fired: {reason}.", event.id), help)
     };
@@ -209,7 +205,11 @@ fn silence(index: usize, catalog: &Catalog, tally: &Tally) -> Finding {
             );
             Finding {
                 rate: Some(rate),
-                ..found(Fault::TooSlow, &reason, "Shorten its `mtth`, or let it be eligible for longer.")
+                ..found(
+                    Fault::TooSlow,
+                    &reason,
+                    &format!("Shorten its {}, or let it be eligible for longer.", terms.mtth),
+                )
             }
         }
         Timing::Decision | Timing::Mtth(_) => {
@@ -231,15 +231,15 @@ fn silence(index: usize, catalog: &Catalog, tally: &Tally) -> Finding {
         }
         Timing::FiredOnly if event.senders == (Vec::new(), false) => found(
             Fault::NothingFiresIt,
-            "it has no `mtth`, and nothing fires it",
-            "Give it an `mtth`, or fire it from another event.",
+            &format!("{}, and {}", terms.has_no_clock, terms.is_unsent),
+            &terms.cure_for_unsent,
         ),
         Timing::FiredOnly => {
             let (senders, by_others) = &event.senders;
             let names =
                 senders.iter().take(MAX_NAMED).map(|&sender| format!("`{}`", catalog.events[sender as usize].id));
             let more = (senders.len() > MAX_NAMED).then(|| "others".to_owned());
-            let names = list_of(names.chain(more).chain(by_others.then(|| "the scenario".to_owned())), "and");
+            let names = list_of(names.chain(more).chain(by_others.then(|| terms.outsider.to_string())), "and");
             let reason =
                 match !by_others && senders.iter().all(|&sender| tally.events[sender as usize].entities.is_empty()) {
                     true => format!("only {names} can fire it, and that never happened"),
@@ -262,7 +262,7 @@ fn unchosen(event: &EventInfo, sums: &EventTally) -> Vec<Finding> {
     let options =
         (1..).zip(&event.options).zip(&sums.options).filter(|(_, picks)| picks.part.sum == 0 && !event.is_pinned);
     let findings = options.filter(|((_, option), _)| firings >= if option.is_weightless { 1 } else { ENOUGH_FIRINGS });
-    let finding = |((position, option), _): ((u32, &super::catalog::OptionInfo), _)| {
+    let finding = |((position, option), _): ((u32, &OptionInfo), _)| {
         let firings = count_of(firings as usize, "firing");
         let message =
             format!("Option {position} of `{}`, \"{}\", was never chosen in {firings}.", event.id, option.text);

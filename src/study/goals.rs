@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::batch::Sample;
-use super::catalog::{GoalInfo, Standing};
+use super::catalog::GoalInfo;
+use super::standing::Standing;
 use super::stats::{Binomial, Counts, Estimate, Quantiles, Reals, student_tail};
 use crate::model::{Goal, Measure, Model, Month};
 use crate::sim::{Observer, RunError, Simulator, View};

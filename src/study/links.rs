@@ -2,7 +2,9 @@
 
 use foldhash::HashMap;
 
-use crate::model::{EventId, Expr, ExprKind, History, Model, ModifierId, Statement, StatementKind, Unary, VariableId};
+use crate::model::{
+    Event, EventId, Expr, ExprKind, History, Model, ModifierId, Statement, StatementKind, Unary, VariableId,
+};
 use crate::source::Span;
 
 /// Something that a statement can do.
@@ -35,10 +37,13 @@ impl Links {
     pub fn new(model: &Model) -> Self {
         let mut doers: HashMap<Deed, Vec<(Owner, Span)>> = HashMap::default();
         let mut note = |owner: Owner, statements: &[Statement]| {
+            // A front end's own routines are written nowhere, so they take the place of what led to them.
+            let mut place = Span::default();
             Statement::walk(statements, &mut |statement| {
-                deed(statement)
-                    .into_iter()
-                    .for_each(|deed| doers.entry(deed).or_default().push((owner, statement.span)));
+                if statement.span != Span::default() || owner == Owner::Rule {
+                    place = statement.span;
+                }
+                deed(statement).into_iter().for_each(|deed| doers.entry(deed).or_default().push((owner, place)));
             });
         };
         for (id, event) in (0..).map(EventId).zip(&model.events) {
@@ -99,10 +104,10 @@ pub fn needs(condition: &Expr) -> Vec<Need> {
     found
 }
 
-/// The names of the assumptions that an expression reads.
-pub fn assumptions_in(expr: &Expr, model: &Model) -> Vec<String> {
+/// The assumed values that a part of an event reads. A graded event has its assumptions in its grade instead.
+pub fn assumptions_in(event: &Event, expr: &Expr, model: &Model) -> Vec<String> {
     let mut names = Vec::new();
-    if !model.assumptions.is_empty() {
+    if !model.assumptions.is_empty() && event.grade.is_none() {
         expr.walk(&mut |part| match part.kind {
             ExprKind::Variable(variable) => names.push(model.world.variable(variable).full_name()),
             ExprKind::Year => names.extend(["start".into(), "end".into()]),

@@ -2,11 +2,13 @@
 //!
 //! Invariant: a result depends on which campaigns were played, never on their order or on the threads that played them.
 
+mod audience;
 mod batch;
 pub(crate) mod catalog;
 mod chronicle;
 mod counter;
 mod diff;
+mod ending;
 mod findings;
 mod goals;
 mod links;
@@ -14,6 +16,7 @@ mod odds;
 mod pairing;
 mod shard;
 mod spread;
+mod standing;
 mod stats;
 mod tally;
 mod trial;
@@ -21,13 +24,14 @@ pub mod tune;
 pub mod why;
 
 pub use batch::Sample;
-pub use catalog::Standing;
-pub use chronicle::{ActionEntry, ChangeEntry, Chronicle, Effect, Entry, FiringEntry, NationEntry, Plain, Selection};
+pub use chronicle::{ActionEntry, ChangeEntry, Chronicle, Effect, Entry, FiringEntry, Selection};
 pub use diff::{Aspect, Diff, EventDiff, GoalDiff, Outcome, Shift};
+pub use ending::{NationEntry, Plain, Snapshot};
 pub use findings::{Fault, Finding};
 pub use goals::{GoalOdds, Verdict};
 pub use odds::{EventOdds, FirstDates, NationOdds, Odds, OptionOdds};
 pub use shard::{Shard, Share};
+pub use standing::Standing;
 pub use stats::Estimate;
 pub use trial::Trial;
 pub use tune::Tuning;

@@ -6,9 +6,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::batch::Sample;
-use super::catalog::{Catalog, EventInfo, Standing, Timing};
+use super::catalog::{Catalog, EventInfo, Timing};
 use super::findings::{self, Finding};
 use super::goals::GoalOdds;
+use super::standing::Standing;
 use super::stats::{Dates, Estimate, median_ranks, wilson};
 use super::tally::{EventTally, Tally};
 use crate::model::{Assumption, Law, Month};

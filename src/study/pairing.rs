@@ -2,39 +2,45 @@
 
 use std::collections::BTreeMap;
 
+use super::audience::Audience;
 use super::counter::Counter;
 use super::stats::{ExactSum, PairedMean, PairedShare, Signs};
 use crate::bytecode::Dice;
 use crate::model::{Date, Event, EventId, Model, Symbol, TICKS_PER_MONTH, name_key};
-use crate::sim::{Firing, Observer};
+use crate::sim::{Firing, Observer, View};
 
 /// Where something is in each version, if it is there.
 pub type Places = [Option<usize>; 2];
 
 /// For each event, a hash of whom it happened to in one campaign, when, and with which options.
-pub struct Fingerprints {
-    nation: Option<Symbol>,
+pub struct Fingerprints<'m> {
+    audience: Audience<'m>,
     /// By entity.
     keys: Vec<u64>,
     hashes: Vec<Dice>,
 }
 
-impl Fingerprints {
-    pub fn new(model: &Model, nation: Option<Symbol>) -> Self {
-        let keys = model.world.symbols.iter().take(model.world.entities.len()).map(name_key).collect();
-        Self { nation, keys, hashes: vec![Dice::default(); model.events.len()] }
+impl<'m> Fingerprints<'m> {
+    pub fn new(model: &'m Model, nation: Option<Symbol>) -> Self {
+        let keys = model.world.symbols.iter().take(model.world.actors()).map(name_key).collect();
+        Self { audience: Audience::new(model, nation), keys, hashes: vec![Dice::default(); model.events.len()] }
     }
 
     #[inline(always)]
     fn note(&mut self, firing: &Firing, detail: u64) {
-        if self.nation.is_none_or(|nation| nation == firing.entity) {
+        if self.audience.includes(firing.entity) {
             let hash = &mut self.hashes[firing.event.index()];
             *hash = hash.named(self.keys[firing.entity.index()].wrapping_add(detail));
         }
     }
 }
 
-impl Observer for Fingerprints {
+impl Observer for Fingerprints<'_> {
+    #[inline(always)]
+    fn rolling(&mut self, view: &mut View) {
+        self.audience.refresh(view);
+    }
+
     #[inline(always)]
     fn fired(&mut self, firing: &Firing) {
         self.note(firing, (firing.date.month.0 as u64) << 32 | u64::from(firing.date.tick));

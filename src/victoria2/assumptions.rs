@@ -20,10 +20,10 @@ macro_rules! topics {
 
 topics! {
     Adjacency "adjacency" "without map/provinces.bmp, a region's provinces border each other and a naval base makes a port",
-    Crisis "crisis" "crises stand still",
+    Crisis "crisis" "no crisis ever breaks out",
     Economy "economy" "income follows land, and the rest stands still",
     Hooks "hooks" "of the game's hooks, only pulses, elections, rank and westernising fire",
-    Influence "influence" "influence stands still",
+    Influence "influence" "no country gains any influence",
     Inventions "inventions" "an invention is known some years after its limit holds",
     Literacy "literacy" "literacy grows steadily",
     Military "military" "forces follow land",
@@ -31,7 +31,7 @@ topics! {
     Politics "politics" "only effects change the ruling party and the upper house",
     Pops "pops" "pops stay where history has them, and all grow alike",
     Rank "rank" "countries are ranked each January by prestige and land",
-    Revolts "revolts" "revolts stand still",
+    Revolts "revolts" "no rebels ever hold any land",
     Skipped "skipped" "an effect that cannot be read does nothing",
     Slips "slips" "a misspelt condition is left out, and a value of the wrong kind is read as no or zero",
     Terrain "terrain" "a province has only the terrain that its history names",
@@ -63,8 +63,12 @@ impl Topics {
         self.0 != before
     }
 
+    fn has(self, topic: Topic) -> bool {
+        self.0 >> topic as u32 & 1 == 1
+    }
+
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        TOPICS.iter().filter(move |topic| self.0 >> topic.0 as u32 & 1 == 1).map(|topic| topic.1)
+        TOPICS.iter().filter(move |topic| self.has(topic.0)).map(|topic| topic.1)
     }
 }
 
@@ -177,25 +181,20 @@ impl Assumptions {
         self.rules[rule] == reading
     }
 
-    /// For reports: each assumption in `used` with its driving numbers and any that were changed, then each rule.
+    /// For reports: each assumption in `used` with its driving numbers, each number that was changed, and each rule.
     pub fn listed(&self, used: Topics) -> Vec<Assumption> {
-        let topics =
-            TOPICS.iter().filter(|topic| used.names().any(|name| name == topic.1)).map(|&(_, topic, summary)| {
-                let shown =
-                    self.numbers.iter().enumerate().filter(|(index, (_, value))| *index < NUMBERS.len() || value.1);
-                let values: Vec<String> = shown
-                    .filter_map(|(_, (name, value))| {
-                        Some(format!("{} {}", name.strip_prefix(topic)?.strip_prefix('.')?, value.0))
-                    })
-                    .collect();
-                (
-                    topic,
-                    if values.is_empty() { summary.to_owned() } else { format!("{summary} ({})", values.join(", ")) },
-                )
-            });
+        let topics = TOPICS.iter().filter(|topic| used.has(topic.0)).map(|&(_, topic, summary)| {
+            let of_topic = |&(name, _): &(&str, f64)| {
+                Some(format!("{} {}", name.strip_prefix(topic)?.strip_prefix('.')?, self.number(name)))
+            };
+            let values: Vec<String> = NUMBERS.iter().filter_map(of_topic).collect();
+            (topic, if values.is_empty() { summary.to_owned() } else { format!("{summary} ({})", values.join(", ")) })
+        });
         let scripted =
             ("scripted", "only effects change governments, reforms, alliances, spheres and borders".to_owned());
+        let changed = self.numbers.iter().filter(|(_, it)| it.1).map(|(name, it)| (name.as_str(), it.0.to_string()));
         let rules = self.rules.iter().map(|(name, reading)| (*name, (*reading).to_owned()));
-        topics.chain([scripted]).chain(rules).map(|(name, value)| Assumption { name: name.to_owned(), value }).collect()
+        let all = topics.chain([scripted]).chain(changed).chain(rules);
+        all.map(|(name, value)| Assumption { name: name.to_owned(), value }).collect()
     }
 }

@@ -133,7 +133,10 @@ fn joined(mut parts: Vec<Expr>, if_none: bool, join: fn(Vec<Expr>) -> ExprKind) 
     match parts.len() {
         0 => if_none.expr(),
         1 => parts.remove(0),
-        _ => join(parts).expr(),
+        _ => {
+            parts.shrink_to_fit();
+            join(parts).expr()
+        }
     }
 }
 
@@ -171,7 +174,16 @@ pub fn deed(kind: StatementKind) -> Deeds {
 }
 
 pub fn steps(steps: impl IntoIterator<Item = Deeds>) -> Deeds {
-    steps.into_iter().flatten().collect()
+    let mut all = steps
+        .into_iter()
+        .reduce(|mut all, mut more| {
+            all.append(&mut more);
+            all
+        })
+        .unwrap_or_default();
+    // A large mod has hundreds of thousands of these lists.
+    all.shrink_to_fit();
+    all
 }
 
 fn variable(place: impl Formula) -> VariableId {

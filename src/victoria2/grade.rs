@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use super::assumptions::Topics;
+use super::assumptions::{Topic, Topics};
 use super::mentions::Mark;
 use crate::model::{EventId, Grade};
 use crate::source::Span;
@@ -20,6 +20,14 @@ pub struct Uses {
     pub reads: Vec<(Mark, String)>,
     pub writes: Vec<(Mark, String)>,
     pub sends: Vec<EventId>,
+}
+
+impl Uses {
+    pub fn on(topic: Topic) -> Self {
+        let mut uses = Self::default();
+        uses.topics.add(topic);
+        uses
+    }
 }
 
 /// `uses` has those of each event in order, then those of anything else that sends events or writes flags. Returns a

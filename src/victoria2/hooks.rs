@@ -22,7 +22,7 @@ const PULSES: [&str; 2] = ["on_yearly_pulse", "on_quarterly_pulse"];
 pub struct Hooks(HashMap<String, Deeds>);
 
 impl Hooks {
-    /// What each event's draw rests on is added to `uses`.
+    /// What each hook rests on is added to `uses`.
     pub fn lower(entries: &[Entry], outlines: &[Outline], lowerer: &mut Lowerer, uses: &mut Vec<Uses>) -> Self {
         let (mut hooks, mut missing) = (HashMap::default(), Vec::new());
         for hook in blocks(entries) {
@@ -30,7 +30,7 @@ impl Hooks {
             lowerer.context = Context::new(hook.name(), Hooked.expr(), Scope::Country);
             for (weight, id) in hook.entries().iter().filter_map(|entry| Some((entry.key.number()?, entry.word()?))) {
                 if let Some(&event) = id.id().and_then(|id| lowerer.ids.get(&(id, PROVINCE))) {
-                    uses[event.index()].topics.add(Topic::Hooks);
+                    uses.push(Uses { sends: vec![event], ..Uses::on(Topic::Hooks) });
                     continue;
                 }
                 let event = id.id().and_then(|id| lowerer.ids.get(&(id, NATION))).copied();

@@ -15,6 +15,7 @@ mod lower;
 mod mentions;
 mod read;
 mod start;
+mod terms;
 mod upkeep;
 mod vocabulary;
 
@@ -114,11 +115,13 @@ impl Mods {
 
         let Files { sources, diagnostics, .. } = files;
         mentions.lint(sources, diagnostics);
-        let outlines = lower::outline(&events, &decisions, sources, diagnostics);
+        let outlines = lower::outline(events, decisions, sources, diagnostics);
         check_sizes(&catalog, &map, &outlines).map_err(|refusal| diagnostics.push(refusal)).ok()?;
         let origins =
             Origins { catalog: &catalog, map: &map, history: &history, mentions: &mentions, assumptions: &assumptions };
         let (mut stage, slots, preludes) = start::build(&origins);
+        // What is lowered next can use the memory of the trees that are done with.
+        drop((history, elsewhere));
         let kit = assemble_kit(&mut stage, slots, assumptions, &catalog);
 
         let numbered = outlines.iter().enumerate().rev().filter(|(_, outline)| !outline.is_decision);
@@ -136,16 +139,16 @@ impl Mods {
             ids,
             context,
         };
-        let (mut events, mut uses): (Vec<Event>, Vec<Uses>) = (outlines.iter())
-            .map(|outline| {
-                let is_sent = outline.name.id().is_some_and(|id| mentions.sent.contains(&id));
-                (lowerer.definition(outline, is_sent), std::mem::take(&mut lowerer.context.uses))
-            })
-            .unzip();
-        let hooks = Hooks::lower(&on_actions, &outlines, &mut lowerer, &mut uses);
-        let inventing = inventions::lower(&mut lowerer, &mut uses);
-        uses.push(uses_of_the_game(&of_the_game, &lowerer));
+        let mut of_the_rest = vec![uses_of_the_game(&of_the_game, &lowerer)];
+        let hooks = Hooks::lower(&on_actions, &outlines, &mut lowerer, &mut of_the_rest);
         let actions = take_preludes(preludes, &outlines, calendar, &mut lowerer);
+        let definition = |outline: Outline| {
+            let is_sent = outline.name.id().is_some_and(|id| mentions.sent.contains(&id));
+            (lowerer.definition(&outline, is_sent), std::mem::take(&mut lowerer.context.uses))
+        };
+        let (mut events, mut uses): (Vec<Event>, Vec<Uses>) = outlines.into_iter().map(definition).unzip();
+        uses.extend(of_the_rest);
+        let inventing = inventions::lower(&mut lowerer, &mut uses);
 
         let body =
             Upkeep { stage: &mut stage, kit: &kit, catalog: &catalog, hooks: &hooks, inventing, start: calendar.start }
@@ -176,9 +179,9 @@ fn other_effects(files: &mut Files, catalog: &Catalog) -> Vec<Entry> {
 
 fn uses_of_the_game(mentions: &Mentions, lowerer: &Lowerer) -> Uses {
     let sent = lowerer.ids.iter().filter(|((id, _), _)| mentions.sent.contains(id)).map(|(_, &event)| event);
-    let mut uses = Uses { writes: mentions.flags_set().cloned().collect(), sends: sent.collect(), ..Uses::default() };
+    let mut uses =
+        Uses { writes: mentions.flags_set().cloned().collect(), sends: sent.collect(), ..Uses::on(Topic::Hooks) };
     uses.sends.sort_unstable();
-    uses.topics.add(Topic::Hooks);
     uses
 }
 

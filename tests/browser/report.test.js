@@ -31,6 +31,13 @@ async function withReport(command, use, options = {}) {
   assert.deepEqual(stray, []);
 }
 
+/** An event's data is unpacked in the background, so its dialog is waited for. */
+async function open(link) {
+  await link.click();
+  await link.page().waitForSelector("#detail[open]");
+}
+const openRow = (page, id) => open(page.locator(`#events [data-event='${id}']`));
+
 const shownIds = (page) => page.locator("#events tbody tr:visible .event").allTextContents();
 
 test("the odds can be searched, sorted and opened", () =>
@@ -48,7 +55,7 @@ test("the odds can be searched, sorted and opened", () =>
     await page.click("#events th:has-text('Times')");
     assert.deepEqual(await times(), ascending.reverse());
 
-    await page.click("#events [data-event='barricades']");
+    await openRow(page, "barricades");
     assert.equal(await page.locator("#detail .chart polyline").count(), 1);
     assert.match(await page.innerText("#detail"), /Options[^]*Nations[^]*Austria[^]*Source[^]*id = "barricades"/);
     await page.keyboard.press("Escape");
@@ -61,7 +68,7 @@ test("a comparison fits a dark phone, and draws both versions", () =>
     async (page) => {
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= window.innerWidth));
       assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(21, 24, 29)");
-      await page.click("#events [data-event='barricades']");
+      await openRow(page, "barricades");
       assert.equal(await page.locator("#detail .chart polyline").count(), 2);
     },
     { viewport: { width: 375, height: 700 }, colorScheme: "dark" },
@@ -69,6 +76,7 @@ test("a comparison fits a dark phone, and draws both versions", () =>
 
 test("a tuning plots its goal against the wanted range", () =>
   withReport(["tune", inRepository("mods/first"), "--event", "comet", "--chance", "0.5"], async (page) => {
+    await page.waitForSelector("#plots .chart");
     assert.equal(await page.locator("#plots .chart rect").count(), 1);
     assert.match(await page.textContent("#plots"), /was 12.*tuned 1\d\d/);
   }));
@@ -76,11 +84,11 @@ test("a tuning plots its goal against the wanted range", () =>
 test("a mod's text stays text", () =>
   withReport(["odds", inRepository("tests/browser/hostile.events"), "-n", "50"], async (page) => {
     for (const link of await page.locator("#events .event, main .web g").all()) {
-      await link.click();
+      await open(link);
       assert.equal(await page.locator("img, b:has-text('quoted'), [onclick]").count(), 0);
       await page.click("#detail .close");
     }
-    await page.click("#events [data-event='plain']");
+    await openRow(page, "plain");
     assert.equal(await page.innerText("#detail h2"), `</script><script>document.title = "broken"</script>`);
     assert.equal(await page.title(), "The odds - portent");
   }));

@@ -9,6 +9,7 @@ mod grades;
 #[path = "../engine/naive.rs"]
 mod naive;
 mod playing;
+mod reports;
 #[path = "../support/mod.rs"]
 mod support;
 mod warnings;

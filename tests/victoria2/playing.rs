@@ -1,7 +1,6 @@
 //! How events, decisions, hooks and the disputed rules play out.
 
 use portent::sim::Campaign;
-use portent::study::{Sample, Why};
 use portent::{Options, Scenario};
 
 use crate::compare::compare;
@@ -265,33 +264,4 @@ fn a_real_mods_first_five_years_play_as_in_the_naive_simulator() {
     let scenario =
         Scenario::load_with(&folder, &Options { settings: vec![format!("end={end}")], ..Options::default() }).unwrap();
     assert!(compare(scenario.simulator(), &mut Campaign::new(scenario.simulator()), 0) > Some(0));
-}
-
-#[test]
-fn tuning_rewrites_a_written_time_and_refuses_a_weight_that_is_only_implied() {
-    let script = "country_event = { id = 1 fire_only_once = yes trigger = { tag = AAA }\r\n\
-        mean_time_to_happen = { months = 900 } option = { } option = { } }";
-    let folder = world(script);
-    let tuned = |knob: &str| {
-        let goal =
-            format!("[[goal]]\nnation = 'AAA'\nchance = 'hasFired(\"1\")'\nbetween = [0.5, 0.7]\ntune = ['{knob}']");
-        folder.write("scenario.toml", format!("mods = ['.']\nend = 1838\n{goal}"));
-        let scenario = folder.load(&[])?;
-        let tuning = scenario.tune()?;
-        tuning.write(scenario.simulator()).map(|()| tuning.changes[0].to)
-    };
-    assert!(tuned("1.2").unwrap_err().to_string().contains("has no written number"));
-    let months = tuned("1").unwrap();
-    assert!((20.0..=35.0).contains(&months), "{months}");
-    assert_eq!(folder.read("events/main.txt"), script.replace("900", &months.to_string()));
-}
-
-#[test]
-fn why_will_not_look_for_a_province_event_in_one_nation() {
-    let scenario =
-        load(&world("province_event = { id = 1 mean_time_to_happen = { months = 2 } option = { } }"), "1837", &[]);
-    let sample = Sample { nation: scenario.model().world.find_nation("AAA"), ..Sample::of(5) };
-    let refusal = Why::measure(scenario.simulator(), scenario.model().find_event("1").unwrap(), &sample).unwrap_err();
-    assert!(refusal.to_string().contains("happens to provinces"));
-    assert!(scenario.why("1", 5).is_ok());
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::graph::Graph;
 use crate::model::Month;
+use crate::report::findings::sentence;
 use crate::study::catalog::EventInfo;
 use crate::study::{EventOdds, Odds};
 
@@ -29,6 +30,7 @@ struct Detail<'o> {
     id: &'o str,
     title: Option<&'o str>,
     grade: Option<String>,
+    findings: Vec<String>,
     file: &'o str,
     line: usize,
     source: &'o str,
@@ -61,6 +63,10 @@ impl<'o> Data<'o> {
         let points: Vec<Month> = (start..latest.end.0).step_by(step as usize).map(Month).chain([latest.end]).collect();
         let nations: Vec<&str> = latest.catalog.entities.iter().map(String::as_str).collect();
         let numbers: HashMap<&str, usize> = nations.iter().copied().zip(0..).collect();
+        let mut findings: HashMap<&str, Vec<String>> = HashMap::default();
+        for finding in &latest.findings {
+            findings.entry(&finding.event).or_default().push(format!("{} {}", sentence(finding), finding.help));
+        }
         let ids = |events: &[u32]| events.iter().map(|&event| latest.events[event as usize].id.as_str()).collect();
 
         let detail = |event: &'o EventOdds, info: &'o EventInfo, index: Option<usize>| {
@@ -88,6 +94,7 @@ impl<'o> Data<'o> {
                 id: &event.id,
                 title: event.title.as_deref(),
                 grade: event.standing.as_ref().map(|standing| standing.described()),
+                findings: findings.get(event.id.as_str()).cloned().unwrap_or_default(),
                 file: &info.position.file,
                 line: info.source.1,
                 source: &info.source.0,

@@ -11,14 +11,20 @@ mod tune;
 
 use std::io::{self, Write};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use miniz_oxide::deflate::compress_to_vec_zlib;
 use serde::Serialize;
 
 use super::goals;
+use super::words::{is_wordy, names};
 use crate::model::Assumption;
 use crate::study::GoalOdds;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+
+/// Higher levels take several times as long, to save a few percent of the page.
+const COMPRESSION_LEVEL: u8 = 3;
 
 /// A result that can be written as a web page.
 pub trait Page {
@@ -33,8 +39,8 @@ fn write_page(
     data: &impl Serialize,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    // Nothing in a mod's text can then close the element that holds it.
-    let data = serde_json::to_string(data)?.replace('<', "\\u003c");
+    // A large mod's source shrinks tenfold, and nothing in it can then close the element that holds it.
+    let data = BASE64_STANDARD.encode(compress_to_vec_zlib(&serde_json::to_vec(data)?, COMPRESSION_LEVEL));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -50,18 +56,27 @@ fn write_page(
                 main {
                     h1 { (title) }
                     p.quiet { (conditions) }
-                    @if !assumptions.is_empty() {
-                        p.quiet { b { "Assumed: " } (assumptions.iter().map(|it| format!("{} = {}", it.name, it.value)).collect::<Vec<_>>().join("; ")) }
-                    }
+                    (assumed(assumptions))
                     (body)
                 }
                 dialog #detail aria-label="Event" {}
-                script #data type="application/json" { (PreEscaped(data)) }
+                script #data type="application/octet-stream" { (PreEscaped(data)) }
                 script { (PreEscaped(include_str!("page.js"))) }
             }
         }
     };
     writeln!(out, "{}", page.into_string())
+}
+
+fn assumed(assumptions: &[Assumption]) -> Markup {
+    let spelt_out = || assumptions.iter().map(|it| format!("{} = {}", it.name, it.value));
+    html! {
+        @if is_wordy(assumptions) {
+            details.quiet { summary { b { "Assumed: " } (names(assumptions.iter())) } ul { @for it in spelt_out() { li { (it) } } } }
+        } @else if !assumptions.is_empty() {
+            p.quiet { b { "Assumed: " } (spelt_out().collect::<Vec<_>>().join("; ")) }
+        }
+    }
 }
 
 /// A sentence with what stands between backticks set as code.

@@ -14,6 +14,8 @@ use crate::study::{Finding, Odds};
 
 /// The rest of a kind are folded away.
 const SHOWN_OF_A_KIND: usize = 3;
+/// Of those, the rest are only named: an event that is opened tells its own.
+const SPELT_OUT_OF_A_KIND: usize = 100;
 
 impl Page for Odds {
     fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -36,7 +38,12 @@ impl Page for Odds {
                 @let (shown, folded) = kind.split_at(kind.len().min(SHOWN_OF_A_KIND));
                 @for it in shown { (finding(it)) }
                 @if !folded.is_empty() {
-                    details { summary { (grouped(folded.len() as u64)) " more: " (kind[0].kind.name()) } @for it in folded { (finding(it)) } }
+                    @let (spelt_out, named) = folded.split_at(folded.len().min(SPELT_OUT_OF_A_KIND));
+                    details {
+                        summary { (grouped(folded.len() as u64)) " more: " (kind[0].kind.name()) }
+                        @for it in spelt_out { (finding(it)) }
+                        @if !named.is_empty() { p.links { @for it in named { (link(&it.event)) " " } } }
+                    }
                 }
             }
             @if !self.goals.is_empty() { h2 { "Goals" } (goal_list(&self.goals, self.seed)) }

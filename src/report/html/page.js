@@ -1,8 +1,8 @@
 "use strict";
 // A mod's text only ever reaches the page through text nodes and attribute values, never as markup.
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const events = new Map(data.events.map((event) => [event.id, event]));
+const packed = Uint8Array.from(atob(document.getElementById("data").textContent), (byte) => byte.charCodeAt(0));
+const unpacked = new Response(new Response(packed).body.pipeThrough(new DecompressionStream("deflate"))).json();
 const dialog = document.getElementById("detail");
 const SVG_TAGS = new Set(["svg", "line", "rect", "text", "polyline"]);
 
@@ -73,11 +73,13 @@ function bars(rows) {
   return list;
 }
 
-/** @type {(id: string) => void} */
-function openEvent(id) {
-  const event = events.get(id);
+/** @type {(id: string) => Promise<void>} */
+async function openEvent(id) {
+  const data = await unpacked;
+  const event = data.events.find((event) => event.id === id);
   const body = make("div", {}, make("h2", {}, event.title ?? event.id));
   body.append(make("p", { class: "quiet" }, [event.id, `${event.file}:${event.line}`, event.grade].filter(Boolean).join(" · ")));
+  for (const finding of event.findings) body.append(make("p", { class: "finding" }, finding));
   const part = (heading, content) => body.append(make("h3", {}, heading), content);
   const captioned = (shares) => shares.map((share) => percent(share / 1000)).join(" → ");
 
@@ -140,7 +142,8 @@ if (table) {
   }));
 }
 
-for (const { name, isShare, wanted, curve } of data.plots ?? []) {
+/** @type {(spec: { name: string, isShare: boolean, wanted: (number | null)[], curve: object }) => void} */
+function plot({ name, isShare, wanted, curve }) {
   const points = curve.points.map(([x, { value, low, high }]) => ({ x, y: value, low, high }));
   const values = [...points.map((point) => point.y), ...wanted].filter((value) => value !== null);
   const [least, greatest] = [Math.min(...values), Math.max(...values)];
@@ -156,3 +159,5 @@ for (const { name, isShare, wanted, curve } of data.plots ?? []) {
     make("p", { class: "quiet" }, `${curve.knob}.${curve.unit}`),
   );
 }
+
+unpacked.then((data) => data.plots?.forEach(plot));

@@ -31,7 +31,8 @@ impl Knob {
             }
         };
         let refuse = |problem: &str| Diagnostic::error("goal", format!("`{}` {problem}", definition.id));
-        let (written, unit, span) = number.ok_or_else(|| refuse("has no `mtth` to tune").at(definition.span))?;
+        let (written, unit, span) =
+            number.ok_or_else(|| refuse(&format!("has no {} to tune", model.world.terms.mtth)).at(definition.span))?;
         if span.start == span.end {
             return Err(refuse("has no written number to tune").at(span).help("write one in, and tune that"));
         }

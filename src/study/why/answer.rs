@@ -39,6 +39,9 @@ pub struct Remark {
 pub struct Explanation {
     pub event: String,
     pub title: Option<String>,
+    /// What it happens to: a nation or a province.
+    #[serde(skip)]
+    pub noun: &'static str,
     pub position: Position,
     #[serde(flatten)]
     pub standing: Option<Standing>,

@@ -45,13 +45,17 @@ pub fn chains(chronicle: &Chronicle, event: EventId, nation: Option<Symbol>) -> 
 
     let link = |index: usize| {
         let firing = &firings[index];
-        let how = if firing.is_decision { "decided" } else { "by its MTTH" };
+        let how = match (firing.is_decision, firing.has_a_clock) {
+            (true, _) => "decided".to_owned(),
+            (_, true) => "by its MTTH".to_owned(),
+            _ => format!("sent by {}", model.world.terms.rule),
+        };
         let because = match (firing.cause, causes[index]) {
             (Cause::Action, _) => "sent by an action of the scenario".to_owned(),
             (_, Some((cause, _))) if firing.parent.is_some() => format!("sent by {}", firings[cause].event),
             (_, Some((cause, Some(modifier)))) => format!("{how}, once {} had added {modifier}", firings[cause].event),
             (_, Some((cause, None))) => format!("{how}, once {} had happened", firings[cause].event),
-            (_, None) => how.to_owned(),
+            (_, None) => how,
         };
         ChainLink {
             date: firing.date,
@@ -62,7 +66,8 @@ pub fn chains(chronicle: &Chronicle, event: EventId, nation: Option<Symbol>) -> 
         }
     };
     let is_asked_about = |firing: &FiringEntry| {
-        firing.event == model.event(event).id && nation.is_none_or(|it| model.world.text(it) == firing.nation)
+        firing.event == model.event(event).id
+            && nation.is_none_or(|it| model.world.text(it) == firing.owner.unwrap_or(firing.nation))
     };
     let chain = |last: usize| {
         let mut back = std::iter::successors(Some(last), |&index| causes[index].map(|cause| cause.0));

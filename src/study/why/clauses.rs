@@ -27,6 +27,7 @@ pub struct Node<'m> {
 /// The probes of a factor's `when` and value.
 pub type FactorProbes = (usize, usize);
 
+#[derive(Default)]
 pub struct Clauses<'m> {
     /// Each comes after its parts.
     pub nodes: Vec<Node<'m>>,
@@ -40,33 +41,37 @@ pub struct Clauses<'m> {
     pub options: Vec<(usize, usize, Vec<FactorProbes>)>,
     /// The one entity that the event names for itself, if it does.
     pub owner: Option<Symbol>,
-    pub probes: Vec<Expr>,
 }
 
-impl<'m> Clauses<'m> {
-    pub fn new(event: &'m Event, model: &Model) -> Self {
-        let (nodes, top, factors, options, probes) = Default::default();
-        let mut clauses = Self { nodes, top, eligibility: 0, exists: None, factors, options, owner: None, probes };
-        clauses.add_top(&event.eligibility, model);
-        clauses.eligibility = clauses.top.len();
+/// Builds an event's clauses, and adds their probes to those of others.
+struct Builder<'m, 'p> {
+    clauses: Clauses<'m>,
+    model: &'m Model,
+    probes: &'p mut Vec<Expr>,
+}
+
+impl<'m> Builder<'m, '_> {
+    fn build(mut self, event: &'m Event) -> Clauses<'m> {
+        let kind = self.model.world.kind(event.kind);
+        self.add_top(&event.eligibility);
+        self.clauses.eligibility = self.clauses.top.len();
         if let Trigger::Decision { willing } = &event.trigger {
-            clauses.add_top(willing, model);
+            self.add_top(willing);
         }
-        if clauses.top.len() > MAX_TOP_CLAUSES {
-            let rest = clauses.top.split_off(MAX_TOP_CLAUSES - 1);
-            let group = clauses.add(None, Shape::All, rest);
-            clauses.top.push(group);
+        if self.clauses.top.len() > MAX_TOP_CLAUSES {
+            let rest = self.clauses.top.split_off(MAX_TOP_CLAUSES - 1);
+            let group = self.add(None, Shape::All, rest);
+            self.clauses.top.push(group);
         }
-        let exists = model.world.kind(event.kind).exists.map(ExprKind::Variable);
-        clauses.exists = exists.map(|kind| clauses.probe(&Expr { kind, span: event.span }));
-        clauses.factors = clauses.add_factors(event.mtth().map_or(&[], |mtth| &mtth.factors));
-        for option in &event.options {
-            let probes =
-                (clauses.probe(&option.when), clauses.probe(&option.weight), clauses.add_factors(&option.factors));
-            clauses.options.push(probes);
-        }
-        clauses.owner = clauses.owner.filter(|owner| model.world.kind(event.kind).members.contains(&owner.0));
-        clauses
+        let exists = kind.exists.map(|exists| self.probe(&Expr { kind: ExprKind::Variable(exists), span: event.span }));
+        let factors = self.add_factors(event.mtth().map_or(&[], |mtth| &mtth.factors));
+        let options = event
+            .options
+            .iter()
+            .map(|it| (self.probe(&it.when), self.probe(&it.weight), self.add_factors(&it.factors)));
+        let options = options.collect();
+        let owner = self.clauses.owner.filter(|owner| kind.members.contains(&owner.0));
+        Clauses { exists, factors, options, owner, ..self.clauses }
     }
 
     fn probe(&mut self, expr: &Expr) -> usize {
@@ -78,37 +83,53 @@ impl<'m> Clauses<'m> {
         factors.iter().map(|factor| (self.probe(&factor.when), self.probe(&factor.value))).collect()
     }
 
-    fn add_top(&mut self, expr: &'m Expr, model: &Model) {
+    fn add_top(&mut self, expr: &'m Expr) {
         match &expr.kind {
-            ExprKind::And(parts) => return parts.iter().for_each(|part| self.add_top(part, model)),
+            ExprKind::And(parts) if is_written_out(expr) => return parts.iter().for_each(|part| self.add_top(part)),
             ExprKind::Constant(1.0) => return,
             ExprKind::Binary(Binary::Equal, id, name) if matches!(id.kind, ExprKind::Id) => {
-                self.owner = self.owner.or(name.as_constant().map(Symbol::from_value));
+                self.clauses.owner = self.clauses.owner.or(name.as_constant().map(Symbol::from_value));
             }
             _ => {}
         }
-        let node = self.node(expr, model);
-        self.top.push(node);
+        let node = self.node(expr);
+        self.clauses.top.push(node);
     }
 
     fn add(&mut self, expr: Option<&'m Expr>, shape: Shape, parts: Vec<usize>) -> usize {
-        self.nodes.push(Node { expr, shape, parts });
-        self.nodes.len() - 1
+        self.clauses.nodes.push(Node { expr, shape, parts });
+        self.clauses.nodes.len() - 1
     }
 
-    fn node(&mut self, expr: &'m Expr, model: &Model) -> usize {
+    fn node(&mut self, expr: &'m Expr) -> usize {
         let (inner, negated) = bare(expr);
         let (shape, parts) = match &inner.kind {
+            ExprKind::And(_) | ExprKind::Or(_) if !is_written_out(inner) => {
+                (Shape::Leaf(self.probe(inner), negated), Vec::new())
+            }
             ExprKind::And(_) | ExprKind::Or(_) if negated => (Shape::Not, vec![inner]),
             ExprKind::And(parts) => (Shape::All, parts.iter().collect()),
             ExprKind::Or(parts) => (Shape::Any, parts.iter().collect()),
-            _ => match gauged(inner, model) {
+            _ => match gauged(inner, self.model) {
                 Some((number, comparison)) => (Shape::Gauge(self.probe(number), comparison, negated), Vec::new()),
                 None => (Shape::Leaf(self.probe(inner), negated), Vec::new()),
             },
         };
-        let parts = parts.into_iter().map(|part| self.node(part, model)).collect();
+        let parts = parts.into_iter().map(|part| self.node(part)).collect();
         self.add(Some(expr), shape, parts)
+    }
+}
+
+/// Whether the author wrote its parts. If not, they are what one word means, and are told as one.
+fn is_written_out(group: &Expr) -> bool {
+    let is_a_part = |part: &&Expr| part.span != group.span || matches!(part.kind, ExprKind::Constant(1.0));
+    group.parts().iter().any(is_a_part)
+}
+
+impl<'m> Clauses<'m> {
+    /// Its probes are added to `probes`, which the simulator has to be compiled with.
+    pub fn new(event: &'m Event, model: &'m Model, probes: &mut Vec<Expr>) -> Self {
+        Builder { clauses: Self::default(), model, probes }.build(event)
     }
 
     /// Judges every node, telling `note` its number, its truth, and the value of its gauge. Returns a bit for each top

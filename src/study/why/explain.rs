@@ -30,6 +30,7 @@ impl Explainer<'_> {
         let mut explanation = Explanation {
             event: event.id.clone(),
             title: event.title.clone(),
+            noun: self.noun(),
             position: self.model.sources.position(event.span),
             chance: Estimate::UNKNOWN,
             firings: f64::NAN,
@@ -69,8 +70,12 @@ impl Explainer<'_> {
         }
     }
 
+    fn noun(&self) -> &'static str {
+        self.model.world.kind(self.event.kind).noun
+    }
+
     fn summary(&self, has_senders: bool) -> String {
-        let (survey, id) = (self.survey, &self.event.id);
+        let (survey, id, terms) = (self.survey, &self.event.id, &self.model.world.terms);
         let whom = self.nation.map(|nation| format!(" for {}", self.model.world.text(nation))).unwrap_or_default();
         if survey.firings.sum > 0 {
             let (chance, times) = (
@@ -91,9 +96,11 @@ impl Explainer<'_> {
             _ if survey.lapses > 0 => {
                 format!("it was due {}, and lapsed each time", count_of(survey.lapses as usize, "time"))
             }
-            Trigger::FiredOnly if has_senders => "it has no `mtth`, and was never fired by another event".into(),
-            Trigger::FiredOnly => "it has no `mtth`, and nothing fires it".into(),
-            _ if survey.months == 0 => "no nation that could have it ever existed".into(),
+            Trigger::FiredOnly if has_senders => {
+                format!("{}, and was never fired by another event", terms.has_no_clock)
+            }
+            Trigger::FiredOnly => format!("{}, and {}", terms.has_no_clock, terms.is_unsent),
+            _ if survey.months == 0 => format!("no {} that could have it ever existed", self.noun()),
             _ if survey.eligible_months() == 0 => "it was never eligible".into(),
             _ if expected == 0.0 => "it was eligible, but its MTTH was always infinite".into(),
             _ if expected > 0.1 => "it was eligible, but its clock did not run out".into(),
@@ -242,7 +249,7 @@ impl Explainer<'_> {
             match obstacle {
                 Obstacle::Clause(clause) => self.remark(clause, &format!("failed in {share} of them")),
                 Obstacle::Limit => general("Its repetition limit had been reached"),
-                Obstacle::Gone => general("The nation did not exist"),
+                Obstacle::Gone => general(&format!("The {} did not exist", self.noun())),
             }
         };
         obstacles.into_iter().map(reason).collect()

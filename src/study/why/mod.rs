@@ -4,63 +4,35 @@ mod answer;
 mod chain;
 mod clauses;
 mod explain;
+mod inquiry;
 mod survey;
 mod trace;
-
-use std::collections::VecDeque;
 
 pub use answer::{
     Blocker, Chain, ChainLink, Clause, Eligibility, Explanation, FactorUse, OptionWeights, Pace, Remark, Why,
 };
 
-use super::links::Links;
-use super::tally::Tally;
 use super::{Chronicle, Sample};
-use crate::model::{EventId, KindId, Model};
+use crate::model::{EventId, Model};
 use crate::sim::Simulator;
-use crate::source::{Diagnostic, Error};
-use clauses::Clauses;
-use explain::Explainer;
-use survey::Survey;
-use trace::Tracer;
+use crate::source::Error;
+use inquiry::{Inquiry, Probed};
 
 /// How many events back the trail is followed.
 const MAX_UPSTREAM: usize = 12;
-/// Each of them is looked at in this share of the campaigns, so that they cost less together than the first.
+/// Each step back is looked at in this share of the campaigns, so that they cost less together than the first.
 const UPSTREAM_SHARE: u64 = 40;
 
 impl Why {
     /// Looks into an event over a sample of campaigns.
     pub fn measure(simulator: &Simulator, event: EventId, sample: &Sample) -> Result<Self, Error> {
         let model = simulator.model();
-        let mut inquiry = Inquiry { simulator, links: Links::new(model), tally: None };
-        let (asked, awaited) = inquiry.explain(event, sample)?;
-        let mut root_causes = if awaited.is_empty() { root_cause(&asked) } else { Vec::new() };
-
-        let few = sample.count().div_ceil(UPSTREAM_SHARE);
-        let smaller = Sample {
-            nation: None,
-            progress: &|| (),
-            ..sample.over(sample.campaigns.start..sample.campaigns.start + few)
+        let mut inquiry = Inquiry::new(model);
+        let (asked, awaited) = inquiry.explain(&Probed::new(model, [event]), &[event], sample)?.remove(0);
+        let (upstream, root_causes) = match awaited.is_empty() {
+            true => (Vec::new(), root_cause(&asked)),
+            false => go_back(&mut inquiry, event, awaited, sample)?,
         };
-        let (mut seen, mut upstream) = (vec![event], Vec::new());
-        let mut queue: VecDeque<(EventId, Vec<EventId>)> =
-            awaited.into_iter().map(|next| (next, vec![event])).collect();
-        while let Some((next, waiting)) = queue.pop_front().filter(|_| upstream.len() < MAX_UPSTREAM) {
-            if let Some(first) = waiting.iter().position(|&earlier| earlier == next) {
-                let circle: Vec<&str> =
-                    waiting[first..].iter().chain([&next]).map(|&id| model.event(id).id.as_str()).collect();
-                let message = format!("These wait for one another, so none can be first: {}.", circle.join(" -> "));
-                root_causes.push(Remark { message, position: Some(model.sources.position(model.event(next).span)) });
-            } else if !seen.contains(&next) {
-                seen.push(next);
-                let (explanation, awaited) = inquiry.explain(next, &smaller)?;
-                root_causes.extend(if awaited.is_empty() { root_cause(&explanation) } else { Vec::new() });
-                queue.extend(awaited.into_iter().map(|further| (further, [waiting.as_slice(), &[next]].concat())));
-                upstream.push(explanation);
-            }
-        }
-        root_causes.dedup();
         Ok(Self {
             seed: model.seed,
             campaigns: sample.count(),
@@ -85,32 +57,47 @@ impl Why {
     }
 }
 
-struct Inquiry<'s> {
-    simulator: &'s Simulator,
-    links: Links,
-    /// Of the first and largest sample.
-    tally: Option<Tally>,
+/// Explains the events that `event` waits for in vain, then those that they wait for, and says where the trails end.
+fn go_back(
+    inquiry: &mut Inquiry,
+    event: EventId,
+    awaited: Vec<EventId>,
+    sample: &Sample,
+) -> Result<(Vec<Explanation>, Vec<Remark>), Error> {
+    // Only an event that never happened can be waited for in vain, so one program serves every step.
+    let probed = Probed::new(inquiry.model, inquiry.silent());
+    let (first, few) = (sample.campaigns.start, sample.count().div_ceil(UPSTREAM_SHARE));
+    let smaller = Sample { campaigns: first..first + few, nation: None, progress: &|| () };
+    let (mut seen, mut upstream, mut root_causes) = (vec![event], Vec::new(), Vec::new());
+    // Each leads from the event that was asked about to one that is yet to be explained.
+    let mut trails: Vec<Vec<EventId>> = awaited.into_iter().map(|next| vec![event, next]).collect();
+    while !trails.is_empty() && upstream.len() < MAX_UPSTREAM {
+        let known = seen.len();
+        trails.retain(|trail| {
+            root_causes.extend(circle(trail, inquiry.model));
+            let next = trail[trail.len() - 1];
+            let is_new = !seen.contains(&next) && seen.len() <= MAX_UPSTREAM;
+            seen.extend(is_new.then_some(next));
+            is_new
+        });
+        let found = inquiry.explain(&probed, &seen[known..], &smaller)?;
+        for (trail, (explanation, awaited)) in std::mem::take(&mut trails).into_iter().zip(found) {
+            root_causes.extend(if awaited.is_empty() { root_cause(&explanation) } else { Vec::new() });
+            trails.extend(awaited.into_iter().map(|further| [trail.as_slice(), &[further]].concat()));
+            upstream.push(explanation);
+        }
+    }
+    root_causes.dedup();
+    Ok((upstream, root_causes))
 }
 
-impl Inquiry<'_> {
-    /// Also gives the events that it waits for in vain.
-    fn explain(&mut self, id: EventId, sample: &Sample) -> Result<(Explanation, Vec<EventId>), Error> {
-        let model = self.simulator.model();
-        let event = model.event(id);
-        if sample.nation.is_some() && event.kind != KindId::NATION {
-            let diagnostic = Diagnostic::error("nation", format!("`{}` happens to provinces, not nations", event.id));
-            return Err(model.error(diagnostic.at(event.span).help("ask about it without `--nation`")));
-        }
-        let clauses = Clauses::new(event, model);
-        let probed = Simulator::new(Model { probes: clauses.probes.clone(), ..model.clone() });
-        let (survey, tally) =
-            Survey::take(&probed, id, &clauses, sample).map_err(|error| model.error(error.diagnostic))?;
-        let (tally, entity) = (self.tally.get_or_insert(tally), sample.nation.or(clauses.owner));
-        let mut tracer = Tracer { model, links: &self.links, tally, entity, follows: false, awaited: Vec::new() };
-        let explanation = Explainer { id, event, model, nation: sample.nation, clauses: &clauses, survey: &survey }
-            .explain(&mut tracer);
-        Ok((explanation, tracer.awaited))
-    }
+/// Says so, if a trail has come round to an event that is on it already.
+fn circle(trail: &[EventId], model: &Model) -> Option<Remark> {
+    let (last, earlier) = trail.split_last()?;
+    let first = earlier.iter().position(|event| event == last)?;
+    let ids: Vec<&str> = trail[first..].iter().map(|&id| model.event(id).id.as_str()).collect();
+    let message = format!("These wait for one another, so none can be first: {}.", ids.join(" -> "));
+    Some(Remark { message, position: Some(model.sources.position(model.event(*last).span)) })
 }
 
 /// What to mend in an event that never fires, given that it waits for no other.

@@ -5,7 +5,8 @@ use foldhash::HashMap;
 use super::clauses::{Clauses, FactorProbes};
 use crate::model::{Event, EventId, Model, Symbol};
 use crate::sim::{Campaign, Firing, HAZARD_UNIT, Lapse, Observer, RunError, Simulator, View};
-use crate::study::batch::Sample;
+use crate::study::audience::Audience;
+use crate::study::batch::{Each, Sample};
 use crate::study::counter::Counter;
 use crate::study::stats::{Counts, Extent};
 use crate::study::tally::Tally;
@@ -27,8 +28,6 @@ pub enum Obstacle {
 pub struct Survey {
     pub campaigns: u64,
     pub months: u64,
-    /// Those left out because a limit had been reached.
-    pub exhausted_months: u64,
     /// By node: the months in which it held, and the least and greatest value of its gauge.
     pub nodes: Vec<(u64, [f64; 2])>,
     /// The months in which exactly these top clauses failed.
@@ -54,36 +53,34 @@ impl Survey {
         }
     }
 
-    /// Also counts every event, for all nations. The simulator has the clauses' probes.
+    /// One for each of the events. Also counts every event, for all nations. The simulator has the clauses' probes.
     pub fn take(
         simulator: &Simulator,
-        id: EventId,
-        clauses: &Clauses,
+        events: &[(EventId, &Clauses)],
         sample: &Sample,
-    ) -> Result<(Self, Tally), RunError> {
+    ) -> Result<(Vec<Self>, Tally), RunError> {
         let (model, everyone) = (simulator.model(), Sample { nation: None, ..sample.clone() });
         let start = || {
-            (
-                sample.campaign(simulator),
-                Counter::new(model, &everyone),
-                Surveyor::new(model, id, clauses, sample.nation),
-            )
+            let surveyors = events.iter().map(|&(id, clauses)| Surveyor::new(model, id, clauses, sample.nation));
+            (sample.campaign(simulator), Counter::new(model, &everyone), surveyors.collect())
         };
-        let play = |(campaign, counter, surveyor): &mut (Campaign, Counter, Surveyor), number: u64| {
-            counter.play(campaign, number, surveyor)?;
+        let play = |(campaign, counter, surveyors): &mut (Campaign, Counter, Vec<Surveyor>), number: u64| {
+            counter.play(campaign, number, &mut Each(surveyors))?;
             counter.settle(campaign);
-            surveyor.end_campaign();
+            surveyors.iter_mut().for_each(Surveyor::end_campaign);
             Ok(())
         };
-        let (mut whole, workers) = (Self::new(clauses), sample.play::<_, RunError>(start, play)?);
-        workers.iter().for_each(|(.., surveyor)| whole.merge(&surveyor.survey));
-        Ok((whole, Tally::join(workers.into_iter().map(|(_, counter, _)| counter))))
+        let workers = sample.play::<_, RunError>(start, play)?;
+        let mut wholes: Vec<Self> = events.iter().map(|event| Self::new(event.1)).collect();
+        for (.., surveyors) in &workers {
+            wholes.iter_mut().zip(surveyors).for_each(|(whole, surveyor)| whole.merge(&surveyor.survey));
+        }
+        Ok((wholes, Tally::join(workers.into_iter().map(|(_, counter, _)| counter))))
     }
 
     fn merge(&mut self, other: &Self) {
         self.campaigns += other.campaigns;
         self.months += other.months;
-        self.exhausted_months += other.exhausted_months;
         for ((held, [least, greatest]), other) in self.nodes.iter_mut().zip(&other.nodes) {
             (*held, *least, *greatest) = (*held + other.0, least.min(other.1[0]), greatest.max(other.1[1]));
         }
@@ -115,7 +112,7 @@ struct Surveyor<'a> {
     clauses: &'a Clauses<'a>,
     /// The entities whose months are counted.
     entities: Vec<Symbol>,
-    nation: Option<Symbol>,
+    audience: Audience<'a>,
     /// In this campaign: the firings of each entity; of all; and of those counted.
     firings: (Vec<u64>, u64, u64),
     truths: Vec<bool>,
@@ -125,15 +122,16 @@ struct Surveyor<'a> {
 impl<'a> Surveyor<'a> {
     fn new(model: &'a Model, id: EventId, clauses: &'a Clauses<'a>, nation: Option<Symbol>) -> Self {
         let event = model.event(id);
-        let members = model.world.kind(event.kind).members();
+        let kind = model.world.kind(event.kind);
+        let only = nation.filter(|_| kind.owner.is_none()).or(clauses.owner);
         Self {
             id,
             event,
             rate: model.law.rate_for(event.kind),
             clauses,
-            entities: members.filter(|&entity| nation.or(clauses.owner).is_none_or(|only| only == entity)).collect(),
-            nation,
-            firings: (vec![0; model.world.entities.len()], 0, 0),
+            entities: kind.members().filter(|&entity| only.is_none_or(|only| only == entity)).collect(),
+            audience: Audience::new(model, nation),
+            firings: (vec![0; model.world.actors()], 0, 0),
             truths: vec![false; clauses.nodes.len()],
             survey: Survey::new(clauses),
         }
@@ -148,7 +146,7 @@ impl<'a> Surveyor<'a> {
 
     #[inline(always)]
     fn concerns(&self, event: EventId, entity: Symbol) -> bool {
-        event == self.id && self.nation.is_none_or(|nation| nation == entity)
+        event == self.id && self.audience.includes(entity)
     }
 
     /// What rules an entity out before any clause is looked at.
@@ -179,10 +177,10 @@ fn applying<'v>(
 impl Observer for Surveyor<'_> {
     #[inline(never)]
     fn rolling(&mut self, view: &mut View) {
+        self.audience.refresh(view);
         for index in 0..self.entities.len() {
             let entity = self.entities[index];
-            if let Some(obstacle) = self.barred(entity, view) {
-                self.survey.exhausted_months += u64::from(obstacle == Obstacle::Limit);
+            if !self.audience.includes(entity) || self.barred(entity, view).is_some() {
                 continue;
             }
             let survey = &mut self.survey;

@@ -2,16 +2,22 @@
 
 use super::answer::Remark;
 use super::clauses::{bare, gauged};
-use crate::model::{EventId, Expr, ExprKind, History, KindId, Model, ModifierId, Symbol, Type, Value, VariableId};
+use crate::model::{
+    Event, EventId, Expr, ExprKind, History, KindId, Model, ModifierId, Symbol, Type, Value, VariableId,
+};
 use crate::source::{Span, excerpt, grouped, list_of, nearest, number, percent};
 use crate::study::links::{Deed, Links, Owner, assumptions_in};
 use crate::study::tally::Tally;
 
 /// More than this many who could do something are counted, not named.
 const MAX_DOERS: usize = 4;
+/// Of a variable that more than this many change, no four say anything.
+const CROWD: usize = 100;
 
 pub struct Tracer<'a> {
     pub model: &'a Model,
+    /// The one that is being explained.
+    pub event: &'a Event,
     pub links: &'a Links,
     /// Of all nations.
     pub tally: &'a Tally,
@@ -25,7 +31,7 @@ pub struct Tracer<'a> {
 
 impl Tracer<'_> {
     fn at(&self, message: String, span: Span) -> Remark {
-        Remark { message, position: Some(self.model.sources.position(span)) }
+        Remark { message, position: (span != Span::default()).then(|| self.model.sources.position(span)) }
     }
 
     fn campaigns(&self, event: EventId) -> u64 {
@@ -35,7 +41,8 @@ impl Tracer<'_> {
     /// How often an event happens, as the end of a sentence.
     fn happens(&mut self, event: EventId, is_wanted: bool) -> String {
         let share = |campaigns: u64| percent(campaigns as f64 / self.tally.campaigns as f64);
-        let own = self.entity.map(|entity| {
+        let members = &self.model.world.kind(self.model.event(event).kind).members;
+        let own = self.entity.filter(|entity| members.contains(&entity.0)).map(|entity| {
             (self.model.world.text(entity), self.tally.events[event.index()].of_entity(entity.0).campaigns)
         });
         match (self.campaigns(event), own) {
@@ -56,6 +63,9 @@ impl Tracer<'_> {
             .doers(deed)
             .chunk_by(|a, b| a.0 == b.0 || (a.0.event().is_some() && a.0.event() == b.0.event()))
             .collect();
+        if groups.len() > CROWD && matches!(deed, Deed::Sets(_)) {
+            return vec![plain(format!("{opening} {} events and decisions.", grouped(groups.len() as u64)))];
+        }
         let campaigns = |group: &[(Owner, Span)]| group[0].0.event().map_or(u64::MAX, |event| self.campaigns(event));
         groups.sort_by_key(|group| std::cmp::Reverse(campaigns(group)));
         // While something does do it, those that never happen are a side issue.
@@ -64,7 +74,7 @@ impl Tracer<'_> {
         let mut remarks = Vec::new();
         for group in groups.iter().take(MAX_DOERS) {
             let who = match group[0].0 {
-                Owner::Rule => "a monthly rule".to_owned(),
+                Owner::Rule => self.model.world.terms.rule.to_string(),
                 Owner::Action(action) => format!("the scenario's action of {}", self.model.actions[action].date),
                 Owner::Event(event, _) => self.within_event(event, group, is_wanted),
             };
@@ -106,15 +116,19 @@ impl Tracer<'_> {
         let (inner, negated) = bare(clause);
         let mut found = Vec::new();
         if let (Some((gauge, _)), Some([least, greatest])) = (gauged(inner, self.model), range) {
-            let text = excerpt(&self.model.sources, gauge.span);
+            // One word can hold both the number and the comparison.
+            let text = format!("`{}`", excerpt(&self.model.sources, gauge.span));
+            let text = if gauge.span == inner.span { format!("What {text} compares") } else { text };
             found.push(plain(match least == greatest {
-                true => format!("`{text}` is always {}.", number(least)),
-                false => format!("`{text}` ranges from {} to {}.", number(least), number(greatest)),
+                true => format!("{text} is always {}.", number(least)),
+                false => format!("{text} ranges from {} to {}.", number(least), number(greatest)),
             }));
         }
         self.reads(inner, wanted != negated, &mut found);
         found.extend(
-            assumptions_in(clause, self.model).iter().map(|it| plain(format!("This rests on an assumed value: {it}."))),
+            assumptions_in(self.event, clause, self.model)
+                .iter()
+                .map(|it| plain(format!("This rests on an assumed value: {it}."))),
         );
         for remark in found {
             if !reasons.contains(&remark) {
@@ -127,7 +141,9 @@ impl Tracer<'_> {
         match (&expr.kind, bare(expr)) {
             (_, (inner, true)) => self.reads(inner, !wanted, found),
             (&ExprKind::HasModifier(modifier), _) => self.modifier(modifier, wanted, found),
-            (&ExprKind::Variable(variable), _) => self.variable(variable, found),
+            (&ExprKind::Variable(variable), _) if !self.model.world.variable(variable).is_internal => {
+                self.variable(variable, found)
+            }
             (&ExprKind::History(history, id), _) => {
                 let message = match history {
                     History::Chose(option) => format!(
@@ -178,7 +194,7 @@ impl Tracer<'_> {
             added
                 .into_iter()
                 .chain(removed)
-                .chain(is_never_removed.then(|| plain(format!("No `removeModifier` takes `{name}` away.")))),
+                .chain(is_never_removed.then(|| plain(format!("No {} takes `{name}` away.", world.terms.remover)))),
         );
     }
 

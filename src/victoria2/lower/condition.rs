@@ -40,7 +40,10 @@ impl Lowerer<'_> {
             stamp(&mut condition, entry.span);
             Some(Expr { span: entry.span, ..condition })
         };
-        entries.into_iter().filter_map(lower).collect()
+        let entries = entries.into_iter();
+        let mut conditions = Vec::with_capacity(entries.size_hint().1.unwrap_or_default());
+        conditions.extend(entries.filter_map(lower));
+        conditions
     }
 
     /// `None` for what is left out.
@@ -127,8 +130,10 @@ impl Lowerer<'_> {
         for entry in block.entries().iter().filter(|entry| !others.contains(&entry.name())) {
             match (entry.name(), entry.field("factor").and_then(|word| Some((word.number()?, word.span)))) {
                 ("modifier", Some((value, span))) => {
-                    let when = self.conditions(entry.entries().iter().filter(|it| it.name() != "factor"), scope);
-                    factors.push(Factor { value: Expr::constant(value, span), when: stamped(when, entry.span) });
+                    let asked = || entry.entries().iter().filter(|it| it.name() != "factor");
+                    let whole = asked().map(|it| it.span).reduce(Span::to).unwrap_or(entry.span);
+                    let when = stamped(self.conditions(asked(), scope), whole);
+                    factors.push(Factor { value: Expr::constant(value, span), when });
                 }
                 ("modifier", None) => {
                     let diagnostic = Diagnostic::warning("bad-value", "this modifier has no `factor` that is a number");

@@ -30,15 +30,14 @@ fn ends_every_war(scope: &Entry) -> bool {
 impl Lowerer<'_> {
     /// The effects of a block, leaving out the fields named in `others`.
     pub(super) fn effects(&mut self, block: &Entry, scope: Scope, others: &[&str]) -> Deeds {
-        let (mut deeds, mut may_have_moved) = (Deeds::new(), false);
-        for entry in block.entries().iter().filter(|entry| !others.contains(&entry.name())) {
+        let mut may_have_moved = false;
+        steps(block.entries().iter().filter(|entry| !others.contains(&entry.name())).map(|entry| {
             let effect = self.effect(entry, scope);
             let mut effect = if may_have_moved { as_successor(effect) } else { effect };
             stamp_all(&mut effect, entry.span);
-            deeds.extend(effect);
-            may_have_moved |= scope == Scope::Country && entry.mentions("change_tag");
-        }
-        deeds
+            may_have_moved |= self.context.changes_tag && scope == Scope::Country && entry.mentions("change_tag");
+            effect
+        }))
     }
 
     fn effect(&mut self, entry: &Entry, scope: Scope) -> Deeds {

@@ -1,11 +1,9 @@
 //! Events and decisions.
 
-use foldhash::HashMap;
-
 use super::effect::as_successor;
-use super::{Context, Lowerer, sender};
+use super::{Context, Lowerer, Outline, sender};
 use crate::model::{Admission, Event, EventOption, Expr, Factor, Mtth, Target, Trigger, Unit, name_key};
-use crate::source::{Diagnostic, Diagnostics, Sources, Span};
+use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::Topic;
 use crate::victoria2::fields::Field;
 use crate::victoria2::formula::*;
@@ -49,68 +47,6 @@ const DECISION_FIELDS: [&str; 11] = [
 /// Stands for a mean time of zero where that is read as never. It is finite, so that zeros may multiply it.
 const AGES: f64 = 1e9;
 
-/// What must be known of an event or a decision before anything that mentions it is lowered.
-pub struct Outline<'e> {
-    /// As scripts write it, but for a repeat, which is followed by `#` and its number.
-    pub id: String,
-    pub name: &'e Word,
-    pub entry: &'e Entry,
-    pub scope: Scope,
-    pub is_decision: bool,
-}
-
-/// Finds every definition, and returns them in byte order of their ids.
-pub fn outline<'e>(
-    events: &'e [Entry],
-    decisions: &'e [Entry],
-    sources: &Sources,
-    diagnostics: &mut Diagnostics,
-) -> Vec<Outline<'e>> {
-    let mut outlines = Vec::new();
-    let mut skip = |entry: &Entry, code: &'static str, problem: &str| {
-        let diagnostic = Diagnostic::warning(code, format!("`{}` {problem}", sources.text(entry.key.span)));
-        diagnostics.push(diagnostic.at(entry.key.span).label("it is skipped"));
-    };
-    for entry in events {
-        let scope = [("country_event", Scope::Country), ("province_event", Scope::Province)];
-        match (scope.iter().find(|it| it.0 == entry.name() && entry.is_block()), entry.field("id")) {
-            (Some(&(_, scope)), Some(name)) => {
-                let id = name.id().map_or_else(|| name.text.to_string(), |id| id.to_string());
-                outlines.push(Outline { id, name, entry, scope, is_decision: false });
-            }
-            (Some(_), None) => skip(entry, "missing-field", "has no `id`"),
-            (None, _) => skip(entry, "brace", "is outside any event"),
-        }
-    }
-    for list in decisions {
-        if list.name() != "political_decisions" {
-            skip(list, "brace", "is outside `political_decisions`");
-            continue;
-        }
-        for entry in list.entries() {
-            if entry.is_block() {
-                let id = sources.text(entry.key.span).to_owned();
-                outlines.push(Outline { id, name: &entry.key, entry, scope: Scope::Country, is_decision: true });
-            } else {
-                skip(entry, "brace", "is outside any decision");
-            }
-        }
-    }
-    let mut seen: HashMap<String, (Span, usize)> = HashMap::default();
-    for outline in &mut outlines {
-        let (first, count) = seen.entry(outline.id.to_ascii_lowercase()).or_insert((outline.name.span, 0));
-        *count += 1;
-        if *count > 1 {
-            let diagnostic = Diagnostic::warning("repeated-id", format!("the id `{}` is used twice", outline.id));
-            outline.id = format!("{}#{count}", outline.id);
-            let diagnostic = diagnostic.at(outline.name.span).label(format!("this one goes by `{}`", outline.id));
-            diagnostics.push(diagnostic.related(*first, "first used here").help("give each an id of its own"));
-        }
-    }
-    outlines.sort_by(|a, b| a.id.cmp(&b.id));
-    outlines
-}
-
 /// Where something would be written if it were.
 fn after(span: Span) -> Span {
     Span { start: span.end, ..span }
@@ -119,9 +55,11 @@ fn after(span: Span) -> Span {
 impl Lowerer<'_> {
     /// `is_sent` says whether any effect sends it. What it uses is left in the context.
     pub fn definition(&mut self, outline: &Outline, is_sent: bool) -> Event {
-        let &Outline { ref id, name, entry, scope, is_decision } = outline;
+        let &Outline { ref id, ref name, ref entry, scope, is_decision } = outline;
         let this = ID.seen_by(Target::This);
-        self.context = Context { from: is_sent.then(sender), is_decision, ..Context::new(id, this, scope) };
+        let changes_tag = entry.mentions("change_tag");
+        self.context =
+            Context { from: is_sent.then(sender), is_decision, changes_tag, ..Context::new(id, this, scope) };
         let fields: &[&str] = if is_decision { &DECISION_FIELDS } else { &EVENT_FIELDS };
         entry.entries().iter().filter(|it| !fields.contains(&it.name())).for_each(|it| self.stray(it, entry, fields));
 
@@ -143,12 +81,13 @@ impl Lowerer<'_> {
             false if entry.says_yes("is_triggered_only") => (Trigger::FiredOnly, self.eligibility(outline)),
             false => (Trigger::Mtth(self.mtth(outline)), self.eligibility(outline)),
         };
-        if scope == Scope::Country && entry.mentions("change_tag") {
+        if scope == Scope::Country && changes_tag {
             self.context.this = Field::Successor.seen_by(Target::This);
         }
         let first = || entry.all(if is_decision { "effect" } else { "immediate" });
         let immediate = steps(first().map(|block| self.effects(block, scope, &[])));
-        let may_have_moved = scope == Scope::Country && first().any(|block| block.mentions("change_tag"));
+        let may_have_moved =
+            changes_tag && scope == Scope::Country && first().any(|block| block.mentions("change_tag"));
         let options = entry.all("option").filter(|_| !is_decision);
         let options =
             options.zip(1..).map(|(option, number)| self.option(outline, option, number, may_have_moved)).collect();

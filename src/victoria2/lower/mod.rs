@@ -3,12 +3,13 @@
 mod condition;
 mod effect;
 mod event;
+mod outline;
 mod route;
 mod value;
 
 use foldhash::HashMap;
 
-pub use event::{Outline, outline};
+pub use outline::{Outline, outline};
 
 use super::assumptions::Topic;
 use super::fields::{Field, NATION, PROVINCE};
@@ -34,13 +35,24 @@ pub struct Context {
     /// `None` if nothing sends the event.
     from: Option<Expr>,
     is_decision: bool,
+    /// Some effect of it is `change_tag`.
+    changes_tag: bool,
     pub uses: Uses,
 }
 
 impl Context {
     pub fn new(name: &str, this: Expr, this_scope: Scope) -> Self {
         let name = name.to_owned();
-        Self { name, draws: 0, this, this_scope, from: None, is_decision: false, uses: Uses::default() }
+        Self {
+            name,
+            draws: 0,
+            this,
+            this_scope,
+            from: None,
+            is_decision: false,
+            changes_tag: false,
+            uses: Uses::default(),
+        }
     }
 
     fn this_country(&self) -> Expr {

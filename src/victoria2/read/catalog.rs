@@ -137,7 +137,7 @@ impl Catalog {
         for script in files.scripts_under("poptypes") {
             let span = files.sources.whole(script.file);
             let key = Word { text: script.name.trim_end_matches(".txt").into(), span };
-            catalog.define(Class::PopType, "", Entry { key, value: syntax::Value::Block(script.entries), span });
+            catalog.define(Class::PopType, "", Entry { key, value: syntax::Value::Block(script.entries.into()), span });
         }
         let left_to_the_game =
             [Class::Tag, Class::Culture, Class::Religion, Class::Ideology, Class::Good, Class::PopType];

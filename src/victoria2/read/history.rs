@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::catalog::{Catalog, Class};
 use super::files::Files;
-use super::syntax::{self, Day, Entry, Value, blocks};
+use super::syntax::{self, Day, Entry, blocks};
 use crate::source::Diagnostic;
 
 #[derive(Default)]
@@ -29,11 +29,7 @@ fn as_of(start: Day, entries: Vec<Entry>) -> Vec<Entry> {
     let (mut dated, mut plain): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(|it| it.key.day().is_some());
     dated.retain(|block| block.key.day() <= Some(start));
     dated.sort_by_key(|block| block.key.day());
-    for block in dated {
-        if let Value::Block(entries) = block.value {
-            plain.extend(entries);
-        }
-    }
+    plain.extend(dated.into_iter().flat_map(Entry::into_entries));
     plain
 }
 
@@ -60,7 +56,9 @@ impl History {
         }
         for (tag, entries) in &history.countries {
             if let Some(path) = entries.iter().rfind(|entry| entry.name() == "oob").and_then(Entry::word) {
-                history.attitudes.push((tag.clone(), files.entries(&within("history/units", &path.text))));
+                let mut entries = files.entries(&within("history/units", &path.text));
+                entries.retain(|entry| catalog.find(Class::Tag, entry.name()).is_some());
+                history.attitudes.push((tag.clone(), entries));
             }
         }
         for (tag, definition) in catalog.all(Class::Tag) {

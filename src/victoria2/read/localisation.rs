@@ -34,6 +34,9 @@ pub fn read(files: &mut Files, language: Option<&str>) -> Texts {
 
 /// Drops the colour codes, each a `§` and one letter.
 fn plain(text: &str) -> String {
+    if !text.contains(['§', '\\']) {
+        return text.to_owned();
+    }
     let mut runs = text.split('§');
     let first = runs.next().unwrap_or_default();
     [first]

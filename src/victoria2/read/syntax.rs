@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use compact_str::CompactString;
-use winnow::combinator::{alt, dispatch, opt, peek, preceded, repeat};
+use winnow::combinator::{dispatch, opt, peek, preceded, repeat};
 use winnow::error::EmptyError;
 use winnow::token::{any, take_till, take_while};
 use winnow::{LocatingSlice, Parser};
@@ -29,7 +29,7 @@ pub enum Value {
     /// The key stands alone, as in a list.
     Nothing,
     Word(Word),
-    Block(Vec<Entry>),
+    Block(Box<[Entry]>),
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +91,10 @@ impl Entry {
         if let Value::Block(entries) = &self.value { entries } else { &[] }
     }
 
+    pub fn into_entries(self) -> Vec<Entry> {
+        if let Value::Block(entries) = self.value { entries.into_vec() } else { Vec::new() }
+    }
+
     pub fn all<'e>(&'e self, name: &str) -> impl DoubleEndedIterator<Item = &'e Entry> {
         self.entries().iter().filter(move |entry| entry.name() == name)
     }
@@ -136,8 +140,8 @@ fn is_blank(c: char) -> bool {
 }
 
 fn token<'t>(input: &mut Input<'t>) -> Result<(Token<'t>, Range<usize>), EmptyError> {
-    let comment = preceded('#', take_till(0.., ['\r', '\n']));
-    let gap = repeat::<_, _, (), _, _>(0.., alt((take_while(1.., is_blank), comment)));
+    let blanks = || take_while(0.., is_blank);
+    let gap = (blanks(), repeat::<_, _, (), _, _>(0.., ('#', take_till(0.., ['\r', '\n']), blanks())));
     let token = dispatch! {peek(any);
         '{' => any.value(Token::Open),
         '}' => any.value(Token::Close),
@@ -150,9 +154,10 @@ fn token<'t>(input: &mut Input<'t>) -> Result<(Token<'t>, Range<usize>), EmptyEr
 }
 
 pub fn parse(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Entry> {
-    let mut reader = Reader { file, input: LocatingSlice::new(text), next: None, warnings: 0, diagnostics };
+    let mut reader =
+        Reader { file, input: LocatingSlice::new(text), next: None, warnings: 0, unfinished: Vec::new(), diagnostics };
     reader.advance();
-    reader.entries(None, 0).0
+    reader.entries(None, 0).0.into_vec()
 }
 
 struct Reader<'t, 'd> {
@@ -160,6 +165,8 @@ struct Reader<'t, 'd> {
     input: Input<'t>,
     next: Option<(Token<'t>, Span)>,
     warnings: usize,
+    /// The entries of the blocks that are open. Each block takes its own when it closes, so none has spare room.
+    unfinished: Vec<Entry>,
     diagnostics: &'d mut Diagnostics,
 }
 
@@ -192,15 +199,16 @@ impl<'t> Reader<'t, '_> {
     }
 
     /// The entries up to the `}` that matches `open`, and the last thing read.
-    fn entries(&mut self, open: Option<Span>, depth: usize) -> (Vec<Entry>, Span) {
-        let mut entries: Vec<Entry> = Vec::new();
-        loop {
+    fn entries(&mut self, open: Option<Span>, depth: usize) -> (Box<[Entry]>, Span) {
+        let first = self.unfinished.len();
+        let last = loop {
             if let Some(key) = self.word() {
-                entries.extend(self.entry(key, depth));
+                let entry = self.entry(key, depth);
+                self.unfinished.extend(entry);
                 continue;
             }
             match (self.advance(), open) {
-                (Some((Token::Close, span)), Some(_)) => return (entries, span),
+                (Some((Token::Close, span)), Some(_)) => break span,
                 (Some((Token::Close, span)), None) => {
                     self.warn("brace", span, "this `}` closes nothing", "it is skipped")
                 }
@@ -213,11 +221,11 @@ impl<'t> Reader<'t, '_> {
                     if let Some(open) = open {
                         self.warn("brace", open, "this `{` is never closed", "it is taken to end with the file");
                     }
-                    let last = entries.last().map(|entry| entry.span).or(open);
-                    return (entries, last.unwrap_or_default());
+                    break self.unfinished[first..].last().map(|entry| entry.span).or(open).unwrap_or_default();
                 }
             }
-        }
+        };
+        (self.unfinished.drain(first..).collect(), last)
     }
 
     fn entry(&mut self, key: Word, depth: usize) -> Option<Entry> {
@@ -233,7 +241,7 @@ impl<'t> Reader<'t, '_> {
                     &format!("blocks are nested more than {MAX_NESTING} deep"),
                     "this one is skipped",
                 );
-                (Value::Block(Vec::new()), self.skip_block(open))
+                (Value::Block(Box::default()), self.skip_block(open))
             } else {
                 let (entries, end) = self.entries(Some(open), depth + 1);
                 (Value::Block(entries), end)

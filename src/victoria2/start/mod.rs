@@ -3,6 +3,7 @@
 mod countries;
 mod provinces;
 
+use compact_str::{CompactString, ToCompactString};
 use foldhash::HashMap;
 
 use super::assumptions::Assumptions;
@@ -13,6 +14,7 @@ use super::read::catalog::{Catalog, Class};
 use super::read::history::History;
 use super::read::map::Map;
 use super::read::syntax::Word;
+use super::terms::terms;
 use crate::model::{Entity, Family, Kind, KindId, ModifierId, Names, Symbol, Type, Value, Variable, VariableId, World};
 
 const BEST_RELATION: f64 = 200.0;
@@ -66,18 +68,25 @@ impl Stage {
     fn new(ids: [Vec<String>; 6]) -> Self {
         let mut symbols = Names::default();
         symbols.intern("");
-        let mut kinds = vec![Kind { members: 0..0, exists: None, is_passive: false }];
-        for (mut ids, exists) in ids.into_iter().zip([Some(Field::Exists), Some(Field::Owned), None, None, None, None])
-        {
+        let passive = |noun: &'static str| Kind { noun, is_passive: true, ..Kind::WORLD };
+        let blanks = [
+            Kind { noun: "nation", exists: Some(Field::Exists.id()), ..Kind::WORLD },
+            Kind { noun: "province", exists: Some(Field::Owned.id()), owner: Some(Field::Owner.id()), ..Kind::WORLD },
+            passive("culture"),
+            passive("party"),
+            passive("pop"),
+            passive("name"),
+        ];
+        let mut kinds = vec![Kind::WORLD];
+        for (mut ids, blank) in ids.into_iter().zip(blanks) {
             let first = symbols.count() as u32;
             ids.sort_unstable();
             ids.iter().for_each(|id| _ = symbols.intern(id));
-            let members = first..symbols.count() as u32;
-            kinds.push(Kind { members, exists: exists.map(Field::id), is_passive: exists.is_none() });
+            kinds.push(Kind { members: first..symbols.count() as u32, ..blank });
         }
         let (entities, variables) = (vec![Entity::default(); symbols.count()], fields::variables().collect());
         Self {
-            world: World { kinds, entities, variables, symbols, modifiers: Names::default() },
+            world: World { kinds, entities, variables, symbols, modifiers: Names::default(), terms: terms() },
             globals: HashMap::default(),
         }
     }
@@ -139,12 +148,12 @@ impl Stage {
 
     /// The modifier that stands for a flag. Its prefix keeps it apart from a real modifier of the same name.
     pub fn flag(&mut self, name: &str) -> ModifierId {
-        self.world.modifier(&format!("flag:{name}"))
+        self.world.modifier(&["flag:", name].concat())
     }
 
     /// The modifier that stands for a technology or an invention.
     pub fn knowledge(&mut self, name: &str) -> ModifierId {
-        self.world.modifier(&format!("knows:{name}"))
+        self.world.modifier(&["knows:", name].concat())
     }
 
     fn raise_flag(&mut self, entity: Symbol, mark: Mark, name: &str, is_set: bool) {
@@ -168,11 +177,11 @@ impl Stage {
     }
 
     pub fn country(&self, tag: &str) -> Option<Symbol> {
-        self.entity(NATION, &tag.to_uppercase())
+        self.entity(NATION, &CompactString::from_str_to_uppercase(tag))
     }
 
     pub fn province(&self, id: u64) -> Option<Symbol> {
-        self.entity(PROVINCE, &id.to_string())
+        self.entity(PROVINCE, &id.to_compact_string())
     }
 
     /// The starting value of an entity's variable, or of the world's.

@@ -1,0 +1,70 @@
+//! How a campaign left the nations and the world.
+
+use std::io::{self, Write};
+
+use indexmap::IndexMap;
+
+use super::words::{Grid, paragraph};
+use crate::source::number;
+use crate::study::{Chronicle, NationEntry, Plain, Snapshot};
+
+/// A nation or a world with more variables than this is told only by what has changed.
+const FEW_VARIABLES: usize = 60;
+/// More modifiers than this with one prefix, such as `knows:`, are then only counted.
+const FEW_OF_A_FAMILY: usize = 20;
+
+type Values<'m> = IndexMap<&'m str, Plain<'m>>;
+
+pub fn value(value: &Plain) -> String {
+    match value {
+        Plain::Number(amount) => number(*amount),
+        Plain::Boolean(truth) => truth.to_string(),
+        Plain::Text(text) => format!("\"{text}\""),
+        Plain::Set(members) => format!("[{}]", members.join(" ")),
+    }
+}
+
+/// Leaves out those that are as in `before`.
+fn variables(values: &Values, before: Option<&Values>) -> String {
+    let changed = values.iter().filter(|(name, held)| before.is_none_or(|before| before[**name] != **held));
+    changed.map(|(name, held)| format!("{name}\u{a0}{}", value(held))).collect::<Vec<_>>().join(", ")
+}
+
+/// Likewise.
+fn modifiers(nation: &NationEntry, before: Option<&NationEntry>) -> String {
+    let Some(before) = before else { return nation.modifiers.join(", ") };
+    let gained: Vec<&str> =
+        nation.modifiers.iter().copied().filter(|it| before.modifiers.binary_search(it).is_err()).collect();
+    let family = |name: &str| name.split_once(':').map(|it| it.0.to_owned());
+    let listed = gained.chunk_by(|a, b| family(a) == family(b)).map(|names| match family(names[0]) {
+        Some(prefix) if names.len() > FEW_OF_A_FAMILY => format!("{prefix}:*\u{a0}({})", names.len()),
+        _ => names.join(", "),
+    });
+    listed.collect::<Vec<_>>().join(", ")
+}
+
+pub fn write(chronicle: &Chronicle, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+    let most = chronicle.nations().map(|nation| nation.variables.len()).fold(chronicle.world.len(), usize::max);
+    let start = (most > FEW_VARIABLES && !verbose).then(|| Snapshot::at_start(chronicle.model));
+    let mut grid = Grid::plain();
+    let world = variables(&chronicle.world, start.as_ref().map(|start| &start.world));
+    if !world.is_empty() {
+        grid.row(["world", &world]);
+    }
+    for nation in chronicle.nations() {
+        let before = start.as_ref().and_then(|start| start.nations.iter().find(|it| it.id == nation.id));
+        if nation.exists {
+            grid.row([nation.id, &variables(&nation.variables, before.map(|it| &it.variables))]);
+            let modifiers = modifiers(nation, before);
+            if !modifiers.is_empty() {
+                grid.row(["", &format!("modifiers: {modifiers}")]);
+            }
+        } else if before.is_none_or(|before| before.exists) {
+            grid.row([nation.id, "does not exist"]);
+        }
+    }
+    writeln!(out, "\nAt the end")?;
+    grid.write(out)?;
+    start
+        .map_or(Ok(()), |_| paragraph(0, "This is only what has changed since the start. --verbose shows it all.", out))
+}

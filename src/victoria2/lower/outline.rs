@@ -1,0 +1,69 @@
+//! Finds the events and decisions, and gives each an id of its own.
+
+use foldhash::HashMap;
+
+use crate::source::{Diagnostic, Diagnostics, Sources, Span};
+use crate::victoria2::read::syntax::{Entry, Word};
+use crate::victoria2::vocabulary::Scope;
+
+/// What must be known of an event or a decision before anything that mentions it is lowered.
+pub struct Outline {
+    /// As scripts write it, but for a repeat, which is followed by `#` and its number.
+    pub id: String,
+    pub name: Word,
+    pub entry: Entry,
+    pub scope: Scope,
+    pub is_decision: bool,
+}
+
+/// Finds every definition, and returns them in byte order of their ids.
+pub fn outline(
+    events: Vec<Entry>,
+    decisions: Vec<Entry>,
+    sources: &Sources,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Outline> {
+    let mut outlines = Vec::new();
+    let mut skip = |entry: &Entry, code: &'static str, problem: &str| {
+        let diagnostic = Diagnostic::warning(code, format!("`{}` {problem}", sources.text(entry.key.span)));
+        diagnostics.push(diagnostic.at(entry.key.span).label("it is skipped"));
+    };
+    for entry in events {
+        let scope = [("country_event", Scope::Country), ("province_event", Scope::Province)];
+        match (scope.iter().find(|it| it.0 == entry.name() && entry.is_block()), entry.field("id").cloned()) {
+            (Some(&(_, scope)), Some(name)) => {
+                let id = name.id().map_or_else(|| name.text.to_string(), |id| id.to_string());
+                outlines.push(Outline { id, name, entry, scope, is_decision: false });
+            }
+            (Some(_), None) => skip(&entry, "missing-field", "has no `id`"),
+            (None, _) => skip(&entry, "brace", "is outside any event"),
+        }
+    }
+    for list in decisions {
+        if list.name() != "political_decisions" {
+            skip(&list, "brace", "is outside `political_decisions`");
+            continue;
+        }
+        for entry in list.into_entries() {
+            if entry.is_block() {
+                let id = sources.text(entry.key.span).to_owned();
+                outlines.push(Outline { id, name: entry.key.clone(), entry, scope: Scope::Country, is_decision: true });
+            } else {
+                skip(&entry, "brace", "is outside any decision");
+            }
+        }
+    }
+    let mut seen: HashMap<String, (Span, usize)> = HashMap::default();
+    for outline in &mut outlines {
+        let (first, count) = seen.entry(outline.id.to_ascii_lowercase()).or_insert((outline.name.span, 0));
+        *count += 1;
+        if *count > 1 {
+            let diagnostic = Diagnostic::warning("repeated-id", format!("the id `{}` is used twice", outline.id));
+            outline.id = format!("{}#{count}", outline.id);
+            let diagnostic = diagnostic.at(outline.name.span).label(format!("this one goes by `{}`", outline.id));
+            diagnostics.push(diagnostic.related(*first, "first used here").help("give each an id of its own"));
+        }
+    }
+    outlines.sort_by(|a, b| a.id.cmp(&b.id));
+    outlines
+}

@@ -1,0 +1,17 @@
+//! Advice in the game's own words.
+
+use crate::model::Terms;
+
+pub fn terms() -> Terms {
+    Terms {
+        mtth: "`mean_time_to_happen`".into(),
+        has_no_clock: "it is triggered only".into(),
+        is_unsent: "no event, decision or hook that is played sends it".into(),
+        cure_for_unsent:
+            "Send it from another event, unless the game does: battles, peace terms and rebels are not played.".into(),
+        cure_for_spam: "Have it fire only once, or set a flag or a modifier that its trigger rules out.".into(),
+        remover: "effect".into(),
+        rule: "what stands in for the game".into(),
+        outsider: "a hook, history or the scenario".into(),
+    }
+}
