@@ -63,9 +63,11 @@ pub fn labelled(event: &EventDiff) -> String {
 
 pub fn heading(diff: &Diff) -> String {
     let earlier = (diff.law_before != diff.law).then(|| format!(" Before, it was {}.", diff.law_before.name()));
+    let [before, after] = [&diff.before, &diff.after].map(|odds| format!("from {} until {}", odds.start, odds.end));
+    let dates = (before != after).then(|| format!(" They ran {before} before, and {after} after."));
     let whose = diff.nation.as_ref().map(|nation| format!(" Only the events of {nation} are counted."));
     let pairs = format!("{} of campaigns of seed {}.", count_of(diff.campaigns as usize, "pair"), diff.seed);
-    format!("{pairs} {}{}{}", law(diff.law), earlier.unwrap_or_default(), whose.unwrap_or_default())
+    format!("{pairs} {}{}", law(diff.law), [earlier, dates, whose].into_iter().flatten().collect::<String>())
 }
 
 pub fn tally(diff: &Diff) -> String {
@@ -143,11 +145,8 @@ impl Report for Diff {
                 let names = ["measure", &event.id, &aspect, ""].map(Cell::Text);
                 let figures =
                     [shift.before, shift.after].map(Cell::Number).into_iter().chain(goals::numbers(shift.change));
-                sheet.row(names.into_iter().chain(figures).chain([Cell::Text(if shift.significant {
-                    "yes"
-                } else {
-                    "no"
-                })]))?;
+                let significant = Cell::Text(if shift.significant { "yes" } else { "no" });
+                sheet.row(names.into_iter().chain(figures).chain([significant]))?;
             }
         }
         for goal in &self.goals {

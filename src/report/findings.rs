@@ -9,11 +9,14 @@ use crate::study::Finding;
 /// A large mod can have hundreds; so many are shown of each kind, or all if there are few enough in all.
 const SHOWN_OF_A_KIND: usize = 2;
 const FEW: usize = 10;
+/// More assumptions than this are only counted. The JSON names them.
+const FEW_ASSUMED: usize = 6;
 
 /// The message, with what it rests on.
 pub fn sentence(finding: &Finding) -> String {
     match finding.assumed.as_slice() {
         [] => finding.message.clone(),
+        many if many.len() > FEW_ASSUMED => format!("{} This rests on {} assumptions.", finding.message, many.len()),
         assumed => format!("{} This rests on assumed values: {}.", finding.message, assumed.join(", ")),
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::links::{Deed, Links, Need, assumptions_in, needs};
 use super::standing::Standing;
-use crate::model::{Assumption, EventId, ExprKind, Goal, Grade, Law, Measure, Model, Month, Terms, Trigger};
+use crate::model::{Assumption, EventId, ExprKind, Goal, Grade, KindId, Law, Measure, Model, Month, Terms, Trigger};
 use crate::source::{Position, Span};
 
 /// A modifier that more events add is common coin, not a link in a story.
@@ -37,6 +37,9 @@ pub enum Timing {
 pub struct EventInfo {
     pub id: String,
     pub title: Option<String>,
+    /// What it happens to, unless that is a nation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noun: Option<String>,
     pub timing: Timing,
     /// The lower of its two limits.
     pub limit: Option<u32>,
@@ -122,6 +125,7 @@ impl EventInfo {
         Self {
             id: event.id.clone(),
             title: event.title.clone(),
+            noun: (event.kind != KindId::NATION).then(|| model.world.kind(event.kind).noun.to_owned()),
             timing: match &event.trigger {
                 Trigger::FiredOnly => Timing::FiredOnly,
                 Trigger::Decision { .. } => Timing::Decision,
@@ -163,13 +167,17 @@ fn causes(need: Need, links: &Links) -> Vec<EventId> {
 }
 
 impl GoalInfo {
-    /// A goal takes the worst grade of the events that it asks about, and of those that add the modifiers it reads.
+    /// A goal takes the worst grade of the events that it asks about, and of those that add the modifiers, or set the
+    /// values of the world, that it reads.
     pub fn new(goal: &Goal, model: &Model, links: &Links) -> Self {
         let mut events = Vec::new();
         for expr in goal.given.iter().chain([&goal.expr]) {
             expr.walk(&mut |part| match part.kind {
                 ExprKind::History(_, event) => events.push(event),
                 ExprKind::HasModifier(modifier) => events.extend(links.events(Deed::Adds(modifier))),
+                ExprKind::Variable(id) if model.world.variable(id).kind == KindId::WORLD => {
+                    events.extend(links.events(Deed::Sets(id)));
+                }
                 _ => {}
             });
         }

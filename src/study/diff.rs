@@ -213,14 +213,10 @@ impl EventDiff {
             [0, 1].map(|side| pair.places[side].map(|index| &sides[side].events[index]));
         let shift = |aspect: Aspect, absent: f64, figure: &dyn Fn(usize, &EventOdds) -> f64, difference: Difference| {
             let [before, after] = [0, 1].map(|side| events[side].map_or(absent, |event| figure(side, event)));
-            Shift {
-                aspect,
-                before,
-                after,
-                change: difference.estimate,
-                significant: false,
-                p_value: difference.p_value,
-            }
+            let most = if matches!(aspect, Aspect::Chance | Aspect::Option(_)) { 1.0 } else { f64::INFINITY };
+            let Estimate { value, low, high } = difference.estimate;
+            let change = Estimate { value, low: low.clamp(-most, most), high: high.clamp(-most, most) };
+            Shift { aspect, before, after, change, significant: false, p_value: difference.p_value }
         };
         let in_ticks = pair.first.difference(count, false);
         let Estimate { value, low, high } = in_ticks.estimate;

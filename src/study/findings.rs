@@ -167,10 +167,12 @@ fn shortest_cycle(graph: &DiGraphMap<u32, ()>, events: &[u32]) -> Option<Vec<u32
 fn spam(event: &EventInfo, sums: &EventTally, catalog: &Catalog, tally: &Tally) -> Option<Finding> {
     let spammed = rates(sums, tally).filter(|(_, it, rate)| *rate >= SPAM_FIRINGS && 2 * it.repeats >= it.firings);
     let (entity, _, rate) = spammed.max_by(|a, b| a.2.total_cmp(&b.2)).filter(|_| event.limit.is_none())?;
+    let whom = &catalog.entities[entity as usize];
     let message = format!(
-        "`{}` fires about {rate:.0} times a campaign for {}, and has no repetition limit. Spam is {SPAM_FIRINGS} times or \
-         more for one nation, mostly within {REPEAT_MONTHS} months of the time before.",
-        event.id, catalog.entities[entity as usize],
+        "`{}` fires about {rate:.0} times a campaign for {whom}, and has no repetition limit. Spam is {SPAM_FIRINGS} times or \
+         more for one {}, mostly within {REPEAT_MONTHS} months of the time before.",
+        event.id,
+        event.noun.as_deref().unwrap_or("nation"),
     );
     let help = &*catalog.terms.cure_for_spam;
     Some(Finding {

@@ -45,7 +45,9 @@ impl Mentions {
                 (key, Some(word)) => _ = self.notice_flag(key, word),
                 _ => {}
             }
-            self.notice(entry.entries());
+            if entry.is_block() {
+                self.notice(entry.entries());
+            }
         }
     }
 

@@ -14,6 +14,7 @@ mod kit;
 mod lower;
 mod mentions;
 mod read;
+mod routines;
 mod start;
 mod terms;
 mod upkeep;
@@ -31,7 +32,7 @@ use assumptions::Topic;
 use formula::Formula;
 use grade::Uses;
 use hooks::Hooks;
-use kit::{Kit, Routines, Slots};
+use kit::Kit;
 use lower::{Context, Lowerer, Outline};
 use mentions::Mentions;
 use read::catalog::{Catalog, Class};
@@ -39,7 +40,7 @@ use read::files::Files;
 use read::history::History;
 use read::map::Map;
 use read::syntax::{Day, Entry};
-use start::{Origins, Preludes, Stage};
+use start::{Origins, Preludes};
 use upkeep::Upkeep;
 use vocabulary::Scope;
 
@@ -122,11 +123,9 @@ impl Mods {
         let (mut stage, slots, preludes) = start::build(&origins);
         // What is lowered next can use the memory of the trees that are done with.
         drop((history, elsewhere));
-        let kit = assemble_kit(&mut stage, slots, assumptions, &catalog);
+        let kit = Kit::new(slots, assumptions, &catalog, &mut stage.world);
 
-        let numbered = outlines.iter().enumerate().rev().filter(|(_, outline)| !outline.is_decision);
-        let ids =
-            numbered.filter_map(|(index, it)| Some(((it.name.id()?, it.scope.kind()), EventId::new(index)))).collect();
+        let ids = lower::events_by_id(&outlines);
         let context = Context::new("", formula::NOBODY.expr(), Scope::Country);
         let mut lowerer = Lowerer {
             stage: &mut stage,
@@ -139,15 +138,11 @@ impl Mods {
             ids,
             context,
         };
-        let mut of_the_rest = vec![uses_of_the_game(&of_the_game, &lowerer)];
-        let hooks = Hooks::lower(&on_actions, &outlines, &mut lowerer, &mut of_the_rest);
         let actions = take_preludes(preludes, &outlines, calendar, &mut lowerer);
-        let definition = |outline: Outline| {
-            let is_sent = outline.name.id().is_some_and(|id| mentions.sent.contains(&id));
-            (lowerer.definition(&outline, is_sent), std::mem::take(&mut lowerer.context.uses))
-        };
-        let (mut events, mut uses): (Vec<Event>, Vec<Uses>) = outlines.into_iter().map(definition).unzip();
-        uses.extend(of_the_rest);
+        let mut other_uses = vec![uses_of_the_game(&of_the_game, &lowerer)];
+        let hooks = Hooks::lower(&on_actions, &outlines, &mut lowerer, &mut other_uses);
+        let (mut events, mut uses) = lowerer.definitions(outlines, &mentions);
+        uses.extend(other_uses);
         let inventing = inventions::lower(&mut lowerer, &mut uses);
 
         let body =
@@ -201,16 +196,6 @@ fn check_sizes(catalog: &Catalog, map: &Map, outlines: &[Outline]) -> Result<(),
         }
         None => Ok(()),
     }
-}
-
-fn assemble_kit(stage: &mut Stage, slots: Slots, assumptions: Assumptions, catalog: &Catalog) -> Kit {
-    let first_stages = ["economic_reforms", "military_reforms"].map(|family| {
-        let reforms = catalog.all(Class::Reform).filter(|reform| reform.1.parent == family);
-        let first = |(name, _)| Some((slots.reforms[name], stage.world.symbol(catalog.first_stage(name)?)));
-        reforms.filter_map(first).collect()
-    });
-    let (routines, infamy_limit) = (Routines::new(&slots, &assumptions), catalog.constant("badboy_limit", 25.0));
-    Kit { assumptions, slots, routines, infamy_limit, first_stages }
 }
 
 fn take_preludes(preludes: Preludes, outlines: &[Outline], calendar: Calendar, lowerer: &mut Lowerer) -> Vec<Action> {

@@ -77,3 +77,12 @@ fn events_that_only_one_version_has_are_marked() {
     let text = String::from_utf8(portent(&folder, "diff a.events b.events -n 50").stdout).unwrap();
     assert_says(&text, &["new (added)", "old (removed)", "2 changed"]);
 }
+
+#[test]
+fn versions_with_other_dates_say_so() {
+    let output = portent(&Folder::of(SCRIPT, WORLD), "diff . -n 20 --set end=1901");
+    assert_says(
+        &String::from_utf8(output.stdout).unwrap(),
+        &["until 1905-01 before, and from 1900-01 until 1901-01 after"],
+    );
+}

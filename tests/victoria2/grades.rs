@@ -68,6 +68,14 @@ fn an_invention_passes_on_what_its_limit_rests_on() {
 }
 
 #[test]
+fn a_goal_on_a_global_flag_takes_the_grade_of_what_sets_it() {
+    let folder = world(&slow(1, "odd = 3", "set_global_flag = x"));
+    folder.write("scenario.toml", "mods = ['.']\n[[goal]]\nchance = 'world.x'");
+    let odds = load(&folder, "1837", &[]).odds(2).unwrap();
+    assert!(odds.goals[0].standing.as_ref().unwrap().is_blocked() && odds.goals[0].estimate.value.is_nan());
+}
+
+#[test]
 fn borders_are_assumed_only_without_the_bitmap() {
     let folder = world(&slow(1, "neighbour = BBB", ""));
     assert_eq!(grades(&load(&folder, "1837", &[])), ["exact"]);

@@ -108,3 +108,12 @@ proptest! {
         prop_assert!(firings(&scenario).len() <= 1000);
     }
 }
+
+#[test]
+fn a_wide_blank_parts_words_and_other_wide_letters_do_not() {
+    let script = event(1, "tag\u{a0}=\u{feff}AAA\u{a0}", "set_country_flag = \u{a7}a\u{fb01}b")
+        + &event(2, "has_country_flag = \"\u{a7}a\u{fb01}b\"", "");
+    let scenario = load(&world(&format!("\u{feff}{script}")), "1837", &[]);
+    assert_eq!(warnings(&scenario), [""; 0]);
+    assert_eq!(firings(&scenario), ["1836-01 AAA 1", "1836-02 AAA 2"]);
+}

@@ -1,15 +1,13 @@
 //! Which event leads to which: a picture for each group of events that are linked.
 
-use std::collections::BTreeMap;
-
-use dagre::graph::{Graph as Drawing, GraphOptions};
-use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Point, RankDir};
+use indexmap::IndexSet;
 use maud::{Markup, html};
 use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
 
+use super::layout::{BOX_HEIGHT, Layout, Shape};
 use crate::source::{count_of, percent};
-use crate::study::Odds;
+use crate::study::{EventOdds, Odds};
 
 /// A picture of more events, or links, cannot be read, and is slow to lay out. A larger group is drawn in parts.
 const MAX_EVENTS: usize = 60;
@@ -18,7 +16,6 @@ const MAX_LINKS: usize = 120;
 const PICTURES_SHOWN: usize = 6;
 const CHARACTER_WIDTH: f64 = 7.3;
 const MAX_LABEL: usize = 32;
-const NODE_HEIGHT: f64 = 26.0;
 
 pub struct Graph {
     /// By event: those that fire or unlock it, and those that it fires or unlocks.
@@ -67,8 +64,13 @@ impl Graph {
     }
 
     pub fn section(&self, odds: &Odds) -> Markup {
-        let pictures: Vec<Markup> =
-            (0..self.groups.len()).into_par_iter().map(|number| self.picture(number, odds)).collect();
+        // Laying out is most of a page's cost, and many groups have the same shape.
+        let mut shapes: IndexSet<Shape> = IndexSet::new();
+        let shape_of: Vec<usize> =
+            self.groups.iter().map(|group| shapes.insert_full(self.shape(group, odds)).0).collect();
+        let layouts: Vec<Layout> = (0..shapes.len()).into_par_iter().map(|shape| Layout::new(&shapes[shape])).collect();
+        let picture = |(number, &shape): (usize, &usize)| self.picture(number, &shapes[shape], &layouts[shape], odds);
+        let pictures: Vec<Markup> = shape_of.iter().enumerate().map(picture).collect();
         let (shown, folded) = pictures.split_at(pictures.len().min(PICTURES_SHOWN));
         html! {
             @if !shown.is_empty() {
@@ -88,73 +90,33 @@ impl Graph {
         }
     }
 
-    fn picture(&self, number: usize, odds: &Odds) -> Markup {
-        let group = &self.groups[number];
-        let label = |event: u32| odds.events[event as usize].id.chars().take(MAX_LABEL).collect::<String>();
-        let within = |&to: &u32| {
-            self.causes[to as usize]
-                .iter()
-                .filter(|from| group.binary_search(from).is_ok())
-                .map(move |&from| (from, to))
+    fn shape(&self, group: &[u32], odds: &Odds) -> Shape {
+        let width =
+            |&event: &u32| (label(&odds.events[event as usize]).width() as f64 * CHARACTER_WIDTH).ceil() as u32 + 16;
+        let arriving = |(to, &event): (usize, &u32)| {
+            self.causes[event as usize].iter().filter_map(move |from| Some((group.binary_search(from).ok()?, to)))
         };
-        let links: Vec<(u32, u32)> = group.iter().flat_map(within).take(MAX_LINKS).collect();
+        Shape {
+            widths: group.iter().map(width).collect(),
+            links: group.iter().enumerate().flat_map(arriving).take(MAX_LINKS).collect(),
+        }
+    }
 
-        let mut drawing = Drawing::with_options(GraphOptions { directed: true, multigraph: true, compound: false });
-        for &event in group {
-            let width = label(event).width() as f64 * CHARACTER_WIDTH + 16.0;
-            drawing.set_node(event.to_string(), Some(NodeLabel { width, height: NODE_HEIGHT, ..NodeLabel::default() }));
-        }
-        for (from, to) in links.iter().filter(|(from, to)| from != to) {
-            drawing.set_edge(from.to_string(), to.to_string(), Some(EdgeLabel::default()), None);
-        }
-        let options = LayoutOptions {
-            rankdir: RankDir::LR,
-            nodesep: 10.0,
-            edgesep: 8.0,
-            ranksep: 36.0,
-            ..LayoutOptions::default()
-        };
-        dagre::layout(&mut drawing, Some(options));
-
-        let frame = |event: u32| {
-            let node = drawing.node(&event.to_string());
-            node.map_or([0.0; 3], |it| {
-                [it.x.unwrap_or(0.0) - it.width / 2.0, it.y.unwrap_or(0.0) - NODE_HEIGHT / 2.0, it.width]
-            })
-        };
-        let mut columns: BTreeMap<i64, f64> = BTreeMap::new();
-        for [x, _, width] in group.iter().map(|&event| frame(event)) {
-            let widest = columns.entry((x + width / 2.0).round() as i64).or_default();
-            *widest = widest.max(width);
-        }
-        let route = |&(from, to): &(u32, u32)| match drawing.edge(&from.to_string(), &to.to_string(), None) {
-            Some(edge) => levelled(&edge.points, [frame(from), frame(to)], &columns),
-            None => [(26.0, 0.0), (26.0, -12.0), (10.0, -12.0), (10.0, 0.0)]
-                .map(|(x, y)| (frame(from)[0] + x, frame(from)[1] + y))
-                .to_vec(),
-        };
-        let routes: Vec<Vec<(f64, f64)>> = links.iter().map(route).collect();
-        let corners =
-            group.iter().map(|&event| frame(event)).flat_map(|[x, y, width]| [(x, y), (x + width, y + NODE_HEIGHT)]);
-        let [left, top, right, bottom] =
-            corners.chain(routes.iter().flatten().copied()).fold([0.0f64; 4], |[left, top, right, bottom], (x, y)| {
-                [left.min(x), top.min(y), right.max(x), bottom.max(y)]
-            });
-        let [left, top, width, height] =
-            [left - 4.0, top - 4.0, right - left + 8.0, bottom - top + 8.0].map(f64::round);
+    fn picture(&self, number: usize, shape: &Shape, layout: &Layout, odds: &Odds) -> Markup {
+        let (group, [left, top, width, height]) = (&self.groups[number], layout.bounds());
         html! {
             .wide { svg.web id={ "web" (number) } width=(width) height=(height) viewBox={ (left) " " (top) " " (width) " " (height) } {
-                @for (&(from, to), route) in links.iter().zip(&routes) {
-                    polyline.waits[!odds.catalog.events[to as usize].senders.0.contains(&from)]
+                @for (&(from, to), route) in shape.links.iter().zip(&layout.routes) {
+                    polyline.waits[!odds.catalog.events[group[to] as usize].senders.0.contains(&group[from])]
                         points=(route.iter().map(|(x, y)| format!("{x:.0},{y:.0} ")).collect::<String>()) {}
                 }
-                @for &index in group {
-                    @let (event, [x, y, width]) = (&odds.events[index as usize], frame(index).map(f64::round));
+                @for (&index, frame) in group.iter().zip(&layout.frames) {
+                    @let (event, [x, y, width]) = (&odds.events[index as usize], frame.map(f64::round));
                     g.never[event.chance.value == 0.0] data-event=(event.id) transform={ "translate(" (x) " " (y) ")" } {
                         title { (event.id) ": " (percent(event.chance.value)) }
-                        rect.fill width=((width * event.chance.value.max(0.0)).round()) height=(NODE_HEIGHT) {}
-                        rect width=(width) height=(NODE_HEIGHT) {}
-                        text x="8" y="17" { (label(index)) }
+                        rect.fill width=((width * event.chance.value.max(0.0)).round()) height=(BOX_HEIGHT) {}
+                        rect width=(width) height=(BOX_HEIGHT) {}
+                        text x="8" y="17" { (label(event)) }
                     }
                 }
             } }
@@ -162,26 +124,6 @@ impl Graph {
     }
 }
 
-/// A route that runs level through each column of boxes and slants only between them, so that it crosses none.
-/// `ends` are the left, top and width of its two boxes; `columns` has each column's width by its middle.
-fn levelled(points: &[Point], ends: [[f64; 3]; 2], columns: &BTreeMap<i64, f64>) -> Vec<(f64, f64)> {
-    let [from, to] = ends.map(|[x, y, width]| (x + width / 2.0, y + NODE_HEIGHT / 2.0));
-    let half = if to.0 < from.0 { -0.5 } else { 0.5 };
-    let bends = points
-        .iter()
-        .map(|point| (point.x, point.y))
-        .filter(|point| point.0.round() != from.0.round() && point.0.round() != to.0.round());
-    let mut route = Vec::new();
-    for (x, y) in [from].into_iter().chain(bends).chain([to]) {
-        route.extend(
-            columns
-                .get(&(x.round() as i64))
-                .into_iter()
-                .flat_map(|width| [(x - half * width, y), (x + half * width, y)]),
-        );
-    }
-    if let [first, .., last] = &mut route[..] {
-        (first.0, last.0) = (from.0 + half * ends[0][2], to.0 - half * ends[1][2]);
-    }
-    route
+fn label(event: &EventOdds) -> String {
+    event.id.chars().take(MAX_LABEL).collect()
 }

@@ -6,6 +6,7 @@
 mod diff;
 mod events;
 mod graph;
+mod layout;
 mod odds;
 mod tune;
 

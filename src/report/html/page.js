@@ -19,6 +19,9 @@ const percent = (share) => `${+(share * 100).toFixed(1)}%`;
 /** @type {(value: number) => string} */
 const plain = (value) => String(+value.toPrecision(6));
 
+/** Sets what stands between backticks as code. @type {(sentence: string) => (Node | string)[]} */
+const prose = (sentence) => sentence.split("`").map((part, index) => (index % 2 ? make("code", {}, part) : part));
+
 /** Round values between two ends. @type {(low: number, high: number, most: number) => number[]} */
 function ticks(low, high, most) {
   const unit = 10 ** Math.floor(Math.log10((high - low) / most));
@@ -79,7 +82,7 @@ async function openEvent(id) {
   const event = data.events.find((event) => event.id === id);
   const body = make("div", {}, make("h2", {}, event.title ?? event.id));
   body.append(make("p", { class: "quiet" }, [event.id, `${event.file}:${event.line}`, event.grade].filter(Boolean).join(" · ")));
-  for (const finding of event.findings) body.append(make("p", { class: "finding" }, finding));
+  for (const finding of event.findings) body.append(make("p", { class: "finding" }, ...prose(finding)));
   const part = (heading, content) => body.append(make("h3", {}, heading), content);
   const captioned = (shares) => shares.map((share) => percent(share / 1000)).join(" → ");
 
@@ -91,7 +94,7 @@ async function openEvent(id) {
     part(label, chart({ width, label, lines, range: [0, Math.min(1, highest * 1.25)], format: percent }));
     if (event.options.length) part("Options", bars(event.options.map(([text, shares]) => [text, shares, captioned(shares)])));
     const nation = ([number, chance, times]) => [data.nations[number], [chance], `${captioned([chance])}, ${times} times`];
-    if (event.nations.length) part("Nations", bars(event.nations.map(nation)));
+    if (event.nations.length) part(`${event.noun[0].toUpperCase()}${event.noun.slice(1)}s`, bars(event.nations.map(nation)));
   } else if (event.curves.flat().length) {
     body.append(make("p", {}, "It never happened."));
   }

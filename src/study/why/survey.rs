@@ -113,8 +113,10 @@ struct Surveyor<'a> {
     /// The entities whose months are counted.
     entities: Vec<Symbol>,
     audience: Audience<'a>,
-    /// In this campaign: the firings of each entity; of all; and of those counted.
-    firings: (Vec<u64>, u64, u64),
+    /// In this campaign: the firings of each entity, of all, and of those counted.
+    firings_of: Vec<u64>,
+    all_firings: u64,
+    counted_firings: u64,
     truths: Vec<bool>,
     survey: Survey,
 }
@@ -131,7 +133,9 @@ impl<'a> Surveyor<'a> {
             clauses,
             entities: kind.members().filter(|&entity| only.is_none_or(|only| only == entity)).collect(),
             audience: Audience::new(model, nation),
-            firings: (vec![0; model.world.actors()], 0, 0),
+            firings_of: vec![0; model.world.actors()],
+            all_firings: 0,
+            counted_firings: 0,
             truths: vec![false; clauses.nodes.len()],
             survey: Survey::new(clauses),
         }
@@ -139,9 +143,9 @@ impl<'a> Surveyor<'a> {
 
     fn end_campaign(&mut self) {
         self.survey.campaigns += 1;
-        self.survey.firings.add(self.firings.2);
-        self.firings.0.fill(0);
-        (self.firings.1, self.firings.2) = (0, 0);
+        self.survey.firings.add(self.counted_firings);
+        self.firings_of.fill(0);
+        (self.all_firings, self.counted_firings) = (0, 0);
     }
 
     #[inline(always)]
@@ -153,7 +157,8 @@ impl<'a> Surveyor<'a> {
     #[inline(always)]
     fn barred(&self, entity: Symbol, view: &mut View) -> Option<Obstacle> {
         let reached = |limit: Option<u32>, firings: u64| limit.is_some_and(|limit| firings >= u64::from(limit));
-        if reached(self.event.limit, self.firings.0[entity.index()]) || reached(self.event.global_limit, self.firings.1)
+        if reached(self.event.limit, self.firings_of[entity.index()])
+            || reached(self.event.global_limit, self.all_firings)
         {
             return Some(Obstacle::Limit);
         }
@@ -220,9 +225,9 @@ impl Observer for Surveyor<'_> {
     #[inline(always)]
     fn fired(&mut self, firing: &Firing) {
         if firing.event == self.id {
-            self.firings.0[firing.entity.index()] += 1;
-            self.firings.1 += 1;
-            self.firings.2 += u64::from(self.concerns(firing.event, firing.entity));
+            self.firings_of[firing.entity.index()] += 1;
+            self.all_firings += 1;
+            self.counted_firings += u64::from(self.concerns(firing.event, firing.entity));
         }
     }
 

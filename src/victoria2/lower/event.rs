@@ -7,6 +7,8 @@ use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::Topic;
 use crate::victoria2::fields::Field;
 use crate::victoria2::formula::*;
+use crate::victoria2::grade::Uses;
+use crate::victoria2::mentions::Mentions;
 use crate::victoria2::read::syntax::{Entry, Word};
 use crate::victoria2::vocabulary::Scope;
 
@@ -53,8 +55,17 @@ fn after(span: Span) -> Span {
 }
 
 impl Lowerer<'_> {
+    /// With what each uses. Each tree is freed as it is lowered, and the next event can have its memory.
+    pub fn definitions(&mut self, outlines: Vec<Outline>, mentions: &Mentions) -> (Vec<Event>, Vec<Uses>) {
+        let lower = |outline: Outline| {
+            let is_sent = outline.name.id().is_some_and(|id| mentions.sent.contains(&id));
+            (self.definition(&outline, is_sent), std::mem::take(&mut self.context.uses))
+        };
+        outlines.into_iter().map(lower).unzip()
+    }
+
     /// `is_sent` says whether any effect sends it. What it uses is left in the context.
-    pub fn definition(&mut self, outline: &Outline, is_sent: bool) -> Event {
+    fn definition(&mut self, outline: &Outline, is_sent: bool) -> Event {
         let &Outline { ref id, ref name, ref entry, scope, is_decision } = outline;
         let this = ID.seen_by(Target::This);
         let changes_tag = entry.mentions("change_tag");

@@ -9,7 +9,7 @@ mod value;
 
 use foldhash::HashMap;
 
-pub use outline::{Outline, outline};
+pub use outline::{Outline, events_by_id, outline};
 
 use super::assumptions::Topic;
 use super::fields::{Field, NATION, PROVINCE};

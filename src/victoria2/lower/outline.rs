@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use crate::model::{EventId, KindId};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
 use crate::victoria2::read::syntax::{Entry, Word};
 use crate::victoria2::vocabulary::Scope;
@@ -66,4 +67,9 @@ pub fn outline(
     }
     outlines.sort_by(|a, b| a.id.cmp(&b.id));
     outlines
+}
+/// By the id that scripts send, and the kind that it is sent to: the first event that has it.
+pub fn events_by_id(outlines: &[Outline]) -> HashMap<(u64, KindId), EventId> {
+    let numbered = outlines.iter().enumerate().rev().filter(|(_, outline)| !outline.is_decision);
+    numbered.filter_map(|(index, it)| Some(((it.name.id()?, it.scope.kind()), EventId::new(index)))).collect()
 }

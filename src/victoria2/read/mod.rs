@@ -6,3 +6,4 @@ pub mod history;
 pub mod localisation;
 pub mod map;
 pub mod syntax;
+mod tokens;

@@ -2,14 +2,9 @@
 //!
 //! Invariant: any text parses. Damage costs a warning, and what surrounds it is kept.
 
-use std::ops::Range;
-
 use compact_str::CompactString;
-use winnow::combinator::{dispatch, opt, peek, preceded, repeat};
-use winnow::error::EmptyError;
-use winnow::token::{any, take_till, take_while};
-use winnow::{LocatingSlice, Parser};
 
+use super::tokens::{self, Input, Token};
 use crate::model::limits::MAX_NESTING;
 use crate::source::{Diagnostic, Diagnostics, FileId, Span};
 
@@ -123,56 +118,34 @@ pub fn blocks(entries: &[Entry]) -> impl Iterator<Item = &Entry> + Clone {
     entries.iter().filter(|entry| entry.is_block())
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Token<'t> {
-    Open,
-    Close,
-    Equals,
-    Word(&'t str),
-    /// Text whose line ends before its closing quote.
-    Unclosed(&'t str),
-}
-
-type Input<'t> = LocatingSlice<&'t str>;
-
-fn is_blank(c: char) -> bool {
-    c <= ' ' || c == ';' || c == '\u{a0}' || c == '\u{feff}'
-}
-
-fn token<'t>(input: &mut Input<'t>) -> Result<(Token<'t>, Range<usize>), EmptyError> {
-    let blanks = || take_while(0.., is_blank);
-    let gap = (blanks(), repeat::<_, _, (), _, _>(0.., ('#', take_till(0.., ['\r', '\n']), blanks())));
-    let token = dispatch! {peek(any);
-        '{' => any.value(Token::Open),
-        '}' => any.value(Token::Close),
-        '=' => any.value(Token::Equals),
-        '"' => ('"', take_till(0.., ['"', '\r', '\n']), opt('"'))
-            .map(|(_, text, end)| if end.is_some() { Token::Word(text) } else { Token::Unclosed(text) }),
-        _ => take_till(1.., |c| is_blank(c) || matches!(c, '{' | '}' | '=' | '#' | '"')).map(Token::Word),
-    };
-    preceded(gap, token.with_span()).parse_next(input)
-}
-
 pub fn parse(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Entry> {
-    let mut reader =
-        Reader { file, input: LocatingSlice::new(text), next: None, warnings: 0, unfinished: Vec::new(), diagnostics };
+    let mut reader = Reader {
+        file,
+        text,
+        input: Input::new(text.as_bytes()),
+        next: None,
+        warnings: 0,
+        unfinished: Vec::new(),
+        diagnostics,
+    };
     reader.advance();
     reader.entries(None, 0).0.into_vec()
 }
 
 struct Reader<'t, 'd> {
     file: FileId,
+    text: &'t str,
     input: Input<'t>,
-    next: Option<(Token<'t>, Span)>,
+    next: Option<(Token, Span)>,
     warnings: usize,
     /// The entries of the blocks that are open. Each block takes its own when it closes, so none has spare room.
     unfinished: Vec<Entry>,
     diagnostics: &'d mut Diagnostics,
 }
 
-impl<'t> Reader<'t, '_> {
-    fn advance(&mut self) -> Option<(Token<'t>, Span)> {
-        let following = token(&mut self.input).ok().map(|(token, bytes)| (token, Span::new(self.file, bytes)));
+impl Reader<'_, '_> {
+    fn advance(&mut self) -> Option<(Token, Span)> {
+        let following = tokens::next(&mut self.input).map(|(token, bytes)| (token, Span::new(self.file, bytes)));
         std::mem::replace(&mut self.next, following)
     }
 
@@ -188,10 +161,17 @@ impl<'t> Reader<'t, '_> {
     }
 
     fn word(&mut self) -> Option<Word> {
-        let (token @ (Token::Word(text) | Token::Unclosed(text)), span) = self.next? else { return None };
-        if matches!(token, Token::Unclosed(_)) {
-            self.warn("syntax", span, "this text has no closing `\"`", "it is taken to end with its line");
-        }
+        let (token, span) = self.next?;
+        let written = &self.text[span.range()];
+        let text = match token {
+            Token::Word => written,
+            Token::Quoted => &written[1..written.len() - 1],
+            Token::Unclosed => {
+                self.warn("syntax", span, "this text has no closing `\"`", "it is taken to end with its line");
+                &written[1..]
+            }
+            Token::Open | Token::Close | Token::Equals => return None,
+        };
         self.advance();
         let mut text = CompactString::new(text);
         text.make_ascii_lowercase();

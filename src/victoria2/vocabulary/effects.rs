@@ -8,7 +8,7 @@ use crate::victoria2::assumptions::Topic as On;
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{CULTURE, NATION, PROVINCE};
 use crate::victoria2::formula::*;
-use crate::victoria2::kit::{mutually, set_core};
+use crate::victoria2::routines::{mutually, set_core};
 
 pub enum Act {
     /// It moves only what is not played.
