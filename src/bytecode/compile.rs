@@ -3,12 +3,13 @@
 use super::emit::Emitter;
 use super::lane_emit::compile_rules;
 use super::layout::{Column, Flag, Layout, Meaning, Writer};
+use super::logic::Drafts;
 use super::lower::Scope;
-use super::op::Code;
-use super::program::{EventCode, FactorCode, OptionCode, Program, Record, TriggerCode};
+use super::program::{EventCode, FactorCode, OptionCode, Program, Record};
 use super::store::Store;
 use super::term::{Term, Test};
-use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Symbol, Trigger, name_key};
+use super::wire::wire;
+use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Symbol, name_key};
 
 impl Program {
     /// Compiles a checked model. This cannot fail: the front end has refused whatever would.
@@ -17,10 +18,6 @@ impl Program {
         let ids = || (0..model.events.len()).map(EventId::new);
 
         let mut events: Vec<EventCode> = ids().map(|id| event_code(&mut emitter, id)).collect();
-        emitter.is_traced = model.rules.iter().all(|rule| rule.kind == KindId::WORLD || rule.body.is_empty());
-        let triggers = ids().map(|id| trigger_code(&mut emitter, id)).collect();
-        let shared = shared_code(&mut emitter);
-        emitter.is_traced = false;
         let actions = model.actions.iter().map(|action| emitter.block(&action.effect, Scope::UNPROMPTED)).collect();
         let goals = (model.goals.iter())
             .map(|goal| {
@@ -31,15 +28,17 @@ impl Program {
         let probes = model.probes.iter().map(|probe| emitter.expr(probe, Scope::FIRED)).collect();
         let statements_of = |kind: KindId| model.rules.iter().filter(move |rule| rule.kind == kind);
         let world_rules = emitter.block(statements_of(KindId::WORLD).flat_map(|rule| &rule.body), Scope::UNPROMPTED);
-        // Last, because they depend on whether anything at all writes `exists`.
+        // Late, because they depend on whether anything at all writes `exists`.
         let rules = (1..model.world.kinds.len())
             .map(KindId::new)
             .filter_map(|kind| {
                 compile_rules(&mut emitter, kind, statements_of(kind).flat_map(|rule| &rule.body).collect())
             })
             .collect();
+        let kinds = (1..model.world.kinds.len()).map(KindId::new);
+        let drafts: Vec<Drafts> = kinds.map(|kind| Drafts::new(&mut emitter, kind)).collect();
 
-        let Emitter { lowering, ops, steps, step_spans, memo_slots, timers, ranges, .. } = emitter;
+        let Emitter { lowering, assembler, steps, step_spans, timers, .. } = emitter;
         let mut layout = lowering.layout;
         layout.settle();
         let mut cells = model.world.actors() as u32;
@@ -52,20 +51,20 @@ impl Program {
             keep_history(code, id, event, &layout);
         }
         pin_choices(&mut events, &model);
+        let drafts = drafts.into_iter().filter(|drafts| !drafts.all.is_empty());
         Self {
+            circuits: drafts.map(|drafts| wire(drafts, &model, &layout)).collect(),
             start: Store::starting(&model.world, &layout),
             entity_keys: model.world.symbols.iter().take(layout.homes.len()).map(name_key).collect(),
             timers: (0..model.world.modifiers.count() as u32).map(|flag| timers.get(&Flag(flag)).copied()).collect(),
             timeline: timeline(&model, &layout),
-            memo_slots: memo_slots.len(),
-            ranges: ranges.iter().map(|&(low, high)| (f64::from_bits(low), f64::from_bits(high))).collect(),
+            memo_slots: assembler.remembered.len(),
+            ranges: assembler.ranges.iter().map(|&(low, high)| (f64::from_bits(low), f64::from_bits(high))).collect(),
             layout,
-            ops,
+            instructions: assembler.instructions,
             steps,
             step_spans,
             events,
-            triggers,
-            shared,
             world_rules,
             rules,
             actions,
@@ -87,12 +86,12 @@ fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
         _ => false,
     });
     let options: Box<[OptionCode]> = event.options.iter().map(|option| option_code(emitter, option)).collect();
-    let allowed_code = emitter.condition(&allowed);
+    let allowed_code = emitter.assembler.condition(&allowed);
     let admitted = if event.when_fired == Admission::USUAL {
         allowed_code
     } else {
         let admitted = emitter.lowering.allowed(id, event.when_fired, Scope::FIRED);
-        emitter.condition(&admitted)
+        emitter.assembler.condition(&admitted)
     };
     EventCode {
         key: name_key(&event.id),
@@ -114,49 +113,21 @@ fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {
     let when = emitter.lowering.term(&option.when, Scope::FIRED);
     let is_plain = option.weight.as_constant().is_some_and(|weight| weight >= 0.0);
     OptionCode {
-        when: emitter.condition(&when),
+        when: emitter.assembler.condition(&when),
         weight: (!is_plain).then(|| emitter.expr(&option.weight, Scope::FIRED)),
         factors: (option.factors.iter())
             .map(|factor| {
                 let when = emitter.lowering.term(&factor.when, Scope::FIRED);
-                FactorCode { when: emitter.condition(&when), value: emitter.expr(&factor.value, Scope::FIRED) }
+                FactorCode {
+                    when: emitter.assembler.condition(&when),
+                    value: emitter.expr(&factor.value, Scope::FIRED),
+                }
             })
             .collect(),
         chosen: None,
         effect: emitter.block(&option.effect, Scope::FIRED),
         secret: emitter.block(&option.secret, Scope::FIRED),
     }
-}
-
-fn trigger_code(emitter: &mut Emitter, id: EventId) -> Option<TriggerCode> {
-    let lowering = &mut emitter.lowering;
-    let (willing, factors) = match &lowering.model.event(id).trigger {
-        Trigger::FiredOnly => return None,
-        Trigger::Mtth(mtth) => (Term::TRUE, mtth.factors.as_slice()),
-        Trigger::Decision { willing } => (lowering.term(willing, Scope::UNPROMPTED), [].as_slice()),
-    };
-    let condition = Term::all([lowering.allowed(id, Admission::USUAL, Scope::UNPROMPTED), willing]);
-    let condition = lowering.share(condition, true);
-    let factors: Vec<(Term, Term)> = (factors.iter())
-        .map(|factor| {
-            let [when, value] = [&factor.when, &factor.value].map(|expr| lowering.term(expr, Scope::UNPROMPTED));
-            (lowering.share(when, true), lowering.share(value, false))
-        })
-        .collect();
-    let factor_codes = (factors.iter())
-        .map(|(when, value)| FactorCode { when: emitter.condition(when), value: emitter.code(value) })
-        .collect();
-    Some(TriggerCode { condition_code: emitter.code(&condition), condition, factors, factor_codes })
-}
-
-fn shared_code(emitter: &mut Emitter) -> Vec<(Column, Code)> {
-    (0..)
-        .zip(std::mem::take(&mut emitter.lowering.shared))
-        .map(|(number, term)| {
-            let column = emitter.lowering.layout.column(KindId::WORLD, Meaning::Shared(number), Writer::Effects);
-            (column, emitter.code(&term))
-        })
-        .collect()
 }
 
 fn timeline(model: &Model, layout: &Layout) -> Vec<(u32, Column, f64)> {

@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Formatter, Write};
 
+use super::circuit::{Circuit, Conjunction, Literal, Part};
 use super::layout::{Column, Flag, Meaning};
-use super::op::{Block, Code, Destination, LaneOp, Op, Operand, Slope, Step, Wait};
+use super::op::{Block, Code, Destination, Drift, Instruction, Jump, LaneOp, Op, Operand, Slope, Step, Wait};
 use super::program::{FactorCode, Program, Stage};
-use super::term::Test;
 use crate::model::{EventId, KindId, VariableId};
 use crate::source::printable;
 
@@ -49,20 +49,19 @@ impl Listing<'_, '_> {
             for stage in &rule.stages {
                 match stage {
                     Stage::Scalar(block) => self.block(1, "for each in turn", *block)?,
-                    Stage::Lanes(ops) => ops.iter().try_for_each(|op| self.line(1, &self.lane_op(op)))?,
+                    Stage::Lanes(ops) => ops.iter().try_for_each(|op| self.lane_op(op))?,
                 }
             }
         }
-        program.shared.iter().try_for_each(|&(column, code)| self.code(0, &self.column(true, column), code))
+        Ok(())
     }
 
     fn event(&mut self, id: EventId) -> fmt::Result {
         let (event, code) = (self.program.model.event(id), &self.program.events[id.index()]);
         self.kind = event.kind;
         self.line(0, &format!("{} {}", if event.is_decision() { "decision" } else { "event" }, event.id))?;
-        if let Some(trigger) = &self.program.triggers[id.index()] {
-            self.code(1, "rolls while", trigger.condition_code)?;
-            self.factors(1, &trigger.factor_codes)?;
+        for circuit in &self.program.circuits {
+            circuit.clock_of(id).map_or(Ok(()), |clock| self.clock(circuit, clock as usize))?;
         }
         code.allowed.map_or(Ok(()), |allowed| self.code(1, "allowed", allowed))?;
         self.block(1, "immediate", code.immediate)?;
@@ -78,6 +77,53 @@ impl Listing<'_, '_> {
         Ok(())
     }
 
+    fn clock(&mut self, circuit: &Circuit, clock: usize) -> fmt::Result {
+        self.conjunction(1, "gate", circuit, &circuit.gates[clock])?;
+        self.conjunction(1, "hurdles", circuit, &circuit.hurdles[clock])?;
+        for factor in circuit.clocks[clock].factors() {
+            match circuit.factors[factor].live {
+                Some(puzzle) => self.code(1, "factor", circuit.puzzles[puzzle as usize].code)?,
+                None => self.line(1, &format!("factor {}", circuit.factors[factor].value))?,
+            }
+            match circuit.factors[factor].formula {
+                Some(formula) => self.conjunction(2, "when", circuit, &circuit.formulas[formula as usize])?,
+                None => self.line(2, &format!("when {}", self.literal(circuit, circuit.whens[factor])))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn conjunction(&mut self, depth: usize, heading: &str, circuit: &Circuit, all: &Conjunction) -> fmt::Result {
+        let (singles, pairs) = all.literals(&circuit.literals);
+        let singles = singles.iter().map(|&literal| self.literal(circuit, literal));
+        let pairs = pairs.iter().map(|pair| pair.map(|it| self.literal(circuit, it)).join(" or "));
+        let lines: Vec<String> = singles.chain(pairs).collect();
+        if !(lines.is_empty() && all.is_plain()) {
+            self.line(depth, heading)?;
+        }
+        lines.iter().try_for_each(|line| self.line(depth + 1, line))?;
+        circuit.parts(all).iter().try_for_each(|part| match part {
+            Part::Unless(inner) => self.conjunction(depth + 1, "not all of", circuit, inner),
+            Part::Puzzle(Literal { atom, flip }) => {
+                let code = circuit.puzzles[(atom - circuit.first_puzzle) as usize].code;
+                self.code(depth + 1, if *flip == 0 { "run" } else { "not run" }, code)
+            }
+        })
+    }
+
+    fn literal(&self, circuit: &Circuit, Literal { atom, flip }: Literal) -> String {
+        let (not, relation) = if flip == 0 { ("", ">=") } else { ("not ", "<") };
+        let ladders = [(false, &circuit.own), (true, &circuit.world)].into_iter();
+        let mut ladders = ladders.flat_map(|(of_world, it)| it.all.iter().map(move |ladder| (of_world, ladder)));
+        if let Some((of_world, ladder)) = ladders.find(|(_, ladder)| ladder.rungs.contains(&atom)) {
+            return format!("{} {relation} {}", self.column(of_world, ladder.column), circuit.heights[atom as usize]);
+        }
+        match circuit.flags.iter().position(|&heard| heard == atom) {
+            Some(flag) => format!("{not}flag {}", self.flag(Flag(flag as u32))),
+            None => format!("{not}always"),
+        }
+    }
+
     fn factors(&mut self, depth: usize, factors: &[FactorCode]) -> fmt::Result {
         for factor in factors {
             self.code(depth, "factor", factor.value)?;
@@ -88,23 +134,29 @@ impl Listing<'_, '_> {
 
     fn code(&mut self, depth: usize, heading: &str, code: Code) -> fmt::Result {
         self.line(depth, heading)?;
-        for &op in &self.program.ops[code.0 as usize..] {
+        let mut furthest = 0;
+        for (place, &Instruction { op, then }) in (0..).zip(&self.program.instructions[code.0 as usize..]) {
             let (text, body) = match op {
-                Op::Return => break,
                 Op::Constant(value) => (format!("constant {value}"), None),
                 Op::Load(column) => (format!("load {}", self.column(false, column)), None),
                 Op::LoadWorld(column) => (format!("load {}", self.column(true, column)), None),
                 Op::Flag(flag) => (format!("flag {}", self.flag(flag)), None),
-                Op::Test(test, wanted, _) => (self.test(test, wanted), None),
+                Op::Test { of_world, column, range } => {
+                    let (low, high) = self.program.ranges[range as usize];
+                    (format!("test {} in {low}..={high}", self.column(of_world, column)), None)
+                }
                 Op::Unary(operator) => (word(operator), None),
                 Op::Binary(operator) => (format!("{} popped", word(operator)), None),
                 Op::WithConstant(operator, value) => (format!("{} {value}", word(operator)), None),
                 Op::WithColumn(operator, column) => {
                     (format!("{} {}", word(operator), self.column(false, column)), None)
                 }
-                Op::SkipIf(decisive, count) => (format!("skip {count} if {decisive}"), None),
+                Op::WithWorld(operator, column) => (format!("{} {}", word(operator), self.column(true, column)), None),
+                Op::In(column) => (format!("in {}", self.column(false, column)), None),
+                Op::Fetch(_, column) => (format!("fetch {}", self.column(false, column)), None),
+                Op::Remembered(_, body) => ("remembered".into(), Some(body)),
                 Op::Kept { body, .. } => ("kept".into(), Some(body)),
-                Op::Push | Op::Has | Op::Open | Op::Close(_) => (word(op), None),
+                Op::Push | Op::Has | Op::Size | Op::ThisId => (word(op), None),
                 Op::Random(_) => ("random".into(), None),
                 Op::Normal(_) => ("normal".into(), None),
                 Op::This(body) => ("this".into(), Some(body)),
@@ -112,9 +164,14 @@ impl Listing<'_, '_> {
                 Op::Named(_, body) => ("named".into(), Some(body)),
                 Op::Over(fold, body) => (format!("{} of the set", word(fold)), Some(body)),
                 Op::Element(first, _) => (format!("element from {}", self.column(false, first)), None),
-                Op::Aggregate { fold, body, .. } => (word(fold), Some(body)),
+                Op::Aggregate(fold, _, body) => (word(fold), Some(body)),
             };
-            self.headed(depth + 1, &text, body)?;
+            self.headed(depth + 1, &(text + &ways_on(then)), body)?;
+            furthest =
+                then.iter().filter(|&&to| to < Jump::NO).fold(furthest, |furthest, to| furthest.max(place + to.0));
+            if furthest == place {
+                break;
+            }
         }
         Ok(())
     }
@@ -170,7 +227,12 @@ impl Listing<'_, '_> {
         Ok(())
     }
 
-    fn lane_op(&self, op: &LaneOp) -> String {
+    fn lane_op(&mut self, op: &LaneOp) -> fmt::Result {
+        let LaneOp::Drifts(drifts) = op else { return self.line(1, &self.assignment(op)) };
+        drifts.iter().try_for_each(|&drift| self.line(1, &self.assignment(&LaneOp::Drifts(vec![drift]))))
+    }
+
+    fn assignment(&self, op: &LaneOp) -> String {
         let operand = |operand: Operand| match operand {
             Operand::Column(column) => self.column(false, column),
             Operand::Constant(value) => value.to_string(),
@@ -188,20 +250,16 @@ impl Listing<'_, '_> {
             LaneOp::Random(to, _) => (to, "random".into()),
             LaneOp::Normal(to, _) => (to, "normal".into()),
             LaneOp::Assign(to, value) => guarded(to, format!("assign {}", operand(value))),
-            LaneOp::Drift(to, slopes, constant) => {
+            LaneOp::Drifts(ref drifts) => {
+                let Drift { to, slopes, constant, .. } = drifts[0];
                 let mut text = format!("drift {constant}");
-                for Slope { column, offset, scale } in slopes.into_iter().filter(|slope| slope.scale != 0.0) {
+                for Slope { column, offset, scale } in slopes.into_iter().flatten() {
                     let _ = write!(text, " + ({} + {offset}) * {scale}", self.column(false, column));
                 }
                 guarded(to, text)
             }
         };
         format!("{} <- {text}", self.column(false, to))
-    }
-
-    fn test(&self, test: Test, wanted: bool) -> String {
-        let side = if wanted { "in" } else { "outside" };
-        format!("test {} {side} {}..={}", self.column(test.of_world, test.column), test.low, test.high)
     }
 
     fn column(&self, of_world: bool, column: Column) -> String {
@@ -224,10 +282,19 @@ impl Listing<'_, '_> {
             Meaning::History(history, event) => format!("{} of {}", word(history), model.event(event).id),
             Meaning::Exhausted(event) => format!("limit of {}", model.event(event).id),
             Meaning::TotalFirings(event) => format!("total of {}", model.event(event).id),
-            Meaning::Shared(number) => format!("shared{number}"),
             Meaning::Temporary(number) => format!("temporary{number}"),
         }
     }
+}
+
+/// Says nothing of going on to the next instruction, or of ending with the value.
+fn ways_on([no, yes]: [Jump; 2]) -> String {
+    let way = |when: &str, to: Jump| match to {
+        Jump(1) | Jump::RETURN => String::new(),
+        Jump::NO | Jump::YES => format!(", {when} {}", to == Jump::YES),
+        Jump(ahead) => format!(", {when} skip {}", ahead - 1),
+    };
+    if no == yes { way("then", no) } else { way("if so", yes) + &way("else", no) }
 }
 
 /// A variant's name, starting in lower case.

@@ -2,7 +2,7 @@
 
 use super::dice::Dice;
 use super::layout::{Column, Home};
-use super::op::{Code, Op};
+use super::op::{Code, Jump, Op};
 use super::program::{FactorCode, Program};
 use super::store::Store;
 use super::trace::{Read, Spot, Trace};
@@ -108,29 +108,39 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
         product
     }
 
+    #[inline(never)]
     pub fn value(&mut self, code: Code, frame: &Frame) -> f64 {
-        let (ops, store) = (self.program.ops.as_slice(), self.store);
-        let mut next = code.0 as usize;
-        let mut acc = 0.0;
+        self.run(code, frame)
+    }
+
+    /// The machine itself. A loop over entities has its own copy, as most rounds are shorter than a call.
+    #[inline(always)]
+    pub fn run(&mut self, code: Code, frame: &Frame) -> f64 {
+        let (instructions, store) = (self.program.instructions.as_slice(), self.store);
+        let (mut next, mut acc) = (code.0 as usize, 0.0);
         loop {
-            next += 1;
-            acc = match ops[next - 1] {
+            let instruction = &instructions[next];
+            acc = match instruction.op {
                 Op::Constant(value) => value,
                 Op::Load(column) => self.load(frame.scope, column),
                 Op::LoadWorld(column) => self.load(Home::WORLD, column),
+                Op::ThisId => frame.this.entity.value(),
                 Op::Flag(flag) => {
                     let answer = store.flags.get(frame.scope.entity, flag);
                     if TRACED {
-                        let spot = Spot::flag(frame.scope.entity, flag);
+                        let spot = Spot::flag(&self.program.layout, frame.scope.entity, flag);
                         self.scratch.trace.reads.push(Read { spot, range: Read::SET, answer });
                     }
                     f64::from(answer)
                 }
-                Op::Test(test, wanted, range) => {
-                    let home = if test.of_world { Home::WORLD } else { frame.scope };
-                    let answer = test.holds(store.get(home, test.column));
-                    self.note(home, test.column, range, answer);
-                    f64::from(answer == wanted)
+                Op::Test { of_world, column, range } => {
+                    let (home, (low, high)) =
+                        (if of_world { Home::WORLD } else { frame.scope }, self.program.ranges[range as usize]);
+                    let value = store.get(home, column);
+                    let answer = (low <= value) & (value <= high);
+                    // A range past the last that a read can number is traced as a use of the whole value.
+                    self.note(home, column, range.try_into().unwrap_or(Read::WHOLE_VALUE), answer);
+                    f64::from(answer)
                 }
                 Op::Push => {
                     self.scratch.stack.push(acc);
@@ -140,44 +150,57 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
                 Op::Binary(operator) => operator.apply(self.pop(), acc),
                 Op::WithConstant(operator, value) => operator.apply(acc, value),
                 Op::WithColumn(operator, column) => operator.apply(acc, self.load(frame.scope, column)),
+                Op::WithWorld(operator, column) => operator.apply(acc, self.load(Home::WORLD, column)),
                 Op::Has => {
                     let set = self.pop();
-                    f64::from(self.members(set).binary_search(&Symbol::from_value(acc)).is_ok())
+                    self.has(set, acc)
                 }
-                Op::SkipIf(decisive, count) => {
-                    if (acc != 0.0) == decisive {
-                        next += count as usize;
-                    } else if TRACED {
-                        self.scratch.trace.next_part();
-                    }
-                    acc
+                Op::In(column) => {
+                    let set = self.load(frame.scope, column);
+                    self.has(set, acc)
                 }
-                Op::Open | Op::Close(_) if !TRACED => acc,
-                Op::Open => {
-                    self.scratch.trace.open();
-                    acc
-                }
-                Op::Close(decisive) => {
-                    self.scratch.trace.close((acc != 0.0) == decisive);
-                    acc
-                }
+                Op::Size => self.members(acc).len() as f64,
                 Op::Kept { body, .. } if !TRACED => self.value(body, frame),
                 Op::Kept { slot, by_scope, by_this, body } => {
                     let key = |counts: bool, home: Home| if counts { home.entity } else { Symbol::NOBODY };
-                    let number = self.scratch.trace.number(slot, key(by_scope, frame.scope), key(by_this, frame.this));
-                    self.kept(number, body, frame)
+                    self.kept((slot, key(by_scope, frame.scope), key(by_this, frame.this)), body, frame)
                 }
                 Op::This(body) => self.value(body, &Frame { scope: frame.this, ..*frame }),
                 Op::From(body) => self.value(body, &Frame { scope: frame.from, ..*frame }),
-                Op::Named(kind, body) => self.named(kind, acc, body, frame),
-                Op::Aggregate { fold, kind, body, memo } => self.aggregate(fold, kind, body, memo, frame),
+                Op::Named(kind, body) => {
+                    let scope = self.named(kind, acc);
+                    self.going_abroad().value(body, &Frame { scope, ..*frame })
+                }
+                Op::Fetch(kind, column) => {
+                    let home = self.named(kind, acc);
+                    self.going_abroad().load(home, column)
+                }
+                Op::Remembered(slot, body) => self.remembered(slot, body, frame),
+                Op::Aggregate(fold, kind, body) => self.aggregate(fold, kind, body, frame),
                 Op::Over(fold, body) => self.over(fold, acc, body, frame),
                 Op::Element(first, keys) => self.element(first, keys, acc, frame),
                 Op::Random(site) => frame.dice.at(site).uniform(),
                 Op::Normal(site) => frame.dice.at(site).normal(),
-                Op::Return => return acc,
             };
+            // A real branch lets the processor run ahead on its guess, where a computed jump would wait for `acc`.
+            let mut then = instruction.then[0];
+            if acc != 0.0 {
+                std::hint::cold_path();
+                then = instruction.then[1];
+            }
+            match then {
+                Jump::RETURN => return acc,
+                out if out >= Jump::NO => return f64::from(out.0 - Jump::NO.0),
+                Jump(ahead) => next += ahead as usize,
+            }
         }
+    }
+
+    #[inline(always)]
+    fn has(&self, set: f64, id: f64) -> f64 {
+        const SHORT: usize = 16;
+        let (members, id) = (self.members(set), Symbol::from_value(id));
+        f64::from(if members.len() <= SHORT { members.contains(&id) } else { members.binary_search(&id).is_ok() })
     }
 
     /// The members of the set that a set expression evaluated to; a negative one was read abroad.
@@ -193,33 +216,28 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
         Evaluator { program: self.program, store: self.abroad, abroad: self.abroad, scratch: self.scratch }
     }
 
-    #[inline(never)]
-    fn named(&mut self, kind: KindId, id: f64, body: Code, frame: &Frame) -> f64 {
-        let layout = &self.program.layout;
-        let scope = layout.find(kind, id).unwrap_or(layout.kind(kind).nobody);
-        self.going_abroad().value(body, &Frame { scope, ..*frame })
+    #[inline(always)]
+    fn named(&self, kind: KindId, id: f64) -> Home {
+        self.program.layout.find(kind, id).unwrap_or(self.program.layout.kind(kind).nobody)
+    }
+
+    #[inline(always)]
+    fn remembered(&mut self, slot: u32, body: Code, frame: &Frame) -> f64 {
+        if self.scratch.memo[slot as usize].0 != self.abroad.version {
+            self.scratch.memo[slot as usize] = (self.abroad.version, self.value(body, frame));
+        }
+        self.scratch.memo[slot as usize].1
     }
 
     #[inline(never)]
-    fn aggregate(&mut self, fold: Aggregate, kind: KindId, body: Code, memo: Option<u32>, frame: &Frame) -> f64 {
+    fn aggregate(&mut self, fold: Aggregate, kind: KindId, body: Code, frame: &Frame) -> f64 {
         let (program, store) = (self.program, self.abroad);
-        // A remembered result would hide its reads.
-        if let Some(slot) = memo.filter(|_| !TRACED)
-            && let (version, value) = self.scratch.memo[slot as usize]
-            && version == store.version
-        {
-            return value;
-        }
         if let Some(exists) = program.layout.kind(kind).exists.filter(|_| TRACED) {
             for &home in program.layout.members(kind) {
                 self.note(home, exists, Read::SET, store.get(home, exists) != 0.0);
             }
         }
-        let value = self.fold(fold, program.existing(kind, store), body, frame);
-        if let Some(slot) = memo {
-            self.scratch.memo[slot as usize] = (store.version, value);
-        }
-        value
+        self.fold(fold, program.existing(kind, store), body, frame)
     }
 
     #[inline(never)]
@@ -231,36 +249,42 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     #[inline(always)]
     fn fold(&mut self, fold: Aggregate, homes: impl Iterator<Item = Home>, body: Code, frame: &Frame) -> f64 {
         let (program, mut inner) = (self.program, self.going_abroad());
-        if TRACED {
-            inner.scratch.trace.open();
-        }
-        let mut values = homes.map(|home| {
-            if TRACED {
-                inner.scratch.trace.next_part();
-            }
+        let first = inner.scratch.trace.reads.len();
+        let mut last = first;
+        let (mut value, decisive) = (f64::from(fold == Aggregate::All), fold == Aggregate::Any);
+        for home in homes {
+            last = inner.scratch.trace.reads.len();
             // What is traced draws nothing.
-            inner.value(body, &if TRACED { Frame { scope: home, ..*frame } } else { frame.visiting(home, program) })
-        });
-        let value = match fold {
-            Aggregate::Any => f64::from(values.any(|value| value != 0.0)),
-            Aggregate::All => f64::from(values.all(|value| value != 0.0)),
-            Aggregate::Sum => values.fold(0.0, |sum, value| sum + value),
-        };
-        if TRACED {
-            self.scratch.trace.close(fold != Aggregate::Sum && (value != 0.0) == (fold == Aggregate::Any));
+            let part =
+                inner.run(body, &if TRACED { Frame { scope: home, ..*frame } } else { frame.visiting(home, program) });
+            if fold == Aggregate::Sum {
+                value += part;
+            } else if (part != 0.0) == decisive {
+                value = f64::from(decisive);
+                break;
+            }
+        }
+        // A member that decides the whole makes the others irrelevant, until it changes.
+        if TRACED && fold != Aggregate::Sum && (value != 0.0) == decisive {
+            self.scratch.trace.reads.drain(first..last);
         }
         value
     }
 
     #[inline(never)]
-    fn kept(&mut self, number: u32, body: Code, frame: &Frame) -> f64 {
+    fn kept(&mut self, key: (u32, Symbol, Symbol), body: Code, frame: &Frame) -> f64 {
+        let number = self.scratch.trace.number(key);
         let (value, can_change) = self.scratch.trace.kept[number as usize].unwrap_or_else(|| {
             let first = self.scratch.trace.reads.len();
             let value = self.value(body, frame);
             self.scratch.trace.keep(number, value, first)
         });
         if can_change {
-            self.scratch.trace.reads.push(Read { spot: Spot::kept(number), range: Read::WHOLE_VALUE, answer: true });
+            self.scratch.trace.reads.push(Read {
+                spot: Spot::kept(&self.program.layout, number),
+                range: Read::WHOLE_VALUE,
+                answer: true,
+            });
         }
         value
     }

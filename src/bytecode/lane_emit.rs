@@ -6,7 +6,7 @@
 use super::emit::Emitter;
 use super::layout::{Column, Meaning, Writer};
 use super::lower::Scope;
-use super::op::{Code, Destination, LaneOp, Op, Operand, Slope};
+use super::op::{Code, Destination, Drift, LaneOp, Op, Operand, Slope};
 use super::program::{RuleCode, Stage};
 use super::term::Term;
 use crate::model::{Binary, Expr, KindId, Statement, StatementKind, Type, Unary, VariableId};
@@ -19,7 +19,7 @@ pub fn compile_rules(emitter: &mut Emitter, kind: KindId, statements: Vec<&State
     let mut lanes = LaneEmitter { emitter, kind, ops: Vec::new(), uniforms: Vec::new(), temporaries: 0 };
     let running = lanes.running(&statements);
     let mut stages = Vec::new();
-    let first_op = lanes.emitter.ops.len();
+    let first_op = lanes.emitter.assembler.instructions.len();
     for statement in statements {
         if lanes.has_lane_form(statement) {
             lanes.statement(statement, running);
@@ -29,9 +29,10 @@ pub fn compile_rules(emitter: &mut Emitter, kind: KindId, statements: Vec<&State
         }
     }
     stages.extend(lanes.finish_stage());
-    let looks_abroad = |op: &Op| matches!(op, Op::Named(..) | Op::Aggregate { .. } | Op::Over(..));
+    let looks_abroad =
+        |op: &Op| matches!(op, Op::Named(..) | Op::Fetch(..) | Op::Aggregate(..) | Op::Remembered(..) | Op::Over(..));
     let needs_snapshot = stages.iter().any(|stage| matches!(stage, Stage::Scalar(_)))
-        && lanes.emitter.ops[first_op..].iter().any(looks_abroad);
+        && lanes.emitter.assembler.instructions[first_op..].iter().any(|instruction| looks_abroad(&instruction.op));
     Some(RuleCode { kind, uniforms: lanes.uniforms, running, stages, needs_snapshot })
 }
 
@@ -109,11 +110,24 @@ impl LaneEmitter<'_, '_> {
         let place = self.emitter.lowering.layout.places[variable.index()];
         let destination = Destination { column: place.column, min: place.min, max: place.max, guard, span };
         let value = self.term(value);
-        let op = match drift(&value, &current) {
-            Some((slopes, constant)) => LaneOp::Drift(destination, slopes, constant),
-            None => LaneOp::Assign(destination, self.operand(&value)),
+        let Some((slopes, constant)) = drift(&value, &current) else {
+            let value = self.operand(&value);
+            return self.ops.push(LaneOp::Assign(destination, value));
         };
-        self.ops.push(op);
+        let reach = |slope: &Slope| (self.greatest(slope.column) + slope.offset.abs()) * slope.scale.abs();
+        let greatest = self.greatest(place.column) + slopes.iter().flatten().map(reach).sum::<f64>() + constant.abs();
+        let drift = Drift { to: destination, slopes, constant, is_bounded: (greatest * 2.0).is_finite() };
+        match self.ops.last_mut() {
+            Some(LaneOp::Drifts(drifts)) => drifts.push(drift),
+            _ => self.ops.push(LaneOp::Drifts(vec![drift])),
+        }
+    }
+
+    /// How far from zero a column's value can be.
+    fn greatest(&self, column: Column) -> f64 {
+        let layout = &self.emitter.lowering.layout;
+        let Meaning::Variable(variable) = layout.info(self.kind, column).meaning else { return f64::INFINITY };
+        layout.places[variable.index()].min.abs().max(layout.places[variable.index()].max.abs())
     }
 
     /// Emits what a term needs. The result stays valid until its temporary, the last one taken, is freed.
@@ -123,7 +137,7 @@ impl LaneEmitter<'_, '_> {
             &Term::Constant(value) => return Operand::Constant(value),
             &Term::Load { of_world: false, column } => return Operand::Column(column),
             _ if term.is_shared() => {
-                self.uniforms.push(self.emitter.code(term));
+                self.uniforms.push(self.emitter.assembler.code(term));
                 return Operand::Uniform(self.uniforms.len() as u32 - 1);
             }
             &Term::Flag(flag) => self.put(|to| LaneOp::Flag(to, flag)),
@@ -197,16 +211,16 @@ fn fits_lanes(term: &Term) -> bool {
     }
 }
 
-const FLAT: Slope = Slope { column: Column::ID, offset: 0.0, scale: 0.0 };
+type Slopes = [Option<Slope>; 2];
 
 /// Recognises `current ± change`. Only signs are moved, so the result is the same to the last bit.
-fn drift(value: &Term, current: &Term) -> Option<([Slope; 2], f64)> {
+fn drift(value: &Term, current: &Term) -> Option<(Slopes, f64)> {
     let (left, change, sign) = sum(value)?;
     if left != current {
         return None;
     }
     let (slopes, constant) = match (change, sum(change)) {
-        (&Term::Constant(constant), _) => ([FLAT; 2], constant),
+        (&Term::Constant(constant), _) => ([None; 2], constant),
         (_, Some((rest, &Term::Constant(constant), inner))) => (two_slopes(rest)?, inner * constant),
         (_, Some((&Term::Constant(constant), rest, inner))) => (scaled(two_slopes(rest)?, inner), constant),
         _ => (two_slopes(change)?, 0.0),
@@ -223,14 +237,14 @@ fn sum(term: &Term) -> Option<(&Term, &Term, f64)> {
     }
 }
 
-fn scaled<const N: usize>(slopes: [Slope; N], sign: f64) -> [Slope; N] {
-    slopes.map(|slope| Slope { scale: slope.scale * sign, ..slope })
+fn scaled<const N: usize>(slopes: [Option<Slope>; N], sign: f64) -> [Option<Slope>; N] {
+    slopes.map(|slope| slope.map(|slope| Slope { scale: slope.scale * sign, ..slope }))
 }
 
-fn two_slopes(term: &Term) -> Option<[Slope; 2]> {
-    slope(term).map(|only| [only, FLAT]).or_else(|| {
+fn two_slopes(term: &Term) -> Option<Slopes> {
+    slope(term).map(|only| [Some(only), None]).or_else(|| {
         let (left, right, sign) = sum(term)?;
-        Some([slope(left)?, scaled([slope(right)?], sign)[0]])
+        Some([Some(slope(left)?), scaled([Some(slope(right)?)], sign)[0]])
     })
 }
 

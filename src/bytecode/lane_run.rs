@@ -4,7 +4,7 @@ use fearless_simd::{Simd, f64x8, prelude::*};
 
 use super::dice::{Dice, Purpose};
 use super::layout::{Column, LANES};
-use super::op::{Destination, LaneOp, Operand, Slope};
+use super::op::{Destination, Drift, LaneOp, Operand, Slope};
 use super::store::{Flags, Lanes};
 use crate::model::{Binary, Symbol, Unary};
 use crate::source::Span;
@@ -29,8 +29,8 @@ pub struct LaneInputs<'a> {
 /// An assignment that was not finite.
 #[derive(Clone, Copy, Debug)]
 pub struct LaneFault {
-    /// The instruction's place in its stage.
-    pub op: usize,
+    /// The instruction's place in its stage, and the assignment's place in the instruction.
+    pub op: (usize, usize),
     pub entity: Symbol,
     pub column: Column,
     pub span: Span,
@@ -41,64 +41,82 @@ impl LaneInputs<'_> {
     #[inline(always)]
     pub fn run<S: Simd>(&self, simd: S, ops: &[LaneOp], rows: &mut [Lanes]) -> Result<(), Box<LaneFault>> {
         for (index, op) in ops.iter().enumerate() {
+            let mut fault = None;
             match op {
-                LaneOp::Drift(to, [a, b], constant) => self.assign(
-                    simd,
-                    rows,
-                    index,
-                    to,
-                    #[inline(always)]
-                    |block| load(simd, block, to.column) + (along(simd, block, a) + along(simd, block, b) + *constant),
-                )?,
-                // Adding zero turns -0 into 0, which keeps the clamp the same on every processor.
-                LaneOp::Assign(to, value) => self.assign(
-                    simd,
-                    rows,
-                    index,
-                    to,
-                    #[inline(always)]
-                    |block| f64x8::load_array(simd, self.read(block, *value)) + 0.0,
-                )?,
-                _ => simd.vectorize(
-                    #[inline(always)]
-                    || self.compute(op, rows),
-                ),
+                LaneOp::Drifts(drifts) => self.drift(simd, drifts, rows, index, &mut fault),
+                _ => self.run_other(simd, op, rows, index, &mut fault),
             }
+            fault.map_or(Ok(()), Err)?;
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn assign<S: Simd>(
+    pub fn drift<S: Simd>(
         &self,
         simd: S,
+        drifts: &[Drift],
         rows: &mut [Lanes],
         op: usize,
-        to: &Destination,
-        value: impl Fn(&[Lanes]) -> f64x8<S>,
-    ) -> Result<(), Box<LaneFault>> {
+        fault: &mut Option<Box<LaneFault>>,
+    ) {
         let (mut rest, mut first) = (rows, self.first);
         while let Some((block, later)) = rest.split_at_mut_checked(self.stride) {
-            let mut value = value(block);
-            if let Some(guard) = to.guard {
-                value = load(simd, block, guard).simd_gt(0.0).select(value, load(simd, block, to.column));
+            for (place, Drift { to, slopes, constant, is_bounded }) in drifts.iter().enumerate() {
+                let change = match slopes {
+                    [None, _] => f64x8::splat(simd, *constant),
+                    [Some(only), None] => along(simd, block, only) + *constant,
+                    [Some(a), Some(b)] => along(simd, block, a) + along(simd, block, b) + *constant,
+                };
+                let value = guarded(simd, block, to, load(simd, block, to.column) + change);
+                if !is_bounded && value.is_finite().any_false() {
+                    self.blame(value.to_array(), first, (op, place), to, fault);
+                }
+                store(block, to, value);
             }
-            if value.is_finite().any_false() {
-                self.blame(value.to_array(), first, op, to)?;
-            }
-            value.max(to.min).min(to.max).store_array(&mut block[to.column.index()].0);
             (rest, first) = (later, first + LANES as u32);
         }
-        Ok(())
     }
 
+    #[inline(never)]
+    fn run_other<S: Simd>(
+        self,
+        simd: S,
+        op: &LaneOp,
+        rows: &mut [Lanes],
+        index: usize,
+        fault: &mut Option<Box<LaneFault>>,
+    ) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let LaneOp::Assign(to, value) = op else { return self.compute(op, rows) };
+                for (block, first) in rows.chunks_mut(self.stride).zip((self.first..).step_by(LANES)) {
+                    // Adding zero turns -0 into 0, which keeps the clamp the same on every processor.
+                    let value = guarded(simd, block, to, f64x8::load_array(simd, self.read(block, *value)) + 0.0);
+                    if value.is_finite().any_false() {
+                        self.blame(value.to_array(), first, (index, 0), to, fault);
+                    }
+                    store(block, to, value);
+                }
+            },
+        );
+    }
+
+    /// Keeps the fault of the first assignment, and of the first entity for that.
     #[cold]
-    fn blame(&self, values: [f64; LANES], first: u32, op: usize, to: &Destination) -> Result<(), Box<LaneFault>> {
-        match (first..self.end).zip(values).find(|(_, value)| !value.is_finite()) {
-            Some((entity, value)) => {
-                Err(Box::new(LaneFault { op, entity: Symbol(entity), column: to.column, span: to.span, value }))
-            }
-            None => Ok(()),
+    fn blame(
+        self,
+        values: [f64; LANES],
+        first: u32,
+        op: (usize, usize),
+        to: &Destination,
+        fault: &mut Option<Box<LaneFault>>,
+    ) {
+        if let Some((entity, value)) = (first..self.end).zip(values).find(|(_, value)| !value.is_finite())
+            && fault.as_ref().is_none_or(|earlier| op < earlier.op)
+        {
+            *fault = Some(Box::new(LaneFault { op, entity: Symbol(entity), column: to.column, span: to.span, value }));
         }
     }
 
@@ -126,7 +144,7 @@ impl LaneInputs<'_> {
             LaneOp::Flag(to, flag) => self.each(rows, to, |entity| f64::from(self.flags.get(entity, flag))),
             LaneOp::Random(to, site) => self.each(rows, to, |entity| dice(entity).at(site).uniform()),
             LaneOp::Normal(to, site) => self.each(rows, to, |entity| dice(entity).at(site).normal()),
-            LaneOp::Assign(..) | LaneOp::Drift(..) => unreachable!("`run` carries out the assignments"),
+            LaneOp::Assign(..) | LaneOp::Drifts(..) => unreachable!("assignments are carried out apart"),
         }
     }
 
@@ -162,6 +180,20 @@ impl LaneInputs<'_> {
 #[inline(always)]
 fn load<S: Simd>(simd: S, block: &[Lanes], column: Column) -> f64x8<S> {
     f64x8::load_array_ref(simd, &block[column.index()].0)
+}
+
+/// The old value in the lanes that are not to be assigned.
+#[inline(always)]
+fn guarded<S: Simd>(simd: S, block: &[Lanes], to: &Destination, value: f64x8<S>) -> f64x8<S> {
+    match to.guard {
+        Some(guard) => load(simd, block, guard).simd_gt(0.0).select(value, load(simd, block, to.column)),
+        None => value,
+    }
+}
+
+#[inline(always)]
+fn store<S: Simd>(block: &mut [Lanes], to: &Destination, value: f64x8<S>) {
+    value.max(to.min).min(to.max).store_array(&mut block[to.column.index()].0);
 }
 
 #[inline(always)]

@@ -51,8 +51,6 @@ pub enum Meaning {
     Exhausted(EventId),
     /// How often the event has fired anywhere.
     TotalFirings(EventId),
-    /// A value that is the same for every entity, worked out once before each roll.
-    Shared(u32),
     /// Working space of the monthly rules.
     Temporary(u32),
 }
@@ -87,6 +85,7 @@ pub struct Place {
 
 /// An entity, and where its values are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(8))]
 pub struct Home {
     pub entity: Symbol,
     /// Its block's first row times [`LANES`], plus its lane.
@@ -132,6 +131,8 @@ pub struct Layout {
     /// By entity.
     pub homes: Vec<Home>,
     pub rows: usize,
+    /// How many entities have flags.
+    pub actors: usize,
     /// By row: whether anything writes it.
     pub is_written: Vec<bool>,
     columns_by_meaning: HashMap<(KindId, Meaning), Column>,
@@ -141,7 +142,8 @@ pub struct Layout {
 impl Layout {
     /// Room for the world's variables and modifiers. The compiler adds what else the scripts turn out to read.
     pub fn new(world: &World) -> Self {
-        let mut layout = Self { kinds: vec![KindLayout::default(); world.kinds.len()], ..Self::default() };
+        let mut layout =
+            Self { kinds: vec![KindLayout::default(); world.kinds.len()], actors: world.actors(), ..Self::default() };
         for kind in (0..world.kinds.len()).map(KindId::new) {
             layout.column(kind, Meaning::Id, Writer::Nothing);
         }
@@ -205,6 +207,12 @@ impl Layout {
             let written = kind.columns.iter().map(|info| info.writer != Writer::Nothing);
             self.is_written.extend(written.cycle().take(self.rows - kind.first_row));
         }
+    }
+
+    /// How many values and flags there are.
+    #[inline(always)]
+    pub fn spots(&self) -> usize {
+        self.rows * LANES + self.flags.len() * self.actors
     }
 
     pub fn kind(&self, kind: KindId) -> &KindLayout {

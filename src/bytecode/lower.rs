@@ -1,7 +1,5 @@
 //! From a model's expressions to terms. Whatever an expression reads is given a column or a flag on the way.
 
-use foldhash::HashMap;
-
 use super::layout::{Flag, Layout, Meaning, Writer};
 use super::term::Term;
 use crate::model::{
@@ -29,14 +27,11 @@ impl Scope {
 pub struct Lowering<'m> {
     pub model: &'m Model,
     pub layout: Layout,
-    /// The terms of the columns that mean [`Meaning::Shared`], in order.
-    pub shared: Vec<Term>,
-    shared_by_spelling: HashMap<String, u32>,
 }
 
 impl<'m> Lowering<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Self { model, layout: Layout::new(&model.world), shared: Vec::new(), shared_by_spelling: HashMap::default() }
+        Self { model, layout: Layout::new(&model.world) }
     }
 
     pub fn term(&mut self, expr: &Expr, scope: Scope) -> Term {
@@ -131,31 +126,6 @@ impl<'m> Lowering<'m> {
         }));
         parts.extend(checks.eligibility.then(|| self.term(&event.eligibility, scope)));
         Term::all(parts)
-    }
-
-    /// Replaces each part that is the same for every entity by a world column, which the roll fills in once a month
-    /// and the scheduler can watch. `is_condition` says whether `term` is true or false.
-    pub fn share(&mut self, term: Term, is_condition: bool) -> Term {
-        match term {
-            Term::Constant(_) | Term::Load { .. } | Term::Test(_) | Term::Flag(_) => term,
-            Term::And(parts) => Term::And(parts.into_iter().map(|part| self.share(part, true)).collect()),
-            Term::Or(parts) => Term::Or(parts.into_iter().map(|part| self.share(part, true)).collect()),
-            Term::Unary(Unary::Not, inner) => Term::unary(Unary::Not, self.share(*inner, true)),
-            _ if term.is_shared() => {
-                let next = self.shared.len() as u32;
-                let number = *self.shared_by_spelling.entry(format!("{term:?}")).or_insert(next);
-                if number == next {
-                    self.shared.push(term);
-                }
-                let load = self.load(KindId::WORLD, Meaning::Shared(number), Writer::Effects);
-                if is_condition { is_true(load) } else { load }
-            }
-            Term::Unary(operator, inner) => Term::Unary(operator, Box::new(self.share(*inner, false))),
-            Term::Binary(operator, a, b) => {
-                Term::Binary(operator, Box::new(self.share(*a, false)), Box::new(self.share(*b, false)))
-            }
-            _ => term,
-        }
     }
 }
 

@@ -1,25 +1,48 @@
 //! The three instruction sets: expressions, statements, and monthly rules over many entities at once.
 
 use super::layout::{Column, Flag};
-use super::term::Test;
 use crate::model::{Aggregate, Binary, EventId, Family, KindId, Site, Unary, Unit, VariableId};
 use crate::source::Span;
 
-/// Where an expression's instructions begin. They run to the next [`Op::Return`].
+/// Where an expression's instructions begin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Code(pub u32);
 
-/// An instruction of the expression machine, which has one register, `acc`, and a stack.
+/// Where the expression machine goes after an instruction: this many further on, or out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Jump(pub u32);
+
+impl Jump {
+    /// The ways out: with 0, with 1, and with `acc`.
+    pub const NO: Self = Self(u32::MAX - 2);
+    pub const YES: Self = Self(u32::MAX - 1);
+    pub const RETURN: Self = Self(u32::MAX);
+}
+
+/// `and`, `or` and `not` take no instructions: they are in where each comparison leads.
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    /// If it leaves `acc` at zero, and if not.
+    pub then: [Jump; 2],
+}
+
+/// What an instruction of the expression machine does. The machine has one register, `acc`, and a stack.
 #[derive(Clone, Copy, Debug)]
 pub enum Op {
     Constant(f64),
     /// Loads a column of the entity in scope.
     Load(Column),
     LoadWorld(Column),
+    /// Loads the id of the entity that has the event.
+    ThisId,
     Flag(Flag),
-    /// Loads 1 if the test gives the boolean, or else 0.
-    /// The number is that of its range, in [`Program::ranges`](super::Program::ranges).
-    Test(Test, bool, u16),
+    /// Whether a column lies in one of [`Program::ranges`](super::Program::ranges).
+    Test {
+        of_world: bool,
+        column: Column,
+        range: u32,
+    },
     /// Pushes `acc`.
     Push,
     Unary(Unary),
@@ -29,14 +52,13 @@ pub enum Op {
     WithConstant(Binary, f64),
     /// `acc = acc operator column`
     WithColumn(Binary, Column),
+    WithWorld(Binary, Column),
     /// Whether the set `pop()` holds `acc`.
     Has,
-    /// Skips this many instructions if `acc` is the boolean.
-    SkipIf(bool, u32),
-    /// Begins an `and` or an `or` in code that is traced.
-    Open,
-    /// Ends it. The boolean is the value of a part that decides the whole.
-    Close(bool),
+    /// Whether the set in a column holds `acc`.
+    In(Column),
+    /// How many members the set `acc` has.
+    Size,
     /// Evaluates code whose result, when traced, is kept in a slot: for each entity in scope, for each that has the
     /// event, or both.
     Kept {
@@ -51,20 +73,18 @@ pub enum Op {
     From(Code),
     /// Evaluates code for the entity that `acc` names.
     Named(KindId, Code),
-    /// Folds code over a kind. With a `memo` slot, the result is kept until the next write.
-    Aggregate {
-        fold: Aggregate,
-        kind: KindId,
-        body: Code,
-        memo: Option<u32>,
-    },
+    /// Loads a column of the entity that `acc` names.
+    Fetch(KindId, Column),
+    /// Evaluates code that is the same for everyone. The result is kept in a slot until the next write.
+    Remembered(u32, Code),
+    /// Folds code over a kind.
+    Aggregate(Aggregate, KindId, Code),
     /// Folds code over the members of the set `acc`.
     Over(Aggregate, Code),
     /// Loads, from a run of columns, the one for the member of the kind that `acc` names.
     Element(Column, KindId),
     Random(Site),
     Normal(Site),
-    Return,
 }
 
 /// A run of steps.
@@ -161,7 +181,7 @@ pub struct Destination {
 }
 
 /// An instruction of the monthly rules. It runs for every entity of a kind, and writes the column that it names first.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum LaneOp {
     Copy(Column, Operand),
     Unary(Column, Unary, Operand),
@@ -170,7 +190,17 @@ pub enum LaneOp {
     Random(Column, Site),
     Normal(Column, Site),
     Assign(Destination, Operand),
-    /// Adds the sum of two slopes and a constant. Growth, decay and the pull towards a resting value all take this
-    /// shape, so most rules are one instruction.
-    Drift(Destination, [Slope; 2], f64),
+    /// One after another, for each block in turn.
+    Drifts(Vec<Drift>),
+}
+
+/// Adds the sum of up to two slopes and a constant. Growth, decay and the pull towards a resting value all take this
+/// shape, so most rules are one of these.
+#[derive(Clone, Copy, Debug)]
+pub struct Drift {
+    pub to: Destination,
+    pub slopes: [Option<Slope>; 2],
+    pub constant: f64,
+    /// All that it reads is held to a range, so the result is sure to be finite.
+    pub is_bounded: bool,
 }

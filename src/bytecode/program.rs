@@ -1,9 +1,9 @@
 //! A compiled model. It never changes, so every campaign on every thread shares one.
 
+use super::circuit::Circuit;
 use super::layout::{Column, Flag, Layout};
-use super::op::{Block, Code, LaneOp, Op, Step};
+use super::op::{Block, Code, Instruction, LaneOp, Step};
 use super::store::Store;
-use super::term::Term;
 use crate::model::{KindId, Model, Symbol};
 use crate::source::Span;
 
@@ -13,7 +13,7 @@ pub struct Program {
     pub(crate) model: Model,
     pub(crate) layout: Layout,
     pub(crate) start: Store,
-    pub(crate) ops: Vec<Op>,
+    pub(crate) instructions: Vec<Instruction>,
     pub(crate) steps: Vec<Step>,
     /// By step.
     pub(crate) step_spans: Vec<Span>,
@@ -23,10 +23,8 @@ pub struct Program {
     /// By entity: its part in the address of a draw.
     pub(crate) entity_keys: Vec<u64>,
     pub(crate) events: Vec<EventCode>,
-    /// By event: `None` if it never comes up by itself.
-    pub(crate) triggers: Vec<Option<TriggerCode>>,
-    /// The world columns to fill in before each roll.
-    pub(crate) shared: Vec<(Column, Code)>,
+    /// One for each kind of entity that has events which come up by themselves.
+    pub(crate) circuits: Vec<Circuit>,
     /// In order: each month in which a world column that the calendar writes takes a new value.
     pub(crate) timeline: Vec<(u32, Column, f64)>,
     pub(crate) world_rules: Block,
@@ -42,12 +40,6 @@ pub struct Program {
 impl Program {
     pub fn model(&self) -> &Model {
         &self.model
-    }
-
-    /// Whether every write is announced, so that a result can stand until something that it read is written.
-    #[inline(always)]
-    pub(crate) fn is_traced(&self) -> bool {
-        self.rules.is_empty()
     }
 }
 
@@ -105,16 +97,6 @@ pub struct OptionCode {
 pub struct FactorCode {
     pub when: Option<Code>,
     pub value: Code,
-}
-
-/// What the roll needs to know of an event, as terms for the scheduler to study and as code to run.
-#[derive(Debug)]
-pub struct TriggerCode {
-    pub condition: Term,
-    pub condition_code: Code,
-    /// Each factor's `when` and value.
-    pub factors: Vec<(Term, Term)>,
-    pub factor_codes: Vec<FactorCode>,
 }
 
 /// The monthly rules of one kind of entity.

@@ -1,7 +1,12 @@
 //! The state of one campaign, in flat arrays.
 
+use smallvec::SmallVec;
+
 use super::layout::{Column, Flag, Home, LANES, Layout, Meaning};
 use crate::model::{KindId, Symbol, Value, World};
+
+/// The members of a set. Most are small, and are then read with one cache miss in place of two.
+pub type Members = SmallVec<[Symbol; 6]>;
 
 /// One column of one block.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,7 +46,7 @@ pub struct Store {
     pub rows: Vec<Lanes>,
     pub flags: Flags,
     /// Sorted. A set variable's cell holds its position here.
-    pub sets: Vec<Vec<Symbol>>,
+    pub sets: Vec<Members>,
     /// Rises with every write, so that a remembered result can tell when it is stale.
     pub version: u64,
 }
@@ -84,7 +89,7 @@ impl Store {
         match value {
             Value::Scalar(scalar) => *scalar,
             Value::Set(members) => {
-                self.sets.push(members.clone());
+                self.sets.push(Members::from_slice(members));
                 (self.sets.len() - 1) as f64
             }
         }

@@ -1,5 +1,7 @@
 //! Expressions over columns and flags, with constants folded and positions dropped.
 
+use std::mem::{Discriminant, discriminant};
+
 use super::layout::{Column, Flag};
 use crate::model::{Aggregate, Binary, KindId, Site, Unary};
 
@@ -11,13 +13,6 @@ pub struct Test {
     pub column: Column,
     pub low: f64,
     pub high: f64,
-}
-
-impl Test {
-    #[inline(always)]
-    pub fn holds(&self, value: f64) -> bool {
-        (self.low <= value) & (value <= self.high)
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,8 +42,13 @@ pub enum Term {
     Normal(Site),
 }
 
+/// The same for two terms exactly if they are alike to the last bit.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Spelling(Vec<(Discriminant<Term>, [u64; 3])>);
+
 impl Term {
     pub const TRUE: Self = Self::Constant(1.0);
+    pub const ID: Self = Self::Load { of_world: false, column: Column::ID };
 
     pub fn unary(operator: Unary, operand: Term) -> Self {
         match operand {
@@ -63,7 +63,7 @@ impl Term {
             (Self::Load { .. }, _) if operator == Binary::Equal && left == right => Some(Self::TRUE),
             (&Self::Load { of_world, column }, &Self::Constant(limit)) => compare(operator, of_world, column, limit),
             (&Self::Constant(limit), &Self::Load { of_world, column }) => {
-                compare(mirrored(operator), of_world, column, limit)
+                mirrored(operator).and_then(|operator| compare(operator, of_world, column, limit))
             }
             _ => None,
         };
@@ -117,6 +117,35 @@ impl Term {
             _ => ([None, None], &[]),
         };
         boxed.into_iter().flatten().chain(listed)
+    }
+
+    pub fn spelling(&self) -> Spelling {
+        let mut spelling = Spelling(Vec::new());
+        self.spell(&mut spelling);
+        spelling
+    }
+
+    fn spell(&self, spelling: &mut Spelling) {
+        let place = |of_world: bool, column: Column| u64::from(column.0) << 1 | u64::from(of_world);
+        let details = match *self {
+            Self::Constant(value) => [value.to_bits(), 0, 0],
+            Self::Load { of_world, column } => [place(of_world, column), 0, 0],
+            Self::Flag(flag) => [flag.0.into(), 0, 0],
+            Self::Test(Test { of_world, column, low, high }) => {
+                [place(of_world, column), low.to_bits(), high.to_bits()]
+            }
+            Self::Unary(operator, _) => [operator as u64, 0, 0],
+            Self::Binary(operator, ..) => [operator as u64, 0, 0],
+            Self::And(ref parts) | Self::Or(ref parts) => [parts.len() as u64, 0, 0],
+            Self::Has(..) | Self::This(_) | Self::From(_) => [0; 3],
+            Self::Named(kind, ..) => [kind.0.into(), 0, 0],
+            Self::Aggregate(fold, kind, _) => [fold as u64, kind.0.into(), 0],
+            Self::Over(fold, ..) => [fold as u64, 0, 0],
+            Self::Element(first, keys, _) => [first.0.into(), keys.0.into(), 0],
+            Self::Random(site) | Self::Normal(site) => [site.0, 0, 0],
+        };
+        spelling.0.push((discriminant(self), details));
+        self.parts().for_each(|part| part.spell(spelling));
     }
 
     /// Whether this term or any part of it, however deep, passes `test`.
@@ -177,13 +206,14 @@ impl Term {
 }
 
 /// The operator that gives the same answer with its operands swapped, if it is a comparison.
-fn mirrored(operator: Binary) -> Binary {
+pub fn mirrored(operator: Binary) -> Option<Binary> {
     match operator {
-        Binary::Less => Binary::Greater,
-        Binary::LessOrEqual => Binary::GreaterOrEqual,
-        Binary::Greater => Binary::Less,
-        Binary::GreaterOrEqual => Binary::LessOrEqual,
-        other => other,
+        Binary::Less => Some(Binary::Greater),
+        Binary::LessOrEqual => Some(Binary::GreaterOrEqual),
+        Binary::Greater => Some(Binary::Less),
+        Binary::GreaterOrEqual => Some(Binary::LessOrEqual),
+        Binary::Equal | Binary::NotEqual => Some(operator),
+        _ => None,
     }
 }
 

@@ -144,15 +144,21 @@ impl Agenda {
         self.queue.len() + self.delayed.len()
     }
 
+    /// The month of the first delayed event or action.
+    #[inline(always)]
+    pub fn next_month(&self) -> u32 {
+        self.delayed.peek().map_or(u32::MAX, |next| next.0.month)
+    }
+
     /// The slot of the first delayed event or action, if it falls in this month.
     #[inline(always)]
     pub fn next_delayed(&self, now: u32) -> Option<Slot> {
         self.delayed.peek().filter(|next| next.0.month == now).map(|next| next.0.slot)
     }
 
-    /// Takes the first delayed event or action, and returns its sender.
-    pub fn take_delayed(&mut self) -> Option<Sender> {
-        self.delayed.pop().and_then(|next| next.0.sender)
+    /// Takes the first delayed event or action, with its sender.
+    pub fn take_delayed(&mut self) -> Option<(Slot, Option<Sender>)> {
+        self.delayed.pop().map(|next| (next.0.slot, next.0.sender))
     }
 
     /// The events that lead round from the link's event back to itself, if any do.

@@ -1,35 +1,75 @@
 //! Things to look at in later months.
+//!
+//! Entries wait in one list for each season, and are sorted into months when their season comes. So only a few lists
+//! are ever being added to, and their ends stay in the cache.
 
 use super::list::List;
 
+const SEASON: u32 = 32;
+const SEASONS: u32 = 64;
 /// The furthest ahead that an entry can be placed. Anything later is looked at then, and placed again.
-pub const HORIZON: u32 = 2047;
-/// A month that held more than this gives its memory back.
-const KEPT_ENTRIES: usize = 2048;
+pub const HORIZON: u32 = (SEASONS - 1) * SEASON;
 
-/// A ring of months.
+/// An entry, and the month that it is for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Entry<T> {
+    pub item: T,
+    month: u32,
+}
+
 #[derive(Debug)]
 pub struct Calendar<T> {
-    months: Vec<List<T>>,
+    /// The months of this season, then a ring of seasons.
+    lists: Box<[List<Entry<T>>; (SEASON + SEASONS) as usize]>,
+    /// A bit for each month of this season that has had an entry.
+    occupied: u32,
 }
 
 impl<T: Copy + Default> Calendar<T> {
-    pub fn new(months: u32) -> Self {
-        Self { months: vec![List::default(); months.min(HORIZON + 1) as usize] }
+    pub fn new() -> Self {
+        Self { lists: Box::new(std::array::from_fn(|_| List::default())), occupied: 0 }
     }
 
+    /// `month` is from `now` to the horizon.
     #[inline(always)]
-    pub fn at(&mut self, month: u32) -> &mut List<T> {
-        &mut self.months[(month & HORIZON) as usize]
+    pub fn offer(&mut self, now: u32, month: u32, item: T, wanted: bool) {
+        let is_this_season = month ^ now < SEASON;
+        let list = std::hint::select_unpredictable(is_this_season, month % SEASON, SEASON + month / SEASON % SEASONS);
+        self.lists[list as usize].offer(Entry { item, month }, wanted);
+        self.occupied |= u32::from(wanted & is_this_season) << (month % SEASON);
     }
 
+    /// Call before anything else in a month, at least in those that are [busy](Self::next_busy).
     #[inline(always)]
-    pub fn forget(&mut self, month: u32) {
-        self.at(month).clear();
-        self.at(month).trim(KEPT_ENTRIES);
+    pub fn turn_to(&mut self, now: u32) {
+        if now.is_multiple_of(SEASON) {
+            self.open_season(now);
+        }
+    }
+
+    #[inline(never)]
+    fn open_season(&mut self, now: u32) {
+        let (months, seasons) = self.lists.split_at_mut(SEASON as usize);
+        self.occupied = 0;
+        for &mut entry in seasons[(now / SEASON % SEASONS) as usize].drain() {
+            months[(entry.month % SEASON) as usize].offer(entry, true);
+            self.occupied |= 1 << (entry.month % SEASON);
+        }
+    }
+
+    /// The first month from `now` on that has entries, or that opens a season.
+    #[inline(always)]
+    pub fn next_busy(&self, now: u32) -> u32 {
+        now + (self.occupied >> (now % SEASON)).trailing_zeros().min(now.next_multiple_of(SEASON) - now)
+    }
+
+    /// The list of the present month.
+    #[inline(always)]
+    pub fn at(&mut self, now: u32) -> &mut List<Entry<T>> {
+        &mut self.lists[(now % SEASON) as usize]
     }
 
     pub fn clear(&mut self) {
-        self.months.iter_mut().for_each(List::clear);
+        self.lists.iter_mut().for_each(List::clear);
     }
 }

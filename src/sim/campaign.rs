@@ -8,7 +8,8 @@ use super::agenda::Slot;
 use super::band::Band;
 use super::fault::{Fault, RunError};
 use super::observer::{Observer, View};
-use super::open::Opener;
+use super::open::{Current, Opener};
+use super::resolve::Lot;
 use super::state::State;
 use super::table::Table;
 use crate::bytecode::{Dice, LANES};
@@ -21,10 +22,12 @@ const PAIRS_WORTH_A_THREAD: usize = 100_000;
 pub struct Campaign<'s> {
     simulator: &'s Simulator,
     level: Level,
-    opener: Opener,
+    opener: Opener<'s>,
+    current: Option<Current<'s>>,
     bands: Vec<Band<'s>>,
     rolls_in_parallel: bool,
     due: Vec<Slot>,
+    lots: Vec<Lot>,
     table: Table<'s>,
 }
 
@@ -37,8 +40,9 @@ impl<'s> Campaign<'s> {
     /// Shares out the nations among rayon's threads, if there is enough work to gain by it.
     pub fn parallel(simulator: &'s Simulator) -> Self {
         let (program, threads) = (simulator.program(), rayon::current_num_threads());
-        let pairs = simulator.plans.iter().map(|plan| plan.pairs(program));
-        let mut campaign = Self::split(simulator, (pairs.sum::<usize>() / PAIRS_WORTH_A_THREAD).clamp(1, threads));
+        let clocks = program.circuits.iter().flat_map(|circuit| &circuit.clocks);
+        let pairs: usize = clocks.map(|clock| clock.entities.len()).sum();
+        let mut campaign = Self::split(simulator, (pairs / PAIRS_WORTH_A_THREAD).clamp(1, threads));
         campaign.opener = Opener::new(program, threads);
         campaign
     }
@@ -46,20 +50,22 @@ impl<'s> Campaign<'s> {
     /// Shares out the nations into this many parts, which open and roll in parallel. The results are always the same.
     pub fn split(simulator: &'s Simulator, parts: usize) -> Self {
         let (program, level) = (simulator.program(), Level::new());
-        let shares = simulator.plans.iter().zip(&simulator.pacing.hazards).flat_map(|(plan, hazards)| {
-            let homes = program.layout.members(plan.kind);
+        let shares = program.circuits.iter().zip(&simulator.pacing.tempos).flat_map(|(circuit, tempo)| {
+            let homes = program.layout.members(circuit.kind);
             let share = homes.len().div_ceil(parts.max(1)).max(1).next_multiple_of(LANES);
-            homes.chunks(share).map(move |homes| (plan, hazards, homes))
+            homes.chunks(share).map(move |homes| (circuit, tempo, homes))
         });
         let shares: Vec<_> = shares.collect();
-        let band = |&(plan, hazards, homes)| Band::new(program, plan, hazards, homes);
+        let band = |&(circuit, tempo, homes)| Band::new(program, circuit, tempo, homes);
         Self {
             simulator,
             level,
             opener: Opener::new(program, parts),
+            current: Current::of(program),
             bands: if parts > 1 { shares.par_iter().map(band).collect() } else { shares.iter().map(band).collect() },
             rolls_in_parallel: parts > 1,
             due: Vec::new(),
+            lots: Vec::new(),
             table: Table::new(simulator),
         }
     }
@@ -68,7 +74,7 @@ impl<'s> Campaign<'s> {
     pub fn play(&mut self, seed: u64, number: u64, observer: &mut impl Observer) -> Result<View<'_>, RunError> {
         let program = self.simulator.program();
         self.table.reset(Dice::for_campaign(seed, number));
-        self.opener.reset();
+        self.opener.reset(program);
         self.bands.iter_mut().for_each(Band::reset);
         dispatch!(self.level, simd => self.months(simd, observer))
             .map_err(|fault| fault.in_campaign(&program.model, seed, number))?;
@@ -81,27 +87,59 @@ impl<'s> Campaign<'s> {
         self.bands.iter().map(|band| band.hazard_spent(event, entity, &self.table.state)).sum()
     }
 
-    /// A quiet month never leaves this function, which is compiled once for each set of vector instructions.
+    /// Compiled once for each set of vector instructions.
     #[inline(always)]
     fn months<S: Simd>(&mut self, simd: S, observer: &mut impl Observer) -> Result<(), Fault> {
-        for now in 0..self.simulator.model().calendar.months {
-            self.opener.open(simd, &mut self.table, now)?;
+        let (mut now, end) = (0, self.simulator.model().calendar.months);
+        loop {
+            let is_open = self.coast(simd, &mut now, end, observer)?;
+            if now == end {
+                return Ok(());
+            }
+            if !is_open {
+                self.opener.open(simd, &mut self.table, now)?;
+            }
             observer.rolling(&mut self.table.view());
             let is_busy = self.roll(simd, now);
             if is_busy || self.table.agenda.next_delayed(now).is_some() {
                 self.resolve(now, observer)?;
             }
             observer.month_ended(&mut self.table.view());
+            now += 1;
         }
-        Ok(())
+    }
+
+    /// Passes the months in which values drift and nothing else happens, as most do in a small world. Stops at one
+    /// that has more to it, and returns whether that has been opened.
+    #[inline(always)]
+    fn coast<S: Simd>(
+        &mut self,
+        simd: S,
+        now: &mut u32,
+        end: u32,
+        observer: &mut impl Observer,
+    ) -> Result<bool, Fault> {
+        let (Some(current), [band], table) = (&self.current, self.bands.as_slice(), &mut self.table) else {
+            return Ok(false);
+        };
+        let ([panel], true) = (band.panels.as_slice(), table.state.changes.is_empty()) else { return Ok(false) };
+        let scheduled = [self.opener.next_change(), table.state.next_expiry(*now), table.agenda.next_month()];
+        let until = scheduled.into_iter().fold(panel.next_busy(*now).min(end), u32::min);
+        while *now < until {
+            current.carry(simd, &mut table.state.store, *now)?;
+            if !panel.signals.tracker.is_steady(simd, &table.state.store) {
+                return Ok(true);
+            }
+            observer.rolling(&mut table.view());
+            observer.month_ended(&mut table.view());
+            *now += 1;
+        }
+        Ok(false)
     }
 
     /// Returns whether anything may be due.
     #[inline(always)]
     fn roll<S: Simd>(&mut self, simd: S, now: u32) -> bool {
-        if !self.simulator.program().shared.is_empty() || self.table.state.changes.world.0.len() > 1 {
-            self.table.share();
-        }
         let state = &self.table.state;
         let mut is_busy = false;
         if self.rolls_in_parallel {
@@ -117,14 +155,15 @@ impl<'s> Campaign<'s> {
 
     #[inline(never)]
     fn resolve(&mut self, now: u32, observer: &mut impl Observer) -> Result<(), Fault> {
-        if let Some((_, fault)) = self.bands.iter_mut().filter_map(|band| band.fault.take()).min_by_key(|fault| fault.0)
+        if let Some((_, fault)) =
+            self.bands.iter_mut().filter_map(|band| band.solver.fault.take()).min_by_key(|fault| fault.0)
         {
             return Err(fault);
         }
         self.due.clear();
         self.bands.iter_mut().filter(|band| !band.due.is_empty()).for_each(|band| self.due.append(&mut band.due));
         self.due.sort_unstable();
-        self.table.turn(now, observer).resolve(&self.due)
+        self.table.turn(now, observer).resolve(&self.due, &mut self.lots)
     }
 }
 

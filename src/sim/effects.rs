@@ -4,9 +4,9 @@ use super::agenda::{Arrival, Sender, Slot};
 use super::fault::{self, Fault};
 use super::observer::{Cause, Change, Observer};
 use super::resolve::Turn;
-use crate::bytecode::{Block, Code, Evaluator, Flag, Frame, Home, Step, Wait};
+use crate::bytecode::{Block, Code, Evaluator, Flag, Frame, Home, Members, Step, Wait};
 use crate::model::limits::MAX_FIRINGS;
-use crate::model::{EventId, Family, KindId, ModifierId, Site, Symbol, TICKS_PER_MONTH, VariableId};
+use crate::model::{EventId, Family, KindId, ModifierId, Site, TICKS_PER_MONTH, VariableId};
 
 /// `takeDecision` recurses as deep as a chain may go, which is more than a thread's stack is sure to hold.
 const STACK_FOR_A_DECISION: usize = 512 << 10;
@@ -50,10 +50,10 @@ impl<O: Observer> Turn<'_, O> {
                 Step::CopySet(set, code) => {
                     let mut evaluator = self.evaluator();
                     let source = evaluator.value(code, frame);
-                    let members = evaluator.members(source).to_vec();
+                    let members = Members::from_slice(evaluator.members(source));
                     self.replace_set(set, members, frame, origin);
                 }
-                Step::Clear(set) => self.replace_set(set, Vec::new(), frame, origin),
+                Step::Clear(set) => self.replace_set(set, Members::new(), frame, origin),
                 Step::Include { set, member, included } => self.include(set, member, included, frame, origin),
                 Step::SkipUnless(code, count) => next += if self.evaluator().holds(code, frame) { 0 } else { count },
                 Step::Skip(count) => next += count,
@@ -158,9 +158,9 @@ impl<O: Observer> Turn<'_, O> {
         }
     }
 
-    fn replace_set(&mut self, set: VariableId, members: Vec<Symbol>, frame: &Frame, origin: &Origin) {
+    fn replace_set(&mut self, set: VariableId, members: Members, frame: &Frame, origin: &Origin) {
         let (home, column) = (self.owner(set, frame), self.program.layout.places[set.index()].column);
-        if self.state.store.members(self.state.store.get(home, column)) == members {
+        if self.state.store.members(self.state.store.get(home, column)) == members.as_slice() {
             return;
         }
         let before = std::mem::take(self.state.edit_set(home, column));
@@ -181,7 +181,7 @@ impl<O: Observer> Turn<'_, O> {
         let (store, column) = (&self.state.store, layout.places[set.index()].column);
         match (store.members(store.get(home, column)).binary_search(&member), included) {
             (Err(at), true) => self.state.edit_set(home, column).insert(at, member),
-            (Ok(at), false) => drop(self.state.edit_set(home, column).remove(at)),
+            (Ok(at), false) => _ = self.state.edit_set(home, column).remove(at),
             _ => return,
         }
         self.tell(origin, home, Change::Included { set, member, included });
@@ -276,12 +276,19 @@ fn pick(
     condition: Code,
     one_of: Option<Site>,
 ) -> Vec<Frame> {
-    let matching = visits.filter(|visit| evaluator.holds(condition, visit));
-    // The lowest of the candidates' own draws wins, so one more candidate never changes how the others rank.
-    match one_of {
-        Some(site) => matching.min_by_key(|visit| visit.dice.at(site)).into_iter().collect(),
-        None => matching.collect(),
+    let mut picked: Vec<Frame> = Vec::new();
+    for visit in visits {
+        if evaluator.run(condition, &visit) == 0.0 {
+            continue;
+        }
+        // The lowest of the candidates' own draws wins, so one more candidate never changes how the others rank.
+        match (one_of, picked.first_mut()) {
+            (Some(site), Some(best)) if visit.dice.at(site) < best.dice.at(site) => *best = visit,
+            (Some(_), Some(_)) => {}
+            _ => picked.push(visit),
+        }
     }
+    picked
 }
 
 #[inline(always)]

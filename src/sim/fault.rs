@@ -1,6 +1,5 @@
 //! What can go wrong while a campaign is played, and how it is put to the author.
 
-use crate::bytecode::{Evaluator, Frame, Home, Program};
 use crate::model::limits::{MAX_CHAIN_DEPTH, MAX_FIRINGS};
 use crate::model::{Date, EventId, Model, Symbol, VariableId};
 use crate::source::{Diagnostic, Span, grouped};
@@ -24,23 +23,14 @@ impl Fault {
         Self(Box::new((diagnostic, entity, date)))
     }
 
-    /// Points at the first factor that is out of order, if one is.
-    pub fn bad_mtth(
-        program: &Program,
-        evaluator: &mut Evaluator,
-        id: EventId,
-        months: f64,
-        home: Home,
-        date: Date,
-    ) -> Self {
-        let event = program.model.event(id);
+    /// Points at the first factor that is out of order, if one is. `values` has what each multiplied by.
+    pub fn bad_mtth(model: &Model, id: EventId, months: f64, values: &[f64], entity: Symbol, date: Date) -> Self {
+        let event = model.event(id);
         let message = format!("the mean time to happen of `{}` came to {}", event.id, described(months));
         let mut diagnostic = Diagnostic::error("bad-mtth", message)
             .at(event.mtth().map_or(event.span, |mtth| mtth.span))
             .help("a factor must stay at 0 or more: give it a `when`, or write `max(0.1, ...)`");
-        let codes = program.triggers[id.index()].iter().flat_map(|trigger| &trigger.factor_codes);
-        for (factor, code) in event.mtth().iter().flat_map(|mtth| &mtth.factors).zip(codes) {
-            let value = evaluator.product(1.0, &[*code], &Frame::of(home));
+        for (factor, &value) in event.mtth().iter().flat_map(|mtth| &mtth.factors).zip(values) {
             if value < 0.0 || !value.is_finite() {
                 let written = diagnostic.span.unwrap_or(event.span);
                 diagnostic = diagnostic.at(factor.value.span).label(format!("this factor was {}", described(value)));
@@ -48,7 +38,7 @@ impl Fault {
                 break;
             }
         }
-        Self::new(diagnostic, home.entity, date)
+        Self::new(diagnostic, entity, date)
     }
 
     pub fn in_campaign(self, model: &Model, seed: u64, campaign: u64) -> RunError {

@@ -1,4 +1,4 @@
-//! A list for the scheduler's inner loops, which keep or drop each item without a branch.
+//! Lists for the scheduler's inner loops, which keep or drop each item without a branch.
 
 /// Its storage is always initialised, so an item can be written first and kept or not afterwards.
 #[derive(Clone, Debug, Default)]
@@ -32,8 +32,8 @@ impl<T: Copy + Default> List<T> {
 
     /// Empties the list, and returns what it held.
     #[inline(always)]
-    pub fn drain(&mut self) -> &[T] {
-        &self.storage[..std::mem::take(&mut self.length)]
+    pub fn drain(&mut self) -> &mut [T] {
+        &mut self.storage[..std::mem::take(&mut self.length)]
     }
 
     #[inline(always)]
@@ -54,13 +54,6 @@ impl<T: Copy + Default> List<T> {
         self.tail(1).offer(item, wanted);
     }
 
-    #[inline(always)]
-    pub fn extend(&mut self, items: impl ExactSizeIterator<Item = T>) {
-        let (count, mut tail) = (items.len(), self.tail(items.len()));
-        tail.storage[tail.position..][..count].iter_mut().zip(items).for_each(|(place, item)| *place = item);
-        tail.position += count;
-    }
-
     /// Lets `change` alter each item, and keeps those for which it returns true.
     #[inline(always)]
     pub fn sift(&mut self, mut change: impl FnMut(&mut T) -> bool) {
@@ -72,14 +65,6 @@ impl<T: Copy + Default> List<T> {
             kept += usize::from(keep);
         }
         self.length = kept;
-    }
-
-    /// Gives back the memory of an empty list, beyond `kept` items.
-    #[inline(always)]
-    pub fn trim(&mut self, kept: usize) {
-        if self.storage.len() > kept {
-            self.storage = Vec::new();
-        }
     }
 }
 
@@ -98,9 +83,61 @@ impl<T> Drop for Tail<'_, T> {
     }
 }
 
-/// Reads values only to bring them into the cache. In a loop this short the misses overlap, which they would not in
-/// the longer one that follows.
-#[inline(always)]
-pub fn warm(values: impl Iterator<Item = u32>) {
-    std::hint::black_box(values.fold(0, |all, value| all ^ value));
+/// A list of small numbers that holds none twice.
+#[derive(Debug)]
+pub struct Roster {
+    list: List<u32>,
+    /// By number.
+    is_listed: Vec<bool>,
+}
+
+impl Roster {
+    /// For the numbers below `count`.
+    pub fn new(count: usize) -> Self {
+        Self { list: List { storage: vec![0; count + 1], length: 0 }, is_listed: vec![false; count] }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn items(&self) -> &[u32] {
+        self.list.items()
+    }
+
+    #[inline(always)]
+    pub fn enrol(&mut self, number: u32, wanted: bool) {
+        self.open().enrol(number, wanted);
+    }
+
+    #[inline(always)]
+    pub fn open(&mut self) -> Enrolment<'_> {
+        let List { storage, length } = &mut self.list;
+        Enrolment { tail: Tail { storage, position: *length, length }, is_listed: &mut self.is_listed }
+    }
+
+    /// Empties the list, and returns what it held.
+    #[inline(always)]
+    pub fn drain(&mut self) -> &[u32] {
+        let (numbers, is_listed) = (self.list.drain(), self.is_listed.as_mut_slice());
+        numbers.iter().for_each(|&number| is_listed[number as usize] = false);
+        numbers
+    }
+}
+
+/// A [`Roster`] that is being added to.
+pub struct Enrolment<'r> {
+    tail: Tail<'r, u32>,
+    is_listed: &'r mut [bool],
+}
+
+impl Enrolment<'_> {
+    #[inline(always)]
+    pub fn enrol(&mut self, number: u32, wanted: bool) {
+        let is_listed = &mut self.is_listed[number as usize];
+        self.tail.offer(number, wanted & !*is_listed);
+        *is_listed |= wanted;
+    }
 }

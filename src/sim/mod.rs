@@ -8,23 +8,25 @@ mod band;
 mod calendar;
 mod campaign;
 mod clock;
+mod clocks;
 mod effects;
 mod fault;
-mod ladder;
+mod inquiry;
+mod judge;
 mod list;
-mod logic;
+mod mask;
 mod observer;
 mod open;
 mod pacing;
-mod pairs;
-mod plan;
+mod panel;
 mod resolve;
+mod signals;
+mod solver;
 mod state;
 mod table;
 mod tracker;
-mod truths;
+mod verdicts;
 mod wakers;
-mod watch;
 
 use std::sync::Arc;
 
@@ -36,32 +38,26 @@ pub use pacing::Parameters;
 pub use resolve::CHOICE;
 
 use crate::bytecode::Program;
-use crate::model::{KindId, Model};
+use crate::model::Model;
 use pacing::Pacing;
-use plan::Plan;
 
 /// A program that is ready to play. It is cheap to clone, and any number of threads can share it.
 #[derive(Clone, Debug)]
 pub struct Simulator {
     program: Arc<Program>,
-    /// One for each kind of entity that has events.
-    plans: Arc<[Plan]>,
     pacing: Arc<Pacing>,
 }
 
 impl Simulator {
     pub fn new(model: Model) -> Self {
         let program = Program::compile(model);
-        let kinds =
-            (1..program.layout.kinds.len()).map(KindId::new).filter(|&kind| !program.model.world.kind(kind).is_passive);
-        let plans: Arc<[Plan]> = kinds.map(|kind| Plan::new(&program, kind)).collect();
-        let pacing = Pacing::new(&program, &plans, Parameters::written_in(&program.model));
-        Self { program: Arc::new(program), plans, pacing: Arc::new(pacing) }
+        let pacing = Pacing::new(&program, Parameters::written_in(&program.model));
+        Self { program: Arc::new(program), pacing: Arc::new(pacing) }
     }
 
     /// The same program with other mean times and weights. Nothing is compiled again.
     pub fn with_parameters(&self, parameters: Parameters) -> Self {
-        Self { pacing: Arc::new(Pacing::new(&self.program, &self.plans, parameters)), ..self.clone() }
+        Self { pacing: Arc::new(Pacing::new(&self.program, parameters)), ..self.clone() }
     }
 
     pub fn parameters(&self) -> &Parameters {

@@ -1,5 +1,7 @@
 //! The first phase of a month: the date and the journals move on, modifiers expire, and the monthly rules run.
 
+use std::ops::Range;
+
 use fearless_simd::Simd;
 use rayon::prelude::*;
 
@@ -7,7 +9,8 @@ use super::effects::Origin;
 use super::fault::{self, Fault};
 use super::table::Table;
 use crate::bytecode::{
-    Block, Frame, Home, LANES, LaneFault, LaneInputs, LaneOp, Lanes, Meaning, Program, Purpose, RuleCode, Stage,
+    Block, Column, Drift, Flags, Frame, Home, LANES, LaneFault, LaneInputs, LaneOp, Lanes, Meaning, Program, Purpose,
+    RuleCode, Stage, Store,
 };
 use crate::model::{Date, KindId};
 
@@ -15,36 +18,86 @@ use crate::model::{Date, KindId};
 const WORTH_SHARING: usize = 10_000;
 
 /// What opening a month keeps between months.
-pub struct Opener {
+pub struct Opener<'s> {
     threads: usize,
-    /// How much of the program's timeline has passed.
-    passed: usize,
+    /// What is left of the program's timeline.
+    timeline: &'s [(u32, Column, f64)],
     /// There is something to do before the nations' rules run.
     has_prelude: bool,
     uniforms: Vec<Vec<f64>>,
 }
 
-impl Opener {
+/// All that there is to do in a month of a program whose rules only drift, if nothing is scheduled for it.
+#[derive(Clone, Copy)]
+pub struct Current<'s> {
+    program: &'s Program,
+    kind: KindId,
+    drifts: &'s [Drift],
+    rows: (usize, usize),
+    inputs: LaneInputs<'s>,
+}
+
+impl<'s> Current<'s> {
+    pub fn of(program: &'s Program) -> Option<Self> {
+        let (kind, drifts) = match program.rules.as_slice() {
+            [] => (KindId::WORLD, [].as_slice()),
+            [rules] => match rules.stages.as_slice() {
+                [Stage::Lanes(ops)] if let [LaneOp::Drifts(drifts)] = ops.as_slice() => (rules.kind, drifts.as_slice()),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let (rows, inputs) = lanes(program, kind, &program.start.flags);
+        program.world_rules.is_empty().then_some(Self { program, kind, drifts, rows: (rows.start, rows.end), inputs })
+    }
+
+    #[inline(always)]
+    pub fn carry<S: Simd>(&self, simd: S, store: &mut Store, now: u32) -> Result<(), Fault> {
+        let mut fault = None;
+        store.version += 1;
+        self.inputs.drift(simd, self.drifts, &mut store.rows[self.rows.0..self.rows.1], 0, &mut fault);
+        fault.map_or(Ok(()), |fault| Err(blame(self.program, self.kind, &fault, now)))
+    }
+}
+
+/// A kind's rows, and the inputs of rules that draw nothing and read nothing abroad.
+#[inline(always)]
+fn lanes<'a>(program: &Program, kind: KindId, flags: &'a Flags) -> (Range<usize>, LaneInputs<'a>) {
+    let laid_out = program.layout.kind(kind);
+    let (stride, Range { start: first, end }) = (laid_out.columns.len(), laid_out.members.clone());
+    let inputs = LaneInputs { stride, first, end, uniforms: &[], flags, dice: &[], occurrence: 0 };
+    (laid_out.first_row..laid_out.first_row + laid_out.blocks() * stride, inputs)
+}
+
+impl<'s> Opener<'s> {
     pub fn new(program: &Program, threads: usize) -> Self {
         let needs_the_opening = |rules: &RuleCode| rules.needs_snapshot || !rules.uniforms.is_empty();
         Self {
             threads,
-            passed: 0,
+            timeline: &[],
             has_prelude: !program.world_rules.is_empty() || program.rules.iter().any(needs_the_opening),
             uniforms: vec![Vec::new(); program.rules.len()],
         }
     }
 
-    pub fn reset(&mut self) {
-        self.passed = 0;
+    pub fn reset(&mut self, program: &'s Program) {
+        self.timeline = &program.timeline;
+    }
+
+    /// The next month in which the date or a journal changes something that is read.
+    #[inline(always)]
+    pub fn next_change(&self) -> u32 {
+        self.timeline.first().map_or(u32::MAX, |change| change.0)
     }
 
     #[inline(always)]
     pub fn open<S: Simd>(&mut self, simd: S, table: &mut Table, now: u32) -> Result<(), Fault> {
         let program = table.program;
-        while let Some(&(_, column, value)) = program.timeline.get(self.passed).filter(|change| change.0 == now) {
-            table.state.update_world(column, value);
-            self.passed += 1;
+        while let [(month, column, value), later @ ..] = self.timeline
+            && *month == now
+        {
+            table.state.update_world(*column, *value);
+            self.timeline = later;
         }
         table.state.expire_modifiers(program, now);
         if self.has_prelude {
@@ -87,25 +140,16 @@ impl Opener {
         uniforms: &[f64],
         now: u32,
     ) -> Result<(), Fault> {
-        let (laid_out, month) = (table.program.layout.kind(kind), table.program.model.calendar.month(now));
-        let (stride, blocks) = (laid_out.columns.len(), laid_out.blocks());
-        let store = &mut table.state.store;
+        let (store, occurrence) = (&mut table.state.store, table.program.model.calendar.month(now).0 as u32);
         store.version += 1;
-        let rows = &mut store.rows[laid_out.first_row..][..blocks * stride];
-        let inputs = LaneInputs {
-            stride,
-            first: laid_out.members.start,
-            end: laid_out.members.end,
-            uniforms,
-            flags: &store.flags,
-            dice: &table.state.dice,
-            occurrence: month.0 as u32,
-        };
-        let outcome = match self.threads > 1 && blocks * ops.len() >= WORTH_SHARING {
+        let (rows, inputs) = lanes(table.program, kind, &store.flags);
+        let (rows, inputs) =
+            (&mut store.rows[rows], LaneInputs { uniforms, dice: &table.state.dice, occurrence, ..inputs });
+        let outcome = match self.threads > 1 && is_worth_sharing(rows.len() / inputs.stride, ops) {
             true => self.in_parallel(simd, inputs, ops, rows),
             false => inputs.run(simd, ops, rows),
         };
-        outcome.map_err(|fault| blame(table.program, kind, &fault, Date { month, tick: 0 }))
+        outcome.map_err(|fault| blame(table.program, kind, &fault, now))
     }
 
     #[inline(never)]
@@ -129,8 +173,14 @@ impl Opener {
     }
 }
 
+fn is_worth_sharing(blocks: usize, ops: &[LaneOp]) -> bool {
+    let length = |op: &LaneOp| if let LaneOp::Drifts(drifts) = op { drifts.len() } else { 1 };
+    blocks * ops.iter().map(length).sum::<usize>() >= WORTH_SHARING
+}
+
 #[cold]
-fn blame(program: &Program, kind: KindId, fault: &LaneFault, date: Date) -> Fault {
+fn blame(program: &Program, kind: KindId, fault: &LaneFault, now: u32) -> Fault {
+    let date = Date { month: program.model.calendar.month(now), tick: 0 };
     let Meaning::Variable(variable) = program.layout.info(kind, fault.column).meaning else {
         unreachable!("rules assign only variables")
     };

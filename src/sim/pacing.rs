@@ -1,10 +1,11 @@
 //! The numbers that an author tunes, and the tables that follow from them.
 
 use super::clock::hazard;
-use super::logic::judge;
-use super::plan::{Plan, Residue};
-use crate::bytecode::{Code, Evaluator, FactorCode, Frame, Program};
+use crate::bytecode::{Circuit, PLAIN_FACTORS, Program};
 use crate::model::Model;
+
+/// The most options whose odds are worked out in advance.
+pub const FIXED_OPTIONS: usize = 4;
 
 /// Mean times and option weights. A run can change them without compiling again.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,91 +28,48 @@ impl Parameters {
     }
 }
 
-/// A table entry from here up is not a hazard: it is this plus the number of a [`Recipe`].
-pub const RECIPE: u64 = 1 << 63;
-
-/// How to finish working out a hazard that the bits alone do not settle.
+/// How fast the clocks of one circuit run.
 #[derive(Debug)]
-pub struct Recipe {
-    pub check: Option<Code>,
-    /// The mean time, with the leading factors that are already known.
-    pub months: f64,
-    pub factors: Vec<FactorCode>,
-    /// The result can change unseen, so it is worked out every month.
-    pub poll: bool,
+pub struct Tempo {
+    /// The law's hazard for a mean time of one month.
+    pub rate: f64,
+    /// By clock: the mean time before factors.
+    pub months: Vec<f64>,
+    /// By plain clock: the hazard, by the bits of the factors that apply.
+    pub hazards: Vec<[u64; 1 << PLAIN_FACTORS]>,
 }
 
-impl Recipe {
-    /// The mean time, unless the check fails.
-    #[inline(always)]
-    pub fn follow<const TRACED: bool>(&self, mut evaluator: Evaluator<TRACED>, frame: &Frame) -> Option<f64> {
-        let passes = self.check.is_none_or(|check| evaluator.holds(check, frame));
-        passes.then(|| evaluator.product(self.months, &self.factors, frame))
+impl Tempo {
+    fn new(program: &Program, circuit: &Circuit, by_event: &[f64]) -> Self {
+        let rate = program.model.law.rate_for(circuit.kind);
+        let months: Vec<f64> = circuit.clocks.iter().map(|clock| by_event[clock.event.index()]).collect();
+        let hazards = circuit.clocks[..circuit.plain].iter().zip(&months).map(|(clock, &months)| {
+            std::array::from_fn(|bits| {
+                let applying = clock.factors().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1);
+                hazard(rate, applying.fold(months, |months, (_, factor)| months * circuit.factors[factor].value))
+            })
+        });
+        Self { rate, hazards: hazards.collect(), months }
     }
-}
-
-#[derive(Debug, Default)]
-pub struct Hazards {
-    /// By event, and by combination of its factors' atoms.
-    pub table: Vec<u64>,
-    pub recipes: Vec<Recipe>,
 }
 
 #[derive(Debug)]
 pub struct Pacing {
     pub parameters: Parameters,
-    /// By plan.
-    pub hazards: Vec<Hazards>,
+    /// By circuit.
+    pub tempos: Vec<Tempo>,
     /// By event: the running totals of its first few weights. The last is zero unless they settle its every choice.
-    pub odds: Vec<[f64; 4]>,
+    pub odds: Vec<[f64; FIXED_OPTIONS]>,
 }
 
 impl Pacing {
-    pub fn new(program: &Program, plans: &[Plan], parameters: Parameters) -> Self {
-        let hazards = plans.iter().map(|plan| {
-            let mut hazards = Hazards::default();
-            for residue in &plan.residues {
-                for combination in 0..1 << residue.factor_atoms.len() {
-                    let months = parameters.months[residue.event.index()];
-                    hazards.add(program.model.law.rate_for(plan.kind), recipe(program, residue, months, combination));
-                }
-            }
-            hazards
-        });
+    pub fn new(program: &Program, parameters: Parameters) -> Self {
         let odds = program.events.iter().zip(&parameters.weights).map(|(event, weights)| {
             let total = |count: usize| weights.iter().take(count).fold(0.0, |total, weight| total + weight);
-            let is_settled = event.fixed_odds && event.pins.is_empty() && weights.len() <= 4;
-            if is_settled { [1, 2, 3, 4].map(total) } else { [0.0; 4] }
+            let is_settled = event.fixed_odds && event.pins.is_empty() && weights.len() <= FIXED_OPTIONS;
+            std::array::from_fn(|option| if is_settled { total(option + 1) } else { 0.0 })
         });
-        Self { hazards: hazards.collect(), odds: odds.collect(), parameters }
+        let tempo = |circuit: &Circuit| Tempo::new(program, circuit, &parameters.months);
+        Self { tempos: program.circuits.iter().map(tempo).collect(), odds: odds.collect(), parameters }
     }
-}
-
-impl Hazards {
-    fn add(&mut self, rate: f64, recipe: Recipe) {
-        if recipe.check.is_none() && recipe.factors.is_empty() && recipe.months >= 0.0 {
-            self.table.push(hazard(rate, recipe.months));
-        } else {
-            self.table.push(RECIPE + self.recipes.len() as u64);
-            self.recipes.push(recipe);
-        }
-    }
-}
-
-fn recipe(program: &Program, residue: &Residue, months: f64, combination: usize) -> Recipe {
-    let trigger = program.triggers[residue.event.index()].as_ref().expect("only events with a trigger are planned");
-    let check = residue.check.then_some(trigger.condition_code);
-    let mut recipe = Recipe { check, months, factors: Vec::new(), poll: residue.poll_check };
-    let factors = trigger.factors.iter().zip(&trigger.factor_codes).zip(&residue.poll_factors);
-    for (((when, value), &code), &(poll_when, poll_value)) in factors {
-        match (judge(when, &residue.factor_atoms, combination), value.as_constant()) {
-            (Some(false), _) => {}
-            (Some(true), Some(value)) if recipe.factors.is_empty() => recipe.months *= value,
-            (known, _) => {
-                recipe.factors.push(FactorCode { when: code.when.filter(|_| known.is_none()), ..code });
-                recipe.poll |= poll_when || poll_value;
-            }
-        }
-    }
-    recipe
 }

@@ -1,10 +1,12 @@
 //! The last phase of a month: everything that is due happens, one thing at a time.
 
+use prefetch_index::prefetch_index;
+
 use super::agenda::{Agenda, Arrival, Link, Slot};
 use super::effects::Origin;
 use super::fault::{self, Fault};
 use super::observer::{Cause, Firing, Lapse, Observer, View};
-use super::pacing::Pacing;
+use super::pacing::{FIXED_OPTIONS, Pacing};
 use super::state::State;
 use crate::bytecode::{Dice, Evaluator, EventCode, Frame, Home, Program, Purpose, Record, Scratch, Store};
 use crate::model::limits::{MAX_CHAIN_DEPTH, MAX_FIRINGS};
@@ -13,6 +15,16 @@ use crate::source::Diagnostic;
 
 /// Where a firing draws its option.
 pub const CHOICE: Site = Site(0);
+
+/// What chance holds for one firing.
+#[derive(Clone, Copy, Debug)]
+pub struct Lot {
+    /// The entity's firings of the event, with this one.
+    count: u32,
+    /// The option, if the weights are known in advance; or else a number past the last.
+    choice: u32,
+    dice: Dice,
+}
 
 /// One month of one campaign, open for writing.
 pub struct Turn<'a, O> {
@@ -61,27 +73,64 @@ impl<O: Observer> Turn<'_, O> {
     }
 
     /// `due` is sorted. Where a clock ties with a delayed event, the clock goes first.
-    pub fn resolve(&mut self, mut due: &[Slot]) -> Result<(), Fault> {
+    pub fn resolve(&mut self, due: &[Slot], lots: &mut Vec<Lot>) -> Result<(), Fault> {
         self.last_firing = self.agenda.firings + MAX_FIRINGS as u64;
-        loop {
-            let delayed = self.agenda.next_delayed(self.now);
-            let (slot, sender) = match (due.split_first(), delayed) {
-                (Some((&slot, rest)), _) if delayed.is_none_or(|delayed| slot <= delayed) => {
-                    due = rest;
-                    (slot, None)
-                }
-                (_, Some(slot)) => (slot, self.agenda.take_delayed()),
-                _ => return Ok(()),
-            };
-            self.tick = slot.tick();
-            if slot.entity() == Symbol::NOBODY {
-                self.act(slot.index())?;
-                continue;
+        self.foresee(due, lots);
+        for (&slot, &lot) in due.iter().zip(&*lots) {
+            while self.agenda.next_delayed(self.now).is_some_and(|delayed| delayed < slot) {
+                self.deliver()?;
             }
-            let home = self.program.layout.homes[slot.entity().index()];
-            self.arrive(&Arrival { home, event: EventId::new(slot.index()), sender, after: None })?;
+            self.tick = slot.tick();
+            let (home, event) = (self.program.layout.homes[slot.entity().index()], EventId::new(slot.index()));
+            self.happen(&Arrival { home, event, sender: None, after: None }, Some(lot))?;
             self.drain()?;
         }
+        while self.agenda.next_delayed(self.now).is_some() {
+            self.deliver()?;
+        }
+        Ok(())
+    }
+
+    /// Draws ahead for all that is due, and starts to fetch what it will need. Here the cache misses overlap, where
+    /// in the firings they would come one after another.
+    #[inline(never)]
+    fn foresee(&self, due: &[Slot], lots: &mut Vec<Lot>) {
+        let program = self.program;
+        for slot in due {
+            let code = &program.events[slot.index()];
+            self.state.fetch_count(slot.entity(), code);
+            prefetch_index(&self.pacing.odds, slot.index());
+            prefetch_index(&code.options, 0);
+        }
+        lots.clear();
+        lots.extend(due.iter().map(|slot| self.lot(slot.entity(), EventId::new(slot.index()))));
+        for (slot, lot) in due.iter().zip(&*lots) {
+            if let Some(option) = program.events[slot.index()].options.get(lot.choice as usize) {
+                prefetch_index(&program.steps, option.effect.start as usize);
+                prefetch_index(&program.steps, option.effect.end as usize);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn lot(&self, entity: Symbol, event: EventId) -> Lot {
+        let code = &self.program.events[event.index()];
+        let count = self.state.next_count(entity, code);
+        let dice = self.state.dice[entity.index()].named(code.key).occurrence(Purpose::Firing, count - 1);
+        Lot { count, choice: drawn(&self.pacing.odds[event.index()], dice) as u32, dice }
+    }
+
+    /// Carries out the first delayed event or action.
+    #[inline(never)]
+    fn deliver(&mut self) -> Result<(), Fault> {
+        let Some((slot, sender)) = self.agenda.take_delayed() else { return Ok(()) };
+        self.tick = slot.tick();
+        if slot.entity() == Symbol::NOBODY {
+            return self.act(slot.index());
+        }
+        let home = self.program.layout.homes[slot.entity().index()];
+        self.arrive(&Arrival { home, event: EventId::new(slot.index()), sender, after: None })?;
+        self.drain()
     }
 
     #[inline(always)]
@@ -108,8 +157,15 @@ impl<O: Observer> Turn<'_, O> {
         Ok(())
     }
 
-    /// An event comes to an entity, and happens unless it lapses.
+    /// An event that was fired comes to an entity.
+    #[inline(never)]
     pub fn arrive(&mut self, arrival: &Arrival) -> Result<(), Fault> {
+        self.happen(arrival, None)
+    }
+
+    /// An event happens, unless it lapses.
+    #[inline(always)]
+    fn happen(&mut self, arrival: &Arrival, foreseen: Option<Lot>) -> Result<(), Fault> {
         let Arrival { home, event, sender, after } = *arrival;
         let code = &self.program.events[event.index()];
         let home = match code.forwarded_by {
@@ -137,7 +193,7 @@ impl<O: Observer> Turn<'_, O> {
         let depth = after.map_or(1, |after| self.agenda.chain[after as usize].depth + 1);
         self.agenda.chain.push(Link { event, after, depth });
         if depth > MAX_CHAIN_DEPTH || self.agenda.firings == self.last_firing {
-            return Err(self.runaway(arrival, link));
+            return Err(self.runaway(*arrival, link));
         }
         let parent = sender.and_then(|sender| sender.firing);
         let firing = Firing {
@@ -150,21 +206,29 @@ impl<O: Observer> Turn<'_, O> {
             sender: parent.map(|parent| parent.1),
         };
         self.agenda.firings += 1;
-        let count = self.state.count_firing(home.entity, code);
+        // Another firing of the same event may have come between.
+        let foreseen = foreseen.filter(|lot| lot.count == self.state.next_count(home.entity, code));
+        let Lot { count, choice, dice } = foreseen.unwrap_or_else(|| self.lot(home.entity, event));
+        self.state.set_count(home.entity, code, count);
         if count == code.exhausts.0 {
             self.state.set_flag(home.entity, code.exhausts.1, true);
         }
         code.records.iter().for_each(|&record| self.record(record, home, count));
         self.observer.fired(&firing);
 
-        frame.dice = self.state.dice[home.entity.index()].named(code.key).occurrence(Purpose::Firing, count - 1);
+        frame.dice = dice;
         let origin = Origin { cause: as_cause, firing: Some((firing.number, event)), link: Some(link), secret: false };
         let in_secret = Origin { secret: true, ..origin };
         self.run(code.immediate, &frame, &origin)?;
         self.run(code.secret, &frame, &in_secret)?;
         let (observer, mut view) = self.observed();
         observer.choosing(&firing, from.entity, &mut view);
-        let Some((choice, overruled)) = self.choose(event, code, &frame)? else { return Ok(()) };
+        let chosen = match choice as usize {
+            _ if code.options.is_empty() => None,
+            choice if choice < FIXED_OPTIONS => Some((choice, false)),
+            _ => self.deliberate(event, code, &frame)?,
+        };
+        let Some((choice, overruled)) = chosen else { return Ok(()) };
         let option = &code.options[choice];
         if let Some(chosen) = option.chosen {
             self.state.set_flag(home.entity, chosen, true);
@@ -175,7 +239,7 @@ impl<O: Observer> Turn<'_, O> {
     }
 
     #[cold]
-    fn runaway(&self, arrival: &Arrival, link: u32) -> Fault {
+    fn runaway(&self, arrival: Arrival, link: u32) -> Fault {
         let (model, cycle) = (&self.program.model, self.agenda.cycle(link));
         let span = (arrival.sender)
             .map_or(model.event(arrival.event).span, |sender| self.program.step_spans[sender.step as usize]);
@@ -202,15 +266,6 @@ impl<O: Observer> Turn<'_, O> {
     }
 
     /// The option taken, and whether a pinned one had to be passed over.
-    #[inline(always)]
-    fn choose(&mut self, event: EventId, code: &EventCode, frame: &Frame) -> Result<Option<(usize, bool)>, Fault> {
-        match drawn(&self.pacing.odds[event.index()], frame) {
-            Some(choice) => Ok(Some((choice, false))),
-            None if code.options.is_empty() => Ok(None),
-            None => self.deliberate(event, code, frame),
-        }
-    }
-
     #[inline(never)]
     fn deliberate(&mut self, event: EventId, code: &EventCode, frame: &Frame) -> Result<Option<(usize, bool)>, Fault> {
         let pin = |entity: Symbol| code.pins.binary_search_by_key(&entity, |pin| pin.0).ok().map(|at| code.pins[at].1);
@@ -238,15 +293,17 @@ impl<O: Observer> Turn<'_, O> {
             }
             totals.push(totals.last().unwrap_or(&0.0) + weight);
         }
-        let choice = drawn(&totals, frame).or(greatest.map(|greatest| greatest.0));
+        let choice = Some(drawn(&totals, frame.dice))
+            .filter(|&choice| choice < totals.len())
+            .or(greatest.map(|greatest| greatest.0));
         self.agenda.totals = totals;
         Ok(choice.map(|choice| (choice, pinned.is_some())))
     }
 }
 
-/// Draws an option, given the running totals of the weights, unless the last is zero or infinite.
+/// Draws an option, given the running totals of the weights. It is past the last if their sum is zero or infinite.
 #[inline(always)]
-fn drawn(totals: &[f64], frame: &Frame) -> Option<usize> {
-    let target = frame.dice.at(CHOICE).uniform() * totals.last()?;
-    Some(totals.iter().map(|&total| usize::from(total <= target)).sum()).filter(|&passed| passed < totals.len())
+fn drawn(totals: &[f64], dice: Dice) -> usize {
+    let target = dice.at(CHOICE).uniform() * totals.last().unwrap_or(&0.0);
+    totals.iter().map(|&total| usize::from(total <= target)).sum()
 }

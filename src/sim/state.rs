@@ -1,8 +1,11 @@
 //! A campaign's state, and the record of what has changed since the last roll.
 
+use prefetch_index::prefetch_index;
+
 use super::calendar::{Calendar, HORIZON};
-use crate::bytecode::{Column, Dice, EventCode, Flag, Home, Program, Store};
-use crate::model::Symbol;
+use super::list::Roster;
+use crate::bytecode::{Column, Dice, EventCode, Flag, Home, Members, Program, Store};
+use crate::model::{KindId, Symbol};
 
 /// The expiry of a modifier that has none.
 const NEVER: u32 = u32::MAX;
@@ -23,7 +26,7 @@ impl<T: Ord> Log<T> {
         self.0.push(entry);
     }
 
-    pub fn compact(&mut self) {
+    fn compact(&mut self) {
         self.0.sort_unstable();
         self.0.dedup();
     }
@@ -34,20 +37,21 @@ impl<T: Ord> Log<T> {
 pub struct Changes {
     pub columns: Log<(Symbol, Column)>,
     pub flags: Log<(Symbol, Flag)>,
-    pub world: Log<Column>,
+    /// By column.
+    pub world: Roster,
 }
 
 impl Changes {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.columns.0.is_empty() & self.flags.0.is_empty() & self.world.0.is_empty()
+        self.columns.0.is_empty() & self.flags.0.is_empty() & self.world.is_empty()
     }
 
     #[inline(always)]
     pub fn clear(&mut self) {
         self.columns.0.clear();
         self.flags.0.clear();
-        self.world.0.clear();
+        self.world.drain();
     }
 }
 
@@ -75,13 +79,17 @@ impl State {
         let timers = program.timers.iter().flatten().count();
         Self {
             store: Store::default(),
-            changes: Changes { columns: Log(Vec::new()), flags: Log(Vec::new()), world: Log(Vec::new()) },
+            changes: Changes {
+                columns: Log(Vec::new()),
+                flags: Log(Vec::new()),
+                world: Roster::new(program.layout.kind(KindId::WORLD).columns.len()),
+            },
             dice: Vec::new(),
             roll: 0,
             written_after: vec![0; entities],
             firings: vec![0; counters + entities],
             expiries: vec![NEVER; entities * timers],
-            expiring: Calendar::new(program.model.calendar.months),
+            expiring: Calendar::new(),
         }
     }
 
@@ -113,7 +121,7 @@ impl State {
     pub fn write(&mut self, home: Home, column: Column, value: f64) {
         self.store.set(home, column, value);
         if home == Home::WORLD {
-            self.changes.world.note(column);
+            self.changes.world.enrol(column.0, true);
         } else {
             self.changes.columns.note((home.entity, column));
             self.written_after[home.entity.index()] = self.roll;
@@ -129,7 +137,7 @@ impl State {
     }
 
     /// The members of a set variable, to be changed.
-    pub fn edit_set(&mut self, home: Home, column: Column) -> &mut Vec<Symbol> {
+    pub fn edit_set(&mut self, home: Home, column: Column) -> &mut Members {
         let set = self.store.get(home, column);
         self.write(home, column, set);
         &mut self.store.sets[set as usize]
@@ -153,13 +161,20 @@ impl State {
         row as usize * self.written_after.len() + entity.index()
     }
 
-    /// Counts a firing, and returns how many there have now been.
     #[inline(always)]
-    pub fn count_firing(&mut self, entity: Symbol, event: &EventCode) -> u32 {
-        let cell = event.counter as usize + entity.index();
-        let count = (self.firings[cell] * u32::from(event.counter != 0)).saturating_add(1);
-        self.firings[cell] = count;
-        count
+    pub fn fetch_count(&self, entity: Symbol, event: &EventCode) {
+        prefetch_index(&self.firings, event.counter as usize + entity.index());
+    }
+
+    /// How many firings there will have been, with one more.
+    #[inline(always)]
+    pub fn next_count(&self, entity: Symbol, event: &EventCode) -> u32 {
+        (self.firings[event.counter as usize + entity.index()] * u32::from(event.counter != 0)).saturating_add(1)
+    }
+
+    #[inline(always)]
+    pub fn set_count(&mut self, entity: Symbol, event: &EventCode, count: u32) {
+        self.firings[event.counter as usize + entity.index()] = count;
     }
 
     /// Says in which month a modifier goes, in place of whatever was said before.
@@ -169,7 +184,7 @@ impl State {
         let (month, cell) = (month.filter(|&month| month < program.model.calendar.months), self.cell(timer, entity));
         self.expiries[cell] = month.unwrap_or(NEVER);
         if let Some(month) = month {
-            self.expiring.at(month.min(now + HORIZON)).offer((entity, flag, month), true);
+            self.expiring.offer(now, month.min(now + HORIZON), (entity, flag, month), true);
         }
     }
 
@@ -186,8 +201,15 @@ impl State {
         }
     }
 
+    /// The first month from `now` on in which a modifier may expire.
+    #[inline(always)]
+    pub fn next_expiry(&self, now: u32) -> u32 {
+        self.expiring.next_busy(now)
+    }
+
     #[inline(always)]
     pub fn expire_modifiers(&mut self, program: &Program, now: u32) {
+        self.expiring.turn_to(now);
         if !self.expiring.at(now).is_empty() {
             self.expire_listed(program, now);
         }
@@ -196,7 +218,7 @@ impl State {
     #[inline(never)]
     fn expire_listed(&mut self, program: &Program, now: u32) {
         for index in 0..self.expiring.at(now).items().len() {
-            let (entity, flag, month) = self.expiring.at(now).items()[index];
+            let (entity, flag, month) = self.expiring.at(now).items()[index].item;
             if self.expiries[self.cell(program.timers[flag.index()].unwrap_or_default(), entity)] != month {
                 continue;
             }
@@ -206,6 +228,6 @@ impl State {
                 self.set_expiry(program, entity, flag, now, Some(month));
             }
         }
-        self.expiring.forget(now);
+        self.expiring.at(now).clear();
     }
 }

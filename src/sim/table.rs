@@ -5,8 +5,7 @@ use super::agenda::Agenda;
 use super::observer::View;
 use super::resolve::Turn;
 use super::state::State;
-use super::wakers::Wakers;
-use crate::bytecode::{Dice, Evaluator, Frame, Home, Program, Scratch, Store};
+use crate::bytecode::{Dice, Evaluator, Program, Scratch, Store};
 
 pub struct Table<'s> {
     simulator: &'s Simulator,
@@ -16,25 +15,19 @@ pub struct Table<'s> {
     scratch: Scratch,
     /// The state as the month opened, if a rule needs it.
     pub snapshot: Store,
-    /// The shared columns to work out before the next roll, by their place in the program.
-    stale: Vec<u32>,
-    wakers: Wakers,
 }
 
 impl<'s> Table<'s> {
     pub fn new(simulator: &'s Simulator) -> Self {
         let program = simulator.program();
         let (state, scratch) = (State::new(program), Scratch::new(program));
-        let (agenda, snapshot, stale) = Default::default();
-        Self { simulator, program, state, agenda, scratch, snapshot, stale, wakers: Wakers::new(program.shared.len()) }
+        let (agenda, snapshot) = Default::default();
+        Self { simulator, program, state, agenda, scratch, snapshot }
     }
 
     pub fn reset(&mut self, dice: Dice) {
         self.state.reset(self.program, dice);
         self.agenda.reset(self.program);
-        self.wakers.reset(&mut self.scratch.trace);
-        self.stale.clear();
-        self.stale.extend(0..self.program.shared.len() as u32);
     }
 
     #[inline(always)]
@@ -67,27 +60,5 @@ impl<'s> Table<'s> {
     #[inline(always)]
     pub fn evaluator(&mut self) -> Evaluator<'_> {
         Evaluator::new(self.program, &self.state.store, &mut self.scratch)
-    }
-
-    /// Readies the world's columns for the roll: fills in the shared ones, and lists each change once.
-    #[inline(never)]
-    pub fn share(&mut self) {
-        let (program, frame) = (self.program, Frame::of(Home::WORLD));
-        if program.is_traced() {
-            self.state.changes.world.compact();
-            self.wakers.wake(program, &self.state, &mut self.scratch.trace, |number| self.stale.push(number));
-            while let Some(number) = self.stale.pop() {
-                let (column, code) = program.shared[number as usize];
-                let value = self.evaluator().traced().value(code, &frame);
-                self.wakers.sleep(number, &mut self.scratch.trace);
-                self.state.update_world(column, value);
-            }
-        } else {
-            for &(column, code) in &program.shared {
-                let value = self.evaluator().value(code, &frame);
-                self.state.update_world(column, value);
-            }
-        }
-        self.state.changes.world.compact();
     }
 }

@@ -1,12 +1,10 @@
-//! Where a band's values stand on their ladders, and which rungs they have passed.
+//! Where a panel's values stand on their ladders, and which rungs they pass.
 
-use std::ops::Range;
+use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
 
-use fearless_simd::{Simd, f64x8, prelude::*};
-
-use super::list::List;
-use super::watch::Listeners;
-use crate::bytecode::{Column, Home, LANES, Lanes, Store};
+use super::list::{List, Roster, Tail};
+use super::mask::{Mask, ones};
+use crate::bytecode::{Circuit, Column, Home, LANES, Lanes, Store, UNHEARD};
 use crate::model::Symbol;
 
 /// The heights on either side of the values of one column in one block.
@@ -16,135 +14,228 @@ struct Gauge {
     above: Lanes,
 }
 
-/// A member's value that has left its footing, and the column's place among the gauges.
-#[derive(Clone, Copy, Default)]
-struct Move {
-    member: u32,
-    gauge: u32,
+impl Gauge {
+    #[inline(always)]
+    fn is_left<S: Simd>(&self, simd: S, values: &Lanes) -> mask64x8<S> {
+        let [values, below, above] = [values, &self.below, &self.above].map(|it| f64x8::load_array_ref(simd, &it.0));
+        values.simd_lt(below) | values.simd_ge(above)
+    }
 }
 
-/// Rungs that a member's value has passed.
-#[derive(Clone, Copy, Default)]
-pub struct Passage {
-    pub member: u32,
-    pub first: u32,
-    pub end: u32,
+/// One column of one block.
+#[derive(Clone, Copy)]
+struct Strip {
+    row: u32,
+    first_member: u32,
 }
 
+/// A value that may have left its footing: its strip's place times [`LANES`], plus its lane.
+type Move = u32;
+
+/// A value's *footing* is the first rung that it is below.
 #[derive(Clone)]
 pub struct Tracker {
-    /// By block, and by gauge.
+    /// By ladder, and by block.
+    strips: Vec<Strip>,
+    /// By strip.
+    footings: Vec<[u32; LANES]>,
+    /// For the first strips, which are swept. One more takes the writes for all the others.
     gauges: Vec<Gauge>,
-    /// By member, and by gauge: the first rung that the value is below.
-    rungs: Vec<u32>,
-    /// The same, by column of the world.
-    world_rungs: Vec<u32>,
-    moved: List<Move>,
+    /// On the fickle ladders, and on the others.
+    moves: [List<Move>; 2],
+    /// Rungs that have yet to be turned over, each for a member.
+    turns: List<(u32, u32)>,
 }
 
 impl Tracker {
-    pub fn new(listeners: &Listeners, homes: &[Home], start: &Store) -> Self {
-        let nowhere = Lanes([f64::NAN; LANES]);
-        let world = (0..).map(Column).zip(&listeners.world);
+    /// Also fills in the truths of the rungs.
+    pub fn new(circuit: &Circuit, homes: &[Home], store: &Store, truths: &mut [Mask]) -> Self {
+        // No value is ever past a NaN.
+        let nowhere = Gauge { below: Lanes([f64::NAN; LANES]), above: Lanes([f64::NAN; LANES]) };
+        let gauges = vec![nowhere; homes.len().div_ceil(LANES) * circuit.swept + 1];
         let mut tracker = Self {
-            gauges: vec![
-                Gauge { below: nowhere, above: nowhere };
-                homes.len().div_ceil(LANES) * listeners.gauges.len()
-            ],
-            rungs: vec![0; homes.len() * listeners.gauges.len()],
-            world_rungs: world.map(|(column, it)| it.ladder.find(start.get(Home::WORLD, column)).rung).collect(),
-            moved: List::default(),
+            strips: Vec::new(),
+            footings: Vec::new(),
+            gauges,
+            moves: Default::default(),
+            turns: List::default(),
         };
-        for member in 0..homes.len() as u32 {
-            (0..listeners.gauges.len() as u32).for_each(|gauge| tracker.moved.offer(Move { member, gauge }, true));
+        for ladder in &circuit.own.all {
+            for (first_member, block) in (0..).step_by(LANES).zip(homes.chunks(LANES)) {
+                let (strip, mut footings) = (tracker.strips.len(), [0; LANES]);
+                for (lane, &home) in block.iter().enumerate() {
+                    footings[lane] = circuit.footing(ladder, store.get(home, ladder.column));
+                    truths[footings[lane] as usize - 1].toggle(first_member as u8 + lane as u8);
+                    set_gauge(&mut tracker.gauges, &circuit.heights, strip, lane, footings[lane] as usize);
+                }
+                tracker.strips.push(Strip { row: (block[0].row() + ladder.column.index()) as u32, first_member });
+                tracker.footings.push(footings);
+            }
+            for rung in ladder.rungs.clone().rev() {
+                let higher = truths[rung as usize];
+                truths[rung as usize - 1].add(&higher);
+            }
         }
-        tracker.settle(listeners, homes, start, &mut List::default());
-        tracker.moved = List::default();
         tracker
     }
 
     pub fn copy_from(&mut self, other: &Self) {
+        self.footings.clone_from(&other.footings);
         self.gauges.clone_from(&other.gauges);
-        self.rungs.clone_from(&other.rungs);
-        self.world_rungs.clone_from(&other.world_rungs);
-        self.moved.clear();
+        self.moves.iter_mut().for_each(List::clear);
     }
 
     #[inline(always)]
-    pub fn is_settled(&self) -> bool {
-        self.moved.is_empty()
+    pub fn moves(&self) -> usize {
+        self.moves[0].items().len() + self.moves[1].items().len()
+    }
+
+    /// Notes the writes to members' columns that have a ladder, unless the sweep covers them.
+    #[inline(always)]
+    pub fn note_writes(&mut self, circuit: &Circuit, homes: &[Home], writes: &[(Symbol, Column)]) {
+        let (first, count, by_column) = (homes[0].entity.0, homes.len() as u32, circuit.own.by_column.as_slice());
+        let [swept, fickle, all] = [circuit.swept, circuit.fickle_ladders, circuit.own.all.len()].map(|it| it as u32);
+        for (moves, ladders) in self.moves.iter_mut().zip([swept..fickle, fickle..all]).filter(|it| !it.1.is_empty()) {
+            let mut moves = moves.tail(writes.len());
+            for &(entity, column) in writes {
+                // Another kind's column may lie beyond this kind's.
+                let (ladder, member) =
+                    (*by_column.get(column.index()).unwrap_or(&UNHEARD), entity.0.wrapping_sub(first));
+                let noted = ladder.wrapping_mul(count.next_multiple_of(LANES as u32)).wrapping_add(member);
+                moves.offer(noted, (member < count) & (ladder.wrapping_sub(ladders.start) < ladders.len() as u32));
+            }
+        }
+    }
+
+    /// Whether a sweep would find nothing.
+    #[inline(always)]
+    pub fn is_steady<S: Simd>(&self, simd: S, store: &Store) -> bool {
+        let mut left = mask64x8::splat(simd, false);
+        for (gauge, strip) in self.gauges[..self.gauges.len() - 1].iter().zip(&self.strips) {
+            left |= gauge.is_left(simd, &store.rows[strip.row as usize]);
+        }
+        left.all_false()
     }
 
     /// Notes each value, in the columns that rules write, that has left its footing.
     #[inline(always)]
-    pub fn sweep<S: Simd>(&mut self, simd: S, listeners: &Listeners, homes: &[Home], store: &Store) {
-        // Eight columns of eight lanes fill a word, and share the one hard branch that empties it.
+    pub fn sweep<S: Simd>(&mut self, simd: S, store: &Store) {
+        // Eight strips of eight lanes fill a word, and share the one hard branch that empties it.
         const GROUP: usize = 64 / LANES;
-        let stride = listeners.gauges.len();
+        let (rows, swept) = (store.rows.as_slice(), self.gauges.len() - 1);
+        let (strips, gauges) = (&self.strips[..swept], &self.gauges[..swept]);
         let mut first = 0;
-        while first < listeners.swept {
-            let columns = &listeners.gauges[first..listeners.swept.min(first + GROUP)];
-            for block in 0..homes.len().div_ceil(LANES) {
-                let rows = &store.rows[homes[block * LANES].row()..];
-                let mut passed = 0;
-                for (column, gauge) in columns.iter().zip(&self.gauges[block * stride + first..][..columns.len()]).rev()
-                {
-                    let value = f64x8::load_array_ref(simd, &rows[column.index()].0);
-                    let is_below = value.simd_lt(f64x8::load_array_ref(simd, &gauge.below.0));
-                    passed = passed << LANES
-                        | (is_below | value.simd_ge(f64x8::load_array_ref(simd, &gauge.above.0))).to_bitmask();
-                }
-                if passed != 0 {
-                    let mut moved = self.moved.tail(64);
-                    while passed != 0 {
-                        let bit = passed.trailing_zeros() as usize;
-                        moved.offer(
-                            Move { member: (block * LANES + bit % LANES) as u32, gauge: (first + bit / LANES) as u32 },
-                            true,
-                        );
-                        passed &= passed - 1;
-                    }
-                }
+        while first < swept {
+            let mut passed = 0;
+            for strip in (first..swept.min(first + GROUP)).rev() {
+                passed = passed << LANES | gauges[strip].is_left(simd, &rows[strips[strip].row as usize]).to_bitmask();
+            }
+            if passed != 0 {
+                let mut moves = self.moves[0].tail(64);
+                ones(passed).for_each(|bit| moves.offer((first * LANES) as Move + bit, true));
             }
             first += GROUP;
         }
     }
 
-    /// Notes the writes to members' columns that have a ladder, unless the sweep covers them.
+    /// Takes each noted value to its new footing, and turns over the rungs that it passes. Those are `shaken`, except
+    /// for the fickle ones in a storm.
     #[inline(always)]
-    pub fn note_writes(&mut self, listeners: &Listeners, entities: &Range<u32>, writes: &[(Symbol, Column)]) {
-        let mut moved = self.moved.tail(writes.len());
-        for &(entity, column) in writes {
-            // Another kind's column may lie beyond this kind's.
-            let audience = &listeners.own[column.index().min(listeners.own.len() - 1)];
-            let member = entity.0.wrapping_sub(entities.start);
-            moved.offer(
-                Move { member, gauge: audience.gauge },
-                audience.is_announced & (member < entities.len() as u32),
+    pub fn settle(
+        &mut self,
+        heights: &[f64],
+        store: &Store,
+        truths: &mut [Mask],
+        shaken: &mut Roster,
+        is_stormy: bool,
+    ) {
+        let (strips, truths) = (self.strips.as_slice(), &mut truths[..heights.len()]);
+        let (footings, gauges) = (&mut self.footings[..strips.len()], self.gauges.as_mut_slice());
+        let mut climber = Climber { heights, rows: &store.rows, strips, footings, gauges, truths };
+        if is_stormy {
+            let mut turns = self.turns.tail(self.moves[0].items().len());
+            self.moves[0].sift(
+                #[inline(always)]
+                |&mut noted| climber.step(noted, &mut turns),
             );
+            drop(turns);
+            for &mut (rung, member) in self.turns.drain() {
+                climber.truths[rung as usize].toggle(member as u8);
+            }
+            for &mut noted in self.moves[0].drain() {
+                climber.climb(noted, |_| {});
+            }
+        }
+        let mut shaken = shaken.open();
+        for &mut noted in self.moves.iter_mut().flat_map(List::drain) {
+            climber.climb(noted, |rung| shaken.enrol(rung as u32, true));
         }
     }
+}
 
-    /// Finds the new footing of each noted value.
-    #[inline(never)]
-    pub fn settle(&mut self, listeners: &Listeners, homes: &[Home], store: &Store, passages: &mut List<Passage>) {
-        let (stride, moved) = (listeners.gauges.len(), self.moved.drain());
-        let (gauges, rungs) = (self.gauges.as_mut_slice(), self.rungs.as_mut_slice());
-        let (columns, audiences) = (listeners.gauges.as_slice(), listeners.own.as_slice());
-        passages.extend(moved.iter().map(|&Move { member, gauge }| {
-            let (index, gauge) = (member as usize, gauge as usize);
-            let footing = audiences[columns[gauge].index()].ladder.find(store.get(homes[index], columns[gauge]));
-            let bounds = &mut gauges[index / LANES * stride + gauge];
-            (bounds.below.0[index % LANES], bounds.above.0[index % LANES]) = (footing.below, footing.above);
-            let before = std::mem::replace(&mut rungs[index * stride + gauge], footing.rung);
-            Passage { member, first: before.min(footing.rung), end: before.max(footing.rung) }
-        }));
+struct Climber<'a> {
+    heights: &'a [f64],
+    rows: &'a [Lanes],
+    strips: &'a [Strip],
+    footings: &'a mut [[u32; LANES]],
+    gauges: &'a mut [Gauge],
+    truths: &'a mut [Mask],
+}
+
+impl Climber<'_> {
+    /// The member, its value, and its footing.
+    #[inline(always)]
+    fn find(&self, noted: Move) -> (u8, f64, usize) {
+        let (strip, lane) = (noted as usize / LANES, noted as usize % LANES);
+        let Strip { row, first_member } = self.strips[strip];
+        (first_member as u8 + lane as u8, self.rows[row as usize].0[lane], self.footings[strip][lane] as usize)
     }
 
-    /// Moves a value of the world on its ladder, and returns the rungs passed.
-    pub fn move_world(&mut self, listeners: &Listeners, column: Column, value: f64) -> Range<usize> {
-        let rung = listeners.world[column.index()].ladder.find(value).rung;
-        let before = std::mem::replace(&mut self.world_rungs[column.index()], rung);
-        before.min(rung) as usize..before.max(rung) as usize
+    /// Returns the heights on either side.
+    #[inline(always)]
+    fn place(&mut self, noted: Move, footing: usize) -> [f64; 2] {
+        let (strip, lane) = (noted as usize / LANES, noted as usize % LANES);
+        self.footings[strip][lane] = footing as u32;
+        set_gauge(self.gauges, self.heights, strip, lane, footing)
     }
+
+    /// Passes one rung at most, with no branch to guess. Returns whether there are more to pass, which is rare.
+    #[inline(always)]
+    fn step(&mut self, noted: Move, turns: &mut Tail<(u32, u32)>) -> bool {
+        let (member, value, footing) = self.find(noted);
+        let (rises, falls) = (value >= self.heights[footing], value < self.heights[footing - 1]);
+        turns.offer((footing as u32 - u32::from(falls), member.into()), rises | falls);
+        let [below, above] = self.place(noted, footing + usize::from(rises) - usize::from(falls));
+        (value < below) | (value >= above)
+    }
+
+    #[inline(always)]
+    fn climb(&mut self, noted: Move, mut pass: impl FnMut(usize)) {
+        let (member, value, footing) = self.find(noted);
+        let footing = walk(self.heights, footing, value, |rung| {
+            self.truths[rung].toggle(member);
+            pass(rung);
+        });
+        self.place(noted, footing);
+    }
+}
+
+#[inline(always)]
+fn set_gauge(gauges: &mut [Gauge], heights: &[f64], strip: usize, lane: usize, footing: usize) -> [f64; 2] {
+    let (gauge, around) = (&mut gauges[strip.min(gauges.len() - 1)], [heights[footing - 1], heights[footing]]);
+    [gauge.below.0[lane], gauge.above.0[lane]] = around;
+    around
+}
+
+/// Calls `pass` with each rung between a footing and a value, and returns the value's own footing. Up and down take
+/// the same branches.
+#[inline(always)]
+pub fn walk(heights: &[f64], footing: usize, value: f64, mut pass: impl FnMut(usize)) -> usize {
+    let falling = usize::from(value < heights[footing - 1]);
+    let (mut rung, step) = (footing - falling, 1usize.wrapping_sub(2 * falling));
+    while usize::from(value >= heights[rung]) != falling {
+        pass(rung);
+        rung = rung.wrapping_add(step);
+    }
+    rung + falling
 }

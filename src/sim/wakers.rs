@@ -4,113 +4,111 @@
 //! its reads are noted as it runs, and its result stands until one of them would come out differently. A costly part
 //! of it is a computation of its own, which all who need it share.
 
-use foldhash::HashMap;
+use prefetch_index::prefetch_index;
 
 use super::state::State;
-use crate::bytecode::{Home, Program, Read, Spot, Trace};
+use crate::bytecode::{Column, Home, Program, Read, Spot, Trace};
 
-const NONE: u32 = u32::MAX;
 /// A shorter log is not worth sweeping.
 const SHORT_LOG: usize = 1 << 10;
+/// Past this many spots, several share a list.
+const MOST_LISTS: usize = 1 << 21;
+/// No wait has this place in the log.
+const END: u32 = 0;
+const AWAKE: u32 = u32::MAX;
 
-/// Whether a spot's value lies in a range.
-#[derive(Clone, Copy)]
-struct Question {
-    range: u16,
-    answer: bool,
-    /// The latest wait on it.
-    latest: u32,
-    /// Another question about that spot.
-    next: u32,
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Wait {
+    read: Read,
     computation: u32,
-    question: u32,
-    /// The one before it on that question.
+    /// The one before it on its list.
     earlier: u32,
 }
 
 pub struct Wakers {
-    questions: Vec<Question>,
-    by_read: HashMap<u64, u32>,
-    by_spot: HashMap<Spot, u32>,
+    /// By the low bits of a spot: the latest wait on it. Neighbours in the state are neighbours here.
+    latest: Vec<u32>,
     /// Only ever added to, which touches little memory, and swept when it has grown.
     log: Vec<Wait>,
     sweep_at: usize,
     /// By computation: where in the log its present waits begin. The kept parts follow the caller's own.
     since: Vec<u32>,
     first_kept: u32,
-    /// The spots whose questions are still to be put again, with their values.
+    /// The spots whose waits are still to be looked at, with their values.
     changed: Vec<(Spot, f64)>,
+    /// The computation and the place of each wait that has come to an end. It may be of an earlier run.
+    upset: Vec<(u32, u32)>,
 }
 
 impl Wakers {
-    pub fn new(computations: usize) -> Self {
-        let (questions, by_read, by_spot, log, changed) = Default::default();
-        let (since, first_kept) = (vec![0; computations], computations as u32);
-        Self { questions, by_read, by_spot, log, sweep_at: SHORT_LOG, since, first_kept, changed }
+    pub fn new(program: &Program, computations: usize) -> Self {
+        Self {
+            latest: vec![END; (program.layout.spots() * 2).next_power_of_two().min(MOST_LISTS)],
+            log: vec![Wait::default()],
+            sweep_at: SHORT_LOG,
+            since: vec![0; computations],
+            first_kept: computations as u32,
+            changed: Vec::new(),
+            upset: Vec::new(),
+        }
     }
 
     pub fn reset(&mut self, trace: &mut Trace) {
-        self.questions.iter_mut().for_each(|question| question.latest = NONE);
-        self.log.clear();
+        self.empty_the_lists();
+        self.log.truncate(1);
         trace.kept.fill(None);
     }
 
+    fn empty_the_lists(&mut self) {
+        self.log.iter().for_each(|wait| *list(&mut self.latest, wait.read.spot) = END);
+    }
+
     /// Replaces what a computation waits on by what it has just read, and empties the trace.
+    #[inline(never)]
     pub fn sleep(&mut self, computation: u32, trace: &mut Trace) {
         if self.log.len() >= self.sweep_at {
             self.sweep();
         }
-        self.since.resize(self.first_kept as usize + trace.kept.len(), 0);
-        let mut kept_reads = trace.kept_reads.drain(..);
-        for (kept, count) in trace.fresh.drain(..) {
-            self.wait(self.first_kept + kept, kept_reads.by_ref().take(count));
+        if !trace.fresh.is_empty() {
+            self.since.resize(self.first_kept as usize + trace.kept.len(), 0);
+            let mut reads = trace.kept_reads.as_slice();
+            for (kept, count) in trace.fresh.drain(..) {
+                self.wait(self.first_kept + kept, reads.split_off(..count).unwrap_or_default());
+            }
+            trace.kept_reads.clear();
         }
-        self.wait(computation, trace.reads.drain(..));
+        self.wait(computation, &trace.reads);
+        trace.reads.clear();
     }
 
     #[inline(always)]
-    fn wait(&mut self, computation: u32, reads: impl Iterator<Item = Read>) {
+    fn wait(&mut self, computation: u32, reads: &[Read]) {
         let first = self.log.len() as u32;
         self.since[computation as usize] = first;
-        for read in reads {
-            let index = self.by_read.get(&read.key()).copied().unwrap_or_else(|| self.ask(read));
-            let question = &mut self.questions[index as usize];
-            if question.latest < first || question.latest == NONE {
-                let earlier = std::mem::replace(&mut question.latest, self.log.len() as u32);
-                question.answer = read.answer;
-                self.log.push(Wait { computation, question: index, earlier });
+        for &read in reads {
+            let latest = list(&mut self.latest, read.spot);
+            if *latest < first || self.log[*latest as usize].read != read {
+                let earlier = std::mem::replace(latest, self.log.len() as u32);
+                self.log.push(Wait { read, computation, earlier });
             }
         }
-    }
-
-    #[cold]
-    fn ask(&mut self, read: Read) -> u32 {
-        let index = self.questions.len() as u32;
-        self.by_read.insert(read.key(), index);
-        let next = self.by_spot.insert(read.spot, index).unwrap_or(NONE);
-        self.questions.push(Question { range: read.range, answer: read.answer, latest: NONE, next });
-        index
     }
 
     /// Drops the waits of runs that have been woken or replaced. Those of one run lie together.
     #[cold]
     fn sweep(&mut self) {
-        self.questions.iter_mut().for_each(|question| question.latest = NONE);
-        let (mut length, mut moving) = (0, NONE);
-        for index in 0..self.log.len() {
+        self.empty_the_lists();
+        let (mut length, mut moving) = (1, None);
+        for index in 1..self.log.len() {
             let wait = self.log[index];
-            if wait.computation != moving {
+            if moving != Some(wait.computation) {
                 let since = &mut self.since[wait.computation as usize];
                 if (index as u32) < *since {
                     continue;
                 }
-                (*since, moving) = (length, wait.computation);
+                (*since, moving) = (length, Some(wait.computation));
             }
-            let earlier = std::mem::replace(&mut self.questions[wait.question as usize].latest, length);
+            let earlier = std::mem::replace(list(&mut self.latest, wait.read.spot), length);
             self.log[length as usize] = Wait { earlier, ..wait };
             length += 1;
         }
@@ -120,36 +118,61 @@ impl Wakers {
 
     /// Calls `wake` once for each computation that the changes since the last roll may have altered.
     pub fn wake(&mut self, program: &Program, state: &State, trace: &mut Trace, mut wake: impl FnMut(u32)) {
-        let (changes, store) = (&state.changes, &state.store);
-        let own = changes.columns.0.iter().map(|&(entity, column)| (program.layout.homes[entity.index()], column));
-        let columns = own.chain(changes.world.0.iter().map(|&column| (Home::WORLD, column)));
+        let (changes, store, layout) = (&state.changes, &state.store, &program.layout);
+        let own = changes.columns.0.iter().map(|&(entity, column)| (layout.homes[entity.index()], column));
+        let columns = own.chain(changes.world.items().iter().map(|&column| (Home::WORLD, Column(column))));
         self.changed.extend(columns.map(|(home, column)| (Spot::column(home, column), store.get(home, column))));
         let flags = changes.flags.0.iter();
-        self.changed.extend(flags.map(|&(it, flag)| (Spot::flag(it, flag), f64::from(store.flags.get(it, flag)))));
-        while let Some((spot, value)) = self.changed.pop() {
-            let mut index = self.by_spot.get(&spot).copied().unwrap_or(NONE);
-            while let Some(question) = self.questions.get_mut(index as usize) {
-                index = question.next;
-                let (low, high) = program.ranges[usize::from(question.range)];
-                if (low <= value && value <= high) == question.answer {
+        self.changed.extend(flags.map(|&(it, flag)| (Spot::flag(layout, it, flag), store.flags.get(it, flag).into())));
+        // In waves, so that the first waits of all the spots are fetched together.
+        while !self.changed.is_empty() {
+            let mut wave = std::mem::take(&mut self.changed);
+            wave.retain(|&(spot, _)| *list(&mut self.latest, spot) != END);
+            wave.iter().for_each(|&(spot, _)| prefetch_index(&self.log, *list(&mut self.latest, spot) as usize));
+            wave.iter().for_each(|&(spot, value)| self.upset(program, spot, value));
+            wave.clear();
+            self.changed = wave;
+            self.upset.iter().for_each(|&(computation, _)| prefetch_index(&self.since, computation as usize));
+            for (computation, place) in self.upset.drain(..) {
+                let since = &mut self.since[computation as usize];
+                if place < *since {
                     continue;
                 }
-                let mut at = std::mem::replace(&mut question.latest, NONE);
-                while let Some(&Wait { computation, earlier, .. }) = self.log.get(at as usize) {
-                    let since = &mut self.since[computation as usize];
-                    if std::mem::replace(&mut at, earlier) < *since {
-                        continue;
+                *since = AWAKE;
+                match computation.checked_sub(self.first_kept) {
+                    Some(kept) => {
+                        trace.kept[kept as usize] = None;
+                        self.changed.push((Spot::kept(layout, kept), 0.0));
                     }
-                    *since = NONE;
-                    match computation.checked_sub(self.first_kept) {
-                        Some(kept) => {
-                            trace.kept[kept as usize] = None;
-                            self.changed.push((Spot::kept(kept), 0.0));
-                        }
-                        None => wake(computation),
-                    }
+                    None => wake(computation),
                 }
             }
         }
     }
+
+    /// Takes off a spot's list the waits that would now get another answer.
+    #[inline(always)]
+    fn upset(&mut self, program: &Program, spot: Spot, value: f64) {
+        let latest = list(&mut self.latest, spot);
+        let (mut place, mut last_standing) = (*latest, END);
+        while place != END {
+            let Wait { read, computation, earlier } = self.log[place as usize];
+            let (low, high) = program.ranges[usize::from(read.range)];
+            if read.spot != spot || (low <= value && value <= high) == read.answer {
+                last_standing = place;
+            } else {
+                *(if last_standing == END { &mut *latest } else { &mut self.log[last_standing as usize].earlier }) =
+                    earlier;
+                self.upset.push((computation, place));
+            }
+            place = earlier;
+        }
+    }
+}
+
+/// The length of `latest` is a power of two.
+#[inline(always)]
+fn list(latest: &mut [u32], spot: Spot) -> &mut u32 {
+    let low_bits = latest.len() - 1;
+    &mut latest[spot.index() & low_bits]
 }

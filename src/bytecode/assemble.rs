@@ -1,0 +1,196 @@
+//! Emits instructions for terms.
+
+use foldhash::HashMap;
+use indexmap::IndexSet;
+
+use super::op::{Code, Instruction, Jump, Op};
+use super::term::{Spelling, Term, Test, mirrored};
+use super::trace::Read;
+use crate::model::{Aggregate, Unary};
+
+/// Looking up a kept result costs about as much as this many tests.
+const WORTH_KEEPING: u32 = 10;
+
+pub struct Assembler {
+    pub instructions: Vec<Instruction>,
+    /// The bits of the ends of each range that is tested.
+    pub ranges: IndexSet<(u64, u64), foldhash::fast::RandomState>,
+    /// Equal aggregates share a slot, and their code.
+    pub remembered: HashMap<Spelling, (u32, Code)>,
+    /// Likewise the costly parts of code that is traced.
+    kept: HashMap<Spelling, (u32, Code)>,
+    /// The code in hand will be traced.
+    is_traced: bool,
+    /// The expressions in hand, last instruction first, so that every jump is to one that is already there. Until an
+    /// instruction is added, a jump is the place here of the one that it leads to.
+    backwards: Vec<Instruction>,
+}
+
+impl Assembler {
+    pub fn new() -> Self {
+        let ranges = Read::FIXED_RANGES.iter().map(|(low, high)| (low.to_bits(), high.to_bits())).collect();
+        let (instructions, remembered, kept, backwards) = Default::default();
+        Self { instructions, ranges, remembered, kept, is_traced: false, backwards }
+    }
+
+    /// Code for a condition, or `None` if it always holds.
+    pub fn condition(&mut self, term: &Term) -> Option<Code> {
+        (*term != Term::TRUE).then(|| self.code(term))
+    }
+
+    pub fn code(&mut self, term: &Term) -> Code {
+        self.gathered(|assembler| assembler.value(term, Jump::RETURN))
+    }
+
+    /// Code that notes what it reads.
+    pub fn traced_code(&mut self, term: &Term) -> Code {
+        self.is_traced = true;
+        let code = if term.is_shared() { self.code(term) } else { self.afresh(term) };
+        self.is_traced = false;
+        code
+    }
+
+    /// Code that does not look for a result of its own from earlier.
+    fn afresh(&mut self, term: &Term) -> Code {
+        match term {
+            Term::Over(..) | Term::Aggregate(..) => self.gathered(|assembler| assembler.work(term, [Jump::RETURN; 2])),
+            _ => self.code(term),
+        }
+    }
+
+    fn gathered(&mut self, emit: impl FnOnce(&mut Self) -> Jump) -> Code {
+        let first = self.backwards.len();
+        emit(self);
+        let code = Code(self.instructions.len() as u32);
+        self.instructions.extend(self.backwards.drain(first..).rev());
+        code
+    }
+
+    /// Puts an instruction before all the others, and returns the way to it.
+    fn add(&mut self, op: Op, then: [Jump; 2]) -> Jump {
+        let place = self.backwards.len() as u32;
+        let then = then.map(|to| if to >= Jump::NO { to } else { Jump(place - to.0) });
+        self.backwards.push(Instruction { op, then });
+        Jump(place)
+    }
+
+    /// Leaves a term's value in `acc`.
+    fn value(&mut self, term: &Term, then: Jump) -> Jump {
+        match term {
+            Term::And(_) | Term::Or(_) | Term::Unary(Unary::Not, _) => {
+                let ends = match then {
+                    Jump::RETURN => [Jump::NO, Jump::YES],
+                    _ => [0.0, 1.0].map(|truth| self.add(Op::Constant(truth), [then; 2])),
+                };
+                self.branch(term, ends)
+            }
+            _ => self.branch(term, [then; 2]),
+        }
+    }
+
+    /// Goes one way if a term is zero, and the other if not.
+    fn branch(&mut self, term: &Term, [no, yes]: [Jump; 2]) -> Jump {
+        match term {
+            Term::Unary(Unary::Not, inner) => self.branch(inner, [yes, no]),
+            Term::And(parts) => self.in_order(parts).rfold(yes, |rest, part| self.branch(part, [no, rest])),
+            Term::Or(parts) => self.in_order(parts).rfold(no, |rest, part| self.branch(part, [rest, yes])),
+            Term::Over(..) | Term::Aggregate(..) if self.is_traced => {
+                let kept = self.keep(term);
+                self.add(kept, [no, yes])
+            }
+            Term::Aggregate(..) if term.is_shared() => {
+                let (slot, body) = self.once(term, |assembler| &mut assembler.remembered);
+                self.add(Op::Remembered(slot, body), [no, yes])
+            }
+            _ => self.work(term, [no, yes]),
+        }
+    }
+
+    /// The part that decides is all that has to be run, so the cheap ones get the first chance.
+    fn in_order<'t>(&self, parts: &'t [Term]) -> std::vec::IntoIter<&'t Term> {
+        let mut parts: Vec<&Term> = parts.iter().collect();
+        if self.is_traced || parts.iter().any(|part| part.looks_abroad()) {
+            parts.sort_by_cached_key(|part| part.cost());
+        }
+        parts.into_iter()
+    }
+
+    fn keep(&mut self, term: &Term) -> Op {
+        let (slot, body) = self.once(term, |assembler| &mut assembler.kept);
+        Op::Kept { slot, by_scope: term.reads_scope(), by_this: term.is_personal(), body }
+    }
+
+    /// A slot and code for a term, which equal terms share.
+    fn once(&mut self, term: &Term, slots: fn(&mut Self) -> &mut HashMap<Spelling, (u32, Code)>) -> (u32, Code) {
+        let spelling = term.spelling();
+        slots(self).get(&spelling).copied().unwrap_or_else(|| {
+            let body = self.afresh(term);
+            let slot = slots(self).len() as u32;
+            *slots(self).entry(spelling).or_insert((slot, body))
+        })
+    }
+
+    /// A term that ends in an instruction of its own.
+    fn work(&mut self, term: &Term, then: [Jump; 2]) -> Jump {
+        let (op, pushed, loaded): (Op, Option<&Term>, Option<&Term>) = match term {
+            &Term::Constant(value) => (Op::Constant(value), None, None),
+            &Term::Load { of_world: false, column } => (Op::Load(column), None, None),
+            &Term::Load { of_world: true, column } => (Op::LoadWorld(column), None, None),
+            &Term::Flag(flag) => (Op::Flag(flag), None, None),
+            &Term::Test(Test { of_world, column, low, high }) => {
+                let range = self.ranges.insert_full((low.to_bits(), high.to_bits())).0 as u32;
+                (Op::Test { of_world, column, range }, None, None)
+            }
+            Term::Unary(operator, operand) => (Op::Unary(*operator), None, Some(operand)),
+            Term::Binary(operator, left, right) => match **right {
+                Term::Constant(value) => (Op::WithConstant(*operator, value), None, Some(left)),
+                Term::Load { of_world: false, column } => (Op::WithColumn(*operator, column), None, Some(left)),
+                Term::Load { of_world: true, column } => (Op::WithWorld(*operator, column), None, Some(left)),
+                _ => match (mirrored(*operator), &**left) {
+                    (Some(mirrored), &Term::Load { of_world: false, column }) => {
+                        (Op::WithColumn(mirrored, column), None, Some(right))
+                    }
+                    _ => (Op::Binary(*operator), Some(left), Some(right)),
+                },
+            },
+            Term::Has(set, member) => match **set {
+                Term::Load { of_world: false, column } => (Op::In(column), None, Some(member)),
+                _ => (Op::Has, Some(set), Some(member)),
+            },
+            Term::This(body) if **body == Term::ID => (Op::ThisId, None, None),
+            Term::This(body) => (Op::This(self.code(body)), None, None),
+            Term::From(body) => (Op::From(self.code(body)), None, None),
+            Term::Named(kind, id, body) => match **body {
+                Term::Load { of_world: false, column } => (Op::Fetch(*kind, column), None, Some(id)),
+                _ => (Op::Named(*kind, self.abroad(id, body)), None, Some(id)),
+            },
+            Term::Aggregate(fold, kind, body) => (Op::Aggregate(*fold, *kind, self.code(body)), None, None),
+            Term::Over(Aggregate::Sum, set, body) if **body == Term::TRUE => (Op::Size, None, Some(set)),
+            Term::Over(fold, set, body) => (Op::Over(*fold, self.code(body)), None, Some(set)),
+            Term::Element(first, keys, key) => (Op::Element(*first, *keys), None, Some(key)),
+            &Term::Random(site) => (Op::Random(site), None, None),
+            &Term::Normal(site) => (Op::Normal(site), None, None),
+            Term::And(_) | Term::Or(_) => unreachable!("`branch` takes these apart"),
+        };
+        let mut start = self.add(op, then);
+        if let Some(loaded) = loaded {
+            start = self.value(loaded, start);
+        }
+        if let Some(pushed) = pushed {
+            let push = self.add(Op::Push, [start; 2]);
+            start = self.value(pushed, push);
+        }
+        start
+    }
+
+    /// The body of a look at another entity. Many provinces ask the same of one owner, and then wait on its one answer.
+    fn abroad(&mut self, id: &Term, body: &Term) -> Code {
+        let is_a_question = matches!(body, Term::And(_) | Term::Or(_) | Term::Test(_));
+        let is_worth_it = body.cost() >= WORTH_KEEPING || is_a_question && id.reads_scope() && body.cost() > 0;
+        if !(self.is_traced && is_worth_it) || body.is_personal() {
+            return self.code(body);
+        }
+        let kept = self.keep(body);
+        self.gathered(|assembler| assembler.add(kept, [Jump::RETURN; 2]))
+    }
+}

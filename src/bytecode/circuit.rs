@@ -1,0 +1,182 @@
+//! The triggers of one kind of entity, in a form that judges hundreds of entities at once, a bit for each.
+//!
+//! A condition is a formula over *atoms*. An atom is a flag, a *rung* (whether a column is at least some height), or a
+//! *puzzle*: anything else, which the expression machine has to answer for one entity at a time. Events that ask the
+//! same thing share its atom.
+
+use std::ops::Range;
+
+use super::layout::Column;
+use super::op::Code;
+use crate::model::{EventId, KindId};
+
+/// Stands for no entry, in the tables that are indexed by column or by flag.
+pub const UNHEARD: u32 = u32::MAX;
+
+/// The most factors that a plain clock has: it needs a table with a hazard for each combination.
+pub const PLAIN_FACTORS: usize = 4;
+
+/// An atom or its opposite.
+#[derive(Clone, Copy, Debug)]
+pub struct Literal {
+    pub atom: u32,
+    /// All ones for the opposite.
+    pub flip: u32,
+}
+
+/// Things that must all hold: single literals, then pairs of which either will do, then harder parts.
+#[derive(Clone, Copy, Debug)]
+pub struct Conjunction {
+    pub(super) first: u32,
+    pub(super) singles: u32,
+    pub(super) pairs: u32,
+    pub(super) parts: (u32, u32),
+}
+
+impl Conjunction {
+    #[inline(always)]
+    pub fn literals<'l>(&self, all: &'l [Literal]) -> (&'l [Literal], &'l [[Literal; 2]]) {
+        let [first, singles, pairs] = [self.first, self.singles, self.pairs].map(|number| number as usize);
+        let (singles, pairs) = all[first..first + singles + 2 * pairs].split_at(singles);
+        (singles, pairs.as_chunks().0)
+    }
+
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.parts.0 == self.parts.1
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Part {
+    /// Not all of these hold.
+    Unless(Conjunction),
+    Puzzle(Literal),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Puzzle {
+    pub code: Code,
+    /// Its answer can change unannounced, so it stands for one roll only. The code of any other is traced.
+    pub is_polled: bool,
+    /// Its answer is the same for every entity.
+    pub is_uniform: bool,
+}
+
+/// What there is to a factor besides its literal.
+#[derive(Clone, Copy, Debug)]
+pub struct Factor {
+    pub value: f64,
+    /// What else must hold for it to apply, by its place in [`Circuit::formulas`].
+    pub formula: Option<u32>,
+    /// The puzzle whose answer stands in for `value`.
+    pub live: Option<u32>,
+}
+
+/// An event that comes up by itself.
+#[derive(Clone, Debug)]
+pub struct Clock {
+    pub event: EventId,
+    /// The event's part in the address of a draw.
+    pub key: u64,
+    pub is_decision: bool,
+    pub(super) factors: (u32, u32),
+    /// No entity outside these is ever eligible.
+    pub entities: Range<u32>,
+}
+
+impl Clock {
+    #[inline(always)]
+    pub fn factors(&self) -> Range<usize> {
+        self.factors.0 as usize..self.factors.1 as usize
+    }
+}
+
+/// The rungs of one column, from the lowest up. Before them lies a rung that no value is below, and after them one
+/// that none reaches.
+#[derive(Clone, Debug)]
+pub struct Ladder {
+    pub column: Column,
+    pub rungs: Range<u32>,
+}
+
+/// A clock that reads an atom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Listener {
+    pub clock: u32,
+    pub in_gate: bool,
+}
+
+/// The ladders of the entities' columns, or of the world's.
+#[derive(Debug, Default)]
+pub struct Ladders {
+    pub all: Vec<Ladder>,
+    /// By column: its place in `all`.
+    pub by_column: Vec<u32>,
+}
+
+#[derive(Debug)]
+pub struct Circuit {
+    pub kind: KindId,
+    /// In order of their shapes, which keeps the branches of the loops over them easy to guess.
+    pub clocks: Vec<Clock>,
+    /// The first this many read no puzzle, nest no formula, and cannot come to a bad mean time.
+    pub plain: usize,
+    /// By event: its clock.
+    pub by_event: Vec<u32>,
+    /// By clock: the part of its condition that seldom changes. A clock sleeps while its gate is shut for everyone.
+    pub gates: Vec<Conjunction>,
+    /// By clock: the rest of its condition.
+    pub hurdles: Vec<Conjunction>,
+    /// A bit for each clock that reads a fickle column of its entities.
+    pub fickle: Vec<u64>,
+    /// By factor: what must hold for it to apply.
+    pub whens: Vec<Literal>,
+    pub factors: Vec<Factor>,
+    pub formulas: Vec<Conjunction>,
+    pub literals: Vec<Literal>,
+    pub(super) parts: Vec<Part>,
+    /// By rung. The rungs are the first atoms, and the very first always holds.
+    pub heights: Vec<f64>,
+    pub own: Ladders,
+    /// The first this many of those are of columns that the monthly rules write, unannounced.
+    pub swept: usize,
+    /// And this many are of columns that are apt to change again and again, which no gate reads.
+    pub fickle_ladders: usize,
+    pub world: Ladders,
+    /// By flag: its atom.
+    pub flags: Vec<u32>,
+    /// The last atoms.
+    pub puzzles: Vec<Puzzle>,
+    pub first_puzzle: u32,
+    pub(super) listeners: Vec<Listener>,
+    /// By atom: where its listeners begin.
+    pub(super) audiences: Vec<u32>,
+}
+
+impl Circuit {
+    pub fn atoms(&self) -> usize {
+        self.first_puzzle as usize + self.puzzles.len()
+    }
+
+    #[inline(always)]
+    pub fn parts(&self, all: &Conjunction) -> &[Part] {
+        &self.parts[all.parts.0 as usize..all.parts.1 as usize]
+    }
+
+    /// Those who must hear when an atom changes.
+    #[inline(always)]
+    pub fn listeners(&self, atom: u32) -> &[Listener] {
+        &self.listeners[self.audiences[atom as usize] as usize..self.audiences[atom as usize + 1] as usize]
+    }
+
+    /// The first rung of a ladder that a value is below.
+    pub fn footing(&self, ladder: &Ladder, value: f64) -> u32 {
+        let heights = &self.heights[ladder.rungs.start as usize..ladder.rungs.end as usize];
+        ladder.rungs.start + heights.partition_point(|&height| height <= value) as u32
+    }
+
+    pub fn clock_of(&self, event: EventId) -> Option<u32> {
+        Some(self.by_event[event.index()]).filter(|&clock| clock != UNHEARD)
+    }
+}

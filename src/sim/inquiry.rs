@@ -1,0 +1,196 @@
+//! The judge of the clocks that have puzzles or nested formulas. It puts a puzzle only to those for whom it matters.
+
+use std::hint::select_unpredictable;
+
+use fearless_simd::Simd;
+
+use super::agenda::Slot;
+use super::clock::hazard;
+use super::fault::Fault;
+use super::judge::{Judge, Plain};
+use super::list::Roster;
+use super::mask::{Bits, Mask, any, members};
+use super::pacing::Tempo;
+use super::solver::Solver;
+use super::state::State;
+use crate::bytecode::{Circuit, Conjunction, Factor, Home, Literal, Part};
+use crate::model::Date;
+
+/// What a panel remembers of its puzzles.
+pub struct Answers {
+    /// By puzzle: the members whose answer stands.
+    known: Vec<Mask>,
+    /// The polled puzzles that this roll has put.
+    polled: Roster,
+    /// The clocks that rest on one of those, and so have to be judged in the next roll too.
+    uncertain: Roster,
+}
+
+impl Answers {
+    pub fn new(circuit: &Circuit) -> Self {
+        let (puzzles, clocks) = (circuit.puzzles.len(), circuit.clocks.len());
+        Self { known: vec![Mask::NONE; puzzles], polled: Roster::new(puzzles), uncertain: Roster::new(clocks) }
+    }
+
+    pub fn reset(&mut self) {
+        self.known.fill(Mask::NONE);
+    }
+
+    #[inline(always)]
+    pub fn forget(&mut self, circuit: &Circuit, puzzle: u32, member: u8) {
+        match circuit.puzzles[puzzle as usize].is_uniform {
+            true => self.known[puzzle as usize] = Mask::NONE,
+            false => self.known[puzzle as usize].put(member, false),
+        }
+    }
+
+    /// Ends a roll, and returns the clocks that rested on what it polled.
+    #[inline(always)]
+    pub fn forget_polled(&mut self) -> &[u32] {
+        self.polled.drain().iter().for_each(|&puzzle| self.known[puzzle as usize] = Mask::NONE);
+        self.uncertain.drain()
+    }
+}
+
+/// One roll of one panel.
+pub struct Inquiry<'a, 's, S> {
+    pub simd: S,
+    pub circuit: &'s Circuit,
+    pub homes: &'s [Home],
+    pub tempo: &'s Tempo,
+    pub truths: &'a mut [Mask],
+    pub answers: &'a mut Answers,
+    pub solver: &'a mut Solver<'s>,
+    pub state: &'a State,
+    pub now: u32,
+}
+
+impl<S: Simd> Judge<S> for &mut Inquiry<'_, '_, S> {
+    #[inline(always)]
+    fn simd(&self) -> S {
+        self.simd
+    }
+
+    #[inline(always)]
+    fn narrow(&mut self, all: &Conjunction, among: Bits<S>, clock: u32) -> Bits<S> {
+        let among = self.plain().narrow(all, among, clock);
+        if all.is_plain() || !any(among) {
+            return among;
+        }
+        self.narrow_by_parts(all, Mask::from_bits(among), clock).bits(self.simd)
+    }
+
+    #[inline(always)]
+    fn applies(&mut self, factor: usize, when: &Literal, among: Bits<S>, clock: u32) -> (Bits<S>, Bits<S>) {
+        let (circuit, details) = (self.circuit, self.circuit.factors[factor]);
+        let (mut now, none) = self.plain().applies(factor, when, among, clock);
+        if let Some(formula) = details.formula {
+            now = self.narrow(&circuit.formulas[formula as usize], now, clock);
+        }
+        (now, if let Some(puzzle) = details.live { self.unknown(puzzle, now, clock) } else { none })
+    }
+
+    #[inline(always)]
+    fn hazard(&mut self, clock: u32, applied: &[Mask], member: u8) -> u64 {
+        let mut months = self.tempo.months[clock as usize];
+        for (factor, applied) in self.circuit.factors[self.circuit.clocks[clock as usize].factors()].iter().zip(applied)
+        {
+            months *= self.multiplier(factor, applied, member);
+        }
+        if months.is_nan() || months < 0.0 {
+            self.blame(months, clock, member, applied);
+        }
+        hazard(self.tempo.rate, months)
+    }
+}
+
+impl<S: Simd> Inquiry<'_, '_, S> {
+    #[inline(always)]
+    fn plain(&self) -> Plain<'_, S> {
+        Plain { simd: self.simd, literals: &self.circuit.literals, truths: self.truths, tempo: self.tempo }
+    }
+
+    #[inline(never)]
+    fn narrow_by_parts(mut self: &mut Self, all: &Conjunction, among: Mask, clock: u32) -> Mask {
+        let (simd, parts) = (self.simd, self.circuit.parts(all));
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut among = among.bits(simd);
+                for part in parts {
+                    among &= match part {
+                        Part::Unless(inner) => !self.narrow(inner, among, clock),
+                        Part::Puzzle(literal) => {
+                            self.solve(literal.atom, among, clock);
+                            self.plain().holders(literal)
+                        }
+                    };
+                    if !any(among) {
+                        break;
+                    }
+                }
+                Mask::from_bits(among)
+            },
+        )
+    }
+
+    /// Makes the atom's truth right for all of `among`.
+    #[inline(always)]
+    fn solve(&mut self, atom: u32, among: Bits<S>, clock: u32) {
+        let number = atom - self.circuit.first_puzzle;
+        let (puzzle, unknown) = (self.circuit.puzzles[number as usize], self.unknown(number, among, clock));
+        if !any(unknown) {
+            return;
+        }
+        self.answers.polled.enrol(number, puzzle.is_polled);
+        let (truth, known) = (&mut self.truths[atom as usize], &mut self.answers.known[number as usize]);
+        if puzzle.is_uniform {
+            (*truth, *known) = (Mask::uniform(self.solver.answer(number, self.homes[0], self.state) != 0.0), Mask::ALL);
+        } else {
+            *known = Mask::from_bits(known.bits(self.simd) | unknown);
+            for member in members(unknown) {
+                truth.put(member, self.solver.answer(number, self.homes[usize::from(member)], self.state) != 0.0);
+            }
+        }
+    }
+
+    /// Those of `among` whose answer to a puzzle has to be worked out afresh.
+    #[inline(always)]
+    fn unknown(&mut self, puzzle: u32, among: Bits<S>, clock: u32) -> Bits<S> {
+        if self.circuit.puzzles[puzzle as usize].is_polled {
+            self.answers.uncertain.enrol(clock, any(among));
+        }
+        among & !self.answers.known[puzzle as usize].bits(self.simd)
+    }
+
+    #[inline(always)]
+    fn multiplier(&mut self, factor: &Factor, applied: &Mask, member: u8) -> f64 {
+        match factor.live {
+            Some(puzzle) if applied.get(member) => self.value(puzzle, member),
+            _ => f64::from_bits(select_unpredictable(applied.get(member), factor.value.to_bits(), 1f64.to_bits())),
+        }
+    }
+
+    /// The value of a live factor. It is not stored, so every clock must have asked what is `unknown` before this.
+    #[inline(never)]
+    fn value(&mut self, number: u32, member: u8) -> f64 {
+        let (puzzle, known) = (self.circuit.puzzles[number as usize], &mut self.answers.known[number as usize]);
+        match (puzzle.is_polled, puzzle.is_uniform) {
+            (true, _) => {}
+            (_, true) => *known = Mask::ALL,
+            _ => known.put(member, true),
+        }
+        self.solver.answer(number, self.homes[if puzzle.is_uniform { 0 } else { usize::from(member) }], self.state)
+    }
+
+    #[cold]
+    fn blame(&mut self, months: f64, clock: u32, member: u8, applied: &[Mask]) {
+        let model = &self.solver.program.model;
+        let (clock, entity) = (&self.circuit.clocks[clock as usize], self.homes[usize::from(member)].entity);
+        let factors = self.circuit.factors[clock.factors()].iter().zip(applied);
+        let values: Vec<f64> = factors.map(|(factor, applied)| self.multiplier(factor, applied, member)).collect();
+        let date = Date { month: model.calendar.month(self.now), tick: 0 };
+        let fault = || Fault::bad_mtth(model, clock.event, months, &values, entity, date);
+        self.solver.blame(Slot::event(0, entity, clock.event), fault);
+    }
+}

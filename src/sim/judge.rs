@@ -1,0 +1,69 @@
+//! Finds the members of a panel for whom a formula holds.
+
+use fearless_simd::{Simd, prelude::*, u32x8};
+
+use super::mask::{Bits, Mask};
+use super::pacing::Tempo;
+use crate::bytecode::{Conjunction, Literal, PLAIN_FACTORS};
+
+/// Judges the parts of a clock.
+pub trait Judge<S: Simd> {
+    fn simd(&self) -> S;
+
+    /// Those of `among` for whom it all holds.
+    fn narrow(&mut self, all: &Conjunction, among: Bits<S>, clock: u32) -> Bits<S>;
+
+    /// Those of `among` to whom a factor applies, and those of them for whom its value may have changed.
+    fn applies(&mut self, factor: usize, when: &Literal, among: Bits<S>, clock: u32) -> (Bits<S>, Bits<S>);
+
+    /// An eligible member's hazard. `applied` has whom each of the clock's factors applies to, and then some more.
+    fn hazard(&mut self, clock: u32, applied: &[Mask], member: u8) -> u64;
+}
+
+/// The judge of the clocks that are made of literals and sound constants alone.
+#[derive(Clone, Copy)]
+pub struct Plain<'a, S> {
+    pub simd: S,
+    pub literals: &'a [Literal],
+    pub truths: &'a [Mask],
+    pub tempo: &'a Tempo,
+}
+
+impl<S: Simd> Plain<'_, S> {
+    #[inline(always)]
+    pub fn holders(&self, literal: &Literal) -> Bits<S> {
+        self.truths[literal.atom as usize].bits(self.simd) ^ u32x8::splat(self.simd, literal.flip).bitcast::<Bits<S>>()
+    }
+}
+
+impl<S: Simd> Judge<S> for Plain<'_, S> {
+    #[inline(always)]
+    fn simd(&self) -> S {
+        self.simd
+    }
+
+    #[inline(always)]
+    fn narrow(&mut self, all: &Conjunction, mut among: Bits<S>, _: u32) -> Bits<S> {
+        let (singles, pairs) = all.literals(self.literals);
+        for literal in singles {
+            among &= self.holders(literal);
+        }
+        for [one, other] in pairs {
+            among &= self.holders(one) | self.holders(other);
+        }
+        among
+    }
+
+    #[inline(always)]
+    fn applies(&mut self, _: usize, when: &Literal, among: Bits<S>, _: u32) -> (Bits<S>, Bits<S>) {
+        (among & self.holders(when), Mask::NONE.bits(self.simd))
+    }
+
+    #[inline(always)]
+    fn hazard(&mut self, clock: u32, applied: &[Mask], member: u8) -> u64 {
+        // The table pays no heed to the bits of factors that the clock does not have.
+        let bits =
+            applied[..PLAIN_FACTORS].iter().rfold(0, |bits, applied| bits * 2 + usize::from(applied.get(member)));
+        self.tempo.hazards[clock as usize][bits]
+    }
+}

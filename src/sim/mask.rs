@@ -1,0 +1,96 @@
+//! A bit for each member of a panel.
+
+use fearless_simd::{Simd, prelude::*, u64x4};
+
+/// The most members that a panel has: as many as fill one vector register.
+pub const WIDTH: usize = 256;
+
+/// A mask at rest.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub struct Mask([u64; WIDTH / 64]);
+
+/// A mask in a register.
+pub type Bits<S> = u64x4<S>;
+
+impl Mask {
+    pub const NONE: Self = Self([0; _]);
+    pub const ALL: Self = Self([u64::MAX; _]);
+
+    pub fn of_first(count: usize) -> Self {
+        let mut mask = Self::NONE;
+        (0..count).for_each(|member| mask.toggle(member as u8));
+        mask
+    }
+
+    pub fn uniform(holds: bool) -> Self {
+        if holds { Self::ALL } else { Self::NONE }
+    }
+
+    #[inline(always)]
+    pub fn from_bits<S: Simd>(bits: Bits<S>) -> Self {
+        Self(bits.to_array())
+    }
+
+    #[inline(always)]
+    pub fn bits<S: Simd>(&self, simd: S) -> Bits<S> {
+        u64x4::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, member: u8) -> bool {
+        self.0[usize::from(member / 64)] >> (member % 64) & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn toggle(&mut self, member: u8) {
+        self.0[usize::from(member / 64)] ^= 1 << (member % 64);
+    }
+
+    #[inline(always)]
+    pub fn put(&mut self, member: u8, on: bool) {
+        let word = &mut self.0[usize::from(member / 64)];
+        *word = *word & !(1 << (member % 64)) | u64::from(on) << (member % 64);
+    }
+
+    pub fn add(&mut self, others: &Self) {
+        self.0.iter_mut().zip(others.0).for_each(|(word, other)| *word |= other);
+    }
+}
+
+#[inline(always)]
+pub fn any<S: Simd>(bits: Bits<S>) -> bool {
+    bits.simd_eq(0).any_false()
+}
+
+/// The members in a mask, in order. Where the words meet there is no branch to guess.
+#[inline(always)]
+pub fn members<S: Simd>(bits: Bits<S>) -> impl Iterator<Item = u8> {
+    let (mut words, mut occupied) = (bits.to_array(), bits.simd_eq(0).to_bitmask() ^ 0b1111);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            (occupied != 0).then(|| {
+                let index = occupied.trailing_zeros() % 4;
+                let word = words[index as usize];
+                let rest = word & word.wrapping_sub(1);
+                words[index as usize] = rest;
+                occupied &= occupied - u64::from(rest == 0);
+                (index * 64 + word.trailing_zeros()) as u8
+            })
+        },
+    )
+}
+
+/// The places of the bits that are set in a word, in order.
+#[inline(always)]
+pub fn ones(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let place = (word != 0).then(|| word.trailing_zeros());
+            word &= word.wrapping_sub(1);
+            place
+        },
+    )
+}

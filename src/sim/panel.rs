@@ -1,0 +1,127 @@
+//! The roll, for as many entities as a mask has bits.
+//!
+//! Changes to the state alter the truth of atoms; the clocks that read those are judged again, for all the members at
+//! once; and only a member whose hazard has really changed is dealt with singly.
+
+use fearless_simd::Simd;
+
+use super::agenda::Slot;
+use super::clocks::Clocks;
+use super::inquiry::{Answers, Inquiry};
+use super::judge::Plain;
+use super::pacing::Tempo;
+use super::signals::{Saved, Signals};
+use super::solver::Solver;
+use super::state::State;
+use super::verdicts::Verdicts;
+use crate::bytecode::{Circuit, Home, Program};
+
+pub struct Panel<'s> {
+    circuit: &'s Circuit,
+    homes: &'s [Home],
+    tempo: &'s Tempo,
+    pub signals: Signals<'s>,
+    /// The signals before the first month.
+    start: Saved,
+    answers: Answers,
+    verdicts: Verdicts<'s>,
+    pub clocks: Clocks<'s>,
+}
+
+/// Runs one stage as a function of its own, which has all the registers to itself.
+#[inline(never)]
+pub fn stage<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
+    simd.vectorize(work)
+}
+
+macro_rules! stage {
+    ($simd:expr, $work:expr) => {
+        stage(
+            $simd,
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+
+impl<'s> Panel<'s> {
+    /// `homes` is not empty, and starts at the start of a block.
+    pub fn new(program: &'s Program, circuit: &'s Circuit, tempo: &'s Tempo, homes: &'s [Home]) -> Self {
+        let signals = Signals::new(circuit, homes, &program.start);
+        Self {
+            circuit,
+            homes,
+            tempo,
+            start: signals.save(),
+            signals,
+            answers: Answers::new(circuit),
+            verdicts: Verdicts::new(circuit, homes.len()),
+            clocks: Clocks::new(circuit, homes, program.model.calendar.months),
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.signals.restore(&self.start);
+        self.answers.reset();
+        self.verdicts.reset();
+        self.clocks.reset();
+    }
+
+    /// A member's answer to a puzzle no longer stands.
+    #[inline(always)]
+    pub fn forget(&mut self, puzzle: u32, member: u8) {
+        self.answers.forget(self.circuit, puzzle, member);
+        self.signals.shaken.enrol(self.circuit.first_puzzle + puzzle, true);
+    }
+
+    /// The first month from `now` on whose roll has work to do, even if the state stays as it is.
+    #[inline(always)]
+    pub fn next_busy(&self, now: u32) -> u32 {
+        if self.verdicts.is_unsettled { now } else { self.clocks.next_due(now) }
+    }
+
+    #[inline(always)]
+    pub fn roll<S: Simd>(&mut self, simd: S, solver: &mut Solver<'s>, state: &State, now: u32, due: &mut Vec<Slot>) {
+        self.clocks.turn_to(now);
+        self.signals.tracker.sweep(simd, &state.store);
+        let is_quiet =
+            (self.signals.tracker.moves() == 0) & self.signals.shaken.is_empty() & !self.verdicts.is_unsettled;
+        if !(is_quiet & self.clocks.is_idle()) {
+            stage!(simd, self.roll_in_full(simd, solver, state, due));
+        }
+    }
+
+    #[inline(always)]
+    fn roll_in_full<S: Simd>(&mut self, simd: S, solver: &mut Solver<'s>, state: &State, due: &mut Vec<Slot>) {
+        let &mut Self { circuit, homes, tempo, .. } = self;
+        let Self { signals, answers, verdicts, clocks, .. } = self;
+        clocks.look_ahead();
+        if signals.tracker.moves() > 0 {
+            stage!(simd, signals.settle(&state.store));
+        }
+        if signals.is_stormy | !signals.shaken.is_empty() | verdicts.is_unsettled {
+            let plain = Plain { simd, literals: &circuit.literals, truths: &signals.truths, tempo };
+            stage!(simd, verdicts.wake(plain, signals.shaken.drain(), std::mem::take(&mut signals.is_stormy)));
+            if stage!(simd, verdicts.judge(plain, circuit.plain)) {
+                stage!(simd, verdicts.weigh(plain));
+                stage!(simd, verdicts.pace(plain, clocks));
+            }
+            if circuit.plain < circuit.clocks.len() {
+                let (truths, now) = (&mut signals.truths, clocks.now);
+                let inquiry = &mut Inquiry { simd, circuit, homes, tempo, truths, answers, solver, state, now };
+                if stage!(simd, verdicts.judge(&mut *inquiry, circuit.clocks.len())) {
+                    stage!(simd, verdicts.weigh(&mut *inquiry));
+                    stage!(simd, verdicts.pace(&mut *inquiry, clocks));
+                }
+                answers.forget_polled().iter().for_each(|&clock| verdicts.stir(clock));
+            }
+        }
+        if !clocks.is_idle() {
+            let come_up = |clock: u32, member: u8, slot: Slot| {
+                verdicts.stop(clock, member);
+                due.push(slot);
+            };
+            stage!(simd, clocks.roll(state, come_up));
+        }
+    }
+}
