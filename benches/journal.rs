@@ -23,6 +23,12 @@ fn trail(entries: usize) -> String {
     format!("S Home\nA gain boots\n= forage n [\n a forage{{n}}\n At gain food*1\n]\n{legs}")
 }
 
+/// A long trail behind one door, which the explorer goes on opening and shutting.
+fn door(entries: usize) -> String {
+    let trail: String = (0..entries).map(|n| format!("x on Camp{n} back\n")).collect();
+    format!("S Home\nA gain key\nx door Porch back\nqb key\n{trail}{}", "w\nA toggle key\n".repeat(entries / 10))
+}
+
 fn journals(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("journal");
     group.sample_size(10);
@@ -42,6 +48,13 @@ fn journals(criterion: &mut Criterion) {
         });
         group.bench_function(BenchmarkId::new("20 queries at every step", entries), |bencher| {
             bencher.iter(|| journal.tables(&queries, &steps));
+        });
+
+        let file = sources.add("door.exj", "door.exj", door(entries));
+        let journal = Journal::read(&sources, file).expect("the door is a valid journal").journal;
+        let steps: Vec<usize> = (entries..journal.step_count()).collect();
+        group.bench_function(BenchmarkId::new("reachable through a swinging door", entries), |bencher| {
+            bencher.iter(|| journal.tables(&[Query::Reachable("Home".into())], &steps));
         });
     }
     group.finish();

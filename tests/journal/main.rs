@@ -44,7 +44,8 @@ fn refusal(text: &str) -> String {
 
 #[track_caller]
 fn assert_refused(text: &str, place: &str, words: &str) {
-    let line = refusal(text);
+    let lines = refusal(text);
+    let line = lines.lines().last().unwrap();
     assert!(line.starts_with(&format!("trip.exj:{place}: error: ")) && line.contains(words), "{line}");
 }
 

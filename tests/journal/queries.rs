@@ -117,3 +117,12 @@ fn a_former_name_is_valid_and_a_shared_one_needs_its_zone() {
     }
     assert_eq!(journal.validate(&query("seen", &["Hut"])).unwrap_err().code, "journal-ambiguous-name");
 }
+
+#[test]
+fn a_way_that_joins_two_parts_of_the_map_counts_only_while_it_is_open() {
+    let trip = "S Port / x sail Reef back / pd Hut / x walk Well back / r swim Reef land / p Well / X swim / p Port";
+    let table = |steps: &[usize]| read(trip).journal.tables(&[query("reachable", &["Port"])], steps).remove(0);
+    let changes = |steps: &[usize]| table(steps).iter().map(|change| steps[change.0]).collect::<Vec<_>>();
+    assert_eq!(changes(&Vec::from_iter(0..=7)), [0, 1, 3, 5, 6, 7]);
+    assert_eq!(changes(&[2, 4, 5]), [2, 4, 5]);
+}

@@ -3,6 +3,8 @@
 //! A name in a query means whatever bears that name at the step in question, just as [`Query::Position`] gives the
 //! name that the decision had then.
 
+mod areas;
+mod gates;
 mod reach;
 mod tables;
 mod validate;

@@ -1,9 +1,10 @@
-//! Answers many queries at many steps, in one replay of the journal.
+//! Answers many queries at many steps, in one replay of the journal; `reachable` needs another before it.
 
 use std::ops::ControlFlow;
 
 use foldhash::HashSet;
 
+use super::areas::Survey;
 use super::reach::Reach;
 use super::validate::{AtStep, place_of};
 use super::{Answer, Query};
@@ -42,32 +43,47 @@ impl Journal {
         if queries.is_empty() {
             return tables;
         }
-        let mut reach = Reach::default();
+        let mut survey = Survey::default();
+        let reaches = queries.iter().any(|query| matches!(query, Query::Reachable(_)));
+        if reaches {
+            self.sample(steps, true, |_, _, before, now| survey.advance(before, now));
+        }
+        let mut reach = Reach::new(survey.areas());
         let mut probes: Vec<Probe> = queries.iter().map(|query| self.probe(query, &mut reach)).collect();
-        // Holding on to a world makes the reader unshare what it changes next, so only do it when it is needed.
-        let compares = queries.iter().any(|query| matches!(query, Query::Reachable(_) | Query::ZoneExplored(_)));
+        let compares = reaches || queries.iter().any(|query| matches!(query, Query::ZoneExplored(_)));
+        self.sample(steps, compares, |index, step, before, now| {
+            if compares {
+                reach.advance(before, now);
+                count_visits(&mut probes, before, now);
+            }
+            for (probe, table) in probes.iter().zip(&mut tables) {
+                let answer = probe.answer(step, now, &self.names, &reach);
+                if table.last().is_none_or(|(_, latest)| *latest != answer) {
+                    table.push((index, answer));
+                }
+            }
+        });
+        tables
+    }
+
+    /// Shows `watch` each distinct one of `steps`: its first index, its number, the world of the one before, and its
+    /// own. Holding on to a world makes the reader unshare what it changes next, so that of the one before is kept
+    /// only for a `watch` that `compares`.
+    fn sample(&self, steps: &[usize], compares: bool, mut watch: impl FnMut(usize, usize, &World, &World)) {
         let (nothing, mut before, mut index) = (World::default(), World::default(), 0);
         let last = self.step_count() - 1;
         self.replay(|step, world| {
             let due = steps[index..].iter().take_while(|&&sampled| sampled.min(last) <= step).count();
             if due > 0 {
                 let world = if step == 0 { &nothing } else { world };
+                watch(index, step, &before, world);
                 if compares {
-                    reach.advance(&before, world);
-                    count_visits(&mut probes, &before, world);
                     before = world.clone();
-                }
-                for (probe, table) in probes.iter().zip(&mut tables) {
-                    let answer = probe.answer(step, world, &self.names, &reach);
-                    if table.last().is_none_or(|(_, latest)| *latest != answer) {
-                        table.push((index, answer));
-                    }
                 }
             }
             index += due;
             if index == steps.len() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        tables
     }
 
     fn probe<'q>(&self, query: &'q Query, reach: &mut Reach) -> Probe<'q> {

@@ -77,7 +77,7 @@ impl Journal {
     fn known_decisions(&self, text: &str) -> Checked<HashSet<DecisionId>> {
         let (path, graph, namings) = (syntax::path(text, 1)?, &self.world.graph, &self.record.namings);
         let name = self.names.find(path.name);
-        let bearers = namings.iter().filter(|naming| naming.1 == name).map(|naming| naming.0);
+        let bearers = run_of(namings, name, |naming| naming.1).iter().map(|naming| naming.0);
         let has_lost_it = |&id: &DecisionId| graph.decisions.get(id).is_none_or(|decision| decision.name != Some(name));
         let mut meant: HashSet<_> = bearers.filter(has_lost_it).collect();
         let label = |id| plain_label(graph, &self.names, id);
@@ -96,13 +96,18 @@ impl Journal {
 
     fn known_exit(&self, decision: &str, way: &str) -> Checked<()> {
         let sources = self.known_decisions(decision)?;
-        let exits =
-            || self.record.exits.iter().filter(|exit| sources.contains(&exit.0)).map(|exit| &self.names[exit.1]);
+        let exits_of = |&source: &DecisionId| run_of(&self.record.exits, source, |exit| exit.0);
+        let exits = || sources.iter().flat_map(exits_of).map(|exit| &self.names[exit.1]);
         match exits().any(|exit| exit == way) {
             true => Ok(()),
             false => Err(unknown(format!("`{decision}` never has a transition `{}`", excerpt(way)), way, exits())),
         }
     }
+}
+
+/// The items with this key, in a list that is sorted by it.
+fn run_of<T, K: Ord>(sorted: &[T], key: K, key_of: impl Fn(&T) -> K) -> &[T] {
+    &sorted[sorted.partition_point(|item| key_of(item) < key)..sorted.partition_point(|item| key_of(item) <= key)]
 }
 
 fn ambiguous(text: &str, first: String, second: String) -> Diagnostic {

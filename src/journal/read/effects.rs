@@ -1,16 +1,12 @@
-//! Sets requirements and consequences, takes transitions, and applies effects.
+//! Takes transitions, and applies their consequences.
 
 use std::sync::Arc;
 
-use imbl::OrdMap;
-
-use super::mechanisms::Scope;
 use super::{Call, Reader, misfit};
-use crate::journal::steps::{Change, MAX_CHANGES_TOLD};
-use crate::journal::syntax::{self, Checked, Target, excerpt};
+use crate::journal::steps::Change;
+use crate::journal::syntax::{Checked, Target, excerpt};
 use crate::journal::world::{
-    Action, Challenge, DecisionId, Effect, Fact, Item, Judge, MechanismId, Name, Requirement, Status, Transition,
-    TransitionId, World,
+    Action, Challenge, DecisionId, Effect, Fact, Item, Judge, Name, Status, Transition, TransitionId, World,
 };
 use crate::source::{Diagnostic, count_of};
 
@@ -106,41 +102,6 @@ fn hide(item: &mut Item) {
 }
 
 impl Reader<'_> {
-    /// The current transition, its reciprocal, or both.
-    pub fn aimed_transitions(&self, target: Target) -> Checked<Vec<TransitionId>> {
-        let current = self.current()?;
-        Ok(match target {
-            Target::Reciprocal => vec![self.reciprocal_of(current)?],
-            Target::Both => vec![current, self.reciprocal_of(current)?],
-            _ => vec![current],
-        })
-    }
-
-    /// `q REQ`
-    pub fn require(&mut self, call: &Call) -> Checked<()> {
-        let transitions = self.aimed_transitions(call.head.target)?;
-        let requirement = call.expression(|text| syntax::requirement(text, &mut self.scope()))?;
-        let requirement = (requirement != Requirement::Always).then(|| Arc::new(requirement));
-        for id in transitions {
-            self.world.graph[id].rules_mut().requirements = requirement.iter().cloned().collect();
-        }
-        Ok(())
-    }
-
-    fn consequence_in(&mut self, call: &Call) -> Checked<Vec<Item>> {
-        call.expression(|text| syntax::consequence(text, &mut self.scope()))
-    }
-
-    /// `e CONS`
-    pub fn add_consequence(&mut self, call: &Call) -> Checked<()> {
-        for id in self.aimed_transitions(call.head.target)? {
-            // Read once for each side, so that each counts its own uses.
-            let items = self.consequence_in(call)?;
-            self.world.graph[id].rules_mut().consequence.extend(items.into_iter().map(Arc::new));
-        }
-        Ok(())
-    }
-
     /// `A CONS`, `At CONS`
     pub fn apply_now(&mut self, call: &Call) -> Checked<()> {
         let kept_on = (call.head.target == Target::Transition).then(|| self.current()).transpose()?;
@@ -151,19 +112,6 @@ impl Reader<'_> {
         }
         let occasion = Occasion { transition: self.try_current(), one_off: kept_on.is_none(), follows: 0 };
         self.apply(items.iter(), occasion, &mut Outcomes::default()).map(drop)
-    }
-
-    /// `F REQ GOAL`
-    pub fn fulfill(&mut self, call: &Call) -> Checked<()> {
-        let words = call.exactly::<2>()?;
-        let mut scope = Scope { starts: Vec::from_iter(self.try_here()), declares: true, reader: self };
-        let [way, goal] = words.map(|word| word.parse(|text| syntax::requirement(text, &mut scope).map_err(|e| e.1)));
-        let (way, Requirement::Fact(goal @ (Fact::Capability(_) | Fact::Mechanism(..)))) = (way?, goal?) else {
-            let help = "end the entry with a capability, such as `climb`, or a mechanism state, such as `gate:open`";
-            return Err(misfit("this cannot be the goal of an `F` entry", help).at(words[1].span));
-        };
-        self.world.graph.equivalences.entry(goal).or_default().insert(Arc::new(way));
-        Ok(())
     }
 
     pub fn arrive(&mut self, decision: DecisionId) {
@@ -305,70 +253,5 @@ impl Reader<'_> {
         }
         self.arrive(destination);
         self.pass(next, occasion.follows + 1, outcomes).map(|()| true)
-    }
-
-    /// The one after the first that is on, or the first. A single one that is on has no successor.
-    fn next_in(&self, cycle: &[Name], is_on: impl Fn(Name) -> bool) -> Option<Name> {
-        self.world.graph.meter.spend(cycle.len());
-        match cycle.iter().position(|&name| is_on(name)) {
-            Some(_) if cycle.len() == 1 => None,
-            found => Some(cycle[found.map_or(0, |index| (index + 1) % cycle.len())]),
-        }
-    }
-
-    fn toggle_capabilities(&mut self, cycle: &[Name]) -> Checked<()> {
-        let next = self.next_in(cycle, |name| self.world.state.capabilities.contains(&name));
-        cycle.iter().try_for_each(|&name| self.change(Change::Loses(Fact::Capability(name))))?;
-        next.map_or(Ok(()), |name| self.change(Change::Gains(Fact::Capability(name))))
-    }
-
-    fn turn(&mut self, id: MechanismId, state: Name) {
-        if self.world.state.mechanism(id) != state {
-            self.world.state.set_mechanism(id, state);
-            self.tell(Change::Turns { mechanism: self.world.graph[id].name, state });
-        }
-    }
-
-    /// Changes a capability, a token or a skill.
-    fn change(&mut self, change: Change) -> Checked<()> {
-        let state = &mut self.world.state;
-        let (fact, combine): (_, fn(i64, i64) -> Option<i64>) = match change {
-            Change::Gains(fact) => (fact, i64::checked_add),
-            Change::Loses(fact) => (fact, i64::checked_sub),
-            Change::NowHas(fact) => (fact, |_, amount| Some(amount)),
-            Change::Turns { .. } => return Ok(()),
-        };
-        let recount = |counts: &mut OrdMap<Name, i64>, name, amount| {
-            let old = counts.get(&name).copied().unwrap_or(0);
-            let new = combine(old, amount).ok_or_else(|| {
-                Diagnostic::error("journal-limit", format!("the count of `{}` overflows", &self.names[name]))
-                    .help("keep counts and levels under 19 digits")
-            })?;
-            match new {
-                0 => counts.remove(&name),
-                _ => counts.insert(name, new),
-            };
-            Checked::Ok(new != old)
-        };
-        let changed = match (fact, change) {
-            (Fact::Tokens(name, amount), _) => recount(&mut state.tokens, name, amount)?,
-            (Fact::Skill(name, amount), _) => recount(&mut state.skills, name, amount)?,
-            (Fact::Capability(name), Change::Loses(_)) => state.capabilities.remove(&name).is_some(),
-            (Fact::Capability(name), _) => state.capabilities.insert(name).is_none(),
-            (Fact::Mechanism(..) | Fact::Tag(..), _) => false,
-        };
-        if changed {
-            self.tell(change);
-        }
-        Ok(())
-    }
-
-    /// Keeps a change for the step's line in the chronicle.
-    fn tell(&mut self, change: Change) {
-        let step = self.step();
-        step.change_count = step.change_count.saturating_add(1);
-        if step.change_count as usize <= MAX_CHANGES_TOLD {
-            self.record.changes.push(change);
-        }
     }
 }

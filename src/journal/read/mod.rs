@@ -5,11 +5,14 @@ mod call;
 mod connect;
 mod debug;
 mod effects;
+mod holdings;
 mod mechanisms;
 mod moves;
+mod observe;
 mod remarks;
 mod resolve;
 mod revise;
+mod rules;
 mod settings;
 mod zoning;
 
@@ -18,7 +21,7 @@ use std::ops::ControlFlow;
 use foldhash::{HashMap, HashSet};
 
 use super::steps::{Change, Step};
-use super::syntax::{Checked, Entries, Entry, Head, Kind};
+use super::syntax::{self, Checked, Entries, Entry, Head, Kind};
 use super::world::{DecisionId, Id, Meter, Name, Names, World};
 use super::{DateTag, Journal, Printout, Reading};
 use crate::source::{Diagnostic, FileId, Severity, Span, count_of};
@@ -29,6 +32,8 @@ use settings::Preferences;
 
 /// What is left of the warnings, and of the `DEBUG` output, after this many would go unread.
 const MAX_MESSAGES: usize = 1000;
+/// A refusal comes with this many of the warnings before it, which often show its cause.
+const MAX_WARNINGS_WITH_A_REFUSAL: usize = 20;
 /// An ordinary entry costs a few units of work. Only a journal that repeats something huge uses these up.
 const WORK_AT_FIRST: i64 = 20_000_000;
 const WORK_PER_ENTRY: i64 = 300;
@@ -39,9 +44,9 @@ pub struct Record {
     pub steps: Vec<Step>,
     pub changes: Vec<Change>,
     pub dates: Vec<DateTag>,
-    /// Every name that a decision has had, so that a query may use a former one.
+    /// Every name that a decision has had, so that a query may use a former one. Sorted by name at the end.
     pub namings: Vec<(DecisionId, Name)>,
-    /// Likewise every transition that a decision has had.
+    /// Likewise every transition that a decision has had, sorted by decision.
     pub exits: Vec<(DecisionId, Name)>,
 }
 
@@ -93,10 +98,17 @@ struct Reader<'a> {
 pub fn read(file: FileId, text: &str) -> Checked<Reading> {
     let mut reader = Reader::default();
     reader.world.graph.meter.reset(WORK_AT_FIRST);
-    reader.play(file, text)?;
+    reader.play(file, text).map_err(|refusal| reader.with_warnings(refusal))?;
     reader.world.graph.meter.reset(Meter::UNLIMITED);
+    if Entries::new(file, text).next().is_none() {
+        reader.entry = Span::new(file, 0..0);
+        let help = "save it in your editor, or begin it with a line like `S Harbour`";
+        reader.warn(|_| Diagnostic::warning("empty-file", "this journal has no entries").help(help));
+    }
 
-    let Reader { names, world, record, mut warnings, warning_count, printouts, .. } = reader;
+    let Reader { names, world, mut record, mut warnings, warning_count, printouts, .. } = reader;
+    record.namings.sort_by_key(|naming| naming.1);
+    record.exits.sort_by_key(|exit| exit.0);
     if let Some(last) = warnings.last_mut().filter(|_| warning_count > MAX_MESSAGES) {
         last.notes.push(format!("{} after this one not shown", count_of(warning_count - MAX_MESSAGES, "warning")));
     }
@@ -128,12 +140,28 @@ impl Reader<'_> {
     fn locate(&self, problem: Diagnostic, text: &str) -> Diagnostic {
         let on_first_line = |word: &Span| !text[self.entry.start as usize..word.start as usize].contains(['\n', '\r']);
         let span = problem.span.filter(on_first_line).unwrap_or(self.entry);
-        problem.at(span)
+        let line = text[self.entry.start as usize..].split(['\n', '\r']).next().unwrap_or_default();
+        syntax::with_habit_named(problem, line).at(span)
+    }
+
+    fn with_warnings(&self, mut refusal: Diagnostic) -> Diagnostic {
+        let latest = &self.warnings[self.warnings.len().saturating_sub(MAX_WARNINGS_WITH_A_REFUSAL)..];
+        refusal.related.extend(latest.iter().filter_map(|it| Some((it.span?, it.message.clone()))));
+        if self.warning_count > latest.len() {
+            refusal.notes.push(format!("{} not shown", count_of(self.warning_count - latest.len(), "other warning")));
+        }
+        refusal
     }
 
     fn run(&mut self, entry: &Entry) -> Checked<()> {
         let call = &Call { head: entry.head.parse(Head::parse)?, arguments: &entry.arguments };
         self.world.graph.meter.allow(WORK_PER_ENTRY);
+        if !matches!(call.head.kind, Kind::Annotate | Kind::Alias) && syntax::has_quoted_words(call.arguments) {
+            self.warn(|_| {
+                Diagnostic::warning("journal-syntax", "quotes do not make one name of several words")
+                    .help(syntax::BRACKETS)
+            });
+        }
         let is_step = call.head.kind.is_step() && self.suspended.is_none();
         if is_step {
             self.begin_step(call.head);

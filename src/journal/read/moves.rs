@@ -1,4 +1,4 @@
-//! The entries that observe transitions and move the explorer, or in relative mode only the cursor.
+//! The entries that move the explorer, or in relative mode only the cursor.
 
 use super::connect::FarEnd;
 use super::effects::Outcomes;
@@ -25,48 +25,6 @@ impl Reader<'_> {
         self.world.state.positions.active.insert(domain);
         self.jump_to(decision);
         Ok(())
-    }
-
-    /// `o T [D [R]]`, `oa T`, `oE NAME`
-    pub fn observe(&mut self, call: &Call) -> Checked<()> {
-        let transition = match call.head.target {
-            Target::Action => {
-                let [word] = call.exactly()?;
-                self.make_exit(word, self.here()?)?
-            }
-            Target::Ending => self.make_ending_action(call.exactly::<1>()?[0])?,
-            _ => self.observe_way(call)?,
-        };
-        self.make_current(transition);
-        Ok(())
-    }
-
-    fn observe_way(&mut self, call: &Call) -> Checked<TransitionId> {
-        let ([way], [destination, back]) = call.take()?;
-        let domain = self.world.graph[self.here()?].domain;
-        let destination = match destination.filter(|word| word.text != "?") {
-            None => self.make_unnamed(domain, false),
-            Some(word) => {
-                let place = self.nearby_place_in(word)?;
-                let (decision, is_new) = self.find_or_make(place, word, false)?;
-                self.world.state.raise(decision, if is_new { Status::Noticed } else { Status::Unknown });
-                decision
-            }
-        };
-        let (transition, way_back) = (self.make_exit(way, destination)?, self.way_back_in(back, true)?);
-        back.unwrap_or(way).parse(|_| self.make_way_back(transition, way_back)).map(|()| transition)
-    }
-
-    fn make_exit(&mut self, word: &Word, destination: DecisionId) -> Checked<TransitionId> {
-        let transition = Transition::new(self.name_in(word, Role::Transition)?, self.here()?, destination);
-        word.parse(|_| self.make_transition(transition))
-    }
-
-    fn make_ending_action(&mut self, word: &Word) -> Checked<TransitionId> {
-        let (action, (_, ending)) = (self.make_exit(word, self.here()?)?, self.ending(word)?);
-        let goto = Item::Effect(Effect::new(self.serials.rules.next(), Action::Goto(ending)));
-        self.world.graph[action].rules_mut().consequence.push_back(goto.into());
-        Ok(action)
     }
 
     /// `T` or `T%sf`
@@ -141,17 +99,7 @@ impl Reader<'_> {
         self.travel(transition, outcomes, way)
     }
 
-    /// `v T D R`
-    pub fn obviate(&mut self, call: &Call) -> Checked<()> {
-        let [way, destination, back] = call.exactly()?;
-        let name = self.name_in(way, Role::Transition)?;
-        let (here, end) = (self.here()?, self.nearby_existing_in(destination)?);
-        let (transition, way_back) = (self.exit_or_new(here, name)?, self.way_back_in(Some(back), false)?);
-        self.make_current(transition);
-        self.connect(transition, FarEnd::Known(end), way_back)
-    }
-
-    fn nearby_existing_in(&mut self, word: &Word) -> Checked<DecisionId> {
+    pub fn nearby_existing_in(&mut self, word: &Word) -> Checked<DecisionId> {
         let place = self.nearby_place_in(word)?;
         word.parse(|_| self.existing(place))
     }
@@ -305,6 +253,13 @@ impl Reader<'_> {
         way.map_or(Ok(()), |word| self.exit_in(decision, word).map(|way| self.make_current(way)))
     }
 
+    pub fn refuse_if_relative(&self, entry: &str) -> Checked<()> {
+        match self.suspended {
+            Some(_) => Err(misfit(format!("`{entry}` cannot be used in relative mode"), "leave it first with `@`")),
+            None => Ok(()),
+        }
+    }
+
     /// Goes to a decision by no transition.
     fn jump_to(&mut self, decision: DecisionId) {
         self.cursor.domain = self.world.graph[decision].domain;
@@ -351,13 +306,6 @@ impl Reader<'_> {
         let is_unfinished = |at| self.world.state.standings.get(at).is_some_and(|standing| standing.unfinished);
         if let Some(left) = left.filter(|&at| self.suspended.is_none() && !is_unfinished(at)) {
             self.world.state.raise(left, Status::Explored);
-        }
-    }
-
-    pub fn refuse_if_relative(&self, entry: &str) -> Checked<()> {
-        match self.suspended {
-            Some(_) => Err(misfit(format!("`{entry}` cannot be used in relative mode"), "leave it first with `@`")),
-            None => Ok(()),
         }
     }
 

@@ -2,12 +2,14 @@
 
 mod consequence;
 mod entry;
+mod habits;
 mod head;
 mod requirement;
 mod words;
 
 pub use consequence::{EffectBinder, consequence};
 pub use entry::{Entries, Entry, Word};
+pub use habits::{BRACKETS, has_quoted_words, with_habit_named};
 pub use head::{Head, Kind, StepType, Target};
 pub use requirement::{Binder, Located, requirement};
 pub use words::{Path, is_integer, mechanism_state, name, path, value};

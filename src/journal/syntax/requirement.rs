@@ -6,10 +6,8 @@ use winnow::prelude::*;
 use super::Checked;
 use super::words::{Parsed, Path, Snag, accept, demand, expect, integer, path_of, symbol, tight_name, value};
 use crate::journal::world::{Fact, MechanismId, Name, Requirement, Role, Value};
+use crate::model::limits::MAX_NESTING;
 use crate::source::Diagnostic;
-
-/// Parsing, judging and printing all recurse this deep at most.
-const MAX_NESTING: usize = 128;
 
 /// Gives names their meaning: a journal declares them, a query only looks them up.
 pub trait Binder {

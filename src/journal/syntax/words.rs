@@ -1,6 +1,6 @@
 //! Names, paths, numbers and tag values: the smallest parts, shared by arguments and expressions.
 
-use winnow::ascii::digit1;
+use winnow::ascii::{alphanumeric1, digit1};
 use winnow::combinator::{alt, not, opt, repeat, separated, terminated};
 use winnow::error::ParserError;
 use winnow::prelude::*;
@@ -100,7 +100,8 @@ fn name_character<'a>(allowed: fn(char) -> bool) -> impl Parser<&'a str, (), Sna
 fn name_of<'a>(input: &mut &'a str, allowed: fn(char) -> bool) -> Parsed<&'a str> {
     spaces(input)?;
     let start = *input;
-    let name = repeat::<_, _, (), _, _>(1.., name_character(allowed)).take().parse_next(input)?.trim_end();
+    let piece = alt((alphanumeric1.void(), name_character(allowed)));
+    let name = repeat::<_, _, (), _, _>(1.., piece).take().parse_next(input)?.trim_end();
     if name.len() > MAX_NAME_BYTES {
         let message = format!("this name is longer than {} bytes", grouped(MAX_NAME_BYTES as u64));
         return Err(Snag::at(start, Diagnostic::error("journal-limit", message).help("put long text in an `n` entry")));
