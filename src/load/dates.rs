@@ -38,6 +38,9 @@ pub fn parse(text: &str) -> Result<Date, &'static str> {
     if parts[1..].iter().any(|part| part.len() > 2) {
         return Err("the year must come first, as the day and the month could be either way round");
     }
+    if matches!(parts[..], [first, _, last] if first.len() <= 2 && numbers[0] <= 31 && last.len() == 2 && sign > 0) {
+        return Err("the year could be at either end of this; give it four digits, and put it first");
+    }
     let (year, month, day) = (sign * numbers[0], *numbers.get(1).unwrap_or(&1), *numbers.get(2).unwrap_or(&1));
     if !YEARS.contains(&year) {
         return Err("a year has at most five digits");
@@ -63,12 +66,15 @@ mod tests {
         for text in ["1836-04", "1836-4-1", "1836.4.1", "1836/04/01", " 1836.04 "] {
             assert_eq!(parse(text).unwrap().to_string(), "1836-04-01", "{text}");
         }
+        assert_eq!(parse("0014-08-19").unwrap().month.year(), 14);
         assert_eq!(parse("-44-03-15").unwrap().month.year(), -44);
     }
 
     #[test]
     fn doubtful_dates_are_refused() {
-        for text in ["01.04.1836", "1836-13", "1836-04-31", "April 1836", "", "1836-04-01-01", "1836--4"] {
+        for text in
+            ["01.04.1836", "12.03.20", "1/4/12", "1836-13", "1836-04-31", "April 1836", "", "1836-04-01-01", "1836--4"]
+        {
             assert!(parse(text).is_err(), "{text}");
         }
     }

@@ -6,11 +6,13 @@ mod journals;
 mod json_schema;
 mod localization;
 mod mods;
+mod paths;
 mod reader;
 mod schema;
 mod settings;
 mod setup;
 mod starter;
+mod toml_errors;
 mod values;
 mod victoria2;
 mod world;
@@ -20,7 +22,8 @@ use std::sync::Arc;
 
 pub use dates::parse as parse_date;
 pub use json_schema::json_schemas;
-pub use mods::{MANIFEST, SCENARIO, child, has_extension, is_journal, is_named, list_files};
+pub use mods::{MANIFEST, SCENARIO};
+pub use paths::{child, has_extension, is_journal, is_named, list_files};
 pub use starter::init;
 
 use crate::journal::Journal;
@@ -66,8 +69,9 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
         match model {
             Some(model) => Ok(Loaded { model: Model { sources, ..model }, warnings: diagnostics }),
             None => {
-                // What could not be read may well hold the very things that the warnings find missing.
-                diagnostics.retain(Diagnostic::is_error);
+                // What could not be read may well hold the very things that the warnings find missing. But an empty
+                // file explains the errors.
+                diagnostics.retain(|diagnostic| diagnostic.is_error() || diagnostic.code == "empty-file");
                 Err(Error { diagnostics, sources })
             }
         }
@@ -87,7 +91,7 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
     };
     let localization = if foreign.is_none() { localization::read(&mods, options, reader) } else { Default::default() };
     let scripts: Vec<Vec<script::ast::Script>> = mods.iter().map(|found| found.parse(reader)).collect();
-    let (mut world, mut events, mut rules, mut actions) = match foreign {
+    let ((mut world, listed), mut events, mut rules, mut actions) = match foreign {
         Some(Parts { world, events, rules, actions, .. }) => {
             (world::adjust(world, &scenario, &settings, reader), events, rules, actions)
         }
@@ -99,16 +103,16 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
 
     let named: Vec<(&str, &Journal)> = journals.iter().map(|dated| (dated.name.as_str(), &dated.journal)).collect();
     let mut checker =
-        Checker::new(&reader.sources, &scripts, &mut world, &localization, &named, &mut reader.diagnostics);
+        Checker::new(&reader.sources, scripts, &mut world, &localization, &named, &mut reader.diagnostics);
     if folders.is_empty() {
-        (events, rules) = (checker.events(), checker.rules(&scripts));
+        (events, rules) = (checker.events(), checker.rules());
     } else {
         checker.adopt(&events, &rules);
     }
     settings.change_events(&mut events, &mut checker);
     let (choices, scripted, goals) = parsed.check(&events, calendar, &mut checker);
     actions.extend(scripted);
-    let queries = checker.finish();
+    let queries = checker.finish(&listed);
     if reader.diagnostics.has_errors() {
         return None;
     }

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
 use toml::Spanned;
-use walkdir::WalkDir;
 
+use super::paths::{child, follow, has_extension, here, is_journal, is_named};
 use super::reader::{Reader, Toml};
 use super::schema::{ModFile, ScenarioFile};
 use crate::script::{self, ast::Script};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::Diagnostic;
 use crate::victoria2;
 
 pub const MANIFEST: &str = "mod.toml";
@@ -47,9 +48,11 @@ pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
         // A part of a mod is played by itself, but with that mod's variables and texts.
         let events = path.ancestors().find(|folder| is_named(folder, "events"));
         let whole = events.and_then(Path::parent).filter(|whole| child(whole, MANIFEST).is_some());
-        let part = Mod::open(path, reader)?;
-        let found = whole.map_or(Some(None), |whole| Mod::open(whole, reader).map(Some))?;
-        return Some((None, vec![if let Some(whole) = found { Mod { scripts: part.scripts, ..whole } } else { part }]));
+        let mut part = Mod::open(path, reader)?;
+        if let Some(whole) = whole {
+            part = Mod { scripts: part.scripts, ..Mod::open(whole, reader)? };
+        }
+        return Some((None, vec![part]));
     };
 
     let scenario: Toml<ScenarioFile> = reader.toml(scenario)?;
@@ -59,15 +62,13 @@ pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
         return reader
             .fail(diagnostic.help("start the file with a line like `mods = [\"myMod\"]`, naming folders or scripts"));
     }
-    let mut seen = Vec::new();
+    let mut seen = HashSet::default();
     let open = |written: &Spanned<String>| {
         let path = beside(&scenario, written, reader)?;
-        let real = here(&path).canonicalize().unwrap_or_default();
-        if seen.contains(&real) {
+        if !seen.insert(here(&path).canonicalize().unwrap_or_default()) {
             return reader
                 .fail(Diagnostic::error("repeated-id", "this mod is listed twice").at(scenario.span(written)));
         }
-        seen.push(real);
         Mod::open(&path, reader)
     };
     let mods: Vec<Option<Mod>> = scenario.content.mods.iter().map(open).collect();
@@ -76,17 +77,15 @@ pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
 
 /// The folder or file that a scenario names, if it is there.
 pub fn beside(scenario: &Toml<ScenarioFile>, written: &Spanned<String>, reader: &mut Reader) -> Option<PathBuf> {
-    let path: PathBuf = reader.root.join(written.get_ref().replace('\\', "/")).components().collect();
+    // TOML takes the backslash of "mods\new" for an escape, but no path holds a control character.
+    let as_typed = reader.sources.text(scenario.span(written)).trim_matches('"');
+    let path =
+        follow(&reader.root, if written.get_ref().contains(char::is_control) { as_typed } else { written.get_ref() });
     if path.exists() {
         return Some(path);
     }
     let diagnostic = Diagnostic::error("unreadable", format!("there is no folder or file {}", path.display()));
     reader.fail(diagnostic.at(scenario.span(written)).help("a path starts from the folder that the scenario is in"))
-}
-
-/// Whether a path names a journal, by the way that it ends.
-pub fn is_journal(path: &Path) -> bool {
-    has_extension(path, "exj")
 }
 
 impl Mod {
@@ -107,15 +106,16 @@ impl Mod {
             None => None,
         };
         let events = child(path, "events").filter(|folder| folder.is_dir());
-        let scripts = files_in(events.as_deref().unwrap_or(path), usize::MAX, "events", reader);
-        for stray in events.iter().flat_map(|_| files_in(path, 1, "events", reader)).collect::<Vec<_>>() {
+        let scripts = reader.files_in(events.as_deref().unwrap_or(path), usize::MAX, "events");
+        for stray in events.iter().flat_map(|_| reader.files_in(path, 1, "events")).collect::<Vec<_>>() {
             let diagnostic = Diagnostic::warning("stray-script", format!("{} is not read", stray.display()));
             reader.diagnostics.push(diagnostic.help("move it into the mod's `events` folder"));
         }
         if scripts.is_empty() && manifest.is_none() {
             let diagnostic =
                 Diagnostic::error("no-scripts", format!("{} holds no `.events` files", here(path).display()));
-            let misnamed = files_in(path, 2, "txt", reader)
+            let misnamed = reader
+                .files_in(path, 2, "txt")
                 .into_iter()
                 .find(|file| has_extension(&file.with_extension(""), "events"));
             let help = misnamed
@@ -125,62 +125,20 @@ impl Mod {
             );
         }
         let localization = child(path, "localization").or_else(|| child(path, "localisation"));
-        let languages = localization.map(|folder| files_in(&folder, 1, "toml", reader)).unwrap_or_default();
+        let languages = localization.map(|folder| reader.files_in(&folder, 1, "toml")).unwrap_or_default();
         Some(Self { manifest, scripts, languages, victoria2: None })
     }
 
     pub fn parse(&self, reader: &mut Reader) -> Vec<Script> {
         let parse = |path: &PathBuf| {
-            let file = reader.text(path)?;
-            Some(script::script(&reader.sources, reader.sources.whole(file), &mut reader.diagnostics))
-        };
-        self.scripts.iter().filter_map(parse).collect()
-    }
-}
-
-/// An empty path is the current folder, but the file system does not take it for one.
-fn here(folder: &Path) -> &Path {
-    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
-}
-
-/// Names are matched whatever their case, as on Windows, so a mod loads the same everywhere.
-pub fn is_named(path: &Path, name: &str) -> bool {
-    path.file_name().is_some_and(|actual| actual.eq_ignore_ascii_case(name))
-}
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
-}
-
-pub fn child(folder: &Path, name: &str) -> Option<PathBuf> {
-    let entries = here(folder).read_dir().ok()?.flatten();
-    entries.map(|entry| folder.join(entry.file_name())).filter(|path| is_named(path, name)).max()
-}
-
-/// The files with an extension, at most `depth` below a folder, in the order that a mod's are read.
-pub fn list_files(folder: &Path, depth: usize, extension: &str, diagnostics: &mut Diagnostics) -> Vec<PathBuf> {
-    let mut reader = Reader::default();
-    let files = files_in(folder, depth, extension, &mut reader);
-    diagnostics.extend(reader.diagnostics.into_sorted());
-    files
-}
-
-/// Leaves out hidden files, such as the `._` ones that macOS puts in archives.
-pub fn files_in(folder: &Path, depth: usize, extension: &str, reader: &mut Reader) -> Vec<PathBuf> {
-    let walk = WalkDir::new(here(folder)).max_depth(depth).follow_links(true).into_iter();
-    let mut files = Vec::new();
-    for entry in
-        walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
-    {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() && has_extension(entry.path(), extension) => {
-                files.push(entry.into_path())
+            let Some(file) = reader.text(path) else { return Script { damaged: true, ..Script::default() } };
+            let whole = reader.sources.whole(file);
+            if reader.sources.text(whole).trim().is_empty() {
+                let diagnostic = Diagnostic::warning("empty-file", "this script is empty").at(whole);
+                reader.diagnostics.push(diagnostic.help("save it in your editor, or delete it"));
             }
-            Ok(_) => {}
-            Err(error) => reader.diagnostics.push(Diagnostic::error("unreadable", error.to_string())),
-        }
+            script::script(&reader.sources, whole, &mut reader.diagnostics)
+        };
+        self.scripts.iter().map(parse).collect()
     }
-    files.extend(reader.drafts.new_in(folder, depth).filter(|path| has_extension(path, extension)));
-    files.sort_by_cached_key(|path| path.to_string_lossy().replace('\\', "/"));
-    files
 }

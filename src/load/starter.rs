@@ -3,11 +3,11 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use super::mods::{MANIFEST, SCENARIO, child, files_in};
-use super::reader::Reader;
+use super::mods::{MANIFEST, SCENARIO};
+use super::paths::{child, list_files};
 use super::{Options, load, values};
 use crate::model::{KindId, Model};
-use crate::source::{Diagnostic, Error, write_atomically};
+use crate::source::{Diagnostic, Diagnostics, Error, write_atomically};
 use crate::victoria2::{self, Assumptions};
 
 const STARTER: [(&str, &str); 4] = [
@@ -33,15 +33,16 @@ pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         ));
     }
     let has_manifest = child(folder, MANIFEST).is_some();
+    let scripts = list_files(folder, usize::MAX, "events", &mut Diagnostics::default());
     let files: Vec<(&str, String)> = if !has_manifest && victoria2::folder_of(folder).is_some() {
         let base = "# If the mod leaves files to the game, say where that is: base = \"C:/Games/Victoria 2\"";
         vec![(SCENARIO, format!("mods = [\".\"]\n{base}\n\n[assumptions]\n{}", Assumptions::template()))]
-    } else if has_manifest || !files_in(folder, usize::MAX, "events", &mut Reader::default()).is_empty() {
+    } else if (has_manifest || !scripts.is_empty()) && !was_cut_short(folder, &scripts) {
         let model = load(folder, &Options::default())?.model;
         let manifest = (!has_manifest).then(|| (MANIFEST, manifest(folder, &model)));
         manifest.into_iter().chain([(SCENARIO, scenario(&model))]).collect()
     } else {
-        STARTER.iter().map(|&(name, text)| (name, text.to_owned())).collect()
+        STARTER.iter().filter(|file| !is_written(folder, file)).map(|&(name, text)| (name, text.to_owned())).collect()
     };
 
     let paths: Vec<PathBuf> = files.iter().map(|file| folder.join(file.0)).collect();
@@ -52,6 +53,16 @@ pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         write_atomically(path, |out| out.write_all(text.as_bytes()))?;
     }
     Ok(paths)
+}
+
+fn is_written(folder: &Path, (name, text): &(&str, &str)) -> bool {
+    std::fs::read(folder.join(name)).is_ok_and(|content| content == text.as_bytes())
+}
+
+/// Whether a folder holds the first files of the starter, untouched, as a full disk or a kill leaves it.
+fn was_cut_short(folder: &Path, scripts: &[PathBuf]) -> bool {
+    let mut rest = STARTER.iter().skip_while(|file| is_written(folder, file));
+    scripts.len() == 1 && rest.all(|file| !folder.join(file.0).exists()) && is_written(folder, &STARTER[0])
 }
 
 /// A name as a TOML key.

@@ -54,7 +54,7 @@ pub fn read(
             Diagnostic::error("type", format!("`{name}` must be {}", wanted.described())).help(match wanted {
                 Type::Number => "write it like `12` or `0.5`, with no quotes",
                 Type::Boolean => "write `true` or `false`, with no quotes",
-                Type::String => "put it in quotes",
+                Type::String => "put it in quotes; or, if it is meant to be a number, take them off its default",
                 Type::Set => "write it like `[\"Austria\", \"Prussia\"]`",
             })
         }

@@ -9,14 +9,17 @@ use super::schema::Table;
 use super::settings::{EXAMPLES, Setting, Settings};
 use super::values;
 use crate::model::limits::{MAX_NATIONS, MAX_PAIRS};
-use crate::model::{Assumption, KindId, Model, Symbol, Type, Value, Variable, VariableId, World};
+use crate::model::{Assumption, KindId, Model, ModifierId, Symbol, Type, Unit, Value, Variable, VariableId, World};
 use crate::script::ast::Script;
 use crate::script::{Inference, is_name, is_reserved};
-use crate::source::{Diagnostic, Diagnostics, FileId, Span, count_of, grouped};
+use crate::source::{Diagnostic, Diagnostics, FileId, Span, count_of, grouped, nearest};
 
 /// Stands for all the nations that the scripts do not name.
 const ANY_OTHER_NATION: &str = "Other";
 const DECLARATION_KEYS: [&str; 3] = ["default", "min", "max"];
+
+/// A world, and the modifiers that the scenario brings into it, each with its first mention.
+pub type Built = (World, Vec<(ModifierId, Span)>);
 
 pub fn read(
     scenario: &Scenario,
@@ -25,7 +28,7 @@ pub fn read(
     settings: &Settings,
     assumptions: &mut Vec<Assumption>,
     reader: &mut Reader,
-) -> Option<World> {
+) -> Option<Built> {
     let manifests = mods.iter().filter_map(|found| found.manifest.as_ref());
     let tables: Vec<(FileId, &Table, &Table)> = (manifests
         .map(|it| (it.file, &it.content.variables, &it.content.world)))
@@ -58,7 +61,7 @@ pub fn read(
     }
 
     let by_name = HashMap::from_iter([((KindId::NATION, "exists".to_owned()), (VariableId(0), None))]);
-    let mut builder = Builder { world, by_name, diagnostics: &mut reader.diagnostics };
+    let mut builder = Builder { world, by_name, listed: Vec::new(), diagnostics: &mut reader.diagnostics };
     tables.iter().for_each(|&(file, variables, world)| builder.declare_all(file, variables, world));
     for (kind, name, of_type, span) in inference.iter().filter(|_| tables.is_empty()).flat_map(|it| &it.variables) {
         let zero = values::zero(*of_type);
@@ -70,10 +73,10 @@ pub fn read(
 }
 
 /// Applies a scenario and the settings to a world that a mod's own history has filled in.
-pub fn adjust(world: World, scenario: &Scenario, settings: &Settings, reader: &mut Reader) -> World {
+pub fn adjust(world: World, scenario: &Scenario, settings: &Settings, reader: &mut Reader) -> Built {
     let variables = [KindId::WORLD, KindId::NATION].into_iter().flat_map(|kind| world.variables_of(kind));
     let by_name = variables.map(|(id, variable)| ((variable.kind, variable.name.clone()), (id, None))).collect();
-    let mut builder = Builder { world, by_name, diagnostics: &mut reader.diagnostics };
+    let mut builder = Builder { world, by_name, listed: Vec::new(), diagnostics: &mut reader.diagnostics };
     scenario.iter().for_each(|it| builder.declare_all(it.file, &it.content.variables, &it.content.world));
     builder.finish(scenario, settings, &mut Vec::new())
 }
@@ -82,6 +85,7 @@ struct Builder<'d> {
     world: World,
     /// With the place of each declaration.
     by_name: HashMap<(KindId, String), (VariableId, Option<Span>)>,
+    listed: Vec<(ModifierId, Span)>,
     diagnostics: &'d mut Diagnostics,
 }
 
@@ -95,7 +99,7 @@ impl Builder<'_> {
     }
 
     /// Gives each nation what the scenario lists for it, and then applies the settings.
-    fn finish(mut self, scenario: &Scenario, settings: &Settings, assumptions: &mut Vec<Assumption>) -> World {
+    fn finish(mut self, scenario: &Scenario, settings: &Settings, assumptions: &mut Vec<Assumption>) -> Built {
         for scenario in scenario.iter() {
             for (id, entries) in &scenario.content.nations {
                 let Some(nation) = self.world.find_nation(id.get_ref()) else {
@@ -112,7 +116,7 @@ impl Builder<'_> {
             }
         }
         settings.of_the_mods().filter(|it| !it.claimed.get()).for_each(|setting| self.change(setting, assumptions));
-        self.world
+        (self.world, self.listed)
     }
 
     /// A second declaration gives a new default, and keeps any bound that it does not mention.
@@ -157,7 +161,7 @@ impl Builder<'_> {
         let mut keys = written.as_table().into_iter().flat_map(|table| table.keys());
         if let Some(key) = keys.find(|key| !DECLARATION_KEYS.contains(&key.as_str())) {
             let diagnostic = refuse("unknown-key", format!("`{key}` means nothing in a variable"));
-            let near = crate::source::nearest(key, DECLARATION_KEYS);
+            let near = nearest(key, DECLARATION_KEYS);
             return Err(diagnostic.help("a variable can have `default`, `min` and `max`").did_you_mean(near));
         }
         let default = if written.is_table() { written.get("default") } else { Some(written) };
@@ -212,8 +216,11 @@ impl Builder<'_> {
         let is_a_variable = self.by_name.contains_key(&(KindId::NATION, name.to_owned()));
         match values::strings(written) {
             Some(names) if name == "modifiers" => {
-                let modifiers: Vec<_> = names.iter().map(|name| self.world.modifier(name)).collect();
-                self.world.entities[nation.index()].modifiers.extend(modifiers);
+                for name in names {
+                    let (known, modifier) = (self.world.modifiers.count(), self.world.modifier(name));
+                    self.listed.extend((modifier.index() == known).then_some((modifier, span)));
+                    self.world.entities[nation.index()].modifiers.push(modifier);
+                }
             }
             None if name == "modifiers" && !is_a_variable => {
                 let diagnostic = Diagnostic::error("type", "`modifiers` must be a list of names").at(span);
@@ -234,7 +241,7 @@ impl Builder<'_> {
         let nation = owner.as_deref().and_then(|id| self.world.find_nation(id));
         let kind = if owner.as_deref() == Some("world") && nation.is_none() { KindId::WORLD } else { KindId::NATION };
         let of_type = self.by_name.get(&(kind, name.clone())).map(|known| self.world.variable(known.0).of_type);
-        let could_be_an_event = of_type.is_none() && crate::model::Unit::named(name).is_some();
+        let could_be_an_event = of_type.is_none() && Unit::named(name).is_some();
         if owner.is_some() && kind == KindId::NATION && (nation.is_none() || could_be_an_event) {
             return;
         }

@@ -1,5 +1,7 @@
 //! The syntax tree. Names and strings are spans, so nothing of the source is lost.
 
+use std::borrow::Cow;
+
 use crate::model::{Binary, Unary};
 use crate::source::Span;
 
@@ -7,6 +9,8 @@ use crate::source::Span;
 pub struct Script {
     pub items: Vec<Item>,
     pub comments: Vec<Span>,
+    /// An item could not be read, so an event that seems missing may not be.
+    pub damaged: bool,
 }
 
 #[derive(Debug)]
@@ -64,6 +68,23 @@ pub struct Expr {
     pub span: Span,
     /// How many operators deep it is.
     pub depth: u16,
+}
+
+impl Expr {
+    /// Its value, if it is a number written out, with or without a minus.
+    pub fn as_number(&self) -> Option<f64> {
+        match &self.kind {
+            &ExprKind::Number(number) => Some(number),
+            ExprKind::Unary(Unary::Negate, inner) => {
+                if let ExprKind::Number(number) = inner.kind {
+                    Some(-number)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -129,12 +150,15 @@ pub enum StatementKind {
 }
 
 /// The text of a string literal. A backslash before anything but `"`, `\` or `n` is just a backslash.
-pub fn unescape(raw: &str) -> String {
+pub fn unescape(raw: &str) -> Cow<'_, str> {
+    if !raw.bytes().any(|byte| byte == b'\\') {
+        return Cow::Borrowed(raw);
+    }
     let mut text = String::with_capacity(raw.len());
     let mut characters = raw.chars().peekable();
     while let Some(character) = characters.next() {
         let escaped = characters.next_if(|next| character == '\\' && matches!(next, '"' | '\\' | 'n'));
         text.push(escaped.map_or(character, |escaped| if escaped == 'n' { '\n' } else { escaped }));
     }
-    text
+    Cow::Owned(text)
 }

@@ -103,7 +103,7 @@ impl Reader<'_> {
 
     fn note_nation(&mut self, expr: &Expr) {
         if let ExprKind::Text(span) = expr.kind {
-            self.nations.entry(unescape(self.sources.text(span))).or_insert(span);
+            self.nations.entry(unescape(self.sources.text(span)).into_owned()).or_insert(span);
         }
     }
 

@@ -206,8 +206,9 @@ pub fn starts_name(character: char) -> bool {
     character.is_alphabetic() || character == '_'
 }
 
+/// Many alphabets need combining marks, which are not letters themselves.
 pub fn continues_name(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
+    character.is_alphanumeric() || unicode_ident::is_xid_continue(character)
 }
 
 /// Whether a script can spell `word` as a name.

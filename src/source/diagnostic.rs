@@ -9,7 +9,9 @@ use super::Span;
 const MAX_ERRORS: usize = 10_000;
 /// Each search for a near name reads every known name, so only this many mistakes get one.
 const MAX_SUGGESTIONS: usize = 200;
-/// Comparing two names costs the product of their lengths.
+/// Comparing two names costs the product of their lengths. No new search starts once those so far have cost this.
+const MAX_SUGGESTION_WORK: usize = 100_000_000;
+/// A longer name is generated, not typed.
 const MAX_SUGGESTED_BYTES: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -117,6 +119,7 @@ pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,
     suggestions: usize,
+    suggestion_work: usize,
 }
 
 impl Diagnostics {
@@ -134,9 +137,17 @@ impl Diagnostics {
 
     /// Records that `name` is unknown, and offers the nearest of the `known` names.
     pub fn unknown<'a>(&mut self, diagnostic: Diagnostic, name: &str, known: impl IntoIterator<Item = &'a str>) {
-        self.suggestions += 1;
-        let near = if self.suggestions <= MAX_SUGGESTIONS { nearest(name, known) } else { None };
+        let near = self.suggest(name, known);
         self.push(diagnostic.did_you_mean(near));
+    }
+
+    /// The [`nearest`] name, until so many have been sought that it would hold up the messages.
+    pub fn suggest<'a>(&mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+        self.suggestions += 1;
+        if self.suggestions > MAX_SUGGESTIONS || self.suggestion_work > MAX_SUGGESTION_WORK {
+            return None;
+        }
+        nearest(name, known.into_iter().inspect(|_| self.suggestion_work += name.len().pow(2)))
     }
 
     pub fn has_errors(&self) -> bool {

@@ -126,12 +126,8 @@ impl Sources {
 
     /// Reads a file saved as UTF-8, or as UTF-16 with a byte order mark.
     pub fn read(&mut self, path: &Path, name: impl Into<String>) -> Result<FileId, Diagnostic> {
-        let bytes = read_bytes(path)?;
-        let (text, encoding, damaged) = encoding_rs::UTF_8.decode(&bytes);
-        let damage = if damaged { text.find(char::REPLACEMENT_CHARACTER) } else { None };
-        let file = self.add(path, name, text.into_owned());
-        self.files[file.0 as usize].encoding = Some(encoding);
-        match damage {
+        let (file, damaged) = self.decode(path, name, encoding_rs::UTF_8)?;
+        match if damaged { self.file(file).text.find(char::REPLACEMENT_CHARACTER) } else { None } {
             None => Ok(file),
             Some(at) => Err(Diagnostic::error("encoding", "this file is not saved as UTF-8")
                 .at(Span::new(file, at..at + char::REPLACEMENT_CHARACTER.len_utf8()))
@@ -142,11 +138,21 @@ impl Sources {
 
     /// Reads a file saved as Windows-1252, unless a byte order mark says otherwise.
     pub fn read_windows_1252(&mut self, path: &Path, name: impl Into<String>) -> Result<FileId, Diagnostic> {
+        Ok(self.decode(path, name, encoding_rs::WINDOWS_1252)?.0)
+    }
+
+    /// Also returns whether some bytes could not be read.
+    fn decode(
+        &mut self,
+        path: &Path,
+        name: impl Into<String>,
+        usual: &'static Encoding,
+    ) -> Result<(FileId, bool), Diagnostic> {
         let bytes = read_bytes(path)?;
-        let (text, encoding, _) = encoding_rs::WINDOWS_1252.decode(&bytes);
+        let (text, encoding, damaged) = usual.decode(&bytes);
         let file = self.add(path, name, text.into_owned());
         self.files[file.0 as usize].encoding = Some(encoding);
-        Ok(file)
+        Ok((file, damaged))
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {
@@ -180,7 +186,10 @@ impl Sources {
 fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| {
+            bytes.reserve_exact(file.metadata()?.len().min(MAX_FILE_BYTES + 1) as usize);
+            file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)
+        })
         .map_err(|error| Diagnostic::error("unreadable", format!("cannot read {}: {error}", path.display())))?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
         let message = format!("{}:1: the file is larger than {} MiB", path.display(), MAX_FILE_BYTES >> 20);

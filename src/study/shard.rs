@@ -12,7 +12,7 @@ use super::catalog::Catalog;
 use super::odds::Odds;
 use super::tally::Tally;
 use crate::sim::Simulator;
-use crate::source::{Diagnostic, Error, list_of};
+use crate::source::{Diagnostic, Error, count_of, list_of};
 
 /// Rises when a shard's layout changes.
 const FORMAT: u32 = 1;
@@ -78,7 +78,9 @@ impl Shard {
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{} {:?}", model.seed, whole.nation).as_bytes());
         for file in model.sources.files() {
-            hasher.update(&(file.text.len() as u64).to_le_bytes()).update(file.text.as_bytes());
+            // git may give each machine its own line ends.
+            let text = file.text.replace("\r\n", "\n");
+            hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes());
         }
         Ok(Self {
             share,
@@ -103,7 +105,9 @@ impl Shard {
         let again = "play that shard again";
         let bytes =
             std::fs::read(path).map_err(|error| refuse(&format!("cannot be read: {error}"), "check its name"))?;
-        let envelope: Envelope = serde_json::from_slice(&bytes).map_err(|error| match error.is_eof() {
+        // PowerShell's `>` saves as UTF-16.
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let envelope: Envelope = serde_json::from_str(&text).map_err(|error| match error.is_eof() {
             true => refuse("is cut short", again),
             false => refuse("is not a shard", "`portent odds` writes one when it is given `--shard`"),
         })?;
@@ -141,8 +145,9 @@ impl Shard {
             whole.tally = whole.tally.merged(shard.tally);
         }
         let count = whole.share.count;
-        let missing = (1..=count).filter(|index| !seen.contains_key(index)).take(MAX_NAMED);
-        match list_of(missing.map(|index| format!("{index}/{count}")), "and") {
+        let missing = (1..=count).filter(|index| !seen.contains_key(index)).map(|index| format!("{index}/{count}"));
+        let unnamed = (count as usize).saturating_sub(seen.len() + MAX_NAMED);
+        match list_of(missing.take(MAX_NAMED).chain((unnamed > 0).then(|| count_of(unnamed, "other"))), "and") {
             missing if missing.is_empty() => Ok(Odds::new(whole.catalog, whole.tally)?),
             missing => Err(refuse(
                 format!("missing from the run: shard {missing}"),

@@ -68,3 +68,33 @@ fn a_later_mod_replaces_an_event() {
     ]);
     assert_eq!(column(&folder.json("odds . -n 1")["events"], "title"), json!(["Calm"]));
 }
+
+#[test]
+fn a_path_is_followed_as_windows_would() {
+    for path in [r#""My Mods\new""#, r"'My Mods\new\'", "'my mods/NEW'", r#""My Mods\\new""#] {
+        let folder = Folder::with(&[("scenario.toml", &MOD[0].1.replace("'.'", path))]);
+        MOD[1..].iter().for_each(|(name, text)| folder.write(&format!("My Mods/new/{name}"), text));
+        assert_eq!(folder.json("run ."), clean_result(), "{path}");
+    }
+}
+
+#[test]
+fn a_name_can_be_in_any_alphabet() {
+    for name in ["größe", "e\u{301}te\u{301}", "казна", "国库", "राज्य", "ข้าว"] {
+        let scenario = format!("start = 1900\nend = 1901\nvariables.'{name}' = 0\n[nations.'{name}']");
+        let folder = Folder::of(&format!("monthly {{ {name}\u{a0}+= 1\u{3000}}}"), &scenario);
+        assert_eq!(folder.json("run .")["nations"][name]["variables"][name], 12.0, "{name}");
+    }
+}
+
+#[test]
+fn shards_merge_whatever_line_ends_and_encoding_each_machine_has() {
+    let (unix, windows) = (Folder::riot(), Folder::riot());
+    windows.write("main.events", RIOT.replace('\n', "\r\n"));
+    let redirected = format!("\u{feff}{}", windows.portent("odds . --shard 2/2").text().replace('\n', "\r\n"));
+    unix.write("2.json", redirected.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
+    unix.portent("odds . --shard 1/2 --out 1.json").text();
+    assert_eq!(unix.json("merge 1.json 2.json"), unix.json("odds ."));
+    unix.portent("odds . --shard 1/20 --out 1.json").text();
+    unix.portent("merge 1.json").is_refusal(&["11/20 and 9 others"]);
+}

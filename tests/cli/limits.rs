@@ -86,3 +86,25 @@ fn nations_times_events() {
     let script: String = (0..10_000).map(|number| format!("{{ id = \"e{number}\" }}")).collect();
     Folder::of(&script, &nation_headings(10_000)).portent("check .").is_refusal(&["scenario.toml:", "100,000,000"]);
 }
+
+/// These take some gigabytes and most of a minute.
+mod a_million {
+    use super::*;
+
+    #[test]
+    #[ignore = "large"]
+    fn events() {
+        holds_up_to(1_000_000, &["main.events:1000001:", "1,000,000 events"], |count| {
+            let script: String = (0..count).map(|number| format!("{{ id = \"e{number}\" }}\n")).collect();
+            Folder::of(&script, "start = 1900\nend = 1901")
+        });
+    }
+
+    #[test]
+    #[ignore = "large"]
+    fn actions() {
+        holds_up_to(1_000_000, &["scenario.toml:1000003:", "1,000,000 actions"], |count| {
+            Folder::of("", &format!("action = [\n{}]", "{ date = 1900, effect = '' },\n".repeat(count)))
+        });
+    }
+}

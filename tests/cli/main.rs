@@ -1,5 +1,7 @@
 //! The program as a user meets it: arguments and files in, text and an exit status out.
 
+#[cfg(unix)]
+mod faults;
 mod files;
 mod flags;
 mod init;
@@ -12,7 +14,7 @@ mod slips;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::process::Command;
+use std::process::{Command, Output};
 
 use serde_json::Value;
 use support::Folder;
@@ -39,6 +41,13 @@ struct Outcome {
     status: Option<i32>,
     out: String,
     err: String,
+}
+
+impl From<Output> for Outcome {
+    fn from(output: Output) -> Self {
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code(), out, err }
+    }
 }
 
 impl Outcome {
@@ -71,9 +80,7 @@ impl Folder {
     }
 
     fn portent(&self, arguments: &str) -> Outcome {
-        let output = self.command(arguments).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { status: output.status.code(), out, err }
+        self.command(arguments).output().unwrap().into()
     }
 
     #[track_caller]

@@ -93,7 +93,7 @@ fn the_mean_of_a_date_that_never_came_points_to_the_median() {
 fn warnings_fail_only_a_strict_check() {
     let folder = Folder::with(&[
         ("scenario.toml", "mods = ['.']\naction = [{ date = 1700, effect = '' }]"),
-        ("events/read.events", ""),
+        ("events/read.events", "monthly { }"),
         ("stray.events", ""),
     ]);
     let codes = crate::column(&folder.json("check .")["diagnostics"], "code");

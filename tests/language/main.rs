@@ -7,6 +7,7 @@
 //! A is first by id, so it is the nation that gets an event which is due everywhere at once but may fire only once.
 
 mod hostile;
+mod long;
 #[path = "../support/mod.rs"]
 mod support;
 

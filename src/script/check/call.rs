@@ -1,10 +1,13 @@
 //! Calls of the built-in functions.
 
+use smallvec::SmallVec;
+
 use super::expr::Checked;
 use super::{Checker, Setting};
 use crate::model::limits::MAX_NESTED_AGGREGATES;
 use crate::model::{Aggregate, Binary, Expr, ExprKind, History, KindId, Target};
 use crate::script::ast::{self, Argument, Path};
+use crate::script::parse::split_number;
 use crate::script::vocabulary::{COMMANDS, FUNCTIONS, Function, Operation, Parameter, find_function};
 use crate::source::{Diagnostic, Span, count_of};
 
@@ -13,7 +16,7 @@ impl Checker<'_> {
         let function = self.function(path, arguments, span)?;
         let inner = self.setting_within(function, path.name, setting)?;
         let mut gives = function.gives;
-        let mut values = Vec::new();
+        let mut values: SmallVec<[Option<Expr>; 3]> = SmallVec::new();
         for (parameter, Argument { value, .. }) in function.parameters.iter().zip(arguments) {
             values.push(match *parameter {
                 Parameter::Literal => continue,
@@ -26,13 +29,13 @@ impl Checker<'_> {
                 }),
             });
         }
-        let mut values = values.into_iter().collect::<Option<Vec<Expr>>>()?.into_iter().map(Box::new);
+        let mut values = values.into_iter().map_while(|value| value.map(Box::new));
         let boxed = |kind: ExprKind| Box::new(Expr { kind, span });
         let kind = match function.operation {
             Operation::HasModifier => {
                 let name = self.literal(&arguments[0].value, "a modifier's name")?;
                 let modifier = self.world.modifier(&name);
-                self.uses.tested.entry(modifier).or_insert(arguments[0].value.span);
+                self.uses.needed.entry(modifier).or_insert(arguments[0].value.span);
                 ExprKind::HasModifier(modifier)
             }
             Operation::History(history) => {
@@ -47,13 +50,15 @@ impl Checker<'_> {
             Operation::Unary(operator) => ExprKind::Unary(operator, values.next()?),
             Operation::Binary(operator) => ExprKind::Binary(operator, values.next()?, values.next()?),
             Operation::Clamp => {
+                self.check_range(&arguments[1].value, &arguments[2].value);
                 let raised = ExprKind::Binary(Binary::Max, values.next()?, values.next()?);
                 ExprKind::Binary(Binary::Min, boxed(raised), values.next()?)
             }
-            Operation::Random => ExprKind::Random(self.site()),
+            Operation::Random => ExprKind::Random(self.draws.next_site()),
             Operation::Normal => {
                 let mean = values.next()?;
-                let spread = ExprKind::Binary(Binary::Multiply, values.next()?, boxed(ExprKind::Normal(self.site())));
+                let spread =
+                    ExprKind::Binary(Binary::Multiply, values.next()?, boxed(ExprKind::Normal(self.draws.next_site())));
                 ExprKind::Binary(Binary::Add, mean, boxed(spread))
             }
         };
@@ -82,10 +87,30 @@ impl Checker<'_> {
         if arguments.len() != function.parameters.len() {
             let message =
                 format!("`{name}` takes {}, not {}", count_of(function.parameters.len(), "value"), arguments.len());
-            return self
-                .fail(Diagnostic::error("arguments", message).at(span).help(format!("as in `{}`", function.example)));
+            let diagnostic = Diagnostic::error("arguments", message).at(span);
+            return self.miscounted(arguments, diagnostic.help(format!("as in `{}`", function.example)));
         }
         Some(function)
+    }
+
+    /// Reports a call with the wrong values, which may be one number with a comma in it.
+    pub(super) fn miscounted<T>(&mut self, arguments: &[Argument], diagnostic: Diagnostic) -> Option<T> {
+        let mut numbers = arguments.windows(2).filter(|two| two.iter().all(|it| it.value.as_number().is_some()));
+        let split = numbers.find_map(|two| {
+            let (first, second) = (two[0].value.span, two[1].value.span);
+            split_number(&self.sources.file(first.file).text, first, second)
+        });
+        let note = split.map(|it| format!("{}, which makes it two values; write a fraction with a point", it.message));
+        self.fail(note.into_iter().fold(diagnostic, Diagnostic::note))
+    }
+
+    fn check_range(&mut self, low: &ast::Expr, high: &ast::Expr) {
+        if low.as_number().zip(high.as_number()).is_some_and(|(low, high)| low > high) {
+            let diagnostic = Diagnostic::warning("empty-range", "the low end of this `clamp` is above its high end")
+                .at(low.span.to(high.span))
+                .label(format!("so it always gives {}", self.text(high.span)));
+            self.diagnostics.push(diagnostic.help("write `clamp(value, low, high)`"));
+        }
     }
 
     /// Checks that the function may be called here, and gives the setting of its arguments.
@@ -140,7 +165,7 @@ impl Checker<'_> {
             return Some(ExprKind::History(history, event));
         };
         let name = match option.kind {
-            ast::ExprKind::Number(position) => position.to_string(),
+            ast::ExprKind::Number(position) => position.to_string().into(),
             _ => self.literal(option, "an option's id")?,
         };
         Some(ExprKind::History(History::Chose(self.option(event, &name, option.span)?), event))

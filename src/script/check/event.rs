@@ -3,93 +3,33 @@
 use std::collections::BTreeMap;
 
 use super::{Checker, Setting};
-use crate::model::limits::MAX_EVENTS;
-use crate::model::{
-    Admission, Event, EventId, EventOption, Expr, Factor, KindId, Mtth, Rule, Statement, StatementKind, Trigger, Type,
-    Unary, Unit,
-};
-use crate::script::ast::{self, Block, ExprKind, Item, Script, unescape};
-use crate::source::{Diagnostic, Span, count_of, grouped};
+use crate::model::{Admission, Event, EventId, EventOption, Expr, Factor, KindId, Mtth, Trigger, Type, Unit};
+use crate::script::ast::{self, Block, ExprKind, unescape};
+use crate::source::{Diagnostic, Span};
 
-/// What must be known of an event before any script that mentions it is checked.
-pub struct Outline<'a> {
-    pub id: String,
-    pub span: Span,
-    pub is_decision: bool,
-    pub kind: KindId,
-    /// By option: its id, if it has one.
-    pub options: Vec<Option<String>>,
-    /// `None` for one that another front end has lowered.
-    pub block: Option<&'a Block>,
-}
-
-impl<'a> Checker<'a> {
-    pub(super) fn outline(&mut self, mods: &'a [Vec<Script>]) {
-        let mut outlines: BTreeMap<String, (usize, Outline)> = BTreeMap::new();
-        for (number, scripts) in mods.iter().enumerate() {
-            for item in scripts.iter().flat_map(|script| &script.items) {
-                let (Item::Event(block) | Item::Decision(block)) = item else { continue };
-                let Some(written) = self.required(block, "id", "id = \"myEvent\"") else { continue };
-                let Some(id) = self.literal(written, "an id") else { continue };
-                let outline = Outline {
-                    id: id.clone(),
-                    span: written.span,
-                    is_decision: matches!(item, Item::Decision(_)),
-                    kind: KindId::NATION,
-                    options: block.blocks("options").iter().map(|option| self.option_id(option)).collect(),
-                    block: Some(block),
-                };
-                if let Some((_, first)) = outlines.insert(id, (number, outline)).filter(|first| first.0 == number) {
-                    let diagnostic = Diagnostic::error("repeated-id", format!("the id `{}` is used twice", first.id));
-                    let diagnostic = diagnostic.at(written.span).related(first.span, "first used here");
-                    self.diagnostics.push(diagnostic.help("each event and decision of a mod needs an id of its own"));
-                }
-                if outlines.len() > MAX_EVENTS {
-                    let message = format!("there are more than {} events and decisions", grouped(MAX_EVENTS as u64));
-                    return self.diagnostics.push(Diagnostic::error("limit", message).at(written.span));
-                }
+impl Checker<'_> {
+    /// Every event and decision, in byte order of their ids. Each one's syntax is freed as soon as it is lowered, so
+    /// that the next is built in its room.
+    pub fn events(&mut self) -> Vec<Event> {
+        for outline in std::mem::take(&mut self.repeated) {
+            if let Some(block) = &outline.block {
+                self.event(outline.id.into_owned(), outline.span, outline.is_decision, block);
             }
         }
-        self.outlines = outlines.into_values().map(|(_, outline)| outline).collect();
-    }
-
-    /// Every event and decision, in byte order of their ids.
-    pub fn events(&mut self) -> Vec<Event> {
-        (0..self.outlines.len()).filter_map(|index| Some(self.event(index, self.outlines[index].block?))).collect()
-    }
-
-    /// Lets goals and actions speak of what another front end has lowered, in place of any scripts' events.
-    pub fn adopt(&mut self, events: &[Event], rules: &[Rule]) {
-        let outline = |event: &Event| Outline {
-            id: event.id.clone(),
-            span: event.span,
-            is_decision: event.is_decision(),
-            kind: event.kind,
-            options: event.options.iter().map(|option| option.id.clone()).collect(),
-            block: None,
-        };
-        self.outlines = events.iter().map(outline).collect();
-        let of_options = events.iter().flat_map(|event| &event.options).map(|option| &option.effect);
-        for body in events.iter().map(|it| &it.immediate).chain(of_options).chain(rules.iter().map(|it| &it.body)) {
-            Statement::walk(body, &mut |statement| {
-                if let StatementKind::AddModifier(modifier, _) = statement.kind {
-                    self.uses.added.insert(modifier);
-                }
-            });
+        let mut events = Vec::with_capacity(self.outlines.len());
+        for index in 0..self.outlines.len() {
+            let outline = &mut self.outlines[index];
+            let (id, span, is_decision) = (outline.id.to_string(), outline.span, outline.is_decision);
+            self.uses.sender = outline.needs_firing.then_some(EventId::new(index));
+            events.extend(outline.block.take().map(|block| self.event(id, span, is_decision, &block)));
         }
+        self.uses.sender = None;
+        events
     }
 
-    fn option_id(&self, option: &Block) -> Option<String> {
-        match option.expr("id")?.kind {
-            ExprKind::Text(span) => Some(unescape(self.sources.text(span))),
-            _ => None,
-        }
-    }
-
-    fn event(&mut self, index: usize, block: &'a Block) -> Event {
-        let Outline { ref id, span, is_decision, .. } = self.outlines[index];
+    fn event(&mut self, id: String, span: Span, is_decision: bool, block: &Block) -> Event {
         Event {
-            id: id.clone(),
+            id,
             span,
             definition: block.span,
             kind: KindId::NATION,
@@ -111,7 +51,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn required<'b>(&mut self, block: &'b Block, field: &str, example: &str) -> Option<&'b ast::Expr> {
+    pub(super) fn required<'b>(&mut self, block: &'b Block, field: &str, example: &str) -> Option<&'b ast::Expr> {
         let value = block.expr(field);
         if value.is_none() && !block.damaged {
             let diagnostic = Diagnostic::error("missing-field", format!("this block has no `{field}`")).at(block.span);
@@ -123,9 +63,12 @@ impl<'a> Checker<'a> {
     /// Text that is shown to the player.
     fn words(&mut self, block: &Block, field: &str) -> Option<String> {
         let expr = block.expr(field)?;
-        let ExprKind::Key(key) = expr.kind else { return self.literal(expr, &format!("`{field}`")) };
-        let key = unescape(self.text(key));
-        let found = self.localization.get(&key).cloned();
+        let key = match expr.kind {
+            ExprKind::Key(key) => unescape(self.text(key)),
+            ExprKind::Text(text) => return Some(unescape(self.text(text)).into_owned()),
+            _ => return self.literal(expr, &format!("`{field}`")).map(String::from),
+        };
+        let found = self.localization.get(&*key).cloned();
         if found.is_none() {
             let diagnostic =
                 Diagnostic::warning("missing-localization", format!("no localization file has the key `{key}`"))
@@ -134,7 +77,7 @@ impl<'a> Checker<'a> {
                     .help(format!("add `{key} = \"...\"` to localization/en.toml"));
             self.diagnostics.unknown(diagnostic, &key, self.localization.keys().map(String::as_str));
         }
-        found.or(Some(key))
+        found.or(Some(key.into_owned()))
     }
 
     /// A file name is taken as written, so that `gfx\new.png` keeps its `\n`.
@@ -147,15 +90,14 @@ impl<'a> Checker<'a> {
 
     /// A field that is true, or 1, if it is left out.
     fn value_or_one(&mut self, block: &Block, field: &str, of_type: Type) -> Expr {
-        let checked = block.expr(field).and_then(|expr| self.typed(expr, of_type, Setting::NATION));
-        if let Some(ast::Expr { kind: ExprKind::Unary(Unary::Negate, inner), span, .. }) = block.expr(field)
-            && matches!(inner.kind, ExprKind::Number(1e-300..))
-        {
+        let Some(expr) = block.expr(field) else { return Expr::constant(1.0, block.span) };
+        if expr.as_number().is_some_and(|number| number < 0.0) {
             let diagnostic =
                 Diagnostic::warning("negative", format!("a negative `{field}` stops a campaign when it is met"));
-            self.diagnostics.push(diagnostic.at(*span).help("use 0 or more; a factor of 0.5 halves, and 2 doubles"));
+            self.diagnostics
+                .push(diagnostic.at(expr.span).help("use 0 or more; a factor of 0.5 halves, and 2 doubles"));
         }
-        checked.unwrap_or(Expr::constant(1.0, block.span))
+        self.typed(expr, of_type, Setting::NATION).unwrap_or(Expr::constant(1.0, block.span))
     }
 
     fn condition(&mut self, block: &Block, field: &str) -> Expr {
@@ -167,7 +109,7 @@ impl<'a> Checker<'a> {
         let problem = match &expr.kind {
             &ExprKind::Number(amount) => return Some(amount),
             ExprKind::Invalid => return None,
-            ExprKind::Unary(Unary::Negate, inner) if matches!(inner.kind, ExprKind::Number(_)) => {
+            _ if expr.as_number().is_some() => {
                 Diagnostic::error("negative", format!("`{field}` cannot be negative")).help("use 0 or more")
             }
             _ => Diagnostic::error("type", format!("`{field}` must be a plain number")).help(help),
@@ -213,7 +155,7 @@ impl<'a> Checker<'a> {
         let mut ids: BTreeMap<String, Span> = BTreeMap::new();
         let option = |block: &Block| {
             let id = block.expr("id").and_then(|written| {
-                let id = self.literal(written, "an id")?;
+                let id = self.new_name(written, "an id")?.into_owned();
                 if let Some(first) = ids.insert(id.clone(), written.span) {
                     let diagnostic = Diagnostic::error("repeated-id", format!("two options have the id `{id}`"));
                     self.diagnostics.push(diagnostic.at(written.span).related(first, "the other"));
@@ -233,24 +175,5 @@ impl<'a> Checker<'a> {
             }
         };
         blocks.iter().map(option).collect()
-    }
-
-    /// The option, counting from 0, that has this id or this position counting from 1.
-    pub fn option(&mut self, event: EventId, name: &str, span: Span) -> Option<u32> {
-        let outline = &self.outlines[event.index()];
-        let ids = &outline.options;
-        let by_position = name.parse::<usize>().ok().filter(|position| (1..=ids.len()).contains(position));
-        let found =
-            by_position.map(|position| position - 1).or_else(|| ids.iter().position(|id| id.as_deref() == Some(name)));
-        if found.is_none() {
-            let diagnostic = Diagnostic::error("unknown-option", format!("`{}` has no option `{name}`", outline.id))
-                .at(span)
-                .help(format!(
-                    "it has {}; name one by its `id`, or by its position from 1",
-                    count_of(ids.len(), "option")
-                ));
-            self.diagnostics.unknown(diagnostic, name, ids.iter().flatten().map(String::as_str));
-        }
-        found.map(|index| index as u32)
     }
 }

@@ -1,7 +1,7 @@
 //! Operators and names.
 
 use super::{Checker, Setting};
-use crate::model::{Binary, Expr, ExprKind, KindId, Symbol, Type, Unary, VariableId};
+use crate::model::{Binary, Expr, ExprKind, KindId, Symbol, Type, Unary, Value, Variable, VariableId};
 use crate::script::ast::{self, Path, unescape};
 use crate::script::vocabulary::{BUILT_IN_VALUES, find_function};
 use crate::source::{Diagnostic, Span};
@@ -30,11 +30,24 @@ impl Checker<'_> {
                 diagnostic.help("compare it with `==`, or test a modifier with `hasModifier`")
             }
             (Type::Boolean, Type::Set) => diagnostic.help("ask what it holds, as in `has(neighbours, \"Austria\")`"),
-            (Type::Number, Type::String) => diagnostic.help("a number is written without quotes"),
+            (Type::Number, Type::String) => {
+                let of_default = if let ExprKind::Variable(id) = checked.kind { self.quoted_default(id) } else { None };
+                diagnostic.help(of_default.unwrap_or("a number is written without quotes"))
+            }
             (Type::Number, Type::Set) => diagnostic.help("its size is `count(has(this(neighbours), nationId))`"),
             (_, Type::Boolean) => diagnostic.help("use `if`, or a `when`, to choose between two values"),
             _ => diagnostic.help("a variable keeps the type of its default value"),
         })
+    }
+
+    /// The fix, if a variable is text only because its default is a number in quotes.
+    pub(super) fn quoted_default(&self, variable: VariableId) -> Option<&'static str> {
+        let &Variable { of_type: Type::String, default: Value::Scalar(text), .. } = self.world.variable(variable)
+        else {
+            return None;
+        };
+        let is_a_number = self.world.text(Symbol::from_value(text)).trim().parse::<f64>().is_ok();
+        is_a_number.then_some("its default is in quotes, which makes it text; remove them where it is declared")
     }
 
     fn expr_kind(&mut self, expr: &ast::Expr, setting: Setting) -> Checked {
@@ -84,7 +97,8 @@ impl Checker<'_> {
     }
 
     fn conditions(&mut self, parts: &[ast::Expr], setting: Setting) -> Option<Vec<Expr>> {
-        let checked: Vec<Expr> = parts.iter().filter_map(|part| self.typed(part, Type::Boolean, setting)).collect();
+        let mut checked = Vec::with_capacity(parts.len());
+        checked.extend(parts.iter().filter_map(|part| self.typed(part, Type::Boolean, setting)));
         (checked.len() == parts.len()).then_some(checked)
     }
 
@@ -179,7 +193,7 @@ impl Checker<'_> {
             Some("world") => (KindId::WORLD, KindId::NATION, "[world]"),
             Some(owner) => return self.unknown_owner(owner, path),
         };
-        let find = |kind: KindId| self.variables.get(&(kind, name.to_owned())).copied();
+        let find = |kind: KindId| self.variables[kind.index()].get(name).copied();
         if let Some(variable) = find(kind) {
             return Some(variable);
         }

@@ -1,8 +1,8 @@
 //! Warnings that need the whole of a mod to have been read.
 
-use std::collections::BTreeMap;
-
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
 
 use super::Checker;
 use crate::model::{EventId, ModifierId};
@@ -10,36 +10,79 @@ use crate::source::{Diagnostic, Span};
 
 #[derive(Default)]
 pub struct Uses {
-    /// With the first test of each.
-    pub tested: BTreeMap<ModifierId, Span>,
+    /// With the first place that tests or removes each.
+    pub needed: HashMap<ModifierId, Span>,
     pub added: HashSet<ModifierId>,
-    pub fired: HashSet<EventId>,
+    /// The event being checked, if it has to be fired itself.
+    pub sender: Option<EventId>,
+    /// Each `fireEvent` and `takeDecision`: that sender, and the target.
+    pub firings: Vec<(Option<EventId>, EventId)>,
 }
 
 impl Checker<'_> {
-    pub(super) fn lint(&mut self) {
-        self.uses.added.extend(self.world.entities.iter().flat_map(|entity| &entity.modifiers));
+    pub(super) fn lint(&mut self, listed: &[(ModifierId, Span)]) {
+        let given_at_start = self.world.entities.iter().flat_map(|entity| &entity.modifiers);
+        self.uses.added.extend(given_at_start.filter(|modifier| self.uses.needed.contains_key(modifier)));
+        self.lint_listed_modifiers(listed);
+        self.uses.added.extend(listed.iter().map(|(modifier, _)| modifier));
+        self.lint_needed_modifiers();
+        self.lint_firings();
+    }
+
+    /// A nation may well start with a modifier that no script mentions, so only one that looks like a slip is reported.
+    fn lint_listed_modifiers(&mut self, listed: &[(ModifierId, Span)]) {
+        let in_use = &self.uses.added;
         let name = |modifier: &ModifierId| self.world.modifiers.name(modifier.index());
-        for (modifier, &span) in self.uses.tested.iter().filter(|(modifier, _)| !self.uses.added.contains(modifier)) {
+        for (modifier, span) in listed.iter().filter(|(modifier, _)| !in_use.contains(modifier)) {
+            if let near @ Some(_) = self.diagnostics.suggest(name(modifier), in_use.iter().map(name)) {
+                let message = format!("no script mentions the modifier `{}`", name(modifier));
+                let diagnostic = Diagnostic::warning("modifier-never-used", message).at(*span);
+                self.diagnostics.push(diagnostic.label("so having it changes nothing").did_you_mean(near));
+            }
+        }
+    }
+
+    fn lint_needed_modifiers(&mut self) {
+        let Uses { needed, added, .. } = &self.uses;
+        let name = |modifier: &ModifierId| self.world.modifiers.name(modifier.index());
+        let mut missing: Vec<_> = needed.iter().filter(|(modifier, _)| !added.contains(modifier)).collect();
+        missing.sort_unstable();
+        for (modifier, &span) in missing {
             let message = format!("nothing adds the modifier `{}`", name(modifier));
             let diagnostic = Diagnostic::warning("modifier-never-added", message)
                 .at(span)
                 .label("so no nation ever has it")
                 .help("add it with `addModifier`, or list it in a nation's `modifiers` in the scenario");
-            self.diagnostics.unknown(diagnostic, name(modifier), self.uses.added.iter().map(name));
+            self.diagnostics.unknown(diagnostic, name(modifier), added.iter().map(name));
         }
-        for (id, outline) in (0..).map(EventId).zip(&self.outlines) {
-            if !outline.is_decision
-                && outline.block.is_some_and(|block| block.blocks("mtth").is_empty())
-                && !self.uses.fired.contains(&id)
-            {
-                self.diagnostics.push(
-                    Diagnostic::warning("never-fired", format!("`{}` can never happen", outline.id))
-                        .at(outline.span)
-                        .label("it has no `mtth`, and nothing fires it")
-                        .help("give it `mtth = { months = 12 }`, or call `fireEvent` from another event"),
-                );
-            }
+    }
+
+    /// Reports each event, or ring of events, that nothing outside it fires. What only they would fire is left out.
+    fn lint_firings(&mut self) {
+        let mut graph = DiGraphMap::<Option<EventId>, (), foldhash::fast::RandomState>::default();
+        for (id, _) in (0..).map(EventId).zip(&self.outlines).filter(|(_, outline)| outline.needs_firing) {
+            graph.add_node(Some(id));
+        }
+        graph.extend(self.uses.firings.iter().map(|&(sender, target)| (sender, Some(target))));
+        let rings = kosaraju_scc(&graph);
+        let members = rings.iter().enumerate().flat_map(|(ring, events)| events.iter().map(move |&it| (it, ring)));
+        let ring_of: HashMap<Option<EventId>, usize> = members.collect();
+        let crossings = graph.all_edges().filter(|(from, to, ())| ring_of[from] != ring_of[to]);
+        let entered: HashSet<usize> = crossings.map(|(_, to, ())| ring_of[&to]).collect();
+        for (_, ring) in rings.iter().enumerate().filter(|(ring, _)| !entered.contains(ring)) {
+            let Some(first) = ring.iter().flatten().min() else { continue };
+            let label = match ring[..] {
+                [only] if graph.contains_edge(only, only) => "it has no `mtth`, and only fires itself",
+                [_] => "it has no `mtth`, and nothing fires it",
+                _ => "it has no `mtth`, and is fired only by events that wait for it",
+            };
+            let outline = &self.outlines[first.index()];
+            self.diagnostics.push(
+                Diagnostic::warning("never-fired", format!("`{}` can never happen", outline.id))
+                    .at(outline.span)
+                    .label(label)
+                    .help("give it `mtth = { months = 12 }`, or call `fireEvent` from another event"),
+            );
         }
     }
 }

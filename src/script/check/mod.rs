@@ -4,18 +4,21 @@ mod call;
 mod event;
 mod expr;
 mod lints;
+mod outline;
 mod query;
 mod statement;
+
+use std::borrow::Cow;
 
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::ast::{self, ExprKind, unescape};
 use crate::journal::{Journal, Query};
-use crate::model::{EventId, KindId, Site, VariableId, World, name_key};
+use crate::model::{KindId, ModifierId, Site, VariableId, World, name_key};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
-use event::Outline;
 use lints::Uses;
+use outline::Outline;
 
 /// The texts of the reader's language, over the English ones.
 pub type Localization = HashMap<String, String>;
@@ -55,36 +58,66 @@ pub struct Checker<'a> {
     journals: &'a [(&'a str, &'a Journal)],
     /// By series: the number of a journal, and what it is asked.
     queries: IndexSet<(usize, Query)>,
+    /// By severity.
+    refused_queries: [usize; 2],
     pub diagnostics: &'a mut Diagnostics,
-    variables: HashMap<(KindId, String), VariableId>,
+    /// By kind, then by name.
+    variables: Vec<HashMap<String, VariableId>>,
     /// In byte order of their ids.
     outlines: Vec<Outline<'a>>,
-    /// The name under which draws are being numbered, and how many each such name has had.
-    draws: (String, HashMap<String, u32>),
+    /// The first of each two that share an id in one mod. They are checked for the sake of their other mistakes.
+    repeated: Vec<Outline<'a>>,
+    /// Each with whether it is the world's.
+    rules: Vec<(bool, Vec<ast::Statement>)>,
+    /// Something could not be read, so an event that seems missing may not be.
+    has_gaps: bool,
+    draws: Draws,
     uses: Uses,
+}
+
+/// Numbers the places that draw, under names that edits elsewhere leave alone.
+#[derive(Default)]
+struct Draws {
+    name: Cow<'static, str>,
+    counts: HashMap<String, u32>,
+}
+
+impl Draws {
+    fn next_site(&mut self) -> Site {
+        let count = self.counts.entry(self.name.to_string()).or_default();
+        *count += 1;
+        Site(name_key(&format!("{} {count}", self.name)))
+    }
 }
 
 impl<'a> Checker<'a> {
     /// `mods` holds the scripts of each mod. An event of a later mod replaces one with the same id.
     pub fn new(
         sources: &'a Sources,
-        mods: &'a [Vec<ast::Script>],
+        mods: Vec<Vec<ast::Script>>,
         world: &'a mut World,
         localization: &'a Localization,
         journals: &'a [(&'a str, &'a Journal)],
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
-        let variables = (0..).map(VariableId).zip(&world.variables);
+        let mut variables = vec![HashMap::default(); world.kinds.len()];
+        for (id, variable) in (0..).map(VariableId).zip(&world.variables) {
+            variables[variable.kind.index()].insert(variable.name.clone(), id);
+        }
         let mut checker = Self {
             sources,
-            variables: variables.map(|(id, variable)| ((variable.kind, variable.name.clone()), id)).collect(),
+            variables,
             world,
             localization,
             journals,
             queries: IndexSet::new(),
+            refused_queries: [0; 2],
             diagnostics,
             outlines: Vec::new(),
-            draws: Default::default(),
+            repeated: Vec::new(),
+            rules: Vec::new(),
+            has_gaps: false,
+            draws: Draws::default(),
             uses: Uses::default(),
         };
         checker.outline(mods);
@@ -102,7 +135,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The text of an argument or a field that has to be written out in quotes.
-    fn literal(&mut self, expr: &ast::Expr, what: &str) -> Option<String> {
+    fn literal(&mut self, expr: &ast::Expr, what: &str) -> Option<Cow<'a, str>> {
         match expr.kind {
             ExprKind::Text(span) => Some(unescape(self.text(span))),
             ExprKind::Invalid => None,
@@ -113,35 +146,20 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn find_event(&self, id: &str) -> Option<EventId> {
-        self.outlines.binary_search_by(|outline| outline.id.as_str().cmp(id)).ok().map(EventId::new)
-    }
-
-    /// Finds an event, or else reports `problem` with the nearest id.
-    pub fn event_or(&mut self, id: &str, problem: impl FnOnce() -> Diagnostic) -> Option<EventId> {
-        let found = self.find_event(id);
-        if found.is_none() {
-            self.diagnostics.unknown(problem(), id, self.outlines.iter().map(|outline| outline.id.as_str()));
+    /// The name of an event, an option or a modifier, where it is given.
+    fn new_name(&mut self, expr: &ast::Expr, what: &str) -> Option<Cow<'a, str>> {
+        let name = self.literal(expr, what)?;
+        if name.trim().is_empty() {
+            let diagnostic = Diagnostic::warning("empty-name", format!("{what} is empty")).at(expr.span);
+            self.diagnostics.push(diagnostic.help("put a name between the quotes, so that results can show it"));
         }
-        found
+        Some(name)
     }
 
-    /// Reports what can be judged only now that every script has been seen. Returns what each series stands for: the
-    /// number of a journal, and what it is asked.
-    pub fn finish(mut self) -> Vec<(usize, Query)> {
-        self.lint();
+    /// Reports what can be judged only now that every script has been seen. `listed` holds the modifiers that the
+    /// scenario brings in. Returns what each series stands for: the number of a journal, and what it is asked.
+    pub fn finish(mut self, listed: &[(ModifierId, Span)]) -> Vec<(usize, Query)> {
+        self.lint(listed);
         self.queries.into_iter().collect()
-    }
-
-    /// Starts numbering draws under `name`, going on from any that had it before.
-    fn draw_under(&mut self, name: String) {
-        self.draws.0 = name;
-    }
-
-    fn site(&mut self) -> Site {
-        let (name, counts) = &mut self.draws;
-        let count = counts.entry(name.clone()).or_default();
-        *count += 1;
-        Site(name_key(&format!("{name} {count}")))
     }
 }

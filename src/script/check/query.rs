@@ -7,7 +7,19 @@ use crate::model::{Expr, ExprKind, SeriesId, Symbol, Type};
 use crate::script::ast::{Argument, Path};
 use crate::source::{Diagnostic, Severity, Span, count_of, list_of};
 
+/// Each refusal searches the whole journal for a near name, so no more than this many are sought.
+const MAX_REFUSED_QUERIES: usize = 100;
+
 impl<'a> Checker<'a> {
+    /// What is wrong with a query, as an error or as a warning.
+    fn refusal_of(&mut self, journal: &Journal, query: &Query, severity: Severity) -> Option<Diagnostic> {
+        let count = &mut self.refused_queries[severity as usize];
+        let mut refusal = if *count < MAX_REFUSED_QUERIES { journal.validate(query).err()? } else { return None };
+        *count += 1;
+        refusal.severity = severity;
+        Some(refusal)
+    }
+
     /// The journal that a path starts with, and its number.
     pub(super) fn journal(&self, path: Path) -> Option<(usize, &'a Journal)> {
         let owner = self.text(path.owner?);
@@ -31,13 +43,13 @@ impl<'a> Checker<'a> {
             return None;
         };
         let texts = arguments.iter().map(|argument| self.literal(&argument.value, "what a journal is asked about"));
-        let Some(query) = signature.query(&texts.collect::<Option<Vec<String>>>()?) else {
+        let Some(query) = signature.query(&texts.collect::<Option<Vec<_>>>()?) else {
             let message = format!("`{name}` takes {}, not {}", count_of(signature.arguments, "value"), arguments.len());
             return self.fail(Diagnostic::error("arguments", message).at(span));
         };
         let key = (number, query);
         if !self.queries.contains(&key)
-            && let Err(problem) = journal.validate(&key.1)
+            && let Some(problem) = self.refusal_of(journal, &key.1, Severity::Error)
         {
             return self.fail(problem.at(span));
         }
@@ -56,10 +68,12 @@ impl<'a> Checker<'a> {
         };
         if let (journal, Query::Position) = self.queries[series.index()]
             && symbol != Symbol::NOBODY
-            && let Err(mut problem) =
-                self.journals[journal].1.validate(&Query::Seen(self.world.text(symbol).to_owned()))
+            && let Some(problem) = self.refusal_of(
+                self.journals[journal].1,
+                &Query::Seen(self.world.text(symbol).to_owned()),
+                Severity::Warning,
+            )
         {
-            problem.severity = Severity::Warning;
             self.diagnostics.push(problem.at(name.span));
         }
     }

@@ -1,38 +1,40 @@
 //! Statements, and the three places that hold them: effects, monthly rules and a scenario's actions.
 
+use smallvec::SmallVec;
+
 use super::{Checker, Setting};
 use crate::model::{
     Binary, Duration, EventId, Expr, ExprKind, KindId, Rule, Statement, StatementKind, Target, Type, Unit, VariableId,
 };
-use crate::script::ast::{self, Argument, Block, Item, Path, Script};
+use crate::script::ast::{self, Argument, Block, Path};
 use crate::script::vocabulary::{BUILT_IN_VALUES, COMMANDS, find_function};
 use crate::source::{Diagnostic, Span};
 
 impl Checker<'_> {
     /// A firing has draws of its own, so each block numbers its draws from the start.
-    pub(super) fn effect(&mut self, block: &Block, field: &str) -> Vec<Statement> {
-        self.draws.1.remove(field);
-        self.draw_under(field.to_owned());
+    pub(super) fn effect(&mut self, block: &Block, field: &'static str) -> Vec<Statement> {
+        self.draws.counts.clear();
+        self.draws.name = field.into();
         self.statements(block.statements(field), Setting::EFFECT)
     }
 
     /// `name` tells the action's draws from those of other actions.
     pub fn action(&mut self, statements: &[ast::Statement], name: &str) -> Vec<Statement> {
-        self.draw_under(format!("action {name}"));
+        self.draws.name = format!("action {name}").into();
         self.statements(statements, Setting::EFFECT)
     }
 
     /// The monthly rules, in the order written.
-    pub fn rules(&mut self, mods: &[Vec<Script>]) -> Vec<Rule> {
+    pub fn rules(&mut self) -> Vec<Rule> {
         let mut rules = Vec::new();
-        for item in mods.iter().flatten().flat_map(|script| &script.items) {
-            let Item::Rule { of_world, body } = item else { continue };
+        for (of_world, body) in std::mem::take(&mut self.rules) {
             let (kind, setting) =
-                if *of_world { (KindId::WORLD, Setting::WORLD) } else { (KindId::NATION, Setting::NATION) };
+                if of_world { (KindId::WORLD, Setting::WORLD) } else { (KindId::NATION, Setting::NATION) };
             let mut rule = Rule { kind, body: Vec::new() };
-            for statement in body {
+            for statement in &body {
                 // A rule has no id, so its draws go by the variable that it assigns.
-                self.draw_under(format!("rule {}", first_assigned(statement).map_or("", |span| self.text(span))));
+                self.draws.name =
+                    format!("rule {}", first_assigned(statement).map_or("", |span| self.text(span))).into();
                 self.statement(statement, Setting { may_draw: true, rule_of: Some(kind), ..setting }, &mut rule.body);
             }
             rules.push(rule);
@@ -77,7 +79,7 @@ impl Checker<'_> {
             }
             ast::StatementKind::Call(path, arguments) => self.command(*path, arguments, span, setting)?,
             ast::StatementKind::Each { only_one, condition, body } => {
-                let one_of = only_one.then(|| self.site());
+                let one_of = only_one.then(|| self.draws.next_site());
                 let (condition, body) = self.guarded(condition, body, setting);
                 StatementKind::Each { kind: KindId::NATION, among: None, condition, one_of, body }
             }
@@ -137,7 +139,8 @@ impl Checker<'_> {
             (of_type, Some(_)) => {
                 let message =
                     format!("`{}` is {}, so it cannot take part in arithmetic", self.text(target), of_type.described());
-                self.fail(Diagnostic::error("type", message).at(target).help("give it a new value with `=`"))
+                let help = self.quoted_default(variable).unwrap_or("give it a new value with `=`");
+                self.fail(Diagnostic::error("type", message).at(target).help(help))
             }
         }
     }
@@ -160,12 +163,14 @@ impl Checker<'_> {
             }
             _ => (arguments, None),
         };
-        let plain: Vec<&ast::Expr> = plain.iter().map_while(|it| it.label.is_none().then_some(&it.value)).collect();
+        let plain: SmallVec<[&ast::Expr; 2]> =
+            plain.iter().map_while(|it| it.label.is_none().then_some(&it.value)).collect();
         let is_complete = plain.len() + usize::from(wait.is_some()) == arguments.len();
         match (name, &plain[..], &wait) {
             ("addModifier", [named], _) | ("removeModifier", [named], None) if is_complete => {
-                let modifier = self.literal(named, "a modifier's name").map(|name| self.world.modifier(&name))?;
+                let modifier = self.new_name(named, "a modifier's name").map(|name| self.world.modifier(&name))?;
                 if name == "removeModifier" {
+                    self.uses.needed.entry(modifier).or_insert(named.span);
                     return Some(StatementKind::RemoveModifier(modifier));
                 }
                 self.uses.added.insert(modifier);
@@ -194,11 +199,10 @@ impl Checker<'_> {
                     body,
                 })
             }
-            _ => self.fail(
-                Diagnostic::error("arguments", format!("`{name}` cannot take these values"))
-                    .at(span)
-                    .help(format!("it is written like {example}")),
-            ),
+            _ => {
+                let diagnostic = Diagnostic::error("arguments", format!("`{name}` cannot take these values")).at(span);
+                self.miscounted(arguments, diagnostic.help(format!("it is written like {example}")))
+            }
         }
     }
 
@@ -224,7 +228,7 @@ impl Checker<'_> {
                 .label("so this does nothing")
                 .help(format!("write the {noun}, or remove this line"))
         })?;
-        self.uses.fired.insert(event);
+        self.uses.firings.push((self.uses.sender, event));
         if self.outlines[event.index()].kind != KindId::NATION {
             return self
                 .fail(Diagnostic::error("type", format!("`{id}` happens to provinces, not nations")).at(named.span));

@@ -2,14 +2,13 @@
 
 use super::lex::{Bracket, Kind, Token};
 use crate::model::limits::MAX_NESTING;
-use crate::source::Diagnostic;
-use crate::source::Diagnostics;
+use crate::source::{Diagnostic, Diagnostics};
 
-/// The tokens with each bracket tied to its partner. An item whose brackets do not pair up is reported and replaced
-/// by one invalid token.
-pub fn balanced(mut tokens: Vec<Token>, text: &str, diagnostics: &mut Diagnostics) -> Vec<Token> {
-    if pair_up(&mut tokens, text).is_ok() {
-        return tokens;
+/// Ties each bracket to its partner. An item whose brackets do not pair up is reported and replaced by one invalid
+/// token.
+pub fn balance(tokens: &mut Vec<Token>, text: &str, diagnostics: &mut Diagnostics) {
+    if pair_up(tokens, text).is_ok() {
+        return;
     }
     let mut kept = Vec::with_capacity(tokens.len());
     for item in tokens.chunk_by_mut(|before, token| !starts_item(before, token, text)) {
@@ -24,7 +23,19 @@ pub fn balanced(mut tokens: Vec<Token>, text: &str, diagnostics: &mut Diagnostic
             }
         }
     }
-    kept
+    *tokens = kept;
+}
+
+/// How many of the tokens make up items that are over, whatever follows them.
+pub fn whole_items(tokens: &[Token], text: &str) -> usize {
+    let (mut depth, mut length) = (0isize, 0);
+    for (index, two) in tokens.windows(2).enumerate() {
+        depth += isize::from(matches!(two[0].kind, Kind::Open(_))) - isize::from(matches!(two[0].kind, Kind::Close(_)));
+        if depth == 0 && two[0].kind == Kind::Close(Bracket::Curly) && starts_item(&two[0], &two[1], text) {
+            length = index + 1;
+        }
+    }
+    length
 }
 
 /// A guess from the layout, used only when the brackets cannot be trusted: items start at the left margin.
@@ -44,59 +55,63 @@ fn indentation(token: &Token, text: &str) -> usize {
 }
 
 fn pair_up(tokens: &mut [Token], text: &str) -> Result<(), Diagnostic> {
-    // Each open bracket, with the indentation of its line.
-    let mut open: Vec<(usize, usize)> = Vec::new();
-    let mut margin = 0;
-    // The first pair whose two ends are not aligned is likely where a bracket went missing.
-    let mut suspect: Option<(Token, Token)> = None;
+    let mut open: Vec<usize> = Vec::new();
     for index in 0..tokens.len() {
-        let token = tokens[index];
-        if token.starts_line {
-            margin = indentation(&token, text);
-        }
-        match token.kind {
+        match tokens[index].kind {
             Kind::Open(_) if open.len() == MAX_NESTING => {
                 return Err(Diagnostic::error("limit", format!("brackets are nested more than {MAX_NESTING} deep"))
-                    .at(token.span)
+                    .at(tokens[index].span)
                     .help("work out the inner part first, and keep it in a variable"));
             }
-            Kind::Open(_) => open.push((index, margin)),
+            Kind::Open(_) => open.push(index),
             Kind::Close(bracket) => {
-                let Some((opener, opened_at)) = open.pop() else { return Err(stray(token, suspect, text)) };
+                let (before, closer) = (&tokens[..index], &tokens[index]);
+                let Some(opener) = open.pop() else { return Err(hint(stray(closer, text), before, text)) };
                 if tokens[opener].kind != Kind::Open(bracket) {
-                    return Err(unclosed(tokens[opener], suspect, text).related(token.span, "this does not close it"));
+                    let diagnostic = hint(unclosed(&tokens[opener], text), before, text);
+                    return Err(diagnostic.related(closer.span, "this does not close it"));
                 }
                 tokens[opener].inside = (index - opener - 1) as u32;
-                if token.starts_line && margin != opened_at {
-                    suspect = suspect.or(Some((tokens[opener], token)));
-                }
             }
             _ => {}
         }
     }
-    open.pop().map_or(Ok(()), |(opener, _)| Err(unclosed(tokens[opener], suspect, text)))
+    open.pop().map_or(Ok(()), |opener| Err(hint(unclosed(&tokens[opener], text), tokens, text)))
 }
 
-fn unclosed(opener: Token, suspect: Option<(Token, Token)>, text: &str) -> Diagnostic {
+fn unclosed(opener: &Token, text: &str) -> Diagnostic {
     let closer = match opener.kind {
         Kind::Open(Bracket::Round) => ')',
         Kind::Open(Bracket::Square) => ']',
         _ => '}',
     };
     let message = format!("this `{}` is never closed", &text[opener.span.range()]);
-    hint(Diagnostic::error("syntax", message).at(opener.span).help(format!("add the missing `{closer}`")), suspect)
+    Diagnostic::error("syntax", message).at(opener.span).help(format!("add the missing `{closer}`"))
 }
 
-fn stray(closer: Token, suspect: Option<(Token, Token)>, text: &str) -> Diagnostic {
+fn stray(closer: &Token, text: &str) -> Diagnostic {
     let message = format!("this `{}` has nothing to close", &text[closer.span.range()]);
-    hint(Diagnostic::error("syntax", message).at(closer.span).help("remove it, or the extra one before it"), suspect)
+    Diagnostic::error("syntax", message).at(closer.span).help("remove it, or the extra one before it")
 }
 
-fn hint(diagnostic: Diagnostic, suspect: Option<(Token, Token)>) -> Diagnostic {
-    match suspect {
-        Some((opener, closer)) => diagnostic
-            .related(opener.span, "the mistake may be in here: this bracket...")
-            .related(closer.span, "...is closed by this one, which is not in line with it"),
-        None => diagnostic,
+/// Points at the first pair whose two ends are not aligned, which is likely where a bracket went missing.
+fn hint(diagnostic: Diagnostic, tokens: &[Token], text: &str) -> Diagnostic {
+    // Each open bracket, with the indentation of its line.
+    let mut open: Vec<(&Token, usize)> = Vec::new();
+    let mut margin = 0;
+    for token in tokens {
+        if token.starts_line {
+            margin = indentation(token, text);
+        }
+        if let Kind::Open(_) = token.kind {
+            open.push((token, margin));
+        } else if let Kind::Close(_) = token.kind
+            && let Some((opener, _)) = open.pop().filter(|opener| token.starts_line && opener.1 != margin)
+        {
+            return diagnostic
+                .related(opener.span, "the mistake may be in here: this bracket...")
+                .related(token.span, "...is closed by this one, which is not in line with it");
+        }
     }
+    diagnostic
 }

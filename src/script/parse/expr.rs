@@ -1,22 +1,42 @@
-//! Expressions, from the loosest operator to the tightest.
+//! Expressions, by precedence climbing.
 
-use winnow::combinator::{opt, preceded, repeat, terminated};
+use winnow::combinator::{opt, terminated};
 use winnow::prelude::*;
 use winnow::stream::Stream;
-use winnow::token::any;
 
-use super::input::{Input, Parsed, Stop, ahead, bracketed, expected, here, report, since, text, token};
-use super::lex::{Bracket, Kind, Token};
+use super::input::{
+    Gathered, Input, Parsed, Stop, accept, ahead, bracketed, expected, fitted, here, report, since, text, token,
+};
+use super::lex::{Bracket, Kind};
 use crate::model::limits::MAX_EXPRESSION_DEPTH;
 use crate::model::{Binary, Unary};
 use crate::script::ast::{Argument, Expr, ExprKind, Path};
 use crate::script::vocabulary::KEYWORDS;
 use crate::source::{Diagnostic, Span, grouped};
 
-const SUMS: &[Binary] = &[Binary::Add, Binary::Subtract];
-const PRODUCTS: &[Binary] = &[Binary::Multiply, Binary::Divide, Binary::Remainder];
-const COMPARISONS: &[Binary] =
-    &[Binary::Equal, Binary::NotEqual, Binary::Less, Binary::LessOrEqual, Binary::Greater, Binary::GreaterOrEqual];
+/// How tightly an operator holds its operands.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Grip {
+    None,
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+}
+
+/// Of the next token, if it is an operator that stands between two operands.
+fn grip_ahead(input: &Input) -> Grip {
+    match ahead(input, 0) {
+        Some(Kind::Or) => Grip::Or,
+        Some(Kind::And) => Grip::And,
+        Some(Kind::Operator(Binary::Add | Binary::Subtract)) => Grip::Sum,
+        Some(Kind::Operator(Binary::Multiply | Binary::Divide | Binary::Remainder)) => Grip::Product,
+        Some(Kind::Operator(_)) => Grip::Comparison,
+        _ => Grip::None,
+    }
+}
 
 /// An expression that fills the input.
 pub fn whole(input: &mut Input) -> Expr {
@@ -38,25 +58,58 @@ pub fn unfinished(input: &mut Input, what: &str, help: &str) -> Stop {
 }
 
 pub fn expression(input: &mut Input) -> Parsed<Expr> {
-    joined(input, Kind::Or, ExprKind::Or, |input| joined(input, Kind::And, ExprKind::And, negation))
+    tighter_than(input, Grip::None)
 }
 
-fn joined(
-    input: &mut Input,
-    word: Kind,
-    join: fn(Vec<Expr>) -> ExprKind,
-    part: fn(&mut Input) -> Parsed<Expr>,
-) -> Parsed<Expr> {
-    let first = part(input)?;
-    if ahead(input, 0) != Some(word) {
-        return Ok(first);
+/// An expression whose operators all hold tighter than `outer`.
+fn tighter_than(input: &mut Input, outer: Grip) -> Parsed<Expr> {
+    let mut left = match ahead(input, 0) {
+        Some(Kind::Not) if outer < Grip::Not => prefixed(input, Unary::Not, |input| tighter_than(input, Grip::Not)),
+        Some(Kind::Operator(Binary::Subtract)) => prefixed(input, Unary::Negate, primary),
+        _ => primary(input),
+    }?;
+    loop {
+        let grip = grip_ahead(input);
+        left = match ahead(input, 0) {
+            Some(Kind::Operator(operator)) if grip > outer => combined(input, left, operator, grip)?,
+            Some(word) if grip > outer => joined(input, left, word, grip)?,
+            _ => return Ok(left),
+        };
     }
-    let (start, mut depth, mut parts) = (first.span, first.depth, vec![first]);
-    while let Some(next) = opt(preceded(token(word), part)).parse_next(input)? {
+}
+
+fn joined(input: &mut Input, first: Expr, word: Kind, grip: Grip) -> Parsed<Expr> {
+    let (start, mut depth, mut parts) = (first.span, first.depth, Gathered::new());
+    parts.push(first);
+    while accept(input, word).is_some() {
+        let next = tighter_than(input, grip)?;
         depth = deeper(input, depth.max(next.depth), next.span)?;
         parts.push(next);
     }
-    Ok(Expr { kind: join(parts), span: since(input, start), depth })
+    let join = if word == Kind::And { ExprKind::And } else { ExprKind::Or };
+    Ok(Expr { kind: join(fitted(&mut parts)), span: since(input, start), depth })
+}
+
+fn combined(input: &mut Input, left: Expr, operator: Binary, grip: Grip) -> Parsed<Expr> {
+    input.next_token();
+    let right = tighter_than(input, grip)?;
+    if grip == Grip::Comparison && grip_ahead(input) == grip {
+        let diagnostic = Diagnostic::error("syntax", "comparisons cannot be chained").at(here(input));
+        input.next_token();
+        return Err(report(input, diagnostic.help("write `1 < x and x < 5` in place of `1 < x < 5`")));
+    }
+    let (span, depth) = (left.span.to(right.span), deeper(input, left.depth.max(right.depth), right.span)?);
+    Ok(Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span, depth })
+}
+
+/// A run of one sign, and its operand. However long the run, this does not recurse.
+fn prefixed(input: &mut Input, operator: Unary, operand: fn(&mut Input) -> Parsed<Expr>) -> Parsed<Expr> {
+    let length = input.input.iter().take_while(|token| Some(token.kind) == ahead(input, 0)).count();
+    let signs = input.next_slice(length);
+    signs.iter().rev().try_fold(operand(input)?, |inner, sign| {
+        let (span, depth) = (sign.span.to(inner.span), deeper(input, inner.depth, sign.span)?);
+        Ok(Expr { kind: ExprKind::Unary(operator, Box::new(inner)), span, depth })
+    })
 }
 
 fn deeper(input: &mut Input, depth: u16, span: Span) -> Parsed<u16> {
@@ -67,63 +120,9 @@ fn deeper(input: &mut Input, depth: u16, span: Span) -> Parsed<u16> {
     Err(report(input, Diagnostic::error("limit", message).at(span).help("split it up with brackets or a variable")))
 }
 
-fn negation(input: &mut Input) -> Parsed<Expr> {
-    prefixed(input, Kind::Not, Unary::Not, comparison)
-}
-
-fn prefixed(input: &mut Input, sign: Kind, operator: Unary, operand: fn(&mut Input) -> Parsed<Expr>) -> Parsed<Expr> {
-    let signs: Vec<Span> = repeat(0.., token(sign)).parse_next(input)?;
-    signs.into_iter().rev().try_fold(operand(input)?, |inner, sign| {
-        let (span, depth) = (sign.to(inner.span), deeper(input, inner.depth, sign)?);
-        Ok(Expr { kind: ExprKind::Unary(operator, Box::new(inner)), span, depth })
-    })
-}
-
-fn operator<'t>(allowed: &'static [Binary]) -> impl Parser<Input<'t>, Option<Binary>, Stop> {
-    opt(any.verify_map(|token: &Token| match token.kind {
-        Kind::Operator(operator) if allowed.contains(&operator) => Some(operator),
-        _ => None,
-    }))
-}
-
-fn combine(input: &mut Input, operator: Binary, left: Expr, right: Expr) -> Parsed<Expr> {
-    let (span, depth) = (left.span.to(right.span), deeper(input, left.depth.max(right.depth), right.span)?);
-    Ok(Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span, depth })
-}
-
-fn comparison(input: &mut Input) -> Parsed<Expr> {
-    let left = sum(input)?;
-    let Some(comparator) = operator(COMPARISONS).parse_next(input)? else { return Ok(left) };
-    let right = sum(input)?;
-    let next = here(input);
-    if operator(COMPARISONS).parse_next(input)?.is_some() {
-        let diagnostic = Diagnostic::error("syntax", "comparisons cannot be chained").at(next);
-        return Err(report(input, diagnostic.help("write `1 < x and x < 5` in place of `1 < x < 5`")));
-    }
-    combine(input, comparator, left, right)
-}
-
-fn sum(input: &mut Input) -> Parsed<Expr> {
-    let signed = |input: &mut Input| prefixed(input, Kind::Operator(Binary::Subtract), Unary::Negate, primary);
-    from_the_left(input, SUMS, |input| from_the_left(input, PRODUCTS, signed))
-}
-
-fn from_the_left(
-    input: &mut Input,
-    allowed: &'static [Binary],
-    operand: impl Fn(&mut Input) -> Parsed<Expr>,
-) -> Parsed<Expr> {
-    let mut left = operand(input)?;
-    while let Some(operator) = operator(allowed).parse_next(input)? {
-        let right = operand(input)?;
-        left = combine(input, operator, left, right)?;
-    }
-    Ok(left)
-}
-
 fn primary(input: &mut Input) -> Parsed<Expr> {
     let start = here(input);
-    let word = text(input, start);
+    let word = || text(input, start);
     let between_quotes = |opening: u32| Span { start: start.start + opening, end: start.end - 1, ..start };
     let kind = match ahead(input, 0) {
         Some(Kind::Open(Bracket::Round)) => {
@@ -134,9 +133,9 @@ fn primary(input: &mut Input) -> Parsed<Expr> {
             let items = bracketed(input, Bracket::Square, |input| separated(input, expression))??;
             return enclosing(input, start, items.iter().map(|item| item.depth).max(), ExprKind::List(items));
         }
-        Some(Kind::Name) if word == "true" || word == "false" => ExprKind::Boolean(word == "true"),
-        Some(Kind::Name) if !KEYWORDS.contains(&word) => return named(input),
-        Some(Kind::Number) => word.parse().map_or(ExprKind::Invalid, ExprKind::Number),
+        Some(Kind::Name) if matches!(word(), "true" | "false") => ExprKind::Boolean(word() == "true"),
+        Some(Kind::Name) if !KEYWORDS.contains(&word()) => return named(input),
+        Some(Kind::Number) => word().parse().map_or(ExprKind::Invalid, ExprKind::Number),
         Some(Kind::Text) => ExprKind::Text(between_quotes(1)),
         Some(Kind::Key) => ExprKind::Key(between_quotes("L__\"".len() as u32)),
         Some(Kind::Invalid) => ExprKind::Invalid,
@@ -169,7 +168,7 @@ fn named(input: &mut Input) -> Parsed<Expr> {
 
 pub fn path(input: &mut Input) -> Parsed<Path> {
     let first = token(Kind::Name).parse_next(input)?;
-    if opt(token(Kind::Dot)).parse_next(input)?.is_none() {
+    if accept(input, Kind::Dot).is_none() {
         return Ok(Path { owner: None, name: first });
     }
     match token(Kind::Name).parse_next(input) {
@@ -189,12 +188,12 @@ pub fn arguments(input: &mut Input) -> Parsed<Vec<Argument>> {
 
 /// Items to the end of the input, with commas between them.
 fn separated<T>(input: &mut Input, item: fn(&mut Input) -> Parsed<T>) -> Parsed<Vec<T>> {
-    let mut items = Vec::with_capacity(usize::from(!input.input.is_empty()));
+    let mut items = Gathered::new();
     while !input.input.is_empty() {
         items.push(item(input)?);
-        if !input.input.is_empty() && opt(token(Kind::Comma)).parse_next(input)?.is_none() {
+        if !input.input.is_empty() && accept(input, Kind::Comma).is_none() {
             return Err(unfinished(input, "a comma", "put a comma between one value and the next"));
         }
     }
-    Ok(items)
+    Ok(fitted(&mut items))
 }

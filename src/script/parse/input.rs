@@ -1,12 +1,13 @@
 //! The token stream that the grammar reads, and the ways it recovers from an error.
 
-use winnow::combinator::opt;
+use smallvec::SmallVec;
 use winnow::error::ParserError;
 use winnow::prelude::*;
 use winnow::stream::{Stateful, Stream, TokenSlice};
 use winnow::token::any;
 
 use super::lex::{Bracket, Kind, Token};
+use super::mistakes;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// A name or a string longer than this is cut short in a message.
@@ -63,6 +64,11 @@ pub fn token<'t>(kind: Kind) -> impl Parser<Input<'t>, Span, Stop> {
     any.verify(move |token: &&Token| token.kind == kind).map(|token: &Token| token.span)
 }
 
+/// Takes the next token if it is of this kind.
+pub fn accept(input: &mut Input, kind: Kind) -> Option<Span> {
+    if ahead(input, 0) == Some(kind) { input.next_token().map(|token| token.span) } else { None }
+}
+
 /// Takes the next token if it is this word.
 pub fn keyword(input: &mut Input, word: &str) -> Option<Span> {
     let span = input.input.first()?.span;
@@ -100,7 +106,7 @@ pub fn expected(input: &mut Input, what: &str, help: &str) -> Stop {
         found => format!("`{found}`"),
     };
     let help = habit(input, span).unwrap_or(help);
-    let diagnostic = decimal_comma(input)
+    let diagnostic = split_number(input)
         .unwrap_or_else(|| Diagnostic::error("syntax", format!("expected {what}, found {found}")).at(span).help(help));
     report(input, diagnostic)
 }
@@ -113,27 +119,21 @@ fn habit(input: &Input, span: Span) -> Option<&'static str> {
             Some("the words of the language are in small letters: `and`, `or`, `not`, `if`")
         }
         "elif" | "elseif" | "else_if" => Some("write `else if`"),
+        "country_event" | "province_event" => {
+            Some("this is how the game writes events; give portent the Victoria 2 mod's folder, with its `.txt` files")
+        }
         "%" => Some("`%` is the remainder of a division; write 50% as `0.5`"),
         _ => None,
     })
 }
 
-/// Recognises `1,5` with the input stopped at its comma, or just after it.
-fn decimal_comma(input: &Input) -> Option<Diagnostic> {
+/// Recognises `1,5` and `1 500` with the input stopped within them, or just after the comma.
+fn split_number(input: &Input) -> Option<Diagnostic> {
     let mut near: Vec<&Token> = input.input.previous_tokens().take(2).collect();
     near.reverse();
     near.extend(input.input.iter().take(2));
-    near.windows(3).find_map(|three| {
-        let kinds = [three[0].kind, three[1].kind, three[2].kind];
-        let span = three[0].span.to(three[2].span);
-        (kinds == [Kind::Number, Kind::Comma, Kind::Number] && three[0].span.end + 1 == three[2].span.start).then(
-            || {
-                Diagnostic::error("syntax", format!("`{}` has a comma in it", text(input, span))).at(span).help(
-                    "write a fraction with a point, as in `1.5`, and thousands with nothing between, as in `1500`",
-                )
-            },
-        )
-    })
+    near.retain(|token| token.kind == Kind::Number);
+    near.windows(2).find_map(|two| mistakes::split_number(input.state.text, two[0].span, two[1].span))
 }
 
 /// Parses what a pair of brackets holds, as an input of its own, and steps past the pair.
@@ -152,13 +152,13 @@ pub fn sequence<T>(
     restarts: impl Fn(&Input) -> bool,
     mut item: impl FnMut(&mut Input) -> Parsed<T>,
 ) -> (Vec<T>, bool) {
-    let (mut items, mut damaged) = (Vec::new(), false);
+    let (mut items, mut damaged) = (Gathered::new(), false);
     while !input.input.is_empty() && !input.state.diagnostics.is_full() {
         let before = input.input.len();
         match item(input) {
             Ok(parsed) => {
                 items.push(parsed);
-                let _ = opt(token(Kind::Comma)).parse_next(input);
+                accept(input, Kind::Comma);
             }
             Err(_) => {
                 damaged = true;
@@ -168,8 +168,19 @@ pub fn sequence<T>(
             }
         }
     }
-    items.shrink_to_fit();
-    (items, damaged)
+    (fitted(&mut items), damaged)
+}
+
+/// Items being collected. Most lists are short, and so are allocated once, at their final size.
+pub type Gathered<T> = SmallVec<[T; 8]>;
+
+pub fn fitted<T>(items: &mut Gathered<T>) -> Vec<T> {
+    if items.spilled() {
+        return std::mem::take(items).into_boxed_slice().into_vec();
+    }
+    let mut exact = Vec::with_capacity(items.len());
+    exact.extend(items.drain(..));
+    exact
 }
 
 /// Steps over a token, or over a whole pair of brackets.

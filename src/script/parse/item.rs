@@ -3,26 +3,28 @@
 use winnow::prelude::*;
 use winnow::stream::Stream;
 
-use super::expr::{expression, whole};
+use super::expr::{expression, unfinished, whole};
 use super::input::{
-    Input, Parsed, Stop, ahead, bracketed, expected, here, keyword, report, sequence, since, text, token,
+    Gathered, Input, Parsed, Stop, ahead, bracketed, expected, here, keyword, report, sequence, since, text, token,
 };
 use super::lex::{Bracket, Kind};
 use super::statement::body;
+use crate::model::Type;
 use crate::script::ast::{Block, Field, FieldValue, Item};
 use crate::script::vocabulary::{DECISION, EVENT, SYNONYMS, Schema, Shape};
 use crate::source::{Diagnostic, Span, list_of};
 
 const OPENS_BLOCK: Option<Kind> = Some(Kind::Open(Bracket::Curly));
 
-pub fn items(input: &mut Input) -> Vec<Item> {
+/// Also returns whether one could not be read.
+pub fn items(input: &mut Input) -> (Vec<Item>, bool) {
     let restarts = |input: &Input| {
         let follows_a_field =
             input.input.previous_tokens().next().is_some_and(|token| token.kind == Kind::Assign(None));
         (ahead(input, 0) == OPENS_BLOCK && !follows_a_field)
             || matches!(text(input, here(input)), "decision" | "monthly")
     };
-    sequence(input, restarts, item).0
+    sequence(input, restarts, item)
 }
 
 fn item(input: &mut Input) -> Parsed<Item> {
@@ -50,14 +52,14 @@ fn block(input: &mut Input, schema: &Schema) -> Parsed<Block> {
     let start = here(input);
     let starts_field =
         |input: &Input| (ahead(input, 0), ahead(input, 1)) == (Some(Kind::Name), Some(Kind::Assign(None)));
-    let mut seen = Vec::new();
+    let mut seen = Gathered::new();
     let (fields, damaged) = bracketed(input, Bracket::Curly, |input| {
         sequence(input, starts_field, |input| field(input, schema, &mut seen))
     })?;
     Ok(Block { span: since(input, start), fields, damaged })
 }
 
-fn field(input: &mut Input, schema: &Schema, seen: &mut Vec<(&'static str, Span)>) -> Parsed<Field> {
+fn field(input: &mut Input, schema: &Schema, seen: &mut Gathered<(&'static str, Span)>) -> Parsed<Field> {
     if ahead(input, 0) != Some(Kind::Name) {
         return Err(expected(input, "the name of a field", &fields_of(schema)));
     }
@@ -86,7 +88,11 @@ fn field(input: &mut Input, schema: &Schema, seen: &mut Vec<(&'static str, Span)
         return Err(expected(input, "`=`", &format!("write `{name} = ...`")));
     }
     input.next_token();
-    Ok(Field { name, span, value: value(input, shape)? })
+    let value = value(input, shape)?;
+    if matches!(shape, Shape::Value(Type::Boolean)) && ahead(input, 0) == Some(Kind::Assign(None)) {
+        return Err(unfinished(input, "another field", &fields_of(schema)));
+    }
+    Ok(Field { name, span, value })
 }
 
 fn fields_of(schema: &Schema) -> String {

@@ -5,42 +5,65 @@ mod expr;
 mod input;
 mod item;
 mod lex;
+mod mistakes;
 mod statement;
 
 use super::ast::{Expr, Script, Statement};
 use crate::source::{Diagnostics, Sources, Span};
 use input::Input;
+use lex::Lexer;
 pub use lex::{Bracket, Kind, Token};
+pub(super) use mistakes::split_number;
+
+/// A script's tokens take four times the room of its text, so it is parsed about this many at a time.
+const TOKENS_AT_A_TIME: usize = 4000;
 
 /// The tokens and the comments of a text, however broken it is. Brackets are not paired.
 pub fn tokens(sources: &Sources, span: Span) -> (Vec<Token>, Vec<Span>) {
-    lex::tokens(&sources.file(span.file).text, span, &mut Diagnostics::default())
+    let mut lexer = Lexer::new(&sources.file(span.file).text, span);
+    (lexer.remaining(&mut Diagnostics::default()), lexer.comments)
 }
 
 /// A whole script.
 pub fn script(sources: &Sources, span: Span, diagnostics: &mut Diagnostics) -> Script {
-    let (items, comments) = parse(sources, span, diagnostics, item::items);
-    Script { items, comments }
+    let text = &sources.file(span.file).text;
+    let (mut lexer, mut script) = (Lexer::new(text, span), Script::default());
+    let (mut tokens, mut goes_on) = (Vec::new(), true);
+    while goes_on {
+        // Doubling keeps the search linear, however large one item is.
+        let count = TOKENS_AT_A_TIME.max(2 * tokens.len());
+        goes_on = lexer.fill(&mut tokens, count, diagnostics);
+        let unfinished = tokens.split_off(if goes_on { brackets::whole_items(&tokens, text) } else { tokens.len() });
+        let (items, damaged) = parse(&mut tokens, text, span, diagnostics, item::items);
+        script.items.extend(items);
+        script.damaged |= damaged;
+        tokens.splice(.., unfinished);
+    }
+    Script { comments: lexer.comments, ..script }
 }
 
 /// Statements with no braces around them, as in a scenario's action.
 pub fn statements(sources: &Sources, span: Span, diagnostics: &mut Diagnostics) -> Vec<Statement> {
-    parse(sources, span, diagnostics, statement::statements).0
+    snippet(sources, span, diagnostics, statement::statements)
 }
 
 /// One expression, as in a goal.
 pub fn expression(sources: &Sources, span: Span, diagnostics: &mut Diagnostics) -> Expr {
-    parse(sources, span, diagnostics, expr::whole).0
+    snippet(sources, span, diagnostics, expr::whole)
+}
+
+fn snippet<T>(sources: &Sources, span: Span, diagnostics: &mut Diagnostics, parser: fn(&mut Input) -> T) -> T {
+    let text = &sources.file(span.file).text;
+    parse(&mut Lexer::new(text, span).remaining(diagnostics), text, span, diagnostics, parser)
 }
 
 fn parse<T>(
-    sources: &Sources,
+    tokens: &mut Vec<Token>,
+    text: &str,
     span: Span,
     diagnostics: &mut Diagnostics,
-    parser: impl FnOnce(&mut Input) -> T,
-) -> (T, Vec<Span>) {
-    let text = &sources.file(span.file).text;
-    let (tokens, comments) = lex::tokens(text, span, diagnostics);
-    let tokens = brackets::balanced(tokens, text, diagnostics);
-    (parser(&mut input::over(&tokens, text, span, diagnostics)), comments)
+    parser: fn(&mut Input) -> T,
+) -> T {
+    brackets::balance(tokens, text, diagnostics);
+    parser(&mut input::over(tokens, text, span, diagnostics))
 }
