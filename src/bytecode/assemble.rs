@@ -3,10 +3,15 @@
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
+use super::aggregates::Ranking;
+use super::census::RankingCode;
+use super::layout::{Column, Layout};
 use super::op::{Code, Instruction, Jump, Op};
+use super::sheet::Survey;
+use super::sheet_emit::Subject;
 use super::term::{Spelling, Term, Test, mirrored};
 use super::trace::Read;
-use crate::model::{Aggregate, Unary};
+use crate::model::{Aggregate, Binary, KindId, Unary};
 
 /// Looking up a kept result costs about as much as this many tests.
 const WORTH_KEEPING: u32 = 10;
@@ -17,7 +22,12 @@ pub struct Assembler {
     pub ranges: IndexSet<(u64, u64), foldhash::fast::RandomState>,
     /// Equal aggregates share a slot, and their code.
     pub remembered: HashMap<Spelling, (u32, Code)>,
-    /// Likewise the costly parts of code that is traced.
+    pub surveys: Vec<Survey>,
+    pub rankings: Vec<RankingCode>,
+    ranked: HashMap<Spelling, u32>,
+    /// By kind: the column that says who exists.
+    exists: Vec<Option<Column>>,
+    /// As `remembered`, for the costly parts of code that is traced.
     kept: HashMap<Spelling, (u32, Code)>,
     /// The code in hand will be traced.
     is_traced: bool,
@@ -27,10 +37,11 @@ pub struct Assembler {
 }
 
 impl Assembler {
-    pub fn new() -> Self {
+    pub fn new(layout: &Layout) -> Self {
+        let exists = layout.kinds.iter().map(|kind| kind.exists).collect();
         let ranges = Read::FIXED_RANGES.iter().map(|(low, high)| (low.to_bits(), high.to_bits())).collect();
-        let (instructions, remembered, kept, backwards) = Default::default();
-        Self { instructions, ranges, remembered, kept, is_traced: false, backwards }
+        let (instructions, remembered, surveys, rankings, ranked, kept, backwards) = Default::default();
+        Self { instructions, ranges, remembered, surveys, rankings, ranked, exists, kept, is_traced: false, backwards }
     }
 
     /// Code for a condition, or `None` if it always holds.
@@ -94,13 +105,24 @@ impl Assembler {
             Term::Unary(Unary::Not, inner) => self.branch(inner, [yes, no]),
             Term::And(parts) => self.in_order(parts).rfold(yes, |rest, part| self.branch(part, [no, rest])),
             Term::Or(parts) => self.in_order(parts).rfold(no, |rest, part| self.branch(part, [rest, yes])),
-            Term::Over(..) | Term::Aggregate(..) if self.is_traced => {
+            Term::Over(..) if self.is_traced => {
                 let kept = self.keep(term);
                 self.add(kept, [no, yes])
             }
             Term::Aggregate(..) if term.is_shared() => {
                 let (slot, body) = self.once(term, |assembler| &mut assembler.remembered);
                 self.add(Op::Remembered(slot, body), [no, yes])
+            }
+            Term::Aggregate(Aggregate::Sum, kind, body) if let Some(ranking) = Ranking::of(body) => {
+                let spelling = term.spelling();
+                let slot = self.ranked.get(&spelling).copied().unwrap_or_else(|| {
+                    let Ranking { filter, key, comparison, limit } = ranking;
+                    let (filter, key, limit) = (self.condition(&filter), self.code(key), self.code(limit));
+                    let direct = self.afresh(term);
+                    self.rankings.push(RankingCode { kind: *kind, filter, key, comparison, limit, direct });
+                    *self.ranked.entry(spelling).or_insert(self.rankings.len() as u32 - 1)
+                });
+                self.add(Op::Rank(slot), [no, yes])
             }
             _ => self.work(term, [no, yes]),
         }
@@ -164,7 +186,7 @@ impl Assembler {
                 Term::Load { of_world: false, column } => (Op::Fetch(*kind, column), None, Some(id)),
                 _ => (Op::Named(*kind, self.abroad(id, body)), None, Some(id)),
             },
-            Term::Aggregate(fold, kind, body) => (Op::Aggregate(*fold, *kind, self.code(body)), None, None),
+            Term::Aggregate(fold, kind, body) => return self.aggregate(*fold, *kind, body, then),
             Term::Over(Aggregate::Sum, set, body) if **body == Term::TRUE => (Op::Size, None, Some(set)),
             Term::Over(fold, set, body) => (Op::Over(*fold, self.code(body)), None, Some(set)),
             Term::Element(first, keys, key) => (Op::Element(*first, *keys), None, Some(key)),
@@ -181,6 +203,25 @@ impl Assembler {
             start = self.value(pushed, push);
         }
         start
+    }
+
+    /// Asks everyone at once, if the body allows it.
+    fn aggregate(&mut self, fold: Aggregate, kind: KindId, body: &Term, then: [Jump; 2]) -> Jump {
+        let exists = self.exists[kind.index()].filter(|_| fold != Aggregate::Sum || body.is_condition());
+        let counted = if fold == Aggregate::All { Term::unary(Unary::Not, body.clone()) } else { body.clone() };
+        if let Some(survey) =
+            exists.and_then(|it| self.survey(&Term::all([Term::is_true(it), counted]), Subject::Rounds))
+        {
+            let verdict = match fold {
+                Aggregate::Sum => then,
+                Aggregate::Any => [self.add(Op::WithConstant(Binary::Greater, 0.0), then); 2],
+                Aggregate::All => [self.add(Op::WithConstant(Binary::Equal, 0.0), then); 2],
+            };
+            return self.add(Op::Count(kind, survey), verdict);
+        }
+        let total = (fold == Aggregate::Sum).then(|| self.survey(body, Subject::Rounds)).flatten();
+        let op = total.map_or_else(|| Op::Aggregate(fold, kind, self.code(body)), |survey| Op::Total(kind, survey));
+        self.add(op, then)
     }
 
     /// The body of a look at another entity. Many provinces ask the same of one owner, and then wait on its one answer.

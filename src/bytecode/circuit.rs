@@ -13,8 +13,8 @@ use crate::model::{EventId, KindId};
 /// Stands for no entry, in the tables that are indexed by column or by flag.
 pub const UNHEARD: u32 = u32::MAX;
 
-/// The most factors that a plain clock has: it needs a table with a hazard for each combination.
-pub const PLAIN_FACTORS: usize = 4;
+/// A clock with no more factors than this has a table with a hazard for each combination of them.
+pub const TABLED_FACTORS: usize = 5;
 
 /// An atom or its opposite.
 #[derive(Clone, Copy, Debug)]
@@ -54,11 +54,23 @@ pub enum Part {
     Puzzle(Literal),
 }
 
+/// How it comes to be known that the answer to a puzzle may have changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Watch {
+    /// Its code notes what it reads.
+    Traced,
+    /// A write to one of the columns that it reads undoes the answers of the whole panel.
+    Columns,
+    /// It does not, so an answer stands for one roll only.
+    Polled,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Puzzle {
     pub code: Code,
-    /// Its answer can change unannounced, so it stands for one roll only. The code of any other is traced.
-    pub is_polled: bool,
+    /// The same, for a whole panel at once.
+    pub survey: Option<u32>,
+    pub watch: Watch,
     /// Its answer is the same for every entity.
     pub is_uniform: bool,
 }
@@ -149,6 +161,8 @@ pub struct Circuit {
     /// The last atoms.
     pub puzzles: Vec<Puzzle>,
     pub first_puzzle: u32,
+    /// By column of the entities, and then of the world: the puzzles that watch it. Later columns have none.
+    pub readers: [Vec<Vec<u32>>; 2],
     pub(super) listeners: Vec<Listener>,
     /// By atom: where its listeners begin.
     pub(super) audiences: Vec<u32>,

@@ -62,6 +62,8 @@ impl Program {
             ranges: assembler.ranges.iter().map(|&(low, high)| (f64::from_bits(low), f64::from_bits(high))).collect(),
             layout,
             instructions: assembler.instructions,
+            surveys: assembler.surveys,
+            rankings: assembler.rankings,
             steps,
             step_spans,
             events,

@@ -4,8 +4,9 @@ use std::fmt::{self, Formatter, Write};
 
 use super::circuit::{Circuit, Conjunction, Literal, Part};
 use super::layout::{Column, Flag, Meaning};
-use super::op::{Block, Code, Destination, Drift, Instruction, Jump, LaneOp, Op, Operand, Slope, Step, Wait};
+use super::op::{Block, Code, Destination, Drift, Instruction, Jump, LaneOp, Op, Slope, Step, Wait};
 use super::program::{FactorCode, Program, Stage};
+use super::sheet::{Line, Operand, Sheet, Survey};
 use crate::model::{EventId, KindId, VariableId};
 use crate::source::printable;
 
@@ -43,9 +44,7 @@ impl Listing<'_, '_> {
         for rule in &program.rules {
             self.kind = rule.kind;
             self.line(0, "monthly")?;
-            for (index, &code) in rule.uniforms.iter().enumerate() {
-                self.code(1, &format!("uniform{index}"), code)?;
-            }
+            self.uniforms(1, &rule.uniforms)?;
             for stage in &rule.stages {
                 match stage {
                     Stage::Scalar(block) => self.block(1, "for each in turn", *block)?,
@@ -153,6 +152,12 @@ impl Listing<'_, '_> {
                 }
                 Op::WithWorld(operator, column) => (format!("{} {}", word(operator), self.column(true, column)), None),
                 Op::In(column) => (format!("in {}", self.column(false, column)), None),
+                Op::Rank(slot) => ("rank".into(), Some(self.program.rankings[slot as usize].direct)),
+                Op::Count(_, survey) | Op::Total(_, survey) => {
+                    let Survey { sheet, uniforms } = &self.program.surveys[survey as usize];
+                    self.uniforms(depth + 1, uniforms)?;
+                    (format!("add up {}", self.sheet(sheet)), None)
+                }
                 Op::Fetch(_, column) => (format!("fetch {}", self.column(false, column)), None),
                 Op::Remembered(_, body) => ("remembered".into(), Some(body)),
                 Op::Kept { body, .. } => ("kept".into(), Some(body)),
@@ -227,39 +232,45 @@ impl Listing<'_, '_> {
         Ok(())
     }
 
-    fn lane_op(&mut self, op: &LaneOp) -> fmt::Result {
-        let LaneOp::Drifts(drifts) = op else { return self.line(1, &self.assignment(op)) };
-        drifts.iter().try_for_each(|&drift| self.line(1, &self.assignment(&LaneOp::Drifts(vec![drift]))))
+    fn uniforms(&mut self, depth: usize, codes: &[Code]) -> fmt::Result {
+        codes.iter().enumerate().try_for_each(|(index, &code)| self.code(depth, &format!("uniform{index}"), code))
     }
 
-    fn assignment(&self, op: &LaneOp) -> String {
+    fn lane_op(&mut self, op: &LaneOp) -> fmt::Result {
+        match op {
+            LaneOp::Note(to, sheet) => self.line(1, &format!("{} <- {}", self.column(false, *to), self.sheet(sheet))),
+            LaneOp::Assign(to, sheet) => self.assignment(to, &self.sheet(sheet)),
+            LaneOp::Drifts(drifts) => drifts.iter().try_for_each(|Drift { to, slopes, constant, .. }| {
+                let mut text = format!("drift {constant}");
+                for Slope { column, offset, scale } in slopes.iter().flatten() {
+                    let _ = write!(text, " + ({} + {offset}) * {scale}", self.column(false, *column));
+                }
+                self.assignment(to, &text)
+            }),
+        }
+    }
+
+    fn assignment(&mut self, to: &Destination, value: &str) -> fmt::Result {
+        let guard = to.guard.map(|guard| format!(" where {}", self.column(false, guard))).unwrap_or_default();
+        self.line(1, &format!("{} <- {value}{guard}", self.column(false, to.column)))
+    }
+
+    fn sheet(&self, sheet: &Sheet) -> String {
         let operand = |operand: Operand| match operand {
             Operand::Column(column) => self.column(false, column),
+            Operand::Line(line) => format!("line{line}"),
             Operand::Constant(value) => value.to_string(),
             Operand::Uniform(index) => format!("uniform{index}"),
         };
-        let guarded = |to: Destination, text: String| match to.guard {
-            Some(guard) => (to.column, format!("{text} where {}", self.column(false, guard))),
-            None => (to.column, text),
+        let line = |line: &Line| match *line {
+            Line::Copy(a) => operand(a),
+            Line::Unary(operator, a) => format!("{} {}", word(operator), operand(a)),
+            Line::Binary(operator, a, b) => format!("{} {}, {}", word(operator), operand(a), operand(b)),
+            Line::Flag(flag) => format!("flag {}", self.flag(flag)),
+            Line::Random(_) => "random".into(),
+            Line::Normal(_) => "normal".into(),
         };
-        let (to, text) = match *op {
-            LaneOp::Copy(to, a) => (to, format!("copy {}", operand(a))),
-            LaneOp::Unary(to, operator, a) => (to, format!("{} {}", word(operator), operand(a))),
-            LaneOp::Binary(to, operator, a, b) => (to, format!("{} {}, {}", word(operator), operand(a), operand(b))),
-            LaneOp::Flag(to, flag) => (to, format!("flag {}", self.flag(flag))),
-            LaneOp::Random(to, _) => (to, "random".into()),
-            LaneOp::Normal(to, _) => (to, "normal".into()),
-            LaneOp::Assign(to, value) => guarded(to, format!("assign {}", operand(value))),
-            LaneOp::Drifts(ref drifts) => {
-                let Drift { to, slopes, constant, .. } = drifts[0];
-                let mut text = format!("drift {constant}");
-                for Slope { column, offset, scale } in slopes.into_iter().flatten() {
-                    let _ = write!(text, " + ({} + {offset}) * {scale}", self.column(false, column));
-                }
-                guarded(to, text)
-            }
-        };
-        format!("{} <- {text}", self.column(false, to))
+        sheet.0.iter().map(line).collect::<Vec<String>>().join("; ")
     }
 
     fn column(&self, of_world: bool, column: Column) -> String {

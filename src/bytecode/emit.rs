@@ -25,9 +25,10 @@ pub struct Emitter<'m> {
 
 impl<'m> Emitter<'m> {
     pub fn new(model: &'m Model) -> Self {
+        let lowering = Lowering::new(model);
         Self {
-            lowering: Lowering::new(model),
-            assembler: Assembler::new(),
+            assembler: Assembler::new(&lowering.layout),
+            lowering,
             steps: Vec::new(),
             step_spans: Vec::new(),
             timers: HashMap::default(),

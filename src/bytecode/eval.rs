@@ -1,9 +1,11 @@
 //! The expression machine. It only reads the state, so many can run at once.
 
+use super::census::Standings;
 use super::dice::Dice;
 use super::layout::{Column, Home};
 use super::op::{Code, Jump, Op};
 use super::program::{FactorCode, Program};
+use super::sheet::Desk;
 use super::store::Store;
 use super::trace::{Read, Spot, Trace};
 use crate::model::{Aggregate, KindId, Symbol};
@@ -34,7 +36,10 @@ impl Frame {
 /// The memory that evaluation reuses.
 #[derive(Debug, Default)]
 pub struct Scratch {
-    stack: Vec<f64>,
+    pub(super) stack: Vec<f64>,
+    pub(super) desk: Desk,
+    /// By ranking.
+    pub(super) standings: Vec<Standings>,
     /// By memo slot: the version of the store that the value is for, and the value.
     memo: Vec<(u64, f64)>,
     pub trace: Trace,
@@ -42,17 +47,18 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new(program: &Program) -> Self {
-        Self { stack: Vec::new(), memo: vec![(0, 0.0); program.memo_slots], trace: Trace::default() }
+        let standings = vec![Standings::default(); program.rankings.len()];
+        Self { memo: vec![(0, 0.0); program.memo_slots], standings, ..Self::default() }
     }
 }
 
-/// If `TRACED`, it notes in the scratch whatever it reads that can change.
+/// If `TRACED`, it notes in the scratch whatever it reads that can change; the code then has no aggregate over a kind.
 pub struct Evaluator<'a, const TRACED: bool = false> {
-    program: &'a Program,
-    store: &'a Store,
+    pub(super) program: &'a Program,
+    pub(super) store: &'a Store,
     /// What `nation(...)` and the aggregates read.
-    abroad: &'a Store,
-    scratch: &'a mut Scratch,
+    pub(super) abroad: &'a Store,
+    pub(super) scratch: &'a mut Scratch,
 }
 
 impl<'a> Evaluator<'a> {
@@ -87,10 +93,6 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
         self.store.get(home, column)
     }
 
-    pub fn store(&self) -> &'a Store {
-        self.store
-    }
-
     #[inline(always)]
     pub fn holds(&mut self, code: Code, frame: &Frame) -> bool {
         self.value(code, frame) != 0.0
@@ -115,7 +117,7 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
 
     /// The machine itself. A loop over entities has its own copy, as most rounds are shorter than a call.
     #[inline(always)]
-    pub fn run(&mut self, code: Code, frame: &Frame) -> f64 {
+    pub(super) fn run(&mut self, code: Code, frame: &Frame) -> f64 {
         let (instructions, store) = (self.program.instructions.as_slice(), self.store);
         let (mut next, mut acc) = (code.0 as usize, 0.0);
         loop {
@@ -177,6 +179,9 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
                 }
                 Op::Remembered(slot, body) => self.remembered(slot, body, frame),
                 Op::Aggregate(fold, kind, body) => self.aggregate(fold, kind, body, frame),
+                Op::Count(kind, survey) => self.count(kind, survey, frame),
+                Op::Total(kind, survey) => self.total(kind, survey, frame),
+                Op::Rank(slot) => self.rank(slot, frame),
                 Op::Over(fold, body) => self.over(fold, acc, body, frame),
                 Op::Element(first, keys) => self.element(first, keys, acc, frame),
                 Op::Random(site) => frame.dice.at(site).uniform(),
@@ -212,7 +217,7 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
         self.scratch.stack.pop().unwrap_or_default()
     }
 
-    fn going_abroad(&mut self) -> Evaluator<'_, TRACED> {
+    pub(super) fn going_abroad(&mut self) -> Evaluator<'_, TRACED> {
         Evaluator { program: self.program, store: self.abroad, abroad: self.abroad, scratch: self.scratch }
     }
 
@@ -230,24 +235,19 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     }
 
     #[inline(never)]
-    fn aggregate(&mut self, fold: Aggregate, kind: KindId, body: Code, frame: &Frame) -> f64 {
-        let (program, store) = (self.program, self.abroad);
-        if let Some(exists) = program.layout.kind(kind).exists.filter(|_| TRACED) {
-            for &home in program.layout.members(kind) {
-                self.note(home, exists, Read::SET, store.get(home, exists) != 0.0);
-            }
-        }
-        self.fold(fold, program.existing(kind, store), body, frame)
-    }
-
-    #[inline(never)]
     fn over(&mut self, fold: Aggregate, set: f64, body: Code, frame: &Frame) -> f64 {
         let homes = &self.program.layout.homes;
         self.fold(fold, self.members(set).iter().map(|member| homes[member.index()]), body, frame)
     }
 
     #[inline(always)]
-    fn fold(&mut self, fold: Aggregate, homes: impl Iterator<Item = Home>, body: Code, frame: &Frame) -> f64 {
+    pub(super) fn fold(
+        &mut self,
+        fold: Aggregate,
+        homes: impl Iterator<Item = Home>,
+        body: Code,
+        frame: &Frame,
+    ) -> f64 {
         let (program, mut inner) = (self.program, self.going_abroad());
         let first = inner.scratch.trace.reads.len();
         let mut last = first;

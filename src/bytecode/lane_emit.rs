@@ -6,8 +6,10 @@
 use super::emit::Emitter;
 use super::layout::{Column, Meaning, Writer};
 use super::lower::Scope;
-use super::op::{Code, Destination, Drift, LaneOp, Op, Operand, Slope};
+use super::op::{Code, Destination, Drift, LaneOp, Op, Slope};
 use super::program::{RuleCode, Stage};
+use super::sheet::Sheet;
+use super::sheet_emit::Subject;
 use super::term::Term;
 use crate::model::{Binary, Expr, KindId, Statement, StatementKind, Type, Unary, VariableId};
 use crate::source::Span;
@@ -29,8 +31,19 @@ pub fn compile_rules(emitter: &mut Emitter, kind: KindId, statements: Vec<&State
         }
     }
     stages.extend(lanes.finish_stage());
-    let looks_abroad =
-        |op: &Op| matches!(op, Op::Named(..) | Op::Fetch(..) | Op::Aggregate(..) | Op::Remembered(..) | Op::Over(..));
+    let looks_abroad = |op: &Op| {
+        matches!(
+            op,
+            Op::Named(..)
+                | Op::Fetch(..)
+                | Op::Aggregate(..)
+                | Op::Count(..)
+                | Op::Total(..)
+                | Op::Rank(_)
+                | Op::Remembered(..)
+                | Op::Over(..)
+        )
+    };
     let needs_snapshot = stages.iter().any(|stage| matches!(stage, Stage::Scalar(_)))
         && lanes.emitter.assembler.instructions[first_op..].iter().any(|instruction| looks_abroad(&instruction.op));
     Some(RuleCode { kind, uniforms: lanes.uniforms, running, stages, needs_snapshot })
@@ -54,7 +67,7 @@ impl LaneEmitter<'_, '_> {
         let varies = self.emitter.lowering.layout.info(self.kind, column).writer != Writer::Nothing
             || statements.iter().any(|statement| assigns(statement, variable))
             || !world.kind(self.kind).members().all(|entity| world.starts_existing(self.kind, entity));
-        varies.then(|| self.put(|running| LaneOp::Copy(running, Operand::Column(column))))
+        varies.then(|| self.note(&load(column)))
     }
 
     fn finish_stage(&mut self) -> Option<Stage> {
@@ -69,11 +82,11 @@ impl LaneEmitter<'_, '_> {
         match &statement.kind {
             StatementKind::Assign(variable, value) => {
                 self.emitter.lowering.model.world.variable(*variable).of_type != Type::Set
-                    && fits_lanes(&self.term(value))
+                    && Subject::Themselves.fits(&self.term(value))
             }
             StatementKind::If(branches, otherwise) => {
                 let mut bodies = branches.iter().flat_map(|(_, body)| body).chain(otherwise);
-                branches.iter().all(|(condition, _)| fits_lanes(&self.term(condition)))
+                branches.iter().all(|(condition, _)| Subject::Themselves.fits(&self.term(condition)))
                     && bodies.all(|inner| self.has_lane_form(inner))
             }
             _ => false,
@@ -85,16 +98,14 @@ impl LaneEmitter<'_, '_> {
         match &statement.kind {
             StatementKind::Assign(variable, value) => self.assign(*variable, value, guard, statement.span),
             StatementKind::If(branches, otherwise) => {
-                let undecided = self.put(|to| LaneOp::Copy(to, guard.map_or(Operand::Constant(1.0), Operand::Column)));
-                let taken = self.temporary();
+                let undecided = self.note(&guard.map_or(Term::TRUE, load));
                 for (index, (condition, body)) in branches.iter().enumerate() {
-                    let condition = self.term(condition);
-                    let condition = self.operand(&condition);
-                    self.ops.push(LaneOp::Binary(taken, Binary::Multiply, Operand::Column(undecided), condition));
-                    self.temporaries = in_use + 2;
+                    self.temporaries = in_use + 1;
+                    let condition = Term::And(vec![load(undecided), self.term(condition)]);
+                    let taken = self.note(&condition);
                     if index + 1 < branches.len() || !otherwise.is_empty() {
-                        let [rest, gone] = [undecided, taken].map(Operand::Column);
-                        self.ops.push(LaneOp::Binary(undecided, Binary::Subtract, rest, gone));
+                        let rest = self.sheet(&Term::binary(Binary::Subtract, load(undecided), load(taken)));
+                        self.ops.push(LaneOp::Note(undecided, rest));
                     }
                     body.iter().for_each(|inner| self.statement(inner, Some(taken)));
                 }
@@ -111,7 +122,7 @@ impl LaneEmitter<'_, '_> {
         let destination = Destination { column: place.column, min: place.min, max: place.max, guard, span };
         let value = self.term(value);
         let Some((slopes, constant)) = drift(&value, &current) else {
-            let value = self.operand(&value);
+            let value = self.sheet(&value);
             return self.ops.push(LaneOp::Assign(destination, value));
         };
         let reach = |slope: &Slope| (self.greatest(slope.column) + slope.offset.abs()) * slope.scale.abs();
@@ -130,62 +141,23 @@ impl LaneEmitter<'_, '_> {
         layout.places[variable.index()].min.abs().max(layout.places[variable.index()].max.abs())
     }
 
-    /// Emits what a term needs. The result stays valid until its temporary, the last one taken, is freed.
-    fn operand(&mut self, term: &Term) -> Operand {
-        let in_use = self.temporaries;
-        let result = match term {
-            &Term::Constant(value) => return Operand::Constant(value),
-            &Term::Load { of_world: false, column } => return Operand::Column(column),
-            _ if term.is_shared() => {
-                self.uniforms.push(self.emitter.assembler.code(term));
-                return Operand::Uniform(self.uniforms.len() as u32 - 1);
-            }
-            &Term::Flag(flag) => self.put(|to| LaneOp::Flag(to, flag)),
-            &Term::Random(site) => self.put(|to| LaneOp::Random(to, site)),
-            &Term::Normal(site) => self.put(|to| LaneOp::Normal(to, site)),
-            Term::Test(test) => {
-                let (operator, limit) = match test {
-                    _ if test.low == test.high => (Binary::Equal, test.low),
-                    _ if test.high == f64::INFINITY => (Binary::GreaterOrEqual, test.low),
-                    _ => (Binary::LessOrEqual, test.high),
-                };
-                self.put(|to| LaneOp::Binary(to, operator, Operand::Column(test.column), Operand::Constant(limit)))
-            }
-            Term::Unary(operator, inner) => {
-                let inner = self.operand(inner);
-                self.temporaries = in_use;
-                self.put(|to| LaneOp::Unary(to, *operator, inner))
-            }
-            Term::Binary(operator, ..) => return self.fold(*operator, term),
-            Term::And(_) => return self.fold(Binary::Min, term),
-            Term::Or(_) => return self.fold(Binary::Max, term),
-            _ => unreachable!("`fits_lanes` refuses every other term"),
-        };
-        Operand::Column(result)
+    fn sheet(&mut self, term: &Term) -> Sheet {
+        self.emitter.assembler.sheet(term, Subject::Themselves, &mut self.uniforms)
     }
 
-    /// Joins a term's parts with an operator, from the left.
-    fn fold(&mut self, operator: Binary, term: &Term) -> Operand {
-        let in_use = self.temporaries;
-        let mut parts = term.parts();
-        let first = parts.next().map_or(Operand::Constant(0.0), |first| self.operand(first));
-        parts.fold(first, |left, right| {
-            let right = self.operand(right);
-            self.temporaries = in_use;
-            Operand::Column(self.put(|to| LaneOp::Binary(to, operator, left, right)))
-        })
-    }
-
-    fn temporary(&mut self) -> Column {
+    /// Puts a term's value in a new temporary column.
+    fn note(&mut self, term: &Term) -> Column {
         self.temporaries += 1;
-        self.emitter.lowering.layout.column(self.kind, Meaning::Temporary(self.temporaries), Writer::Rules)
-    }
-
-    fn put(&mut self, op: impl FnOnce(Column) -> LaneOp) -> Column {
-        let column = self.temporary();
-        self.ops.push(op(column));
+        let column =
+            self.emitter.lowering.layout.column(self.kind, Meaning::Temporary(self.temporaries), Writer::Rules);
+        let sheet = self.sheet(term);
+        self.ops.push(LaneOp::Note(column, sheet));
         column
     }
+}
+
+fn load(column: Column) -> Term {
+    Term::Load { of_world: false, column }
 }
 
 fn assigns(statement: &Statement, variable: VariableId) -> bool {
@@ -195,19 +167,6 @@ fn assigns(statement: &Statement, variable: VariableId) -> bool {
             branches.iter().flat_map(|(_, body)| body).chain(otherwise).any(|inner| assigns(inner, variable))
         }
         _ => false,
-    }
-}
-
-fn fits_lanes(term: &Term) -> bool {
-    match term {
-        Term::Has(..)
-        | Term::This(_)
-        | Term::From(_)
-        | Term::Named(..)
-        | Term::Aggregate(..)
-        | Term::Over(..)
-        | Term::Element(..) => term.is_shared(),
-        _ => term.parts().all(fits_lanes),
     }
 }
 
@@ -258,12 +217,12 @@ fn slope(term: &Term) -> Option<Slope> {
         Term::Unary(Unary::Negate, inner) => (&**inner, -1.0),
         _ => (term, 1.0),
     };
-    let (load, offset, sign) = match sum(shifted) {
-        Some((load, &Term::Constant(offset), sign)) => (load, sign * offset, 1.0),
-        Some((&Term::Constant(offset), load, sign)) => (load, sign * offset, sign),
+    let (read, offset, sign) = match sum(shifted) {
+        Some((read, &Term::Constant(offset), sign)) => (read, sign * offset, 1.0),
+        Some((&Term::Constant(offset), read, sign)) => (read, sign * offset, sign),
         _ => (shifted, 0.0, 1.0),
     };
-    match *load {
+    match *read {
         Term::Load { of_world: false, column } => Some(Slope { column, offset, scale: scale * sign }),
         _ => None,
     }

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::circuit::Puzzle;
+use super::circuit::{Puzzle, Watch};
 use super::emit::Emitter;
 use super::layout::{Column, Flag, Writer};
 use super::lower::Scope;
+use super::sheet_emit::Subject;
 use super::term::{Spelling, Term, Test};
 use crate::model::{Admission, EventId, KindId, Trigger, Unary};
 
@@ -70,6 +71,7 @@ pub struct Drafts {
     pub puzzles: Vec<Puzzle>,
     /// By puzzle: roughly what it costs to answer.
     pub costs: Vec<u32>,
+    pub readers: [Vec<Vec<u32>>; 2],
 }
 
 impl Drafts {
@@ -79,7 +81,8 @@ impl Drafts {
         let columns = layout.kinds.iter().flat_map(|kind| (0..).map(Column).zip(&kind.columns));
         let mut ruled: Vec<Column> = columns.filter(|it| it.1.writer == Writer::Rules).map(|it| it.0).collect();
         ruled.sort_unstable();
-        let drafts = Self { kind, all: Vec::new(), puzzles: Vec::new(), costs: Vec::new() };
+        let drafts =
+            Self { kind, all: Vec::new(), puzzles: Vec::new(), costs: Vec::new(), readers: Default::default() };
         let mut drafter = Drafter { emitter, drafts, ruled, by_spelling: HashMap::default() };
         let events = (0..model.events.len()).map(EventId::new);
         events.filter(|&event| model.event(event).kind == kind).for_each(|event| drafter.draft(event));
@@ -147,27 +150,44 @@ impl Drafter<'_, '_> {
         let next = self.drafts.puzzles.len();
         let number = *self.by_spelling.entry((term.spelling(), is_condition)).or_insert(next as u32);
         if number as usize == next {
-            let members = self.emitter.lowering.layout.kind(self.drafts.kind).members.len();
-            let is_polled = next * members >= MAX_TRACED || term.contains(&|part| self.is_ruled(part));
-            let code =
-                if is_polled { self.emitter.assembler.code(term) } else { self.emitter.assembler.traced_code(term) };
-            self.drafts.puzzles.push(Puzzle { code, is_polled, is_uniform: term.is_shared() });
+            let watch = self.watch(term, is_condition);
+            if watch == Watch::Columns {
+                self.note_reads(term, number);
+            }
+            let (assembler, is_uniform) = (&mut self.emitter.assembler, term.is_shared());
+            let code = if watch == Watch::Traced { assembler.traced_code(term) } else { assembler.code(term) };
+            let is_surveyed = watch != Watch::Traced && !is_uniform;
+            let survey = is_surveyed.then(|| assembler.survey(term, Subject::Themselves)).flatten();
+            self.drafts.puzzles.push(Puzzle { code, survey, watch, is_uniform });
             self.drafts.costs.push(term.cost());
         }
         number
     }
 
-    fn is_ruled(&self, term: &Term) -> bool {
-        match *term {
-            Term::Load { of_world: false, column } | Term::Test(Test { of_world: false, column, .. }) => {
-                self.ruled.binary_search(&column).is_ok()
-            }
-            // An aggregate passes over those who do not exist.
-            Term::Aggregate(_, kind, _) => {
-                self.emitter.lowering.layout.kind(kind).exists.is_some_and(|it| self.ruled.binary_search(&it).is_ok())
-            }
-            _ => false,
+    fn watch(&self, term: &Term, is_condition: bool) -> Watch {
+        let members = self.emitter.lowering.layout.kind(self.drafts.kind).members.len();
+        let is_ruled = |part: &Term| matches!(part.reads(), Some((false, it)) if self.ruled.binary_search(&it).is_ok());
+        let is_arithmetic =
+            || !term.looks_abroad() && !term.contains(&|part| matches!(part, Term::Flag(_) | Term::Has(..)));
+        // An aggregate reads so much that noting it all would cost more than asking again.
+        if term.contains(&|part| is_ruled(part) || matches!(part, Term::Aggregate(..))) {
+            Watch::Polled
+        } else if is_condition && is_arithmetic() {
+            Watch::Columns
+        } else if self.drafts.puzzles.len() * members < MAX_TRACED {
+            Watch::Traced
+        } else {
+            Watch::Polled
         }
+    }
+
+    fn note_reads(&mut self, term: &Term, puzzle: u32) {
+        if let Some((of_world, column)) = term.reads() {
+            let readers = &mut self.drafts.readers[usize::from(of_world)];
+            readers.resize(readers.len().max(column.index() + 1), Vec::new());
+            readers[column.index()].push(puzzle);
+        }
+        term.parts().for_each(|part| self.note_reads(part, puzzle));
     }
 }
 

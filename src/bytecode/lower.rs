@@ -1,5 +1,6 @@
 //! From a model's expressions to terms. Whatever an expression reads is given a column or a flag on the way.
 
+use super::aggregates::aggregate;
 use super::layout::{Flag, Layout, Meaning, Writer};
 use super::term::Term;
 use crate::model::{
@@ -63,7 +64,8 @@ impl<'m> Lowering<'m> {
             ExprKind::Or(parts) => Term::any(parts.iter().map(|part| self.term(part, scope))),
             ExprKind::Within(target, inner) => self.within(target, inner, scope),
             ExprKind::Aggregate(fold, kind, inner) => {
-                Term::Aggregate(*fold, *kind, self.boxed(inner, scope.elsewhere()))
+                let body = self.term(inner, scope.elsewhere());
+                aggregate(*fold, *kind, self.layout.kind(*kind), body)
             }
             ExprKind::Over(fold, set, inner) => match self.term(inner, scope.elsewhere()) {
                 Term::Constant(value) if value == f64::from(*fold == Aggregate::All) => Term::Constant(value),
@@ -92,8 +94,7 @@ impl<'m> Lowering<'m> {
                     constant @ Term::Constant(_) => return constant,
                     body => Term::Named(*kind, self.boxed(id, scope), Box::new(body)),
                 };
-                // A set is passed around by its number. A minus sign says that it was read abroad.
-                if self.is_a_set(inner) { Term::unary(Unary::Negate, Term::unary(Unary::Abs, named)) } else { named }
+                if self.is_a_set(inner) { named.read_abroad() } else { named }
             }
             Target::From if !scope.unprompted => Term::From(self.boxed(inner, scope.elsewhere())),
             _ if scope.is_this => self.term(inner, scope),

@@ -4,7 +4,9 @@
 //! or `LaneOp`s for many at once. Statements become `Step`s, which the simulator carries out, and triggers become a
 //! `Circuit`.
 
+mod aggregates;
 mod assemble;
+mod census;
 mod circuit;
 mod compile;
 mod dice;
@@ -18,18 +20,21 @@ mod logic;
 mod lower;
 mod op;
 mod program;
+mod sheet;
+mod sheet_emit;
 mod store;
 mod term;
 mod trace;
 mod wire;
 
-pub(crate) use circuit::{Circuit, Conjunction, Factor, Literal, PLAIN_FACTORS, Part, UNHEARD};
+pub(crate) use circuit::{Circuit, Conjunction, Factor, Literal, Part, Puzzle, TABLED_FACTORS, UNHEARD, Watch};
 pub use dice::{Dice, Purpose};
 pub(crate) use eval::{Evaluator, Frame, Scratch};
-pub(crate) use lane_run::{LaneFault, LaneInputs};
+pub(crate) use lane_run::LaneFault;
 pub(crate) use layout::{Column, Flag, Home, LANES, Meaning};
 pub(crate) use op::{Block, Code, Drift, LaneOp, Step, Wait};
 pub use program::Program;
 pub(crate) use program::{EventCode, Record, RuleCode, Stage};
+pub(crate) use sheet::{Desk, Inputs};
 pub(crate) use store::{Flags, Lanes, Members, Store};
 pub(crate) use trace::{Read, Spot, Trace};

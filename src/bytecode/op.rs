@@ -1,6 +1,7 @@
 //! The three instruction sets: expressions, statements, and monthly rules over many entities at once.
 
 use super::layout::{Column, Flag};
+use super::sheet::Sheet;
 use crate::model::{Aggregate, Binary, EventId, Family, KindId, Site, Unary, Unit, VariableId};
 use crate::source::Span;
 
@@ -79,6 +80,12 @@ pub enum Op {
     Remembered(u32, Code),
     /// Folds code over a kind.
     Aggregate(Aggregate, KindId, Code),
+    /// Counts over a kind, by one of [`Program::surveys`](super::Program::surveys).
+    Count(KindId, u32),
+    /// Likewise adds up.
+    Total(KindId, u32),
+    /// Counts by one of [`Program::rankings`](super::Program::rankings).
+    Rank(u32),
     /// Folds code over the members of the set `acc`.
     Over(Aggregate, Code),
     /// Loads, from a run of columns, the one for the member of the kind that `acc` names.
@@ -152,15 +159,6 @@ pub enum Step {
     },
 }
 
-/// What a lane instruction reads.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Operand {
-    Column(Column),
-    Constant(f64),
-    /// A value that is the same in every lane, by its position in [`RuleCode::uniforms`](super::RuleCode::uniforms).
-    Uniform(u32),
-}
-
 /// `(column + offset) * scale`
 #[derive(Clone, Copy, Debug)]
 pub struct Slope {
@@ -180,16 +178,12 @@ pub struct Destination {
     pub span: Span,
 }
 
-/// An instruction of the monthly rules. It runs for every entity of a kind, and writes the column that it names first.
+/// An instruction of the monthly rules. It runs for every entity of a kind.
 #[derive(Clone, Debug)]
 pub enum LaneOp {
-    Copy(Column, Operand),
-    Unary(Column, Unary, Operand),
-    Binary(Column, Binary, Operand, Operand),
-    Flag(Column, Flag),
-    Random(Column, Site),
-    Normal(Column, Site),
-    Assign(Destination, Operand),
+    /// Fills a temporary column.
+    Note(Column, Sheet),
+    Assign(Destination, Sheet),
     /// One after another, for each block in turn.
     Drifts(Vec<Drift>),
 }

@@ -1,8 +1,10 @@
 //! A compiled model. It never changes, so every campaign on every thread shares one.
 
+use super::census::RankingCode;
 use super::circuit::Circuit;
 use super::layout::{Column, Flag, Layout};
 use super::op::{Block, Code, Instruction, LaneOp, Step};
+use super::sheet::Survey;
 use super::store::Store;
 use crate::model::{KindId, Model, Symbol};
 use crate::source::Span;
@@ -14,6 +16,8 @@ pub struct Program {
     pub(crate) layout: Layout,
     pub(crate) start: Store,
     pub(crate) instructions: Vec<Instruction>,
+    pub(crate) surveys: Vec<Survey>,
+    pub(crate) rankings: Vec<RankingCode>,
     pub(crate) steps: Vec<Step>,
     /// By step.
     pub(crate) step_spans: Vec<Span>,

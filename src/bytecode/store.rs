@@ -116,6 +116,7 @@ impl Store {
     }
 
     /// The members of the set that a set expression evaluated to.
+    #[inline(always)]
     pub fn members(&self, set: f64) -> &[Symbol] {
         &self.sets[set as usize]
     }

@@ -3,7 +3,7 @@
 use std::mem::{Discriminant, discriminant};
 
 use super::layout::{Column, Flag};
-use crate::model::{Aggregate, Binary, KindId, Site, Unary};
+use crate::model::{Aggregate, Binary, KindId, Site, Type, Unary};
 
 /// Whether a column's value lies in a closed range. Every comparison of a variable with a constant is one of these.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +42,17 @@ pub enum Term {
     Normal(Site),
 }
 
+impl Test {
+    /// The comparison that it was made from.
+    pub fn comparison(&self) -> (Binary, f64) {
+        match self {
+            _ if self.low == self.high => (Binary::Equal, self.low),
+            _ if self.high == f64::INFINITY => (Binary::GreaterOrEqual, self.low),
+            _ => (Binary::LessOrEqual, self.high),
+        }
+    }
+}
+
 /// The same for two terms exactly if they are alike to the last bit.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Spelling(Vec<(Discriminant<Term>, [u64; 3])>);
@@ -49,6 +60,11 @@ pub struct Spelling(Vec<(Discriminant<Term>, [u64; 3])>);
 impl Term {
     pub const TRUE: Self = Self::Constant(1.0);
     pub const ID: Self = Self::Load { of_world: false, column: Column::ID };
+
+    /// Whether an entity's boolean column holds true.
+    pub fn is_true(column: Column) -> Self {
+        Self::binary(Binary::GreaterOrEqual, Self::Load { of_world: false, column }, Self::TRUE)
+    }
 
     pub fn unary(operator: Unary, operand: Term) -> Self {
         match operand {
@@ -101,6 +117,14 @@ impl Term {
     pub fn as_constant(&self) -> Option<f64> {
         match *self {
             Self::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The column that this very term reads, and whether it is the world's.
+    pub fn reads(&self) -> Option<(bool, Column)> {
+        match *self {
+            Self::Load { of_world, column } | Self::Test(Test { of_world, column, .. }) => Some((of_world, column)),
             _ => None,
         }
     }
@@ -168,7 +192,22 @@ impl Term {
 
     /// Whether it depends on who has the event, whatever is in scope.
     pub fn is_personal(&self) -> bool {
-        self.contains(&|term| matches!(term, Self::This(_) | Self::From(_) | Self::Random(_) | Self::Normal(_)))
+        self.contains(&|term| matches!(term, Self::This(_) | Self::From(_))) || self.draws()
+    }
+
+    pub fn draws(&self) -> bool {
+        self.contains(&|term| matches!(term, Self::Random(_) | Self::Normal(_)))
+    }
+
+    /// Whether its form shows that it is always 0 or 1.
+    pub fn is_condition(&self) -> bool {
+        match self {
+            &Self::Constant(value) => value == 0.0 || value == 1.0,
+            Self::Flag(_) | Self::Test(_) | Self::Has(..) | Self::And(_) | Self::Or(_) => true,
+            Self::Unary(operator, _) => *operator == Unary::Not,
+            Self::Binary(operator, ..) => operator.gives() == Type::Boolean,
+            _ => false,
+        }
     }
 
     /// Roughly how many reads it takes. An id is free, as it never changes.

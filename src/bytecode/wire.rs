@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::circuit::{Circuit, Clock, Conjunction, Ladder, Ladders, Listener, Literal, Part};
-use super::circuit::{Factor, PLAIN_FACTORS, UNHEARD};
+use super::circuit::{Factor, TABLED_FACTORS, UNHEARD};
 use super::layout::{Column, ColumnInfo, Layout, Meaning, Writer};
 use super::logic::{Amount, Atom, Demand, Draft, Drafts};
 use crate::model::{KindId, Model, Statement, StatementKind, Type, VariableId, name_key};
@@ -11,7 +11,7 @@ use crate::model::{KindId, Model, Statement, StatementKind, Type, VariableId, na
 const ALWAYS: Literal = Literal { atom: 0, flip: 0 };
 
 pub fn wire(drafts: Drafts, model: &Model, layout: &Layout) -> Circuit {
-    let Drafts { kind, all, puzzles, costs } = drafts;
+    let Drafts { kind, all, puzzles, costs, readers } = drafts;
     let circuit = Circuit {
         kind,
         clocks: Vec::new(),
@@ -33,6 +33,7 @@ pub fn wire(drafts: Drafts, model: &Model, layout: &Layout) -> Circuit {
         flags: vec![UNHEARD; layout.flags.len()],
         puzzles,
         first_puzzle: 0,
+        readers,
         listeners: Vec::new(),
         audiences: Vec::new(),
     };
@@ -284,6 +285,6 @@ fn is_plain(draft: &Draft, hurdles: &[Demand]) -> bool {
     // No product of these is negative, or 0 times infinity.
     let is_tame = |amount: &Amount| matches!(amount, Amount::Constant(value) if value.is_finite() && *value > 0.0);
     hurdles.iter().all(|demand| shape_of(demand) != Shape::Hard)
-        && draft.factors.len() <= PLAIN_FACTORS
+        && draft.factors.len() <= TABLED_FACTORS
         && draft.factors.iter().all(|(when, amount)| is_a_literal(when) && is_tame(amount))
 }

@@ -51,7 +51,7 @@ impl<'s> Band<'s> {
     #[inline(always)]
     fn hear(&mut self, state: &State) {
         for panel in &mut self.panels {
-            panel.signals.hear(state);
+            panel.hear(state);
         }
         self.solver.hear(state, |puzzle, member| self.panels[member / WIDTH].forget(puzzle, (member % WIDTH) as u8));
     }

@@ -3,6 +3,8 @@
 //! Entries wait in one list for each season, and are sorted into months when their season comes. So only a few lists
 //! are ever being added to, and their ends stay in the cache.
 
+use std::hint::select_unpredictable;
+
 use super::list::List;
 
 const SEASON: u32 = 32;
@@ -30,13 +32,17 @@ impl<T: Copy + Default> Calendar<T> {
         Self { lists: Box::new(std::array::from_fn(|_| List::default())), occupied: 0 }
     }
 
-    /// `month` is from `now` to the horizon.
+    /// Each item's month is from `now` to the horizon.
     #[inline(always)]
-    pub fn offer(&mut self, now: u32, month: u32, item: T, wanted: bool) {
-        let is_this_season = month ^ now < SEASON;
-        let list = std::hint::select_unpredictable(is_this_season, month % SEASON, SEASON + month / SEASON % SEASONS);
-        self.lists[list as usize].offer(Entry { item, month }, wanted);
-        self.occupied |= u32::from(wanted & is_this_season) << (month % SEASON);
+    pub fn add(&mut self, now: u32, items: &[(T, u32)]) {
+        let (lists, mut occupied) = (&mut *self.lists, self.occupied);
+        for &(item, month) in items {
+            let is_this_season = month ^ now < SEASON;
+            let list = select_unpredictable(is_this_season, month % SEASON, SEASON + month / SEASON % SEASONS);
+            lists[list as usize].offer(Entry { item, month }, true);
+            occupied |= u32::from(is_this_season) << (month % SEASON);
+        }
+        self.occupied = occupied;
     }
 
     /// Call before anything else in a month, at least in those that are [busy](Self::next_busy).

@@ -56,16 +56,16 @@ pub struct Clocks<'s> {
     moving: List<(Ticket, u64)>,
     /// The early pairs that have yet to draw a budget.
     unfunded: List<(Ticket, Dice)>,
-    /// By early pair: the whole months until it is due.
-    waits: List<u32>,
+    /// The early pairs that are not yet due, each with the month in which to look again.
+    waiting: List<(Ticket, u32)>,
     calendar: Calendar<Ticket>,
 }
 
 impl<'s> Clocks<'s> {
     pub fn new(circuit: &'s Circuit, homes: &'s [Home], end: u32) -> Self {
-        let (pairs, moving, unfunded, waits) = Default::default();
+        let (pairs, moving, unfunded, waiting) = Default::default();
         let (rows, calendar) = (vec![None; circuit.clocks.len()], Calendar::new());
-        Self { circuit, homes, end, now: 0, rows, pairs, moving, unfunded, waits, calendar }
+        Self { circuit, homes, end, now: 0, rows, pairs, moving, unfunded, waiting, calendar }
     }
 
     pub fn reset(&mut self) {
@@ -136,7 +136,10 @@ impl<'s> Clocks<'s> {
             self.fund(state);
         }
         self.consult_the_calendar();
-        self.schedule();
+        self.sort_out();
+        if !self.waiting.is_empty() {
+            self.schedule();
+        }
         let (pairs, clocks, first) =
             (self.pairs.as_mut_slice(), self.circuit.clocks.as_slice(), self.homes[0].entity.0);
         for &mut (ticket, hazard) in self.moving.drain() {
@@ -192,24 +195,35 @@ impl<'s> Clocks<'s> {
 
     /// Leaves in `moving` only the pairs that are due now. Of two entries for one pair, the first counts.
     #[inline(always)]
-    fn schedule(&mut self) {
-        let (pairs, calendar, now) = (self.pairs.as_mut_slice(), &mut self.calendar, self.now);
-        self.waits.clear();
-        let mut waits = self.waits.tail(self.moving.items().len());
-        self.moving.items().iter().for_each(|(ticket, _)| waits.offer(pairs[ticket.pair as usize].wait(now), true));
-        drop(waits);
-        let mut waits = self.waits.items().iter();
+    fn sort_out(&mut self) {
+        let (pairs, now) = (self.pairs.as_mut_slice(), self.now);
+        let mut waiting = self.waiting.tail(self.moving.items().len());
         self.moving.sift(
             #[inline(always)]
             |&mut (ticket, _)| {
-                let (pair, wait) = (&mut pairs[ticket.pair as usize], waits.next().copied().unwrap_or_default());
-                let is_sooner = wait < pair.wake_at() - now;
-                let month = now + select_unpredictable(is_sooner, HORIZON.min(wait), 0);
-                pair.set_wake_at(select_unpredictable(is_sooner, month, pair.wake_at()));
-                calendar.offer(now, month, ticket, month != now);
-                is_sooner & (wait == 0)
+                let pair = &mut pairs[ticket.pair as usize];
+                let (is_due, wake_at) = (pair.left(now) < pair.hazard(), pair.wake_at());
+                pair.set_wake_at(select_unpredictable(is_due, now, wake_at));
+                waiting.offer((ticket, 0), !is_due);
+                is_due & (wake_at != now)
             },
         );
+    }
+
+    #[inline(always)]
+    fn schedule(&mut self) {
+        let (pairs, now) = (self.pairs.as_mut_slice(), self.now);
+        self.waiting.sift(
+            #[inline(always)]
+            |(ticket, month)| {
+                let pair = &mut pairs[ticket.pair as usize];
+                *month = now + pair.wait(now).min(HORIZON);
+                let wake_at = pair.wake_at();
+                pair.set_wake_at(wake_at.min(*month));
+                *month < wake_at
+            },
+        );
+        self.calendar.add(now, self.waiting.drain());
     }
 
     /// Nothing is counted while the campaign runs: the budgets are drawn again, less what is left of the last.

@@ -4,7 +4,7 @@ use super::agenda::{Arrival, Sender, Slot};
 use super::fault::{self, Fault};
 use super::observer::{Cause, Change, Observer};
 use super::resolve::Turn;
-use crate::bytecode::{Block, Code, Evaluator, Flag, Frame, Home, Members, Step, Wait};
+use crate::bytecode::{Block, Code, Flag, Frame, Home, Members, Step, Wait};
 use crate::model::limits::MAX_FIRINGS;
 use crate::model::{EventId, Family, KindId, ModifierId, Site, TICKS_PER_MONTH, VariableId};
 
@@ -255,40 +255,10 @@ impl<O: Observer> Turn<'_, O> {
         frame: &Frame,
         origin: &Origin,
     ) -> Result<(), Fault> {
-        let program = self.program;
-        let mut evaluator = self.evaluator();
-        let picked = if let Step::Among(set) = program.steps[body.start as usize - 1] {
-            let set = evaluator.value(set, frame);
-            let homes = evaluator.members(set).iter().map(|member| program.layout.homes[member.index()]);
-            pick(homes.map(|home| frame.visiting(home, program)), evaluator, condition, one_of)
-        } else {
-            let homes = program.existing(kind, evaluator.store());
-            pick(homes.map(|home| frame.visiting(home, program)), evaluator, condition, one_of)
-        };
+        let among = if let Step::Among(set) = self.program.steps[body.start as usize - 1] { Some(set) } else { None };
+        let picked = self.evaluator().pick(kind, among, condition, one_of, frame);
         picked.iter().try_for_each(|visit| self.run(body, visit, origin))
     }
-}
-
-#[inline(always)]
-fn pick(
-    visits: impl Iterator<Item = Frame>,
-    mut evaluator: Evaluator,
-    condition: Code,
-    one_of: Option<Site>,
-) -> Vec<Frame> {
-    let mut picked: Vec<Frame> = Vec::new();
-    for visit in visits {
-        if evaluator.run(condition, &visit) == 0.0 {
-            continue;
-        }
-        // The lowest of the candidates' own draws wins, so one more candidate never changes how the others rank.
-        match (one_of, picked.first_mut()) {
-            (Some(site), Some(best)) if visit.dice.at(site) < best.dice.at(site) => *best = visit,
-            (Some(_), Some(_)) => {}
-            _ => picked.push(visit),
-        }
-    }
-    picked
 }
 
 #[inline(always)]

@@ -10,16 +10,21 @@ use super::fault::Fault;
 use super::judge::{Judge, Plain};
 use super::list::Roster;
 use super::mask::{Bits, Mask, any, members};
-use super::pacing::Tempo;
+use super::pacing::{Tempo, UNTABLED};
 use super::solver::Solver;
 use super::state::State;
-use crate::bytecode::{Circuit, Conjunction, Factor, Home, Literal, Part};
+use crate::bytecode::{Circuit, Conjunction, Factor, Home, LANES, Lanes, Literal, Part, Puzzle, Watch};
 use crate::model::Date;
+
+/// Asking a whole panel at once costs about as much as asking one member in this many singly.
+const WORTH_A_SURVEY: usize = 32;
 
 /// What a panel remembers of its puzzles.
 pub struct Answers {
     /// By puzzle: the members whose answer stands.
     known: Vec<Mask>,
+    /// By puzzle: the values of a live factor, if a survey has made them `known`.
+    values: Vec<Vec<Lanes>>,
     /// The polled puzzles that this roll has put.
     polled: Roster,
     /// The clocks that rest on one of those, and so have to be judged in the next roll too.
@@ -29,7 +34,12 @@ pub struct Answers {
 impl Answers {
     pub fn new(circuit: &Circuit) -> Self {
         let (puzzles, clocks) = (circuit.puzzles.len(), circuit.clocks.len());
-        Self { known: vec![Mask::NONE; puzzles], polled: Roster::new(puzzles), uncertain: Roster::new(clocks) }
+        Self {
+            known: vec![Mask::NONE; puzzles],
+            values: vec![Vec::new(); puzzles],
+            polled: Roster::new(puzzles),
+            uncertain: Roster::new(clocks),
+        }
     }
 
     pub fn reset(&mut self) {
@@ -38,7 +48,7 @@ impl Answers {
 
     #[inline(always)]
     pub fn forget(&mut self, circuit: &Circuit, puzzle: u32, member: u8) {
-        match circuit.puzzles[puzzle as usize].is_uniform {
+        match circuit.puzzles[puzzle as usize].is_uniform || circuit.puzzles[puzzle as usize].watch == Watch::Columns {
             true => self.known[puzzle as usize] = Mask::NONE,
             false => self.known[puzzle as usize].put(member, false),
         }
@@ -87,11 +97,14 @@ impl<S: Simd> Judge<S> for &mut Inquiry<'_, '_, S> {
         if let Some(formula) = details.formula {
             now = self.narrow(&circuit.formulas[formula as usize], now, clock);
         }
-        (now, if let Some(puzzle) = details.live { self.unknown(puzzle, now, clock) } else { none })
+        (now, if let Some(puzzle) = details.live { self.revalued(puzzle, now, clock) } else { none })
     }
 
     #[inline(always)]
-    fn hazard(&mut self, clock: u32, applied: &[Mask], member: u8) -> u64 {
+    fn hazard(&mut self, tabled: u64, clock: u32, applied: &[Mask], member: u8) -> u64 {
+        if tabled != UNTABLED {
+            return tabled;
+        }
         let mut months = self.tempo.months[clock as usize];
         for (factor, applied) in self.circuit.factors[self.circuit.clocks[clock as usize].factors()].iter().zip(applied)
         {
@@ -107,7 +120,7 @@ impl<S: Simd> Judge<S> for &mut Inquiry<'_, '_, S> {
 impl<S: Simd> Inquiry<'_, '_, S> {
     #[inline(always)]
     fn plain(&self) -> Plain<'_, S> {
-        Plain { simd: self.simd, literals: &self.circuit.literals, truths: self.truths, tempo: self.tempo }
+        Plain { simd: self.simd, literals: &self.circuit.literals, truths: self.truths }
     }
 
     #[inline(never)]
@@ -142,10 +155,19 @@ impl<S: Simd> Inquiry<'_, '_, S> {
         if !any(unknown) {
             return;
         }
-        self.answers.polled.enrol(number, puzzle.is_polled);
+        self.answers.polled.enrol(number, puzzle.watch == Watch::Polled);
         let (truth, known) = (&mut self.truths[atom as usize], &mut self.answers.known[number as usize]);
         if puzzle.is_uniform {
             (*truth, *known) = (Mask::uniform(self.solver.answer(number, self.homes[0], self.state) != 0.0), Mask::ALL);
+        } else if let Some(survey) = worthwhile(&puzzle, unknown, self.homes) {
+            *known = Mask::ALL;
+            self.solver.survey(
+                survey,
+                self.homes,
+                self.state,
+                #[inline(always)]
+                |answers| *truth = Mask::of_positive(self.simd, answers),
+            );
         } else {
             *known = Mask::from_bits(known.bits(self.simd) | unknown);
             for member in members(unknown) {
@@ -157,10 +179,23 @@ impl<S: Simd> Inquiry<'_, '_, S> {
     /// Those of `among` whose answer to a puzzle has to be worked out afresh.
     #[inline(always)]
     fn unknown(&mut self, puzzle: u32, among: Bits<S>, clock: u32) -> Bits<S> {
-        if self.circuit.puzzles[puzzle as usize].is_polled {
+        if self.circuit.puzzles[puzzle as usize].watch == Watch::Polled {
             self.answers.uncertain.enrol(clock, any(among));
         }
         among & !self.answers.known[puzzle as usize].bits(self.simd)
+    }
+
+    /// Those of `among` for whom a live factor may have a new value.
+    #[inline(always)]
+    fn revalued(&mut self, number: u32, among: Bits<S>, clock: u32) -> Bits<S> {
+        let (puzzle, unknown) = (self.circuit.puzzles[number as usize], self.unknown(number, among, clock));
+        if let Some(survey) = worthwhile(&puzzle, unknown, self.homes) {
+            let values = &mut self.answers.values[number as usize];
+            self.solver.survey(survey, self.homes, self.state, |answers| answers.clone_into(values));
+            self.answers.known[number as usize] = Mask::ALL;
+            self.answers.polled.enrol(number, true);
+        }
+        if puzzle.watch == Watch::Polled { among } else { unknown }
     }
 
     #[inline(always)]
@@ -171,11 +206,15 @@ impl<S: Simd> Inquiry<'_, '_, S> {
         }
     }
 
-    /// The value of a live factor. It is not stored, so every clock must have asked what is `unknown` before this.
-    #[inline(never)]
+    /// The value of a live factor. A traced one is not stored, so every clock must have asked who is `revalued` before this.
+    #[inline(always)]
     fn value(&mut self, number: u32, member: u8) -> f64 {
         let (puzzle, known) = (self.circuit.puzzles[number as usize], &mut self.answers.known[number as usize]);
-        match (puzzle.is_polled, puzzle.is_uniform) {
+        match (puzzle.watch == Watch::Polled, puzzle.is_uniform) {
+            (true, _) if known.get(member) => {
+                return self.answers.values[number as usize][usize::from(member) / LANES].0
+                    [usize::from(member) % LANES];
+            }
             (true, _) => {}
             (_, true) => *known = Mask::ALL,
             _ => known.put(member, true),
@@ -193,4 +232,10 @@ impl<S: Simd> Inquiry<'_, '_, S> {
         let fault = || Fault::bad_mtth(model, clock.event, months, &values, entity, date);
         self.solver.blame(Slot::event(0, entity, clock.event), fault);
     }
+}
+
+/// A puzzle's survey, if it has one and so many need an answer that it pays.
+#[inline(always)]
+fn worthwhile<S: Simd>(puzzle: &Puzzle, unknown: Bits<S>, homes: &[Home]) -> Option<u32> {
+    puzzle.survey.filter(|_| Mask::from_bits(unknown).count() > homes.len() / WORTH_A_SURVEY + 1)
 }

@@ -3,8 +3,7 @@
 use fearless_simd::{Simd, prelude::*, u32x8};
 
 use super::mask::{Bits, Mask};
-use super::pacing::Tempo;
-use crate::bytecode::{Conjunction, Literal, PLAIN_FACTORS};
+use crate::bytecode::{Conjunction, Literal};
 
 /// Judges the parts of a clock.
 pub trait Judge<S: Simd> {
@@ -16,8 +15,8 @@ pub trait Judge<S: Simd> {
     /// Those of `among` to whom a factor applies, and those of them for whom its value may have changed.
     fn applies(&mut self, factor: usize, when: &Literal, among: Bits<S>, clock: u32) -> (Bits<S>, Bits<S>);
 
-    /// An eligible member's hazard. `applied` has whom each of the clock's factors applies to, and then some more.
-    fn hazard(&mut self, clock: u32, applied: &[Mask], member: u8) -> u64;
+    /// A member's hazard, given what the table says. `applied` begins with whom each of the clock's factors applies to.
+    fn hazard(&mut self, tabled: u64, clock: u32, applied: &[Mask], member: u8) -> u64;
 }
 
 /// The judge of the clocks that are made of literals and sound constants alone.
@@ -26,7 +25,6 @@ pub struct Plain<'a, S> {
     pub simd: S,
     pub literals: &'a [Literal],
     pub truths: &'a [Mask],
-    pub tempo: &'a Tempo,
 }
 
 impl<S: Simd> Plain<'_, S> {
@@ -60,10 +58,7 @@ impl<S: Simd> Judge<S> for Plain<'_, S> {
     }
 
     #[inline(always)]
-    fn hazard(&mut self, clock: u32, applied: &[Mask], member: u8) -> u64 {
-        // The table pays no heed to the bits of factors that the clock does not have.
-        let bits =
-            applied[..PLAIN_FACTORS].iter().rfold(0, |bits, applied| bits * 2 + usize::from(applied.get(member)));
-        self.tempo.hazards[clock as usize][bits]
+    fn hazard(&mut self, tabled: u64, _: u32, _: &[Mask], _: u8) -> u64 {
+        tabled
     }
 }

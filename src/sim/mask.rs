@@ -1,6 +1,8 @@
 //! A bit for each member of a panel.
 
-use fearless_simd::{Simd, prelude::*, u64x4};
+use fearless_simd::{Simd, f64x8, prelude::*, u64x4};
+
+use crate::bytecode::{LANES, Lanes};
 
 /// The most members that a panel has: as many as fill one vector register.
 pub const WIDTH: usize = 256;
@@ -21,6 +23,23 @@ impl Mask {
         let mut mask = Self::NONE;
         (0..count).for_each(|member| mask.toggle(member as u8));
         mask
+    }
+
+    /// The members whose value is above zero.
+    #[inline(always)]
+    pub fn of_positive<S: Simd>(simd: S, blocks: &[Lanes]) -> Self {
+        let mut mask = Self::NONE;
+        for (word, blocks) in mask.0.iter_mut().zip(blocks.chunks(64 / LANES)) {
+            for block in blocks.iter().rev() {
+                *word = *word << LANES | f64x8::load_array_ref(simd, &block.0).simd_gt(0.0).to_bitmask();
+            }
+        }
+        mask
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
     pub fn uniform(holds: bool) -> Self {

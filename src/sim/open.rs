@@ -9,7 +9,7 @@ use super::effects::Origin;
 use super::fault::{self, Fault};
 use super::table::Table;
 use crate::bytecode::{
-    Block, Column, Drift, Flags, Frame, Home, LANES, LaneFault, LaneInputs, LaneOp, Lanes, Meaning, Program, Purpose,
+    Block, Column, Desk, Drift, Flags, Frame, Home, Inputs, LANES, LaneFault, LaneOp, Lanes, Meaning, Program, Purpose,
     RuleCode, Stage, Store,
 };
 use crate::model::{Date, KindId};
@@ -25,6 +25,7 @@ pub struct Opener<'s> {
     /// There is something to do before the nations' rules run.
     has_prelude: bool,
     uniforms: Vec<Vec<f64>>,
+    desk: Desk,
 }
 
 /// All that there is to do in a month of a program whose rules only drift, if nothing is scheduled for it.
@@ -34,7 +35,7 @@ pub struct Current<'s> {
     kind: KindId,
     drifts: &'s [Drift],
     rows: (usize, usize),
-    inputs: LaneInputs<'s>,
+    inputs: Inputs<'s>,
 }
 
 impl<'s> Current<'s> {
@@ -62,10 +63,10 @@ impl<'s> Current<'s> {
 
 /// A kind's rows, and the inputs of rules that draw nothing and read nothing abroad.
 #[inline(always)]
-fn lanes<'a>(program: &Program, kind: KindId, flags: &'a Flags) -> (Range<usize>, LaneInputs<'a>) {
+fn lanes<'a>(program: &Program, kind: KindId, flags: &'a Flags) -> (Range<usize>, Inputs<'a>) {
     let laid_out = program.layout.kind(kind);
     let (stride, Range { start: first, end }) = (laid_out.columns.len(), laid_out.members.clone());
-    let inputs = LaneInputs { stride, first, end, uniforms: &[], flags, dice: &[], occurrence: 0 };
+    let inputs = Inputs { stride, first, end, uniforms: &[], flags, dice: &[], occurrence: 0 };
     (laid_out.first_row..laid_out.first_row + laid_out.blocks() * stride, inputs)
 }
 
@@ -75,6 +76,7 @@ impl<'s> Opener<'s> {
         Self {
             threads,
             timeline: &[],
+            desk: Desk::default(),
             has_prelude: !program.world_rules.is_empty() || program.rules.iter().any(needs_the_opening),
             uniforms: vec![Vec::new(); program.rules.len()],
         }
@@ -103,10 +105,10 @@ impl<'s> Opener<'s> {
         if self.has_prelude {
             self.prelude(table, now)?;
         }
-        for (rules, uniforms) in program.rules.iter().zip(&self.uniforms) {
+        for (place, rules) in program.rules.iter().enumerate() {
             for stage in &rules.stages {
                 match stage {
-                    Stage::Lanes(ops) => self.in_lanes(simd, table, rules.kind, ops, uniforms, now)?,
+                    Stage::Lanes(ops) => self.in_lanes(simd, table, place, ops, now)?,
                     Stage::Scalar(block) => one_by_one(table, rules, *block, now)?,
                 }
             }
@@ -132,22 +134,22 @@ impl<'s> Opener<'s> {
 
     #[inline(always)]
     fn in_lanes<S: Simd>(
-        &self,
+        &mut self,
         simd: S,
         table: &mut Table,
-        kind: KindId,
+        rules: usize,
         ops: &[LaneOp],
-        uniforms: &[f64],
         now: u32,
     ) -> Result<(), Fault> {
+        let (kind, uniforms) = (table.program.rules[rules].kind, self.uniforms[rules].as_slice());
         let (store, occurrence) = (&mut table.state.store, table.program.model.calendar.month(now).0 as u32);
         store.version += 1;
         let (rows, inputs) = lanes(table.program, kind, &store.flags);
         let (rows, inputs) =
-            (&mut store.rows[rows], LaneInputs { uniforms, dice: &table.state.dice, occurrence, ..inputs });
+            (&mut store.rows[rows], Inputs { uniforms, dice: &table.state.dice, occurrence, ..inputs });
         let outcome = match self.threads > 1 && is_worth_sharing(rows.len() / inputs.stride, ops) {
             true => self.in_parallel(simd, inputs, ops, rows),
-            false => inputs.run(simd, ops, rows),
+            false => inputs.run(simd, ops, rows, &mut self.desk),
         };
         outcome.map_err(|fault| blame(table.program, kind, &fault, now))
     }
@@ -156,16 +158,16 @@ impl<'s> Opener<'s> {
     fn in_parallel<S: Simd>(
         &self,
         simd: S,
-        inputs: LaneInputs,
+        inputs: Inputs,
         ops: &[LaneOp],
         rows: &mut [Lanes],
     ) -> Result<(), Box<LaneFault>> {
         let blocks = (rows.len() / inputs.stride).div_ceil(self.threads);
         let faults = rows.par_chunks_mut(blocks * inputs.stride).enumerate().filter_map(|(share, rows)| {
-            let inputs = LaneInputs { first: inputs.first + (share * blocks * LANES) as u32, ..inputs };
+            let inputs = Inputs { first: inputs.first + (share * blocks * LANES) as u32, ..inputs };
             simd.vectorize(
                 #[inline(always)]
-                || inputs.run(simd, ops, rows),
+                || inputs.run(simd, ops, rows, &mut Desk::default()),
             )
             .err()
         });
@@ -174,7 +176,10 @@ impl<'s> Opener<'s> {
 }
 
 fn is_worth_sharing(blocks: usize, ops: &[LaneOp]) -> bool {
-    let length = |op: &LaneOp| if let LaneOp::Drifts(drifts) = op { drifts.len() } else { 1 };
+    let length = |op: &LaneOp| match op {
+        LaneOp::Drifts(drifts) => drifts.len(),
+        LaneOp::Note(_, sheet) | LaneOp::Assign(_, sheet) => sheet.0.len() + 1,
+    };
     blocks * ops.iter().map(length).sum::<usize>() >= WORTH_SHARING
 }
 

@@ -1,7 +1,7 @@
 //! The numbers that an author tunes, and the tables that follow from them.
 
 use super::clock::hazard;
-use crate::bytecode::{Circuit, PLAIN_FACTORS, Program};
+use crate::bytecode::{Circuit, Program, TABLED_FACTORS};
 use crate::model::Model;
 
 /// The most options whose odds are worked out in advance.
@@ -28,6 +28,9 @@ impl Parameters {
     }
 }
 
+/// In place of a hazard that has to be worked out for each member. No plain clock has one.
+pub const UNTABLED: u64 = u64::MAX;
+
 /// How fast the clocks of one circuit run.
 #[derive(Debug)]
 pub struct Tempo {
@@ -35,21 +38,36 @@ pub struct Tempo {
     pub rate: f64,
     /// By clock: the mean time before factors.
     pub months: Vec<f64>,
-    /// By plain clock: the hazard, by the bits of the factors that apply.
-    pub hazards: Vec<[u64; 1 << PLAIN_FACTORS]>,
+    /// By clock: where its hazards begin, and the bits of the factors that choose among them.
+    tables: Vec<(u32, u32)>,
+    hazards: Vec<u64>,
 }
 
 impl Tempo {
     fn new(program: &Program, circuit: &Circuit, by_event: &[f64]) -> Self {
         let rate = program.model.law.rate_for(circuit.kind);
         let months: Vec<f64> = circuit.clocks.iter().map(|clock| by_event[clock.event.index()]).collect();
-        let hazards = circuit.clocks[..circuit.plain].iter().zip(&months).map(|(clock, &months)| {
-            std::array::from_fn(|bits| {
-                let applying = clock.factors().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1);
-                hazard(rate, applying.fold(months, |months, (_, factor)| months * circuit.factors[factor].value))
-            })
-        });
-        Self { rate, hazards: hazards.collect(), months }
+        let (mut tables, mut hazards) = (Vec::new(), Vec::new());
+        for (clock, &months) in circuit.clocks.iter().zip(&months) {
+            let factors = &circuit.factors[clock.factors()];
+            let is_tabled = factors.len() <= TABLED_FACTORS;
+            let all_bits = if is_tabled { (1 << factors.len()) - 1 } else { 0 };
+            tables.push((hazards.len() as u32, all_bits));
+            hazards.extend((0..=all_bits).map(|bits| {
+                let mut applying = (0..TABLED_FACTORS).zip(factors).filter(|(bit, _)| bits >> bit & 1 == 1);
+                let months =
+                    applying.try_fold(months, |months, (_, it)| it.live.is_none().then_some(months * it.value));
+                months.filter(|&months| is_tabled && months >= 0.0).map_or(UNTABLED, |months| hazard(rate, months))
+            }));
+        }
+        Self { rate, months, tables, hazards }
+    }
+
+    /// A clock's hazards, by the bits of the factors that apply. Their number is a power of two.
+    #[inline(always)]
+    pub fn table(&self, clock: u32) -> &[u64] {
+        let (first, all_bits) = self.tables[clock as usize];
+        &self.hazards[first as usize..=first as usize + all_bits as usize]
     }
 }
 

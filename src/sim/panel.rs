@@ -9,6 +9,7 @@ use super::agenda::Slot;
 use super::clocks::Clocks;
 use super::inquiry::{Answers, Inquiry};
 use super::judge::Plain;
+use super::list::Roster;
 use super::pacing::Tempo;
 use super::signals::{Saved, Signals};
 use super::solver::Solver;
@@ -24,6 +25,8 @@ pub struct Panel<'s> {
     /// The signals before the first month.
     start: Saved,
     answers: Answers,
+    /// The columns that puzzles watch, and that have been written for a member.
+    written: Roster,
     verdicts: Verdicts<'s>,
     pub clocks: Clocks<'s>,
 }
@@ -55,6 +58,7 @@ impl<'s> Panel<'s> {
             start: signals.save(),
             signals,
             answers: Answers::new(circuit),
+            written: Roster::new(circuit.readers[0].len()),
             verdicts: Verdicts::new(circuit, homes.len()),
             clocks: Clocks::new(circuit, homes, program.model.calendar.months),
         }
@@ -65,6 +69,24 @@ impl<'s> Panel<'s> {
         self.answers.reset();
         self.verdicts.reset();
         self.clocks.reset();
+    }
+
+    /// Takes in the writes that were announced.
+    #[inline(always)]
+    pub fn hear(&mut self, state: &State) {
+        self.signals.hear(state);
+        let ([own, world], first) = (&self.circuit.readers, self.homes[0].entity.0);
+        if !own.is_empty() {
+            for &(entity, column) in state.changes.columns.0.iter().filter(|write| write.1.index() < own.len()) {
+                self.written.enrol(column.0, entity.0.wrapping_sub(first) < self.homes.len() as u32);
+            }
+        }
+        let own = self.written.drain().iter().map(|&column| &own[column as usize]);
+        for &puzzle in own.chain(state.changes.world.items().iter().filter_map(|&it| world.get(it as usize))).flatten()
+        {
+            self.answers.forget(self.circuit, puzzle, 0);
+            self.signals.shaken.enrol(self.circuit.first_puzzle + puzzle, true);
+        }
     }
 
     /// A member's answer to a puzzle no longer stands.
@@ -100,18 +122,18 @@ impl<'s> Panel<'s> {
             stage!(simd, signals.settle(&state.store));
         }
         if signals.is_stormy | !signals.shaken.is_empty() | verdicts.is_unsettled {
-            let plain = Plain { simd, literals: &circuit.literals, truths: &signals.truths, tempo };
+            let plain = Plain { simd, literals: &circuit.literals, truths: &signals.truths };
             stage!(simd, verdicts.wake(plain, signals.shaken.drain(), std::mem::take(&mut signals.is_stormy)));
             if stage!(simd, verdicts.judge(plain, circuit.plain)) {
                 stage!(simd, verdicts.weigh(plain));
-                stage!(simd, verdicts.pace(plain, clocks));
+                stage!(simd, verdicts.pace(plain, tempo, clocks));
             }
             if circuit.plain < circuit.clocks.len() {
                 let (truths, now) = (&mut signals.truths, clocks.now);
                 let inquiry = &mut Inquiry { simd, circuit, homes, tempo, truths, answers, solver, state, now };
                 if stage!(simd, verdicts.judge(&mut *inquiry, circuit.clocks.len())) {
                     stage!(simd, verdicts.weigh(&mut *inquiry));
-                    stage!(simd, verdicts.pace(&mut *inquiry, clocks));
+                    stage!(simd, verdicts.pace(&mut *inquiry, tempo, clocks));
                 }
                 answers.forget_polled().iter().for_each(|&clock| verdicts.stir(clock));
             }

@@ -184,7 +184,7 @@ impl State {
         let (month, cell) = (month.filter(|&month| month < program.model.calendar.months), self.cell(timer, entity));
         self.expiries[cell] = month.unwrap_or(NEVER);
         if let Some(month) = month {
-            self.expiring.offer(now, month.min(now + HORIZON), (entity, flag, month), true);
+            self.expiring.add(now, &[((entity, flag, month), month.min(now + HORIZON))]);
         }
     }
 

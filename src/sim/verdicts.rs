@@ -9,7 +9,8 @@ use super::clocks::Clocks;
 use super::judge::Judge;
 use super::list::{List, Roster};
 use super::mask::{Mask, any, members, ones};
-use crate::bytecode::{Circuit, PLAIN_FACTORS};
+use super::pacing::Tempo;
+use crate::bytecode::{Circuit, TABLED_FACTORS};
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
@@ -60,7 +61,7 @@ impl<'s> Verdicts<'s> {
             circuit,
             everyone: Mask::of_first(members),
             all: vec![Verdict::default(); clocks],
-            applied: vec![Mask::NONE; circuit.factors.len() + PLAIN_FACTORS],
+            applied: vec![Mask::NONE; circuit.factors.len() + TABLED_FACTORS],
             marks: vec![Marks::default(); clocks.div_ceil(64)],
             swinging: Roster::new(clocks),
             looks: List::default(),
@@ -164,15 +165,20 @@ impl<'s> Verdicts<'s> {
 
     /// Works out each hazard that may have changed.
     #[inline(always)]
-    pub fn pace<S: Simd>(&mut self, mut judge: impl Judge<S>, clocks: &mut Clocks) {
+    pub fn pace<S: Simd>(&mut self, mut judge: impl Judge<S>, tempo: &Tempo, clocks: &mut Clocks) {
         for &mut (clock, ref changed) in self.looks.drain() {
             let eligible = &self.all[clock as usize].eligible;
             let applied = &self.applied[self.circuit.clocks[clock as usize].factors().start..];
+            let (table, first) = (tempo.table(clock), &applied[..TABLED_FACTORS]);
             clocks.shift(
                 clock,
                 members(changed.bits(judge.simd())),
                 #[inline(always)]
-                |member| judge.hazard(clock, applied, member) * u64::from(eligible.get(member)),
+                |member| {
+                    let bits = first.iter().rfold(0, |bits, applied| bits * 2 + usize::from(applied.get(member)));
+                    judge.hazard(table[bits & (table.len() - 1)], clock, applied, member)
+                        * u64::from(eligible.get(member))
+                },
             );
         }
     }

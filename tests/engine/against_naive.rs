@@ -19,6 +19,30 @@ proptest! {
 }
 
 #[test]
+fn a_world_of_several_panels_is_exact() {
+    let nations: String = (0..530)
+        .map(|n| format!("[nations.N{n}]\na = {}\nexists = {}\nrival = 'N{}'\n", n % 41, n % 7 > 0, n * 7 % 530))
+        .collect();
+    let scenario = scenario(
+        r#"monthly { b += a / (1 + b) }
+           { id = "rich" eligibility = { a * count(exists) > sum(a) and a > b / 3 }
+             mtth = { months = 9 modifiers = [{ factor = 20 / (1 + b) }] } immediate = { a -= 7 } }
+           { id = "first" eligibility = { count(a > this(a)) < 30 } mtth = { months = 2 } immediate = { b = 0 } }
+           { id = "calm" eligibility = { b > 6 and c < 2 and not hasModifier("m") and world.t < 70 }
+             mtth = { months = 8 modifiers = [{ factor = 0.5 when = { a >= 20 } }] }
+             immediate = { addModifier("m", months = 1)  c += 1  world.t += 1 } }
+           { id = "envy" eligibility = { nation(rival, c) > c or c * 30 > world.t } mtth = { months = 6 } }
+           { id = "lone" eligibility = { nationId == "N99" } mtth = { months = 0 } }"#,
+        &format!(
+            "start = 1900\nend = \"1900-04\"\n[variables]\na = 0\nb = 1\nc = 0\nrival = ''\n[world]\nt = 0\n{nations}"
+        ),
+    );
+    for parts in [1, 2] {
+        assert!(compare(scenario.simulator(), &mut Campaign::split(scenario.simulator(), parts), 0) > Some(100));
+    }
+}
+
+#[test]
 fn generated_mods_are_lively_and_some_fail() {
     let outcomes: Vec<Option<usize>> = (0..60)
         .map(|seed| {

@@ -145,7 +145,8 @@ impl Generator {
     fn condition(&mut self, place: Place) -> String {
         let inner = place.deeper();
         if place.depth > 0 && self.rng.random_bool(self.exotic) {
-            return match self.below(7) {
+            return match self.below(9) {
+                7 | 8 if place.has_this => self.among_the_others(place),
                 0 | 1 => format!("{} {} {}", self.number(inner), self.comparator(), self.number(inner)),
                 2 => format!("{}({})", self.pick(&["any", "all"]), self.condition(place.abroad())),
                 3 => self.scoped(place, Self::condition),
@@ -190,6 +191,27 @@ impl Generator {
                 .into(),
             16 => format!("{} {} {}", self.constant(), self.comparator(), self.variable(place)),
             _ => format!("{} {} {}", self.variable(place), self.comparator(), self.constant()),
+        }
+    }
+
+    /// The aggregates that depend on who asks, in the forms that the compiler rewrites.
+    fn among_the_others(&mut self, place: Place) -> String {
+        let other = Place { has_this: false, ..place.abroad() };
+        // A quotient is now and then infinite, or no number at all.
+        let key = |it: &mut Self| it.variable(other) + &it.maybe(0.2, |it| format!(" / {}", it.variable(other)));
+        let mut parts = vec![match self.below(5) {
+            0 => format!("has(this({}), nationId)", self.set(other)),
+            1 => format!("rival {} this(rival)", self.pick(&["==", "!="])),
+            2 => format!("this({}) {} {}", key(self), self.comparator(), key(self)),
+            _ => format!("{} {} this({})", key(self), self.comparator(), key(self)),
+        }];
+        parts.push(self.maybe(0.4, |it| it.condition(other)));
+        parts.push(self.maybe(0.3, |_| "nationId != this(nationId)".into()));
+        parts.retain(|part| !part.is_empty());
+        parts.shuffle(&mut self.rng);
+        match self.pick(&["any", "all", "count", "count"]) {
+            "count" => format!("count({}) {} {}", parts.join(" and "), self.comparator(), self.below(self.nations)),
+            fold => format!("{fold}({})", parts.join(" and ")),
         }
     }
 
@@ -295,7 +317,6 @@ impl Generator {
         let owner = self.maybe(0.2, |it| {
             format!("({}) and ", it.several(1..3, " or ", |it| format!("nationId == {}", it.nation())))
         });
-        // Long enough, now and then, to overflow the bits of a pair.
         let long =
             self.maybe(0.05, |it| it.several(12..16, "", |it| format!("(a > -9 or {}) and ", it.condition(CONDITION))));
         self.maybe(0.85, |it| {
@@ -315,10 +336,14 @@ impl Generator {
 
     fn script(&mut self) -> String {
         let world = Place { has_nation: false, has_this: false, ..EFFECT };
-        let mut items = vec![
-            self.several(0..3, "\n", |it| format!("monthly {{ {} }}", it.rule(EFFECT, false))),
-            self.maybe(0.4, |it| format!("monthly world {{ {} }}", it.rule(world, true))),
-        ];
+        let mut items = match self.below(4) {
+            // Rules that only drift let the engine coast through quiet months.
+            0 => vec!["monthly { a += (4 - a) * 0.05  b -= 0.1  d += c * 0.01 - d * 0.1 }".to_owned()],
+            _ => vec![
+                self.several(0..3, "\n", |it| format!("monthly {{ {} }}", it.rule(EFFECT, false))),
+                self.maybe(0.4, |it| format!("monthly world {{ {} }}", it.rule(world, true))),
+            ],
+        };
         for event in 0..self.events {
             // Only the first half are ever fired, and they have limits, so every chain ends.
             let limit = if event < self.events.div_ceil(2) { 1.0 } else { 0.2 };

@@ -1,0 +1,118 @@
+//! Turns a term into a sheet.
+
+use super::assemble::Assembler;
+use super::op::Code;
+use super::sheet::{Line, Operand, Sheet, Survey};
+use super::term::{Term, Test};
+use crate::model::{Binary, Unary};
+
+/// Each line takes a page of memory.
+const MOST_LINES: usize = 4096;
+
+/// Whom the lanes of a sheet stand for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    /// Each is an entity on its own, which has the event or runs the rule.
+    Themselves,
+    /// They are the rounds of an aggregate, for one entity that has the event.
+    Rounds,
+}
+
+impl Subject {
+    fn is_uniform(self, term: &Term) -> bool {
+        match self {
+            Self::Themselves => term.is_shared(),
+            Self::Rounds => !term.reads_scope() && !term.draws(),
+        }
+    }
+
+    pub fn fits(self, term: &Term) -> bool {
+        self.lines(term).is_some_and(|lines| lines <= MOST_LINES)
+    }
+
+    fn lines(self, term: &Term) -> Option<usize> {
+        match term {
+            Term::Random(_) | Term::Normal(_) => (self == Self::Themselves).then_some(1),
+            Term::Has(..) | Term::This(_) | Term::From(_) | Term::Named(..) => self.is_uniform(term).then_some(0),
+            Term::Aggregate(..) | Term::Over(..) | Term::Element(..) => self.is_uniform(term).then_some(0),
+            _ => term.parts().try_fold(1, |lines, part| Some(lines + self.lines(part)?)),
+        }
+    }
+}
+
+impl Assembler {
+    /// The term must [fit](Subject::fits). The code of its uniform parts is added to `uniforms`.
+    pub fn sheet(&mut self, term: &Term, subject: Subject, uniforms: &mut Vec<Code>) -> Sheet {
+        let mut writer = Writer { assembler: self, subject, uniforms, lines: Vec::new() };
+        let result = writer.operand(term);
+        writer.lines.extend((!matches!(result, Operand::Line(_))).then_some(Line::Copy(result)));
+        Sheet(writer.lines)
+    }
+
+    /// The place of a new survey, if the term fits one.
+    pub fn survey(&mut self, term: &Term, subject: Subject) -> Option<u32> {
+        subject.fits(term).then(|| {
+            let mut uniforms = Vec::new();
+            let sheet = self.sheet(term, subject, &mut uniforms);
+            self.surveys.push(Survey { sheet, uniforms });
+            self.surveys.len() as u32 - 1
+        })
+    }
+}
+
+struct Writer<'w> {
+    assembler: &'w mut Assembler,
+    subject: Subject,
+    uniforms: &'w mut Vec<Code>,
+    lines: Vec<Line>,
+}
+
+impl Writer<'_> {
+    fn operand(&mut self, term: &Term) -> Operand {
+        let line = match term {
+            &Term::Constant(value) => return Operand::Constant(value),
+            &Term::Load { of_world: false, column } => return Operand::Column(column),
+            _ if self.subject.is_uniform(term) => {
+                self.uniforms.push(self.assembler.code(term));
+                return Operand::Uniform(self.uniforms.len() as u32 - 1);
+            }
+            &Term::Flag(flag) => Line::Flag(flag),
+            &Term::Random(site) => Line::Random(site),
+            &Term::Normal(site) => Line::Normal(site),
+            Term::Test(test) => {
+                let (operator, limit) = test.comparison();
+                Line::Binary(operator, Operand::Column(test.column), Operand::Constant(limit))
+            }
+            Term::Unary(Unary::Not, inner) if let Term::Test(test @ Test { of_world: false, .. }) = **inner => {
+                let (operator, limit) = test.comparison();
+                let opposite = match operator {
+                    Binary::Equal => Binary::NotEqual,
+                    Binary::GreaterOrEqual => Binary::Less,
+                    _ => Binary::Greater,
+                };
+                Line::Binary(opposite, Operand::Column(test.column), Operand::Constant(limit))
+            }
+            Term::Unary(operator, inner) => Line::Unary(*operator, self.operand(inner)),
+            Term::Binary(operator, ..) => return self.fold(*operator, term),
+            Term::And(_) => return self.fold(Binary::Multiply, term),
+            Term::Or(_) => return self.fold(Binary::Max, term),
+            _ => unreachable!("no other term fits a sheet"),
+        };
+        self.add(line)
+    }
+
+    /// Joins a term's parts with an operator, from the left.
+    fn fold(&mut self, operator: Binary, term: &Term) -> Operand {
+        let mut parts = term.parts();
+        let first = parts.next().map_or(Operand::Constant(0.0), |first| self.operand(first));
+        parts.fold(first, |left, right| {
+            let right = self.operand(right);
+            self.add(Line::Binary(operator, left, right))
+        })
+    }
+
+    fn add(&mut self, line: Line) -> Operand {
+        self.lines.push(line);
+        Operand::Line(self.lines.len() as u32 - 1)
+    }
+}
