@@ -22,6 +22,7 @@
 //! [`load`], [`bytecode`], [`sim`] and [`study`].
 
 pub mod bytecode;
+pub mod editor;
 pub mod journal;
 pub mod load;
 pub mod model;

@@ -25,40 +25,60 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Play one campaign, and tell its story
-    #[command(after_help = "Example:\n  portent run scenarios/1848.toml --campaign 7 --nation Austria")]
+    #[command(after_help = examples(&["run myMod", "run myMod --campaign 7 --nation Highland"]))]
     Run(Run),
     /// Play many campaigns: how often and when does each event fire?
-    #[command(after_help = "Example:\n  portent odds scenarios/1848.toml -n 5000 --set barricades.months=24")]
+    #[command(after_help = examples(&["odds myMod", "odds myMod -n 5000 --set breadRiots.months=24 --html report.html"]))]
     Odds(Odds),
     /// Find out what blocks an event, or what caused it
-    #[command(after_help = "Example:\n  portent why scenarios/1848.toml barricades --nation Austria")]
+    #[command(after_help = examples(&["why myMod breadRiots --nation Highland"]))]
     Why(Why),
     /// Find the MTTH values and weights that meet the goals
-    #[command(
-        after_help = "Examples:\n  portent tune scenarios/1848.toml --write\n  portent tune myMod --event breadRiots --chance 0.8 --by 1860"
-    )]
+    #[command(after_help = examples(&["tune myMod --write", "tune myMod --event failedHarvest --chance 0.8 --by 1846"]))]
     Tune(Tune),
     /// Compare two versions, or a scenario with its own --set
-    #[command(after_help = "Example:\n  portent diff scenarios/1848.toml --set barricades.months=24")]
+    #[command(after_help = examples(&["diff myMod --set breadRiots.months=24"]))]
     Diff(Diff),
     /// Play until each goal is met or missed, and fail on a miss
-    #[command(after_help = "Example:\n  portent test scenarios/1848.toml scenarios/polar.toml --junit results.xml")]
+    #[command(after_help = examples(&["test myMod --junit results.xml"]))]
     Test(Test),
     /// Join the shards of a run that several machines shared
-    #[command(after_help = "Example:\n  portent merge part-1.json part-2.json --html report.html")]
+    #[command(after_help = examples(&["odds myMod --shard 1/2 --out part-1.json", "odds myMod --shard 2/2 --out part-2.json", "merge part-1.json part-2.json --html report.html"]))]
     Merge(Merge),
     /// Describe an exploration journal, or draw its map
-    #[command(after_help = "Example:\n  portent journal scenarios/polar/expedition.exj --out map.svg")]
+    #[command(after_help = examples(&["journal expedition.exj --out map.svg"]))]
     Journal(Journal),
     /// Find the mistakes in a script, a mod, a journal or a scenario
-    #[command(after_help = "Example:\n  portent check mods/springtime --strict")]
+    #[command(after_help = examples(&["check myMod --strict"]))]
     Check(Check),
     /// Start a mod in a folder, or give the scripts in one a mod.toml and a scenario
-    #[command(after_help = "Example:\n  portent init myMod")]
-    Init { folder: PathBuf },
+    #[command(after_help = examples(&["init myMod"]))]
+    Init {
+        /// It is made if it does not exist
+        folder: PathBuf,
+    },
+    /// Lay scripts out in the standard way, keeping every comment
+    #[command(after_help = examples(&["fmt myMod", "fmt myMod/events/harvest.events --check"]))]
+    Fmt(Fmt),
+    /// Be the language server of an editor, which starts this by itself
+    #[command(after_help = examples(&["lsp"]))]
+    Lsp {
+        /// Changes nothing, but some editors always pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a script that completes portent's commands in a shell
-    #[command(after_help = "Example:\n  portent completions powershell >> $PROFILE")]
-    Completions { shell: clap_complete::Shell },
+    #[command(after_help = examples(&["completions powershell | Out-String | Invoke-Expression", "completions fish | source"]))]
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+}
+
+/// They are about the mod that `portent init myMod` writes, so that anyone can try them.
+fn examples(lines: &[&str]) -> String {
+    let heading = if lines.len() == 1 { "Example:" } else { "Examples:" };
+    lines.iter().fold(heading.to_owned(), |text, line| format!("{text}\n  portent {line}"))
 }
 
 #[derive(Args)]
@@ -178,6 +198,7 @@ pub struct Diff {
 
 #[derive(Args)]
 pub struct Test {
+    /// Scenarios that have goals
     #[arg(value_name = "SCENARIO", required = true)]
     pub paths: Vec<PathBuf>,
     /// Fail on a goal that is still unsure after 64,000 campaigns
@@ -235,7 +256,7 @@ fn share(text: &str) -> Result<f64, &'static str> {
 
 #[derive(Args)]
 pub struct Check {
-    /// A scenario (.toml), a mod's folder, or a single script
+    /// A scenario (.toml), a mod's folder, a single script, or a journal (.exj)
     #[arg(value_name = "SCENARIO")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -251,12 +272,23 @@ pub struct Check {
 }
 
 #[derive(Args)]
+pub struct Fmt {
+    /// Scripts, or folders to search for them
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    /// Change nothing, and fail if a script would change
+    #[arg(long)]
+    pub check: bool,
+}
+
+#[derive(Args)]
 pub struct Journal {
+    /// A journal (.exj)
     pub file: PathBuf,
     /// Show every step, not just how things stand at the end
     #[arg(long)]
     pub steps: bool,
-    /// [default: what the name of --out ends in, or text]
+    /// How to write the result [default: what the name of --out ends in, or text]
     #[arg(long, value_enum, ignore_case = true)]
     pub format: Option<JournalFormat>,
     /// Write the result to this file
@@ -321,7 +353,7 @@ fn seed(text: &str) -> Result<Seed, &'static str> {
 
 #[derive(Args)]
 pub struct Output {
-    /// [default: what the name of --out ends in, or text]
+    /// How to write the result [default: what the name of --out ends in, or text]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<FormatName>,
     /// Write the result to this file

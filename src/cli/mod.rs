@@ -1,19 +1,21 @@
 //! The commands: each turns arguments into one call of the library, and prints what comes back.
 
 mod args;
+mod completions;
 mod files;
+mod fmt;
 mod journal;
 mod studies;
 mod terminal;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use portent::Error;
-use portent::source::{Diagnostic, Sources};
+use portent::source::Diagnostic;
 
 use args::{Cli, Command};
-use terminal::{emit, show};
+use terminal::show;
 
 /// Whether the command found all to be well.
 type Outcome = Result<bool, Error>;
@@ -26,7 +28,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(Cli { command, threads }: Cli) -> Outcome {
-    if !matches!(command, Command::Journal(_) | Command::Init { .. } | Command::Completions { .. }) {
+    if !matches!(command, Command::Journal(_) | Command::Fmt(_) | Command::Init { .. } | Command::Completions { .. }) {
         // The main thread works too, so one thread means that no other is started.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).use_current_thread();
         let failure = |error| Diagnostic::error("threads", format!("{error}")).help("ask for fewer with `--threads`");
@@ -43,10 +45,8 @@ fn dispatch(Cli { command, threads }: Cli) -> Outcome {
         Command::Journal(args) => journal::describe(&args),
         Command::Check(args) => files::check(&args),
         Command::Init { folder } => files::init(&folder),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "portent", &mut script);
-            emit(None, &Sources::default(), |out| out.write_all(&script)).map(|()| true)
-        }
+        Command::Fmt(args) => fmt::format(&args),
+        Command::Lsp { .. } => portent::editor::serve().map(|()| true),
+        Command::Completions { shell } => completions::print(shell),
     }
 }

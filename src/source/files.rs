@@ -159,6 +159,10 @@ impl Sources {
         &self.files[id.0 as usize]
     }
 
+    pub(crate) fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
     pub fn files(&self) -> &[SourceFile] {
         &self.files
     }

@@ -10,6 +10,7 @@ mod write;
 
 pub use diagnostic::{Details, Diagnostic, Diagnostics, Severity, nearest};
 pub use drafts::Drafts;
+pub(crate) use drafts::real_path;
 pub use error::Error;
 pub use files::{FileId, MAX_FILE_BYTES, Position, SourceFile, Sources, Span};
 pub use render::render;

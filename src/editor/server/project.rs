@@ -1,0 +1,107 @@
+//! A scenario, a mod or a lone script, as it stands in the editor.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::mentions::{Mention, Subject, mentions};
+use super::tables::Tables;
+use crate::editor::SCRIPT_EXTENSION;
+use crate::editor::layout::syntax_errors;
+use crate::editor::words::{Place, words};
+use crate::load::{MANIFEST, Options, has_extension, is_named, load};
+use crate::model::Law;
+use crate::script;
+use crate::source::{Diagnostic, Drafts, FileId, Sources, Span, real_path};
+
+/// Only `diagnostics` rests on the checker, so all else holds while the files have errors.
+#[derive(Default)]
+pub struct Project {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    /// In the order of the files.
+    pub mentions: Vec<Mention>,
+    /// The stretches of script, whether files or a scenario's strings, with what each holds.
+    pub passages: Vec<(Span, Place<'static>)>,
+    pub law: Law,
+    /// A mistake in a TOML file ended the loading before any script was read.
+    pub is_cut_short: bool,
+    /// By real path.
+    files: BTreeMap<PathBuf, FileId>,
+}
+
+impl Project {
+    pub fn load(root: &Path, drafts: &Drafts) -> Self {
+        let options = Options { all_languages: true, drafts: drafts.clone(), ..Options::default() };
+        let (sources, diagnostics) = match load(root, &options) {
+            Ok(loaded) => (loaded.model.sources, loaded.warnings),
+            Err(error) => (error.sources, error.diagnostics),
+        };
+        let mut project = Self { sources: Arc::unwrap_or_clone(sources), diagnostics, ..Self::default() };
+        project.is_cut_short = project.diagnostics.iter().any(Diagnostic::is_error);
+        for file in project.sources.ids() {
+            let path = project.sources.file(file).path.clone();
+            // An excerpt of a file comes after the file, under the same path.
+            if *project.files.entry(real_path(&path)).or_insert(file) != file {
+                continue;
+            }
+            if has_extension(&path, "toml") {
+                project.read_toml(file, path == root || is_named(&path, MANIFEST));
+            } else if has_extension(&path, SCRIPT_EXTENSION) || drafts.get(&path).is_some() {
+                project.is_cut_short = false;
+                project.read_passage(project.sources.whole(file), Place::Items);
+            }
+        }
+        project
+    }
+
+    /// Takes in a script that the loading did not reach.
+    pub fn adopt(&mut self, path: &Path, text: &str) {
+        let file = self.sources.add(path, "", text.to_owned());
+        self.files.insert(real_path(path), file);
+        self.diagnostics.extend(syntax_errors(&self.sources, file));
+        self.read_passage(self.sources.whole(file), Place::Items);
+    }
+
+    fn read_toml(&mut self, file: FileId, declares: bool) {
+        let text = &self.sources.file(file).text;
+        let tables = if declares { Tables::of_declarations(file, text) } else { Tables::of_texts(file, text) };
+        self.law = tables.law.unwrap_or(self.law);
+        self.mentions.extend(tables.mentions);
+        for (written, value, place) in tables.passages {
+            let span = self.sources.unquoted(written, &value);
+            self.read_passage(span, place);
+        }
+    }
+
+    fn read_passage(&mut self, span: Span, place: Place<'static>) {
+        self.passages.push((span, place));
+        self.mentions.extend(mentions(&words(&self.sources, &script::tokens(&self.sources, span).0, place)));
+    }
+
+    pub fn file(&self, path: &Path) -> Option<FileId> {
+        self.files.get(&real_path(path)).copied()
+    }
+
+    pub fn mention_at(&self, cursor: Span) -> Option<&Mention> {
+        self.mentions.iter().find(|mention| touches(mention.span, cursor))
+    }
+
+    pub fn mentions_of<'p>(&'p self, subject: Subject, name: &'p str) -> impl Iterator<Item = &'p Mention> {
+        self.mentions.iter().filter(move |mention| mention.subject == subject && mention.name == name)
+    }
+
+    /// A variable that nothing declares is defined by its first use.
+    pub fn definitions<'p>(&'p self, of: &'p Mention) -> Vec<&'p Mention> {
+        let all = || self.mentions_of(of.subject, &of.name);
+        match all().filter(|mention| mention.defines).collect::<Vec<_>>() {
+            none if none.is_empty() && matches!(of.subject, Subject::Variable(_)) => all().take(1).collect(),
+            definitions => definitions,
+        }
+    }
+}
+
+/// Whether a cursor, which is an empty span, is within `span` or at either end of it.
+pub fn touches(span: Span, cursor: Span) -> bool {
+    span.file == cursor.file && (span.start..=span.end).contains(&cursor.start)
+}
