@@ -1,0 +1,79 @@
+# A tag such as v0.2.0 builds portent for each platform, and drafts a release with the archives and the extension.
+# Started by hand, it builds them and drafts nothing.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  program:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # The C runtime is linked in, so that a bare Windows can run it.
+          - { name: windows-x64, runner: windows-latest, flags: -C target-feature=+crt-static }
+          - { name: macos-arm64, runner: macos-latest }
+          - { name: macos-x64, runner: macos-15-intel }
+          # A program runs on no older a C library than it was built with.
+          - { name: linux-x64, runner: ubuntu-22.04 }
+    runs-on: ${{ matrix.runner }}
+    env:
+      NAME: portent-${{ matrix.name }}
+      RUSTFLAGS: ${{ matrix.flags }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install 1.95 --profile minimal
+      - run: cargo +1.95 build --release --locked
+      - name: Gather the files
+        run: |
+          mkdir "$NAME"
+          cp -R README.md LICENSE docs mods scenarios schemas recipes "$NAME"
+          cp "target/release/portent${{ runner.os == 'Windows' && '.exe' || '' }}" "$NAME"
+      - name: Try the program
+        run: |
+          "$NAME/portent" init trial
+          "$NAME/portent" odds trial
+          "$NAME/portent" test "$NAME/scenarios/1848.toml" "$NAME/scenarios/polar.toml"
+      - if: github.ref_type == 'tag'
+        name: Check that the tag is the version
+        run: test "$("$NAME/portent" --version)" = "portent ${GITHUB_REF_NAME#v}"
+      - if: runner.os == 'Windows'
+        run: 7z a "$NAME.zip" "$NAME"
+      - if: runner.os != 'Windows'
+        run: tar -czf "$NAME.tar.gz" "$NAME"
+      - uses: actions/upload-artifact@v5
+        with: { name: "${{ matrix.name }}", path: "${{ env.NAME }}.*", if-no-files-found: error }
+
+  extension:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - run: npm install && npm test && npm run package
+        working-directory: editors/vscode
+      - uses: actions/upload-artifact@v5
+        with: { name: extension, path: editors/vscode/portent.vsix, if-no-files-found: error }
+
+  draft:
+    if: github.ref_type == 'tag'
+    needs: [program, extension]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with: { merge-multiple: true }
+      - run: sha256sum portent* >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --title "portent ${GITHUB_REF_NAME#v}" portent* SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
