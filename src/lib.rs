@@ -17,22 +17,34 @@
 //! # Ok::<(), portent::Error>(())
 //! ```
 //!
-//! [`Scenario`] is the way in, and [`report`] writes its results as text, JSON or CSV. The other modules are the
-//! stages that a mod passes through, each using only those before it: [`source`], [`model`], [`script`] and [`journal`],
-//! [`load`], [`bytecode`], [`sim`] and [`study`].
+//! [`Scenario`] is the way in. The modules hold what its methods take and return:
+//!
+//! | Module | For |
+//! |---|---|
+//! | [`study`] | The results, and studies with more settings than `Scenario` offers |
+//! | [`report`] | Writing a result as text, JSON, CSV or HTML |
+//! | [`source`] | Errors and warnings, and the files that they point into |
+//! | [`load`], [`model`] | Checking a mod without compiling it, and looking at its events and world |
+//! | [`sim`] | Watching campaigns with an observer of your own |
+//! | [`journal`] | Reading an exploration journal by itself |
+//! | [`editor`] | Formatting scripts, and the language server |
 
+// The command line prints it and the tests draw its dice, but it changes whenever the engine does.
+#[doc(hidden)]
 pub mod bytecode;
+#[warn(missing_docs)]
 pub mod editor;
 pub mod journal;
 pub mod load;
 pub mod model;
 pub mod report;
+#[warn(missing_docs)]
 mod scenario;
-pub mod script;
+mod script;
 pub mod sim;
 pub mod source;
 pub mod study;
-pub mod victoria2;
+mod victoria2;
 
 pub use load::{Options, init};
 pub use scenario::Scenario;

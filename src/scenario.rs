@@ -46,10 +46,12 @@ impl Scenario {
         &self.warnings
     }
 
+    /// The checked events, nations and goals.
     pub fn model(&self) -> &Model {
         self.simulator.model()
     }
 
+    /// The compiled program, which the functions of [`study`](crate::study) take.
     pub fn simulator(&self) -> &Simulator {
         &self.simulator
     }

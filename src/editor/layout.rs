@@ -27,18 +27,15 @@ pub fn format(text: &str) -> Result<String, Error> {
     laid_out(&sources, file).map_err(|diagnostics| Error { diagnostics, sources: Arc::new(sources) })
 }
 
-pub fn syntax_errors(sources: &Sources, file: FileId) -> Vec<Diagnostic> {
+/// The comments of a script that parses, or else its errors.
+pub fn parsed(sources: &Sources, file: FileId) -> Result<Vec<Span>, Vec<Diagnostic>> {
     let mut diagnostics = Diagnostics::default();
-    script::on_deep_stack(|| drop(script::script(sources, sources.whole(file), &mut diagnostics)));
-    diagnostics.into_sorted().into_iter().filter(Diagnostic::is_error).collect()
+    let comments = script::on_deep_stack(|| script::script(sources, sources.whole(file), &mut diagnostics).comments);
+    if diagnostics.has_errors() { Err(diagnostics.into_sorted()) } else { Ok(comments) }
 }
 
 pub fn laid_out(sources: &Sources, file: FileId) -> Result<String, Vec<Diagnostic>> {
-    let errors = syntax_errors(sources, file);
-    if !errors.is_empty() {
-        return Err(errors);
-    }
-    let (tokens, comments) = script::tokens(sources, sources.whole(file));
+    let (comments, tokens) = (parsed(sources, file)?, script::tokens(sources, sources.whole(file)).0);
     let (text, words) = (&sources.file(file).text, words(sources, &tokens, Place::Items));
     let mut writer = Writer { text, comments: &comments, ..Writer::default() };
     writer.write(&words);

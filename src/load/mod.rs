@@ -22,8 +22,9 @@ use std::sync::Arc;
 
 pub use dates::parse as parse_date;
 pub use json_schema::json_schemas;
-pub use mods::{MANIFEST, SCENARIO};
-pub use paths::{child, has_extension, is_journal, is_named, list_files};
+pub(crate) use mods::{MANIFEST, SCENARIO};
+pub use paths::is_journal;
+pub(crate) use paths::{child, follow, has_extension, is_named, list_files};
 pub use starter::init;
 
 use crate::journal::Journal;

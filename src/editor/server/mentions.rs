@@ -54,7 +54,7 @@ pub fn mentions(words: &[Word]) -> Vec<Mention> {
 fn inside_quotes(word: &Word) -> Option<(Span, String)> {
     let inside = word.text.split_once('"')?.1.strip_suffix('"')?;
     let end = word.span.end - 1;
-    Some((Span { start: end - inside.len() as u32, end, ..word.span }, unescape(inside)))
+    Some((Span { start: end - inside.len() as u32, end, ..word.span }, unescape(inside).into_owned()))
 }
 
 fn subject_of_name(before: &[Word], word: &Word, after: Option<&Word>) -> Option<Subject> {

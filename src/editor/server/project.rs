@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::mentions::{Mention, Subject, mentions};
 use super::tables::Tables;
 use crate::editor::SCRIPT_EXTENSION;
-use crate::editor::layout::syntax_errors;
+use crate::editor::layout::parsed;
 use crate::editor::words::{Place, words};
 use crate::load::{MANIFEST, Options, has_extension, is_named, load};
 use crate::model::Law;
@@ -59,7 +59,7 @@ impl Project {
     pub fn adopt(&mut self, path: &Path, text: &str) {
         let file = self.sources.add(path, "", text.to_owned());
         self.files.insert(real_path(path), file);
-        self.diagnostics.extend(syntax_errors(&self.sources, file));
+        self.diagnostics.extend(parsed(&self.sources, file).err().unwrap_or_default());
         self.read_passage(self.sources.whole(file), Place::Items);
     }
 

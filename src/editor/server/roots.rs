@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::tables::mods_of;
 use crate::editor::SCRIPT_EXTENSION;
-use crate::load::{MANIFEST, SCENARIO, child, has_extension, is_named, list_files};
+use crate::load::{MANIFEST, SCENARIO, child, follow, has_extension, is_named, list_files};
 use crate::source::{Diagnostics, Drafts, Sources, real_path};
 
 /// What might be loaded to see `file` in its context, the fullest first: a scenario, a mod, or the script alone.
@@ -40,5 +40,5 @@ fn named_by(file: &Path, drafts: &Drafts) -> Vec<PathBuf> {
     let mut sources = Sources::default();
     let text = drafts.get(file).or_else(|| sources.read(file, "").ok().map(|id| sources.file(id).text.as_str()));
     let mods = mods_of(text.unwrap_or_default());
-    mods.iter().map(|named| real_path(&file.with_file_name(named.replace('\\', "/")))).collect()
+    mods.iter().map(|named| real_path(&follow(file.parent().unwrap_or(file), named))).collect()
 }
