@@ -12,7 +12,8 @@ install_and_use() {
   local root=$scratch/$1
   shift
   cargo install "$@" --locked --debug --root "$root" --target-dir "$target" \
-    --config profile.dev.package.portent.opt-level=0 --config profile.dev.package.portent.debug=false
+    --config profile.dev.package.portent.opt-level=0 --config profile.dev.package.portent.debug=false \
+    --config profile.dev.package.portent.incremental=false
   # The program must need nothing of what it was built from.
   rm -rf "$scratch/source"
   (cd "$root" && bin/portent init x && bin/portent odds x | tee odds.txt && grep -q breadRiots odds.txt)

@@ -1,18 +1,32 @@
 //! portent counts bytes from the start of a file; an editor counts lines, and UTF-16 units along them.
 
+use std::cell::Cell;
+
 use gen_lsp_types::{Position, Range};
 
-use crate::source::{SourceFile, Sources, Span};
+use crate::source::{FileId, SourceFile, Sources, Span};
 
-pub fn range(sources: &Sources, span: Span) -> Range {
-    let file = sources.file(span.file);
-    Range { start: position(file, span.start), end: position(file, span.end) }
-}
+/// Goes on from the last place that it measured, so that many places along one huge line cost no more than the line.
+#[derive(Default)]
+pub struct Ruler(Cell<(FileId, usize, usize)>);
 
-fn position(file: &SourceFile, offset: u32) -> Position {
-    let (line, bytes) = file.line_at(offset);
-    let before = &file.text[bytes.start..bytes.end.min(offset as usize)];
-    Position { line: line as u32 - 1, character: before.encode_utf16().count() as u32 }
+impl Ruler {
+    pub fn range(&self, sources: &Sources, span: Span) -> Range {
+        let [start, end] = [span.start, span.end].map(|offset| self.position(sources, span.file, offset));
+        Range { start, end }
+    }
+
+    fn position(&self, sources: &Sources, file: FileId, offset: u32) -> Position {
+        let (line, bytes) = sources.file(file).line_at(offset);
+        let end = bytes.end.min(offset as usize);
+        let (start, before) = match self.0.get() {
+            (last_file, last, units) if last_file == file && (bytes.start..=end).contains(&last) => (last, units),
+            _ => (bytes.start, 0),
+        };
+        let units = before + sources.file(file).text[start..end].encode_utf16().count();
+        self.0.set((file, end, units));
+        Position { line: line as u32 - 1, character: units as u32 }
+    }
 }
 
 /// A position beyond the end of its line, or of the file, stands for that end.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::mentions::{Mention, Subject, mentions};
+use super::positions::Ruler;
 use super::tables::Tables;
 use crate::editor::SCRIPT_EXTENSION;
 use crate::editor::layout::parsed;
@@ -28,6 +29,7 @@ pub struct Project {
     pub is_cut_short: bool,
     /// By real path.
     files: BTreeMap<PathBuf, FileId>,
+    ruler: Ruler,
 }
 
 impl Project {
@@ -81,6 +83,10 @@ impl Project {
 
     pub fn file(&self, path: &Path) -> Option<FileId> {
         self.files.get(&real_path(path)).copied()
+    }
+
+    pub fn range(&self, span: Span) -> gen_lsp_types::Range {
+        self.ruler.range(&self.sources, span)
     }
 
     pub fn mention_at(&self, cursor: Span) -> Option<&Mention> {

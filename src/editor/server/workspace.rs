@@ -8,7 +8,7 @@ use gen_lsp_types::{self as lsp, Location, TextDocumentPositionParams, TextEdit,
 
 use super::complete::{Offer, offers};
 use super::hover::hover;
-use super::positions::{offset, range};
+use super::positions::offset;
 use super::project::Project;
 use super::roots::{candidates, is_script};
 use crate::editor::layout::laid_out;
@@ -133,7 +133,7 @@ impl Workspace {
     fn marker(&self, project: &Project, diagnostic: &Diagnostic) -> lsp::Diagnostic {
         let first_line = |span: Span| {
             let end = project.sources.file(span.file).line_at(span.start).1.end as u32;
-            range(&project.sources, Span { end: span.end.min(end).max(span.start), ..span })
+            project.range(Span { end: span.end.min(end).max(span.start), ..span })
         };
         let related = diagnostic.related.iter().filter_map(|(span, message)| {
             Some(lsp::DiagnosticRelatedInformation {
@@ -172,7 +172,7 @@ impl Workspace {
     }
 
     fn location(&self, project: &Project, span: Span) -> Option<Location> {
-        Some(Location { uri: self.uri(&project.sources.file(span.file).path)?, range: range(&project.sources, span) })
+        Some(Location { uri: self.uri(&project.sources.file(span.file).path)?, range: project.range(span) })
     }
 
     /// The project of an open document, and the whole of the document in it.
@@ -191,7 +191,7 @@ impl Workspace {
     pub fn completions(&self, at: &TextDocumentPositionParams) -> Option<Vec<lsp::CompletionItem>> {
         let (project, cursor) = self.cursor(at)?;
         let (replaced, offers) = offers(project, cursor)?;
-        let range = range(&project.sources, replaced);
+        let range = project.range(replaced);
         let item = |Offer { label, text, icon, example }| lsp::CompletionItem {
             label,
             kind: Some(icon),
@@ -220,14 +220,14 @@ impl Workspace {
         let (project, cursor) = self.cursor(at)?;
         let (span, value) = hover(project, cursor)?;
         let contents = lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }.into();
-        Some(lsp::Hover { contents, range: Some(range(&project.sources, span)) })
+        Some(lsp::Hover { contents, range: Some(project.range(span)) })
     }
 
     /// A script that cannot be parsed is left alone; its diagnostics say why.
     pub fn formatting(&self, asked: &lsp::DocumentFormattingParams) -> Option<Vec<TextEdit>> {
-        let (Project { sources, .. }, whole) = self.find(&asked.text_document)?;
+        let (project @ Project { sources, .. }, whole) = self.find(&asked.text_document)?;
         let new_text = is_script(&sources.file(whole.file).path).then(|| laid_out(sources, whole.file))?.ok()?;
-        let edit = (new_text != sources.text(whole)).then(|| TextEdit { range: range(sources, whole), new_text });
+        let edit = (new_text != sources.text(whole)).then(|| TextEdit { range: project.range(whole), new_text });
         Some(edit.into_iter().collect())
     }
 }
