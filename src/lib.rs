@@ -40,7 +40,9 @@ pub mod model;
 pub mod report;
 #[warn(missing_docs)]
 mod scenario;
-mod script;
+// A benchmark times its parser alone.
+#[doc(hidden)]
+pub mod script;
 pub mod sim;
 pub mod source;
 pub mod study;
