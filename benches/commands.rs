@@ -21,6 +21,8 @@ use portent::{Options, Scenario};
 
 const FORMATS: [(&str, Format); 3] = [("text", Format::Text), ("json", Format::Json), ("csv", Format::Csv)];
 const EDIT: &str = "e0.months=30";
+/// `test` and `tune` play thousands of campaigns, so they stop where the goal does.
+const EARLY_END: &str = "end=1838";
 
 struct Group<'c>(BenchmarkGroup<'c, WallTime>);
 
@@ -61,8 +63,8 @@ fn program(mut group: Group, size: Size, inputs: &Inputs) {
         ("odds with html", format!("odds . -n {campaigns} --html page.html")),
         ("why", format!("why . {} -n {campaigns}", inputs.silent)),
         ("diff", format!("diff . -n {campaigns} --set {EDIT}")),
-        ("test", "test . --set e0.months=20".to_owned()),
-        ("tune", "tune .".to_owned()),
+        ("test", format!("test . --set e0.months=20 --set {EARLY_END}")),
+        ("tune", format!("tune . --set {EARLY_END}")),
         ("merge", format!("merge {}", shards.join(" "))),
         ("journal", "journal trail.exj".to_owned()),
     ];
@@ -82,15 +84,15 @@ fn program(mut group: Group, size: Size, inputs: &Inputs) {
 
 fn library(mut group: Group, size: Size, inputs: &Inputs) {
     let path = inputs.folder.path();
-    let [before, after] = [Vec::new(), vec![EDIT.to_owned()]]
+    let [before, after, short] = [Vec::new(), vec![EDIT.to_owned()], vec![EARLY_END.to_owned()]]
         .map(|settings| Scenario::load_with(path, &Options { settings, ..Options::default() }).expect("it is sound"));
     group.study("check", || io::Result::Ok(Checked::new(&load(path, &Options::default()))));
     group.study("run", || before.run(0));
     group.study_with_page("odds", || before.odds(size.campaigns));
     group.study("why", || before.why(&inputs.silent, size.campaigns));
     group.study_with_page("diff", || before.diff(&after, size.campaigns));
-    group.time("test", || before.test());
-    group.study_with_page("tune", || before.tune());
+    group.time("test", || short.test());
+    group.study_with_page("tune", || short.tune());
     group.time("merge", || Shard::merge(&inputs.shards));
 
     let mut sources = Sources::default();

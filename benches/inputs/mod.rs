@@ -25,7 +25,7 @@ pub struct Size {
 
 pub const SIZES: [Size; 2] = [
     Size { name: "small", events: 20, nations: 5, years: 100, campaigns: 1000, camps: 20 },
-    Size { name: "large", events: 2000, nations: 100, years: 20, campaigns: 40, camps: 2000 },
+    Size { name: "large", events: 1000, nations: 50, years: 20, campaigns: 20, camps: 2000 },
 ];
 
 pub struct Inputs {
