@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::layout::Column;
+use super::layout::{Column, Flag};
 use super::op::Code;
 use crate::model::{EventId, KindId};
 
@@ -158,6 +158,8 @@ pub struct Circuit {
     pub world: Ladders,
     /// By flag: its atom.
     pub flags: Vec<u32>,
+    /// The flags that have one, in the order of their atoms, which follow the rungs.
+    pub heard_flags: Vec<Flag>,
     /// The last atoms.
     pub puzzles: Vec<Puzzle>,
     pub first_puzzle: u32,

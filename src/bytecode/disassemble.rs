@@ -112,13 +112,18 @@ impl Listing<'_, '_> {
 
     fn literal(&self, circuit: &Circuit, Literal { atom, flip }: Literal) -> String {
         let (not, relation) = if flip == 0 { ("", ">=") } else { ("not ", "<") };
-        let ladders = [(false, &circuit.own), (true, &circuit.world)].into_iter();
-        let mut ladders = ladders.flat_map(|(of_world, it)| it.all.iter().map(move |ladder| (of_world, ladder)));
-        if let Some((of_world, ladder)) = ladders.find(|(_, ladder)| ladder.rungs.contains(&atom)) {
-            return format!("{} {relation} {}", self.column(of_world, ladder.column), circuit.heights[atom as usize]);
+        for (of_world, ladders) in [(false, &circuit.own.all), (true, &circuit.world.all)] {
+            let ladder = ladders.get(ladders.partition_point(|ladder| ladder.rungs.end <= atom));
+            if let Some(ladder) = ladder.filter(|ladder| ladder.rungs.contains(&atom)) {
+                return format!(
+                    "{} {relation} {}",
+                    self.column(of_world, ladder.column),
+                    circuit.heights[atom as usize]
+                );
+            }
         }
-        match circuit.flags.iter().position(|&heard| heard == atom) {
-            Some(flag) => format!("{not}flag {}", self.flag(Flag(flag as u32))),
+        match (atom as usize).checked_sub(circuit.heights.len()) {
+            Some(place) => format!("{not}flag {}", self.flag(circuit.heard_flags[place])),
             None => format!("{not}always"),
         }
     }

@@ -31,6 +31,7 @@ pub fn wire(drafts: Drafts, model: &Model, layout: &Layout) -> Circuit {
         fickle_ladders: 0,
         world: Ladders::default(),
         flags: vec![UNHEARD; layout.flags.len()],
+        heard_flags: Vec::new(),
         puzzles,
         first_puzzle: 0,
         readers,
@@ -92,6 +93,7 @@ impl Wiring<'_> {
             if self.circuit.flags[flag.index()] == UNHEARD {
                 self.circuit.flags[flag.index()] = self.circuit.first_puzzle;
                 self.circuit.first_puzzle += 1;
+                self.circuit.heard_flags.push(flag);
             }
         }
     }

@@ -7,6 +7,7 @@ mod agenda;
 mod band;
 mod calendar;
 mod campaign;
+mod choice;
 mod clock;
 mod clocks;
 mod effects;
@@ -31,11 +32,11 @@ mod wakers;
 use std::sync::Arc;
 
 pub use campaign::Campaign;
+pub use choice::CHOICE;
 pub use clock::HAZARD_UNIT;
 pub use fault::RunError;
 pub use observer::{Cause, Change, Firing, Lapse, Observer, View};
 pub use pacing::Parameters;
-pub use resolve::CHOICE;
 
 use crate::bytecode::Program;
 use crate::model::Model;

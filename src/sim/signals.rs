@@ -4,7 +4,7 @@ use super::list::Roster;
 use super::mask::Mask;
 use super::state::State;
 use super::tracker::{Tracker, walk};
-use crate::bytecode::{Circuit, Column, Flag, Home, Store, UNHEARD};
+use crate::bytecode::{Circuit, Column, Home, Store, UNHEARD};
 
 /// Telling the listeners of one value's move costs about as much as judging this many clocks, of which most are asleep.
 const CLOCKS_PER_MOVE: usize = 24;
@@ -29,9 +29,9 @@ impl<'s> Signals<'s> {
         let mut truths = vec![Mask::NONE; circuit.atoms()];
         truths[0] = Mask::ALL;
         let tracker = Tracker::new(circuit, homes, store, &mut truths);
-        for (flag, &atom) in (0..).map(Flag).zip(&circuit.flags).filter(|it| *it.1 != UNHEARD) {
+        for (truth, &flag) in truths[circuit.heights.len()..].iter_mut().zip(&circuit.heard_flags) {
             let members = (0..=u8::MAX).zip(homes);
-            members.for_each(|(member, home)| truths[atom as usize].put(member, store.flags.get(home.entity, flag)));
+            members.for_each(|(member, home)| truth.put(member, store.flags.get(home.entity, flag)));
         }
         let world = circuit.world.all.iter().map(|ladder| ladder.rungs.start as usize).collect();
         let shaken = Roster::new(circuit.atoms());

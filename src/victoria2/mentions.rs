@@ -73,7 +73,7 @@ impl Mentions {
             let kind = FLAGS.iter().find(|flag| flag.0 == *mark).map_or("", |flag| flag.1);
             let namesake = FLAGS.iter().find(|other| self.set.contains(&(other.0, name.clone())));
             let known = self.set.iter().filter(|flag| flag.0 == *mark).map(|flag| flag.1.as_str());
-            let near = namesake.is_none().then(|| crate::source::nearest(name, known)).flatten();
+            let near = namesake.is_none().then(|| diagnostics.suggest(name, known)).flatten();
             for &span in tests {
                 let written = sources.text(span).trim_matches('"');
                 let diagnostic = match namesake {

@@ -1,0 +1,107 @@
+//! The dice of a firing, and the option that it takes.
+
+use prefetch_index::prefetch_index;
+
+use super::agenda::Slot;
+use super::fault::{self, Fault};
+use super::observer::Observer;
+use super::pacing::FIXED_OPTIONS;
+use super::resolve::Turn;
+use crate::bytecode::{Dice, EventCode, Frame, Purpose};
+use crate::model::{EventId, Site, Symbol};
+
+/// Where a firing draws its option.
+pub const CHOICE: Site = Site(0);
+
+/// What chance holds for one firing.
+#[derive(Clone, Copy, Debug)]
+pub struct Lot {
+    /// The entity's firings of the event, with this one.
+    pub count: u32,
+    /// The option, if the weights are known in advance; or else a number past the last.
+    pub choice: u32,
+    pub dice: Dice,
+}
+
+impl<O: Observer> Turn<'_, O> {
+    /// Draws ahead for all that is due, and starts to fetch what it will need. Here the cache misses overlap, where
+    /// in the firings they would come one after another.
+    #[inline(never)]
+    pub fn foresee(&self, due: &[Slot], lots: &mut Vec<Lot>) {
+        let program = self.program;
+        for slot in due {
+            let code = &program.events[slot.index()];
+            self.state.fetch_count(slot.entity(), code);
+            prefetch_index(&self.pacing.odds, slot.index());
+            prefetch_index(&code.options, 0);
+        }
+        lots.clear();
+        lots.extend(due.iter().map(|slot| self.lot(slot.entity(), EventId::new(slot.index()))));
+        for (slot, lot) in due.iter().zip(&*lots) {
+            if let Some(option) = program.events[slot.index()].options.get(lot.choice as usize) {
+                prefetch_index(&program.steps, option.effect.start as usize);
+                prefetch_index(&program.steps, option.effect.end as usize);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn lot(&self, entity: Symbol, event: EventId) -> Lot {
+        let code = &self.program.events[event.index()];
+        let count = self.state.next_count(entity, code);
+        let dice = self.state.dice[entity.index()].named(code.key).occurrence(Purpose::Firing, count - 1);
+        Lot { count, choice: drawn(&self.pacing.odds[event.index()], dice) as u32, dice }
+    }
+
+    /// The option taken, and whether a pinned one had to be passed over. `by_lot` is the [`Lot`]'s choice.
+    #[inline(always)]
+    pub fn choose(&mut self, event: EventId, by_lot: u32, frame: &Frame) -> Result<Option<(usize, bool)>, Fault> {
+        let code = &self.program.events[event.index()];
+        match by_lot as usize {
+            _ if code.options.is_empty() => Ok(None),
+            choice if choice < FIXED_OPTIONS => Ok(Some((choice, false))),
+            _ => self.deliberate(event, code, frame),
+        }
+    }
+
+    #[inline(never)]
+    fn deliberate(&mut self, event: EventId, code: &EventCode, frame: &Frame) -> Result<Option<(usize, bool)>, Fault> {
+        let pin = |entity: Symbol| code.pins.binary_search_by_key(&entity, |pin| pin.0).ok().map(|at| code.pins[at].1);
+        let pinned = pin(frame.this.entity).or_else(|| pin(Symbol::NOBODY));
+        if let Some(pinned) = pinned
+            && code.options[pinned as usize].when.is_none_or(|when| self.evaluator().holds(when, frame))
+        {
+            return Ok(Some((pinned as usize, false)));
+        }
+        let mut totals = std::mem::take(&mut self.agenda.totals);
+        totals.clear();
+        // If the weights are all zero, or add up to infinity, the first of the greatest is taken.
+        let mut greatest: Option<(usize, f64)> = None;
+        for (index, option) in code.options.iter().enumerate() {
+            let (mut weight, plain) = (0.0, self.pacing.parameters.weights[event.index()][index]);
+            let mut evaluator = self.evaluator();
+            if option.when.is_none_or(|when| evaluator.holds(when, frame)) {
+                let base = option.weight.map_or(plain, |code| evaluator.value(code, frame));
+                weight = evaluator.product(base, &option.factors, frame);
+                if weight.is_nan() || weight < 0.0 {
+                    let span = self.program.model.event(event).options[index].weight.span;
+                    return Err(self.fault(fault::negative("weight", weight, span), frame.this));
+                }
+                greatest = greatest.filter(|greatest| greatest.1 >= weight).or(Some((index, weight)));
+            }
+            totals.push(totals.last().unwrap_or(&0.0) + weight);
+        }
+        let choice = Some(drawn(&totals, frame.dice))
+            .filter(|&choice| choice < totals.len())
+            .or(greatest.map(|greatest| greatest.0));
+        self.agenda.totals = totals;
+        Ok(choice.map(|choice| (choice, pinned.is_some())))
+    }
+}
+
+/// Draws an option, given the running totals of the weights. It is past the last if their sum is zero or infinite.
+#[inline(always)]
+fn drawn(totals: &[f64], dice: Dice) -> usize {
+    let target = dice.at(CHOICE).uniform() * totals.last().unwrap_or(&0.0);
+    totals.iter().map(|&total| usize::from(total <= target)).sum()
+}
