@@ -11,7 +11,7 @@ use super::sheet::Survey;
 use super::sheet_emit::Subject;
 use super::term::{Spelling, Term, Test, mirrored};
 use super::trace::Read;
-use crate::model::{Aggregate, Binary, KindId, Unary};
+use crate::model::{Aggregate, Binary, KindId, Symbol, Unary};
 
 /// Looking up a kept result costs about as much as this many tests.
 const WORTH_KEEPING: u32 = 10;
@@ -103,8 +103,8 @@ impl Assembler {
     fn branch(&mut self, term: &Term, [no, yes]: [Jump; 2]) -> Jump {
         match term {
             Term::Unary(Unary::Not, inner) => self.branch(inner, [yes, no]),
-            Term::And(parts) => self.in_order(parts).rfold(yes, |rest, part| self.branch(part, [no, rest])),
-            Term::Or(parts) => self.in_order(parts).rfold(no, |rest, part| self.branch(part, [rest, yes])),
+            Term::And(parts) => Self::in_order(parts).rfold(yes, |rest, part| self.branch(part, [no, rest])),
+            Term::Or(parts) => Self::in_order(parts).rfold(no, |rest, part| self.branch(part, [rest, yes])),
             Term::Over(..) if self.is_traced => {
                 let kept = self.keep(term);
                 self.add(kept, [no, yes])
@@ -129,11 +129,11 @@ impl Assembler {
     }
 
     /// The part that decides is all that has to be run, so the cheap ones get the first chance.
-    fn in_order<'t>(&self, parts: &'t [Term]) -> std::vec::IntoIter<&'t Term> {
+    fn in_order(parts: &[Term]) -> std::vec::IntoIter<&Term> {
         let mut parts: Vec<&Term> = parts.iter().collect();
-        if self.is_traced || parts.iter().any(|part| part.looks_abroad()) {
-            parts.sort_by_cached_key(|part| part.cost());
-        }
+        parts.sort_by_cached_key(|part| {
+            (part.cost(), part.contains(&|term| matches!(term, Term::Binary(..) | Term::This(_))))
+        });
         parts.into_iter()
     }
 
@@ -176,6 +176,9 @@ impl Assembler {
                 },
             },
             Term::Has(set, member) => match **set {
+                Term::Load { of_world: false, column } if let Some(id) = member.as_constant() => {
+                    (Op::Holds(column, Symbol::from_value(id)), None, None)
+                }
                 Term::Load { of_world: false, column } => (Op::In(column), None, Some(member)),
                 _ => (Op::Has, Some(set), Some(member)),
             },

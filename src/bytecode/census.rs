@@ -3,6 +3,7 @@
 use super::eval::{Evaluator, Frame};
 use super::layout::{Home, LANES};
 use super::op::Code;
+use super::screen::Screen;
 use super::sheet::{Inputs, PAGE};
 use super::store::Lanes;
 use crate::model::{Aggregate, Binary, KindId, Site};
@@ -176,7 +177,8 @@ impl Evaluator<'_> {
         frame: &Frame,
     ) -> Vec<Frame> {
         let mut picked: Vec<Frame> = Vec::new();
-        for home in homes {
+        let (screen, store) = (Screen::of(self.program, condition), self.store);
+        for home in homes.filter(|&home| screen.passes(store, home)) {
             let visit = frame.visiting(home, self.program);
             if self.run(condition, &visit) == 0.0 {
                 continue;

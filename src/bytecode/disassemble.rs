@@ -163,6 +163,9 @@ impl Listing<'_, '_> {
                     self.uniforms(depth + 1, uniforms)?;
                     (format!("add up {}", self.sheet(sheet)), None)
                 }
+                Op::Holds(column, member) => {
+                    (format!("{:?} in {}", self.program.model.world.text(member), self.column(false, column)), None)
+                }
                 Op::Fetch(_, column) => (format!("fetch {}", self.column(false, column)), None),
                 Op::Remembered(_, body) => ("remembered".into(), Some(body)),
                 Op::Kept { body, .. } => ("kept".into(), Some(body)),

@@ -5,8 +5,9 @@ use super::dice::Dice;
 use super::layout::{Column, Home};
 use super::op::{Code, Jump, Op};
 use super::program::{FactorCode, Program};
+use super::screen::Screen;
 use super::sheet::Desk;
-use super::store::Store;
+use super::store::{Store, includes};
 use super::trace::{Read, Spot, Trace};
 use crate::model::{Aggregate, KindId, Symbol};
 
@@ -155,18 +156,25 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
                 Op::WithWorld(operator, column) => operator.apply(acc, self.load(Home::WORLD, column)),
                 Op::Has => {
                     let set = self.pop();
-                    self.has(set, acc)
+                    self.has(set, Symbol::from_value(acc))
                 }
                 Op::In(column) => {
                     let set = self.load(frame.scope, column);
-                    self.has(set, acc)
+                    self.has(set, Symbol::from_value(acc))
+                }
+                Op::Holds(column, member) => {
+                    let set = self.load(frame.scope, column);
+                    self.has(set, member)
                 }
                 Op::Size => self.members(acc).len() as f64,
                 Op::Kept { body, .. } if !TRACED => self.value(body, frame),
-                Op::Kept { slot, by_scope, by_this, body } => {
-                    let key = |counts: bool, home: Home| if counts { home.entity } else { Symbol::NOBODY };
-                    self.kept((slot, key(by_scope, frame.scope), key(by_this, frame.this)), body, frame)
-                }
+                Op::Kept { slot, by_scope, by_this, body } => self.kept(
+                    slot,
+                    by_scope.then_some(frame.scope.entity),
+                    by_this.then_some(frame.this.entity),
+                    body,
+                    frame,
+                ),
                 Op::This(body) => self.value(body, &Frame { scope: frame.this, ..*frame }),
                 Op::From(body) => self.value(body, &Frame { scope: frame.from, ..*frame }),
                 Op::Named(kind, body) => {
@@ -202,10 +210,8 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     }
 
     #[inline(always)]
-    fn has(&self, set: f64, id: f64) -> f64 {
-        const SHORT: usize = 16;
-        let (members, id) = (self.members(set), Symbol::from_value(id));
-        f64::from(if members.len() <= SHORT { members.contains(&id) } else { members.binary_search(&id).is_ok() })
+    fn has(&self, set: f64, member: Symbol) -> f64 {
+        f64::from(includes(self.members(set), member))
     }
 
     /// The members of the set that a set expression evaluated to; a negative one was read abroad.
@@ -252,7 +258,9 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
         let first = inner.scratch.trace.reads.len();
         let mut last = first;
         let (mut value, decisive) = (f64::from(fold == Aggregate::All), fold == Aggregate::Any);
-        for home in homes {
+        let screen = if TRACED || fold == Aggregate::All { Screen::Open } else { Screen::of(program, body) };
+        let store = inner.store;
+        for home in homes.filter(|&home| screen.passes(store, home)) {
             last = inner.scratch.trace.reads.len();
             // What is traced draws nothing.
             let part =
@@ -272,8 +280,8 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     }
 
     #[inline(never)]
-    fn kept(&mut self, key: (u32, Symbol, Symbol), body: Code, frame: &Frame) -> f64 {
-        let number = self.scratch.trace.number(key);
+    fn kept(&mut self, slot: u32, scope: Option<Symbol>, this: Option<Symbol>, body: Code, frame: &Frame) -> f64 {
+        let number = self.scratch.trace.number(slot, scope, this);
         let (value, can_change) = self.scratch.trace.kept[number as usize].unwrap_or_else(|| {
             let first = self.scratch.trace.reads.len();
             let value = self.value(body, frame);

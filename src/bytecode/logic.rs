@@ -12,9 +12,6 @@ use super::sheet_emit::Subject;
 use super::term::{Spelling, Term, Test};
 use crate::model::{Admission, EventId, KindId, Trigger, Unary};
 
-/// Tracing keeps a number for each puzzle and entity. Past this many, further puzzles are polled.
-const MAX_TRACED: usize = 1 << 26;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Atom {
     Always,
@@ -165,7 +162,6 @@ impl Drafter<'_, '_> {
     }
 
     fn watch(&self, term: &Term, is_condition: bool) -> Watch {
-        let members = self.emitter.lowering.layout.kind(self.drafts.kind).members.len();
         let is_ruled = |part: &Term| matches!(part.reads(), Some((false, it)) if self.ruled.binary_search(&it).is_ok());
         let is_arithmetic =
             || !term.looks_abroad() && !term.contains(&|part| matches!(part, Term::Flag(_) | Term::Has(..)));
@@ -174,10 +170,8 @@ impl Drafter<'_, '_> {
             Watch::Polled
         } else if is_condition && is_arithmetic() {
             Watch::Columns
-        } else if self.drafts.puzzles.len() * members < MAX_TRACED {
-            Watch::Traced
         } else {
-            Watch::Polled
+            Watch::Traced
         }
     }
 

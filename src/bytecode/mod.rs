@@ -20,6 +20,7 @@ mod logic;
 mod lower;
 mod op;
 mod program;
+mod screen;
 mod sheet;
 mod sheet_emit;
 mod store;

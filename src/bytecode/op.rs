@@ -2,7 +2,7 @@
 
 use super::layout::{Column, Flag};
 use super::sheet::Sheet;
-use crate::model::{Aggregate, Binary, EventId, Family, KindId, Site, Unary, Unit, VariableId};
+use crate::model::{Aggregate, Binary, EventId, Family, KindId, Site, Symbol, Unary, Unit, VariableId};
 use crate::source::Span;
 
 /// Where an expression's instructions begin.
@@ -58,6 +58,8 @@ pub enum Op {
     Has,
     /// Whether the set in a column holds `acc`.
     In(Column),
+    /// Whether it holds a given entity.
+    Holds(Column, Symbol),
     /// How many members the set `acc` has.
     Size,
     /// Evaluates code whose result, when traced, is kept in a slot: for each entity in scope, for each that has the

@@ -121,3 +121,10 @@ impl Store {
         &self.sets[set as usize]
     }
 }
+
+/// Whether a set's members include one.
+#[inline(always)]
+pub fn includes(members: &[Symbol], member: Symbol) -> bool {
+    const SHORT: usize = 16;
+    if members.len() <= SHORT { members.contains(&member) } else { members.binary_search(&member).is_ok() }
+}

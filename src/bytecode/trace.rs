@@ -49,13 +49,18 @@ impl Read {
     pub const FIXED_RANGES: [(f64, f64); 2] = [(1.0, 0.0), (1.0, 1.0)];
 }
 
+/// How many entities have their kept results side by side.
+const RUN: u32 = 32;
+
 /// What traced evaluations leave behind.
 #[derive(Debug, Default)]
 pub struct Trace {
     /// Those that the latest result rests on.
     pub reads: Vec<Read>,
-    /// The results of costly parts, by their slot and the entities that they are about.
-    numbers: HashMap<(u32, Symbol, Symbol), u32>,
+    /// The first number of the results of a costly part, by its slot and a run of the entities that it is about.
+    runs: HashMap<(u32, u32), u32>,
+    /// The number of a result that is about two entities. These are too scattered for runs.
+    pairs: HashMap<(u32, Symbol, Symbol), u32>,
     /// By number: the result while it stands, and whether it rests on anything that can change.
     pub kept: Vec<Option<(f64, bool)>>,
     /// The parts that have just been worked out, each with how many of `kept_reads` are its own.
@@ -64,12 +69,19 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// The number of a slot's result, for whichever of the entity in scope and the event's it depends on.
     #[inline(always)]
-    pub(super) fn number(&mut self, key: (u32, Symbol, Symbol)) -> u32 {
-        *self.numbers.entry(key).or_insert_with(|| {
-            self.kept.push(None);
-            self.kept.len() as u32 - 1
-        })
+    pub(super) fn number(&mut self, slot: u32, scope: Option<Symbol>, this: Option<Symbol>) -> u32 {
+        let mut add = |count: u32| {
+            self.kept.resize(self.kept.len() + count as usize, None);
+            self.kept.len() as u32 - count
+        };
+        match (scope, this, scope.or(this).unwrap_or(Symbol::NOBODY)) {
+            (Some(scope), Some(this), _) if scope != this => {
+                *self.pairs.entry((slot, scope, this)).or_insert_with(|| add(1))
+            }
+            (.., Symbol(entity)) => *self.runs.entry((slot, entity / RUN)).or_insert_with(|| add(RUN)) + entity % RUN,
+        }
     }
 
     /// Keeps the result of a part whose reads begin at `first`, and takes those for its own.

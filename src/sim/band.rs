@@ -7,13 +7,18 @@ use super::mask::WIDTH;
 use super::pacing::Tempo;
 use super::panel::{Panel, stage};
 use super::solver::Solver;
-use super::state::State;
-use crate::bytecode::{Circuit, Home, Program};
+use super::state::{Changes, State};
+use crate::bytecode::{Circuit, Column, Flag, Home, Program};
 use crate::model::{EventId, Symbol};
+
+type Post = (Vec<(Symbol, Column)>, Vec<(Symbol, Flag)>);
 
 pub struct Band<'s> {
     circuit: &'s Circuit,
     pub panels: Vec<Panel<'s>>,
+    first: Symbol,
+    /// By panel: the writes that may concern it.
+    post: Vec<Post>,
     pub solver: Solver<'s>,
     /// What came up in the last roll.
     pub due: Vec<Slot>,
@@ -23,7 +28,15 @@ impl<'s> Band<'s> {
     /// `homes` is not empty, and starts at the start of a block.
     pub fn new(program: &'s Program, circuit: &'s Circuit, tempo: &'s Tempo, homes: &'s [Home]) -> Self {
         let panels = homes.chunks(WIDTH).map(|homes| Panel::new(program, circuit, tempo, homes)).collect();
-        Self { circuit, panels, solver: Solver::new(program, circuit, homes), due: Vec::new() }
+        let post = vec![Post::default(); homes.len().div_ceil(WIDTH)];
+        Self {
+            circuit,
+            panels,
+            first: homes[0].entity,
+            post,
+            solver: Solver::new(program, circuit, homes),
+            due: Vec::new(),
+        }
     }
 
     pub fn reset(&mut self) {
@@ -50,8 +63,20 @@ impl<'s> Band<'s> {
 
     #[inline(always)]
     fn hear(&mut self, state: &State) {
-        for panel in &mut self.panels {
-            panel.hear(state);
+        let Changes { columns, flags, .. } = &state.changes;
+        if let [only] = self.panels.as_mut_slice() {
+            only.hear(state, &columns.0, &flags.0);
+        } else {
+            let panel_of = |entity: Symbol| entity.0.wrapping_sub(self.first.0) as usize / WIDTH;
+            for &write in &columns.0 {
+                self.post.get_mut(panel_of(write.0)).into_iter().for_each(|post| post.0.push(write));
+            }
+            for &write in &flags.0 {
+                self.post.get_mut(panel_of(write.0)).into_iter().for_each(|post| post.1.push(write));
+            }
+            for (panel, (columns, flags)) in self.panels.iter_mut().zip(&mut self.post) {
+                panel.hear(state, columns.drain(..).as_slice(), flags.drain(..).as_slice());
+            }
         }
         self.solver.hear(state, |puzzle, member| self.panels[member / WIDTH].forget(puzzle, (member % WIDTH) as u8));
     }

@@ -3,6 +3,7 @@
 use std::hint::select_unpredictable;
 
 use fearless_simd::Simd;
+use prefetch_index::prefetch_index;
 
 use super::agenda::Slot;
 use super::clock::hazard;
@@ -126,6 +127,12 @@ impl<S: Simd> Inquiry<'_, '_, S> {
     #[inline(never)]
     fn narrow_by_parts(mut self: &mut Self, all: &Conjunction, among: Mask, clock: u32) -> Mask {
         let (simd, parts) = (self.simd, self.circuit.parts(all));
+        for part in parts {
+            if let Part::Puzzle(literal) = part {
+                prefetch_index(&*self.truths, literal.atom as usize);
+                prefetch_index(&self.answers.known, (literal.atom - self.circuit.first_puzzle) as usize);
+            }
+        }
         simd.vectorize(
             #[inline(always)]
             || {

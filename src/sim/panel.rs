@@ -15,7 +15,8 @@ use super::signals::{Saved, Signals};
 use super::solver::Solver;
 use super::state::State;
 use super::verdicts::Verdicts;
-use crate::bytecode::{Circuit, Home, Program};
+use crate::bytecode::{Circuit, Column, Flag, Home, Program};
+use crate::model::Symbol;
 
 pub struct Panel<'s> {
     circuit: &'s Circuit,
@@ -71,13 +72,13 @@ impl<'s> Panel<'s> {
         self.clocks.reset();
     }
 
-    /// Takes in the writes that were announced.
+    /// Takes in the writes that were announced: these, which may include strangers', and the world's.
     #[inline(always)]
-    pub fn hear(&mut self, state: &State) {
-        self.signals.hear(state);
+    pub fn hear(&mut self, state: &State, columns: &[(Symbol, Column)], flags: &[(Symbol, Flag)]) {
+        self.signals.hear(state, columns, flags);
         let ([own, world], first) = (&self.circuit.readers, self.homes[0].entity.0);
         if !own.is_empty() {
-            for &(entity, column) in state.changes.columns.0.iter().filter(|write| write.1.index() < own.len()) {
+            for &(entity, column) in columns.iter().filter(|write| write.1.index() < own.len()) {
                 self.written.enrol(column.0, entity.0.wrapping_sub(first) < self.homes.len() as u32);
             }
         }

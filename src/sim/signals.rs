@@ -4,7 +4,8 @@ use super::list::Roster;
 use super::mask::Mask;
 use super::state::State;
 use super::tracker::{Tracker, walk};
-use crate::bytecode::{Circuit, Column, Home, Store, UNHEARD};
+use crate::bytecode::{Circuit, Column, Flag, Home, Store, UNHEARD};
+use crate::model::Symbol;
 
 /// Telling the listeners of one value's move costs about as much as judging this many clocks, of which most are asleep.
 const CLOCKS_PER_MOVE: usize = 24;
@@ -54,12 +55,12 @@ impl<'s> Signals<'s> {
 
     /// Takes in the writes that were announced.
     #[inline(always)]
-    pub fn hear(&mut self, state: &State) {
+    pub fn hear(&mut self, state: &State, columns: &[(Symbol, Column)], flags: &[(Symbol, Flag)]) {
         let (first, count) = (self.homes[0].entity.0, self.homes.len() as u32);
-        self.tracker.note_writes(self.circuit, self.homes, &state.changes.columns.0);
+        self.tracker.note_writes(self.circuit, self.homes, columns);
         let (atoms, truths) = (self.circuit.flags.as_slice(), self.truths.as_mut_slice());
         let mut shaken = self.shaken.open();
-        for &(entity, flag) in &state.changes.flags.0 {
+        for &(entity, flag) in flags {
             let (member, atom) = (entity.0.wrapping_sub(first), atoms[flag.index()]);
             if member < count && atom != UNHEARD {
                 truths[atom as usize].put(member as u8, state.store.flags.get(entity, flag));

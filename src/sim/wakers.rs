@@ -15,6 +15,9 @@ const SHORT_LOG: usize = 1 << 10;
 const MOST_LISTS: usize = 1 << 21;
 /// No wait has this place in the log.
 const END: u32 = 0;
+/// In place of the latest wait, while a list is about to be walked.
+const TAKEN: u32 = u32::MAX;
+/// In place of where a computation's waits begin, once it has been woken.
 const AWAKE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Default)]
@@ -25,30 +28,39 @@ struct Wait {
     earlier: u32,
 }
 
+/// A way down the list of a spot that has a new value.
+struct Walk {
+    spot: Spot,
+    value: f64,
+    place: u32,
+    last_standing: u32,
+}
+
 pub struct Wakers {
     /// By the low bits of a spot: the latest wait on it. Neighbours in the state are neighbours here.
     latest: Vec<u32>,
     /// Only ever added to, which touches little memory, and swept when it has grown.
     log: Vec<Wait>,
     sweep_at: usize,
-    /// By computation: where in the log its present waits begin. The kept parts follow the caller's own.
+    /// By computation: where in the log its present waits begin. The caller's own have even numbers here, and the kept
+    /// parts odd ones.
     since: Vec<u32>,
-    first_kept: u32,
     /// The spots whose waits are still to be looked at, with their values.
     changed: Vec<(Spot, f64)>,
+    walks: Vec<Walk>,
     /// The computation and the place of each wait that has come to an end. It may be of an earlier run.
     upset: Vec<(u32, u32)>,
 }
 
 impl Wakers {
-    pub fn new(program: &Program, computations: usize) -> Self {
+    pub fn new(spots: usize) -> Self {
         Self {
-            latest: vec![END; (program.layout.spots() * 2).next_power_of_two().min(MOST_LISTS)],
+            latest: vec![END; (spots * 2).next_power_of_two().min(MOST_LISTS)],
             log: vec![Wait::default()],
             sweep_at: SHORT_LOG,
-            since: vec![0; computations],
-            first_kept: computations as u32,
+            since: Vec::new(),
             changed: Vec::new(),
+            walks: Vec::new(),
             upset: Vec::new(),
         }
     }
@@ -70,20 +82,22 @@ impl Wakers {
             self.sweep();
         }
         if !trace.fresh.is_empty() {
-            self.since.resize(self.first_kept as usize + trace.kept.len(), 0);
             let mut reads = trace.kept_reads.as_slice();
             for (kept, count) in trace.fresh.drain(..) {
-                self.wait(self.first_kept + kept, reads.split_off(..count).unwrap_or_default());
+                self.wait(2 * kept + 1, reads.split_off(..count).unwrap_or_default());
             }
             trace.kept_reads.clear();
         }
-        self.wait(computation, &trace.reads);
+        self.wait(2 * computation, &trace.reads);
         trace.reads.clear();
     }
 
     #[inline(always)]
     fn wait(&mut self, computation: u32, reads: &[Read]) {
         let first = self.log.len() as u32;
+        if self.since.len() <= computation as usize {
+            self.since.resize(computation as usize + 1, 0);
+        }
         self.since[computation as usize] = first;
         for &read in reads {
             let latest = list(&mut self.latest, read.spot);
@@ -114,6 +128,8 @@ impl Wakers {
         }
         self.log.truncate(length as usize);
         self.sweep_at = self.sweep_at.max(2 * self.log.len());
+        // Doubling would leave much of a large log unused.
+        self.log.reserve_exact(self.sweep_at + self.sweep_at / 16 - self.log.len());
     }
 
     /// Calls `wake` once for each computation that the changes since the last roll may have altered.
@@ -124,14 +140,12 @@ impl Wakers {
         self.changed.extend(columns.map(|(home, column)| (Spot::column(home, column), store.get(home, column))));
         let flags = changes.flags.0.iter();
         self.changed.extend(flags.map(|&(it, flag)| (Spot::flag(layout, it, flag), store.flags.get(it, flag).into())));
-        // In waves, so that the first waits of all the spots are fetched together.
+        // A spot that was written many times would take as many waves.
+        self.changed.sort_unstable_by_key(|change| change.0.index());
+        self.changed.dedup_by_key(|change| (change.0, change.1.to_bits()));
         while !self.changed.is_empty() {
-            let mut wave = std::mem::take(&mut self.changed);
-            wave.retain(|&(spot, _)| *list(&mut self.latest, spot) != END);
-            wave.iter().for_each(|&(spot, _)| prefetch_index(&self.log, *list(&mut self.latest, spot) as usize));
-            wave.iter().for_each(|&(spot, value)| self.upset(program, spot, value));
-            wave.clear();
-            self.changed = wave;
+            self.start_walks();
+            self.walk(program);
             self.upset.iter().for_each(|&(computation, _)| prefetch_index(&self.since, computation as usize));
             for (computation, place) in self.upset.drain(..) {
                 let since = &mut self.since[computation as usize];
@@ -139,33 +153,52 @@ impl Wakers {
                     continue;
                 }
                 *since = AWAKE;
-                match computation.checked_sub(self.first_kept) {
-                    Some(kept) => {
-                        trace.kept[kept as usize] = None;
-                        self.changed.push((Spot::kept(layout, kept), 0.0));
-                    }
-                    None => wake(computation),
+                if computation % 2 == 0 {
+                    wake(computation / 2);
+                } else {
+                    trace.kept[computation as usize / 2] = None;
+                    self.changed.push((Spot::kept(layout, computation / 2), 0.0));
                 }
             }
         }
     }
 
-    /// Takes off a spot's list the waits that would now get another answer.
-    #[inline(always)]
-    fn upset(&mut self, program: &Program, spot: Spot, value: f64) {
-        let latest = list(&mut self.latest, spot);
-        let (mut place, mut last_standing) = (*latest, END);
-        while place != END {
-            let Wait { read, computation, earlier } = self.log[place as usize];
-            let (low, high) = program.ranges[usize::from(read.range)];
-            if read.spot != spot || (low <= value && value <= high) == read.answer {
-                last_standing = place;
-            } else {
-                *(if last_standing == END { &mut *latest } else { &mut self.log[last_standing as usize].earlier }) =
-                    earlier;
-                self.upset.push((computation, place));
+    /// Takes over the list of each changed spot. A spot whose list another has taken is left for the next wave.
+    fn start_walks(&mut self) {
+        self.changed.retain(|&(spot, value)| {
+            let latest = list(&mut self.latest, spot);
+            let is_taken = *latest == TAKEN;
+            if !is_taken && *latest != END {
+                prefetch_index(&self.log, *latest as usize);
+                self.walks.push(Walk { spot, value, place: std::mem::replace(latest, TAKEN), last_standing: END });
             }
-            place = earlier;
+            is_taken
+        });
+    }
+
+    /// Takes off the lists the waits that would now get another answer. All go a step at a time, so that their cache
+    /// misses overlap.
+    fn walk(&mut self, program: &Program) {
+        while !self.walks.is_empty() {
+            self.walks.retain_mut(|Walk { spot, value, place, last_standing }| {
+                let Wait { read, computation, earlier } = self.log[*place as usize];
+                prefetch_index(&self.log, earlier as usize);
+                let (low, high) = program.ranges[usize::from(read.range)];
+                let mut link = |after: u32, to: u32| match after {
+                    END => *list(&mut self.latest, *spot) = to,
+                    _ => self.log[after as usize].earlier = to,
+                };
+                if read.spot != *spot || (low..=high).contains(value) == read.answer {
+                    link(std::mem::replace(last_standing, *place), *place);
+                } else {
+                    self.upset.push((computation, *place));
+                }
+                if earlier == END {
+                    link(*last_standing, END);
+                }
+                *place = earlier;
+                earlier != END
+            });
         }
     }
 }
