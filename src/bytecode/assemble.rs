@@ -6,12 +6,12 @@ use indexmap::IndexSet;
 use super::aggregates::Ranking;
 use super::census::RankingCode;
 use super::layout::{Column, Layout};
-use super::op::{Code, Instruction, Jump, Op};
+use super::op::{Check, Code, Comparand, Fold, Instruction, Jump, Op};
 use super::sheet::Survey;
 use super::sheet_emit::Subject;
 use super::term::{Spelling, Term, Test, mirrored};
 use super::trace::Read;
-use crate::model::{Aggregate, Binary, KindId, Symbol, Unary};
+use crate::model::{Aggregate, Binary, KindId, Unary};
 
 /// Looking up a kept result costs about as much as this many tests.
 const WORTH_KEEPING: u32 = 10;
@@ -131,9 +131,7 @@ impl Assembler {
     /// The part that decides is all that has to be run, so the cheap ones get the first chance.
     fn in_order(parts: &[Term]) -> std::vec::IntoIter<&Term> {
         let mut parts: Vec<&Term> = parts.iter().collect();
-        parts.sort_by_cached_key(|part| {
-            (part.cost(), part.contains(&|term| matches!(term, Term::Binary(..) | Term::This(_))))
-        });
+        parts.sort_by_cached_key(|part| (part.cost(), !is_a_check(part)));
         parts.into_iter()
     }
 
@@ -158,11 +156,7 @@ impl Assembler {
             &Term::Constant(value) => (Op::Constant(value), None, None),
             &Term::Load { of_world: false, column } => (Op::Load(column), None, None),
             &Term::Load { of_world: true, column } => (Op::LoadWorld(column), None, None),
-            &Term::Flag(flag) => (Op::Flag(flag), None, None),
-            &Term::Test(Test { of_world, column, low, high }) => {
-                let range = self.ranges.insert_full((low.to_bits(), high.to_bits())).0 as u32;
-                (Op::Test { of_world, column, range }, None, None)
-            }
+            _ if let Some(check) = self.check(term) => (Op::Check(check), None, None),
             Term::Unary(operator, operand) => (Op::Unary(*operator), None, Some(operand)),
             Term::Binary(operator, left, right) => match **right {
                 Term::Constant(value) => (Op::WithConstant(*operator, value), None, Some(left)),
@@ -176,9 +170,6 @@ impl Assembler {
                 },
             },
             Term::Has(set, member) => match **set {
-                Term::Load { of_world: false, column } if let Some(id) = member.as_constant() => {
-                    (Op::Holds(column, Symbol::from_value(id)), None, None)
-                }
                 Term::Load { of_world: false, column } => (Op::In(column), None, Some(member)),
                 _ => (Op::Has, Some(set), Some(member)),
             },
@@ -191,11 +182,12 @@ impl Assembler {
             },
             Term::Aggregate(fold, kind, body) => return self.aggregate(*fold, *kind, body, then),
             Term::Over(Aggregate::Sum, set, body) if **body == Term::TRUE => (Op::Size, None, Some(set)),
-            Term::Over(fold, set, body) => (Op::Over(*fold, self.code(body)), None, Some(set)),
+            Term::Over(fold, set, body) => (Op::Over(self.fold(*fold, body)), None, Some(set)),
             Term::Element(first, keys, key) => (Op::Element(*first, *keys), None, Some(key)),
             &Term::Random(site) => (Op::Random(site), None, None),
             &Term::Normal(site) => (Op::Normal(site), None, None),
             Term::And(_) | Term::Or(_) => unreachable!("`branch` takes these apart"),
+            Term::Flag(_) | Term::Test(_) => unreachable!("these are checks"),
         };
         let mut start = self.add(op, then);
         if let Some(loaded) = loaded {
@@ -208,12 +200,50 @@ impl Assembler {
         start
     }
 
+    fn check(&mut self, term: &Term) -> Option<Check> {
+        match term {
+            &Term::Flag(flag) => Some(Check::Flag(flag)),
+            &Term::Test(Test { of_world, column, low, high }) => {
+                // A range past the last that a read can number is traced as a use of the whole value.
+                let range = self.ranges.insert_full((low.to_bits(), high.to_bits())).0;
+                Some(Check::Within {
+                    of_world,
+                    column,
+                    low,
+                    high,
+                    range: range.try_into().unwrap_or(Read::WHOLE_VALUE),
+                })
+            }
+            Term::Binary(operator @ (Binary::Equal | Binary::NotEqual), a, b) => {
+                let (column, other) = self.column_and(a, b).or_else(|| self.column_and(b, a))?;
+                Some(Check::Is(column, other, *operator == Binary::Equal))
+            }
+            Term::Has(set, member) => self.column_and(set, member).map(|(set, member)| Check::Holds(set, member)),
+            _ => None,
+        }
+    }
+
+    fn column_and(&mut self, own: &Term, other: &Term) -> Option<(Column, Comparand)> {
+        let column = checked_column(own, other)?;
+        let comparand = match other {
+            &Term::Constant(value) => Comparand::Constant(value),
+            &Term::Load { of_world: true, column } => Comparand::World(column),
+            Term::This(body) if **body == Term::ID => Comparand::This,
+            _ => Comparand::Computed(self.code(other)),
+        };
+        Some((column, comparand))
+    }
+
+    fn fold(&mut self, how: Aggregate, body: &Term) -> Fold {
+        Fold { how, body: self.code(body), draws: body.draws() }
+    }
+
     /// Asks everyone at once, if the body allows it.
     fn aggregate(&mut self, fold: Aggregate, kind: KindId, body: &Term, then: [Jump; 2]) -> Jump {
         let exists = self.exists[kind.index()].filter(|_| fold != Aggregate::Sum || body.is_condition());
         let counted = if fold == Aggregate::All { Term::unary(Unary::Not, body.clone()) } else { body.clone() };
         if let Some(survey) =
-            exists.and_then(|it| self.survey(&Term::all([Term::is_true(it), counted]), Subject::Rounds))
+            exists.and_then(|it| self.survey(&Term::all([Term::own(it).is_true(), counted]), Subject::Rounds))
         {
             let verdict = match fold {
                 Aggregate::Sum => then,
@@ -223,7 +253,7 @@ impl Assembler {
             return self.add(Op::Count(kind, survey), verdict);
         }
         let total = (fold == Aggregate::Sum).then(|| self.survey(body, Subject::Rounds)).flatten();
-        let op = total.map_or_else(|| Op::Aggregate(fold, kind, self.code(body)), |survey| Op::Total(kind, survey));
+        let op = total.map_or_else(|| Op::Aggregate(self.fold(fold, body), kind), |survey| Op::Total(kind, survey));
         self.add(op, then)
     }
 
@@ -236,5 +266,23 @@ impl Assembler {
         }
         let kept = self.keep(body);
         self.gathered(|assembler| assembler.add(kept, [Jump::RETURN; 2]))
+    }
+}
+
+/// The column of a check between two terms: `own` must load it, and `other` must not depend on who is in scope.
+fn checked_column(own: &Term, other: &Term) -> Option<Column> {
+    match *own {
+        Term::Load { of_world: false, column } if !other.reads_scope() && !other.draws() => Some(column),
+        _ => None,
+    }
+}
+
+/// Whether a condition is one instruction, by which a loop can screen its entities.
+fn is_a_check(term: &Term) -> bool {
+    match term {
+        Term::Unary(Unary::Not, inner) => is_a_check(inner),
+        Term::Binary(Binary::Equal | Binary::NotEqual, a, b) => checked_column(a, b).or(checked_column(b, a)).is_some(),
+        Term::Has(set, member) => checked_column(set, member).is_some(),
+        _ => matches!(term, Term::Flag(_) | Term::Test(_)),
     }
 }

@@ -2,11 +2,10 @@
 
 use super::eval::{Evaluator, Frame};
 use super::layout::{Home, LANES};
-use super::op::Code;
-use super::screen::Screen;
+use super::op::{Code, Fold, Selection};
 use super::sheet::{Inputs, PAGE};
 use super::store::Lanes;
-use crate::model::{Aggregate, Binary, KindId, Site};
+use crate::model::{Binary, KindId};
 
 /// Sorting pays only if this many more ask before anything is written.
 const ASKINGS_BEFORE_SORTING: u32 = 8;
@@ -97,8 +96,8 @@ impl<const TRACED: bool> Evaluator<'_, TRACED> {
     }
 
     #[inline(never)]
-    pub(super) fn aggregate(&mut self, fold: Aggregate, kind: KindId, body: Code, frame: &Frame) -> f64 {
-        self.fold(fold, self.program.existing(kind, self.abroad), body, frame)
+    pub(super) fn aggregate(&mut self, fold: Fold, kind: KindId, frame: &Frame) -> f64 {
+        self.fold(fold, self.program.existing(kind, self.abroad), frame)
     }
 
     #[inline(never)]
@@ -146,50 +145,27 @@ impl<const TRACED: bool> Evaluator<'_, TRACED> {
 }
 
 impl Evaluator<'_> {
-    /// The rounds of a loop: those of a set, or else of a kind, for whom a condition holds; or one of them, by lot.
+    /// The rounds of a loop.
     #[inline(never)]
-    pub fn pick(
-        &mut self,
-        kind: KindId,
-        among: Option<Code>,
-        condition: Code,
-        one_of: Option<Site>,
-        frame: &Frame,
-    ) -> Vec<Frame> {
-        let program = self.program;
-        let Some(set) = among.map(|set| self.value(set, frame)) else {
-            return self.pick_from(program.existing(kind, self.store), condition, one_of, frame);
-        };
-        self.pick_from(
-            self.members(set).iter().map(|member| program.layout.homes[member.index()]),
-            condition,
-            one_of,
-            frame,
-        )
-    }
-
-    #[inline(always)]
-    fn pick_from(
-        &mut self,
-        homes: impl Iterator<Item = Home>,
-        condition: Code,
-        one_of: Option<Site>,
-        frame: &Frame,
-    ) -> Vec<Frame> {
-        let mut picked: Vec<Frame> = Vec::new();
-        let (screen, store) = (Screen::of(self.program, condition), self.store);
-        for home in homes.filter(|&home| screen.passes(store, home)) {
-            let visit = frame.visiting(home, self.program);
-            if self.run(condition, &visit) == 0.0 {
-                continue;
-            }
-            // The lowest of the candidates' own draws wins, so one more candidate never changes how the others rank.
-            match (one_of, picked.first_mut()) {
-                (Some(site), Some(best)) if visit.dice.at(site) < best.dice.at(site) => *best = visit,
-                (Some(_), Some(_)) => {}
-                _ => picked.push(visit),
-            }
+    pub fn pick(&mut self, selection: &Selection, frame: &Frame) -> Vec<Frame> {
+        let Selection { kind, among, condition, one_of } = *selection;
+        let (program, mut homes) = (self.program, std::mem::take(&mut self.scratch.candidates));
+        match among.map(|set| self.value(set, frame)) {
+            Some(set) => homes.extend(self.members(set).iter().map(|member| program.layout.homes[member.index()])),
+            None => homes.extend(program.existing(kind, self.store)),
         }
+        let rest = condition.and_then(|condition| self.screen(&mut homes, condition, frame));
+        let mut passes = |visit: &Frame| rest.is_none_or(|rest| self.holds(rest, visit));
+        let visits = homes.drain(..).map(|home| frame.visiting(home, program));
+        let picked = match one_of {
+            None => visits.filter(passes).collect(),
+            // The lowest of the candidates' own draws wins, so one more candidate never changes how the others rank.
+            Some(site) => Vec::from_iter(visits.fold(None, |best: Option<Frame>, visit| {
+                let is_lower = best.is_none_or(|best| visit.dice.at(site) < best.dice.at(site));
+                if is_lower && passes(&visit) { Some(visit) } else { best }
+            })),
+        };
+        self.scratch.candidates = homes;
         picked
     }
 }

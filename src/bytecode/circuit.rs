@@ -6,6 +6,9 @@
 
 use std::ops::Range;
 
+use prefetch_index::prefetch_index;
+
+use super::groups::Groups;
 use super::layout::{Column, Flag};
 use super::op::Code;
 use crate::model::{EventId, KindId};
@@ -41,6 +44,12 @@ impl Conjunction {
         (singles, pairs.as_chunks().0)
     }
 
+    /// Starts to bring its literals into the cache.
+    #[inline(always)]
+    pub fn fetch(&self, all: &[Literal]) {
+        prefetch_index(all, self.first as usize);
+    }
+
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
         self.parts.0 == self.parts.1
@@ -51,7 +60,8 @@ impl Conjunction {
 pub enum Part {
     /// Not all of these hold.
     Unless(Conjunction),
-    Puzzle(Literal),
+    /// A puzzle must have this answer.
+    Puzzle { number: u32, wanted: bool, is_polled: bool },
 }
 
 /// How it comes to be known that the answer to a puzzle may have changed.
@@ -104,20 +114,26 @@ impl Clock {
     }
 }
 
-/// The rungs of one column, from the lowest up. Before them lies a rung that no value is below, and after them one
-/// that none reaches.
+/// The rungs of one column, from the lowest up.
 #[derive(Clone, Debug)]
 pub struct Ladder {
     pub column: Column,
     pub rungs: Range<u32>,
+    /// A rung is watched only while a clock that reads it is awake.
+    pub is_on_demand: bool,
 }
 
-/// A clock that reads an atom.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Listener {
-    pub clock: u32,
-    pub in_gate: bool,
+/// Where in a clock an atom is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Seat {
+    Gate,
+    /// In a factor, or among the single and paired literals of the hurdles.
+    Surface,
+    /// In a [`Part`] of the hurdles.
+    Depths,
 }
+
+pub(super) const SEATS: usize = 3;
 
 /// The ladders of the entities' columns, or of the world's.
 #[derive(Debug, Default)]
@@ -165,9 +181,10 @@ pub struct Circuit {
     pub first_puzzle: u32,
     /// By column of the entities, and then of the world: the puzzles that watch it. Later columns have none.
     pub readers: [Vec<Vec<u32>>; 2],
-    pub(super) listeners: Vec<Listener>,
-    /// By atom: where its listeners begin.
-    pub(super) audiences: Vec<u32>,
+    /// For each atom in turn, and for each [`Seat`]: the clocks that read it there.
+    pub(super) listeners: Groups<u32>,
+    /// By clock: the ladder and the atom of each rung that it reads, and that is watched on demand.
+    pub demands: Groups<(u32, u32)>,
 }
 
 impl Circuit {
@@ -180,16 +197,24 @@ impl Circuit {
         &self.parts[all.parts.0 as usize..all.parts.1 as usize]
     }
 
-    /// Those who must hear when an atom changes.
+    /// The clocks that read an atom, by [`Seat`].
     #[inline(always)]
-    pub fn listeners(&self, atom: u32) -> &[Listener] {
-        &self.listeners[self.audiences[atom as usize] as usize..self.audiences[atom as usize + 1] as usize]
+    pub fn listeners(&self, atom: u32) -> [&[u32]; SEATS] {
+        std::array::from_fn(|seat| self.listeners.of(SEATS * atom as usize + seat))
+    }
+
+    #[inline(always)]
+    pub fn fetch_listeners(&self, atom: u32) {
+        self.listeners.fetch(SEATS * atom as usize);
     }
 
     /// The first rung of a ladder that a value is below.
     pub fn footing(&self, ladder: &Ladder, value: f64) -> u32 {
-        let heights = &self.heights[ladder.rungs.start as usize..ladder.rungs.end as usize];
-        ladder.rungs.start + heights.partition_point(|&height| height <= value) as u32
+        ladder.rungs.start + self.heights_of(ladder).partition_point(|&height| height <= value) as u32
+    }
+
+    pub fn heights_of(&self, ladder: &Ladder) -> &[f64] {
+        &self.heights[ladder.rungs.start as usize..ladder.rungs.end as usize]
     }
 
     pub fn clock_of(&self, event: EventId) -> Option<u32> {

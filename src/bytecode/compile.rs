@@ -1,13 +1,14 @@
 //! The compiler's passes, in order.
 
+use super::circuit::Circuit;
 use super::emit::Emitter;
 use super::lane_emit::compile_rules;
-use super::layout::{Column, Flag, Layout, Meaning, Writer};
+use super::layout::{Flag, Layout, Meaning, Writer};
 use super::logic::Drafts;
 use super::lower::Scope;
 use super::program::{EventCode, FactorCode, OptionCode, Program, Record};
 use super::store::Store;
-use super::term::{Term, Test};
+use super::timeline::timeline;
 use super::wire::wire;
 use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Symbol, name_key};
 
@@ -35,10 +36,12 @@ impl Program {
                 compile_rules(&mut emitter, kind, statements_of(kind).flat_map(|rule| &rule.body).collect())
             })
             .collect();
+        emitter.lowering.settle_existence();
+        ids().zip(&mut events).for_each(|(id, code)| admission_code(&mut emitter, id, code));
         let kinds = (1..model.world.kinds.len()).map(KindId::new);
         let drafts: Vec<Drafts> = kinds.map(|kind| Drafts::new(&mut emitter, kind)).collect();
 
-        let Emitter { lowering, assembler, steps, step_spans, timers, .. } = emitter;
+        let Emitter { lowering, assembler, steps, selections, step_spans, timed, .. } = emitter;
         let mut layout = lowering.layout;
         layout.settle();
         let mut cells = model.world.actors() as u32;
@@ -51,13 +54,17 @@ impl Program {
             keep_history(code, id, event, &layout);
         }
         pin_choices(&mut events, &model);
+        let modifiers = (0..model.world.modifiers.count() as u32).map(Flag);
+        let timers: Vec<Option<u32>> = modifiers.map(|flag| Some(timed.get_index_of(&flag)? as u32)).collect();
         let drafts = drafts.into_iter().filter(|drafts| !drafts.all.is_empty());
+        let circuits: Vec<Circuit> = drafts.map(|drafts| wire(drafts, &model, &layout, &timers)).collect();
         Self {
-            circuits: drafts.map(|drafts| wire(drafts, &model, &layout)).collect(),
             start: Store::starting(&model.world, &layout),
             entity_keys: model.world.symbols.iter().take(layout.homes.len()).map(name_key).collect(),
-            timers: (0..model.world.modifiers.count() as u32).map(|flag| timers.get(&Flag(flag)).copied()).collect(),
-            timeline: timeline(&model, &layout),
+            timers,
+            timed: timed.into_iter().collect(),
+            timeline: timeline(&model, &layout, &assembler.instructions, &circuits),
+            circuits,
             memo_slots: assembler.remembered.len(),
             ranges: assembler.ranges.iter().map(|&(low, high)| (f64::from_bits(low), f64::from_bits(high))).collect(),
             layout,
@@ -65,6 +72,7 @@ impl Program {
             surveys: assembler.surveys,
             rankings: assembler.rankings,
             steps,
+            selections,
             step_spans,
             events,
             world_rules,
@@ -77,29 +85,28 @@ impl Program {
     }
 }
 
-fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
+fn admission_code(emitter: &mut Emitter, id: EventId, code: &mut EventCode) {
     let event = emitter.lowering.model.event(id);
     let allowed = emitter.lowering.allowed(id, Admission::USUAL, Scope::FIRED);
     let layout = &emitter.lowering.layout;
-    let reads_a_world_variable = allowed.contains(&|term| match *term {
-        Term::Load { of_world: true, column } | Term::Test(Test { of_world: true, column, .. }) => {
-            layout.info(KindId::WORLD, column).writer != Writer::Calendar
-        }
-        _ => false,
+    let reads_a_world_variable = allowed.contains(&|term| {
+        term.reads().is_some_and(|(of_world, it)| of_world && layout.info(KindId::WORLD, it).writer != Writer::Calendar)
     });
-    let options: Box<[OptionCode]> = event.options.iter().map(|option| option_code(emitter, option)).collect();
-    let allowed_code = emitter.assembler.condition(&allowed);
-    let admitted = if event.when_fired == Admission::USUAL {
-        allowed_code
+    code.self_contained = !reads_a_world_variable && !allowed.looks_abroad();
+    code.allowed = emitter.assembler.condition(&allowed);
+    code.admitted = if event.when_fired == Admission::USUAL {
+        code.allowed
     } else {
         let admitted = emitter.lowering.allowed(id, event.when_fired, Scope::FIRED);
         emitter.assembler.condition(&admitted)
     };
+}
+
+fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
+    let event = emitter.lowering.model.event(id);
+    let options: Box<[OptionCode]> = event.options.iter().map(|option| option_code(emitter, option)).collect();
     EventCode {
         key: name_key(&event.id),
-        self_contained: !reads_a_world_variable && !allowed.looks_abroad(),
-        allowed: allowed_code,
-        admitted,
         forwarded_by: event.when_fired.forwarded_by.map(|it| emitter.lowering.layout.places[it.index()].column),
         once_a_day: event.when_fired.once_a_day,
         is_decision: event.is_decision(),
@@ -132,23 +139,6 @@ fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {
     }
 }
 
-fn timeline(model: &Model, layout: &Layout) -> Vec<(u32, Column, f64)> {
-    let months = || (0..model.calendar.months).map(|turn| (turn, model.calendar.month(turn)));
-    let mut timeline = Vec::new();
-    for (column, info) in (0..).map(Column).zip(&layout.kind(KindId::WORLD).columns) {
-        let mut changes: Vec<(u32, f64)> = match info.meaning {
-            Meaning::Year => months().map(|(turn, month)| (turn, month.year().into())).collect(),
-            Meaning::Month => months().map(|(turn, month)| (turn, month.of_year().into())).collect(),
-            Meaning::Series(series) => model.series[series.index()].changes.clone(),
-            _ => continue,
-        };
-        changes.dedup_by_key(|change| change.1);
-        timeline.extend(changes.into_iter().map(|(turn, value)| (turn, column, value)));
-    }
-    timeline.sort_by_key(|change| change.0);
-    timeline
-}
-
 fn keep_history(code: &mut EventCode, id: EventId, event: &Event, layout: &Layout) {
     let flag = |history: History| layout.find_flag(Meaning::History(history, id));
     let column = |history: History| layout.find_column(event.kind, Meaning::History(history, id));
@@ -161,6 +151,7 @@ fn keep_history(code: &mut EventCode, id: EventId, event: &Event, layout: &Layou
         layout.find_column(KindId::WORLD, Meaning::TotalFirings(id)).map(Record::Total),
     ];
     code.records = records.into_iter().flatten().collect();
+    code.has_preliminaries = !(code.records.is_empty() && code.immediate.is_empty() && code.secret.is_empty());
     for (index, option) in (0..).zip(&mut code.options) {
         option.chosen = flag(History::Chose(index));
     }

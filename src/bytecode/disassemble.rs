@@ -4,10 +4,12 @@ use std::fmt::{self, Formatter, Write};
 
 use super::circuit::{Circuit, Conjunction, Literal, Part};
 use super::layout::{Column, Flag, Meaning};
-use super::op::{Block, Code, Destination, Drift, Instruction, Jump, LaneOp, Op, Slope, Step, Wait};
+use super::op::{
+    Block, Check, Code, Comparand, Destination, Drift, Instruction, Jump, LaneOp, Op, Selection, Slope, Step, Wait,
+};
 use super::program::{FactorCode, Program, Stage};
 use super::sheet::{Line, Operand, Sheet, Survey};
-use crate::model::{EventId, KindId, VariableId};
+use crate::model::{EventId, KindId, Symbol, TICKS_PER_MONTH, VariableId};
 use crate::source::printable;
 
 /// Displays the disassembly.
@@ -103,9 +105,8 @@ impl Listing<'_, '_> {
         lines.iter().try_for_each(|line| self.line(depth + 1, line))?;
         circuit.parts(all).iter().try_for_each(|part| match part {
             Part::Unless(inner) => self.conjunction(depth + 1, "not all of", circuit, inner),
-            Part::Puzzle(Literal { atom, flip }) => {
-                let code = circuit.puzzles[(atom - circuit.first_puzzle) as usize].code;
-                self.code(depth + 1, if *flip == 0 { "run" } else { "not run" }, code)
+            &Part::Puzzle { number, wanted, .. } => {
+                self.code(depth + 1, if wanted { "run" } else { "not run" }, circuit.puzzles[number as usize].code)
             }
         })
     }
@@ -144,11 +145,7 @@ impl Listing<'_, '_> {
                 Op::Constant(value) => (format!("constant {value}"), None),
                 Op::Load(column) => (format!("load {}", self.column(false, column)), None),
                 Op::LoadWorld(column) => (format!("load {}", self.column(true, column)), None),
-                Op::Flag(flag) => (format!("flag {}", self.flag(flag)), None),
-                Op::Test { of_world, column, range } => {
-                    let (low, high) = self.program.ranges[range as usize];
-                    (format!("test {} in {low}..={high}", self.column(of_world, column)), None)
-                }
+                Op::Check(check) => self.check(check),
                 Op::Unary(operator) => (word(operator), None),
                 Op::Binary(operator) => (format!("{} popped", word(operator)), None),
                 Op::WithConstant(operator, value) => (format!("{} {value}", word(operator)), None),
@@ -163,9 +160,6 @@ impl Listing<'_, '_> {
                     self.uniforms(depth + 1, uniforms)?;
                     (format!("add up {}", self.sheet(sheet)), None)
                 }
-                Op::Holds(column, member) => {
-                    (format!("{:?} in {}", self.program.model.world.text(member), self.column(false, column)), None)
-                }
                 Op::Fetch(_, column) => (format!("fetch {}", self.column(false, column)), None),
                 Op::Remembered(_, body) => ("remembered".into(), Some(body)),
                 Op::Kept { body, .. } => ("kept".into(), Some(body)),
@@ -175,9 +169,9 @@ impl Listing<'_, '_> {
                 Op::This(body) => ("this".into(), Some(body)),
                 Op::From(body) => ("from".into(), Some(body)),
                 Op::Named(_, body) => ("named".into(), Some(body)),
-                Op::Over(fold, body) => (format!("{} of the set", word(fold)), Some(body)),
+                Op::Over(fold) => (format!("{} of the set", word(fold.how)), Some(fold.body)),
                 Op::Element(first, _) => (format!("element from {}", self.column(false, first)), None),
-                Op::Aggregate(fold, _, body) => (word(fold), Some(body)),
+                Op::Aggregate(fold, _) => (word(fold.how), Some(fold.body)),
             };
             self.headed(depth + 1, &(text + &ways_on(then)), body)?;
             furthest =
@@ -187,6 +181,26 @@ impl Listing<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    fn check(&self, check: Check) -> (String, Option<Code>) {
+        let (column, relation, comparand) = match check {
+            Check::Flag(flag) => return (format!("flag {}", self.flag(flag)), None),
+            Check::Within { of_world, column, low, high, .. } => {
+                return (format!("test {} in {low}..={high}", self.column(of_world, column)), None);
+            }
+            Check::Is(column, other, wanted) => (column, if wanted { "is" } else { "is not" }, other),
+            Check::Holds(column, member) => (column, "holds", member),
+        };
+        let text = |other: &str| format!("test {} {relation}{other}", self.column(false, column));
+        match comparand {
+            Comparand::Constant(id) => {
+                (text(&format!(" {:?}", self.program.model.world.text(Symbol::from_value(id)))), None)
+            }
+            Comparand::This => (text(" this"), None),
+            Comparand::World(other) => (text(&format!(" {}", self.column(true, other))), None),
+            Comparand::Computed(code) => (text(""), Some(code)),
+        }
     }
 
     fn headed(&mut self, depth: usize, text: &str, code: Option<Code>) -> fmt::Result {
@@ -204,7 +218,7 @@ impl Listing<'_, '_> {
         let model = &self.program.model;
         let name = |variable: VariableId| model.world.variable(variable).full_name();
         let waiting = |text: String, wait: Wait| match wait {
-            Wait::Months(months) => (format!("{text}, {months} months"), None),
+            Wait::Ticks(ticks) => (format!("{text}, {} months", ticks as f64 / f64::from(TICKS_PER_MONTH)), None),
             Wait::Computed(code, unit) => (format!("{text}, {}", unit.name()), Some(code)),
         };
         for &step in &self.program.steps[block.start as usize..block.end as usize] {
@@ -220,17 +234,21 @@ impl Listing<'_, '_> {
                 Step::SkipUnless(code, count) => (format!("skip {count} unless"), Some(code)),
                 Step::Skip(count) => (format!("skip {count}"), None),
                 Step::AddModifier(flag, None) => (format!("set {}", self.flag(flag)), None),
-                Step::AddModifier(flag, Some(wait)) => waiting(format!("set {}", self.flag(flag)), wait),
+                Step::AddModifier(flag, Some(rolls)) => (format!("set {}, {rolls} months", self.flag(flag)), None),
+                Step::AddModifierFor(flag, code, unit) => {
+                    waiting(format!("set {}", self.flag(flag)), Wait::Computed(code, unit))
+                }
                 Step::RemoveModifier(flag) => (format!("unset {}", self.flag(flag)), None),
                 Step::Fire(event, wait) => waiting(format!("fire {}", model.event(event).id), wait),
                 Step::TakeDecision(decision) => (format!("take {}", model.event(decision).id), None),
-                Step::Each { condition, one_of, length, .. } => {
+                Step::Each(selection, length) => {
+                    let Selection { among, condition, one_of, .. } = self.program.selections[selection as usize];
+                    among.map_or(Ok(()), |set| self.code(depth + 1, "among", set))?;
                     let who = if one_of.is_some() { "one" } else { "each" };
-                    (format!("next {length} for {who} where"), Some(condition))
+                    (format!("next {length} for {who} where"), condition)
                 }
                 Step::AssignElement(family, _, value) => (format!("assign from {}", name(family.first)), Some(value)),
                 Step::SwapModifiers(_, other) => ("swap modifiers with".into(), Some(other)),
-                Step::Among(set) => ("among".into(), Some(set)),
                 Step::While(condition, length) => (format!("next {length} while"), Some(condition)),
                 Step::Call(Block { start, end }) => (format!("call steps {start}..{end}"), None),
                 Step::Within { id, length, .. } => (format!("next {length} within"), Some(id)),

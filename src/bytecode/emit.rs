@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::assemble::Assembler;
 use super::layout::{Flag, Meaning, Writer};
 use super::lower::{Lowering, Scope};
-use super::op::{Block, Code, Step, Wait};
+use super::op::{Block, Code, Selection, Step, Wait};
 use super::term::Term;
 use crate::model::{Binary, Duration, Expr, KindId, Model, Statement, StatementKind, Target, Type, VariableId};
 use crate::source::Span;
@@ -16,9 +17,10 @@ pub struct Emitter<'m> {
     pub lowering: Lowering<'m>,
     pub assembler: Assembler,
     pub steps: Vec<Step>,
+    pub selections: Vec<Selection>,
     pub step_spans: Vec<Span>,
-    /// The modifiers that are ever added for a time, numbered.
-    pub timers: HashMap<Flag, u32>,
+    /// The modifiers that are ever added for a time.
+    pub timed: IndexSet<Flag, foldhash::fast::RandomState>,
     /// By the address of their statements.
     routines: HashMap<*const Statement, Block>,
 }
@@ -30,8 +32,9 @@ impl<'m> Emitter<'m> {
             assembler: Assembler::new(&lowering.layout),
             lowering,
             steps: Vec::new(),
+            selections: Vec::new(),
             step_spans: Vec::new(),
-            timers: HashMap::default(),
+            timed: IndexSet::default(),
             routines: HashMap::default(),
         }
     }
@@ -80,27 +83,27 @@ impl<'m> Emitter<'m> {
                 Step::Clear(*set)
             }
             StatementKind::AddModifier(modifier, duration) => {
-                let (flag, next) = (Flag::of(*modifier), self.timers.len() as u32);
-                if duration.is_some() {
-                    self.timers.entry(flag).or_insert(next);
+                let flag = Flag::of(*modifier);
+                self.timed.extend(duration.is_some().then_some(flag));
+                match duration.as_ref().map(|duration| self.wait(duration, scope)) {
+                    None => Step::AddModifier(flag, None),
+                    Some(Wait::Ticks(ticks)) => Step::AddModifier(flag, Some(Wait::rolls(ticks))),
+                    Some(Wait::Computed(code, unit)) => Step::AddModifierFor(flag, code, unit),
                 }
-                Step::AddModifier(flag, duration.as_ref().map(|duration| self.wait(duration, scope)))
             }
             StatementKind::RemoveModifier(modifier) => Step::RemoveModifier(Flag::of(*modifier)),
             StatementKind::Fire(event, delay) => {
-                Step::Fire(*event, delay.as_ref().map_or(Wait::Months(0.0), |delay| self.wait(delay, scope)))
+                Step::Fire(*event, delay.as_ref().map_or(Wait::Ticks(0), |delay| self.wait(delay, scope)))
             }
             StatementKind::TakeDecision(decision) => Step::TakeDecision(*decision),
             StatementKind::If(branches, otherwise) => return self.branches(branches, otherwise, scope, span),
             &StatementKind::Each { kind, ref among, ref condition, one_of, ref body } => {
-                let condition = self.expr(condition, scope.elsewhere());
-                let head = self.reserve(span);
-                if let Some(set) = among {
-                    let at = self.reserve(span);
-                    self.steps[at] = Step::Among(self.expr(set, scope));
-                }
-                let Block { start, end } = self.block(body, scope.elsewhere());
-                self.steps[head] = Step::Each { kind, among: among.is_some(), condition, one_of, length: end - start };
+                let condition = self.lowering.term(condition, scope.elsewhere());
+                let condition = self.assembler.condition(&condition);
+                let (among, head) = (among.as_ref().map(|set| self.expr(set, scope)), self.reserve(span));
+                self.block(body, scope.elsewhere());
+                self.steps[head] = Step::Each(self.selections.len() as u32, self.steps_after(head));
+                self.selections.push(Selection { kind, among, condition, one_of });
                 return;
             }
             StatementKind::Within(target, body) => {
@@ -130,7 +133,7 @@ impl<'m> Emitter<'m> {
         let current = self.written(variable, Writer::Effects);
         let value = self.lowering.term(value, scope);
         if let Term::Binary(operator @ (Binary::Add | Binary::Subtract), left, right) = &value
-            && let (true, Some(amount)) = (**left == current, right.as_constant())
+            && let (true, Some(amount)) = (**left == current && current.reads_scope(), right.as_constant())
         {
             return Step::Nudge(variable, if *operator == Binary::Add { amount } else { -amount });
         }
@@ -149,7 +152,7 @@ impl<'m> Emitter<'m> {
 
     fn wait(&mut self, duration: &Duration, scope: Scope) -> Wait {
         match self.lowering.term(&duration.amount, scope) {
-            Term::Constant(amount) if amount >= 0.0 => Wait::Months(duration.unit.to_months(amount)),
+            Term::Constant(amount) if amount >= 0.0 => Wait::Ticks(Wait::ticks(duration.unit.to_months(amount))),
             amount => Wait::Computed(self.assembler.code(&amount), duration.unit),
         }
     }

@@ -3,11 +3,11 @@
 use super::census::Standings;
 use super::dice::Dice;
 use super::layout::{Column, Home};
-use super::op::{Code, Jump, Op};
+use super::op::{Code, Fold, Jump, Op};
 use super::program::{FactorCode, Program};
-use super::screen::Screen;
+use super::sets::Sets;
 use super::sheet::Desk;
-use super::store::{Store, includes};
+use super::store::Store;
 use super::trace::{Read, Spot, Trace};
 use crate::model::{Aggregate, KindId, Symbol};
 
@@ -39,6 +39,7 @@ impl Frame {
 pub struct Scratch {
     pub(super) stack: Vec<f64>,
     pub(super) desk: Desk,
+    pub(super) candidates: Vec<Home>,
     /// By ranking.
     pub(super) standings: Vec<Standings>,
     /// By memo slot: the version of the store that the value is for, and the value.
@@ -81,7 +82,7 @@ impl<'a> Evaluator<'a> {
 
 impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     #[inline(always)]
-    fn note(&mut self, home: Home, column: Column, range: u16, answer: bool) {
+    pub(super) fn note(&mut self, home: Home, column: Column, range: u16, answer: bool) {
         if TRACED && self.program.layout.is_written[home.row() + column.index()] {
             let answer = answer || range == Read::WHOLE_VALUE;
             self.scratch.trace.reads.push(Read { spot: Spot::column(home, column), range, answer });
@@ -89,7 +90,7 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     }
 
     #[inline(always)]
-    fn load(&mut self, home: Home, column: Column) -> f64 {
+    pub(super) fn load(&mut self, home: Home, column: Column) -> f64 {
         self.note(home, column, Read::WHOLE_VALUE, true);
         self.store.get(home, column)
     }
@@ -119,104 +120,105 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     /// The machine itself. A loop over entities has its own copy, as most rounds are shorter than a call.
     #[inline(always)]
     pub(super) fn run(&mut self, code: Code, frame: &Frame) -> f64 {
-        let (instructions, store) = (self.program.instructions.as_slice(), self.store);
-        let (mut next, mut acc) = (code.0 as usize, 0.0);
+        let (instructions, mut next, mut acc) = (self.program.instructions.as_slice(), code.0 as usize, 0.0);
         loop {
             let instruction = &instructions[next];
-            acc = match instruction.op {
-                Op::Constant(value) => value,
-                Op::Load(column) => self.load(frame.scope, column),
-                Op::LoadWorld(column) => self.load(Home::WORLD, column),
-                Op::ThisId => frame.this.entity.value(),
-                Op::Flag(flag) => {
-                    let answer = store.flags.get(frame.scope.entity, flag);
-                    if TRACED {
-                        let spot = Spot::flag(&self.program.layout, frame.scope.entity, flag);
-                        self.scratch.trace.reads.push(Read { spot, range: Read::SET, answer });
-                    }
-                    f64::from(answer)
-                }
-                Op::Test { of_world, column, range } => {
-                    let (home, (low, high)) =
-                        (if of_world { Home::WORLD } else { frame.scope }, self.program.ranges[range as usize]);
-                    let value = store.get(home, column);
-                    let answer = (low <= value) & (value <= high);
-                    // A range past the last that a read can number is traced as a use of the whole value.
-                    self.note(home, column, range.try_into().unwrap_or(Read::WHOLE_VALUE), answer);
-                    f64::from(answer)
-                }
-                Op::Push => {
-                    self.scratch.stack.push(acc);
-                    acc
-                }
-                Op::Unary(operator) => operator.apply(acc),
-                Op::Binary(operator) => operator.apply(self.pop(), acc),
-                Op::WithConstant(operator, value) => operator.apply(acc, value),
-                Op::WithColumn(operator, column) => operator.apply(acc, self.load(frame.scope, column)),
-                Op::WithWorld(operator, column) => operator.apply(acc, self.load(Home::WORLD, column)),
-                Op::Has => {
-                    let set = self.pop();
-                    self.has(set, Symbol::from_value(acc))
-                }
-                Op::In(column) => {
-                    let set = self.load(frame.scope, column);
-                    self.has(set, Symbol::from_value(acc))
-                }
-                Op::Holds(column, member) => {
-                    let set = self.load(frame.scope, column);
-                    self.has(set, member)
-                }
-                Op::Size => self.members(acc).len() as f64,
-                Op::Kept { body, .. } if !TRACED => self.value(body, frame),
-                Op::Kept { slot, by_scope, by_this, body } => self.kept(
-                    slot,
-                    by_scope.then_some(frame.scope.entity),
-                    by_this.then_some(frame.this.entity),
-                    body,
-                    frame,
-                ),
-                Op::This(body) => self.value(body, &Frame { scope: frame.this, ..*frame }),
-                Op::From(body) => self.value(body, &Frame { scope: frame.from, ..*frame }),
-                Op::Named(kind, body) => {
-                    let scope = self.named(kind, acc);
-                    self.going_abroad().value(body, &Frame { scope, ..*frame })
-                }
-                Op::Fetch(kind, column) => {
-                    let home = self.named(kind, acc);
-                    self.going_abroad().load(home, column)
-                }
-                Op::Remembered(slot, body) => self.remembered(slot, body, frame),
-                Op::Aggregate(fold, kind, body) => self.aggregate(fold, kind, body, frame),
-                Op::Count(kind, survey) => self.count(kind, survey, frame),
-                Op::Total(kind, survey) => self.total(kind, survey, frame),
-                Op::Rank(slot) => self.rank(slot, frame),
-                Op::Over(fold, body) => self.over(fold, acc, body, frame),
-                Op::Element(first, keys) => self.element(first, keys, acc, frame),
-                Op::Random(site) => frame.dice.at(site).uniform(),
-                Op::Normal(site) => frame.dice.at(site).normal(),
-            };
-            // A real branch lets the processor run ahead on its guess, where a computed jump would wait for `acc`.
             let mut then = instruction.then[0];
-            if acc != 0.0 {
-                std::hint::cold_path();
-                then = instruction.then[1];
+            // Real branches let the processor run ahead on its guess, where a computed jump would wait for the answer.
+            if let Op::Check(check) = &instruction.op {
+                let holds = self.check(check, frame);
+                acc = 0.0;
+                if holds {
+                    std::hint::cold_path();
+                    (acc, then) = (1.0, instruction.then[1]);
+                }
+            } else {
+                acc = self.work(&instruction.op, acc, frame);
+                if acc != 0.0 {
+                    std::hint::cold_path();
+                    then = instruction.then[1];
+                }
             }
             match then {
+                Jump(ahead) if then < Jump::NO => next += ahead as usize,
                 Jump::RETURN => return acc,
-                out if out >= Jump::NO => return f64::from(out.0 - Jump::NO.0),
-                Jump(ahead) => next += ahead as usize,
+                out => return f64::from(out.0 - Jump::NO.0),
             }
+        }
+    }
+
+    /// The next value of `acc`.
+    #[inline(always)]
+    fn work(&mut self, op: &Op, acc: f64, frame: &Frame) -> f64 {
+        match *op {
+            Op::Constant(value) => value,
+            Op::Load(column) => self.load(frame.scope, column),
+            Op::LoadWorld(column) => self.load(Home::WORLD, column),
+            Op::ThisId => frame.this.entity.value(),
+            Op::Check(_) => unreachable!("`run` branches on these"),
+            Op::Push => {
+                self.scratch.stack.push(acc);
+                0.0
+            }
+            Op::Unary(operator) => operator.apply(acc),
+            Op::Binary(operator) => operator.apply(self.pop(), acc),
+            Op::WithConstant(operator, value) => operator.apply(acc, value),
+            Op::WithColumn(operator, column) => operator.apply(acc, self.load(frame.scope, column)),
+            Op::WithWorld(operator, column) => operator.apply(acc, self.load(Home::WORLD, column)),
+            Op::Has => {
+                let set = self.pop();
+                self.has(set, Symbol::from_value(acc))
+            }
+            Op::In(column) => {
+                let set = self.load(frame.scope, column);
+                self.has(set, Symbol::from_value(acc))
+            }
+            Op::Size => self.members(acc).len() as f64,
+            Op::Kept { body, .. } if !TRACED => self.value(body, frame),
+            Op::Kept { slot, by_scope, by_this, body } => self.kept(
+                slot,
+                by_scope.then_some(frame.scope.entity),
+                by_this.then_some(frame.this.entity),
+                body,
+                frame,
+            ),
+            Op::This(body) => self.value(body, &Frame { scope: frame.this, ..*frame }),
+            Op::From(body) => self.value(body, &Frame { scope: frame.from, ..*frame }),
+            Op::Named(kind, body) => {
+                let scope = self.named(kind, acc);
+                self.going_abroad().value(body, &Frame { scope, ..*frame })
+            }
+            Op::Fetch(kind, column) => {
+                let home = self.named(kind, acc);
+                self.going_abroad().load(home, column)
+            }
+            Op::Remembered(slot, body) => self.remembered(slot, body, frame),
+            Op::Aggregate(fold, kind) => self.aggregate(fold, kind, frame),
+            Op::Count(kind, survey) => self.count(kind, survey, frame),
+            Op::Total(kind, survey) => self.total(kind, survey, frame),
+            Op::Rank(slot) => self.rank(slot, frame),
+            Op::Over(fold) => self.over(fold, acc, frame),
+            Op::Element(first, keys) => self.element(first, keys, acc, frame),
+            Op::Random(site) => frame.dice.at(site).uniform(),
+            Op::Normal(site) => frame.dice.at(site).normal(),
         }
     }
 
     #[inline(always)]
     fn has(&self, set: f64, member: Symbol) -> f64 {
-        f64::from(includes(self.members(set), member))
+        f64::from(self.keeper(set).holds(set.abs(), member))
     }
 
-    /// The members of the set that a set expression evaluated to; a negative one was read abroad.
+    /// The members of the set that a set expression evaluated to.
+    #[inline(always)]
     pub fn members(&self, set: f64) -> &'a [Symbol] {
-        if set.is_sign_negative() { self.abroad.members(-set) } else { self.store.members(set) }
+        self.keeper(set).members(set.abs())
+    }
+
+    /// A set with a minus sign was read abroad.
+    #[inline(always)]
+    fn keeper(&self, set: f64) -> &'a Sets {
+        if set.is_sign_negative() { &self.abroad.sets } else { &self.store.sets }
     }
 
     fn pop(&mut self) -> f64 {
@@ -241,42 +243,33 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     }
 
     #[inline(never)]
-    fn over(&mut self, fold: Aggregate, set: f64, body: Code, frame: &Frame) -> f64 {
-        let homes = &self.program.layout.homes;
-        self.fold(fold, self.members(set).iter().map(|member| homes[member.index()]), body, frame)
+    fn over(&mut self, fold: Fold, set: f64, frame: &Frame) -> f64 {
+        let homes = self.program.layout.homes.as_slice();
+        self.fold(fold, self.members(set).iter().map(|member| homes[member.index()]), frame)
     }
 
     #[inline(always)]
-    pub(super) fn fold(
-        &mut self,
-        fold: Aggregate,
-        homes: impl Iterator<Item = Home>,
-        body: Code,
-        frame: &Frame,
-    ) -> f64 {
-        let (program, mut inner) = (self.program, self.going_abroad());
-        let first = inner.scratch.trace.reads.len();
-        let mut last = first;
-        let (mut value, decisive) = (f64::from(fold == Aggregate::All), fold == Aggregate::Any);
-        let screen = if TRACED || fold == Aggregate::All { Screen::Open } else { Screen::of(program, body) };
-        let store = inner.store;
-        for home in homes.filter(|&home| screen.passes(store, home)) {
-            last = inner.scratch.trace.reads.len();
-            // What is traced draws nothing.
-            let part =
-                inner.run(body, &if TRACED { Frame { scope: home, ..*frame } } else { frame.visiting(home, program) });
-            if fold == Aggregate::Sum {
-                value += part;
+    pub(super) fn fold(&mut self, fold: Fold, homes: impl Iterator<Item = Home>, frame: &Frame) -> f64 {
+        let (program, mut inner, mut round) = (self.program, self.going_abroad(), *frame);
+        let (first, decisive, mut sum) = (inner.scratch.trace.reads.len(), fold.how == Aggregate::Any, 0.0);
+        for home in homes {
+            let own_reads = inner.scratch.trace.reads.len();
+            round.scope = home;
+            if fold.draws {
+                round = frame.visiting(home, program);
+            }
+            let part = inner.run(fold.body, &round);
+            if fold.how == Aggregate::Sum {
+                sum += part;
             } else if (part != 0.0) == decisive {
-                value = f64::from(decisive);
-                break;
+                // A member that decides the whole makes the others irrelevant, until it changes.
+                if TRACED {
+                    inner.scratch.trace.reads.drain(first..own_reads);
+                }
+                return f64::from(decisive);
             }
         }
-        // A member that decides the whole makes the others irrelevant, until it changes.
-        if TRACED && fold != Aggregate::Sum && (value != 0.0) == decisive {
-            self.scratch.trace.reads.drain(first..last);
-        }
-        value
+        if fold.how == Aggregate::All { 1.0 } else { sum }
     }
 
     #[inline(never)]

@@ -64,10 +64,8 @@ impl LaneEmitter<'_, '_> {
         let world = &self.emitter.lowering.model.world;
         let variable = world.kind(self.kind).exists?;
         let column = self.emitter.lowering.layout.places[variable.index()].column;
-        let varies = self.emitter.lowering.layout.info(self.kind, column).writer != Writer::Nothing
-            || statements.iter().any(|statement| assigns(statement, variable))
-            || !world.kind(self.kind).members().all(|entity| world.starts_existing(self.kind, entity));
-        varies.then(|| self.note(&load(column)))
+        let varies = self.emitter.lowering.may_vanish(self.kind) || statements.iter().any(|it| assigns(it, variable));
+        varies.then(|| self.note(&Term::own(column)))
     }
 
     fn finish_stage(&mut self) -> Option<Stage> {
@@ -98,13 +96,13 @@ impl LaneEmitter<'_, '_> {
         match &statement.kind {
             StatementKind::Assign(variable, value) => self.assign(*variable, value, guard, statement.span),
             StatementKind::If(branches, otherwise) => {
-                let undecided = self.note(&guard.map_or(Term::TRUE, load));
+                let undecided = self.note(&guard.map_or(Term::TRUE, Term::own));
                 for (index, (condition, body)) in branches.iter().enumerate() {
                     self.temporaries = in_use + 1;
-                    let condition = Term::And(vec![load(undecided), self.term(condition)]);
+                    let condition = Term::And(vec![Term::own(undecided), self.term(condition)]);
                     let taken = self.note(&condition);
                     if index + 1 < branches.len() || !otherwise.is_empty() {
-                        let rest = self.sheet(&Term::binary(Binary::Subtract, load(undecided), load(taken)));
+                        let rest = self.sheet(&Term::binary(Binary::Subtract, Term::own(undecided), Term::own(taken)));
                         self.ops.push(LaneOp::Note(undecided, rest));
                     }
                     body.iter().for_each(|inner| self.statement(inner, Some(taken)));
@@ -127,7 +125,8 @@ impl LaneEmitter<'_, '_> {
         };
         let reach = |slope: &Slope| (self.greatest(slope.column) + slope.offset.abs()) * slope.scale.abs();
         let greatest = self.greatest(place.column) + slopes.iter().flatten().map(reach).sum::<f64>() + constant.abs();
-        let drift = Drift { to: destination, slopes, constant, is_bounded: (greatest * 2.0).is_finite() };
+        let drift =
+            Drift { to: destination, slopes, constant, is_carefree: guard.is_none() && (greatest * 2.0).is_finite() };
         match self.ops.last_mut() {
             Some(LaneOp::Drifts(drifts)) => drifts.push(drift),
             _ => self.ops.push(LaneOp::Drifts(vec![drift])),
@@ -154,10 +153,6 @@ impl LaneEmitter<'_, '_> {
         self.ops.push(LaneOp::Note(column, sheet));
         column
     }
-}
-
-fn load(column: Column) -> Term {
-    Term::Load { of_world: false, column }
 }
 
 fn assigns(statement: &Statement, variable: VariableId) -> bool {

@@ -49,21 +49,50 @@ impl Inputs<'_> {
         op: usize,
         fault: &mut Option<Box<LaneFault>>,
     ) {
-        let (mut rest, mut first) = (rows, self.first);
-        while let Some((block, later)) = rest.split_at_mut_checked(self.stride) {
-            for (place, Drift { to, slopes, constant, is_bounded }) in drifts.iter().enumerate() {
-                let change = match slopes {
-                    [None, _] => f64x8::splat(simd, *constant),
-                    [Some(only), None] => along(simd, block, only) + *constant,
-                    [Some(a), Some(b)] => along(simd, block, a) + along(simd, block, b) + *constant,
+        for (place, drift @ &Drift { constant, .. }) in drifts.iter().enumerate() {
+            // Each shape gets a loop of its own, which keeps its constants in registers.
+            macro_rules! sweep {
+                (|$block:pat_param| $change:expr) => {
+                    self.sweep(
+                        simd,
+                        drift,
+                        rows,
+                        (op, place),
+                        fault,
+                        #[inline(always)]
+                        |$block| $change,
+                    )
                 };
-                let value = guarded(simd, block, to, load(simd, block, to.column) + change);
-                if !is_bounded && value.is_finite().any_false() {
-                    self.blame(value.to_array(), first, (op, place), to, fault);
-                }
-                store(block, to, value);
             }
-            (rest, first) = (later, first + LANES as u32);
+            match drift.slopes {
+                [None, _] => sweep!(|_| f64x8::splat(simd, constant)),
+                [Some(only), None] => sweep!(|block| along(simd, block, only) + constant),
+                [Some(a), Some(b)] => sweep!(|block| along(simd, block, a) + along(simd, block, b) + constant),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn sweep<S: Simd>(
+        &self,
+        simd: S,
+        drift: &Drift,
+        mut rows: &mut [Lanes],
+        op: (usize, usize),
+        fault: &mut Option<Box<LaneFault>>,
+        change: impl Fn(&[Lanes]) -> f64x8<S>,
+    ) {
+        let (to, mut first) = (&drift.to, self.first);
+        while let Some((block, later)) = rows.split_at_mut_checked(self.stride) {
+            let mut value = load(simd, block, to.column) + change(block);
+            if !drift.is_carefree {
+                value = guarded(simd, block, to, value);
+                if value.is_finite().any_false() {
+                    self.blame(value.to_array(), first, op, to, fault);
+                }
+            }
+            store(block, to, value);
+            (rows, first) = (later, first + LANES as u32);
         }
     }
 
@@ -141,6 +170,6 @@ fn store<S: Simd>(block: &mut [Lanes], to: &Destination, value: f64x8<S>) {
 }
 
 #[inline(always)]
-fn along<S: Simd>(simd: S, block: &[Lanes], slope: &Slope) -> f64x8<S> {
+fn along<S: Simd>(simd: S, block: &[Lanes], slope: Slope) -> f64x8<S> {
     (load(simd, block, slope.column) + slope.offset) * slope.scale
 }

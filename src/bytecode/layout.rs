@@ -10,7 +10,7 @@ use crate::model::{EventId, History, KindId, ModifierId, SeriesId, Symbol, Varia
 pub const LANES: usize = 8;
 
 /// A row within the blocks of one kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Column(pub u32);
 
 /// One bit that every entity has.
@@ -81,6 +81,8 @@ pub struct Place {
     pub min: f64,
     pub max: f64,
     pub is_internal: bool,
+    /// Rules write it.
+    pub is_ruled: bool,
 }
 
 /// An entity, and where its values are.
@@ -155,6 +157,7 @@ impl Layout {
                 min: variable.min,
                 max: variable.max,
                 is_internal: variable.is_internal,
+                is_ruled: false,
             });
         }
         for (laid_out, kind) in layout.kinds.iter_mut().zip(&world.kinds) {
@@ -193,6 +196,9 @@ impl Layout {
 
     /// Gives every entity its home, once no more columns will be added.
     pub fn settle(&mut self) {
+        for place in &mut self.places {
+            place.is_ruled = self.kinds[place.kind.index()].columns[place.column.index()].writer == Writer::Rules;
+        }
         self.homes = vec![Home::WORLD];
         for kind in &mut self.kinds {
             let stride = kind.columns.len();

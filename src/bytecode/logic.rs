@@ -118,7 +118,7 @@ impl Drafter<'_, '_> {
             (self.demands(&when, true), amount)
         });
         let factors = factors.collect();
-        let condition = self.demands(&condition, true);
+        let condition = tightened(self.demands(&condition, true));
         self.drafts.all.push(Draft { event, condition, factors, entities });
     }
 
@@ -183,6 +183,30 @@ impl Drafter<'_, '_> {
         }
         term.parts().for_each(|part| self.note_reads(part, puzzle));
     }
+}
+
+/// Of the bounds on a column, keeps only the closest from either side. If those leave no room, nothing can meet them.
+fn tightened(demands: Vec<Demand>) -> Vec<Demand> {
+    let (mut bounds, mut others) = (Vec::new(), Vec::new());
+    for demand in demands {
+        match demand {
+            Demand::Is(Atom::Rung { of_world, column, height }, is_floor) => {
+                bounds.push(((of_world, column), f64::from_bits(height), is_floor));
+            }
+            other => others.push(other),
+        }
+    }
+    bounds.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    for bounds in bounds.chunk_by(|a, b| a.0 == b.0) {
+        let (floor, ceiling) = (bounds.iter().rfind(|bound| bound.2), bounds.iter().find(|bound| !bound.2));
+        if floor.zip(ceiling).is_some_and(|(floor, ceiling)| floor.1 >= ceiling.1) {
+            return vec![Demand::Is(Atom::Always, false)];
+        }
+        others.extend(floor.into_iter().chain(ceiling).map(|&((of_world, column), height, is_floor)| {
+            Demand::Is(Atom::Rung { of_world, column, height: height.to_bits() }, is_floor)
+        }));
+    }
+    others
 }
 
 fn opposite(demands: Vec<Demand>) -> Vec<Demand> {

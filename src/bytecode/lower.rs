@@ -1,7 +1,7 @@
 //! From a model's expressions to terms. Whatever an expression reads is given a column or a flag on the way.
 
 use super::aggregates::aggregate;
-use super::layout::{Flag, Layout, Meaning, Writer};
+use super::layout::{Column, Flag, Layout, Meaning, Writer};
 use super::term::Term;
 use crate::model::{
     Admission, Aggregate, Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary,
@@ -28,11 +28,13 @@ impl Scope {
 pub struct Lowering<'m> {
     pub model: &'m Model,
     pub layout: Layout,
+    /// By kind: the column that says who exists, if that has to be asked.
+    existences: Vec<Option<Column>>,
 }
 
 impl<'m> Lowering<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Self { model, layout: Layout::new(&model.world) }
+        Self { model, layout: Layout::new(&model.world), existences: Vec::new() }
     }
 
     pub fn term(&mut self, expr: &Expr, scope: Scope) -> Term {
@@ -41,14 +43,14 @@ impl<'m> Lowering<'m> {
             ExprKind::Variable(id) => {
                 let variable = self.model.world.variable(*id);
                 let load = self.load(variable.kind, Meaning::Variable(*id), Writer::Nothing);
-                if variable.of_type == Type::Boolean { is_true(load) } else { load }
+                if variable.of_type == Type::Boolean { load.is_true() } else { load }
             }
             ExprKind::Id => self.load(KindId::NATION, Meaning::Id, Writer::Nothing),
             ExprKind::Year => self.load(KindId::WORLD, Meaning::Year, Writer::Calendar),
             ExprKind::Month => self.load(KindId::WORLD, Meaning::Month, Writer::Calendar),
             ExprKind::Series(series) => {
                 let load = self.load(KindId::WORLD, Meaning::Series(*series), Writer::Calendar);
-                if self.model.series[series.index()].of_type == Type::Boolean { is_true(load) } else { load }
+                if self.model.series[series.index()].of_type == Type::Boolean { load.is_true() } else { load }
             }
             ExprKind::HasModifier(modifier) => Term::Flag(Flag::of(*modifier)),
             ExprKind::History(history @ (History::HasFired | History::Chose(_)), event) => {
@@ -110,13 +112,23 @@ impl<'m> Lowering<'m> {
         }
     }
 
+    /// Whether any member of a kind starts out not existing, or what has been emitted so far can change who does.
+    pub fn may_vanish(&self, kind: KindId) -> bool {
+        let world = &self.model.world;
+        self.layout.kind(kind).exists.is_some_and(|exists| self.layout.info(kind, exists).writer != Writer::Nothing)
+            || !world.kind(kind).members().all(|entity| world.starts_existing(kind, entity))
+    }
+
+    /// Call once every statement has been emitted. Where everyone always exists, nothing has to ask.
+    pub fn settle_existence(&mut self) {
+        let existence = |kind: KindId| self.layout.kind(kind).exists.filter(|_| self.may_vanish(kind));
+        self.existences = (0..self.layout.kinds.len()).map(KindId::new).map(existence).collect();
+    }
+
     /// All that must hold for an event to happen: the entity exists, no limit is reached, and it is eligible.
     pub fn allowed(&mut self, id: EventId, checks: Admission, scope: Scope) -> Term {
         let event = self.model.event(id);
-        let mut parts = Vec::new();
-        if let Some(exists) = self.model.world.kind(event.kind).exists {
-            parts.push(is_true(self.load(event.kind, Meaning::Variable(exists), Writer::Nothing)));
-        }
+        let mut parts = Vec::from_iter(self.existences[event.kind.index()].map(|exists| Term::own(exists).is_true()));
         parts.extend(event.limit.filter(|_| checks.limits).map(|limit| match limit {
             0 => Term::Constant(0.0),
             _ => Term::unary(Unary::Not, Term::Flag(self.layout.flag(Meaning::Exhausted(id)))),
@@ -128,8 +140,4 @@ impl<'m> Lowering<'m> {
         parts.extend(checks.eligibility.then(|| self.term(&event.eligibility, scope)));
         Term::all(parts)
     }
-}
-
-fn is_true(boolean_column: Term) -> Term {
-    Term::binary(Binary::GreaterOrEqual, boolean_column, Term::TRUE)
 }

@@ -2,7 +2,7 @@
 
 use super::layout::{Column, Flag};
 use super::sheet::Sheet;
-use crate::model::{Aggregate, Binary, EventId, Family, KindId, Site, Symbol, Unary, Unit, VariableId};
+use crate::model::{Aggregate, Binary, EventId, Family, KindId, Site, TICKS_PER_MONTH, Unary, Unit, VariableId};
 use crate::source::Span;
 
 /// Where an expression's instructions begin.
@@ -37,13 +37,7 @@ pub enum Op {
     LoadWorld(Column),
     /// Loads the id of the entity that has the event.
     ThisId,
-    Flag(Flag),
-    /// Whether a column lies in one of [`Program::ranges`](super::Program::ranges).
-    Test {
-        of_world: bool,
-        column: Column,
-        range: u32,
-    },
+    Check(Check),
     /// Pushes `acc`.
     Push,
     Unary(Unary),
@@ -58,8 +52,6 @@ pub enum Op {
     Has,
     /// Whether the set in a column holds `acc`.
     In(Column),
-    /// Whether it holds a given entity.
-    Holds(Column, Symbol),
     /// How many members the set `acc` has.
     Size,
     /// Evaluates code whose result, when traced, is kept in a slot: for each entity in scope, for each that has the
@@ -81,7 +73,7 @@ pub enum Op {
     /// Evaluates code that is the same for everyone. The result is kept in a slot until the next write.
     Remembered(u32, Code),
     /// Folds code over a kind.
-    Aggregate(Aggregate, KindId, Code),
+    Aggregate(Fold, KindId),
     /// Counts over a kind, by one of [`Program::surveys`](super::Program::surveys).
     Count(KindId, u32),
     /// Likewise adds up.
@@ -89,11 +81,48 @@ pub enum Op {
     /// Counts by one of [`Program::rankings`](super::Program::rankings).
     Rank(u32),
     /// Folds code over the members of the set `acc`.
-    Over(Aggregate, Code),
+    Over(Fold),
     /// Loads, from a run of columns, the one for the member of the kind that `acc` names.
     Element(Column, KindId),
     Random(Site),
     Normal(Site),
+}
+
+/// A question about the entity in scope that needs neither `acc` nor the stack.
+#[derive(Clone, Copy, Debug)]
+pub enum Check {
+    Flag(Flag),
+    /// Whether a column lies in a closed range, whose place in [`Program::ranges`](super::Program::ranges) is `range`.
+    Within {
+        of_world: bool,
+        range: u16,
+        column: Column,
+        low: f64,
+        high: f64,
+    },
+    /// Whether a column equals a value; or, with `false`, differs from it.
+    Is(Column, Comparand, bool),
+    /// Whether the set in a column holds an entity.
+    Holds(Column, Comparand),
+}
+
+/// A value that is the same whoever is in scope.
+#[derive(Clone, Copy, Debug)]
+pub enum Comparand {
+    Constant(f64),
+    /// The id of the entity that has the event.
+    This,
+    World(Column),
+    Computed(Code),
+}
+
+/// What a loop over entities works out.
+#[derive(Clone, Copy, Debug)]
+pub struct Fold {
+    pub how: Aggregate,
+    pub body: Code,
+    /// The body draws at random, so each round needs dice of its own.
+    pub draws: bool,
 }
 
 /// A run of steps.
@@ -112,15 +141,38 @@ impl Block {
 /// A length of time.
 #[derive(Clone, Copy, Debug)]
 pub enum Wait {
-    /// Known when compiling, and not negative.
-    Months(f64),
+    /// Known when compiling.
+    Ticks(u64),
     Computed(Code, Unit),
+}
+
+impl Wait {
+    /// `months` is not negative. The result saturates, far beyond any campaign's end.
+    pub fn ticks(months: f64) -> u64 {
+        (months.min(1e9) * f64::from(TICKS_PER_MONTH) + 0.5) as u64
+    }
+
+    /// How many monthly rolls see a modifier that is added for this long.
+    pub fn rolls(ticks: u64) -> u32 {
+        ticks.div_ceil(TICKS_PER_MONTH.into()) as u32
+    }
+}
+
+/// Whom a loop of statements runs for.
+#[derive(Clone, Copy, Debug)]
+pub struct Selection {
+    pub kind: KindId,
+    /// The set that it picks from; or else all of the kind that exist.
+    pub among: Option<Code>,
+    pub condition: Option<Code>,
+    /// Only one of those who pass, by lot.
+    pub one_of: Option<Site>,
 }
 
 /// An instruction that changes the campaign. A step with a body is followed by the `length` steps of that body.
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
-    /// Adds a constant to a variable: the commonest effect of all.
+    /// Adds a constant to a variable of the entity in scope: the commonest effect of all.
     Nudge(VariableId, f64),
     Assign(VariableId, Code),
     /// With the code of the key, and of the value.
@@ -135,21 +187,16 @@ pub enum Step {
     /// Skips this many steps unless the condition holds.
     SkipUnless(Code, u32),
     Skip(u32),
-    AddModifier(Flag, Option<Wait>),
+    /// For this many [rolls](Wait::rolls), or for good.
+    AddModifier(Flag, Option<u32>),
+    /// For a time that has to be worked out.
+    AddModifierFor(Flag, Code, Unit),
     RemoveModifier(Flag),
     SwapModifiers(KindId, Code),
     Fire(EventId, Wait),
     TakeDecision(EventId),
-    /// With `among`, the step that follows is an [`Among`](Step::Among), which is no part of the body.
-    Each {
-        kind: KindId,
-        among: bool,
-        condition: Code,
-        one_of: Option<Site>,
-        length: u32,
-    },
-    /// The set that a loop picks from.
-    Among(Code),
+    /// With its place in [`Program::selections`](super::Program::selections).
+    Each(u32, u32),
     While(Code, u32),
     /// Runs steps that lie elsewhere.
     Call(Block),
@@ -197,6 +244,6 @@ pub struct Drift {
     pub to: Destination,
     pub slopes: [Option<Slope>; 2],
     pub constant: f64,
-    /// All that it reads is held to a range, so the result is sure to be finite.
-    pub is_bounded: bool,
+    /// It has no guard; and all that it reads is held to a range, so the result is sure to be finite.
+    pub is_carefree: bool,
 }

@@ -3,7 +3,7 @@
 use super::census::RankingCode;
 use super::circuit::Circuit;
 use super::layout::{Column, Flag, Layout};
-use super::op::{Block, Code, Instruction, LaneOp, Step};
+use super::op::{Block, Code, Instruction, LaneOp, Selection, Step};
 use super::sheet::Survey;
 use super::store::Store;
 use crate::model::{KindId, Model, Symbol};
@@ -19,6 +19,7 @@ pub struct Program {
     pub(crate) surveys: Vec<Survey>,
     pub(crate) rankings: Vec<RankingCode>,
     pub(crate) steps: Vec<Step>,
+    pub(crate) selections: Vec<Selection>,
     /// By step.
     pub(crate) step_spans: Vec<Span>,
     pub(crate) memo_slots: usize,
@@ -37,7 +38,9 @@ pub struct Program {
     /// By goal: its expression and its `given`.
     pub(crate) goals: Vec<(Code, Option<Code>)>,
     pub(crate) probes: Vec<Code>,
-    /// By flag: its place among the modifiers that are ever added for a time.
+    /// The modifiers that are ever added for a time.
+    pub(crate) timed: Vec<Flag>,
+    /// By flag: its place among those.
     pub(crate) timers: Vec<Option<u32>>,
 }
 
@@ -49,6 +52,7 @@ impl Program {
 
 /// What happens when an event does.
 #[derive(Debug, Default)]
+#[repr(align(128))]
 pub struct EventCode {
     /// Its part in the address of a draw.
     pub key: u64,
@@ -66,6 +70,8 @@ pub struct EventCode {
     pub counter: u32,
     /// The firing that reaches its limit, or 0; and the flag to set then.
     pub exhausts: (u32, Flag),
+    /// It has `records`, or statements that run before its choice.
+    pub has_preliminaries: bool,
     pub records: Box<[Record]>,
     pub immediate: Block,
     pub secret: Block,
@@ -87,6 +93,7 @@ pub enum Record {
 }
 
 #[derive(Debug)]
+#[repr(align(64))]
 pub struct OptionCode {
     pub when: Option<Code>,
     /// `None` if the weight is a plain number, which is a parameter of the run.

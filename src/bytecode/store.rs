@@ -1,12 +1,8 @@
 //! The state of one campaign, in flat arrays.
 
-use smallvec::SmallVec;
-
 use super::layout::{Column, Flag, Home, LANES, Layout, Meaning};
+use super::sets::Sets;
 use crate::model::{KindId, Symbol, Value, World};
-
-/// The members of a set. Most are small, and are then read with one cache miss in place of two.
-pub type Members = SmallVec<[Symbol; 6]>;
 
 /// One column of one block.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,8 +41,7 @@ impl Flags {
 pub struct Store {
     pub rows: Vec<Lanes>,
     pub flags: Flags,
-    /// Sorted. A set variable's cell holds its position here.
-    pub sets: Vec<Members>,
+    pub sets: Sets,
     /// Rises with every write, so that a remembered result can tell when it is stale.
     pub version: u64,
 }
@@ -56,14 +51,18 @@ impl Store {
     pub fn starting(world: &World, layout: &Layout) -> Self {
         let words_per_flag = world.actors().div_ceil(64);
         let flags = Flags { words: vec![0; words_per_flag * layout.flags.len()], words_per_flag };
-        let mut store = Self { rows: vec![Lanes::default(); layout.rows], flags, sets: Vec::new(), version: 1 };
+        let mut store = Self { rows: vec![Lanes::default(); layout.rows], flags, sets: Sets::default(), version: 1 };
         for (kind, laid_out) in layout.kinds.iter().enumerate() {
-            for &home in layout.members(KindId::new(kind)).iter().chain([&laid_out.nobody]) {
-                for (column, info) in (0..).map(Column).zip(&laid_out.columns) {
+            // A loop over entities reads one variable of each, so the sets of a variable lie together.
+            for (column, info) in (0..).map(Column).zip(&laid_out.columns) {
+                for &home in layout.members(KindId::new(kind)).iter().chain([&laid_out.nobody]) {
                     let value = match info.meaning {
                         Meaning::Id => home.entity.value(),
                         Meaning::History(history, _) => history.before_firing(),
-                        Meaning::Variable(variable) => store.adopt(&world.variable(variable).default),
+                        Meaning::Variable(variable) => match &world.variable(variable).default {
+                            Value::Scalar(scalar) => *scalar,
+                            Value::Set(members) => store.sets.add(members),
+                        },
                         _ => 0.0,
                     };
                     store.set(home, column, value);
@@ -75,8 +74,11 @@ impl Store {
         }
         for (entity, &home) in world.entities.iter().zip(&layout.homes) {
             for (variable, value) in &entity.values {
-                let value = store.adopt(value);
-                store.set(home, layout.places[variable.index()].column, value);
+                let column = layout.places[variable.index()].column;
+                match value {
+                    Value::Scalar(scalar) => store.set(home, column, *scalar),
+                    Value::Set(members) => _ = store.sets.replace(store.get(home, column), members.as_slice().into()),
+                }
             }
             for &modifier in &entity.modifiers {
                 store.flags.set(home.entity, Flag::of(modifier), true);
@@ -85,22 +87,12 @@ impl Store {
         store
     }
 
-    fn adopt(&mut self, value: &Value) -> f64 {
-        match value {
-            Value::Scalar(scalar) => *scalar,
-            Value::Set(members) => {
-                self.sets.push(Members::from_slice(members));
-                (self.sets.len() - 1) as f64
-            }
-        }
-    }
-
     /// Becomes a copy of `other`, reusing its own memory.
     pub fn copy_from(&mut self, other: &Store) {
         self.rows.clone_from(&other.rows);
         self.flags.words.clone_from(&other.flags.words);
         self.flags.words_per_flag = other.flags.words_per_flag;
-        self.sets.clone_from(&other.sets);
+        self.sets.copy_from(&other.sets);
         self.version = other.version;
     }
 
@@ -114,17 +106,4 @@ impl Store {
         self.rows[home.row() + column.index()].0[home.lane()] = value;
         self.version += 1;
     }
-
-    /// The members of the set that a set expression evaluated to.
-    #[inline(always)]
-    pub fn members(&self, set: f64) -> &[Symbol] {
-        &self.sets[set as usize]
-    }
-}
-
-/// Whether a set's members include one.
-#[inline(always)]
-pub fn includes(members: &[Symbol], member: Symbol) -> bool {
-    const SHORT: usize = 16;
-    if members.len() <= SHORT { members.contains(&member) } else { members.binary_search(&member).is_ok() }
 }

@@ -59,11 +59,16 @@ pub struct Spelling(Vec<(Discriminant<Term>, [u64; 3])>);
 
 impl Term {
     pub const TRUE: Self = Self::Constant(1.0);
-    pub const ID: Self = Self::Load { of_world: false, column: Column::ID };
+    pub const ID: Self = Self::own(Column::ID);
 
-    /// Whether an entity's boolean column holds true.
-    pub fn is_true(column: Column) -> Self {
-        Self::binary(Binary::GreaterOrEqual, Self::Load { of_world: false, column }, Self::TRUE)
+    /// A column of the entity in scope.
+    pub const fn own(column: Column) -> Self {
+        Self::Load { of_world: false, column }
+    }
+
+    /// Whether a boolean column holds true.
+    pub fn is_true(self) -> Self {
+        Self::binary(Binary::GreaterOrEqual, self, Self::TRUE)
     }
 
     pub fn unary(operator: Unary, operand: Term) -> Self {
@@ -218,6 +223,7 @@ impl Term {
             Self::Load { column: Column::ID, .. } | Self::Test(Test { column: Column::ID, .. }) => 0,
             Self::Flag(_) => 1,
             Self::Load { .. } | Self::Test(_) => 2,
+            Self::Random(_) | Self::Normal(_) => 3,
             Self::Over(..) | Self::Aggregate(..) => parts.saturating_mul(MEMBERS),
             _ => parts,
         }

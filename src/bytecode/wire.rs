@@ -1,16 +1,29 @@
 //! Numbers the atoms and the clocks, and lays their formulas out flat.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
-use super::circuit::{Circuit, Clock, Conjunction, Ladder, Ladders, Listener, Literal, Part};
-use super::circuit::{Factor, TABLED_FACTORS, UNHEARD};
-use super::layout::{Column, ColumnInfo, Layout, Meaning, Writer};
+use super::circuit::{Circuit, Clock, Conjunction, Ladder, Ladders, Literal, Part, Watch};
+use super::circuit::{Factor, SEATS, Seat, TABLED_FACTORS, UNHEARD};
+use super::groups::Groups;
+use super::layout::{Column, ColumnInfo, Flag, Layout, Meaning, Writer};
 use super::logic::{Amount, Atom, Demand, Draft, Drafts};
 use crate::model::{KindId, Model, Statement, StatementKind, Type, VariableId, name_key};
 
 const ALWAYS: Literal = Literal { atom: 0, flip: 0 };
 
-pub fn wire(drafts: Drafts, model: &Model, layout: &Layout) -> Circuit {
+/// A shorter ladder is not worth pruning, and making room for a rung in a longer one would take too long.
+const RUNGS_ON_DEMAND: Range<usize> = 24..1 << 14;
+
+/// Where an atom is read.
+#[derive(Clone, Copy)]
+struct Listener {
+    clock: u32,
+    seat: Seat,
+}
+
+pub fn wire(drafts: Drafts, model: &Model, layout: &Layout, timers: &[Option<u32>]) -> Circuit {
     let Drafts { kind, all, puzzles, costs, readers } = drafts;
     let circuit = Circuit {
         kind,
@@ -35,8 +48,8 @@ pub fn wire(drafts: Drafts, model: &Model, layout: &Layout) -> Circuit {
         puzzles,
         first_puzzle: 0,
         readers,
-        listeners: Vec::new(),
-        audiences: Vec::new(),
+        listeners: Groups::default(),
+        demands: Groups::default(),
     };
     let mut ruled = HashSet::from_iter(model.world.kind(kind).exists);
     for rule in &model.rules {
@@ -46,7 +59,8 @@ pub fn wire(drafts: Drafts, model: &Model, layout: &Layout) -> Circuit {
             }
         });
     }
-    let mut wiring = Wiring { model, layout, ruled, circuit, costs, rungs: HashMap::default(), heard: Vec::new() };
+    let mut wiring =
+        Wiring { model, layout, timers, ruled, circuit, costs, rungs: HashMap::default(), heard: Vec::new() };
     wiring.number_atoms(&all);
     wiring.lay_out(all);
     wiring.finish()
@@ -55,13 +69,14 @@ pub fn wire(drafts: Drafts, model: &Model, layout: &Layout) -> Circuit {
 struct Wiring<'w> {
     model: &'w Model,
     layout: &'w Layout,
+    timers: &'w [Option<u32>],
     /// The variables that rules assign, and `exists`, which every clock reads.
     ruled: HashSet<VariableId>,
     circuit: Circuit,
     costs: Vec<u32>,
     rungs: HashMap<Atom, u32>,
-    /// Each atom's number, with a clock that reads it.
-    heard: Vec<(u32, Listener)>,
+    /// A group of [`Circuit::listeners`], with a clock that belongs there.
+    heard: Vec<(u32, u32)>,
 }
 
 impl Wiring<'_> {
@@ -100,9 +115,9 @@ impl Wiring<'_> {
 
     fn add_ladder(&mut self, of_world: bool, column: Column, heights: impl Iterator<Item = f64>) {
         self.circuit.swept += usize::from(self.is_swept(of_world, column));
-        self.circuit.fickle_ladders += usize::from(!of_world && self.is_fickle(of_world, column));
+        let is_fickle = !of_world && self.is_fickle(of_world, column);
+        self.circuit.fickle_ladders += usize::from(is_fickle);
         let Circuit { heights: all, own, world, .. } = &mut self.circuit;
-        all.push(f64::NEG_INFINITY);
         let first = all.len() as u32;
         for height in heights {
             self.rungs.insert(Atom::Rung { of_world, column, height: height.to_bits() }, all.len() as u32);
@@ -110,8 +125,8 @@ impl Wiring<'_> {
         }
         let ladders = if of_world { world } else { own };
         ladders.by_column[column.index()] = ladders.all.len() as u32;
-        ladders.all.push(Ladder { column, rungs: first..all.len() as u32 });
-        all.push(f64::NAN);
+        let rungs = first..all.len() as u32;
+        ladders.all.push(Ladder { column, is_on_demand: is_fickle && RUNGS_ON_DEMAND.contains(&rungs.len()), rungs });
     }
 
     fn info(&self, of_world: bool, column: Column) -> ColumnInfo {
@@ -135,7 +150,10 @@ impl Wiring<'_> {
 
     fn lay_out(&mut self, drafts: Vec<Draft>) {
         let is_hurdle = |demand: &Demand| {
-            shape_of(demand) == Shape::Hard
+            // A cool-down comes and goes often, and never shuts out everyone.
+            let is_timed = |flag: Flag| self.timers.get(flag.index()).is_some_and(Option::is_some);
+            matches!(*demand, Demand::Is(Atom::Flag(flag), false) if is_timed(flag))
+                || shape_of(demand) == Shape::Hard
                 || demand.reads(
                     &|atom| matches!(atom, Atom::Rung { of_world, column, .. } if self.is_fickle(of_world, column)),
                 )
@@ -152,15 +170,15 @@ impl Wiring<'_> {
         self.circuit.plain = drafts.partition_point(|(draft, hurdles)| is_plain(draft, hurdles));
         // The hurdles are read every month, so they lie together.
         for (clock, (_, hurdles)) in (0..).zip(&drafts) {
-            let hurdles = self.conjunction(hurdles, Listener { clock, in_gate: false });
+            let hurdles = self.conjunction(hurdles, Listener { clock, seat: Seat::Surface }, Seat::Depths);
             self.circuit.hurdles.push(hurdles);
         }
         for (clock, (draft, _)) in (0..).zip(drafts) {
-            let gate = self.conjunction(&draft.condition, Listener { clock, in_gate: true });
+            let gate = self.conjunction(&draft.condition, Listener { clock, seat: Seat::Gate }, Seat::Gate);
             self.circuit.gates.push(gate);
             let first = self.circuit.factors.len() as u32;
             for (when, amount) in &draft.factors {
-                self.add_factor(when, *amount, Listener { clock, in_gate: false });
+                self.add_factor(when, *amount, Listener { clock, seat: Seat::Surface });
             }
             let event = self.model.event(draft.event);
             self.circuit.by_event[draft.event.index()] = clock;
@@ -179,7 +197,7 @@ impl Wiring<'_> {
             [] => (ALWAYS, None),
             [Demand::Is(atom, wanted)] if is_a_literal(when) => (self.literal(atom, wanted, listener), None),
             _ => {
-                let formula = self.conjunction(when, listener);
+                let formula = self.conjunction(when, listener, listener.seat);
                 self.circuit.formulas.push(formula);
                 (ALWAYS, Some(self.circuit.formulas.len() as u32 - 1))
             }
@@ -195,7 +213,8 @@ impl Wiring<'_> {
         self.circuit.factors.push(Factor { value, formula, live });
     }
 
-    fn conjunction(&mut self, demands: &[Demand], listener: Listener) -> Conjunction {
+    /// The harder parts are heard from the seat `deeper`.
+    fn conjunction(&mut self, demands: &[Demand], listener: Listener, deeper: Seat) -> Conjunction {
         let of_shape = |shape: Shape| demands.iter().filter(move |demand| shape_of(demand) == shape);
         let first = self.circuit.literals.len() as u32;
         let [singles, pairs] = [Shape::Single, Shape::Pair].map(|shape| {
@@ -206,9 +225,13 @@ impl Wiring<'_> {
         // A puzzle is put only to those who have passed all that is cheaper.
         let mut hard: Vec<&Demand> = of_shape(Shape::Hard).collect();
         hard.sort_by_cached_key(|demand| self.cost(demand));
+        let listener = Listener { seat: deeper, ..listener };
         let part = |demand: &Demand| match demand {
-            &Demand::Is(atom, wanted) => Part::Puzzle(self.literal(atom, wanted, listener)),
-            Demand::NotAll(inner) => Part::Unless(self.conjunction(inner, listener)),
+            &Demand::Is(atom, wanted) => {
+                let number = self.literal(atom, wanted, listener).atom - self.circuit.first_puzzle;
+                Part::Puzzle { number, wanted, is_polled: self.circuit.puzzles[number as usize].watch == Watch::Polled }
+            }
+            Demand::NotAll(inner) => Part::Unless(self.conjunction(inner, listener, deeper)),
         };
         let parts: Vec<Part> = hard.into_iter().map(part).collect();
         let first_part = self.circuit.parts.len() as u32;
@@ -246,16 +269,20 @@ impl Wiring<'_> {
         };
         let is_fickle = matches!(atom, Atom::Rung { of_world: false, column, .. } if self.is_fickle(false, column));
         self.circuit.fickle[listener.clock as usize / 64] |= u64::from(is_fickle) << (listener.clock % 64);
-        self.heard.push((number, listener));
+        self.heard.push((SEATS as u32 * number + listener.seat as u32, listener.clock));
         Literal { atom: number, flip: if wanted { 0 } else { u32::MAX } }
     }
 
     fn finish(mut self) -> Circuit {
-        self.heard.sort_unstable();
-        self.heard.dedup();
-        let start = |atom: u32| self.heard.partition_point(|heard| heard.0 < atom) as u32;
-        self.circuit.audiences = (0..=self.circuit.atoms() as u32).map(start).collect();
-        self.circuit.listeners = self.heard.iter().map(|heard| heard.1).collect();
+        let ladders = &self.circuit.own.all;
+        let demands = self.heard.iter().filter_map(|&(group, clock)| {
+            let atom = group / SEATS as u32;
+            let number = ladders.partition_point(|ladder| ladder.rungs.end <= atom);
+            let ladder = ladders.get(number)?;
+            (ladder.is_on_demand && ladder.rungs.contains(&atom)).then_some((clock, (number as u32, atom)))
+        });
+        self.circuit.demands = Groups::new(self.circuit.clocks.len(), demands.collect());
+        self.circuit.listeners = Groups::new(SEATS * self.circuit.atoms(), self.heard);
         self.circuit
     }
 }

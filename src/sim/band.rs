@@ -65,13 +65,13 @@ impl<'s> Band<'s> {
     fn hear(&mut self, state: &State) {
         let Changes { columns, flags, .. } = &state.changes;
         if let [only] = self.panels.as_mut_slice() {
-            only.hear(state, &columns.0, &flags.0);
+            only.hear(state, columns.entries(), flags.entries());
         } else {
             let panel_of = |entity: Symbol| entity.0.wrapping_sub(self.first.0) as usize / WIDTH;
-            for &write in &columns.0 {
+            for &write in columns.entries() {
                 self.post.get_mut(panel_of(write.0)).into_iter().for_each(|post| post.0.push(write));
             }
-            for &write in &flags.0 {
+            for &write in flags.entries() {
                 self.post.get_mut(panel_of(write.0)).into_iter().for_each(|post| post.1.push(write));
             }
             for (panel, (columns, flags)) in self.panels.iter_mut().zip(&mut self.post) {

@@ -1,69 +1,122 @@
-//! Things to look at in later months.
+//! Which of many cells are due in each month.
 //!
-//! Entries wait in one list for each season, and are sorted into months when their season comes. So only a few lists
-//! are ever being added to, and their ends stay in the cache.
+//! A cell's owner keeps its month, and may change it at any time. The calendar keeps just a byte for its season, and
+//! lists the cells by month when their season comes. So a change of plan seldom touches more than that byte.
 
-use std::hint::select_unpredictable;
+use fearless_simd::{Simd, prelude::*, u8x64};
 
 use super::list::List;
+use super::mask::ones;
 
-const SEASON: u32 = 32;
-const SEASONS: u32 = 64;
-/// The furthest ahead that an entry can be placed. Anything later is looked at then, and placed again.
-pub const HORIZON: u32 = (SEASONS - 1) * SEASON;
-
-/// An entry, and the month that it is for.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Entry<T> {
-    pub item: T,
-    month: u32,
-}
+/// The months in a season.
+const SEASON: u32 = u64::BITS;
+/// The cells that are searched at a time.
+const STRETCH: usize = 64;
 
 #[derive(Debug)]
 pub struct Calendar<T> {
-    /// The months of this season, then a ring of seasons.
-    lists: Box<[List<Entry<T>>; (SEASON + SEASONS) as usize]>,
-    /// A bit for each month of this season that has had an entry.
-    occupied: u32,
+    /// A month in a season that is not played.
+    pub never: u32,
+    /// By cell. In a very long campaign several seasons share a number.
+    seasons: Vec<u8>,
+    /// The cells that have the number of the season which is opening.
+    found: List<u32>,
+    /// By month of this season. An entry is out of date if its cell has been given another month since.
+    months: Box<[List<T>; SEASON as usize]>,
+    /// A bit for each of those that may have an entry.
+    occupied: u64,
+}
+
+#[inline(always)]
+fn season(month: u32) -> u8 {
+    (month / SEASON) as u8
+}
+
+/// The seasons of all the cells, open for writing.
+pub struct Bookings<'c>(&'c mut [u8]);
+
+impl Bookings<'_> {
+    /// If the month is [near](is_near), the cell has to be [listed](Calendar::list) too.
+    #[inline(always)]
+    pub fn book(&mut self, cell: usize, month: u32) {
+        self.0[cell] = season(month);
+    }
+}
+
+/// Whether a month is in the present season.
+#[inline(always)]
+pub fn is_near(month: u32, now: u32) -> bool {
+    month ^ now < SEASON
 }
 
 impl<T: Copy + Default> Calendar<T> {
-    pub fn new() -> Self {
-        Self { lists: Box::new(std::array::from_fn(|_| List::default())), occupied: 0 }
+    /// `end` is the first month that is not played.
+    pub fn new(end: u32) -> Self {
+        let (never, months) = (end.next_multiple_of(SEASON), Box::new(std::array::from_fn(|_| List::default())));
+        Self { never, seasons: Vec::new(), found: List::default(), months, occupied: 0 }
     }
 
-    /// Each item's month is from `now` to the horizon.
-    #[inline(always)]
-    pub fn add(&mut self, now: u32, items: &[(T, u32)]) {
-        let (lists, mut occupied) = (&mut *self.lists, self.occupied);
-        for &(item, month) in items {
-            let is_this_season = month ^ now < SEASON;
-            let list = select_unpredictable(is_this_season, month % SEASON, SEASON + month / SEASON % SEASONS);
-            lists[list as usize].offer(Entry { item, month }, true);
-            occupied |= u32::from(is_this_season) << (month % SEASON);
-        }
-        self.occupied = occupied;
+    /// Leaves it with no cells.
+    pub fn clear(&mut self) {
+        self.seasons.clear();
+        self.empty_the_months();
     }
 
-    /// Call before anything else in a month, at least in those that are [busy](Self::next_busy).
+    fn empty_the_months(&mut self) {
+        ones(std::mem::take(&mut self.occupied)).for_each(|month| self.months[month as usize].clear());
+    }
+
+    /// Makes room for this many cells in all. The new ones are never due.
+    pub fn widen(&mut self, cells: usize) {
+        self.seasons.resize(cells.next_multiple_of(STRETCH), season(self.never));
+    }
+
     #[inline(always)]
-    pub fn turn_to(&mut self, now: u32) {
+    pub fn bookings(&mut self) -> Bookings<'_> {
+        Bookings(&mut self.seasons)
+    }
+
+    /// Lists an item under a month of this season, if it is `wanted`.
+    #[inline(always)]
+    pub fn list(&mut self, item: T, month: u32, wanted: bool) {
+        self.months[(month % SEASON) as usize].offer(item, wanted);
+        self.occupied |= u64::from(wanted) << (month % SEASON);
+    }
+
+    /// Call before anything else in a month, at least in those that are [busy](Self::next_busy). `look_up` is given
+    /// cells in order, and returns the item and the month of each that exists.
+    #[inline(always)]
+    pub fn turn_to<S: Simd>(&mut self, simd: S, now: u32, look_up: impl FnMut(usize) -> Option<(T, u32)>) {
         if now.is_multiple_of(SEASON) {
-            self.open_season(now);
+            self.open_season(simd, now, look_up);
         }
     }
 
     #[inline(never)]
-    fn open_season(&mut self, now: u32) {
-        let (months, seasons) = self.lists.split_at_mut(SEASON as usize);
-        self.occupied = 0;
-        for &mut entry in seasons[(now / SEASON % SEASONS) as usize].drain() {
-            months[(entry.month % SEASON) as usize].offer(entry, true);
-            self.occupied |= 1 << (entry.month % SEASON);
-        }
+    fn open_season<S: Simd>(&mut self, simd: S, now: u32, mut look_up: impl FnMut(usize) -> Option<(T, u32)>) {
+        self.empty_the_months();
+        let mut found = std::mem::take(&mut self.found);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for (first, seasons) in (0..).step_by(STRETCH).zip(self.seasons.as_chunks().0) {
+                    let due = u8x64::load_array_ref(simd, seasons).simd_eq(season(now)).to_bitmask();
+                    if due != 0 {
+                        let mut found = found.tail(STRETCH);
+                        ones(due).for_each(|bit| found.offer(first + bit, true));
+                    }
+                }
+                for &mut cell in found.drain() {
+                    if let Some((item, month)) = look_up(cell as usize) {
+                        self.list(item, month, is_near(month, now));
+                    }
+                }
+            },
+        );
+        self.found = found;
     }
 
-    /// The first month from `now` on that has entries, or that opens a season.
+    /// The first month from `now` on that may have entries, or that opens a season.
     #[inline(always)]
     pub fn next_busy(&self, now: u32) -> u32 {
         now + (self.occupied >> (now % SEASON)).trailing_zeros().min(now.next_multiple_of(SEASON) - now)
@@ -71,11 +124,7 @@ impl<T: Copy + Default> Calendar<T> {
 
     /// The list of the present month.
     #[inline(always)]
-    pub fn at(&mut self, now: u32) -> &mut List<Entry<T>> {
-        &mut self.lists[(now % SEASON) as usize]
-    }
-
-    pub fn clear(&mut self) {
-        self.lists.iter_mut().for_each(List::clear);
+    pub fn at(&mut self, now: u32) -> &mut List<T> {
+        &mut self.months[(now % SEASON) as usize]
     }
 }

@@ -92,12 +92,13 @@ impl<'s> Campaign<'s> {
     fn months<S: Simd>(&mut self, simd: S, observer: &mut impl Observer) -> Result<(), Fault> {
         let (mut now, end) = (0, self.simulator.model().calendar.months);
         loop {
-            let is_open = self.coast(simd, &mut now, end, observer)?;
+            let has_drifted = self.coast(simd, &mut now, end, observer)?;
             if now == end {
                 return Ok(());
             }
-            if !is_open {
-                self.opener.open(simd, &mut self.table, now)?;
+            self.opener.turn_the_date(simd, &mut self.table, now);
+            if !has_drifted {
+                self.opener.run_rules(simd, &mut self.table, now)?;
             }
             observer.rolling(&mut self.table.view());
             let is_busy = self.roll(simd, now);
@@ -110,7 +111,7 @@ impl<'s> Campaign<'s> {
     }
 
     /// Passes the months in which values drift and nothing else happens, as most do in a small world. Stops at one
-    /// that has more to it, and returns whether that has been opened.
+    /// that has more to it, and returns whether its rules have been run: they read nothing that the date changes.
     #[inline(always)]
     fn coast<S: Simd>(
         &mut self,
@@ -122,19 +123,20 @@ impl<'s> Campaign<'s> {
         let (Some(current), [band], table) = (&self.current, self.bands.as_slice(), &mut self.table) else {
             return Ok(false);
         };
-        let ([panel], true) = (band.panels.as_slice(), table.state.changes.is_empty()) else { return Ok(false) };
+        let [panel] = band.panels.as_slice() else { return Ok(false) };
         let scheduled = [self.opener.next_change(), table.state.next_expiry(*now), table.agenda.next_month()];
-        let until = scheduled.into_iter().fold(panel.next_busy(*now).min(end), u32::min);
-        while *now < until {
+        let until =
+            scheduled.into_iter().fold(panel.next_busy(*now), u32::min) * u32::from(table.state.changes.is_empty());
+        while *now < end {
             current.carry(simd, &mut table.state.store, *now)?;
-            if !panel.signals.tracker.is_steady(simd, &table.state.store) {
-                return Ok(true);
+            if *now >= until || !panel.signals.tracker.is_steady(simd, &table.state.store) {
+                break;
             }
             observer.rolling(&mut table.view());
             observer.month_ended(&mut table.view());
             *now += 1;
         }
-        Ok(false)
+        Ok(true)
     }
 
     /// Returns whether anything may be due.

@@ -34,6 +34,8 @@ impl<O: Observer> Turn<'_, O> {
             self.state.fetch_count(slot.entity(), code);
             prefetch_index(&self.pacing.odds, slot.index());
             prefetch_index(&code.options, 0);
+            prefetch_index(&code.options, 1);
+            prefetch_index(std::slice::from_ref(&code.is_decision), 0);
         }
         lots.clear();
         lots.extend(due.iter().map(|slot| self.lot(slot.entity(), EventId::new(slot.index()))));

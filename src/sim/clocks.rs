@@ -1,20 +1,16 @@
 //! The clocks of a panel, one for each member and event, and the calendar that says when to look at them.
 //!
-//! A pair is *early* if its new hazard may bring it up before the calendar would look. An early pair goes into the
-//! calendar, and what lands on this very month comes up. Each stage is a loop with no branch on its common path, in
-//! which the cache misses overlap.
+//! Each stage of the roll is a loop with no branch on its common path, in which the cache misses overlap.
 
-use std::hint::select_unpredictable;
-
+use fearless_simd::Simd;
 use prefetch_index::prefetch_index;
 
 use super::agenda::Slot;
-use super::calendar::{Calendar, Entry, HORIZON};
+use super::calendar::{Calendar, is_near};
 use super::clock::{self, Pair};
-use super::list::List;
-use super::mask::WIDTH;
+use super::list::{List, Tail};
 use super::state::State;
-use crate::bytecode::{Circuit, Dice, Home, Purpose};
+use crate::bytecode::{Circuit, Clock, Dice, Home, Purpose};
 use crate::model::Symbol;
 
 /// Names a pair.
@@ -42,6 +38,30 @@ impl Ticket {
     }
 }
 
+/// A pair's new hazard; and once it has been given that, the month in which it is due.
+#[derive(Clone, Copy, Debug, Default)]
+struct Shift {
+    ticket: Ticket,
+    hazard_or_month: u64,
+}
+
+/// Room to note the pairs whose hazard may have changed.
+pub struct Shifting<'c> {
+    rows: &'c [Option<u32>],
+    pairs: &'c [Pair],
+    shifts: Tail<'c, Shift>,
+}
+
+impl Shifting<'_> {
+    /// The clock must have been [started](Clocks::start). This also begins to fetch the pair.
+    #[inline(always)]
+    pub fn note(&mut self, clock: u32, member: u8) {
+        let ticket = Ticket::new(self.rows[clock as usize].unwrap_or_default(), clock, member);
+        prefetch_index(self.pairs, ticket.pair as usize);
+        self.shifts.offer(Shift { ticket, hazard_or_month: 0 }, true);
+    }
+}
+
 pub struct Clocks<'s> {
     circuit: &'s Circuit,
     homes: &'s [Home],
@@ -49,35 +69,54 @@ pub struct Clocks<'s> {
     end: u32,
     /// By clock: a member's pair is this plus the member, wrapping. It has none until it first runs.
     rows: Vec<Option<u32>>,
+    /// For each row in turn: one past its last pair, and its clock.
+    row_ends: Vec<(u32, u32)>,
     pairs: Vec<Pair>,
     /// The month of the roll in hand.
     pub now: u32,
-    /// Pairs with their hazards: first those that have a new one, then the early ones, then those that are due.
-    moving: List<(Ticket, u64)>,
-    /// The early pairs that have yet to draw a budget.
-    unfunded: List<(Ticket, Dice)>,
-    /// The early pairs that are not yet due, each with the month in which to look again.
-    waiting: List<(Ticket, u32)>,
+    /// The pairs that have a new hazard.
+    shifts: List<Shift>,
+    /// Those that have yet to draw a budget, by their places in `shifts`.
+    unfunded: List<(u32, Dice)>,
+    /// Those that are due this season, with their months.
+    near: List<(Ticket, u32)>,
+    /// The pairs that are due now, with their moments.
+    due: List<(Ticket, f64)>,
     calendar: Calendar<Ticket>,
 }
 
 impl<'s> Clocks<'s> {
     pub fn new(circuit: &'s Circuit, homes: &'s [Home], end: u32) -> Self {
-        let (pairs, moving, unfunded, waiting) = Default::default();
-        let (rows, calendar) = (vec![None; circuit.clocks.len()], Calendar::new());
-        Self { circuit, homes, end, now: 0, rows, pairs, moving, unfunded, waiting, calendar }
+        let (pairs, shifts, unfunded, near, due, row_ends) = Default::default();
+        let (rows, calendar) = (vec![None; circuit.clocks.len()], Calendar::new(end));
+        Self { circuit, homes, end, now: 0, rows, pairs, shifts, unfunded, near, due, row_ends, calendar }
     }
 
     pub fn reset(&mut self) {
         self.rows.fill(None);
+        self.row_ends.clear();
         self.pairs.clear();
         self.calendar.clear();
     }
 
     #[inline(always)]
-    pub fn turn_to(&mut self, now: u32) {
+    pub fn turn_to<S: Simd>(&mut self, simd: S, now: u32) {
         self.now = now;
-        self.calendar.turn_to(now);
+        let (mut row_ends, never) = (self.row_ends.as_slice(), self.calendar.never);
+        self.calendar.turn_to(
+            simd,
+            now,
+            #[inline(always)]
+            |pair| {
+                while row_ends.first()?.0 <= pair as u32 {
+                    row_ends = &row_ends[1..];
+                }
+                let (clock, row) = (row_ends[0].1, self.rows[row_ends[0].1 as usize]?);
+                let (ticket, pair) =
+                    (Ticket::new(row, clock, (pair as u32).wrapping_sub(row) as u8), &self.pairs[pair]);
+                Some((ticket, clock::due(pair.left(now), pair.hazard(), now, never)))
+            },
+        );
     }
 
     /// The first month from `now` on in which a pair may be due.
@@ -88,17 +127,13 @@ impl<'s> Clocks<'s> {
 
     #[inline(always)]
     pub fn is_idle(&mut self) -> bool {
-        self.moving.is_empty() & self.calendar.at(self.now).is_empty()
+        self.shifts.is_empty() & self.calendar.at(self.now).is_empty()
     }
 
     /// Starts to fetch the pairs that the calendar lists for this month.
     #[inline(always)]
     pub fn look_ahead(&mut self) {
-        self.calendar
-            .at(self.now)
-            .items()
-            .iter()
-            .for_each(|entry| prefetch_index(&self.pairs, entry.item.pair as usize));
+        self.calendar.at(self.now).items().iter().for_each(|ticket| prefetch_index(&self.pairs, ticket.pair as usize));
     }
 
     /// The members that have a pair of this clock.
@@ -108,132 +143,123 @@ impl<'s> Clocks<'s> {
         within(entities.start)..within(entities.end)
     }
 
-    /// Notes a new hazard for each of these members, and starts to fetch their pairs.
+    /// Makes sure that a clock has its pairs.
     #[inline(always)]
-    pub fn shift(&mut self, clock: u32, members: impl Iterator<Item = u8>, mut hazard: impl FnMut(u8) -> u64) {
-        let row = self.rows[clock as usize].unwrap_or_else(|| self.add_row(clock));
-        let (pairs, mut moving) = (self.pairs.as_slice(), self.moving.tail(WIDTH));
-        for member in members {
-            let ticket = Ticket::new(row, clock, member);
-            prefetch_index(pairs, ticket.pair as usize);
-            moving.offer((ticket, hazard(member)), true);
+    pub fn start(&mut self, clock: u32) {
+        if self.rows[clock as usize].is_none() {
+            self.add_row(clock);
+        }
+    }
+
+    #[inline(always)]
+    pub fn shifting(&mut self, room: usize) -> Shifting<'_> {
+        Shifting { rows: &self.rows, pairs: &self.pairs, shifts: self.shifts.tail(room) }
+    }
+
+    /// How many pairs have been noted in this roll.
+    #[inline(always)]
+    pub fn noted(&self) -> usize {
+        self.shifts.length()
+    }
+
+    /// Asks for the hazard of each pair that has been noted, after the first few.
+    #[inline(always)]
+    pub fn set_hazards(&mut self, skipped: usize, mut hazard: impl FnMut(u32, u8) -> u64) {
+        for Shift { ticket, hazard_or_month } in &mut self.shifts.items_mut()[skipped..] {
+            *hazard_or_month = hazard(ticket.clock(), ticket.member());
         }
     }
 
     #[inline(never)]
-    fn add_row(&mut self, clock: u32) -> u32 {
+    fn add_row(&mut self, clock: u32) {
         let members = self.members(clock);
         let row = (self.pairs.len() as u32).wrapping_sub(members.start);
-        self.pairs.resize(self.pairs.len() + members.len(), Pair::new(self.end));
-        *self.rows[clock as usize].insert(row)
+        self.pairs.resize(self.pairs.len() + members.len(), Pair::default());
+        self.calendar.widen(self.pairs.len());
+        self.row_ends.push((self.pairs.len() as u32, clock));
+        self.rows[clock as usize] = Some(row);
     }
 
     /// Calls `come_up` with the clock, the member and the slot of whatever is due.
     #[inline(always)]
     pub fn roll(&mut self, state: &State, mut come_up: impl FnMut(u32, u8, Slot)) {
-        if !self.moving.is_empty() {
+        if !self.shifts.is_empty() {
             self.change_hazards();
             self.fund(state);
+            self.book();
         }
         self.consult_the_calendar();
-        self.sort_out();
-        if !self.waiting.is_empty() {
-            self.schedule();
-        }
         let (pairs, clocks, first) =
             (self.pairs.as_mut_slice(), self.circuit.clocks.as_slice(), self.homes[0].entity.0);
-        for &mut (ticket, hazard) in self.moving.drain() {
-            let (pair, clock) = (&mut pairs[ticket.pair as usize], &clocks[ticket.clock() as usize]);
-            let entity = Symbol(first + u32::from(ticket.member()));
-            let by_clock = Slot::event(clock::tick(pair.left(self.now), hazard), entity, clock.event);
-            pair.come_up(self.end);
+        for &mut (ticket, moment) in self.due.drain() {
+            let (clock, entity) = (&clocks[ticket.clock() as usize], Symbol(first + u32::from(ticket.member())));
+            let by_clock = Slot::event(clock::tick(moment), entity, clock.event);
+            pairs[ticket.pair as usize].come_up();
             let slot = if clock.is_decision { Slot::decision(entity, clock.event) } else { by_clock };
             come_up(ticket.clock(), ticket.member(), slot);
         }
     }
 
-    /// Leaves in `moving` only the early pairs.
     #[inline(always)]
     fn change_hazards(&mut self) {
-        let (pairs, now) = (self.pairs.as_mut_slice(), self.now);
-        let mut unfunded = self.unfunded.tail(self.moving.items().len());
-        self.moving.sift(
-            #[inline(always)]
-            |&mut (ticket, hazard)| {
-                let pair = &mut pairs[ticket.pair as usize];
-                unfunded.offer((ticket, Dice::default()), (hazard != 0) & !pair.has_budget());
-                pair.change_hazard(hazard, now)
-            },
-        );
+        let (pairs, shifts, now, never) =
+            (self.pairs.as_mut_slice(), self.shifts.items_mut(), self.now, self.calendar.never);
+        let mut unfunded = self.unfunded.tail(shifts.len());
+        for (place, shift) in shifts.iter_mut().enumerate() {
+            let (pair, hazard) = (&mut pairs[shift.ticket.pair as usize], shift.hazard_or_month);
+            unfunded.offer((place as u32, Dice::default()), (hazard != 0) & !pair.has_budget());
+            shift.hazard_or_month = clock::due(pair.change_hazard(hazard, now), hazard, now, never).into();
+        }
     }
 
     #[inline(always)]
     fn fund(&mut self, state: &State) {
-        let (pairs, unfunded) = (self.pairs.as_mut_slice(), self.unfunded.drain());
-        for (ticket, dice) in unfunded.iter_mut() {
-            *dice = draw(self.circuit, self.homes, *ticket, pairs[ticket.pair as usize].times_up(), state);
+        let (pairs, shifts, unfunded) = (self.pairs.as_mut_slice(), self.shifts.items_mut(), self.unfunded.drain());
+        let (clocks, dice) = (self.circuit.clocks.as_slice(), &state.dice[self.homes[0].entity.index()..]);
+        for (place, drawn) in unfunded.iter_mut() {
+            let ticket = shifts[*place as usize].ticket;
+            *drawn = draw(clocks, dice, ticket, pairs[ticket.pair as usize].times_up());
         }
-        for &mut (ticket, dice) in unfunded {
-            pairs[ticket.pair as usize].grant(clock::budget(dice));
+        for &mut (place, drawn) in unfunded {
+            let (shift, budget) = (&mut shifts[place as usize], clock::budget(drawn));
+            let pair = &mut pairs[shift.ticket.pair as usize];
+            pair.grant(budget);
+            shift.hazard_or_month = clock::due(budget, pair.hazard(), self.now, self.calendar.never).into();
         }
     }
 
-    /// Adds the pairs that the calendar lists to the early ones, if they are spending.
+    #[inline(always)]
+    fn book(&mut self) {
+        let (shifts, now) = (self.shifts.drain(), self.now);
+        let (mut near, mut bookings) = (self.near.tail(shifts.len()), self.calendar.bookings());
+        for &mut Shift { ticket, hazard_or_month: month } in shifts {
+            bookings.book(ticket.pair as usize, month as u32);
+            near.offer((ticket, month as u32), is_near(month as u32, now));
+        }
+        drop(near);
+        self.near.drain().iter().for_each(|&(ticket, month)| self.calendar.list(ticket, month, true));
+    }
+
+    /// Finds which of the pairs that were listed for this month are still due in it.
     #[inline(always)]
     fn consult_the_calendar(&mut self) {
-        let (now, end) = (self.now, self.end);
-        let (pairs, listed) = (self.pairs.as_mut_slice(), self.calendar.at(now).drain());
-        let mut moving = self.moving.tail(listed.len());
-        for &mut Entry { item: ticket, .. } in listed {
+        let (pairs, listed, now) = (self.pairs.as_mut_slice(), self.calendar.at(self.now).drain(), self.now);
+        let mut due = self.due.tail(listed.len());
+        for &mut ticket in listed {
             let pair = &mut pairs[ticket.pair as usize];
-            // An entry is out of date if the pair has since been given an earlier one.
-            let is_current = pair.wake_at() == now;
-            pair.set_wake_at(select_unpredictable(is_current, end, pair.wake_at()));
-            moving.offer((ticket, pair.hazard()), is_current & (pair.hazard() != 0));
+            due.offer((ticket, clock::moment(pair.left(now), pair.hazard())), pair.claim(now));
         }
-    }
-
-    /// Leaves in `moving` only the pairs that are due now. Of two entries for one pair, the first counts.
-    #[inline(always)]
-    fn sort_out(&mut self) {
-        let (pairs, now) = (self.pairs.as_mut_slice(), self.now);
-        let mut waiting = self.waiting.tail(self.moving.items().len());
-        self.moving.sift(
-            #[inline(always)]
-            |&mut (ticket, _)| {
-                let pair = &mut pairs[ticket.pair as usize];
-                let (is_due, wake_at) = (pair.left(now) < pair.hazard(), pair.wake_at());
-                pair.set_wake_at(select_unpredictable(is_due, now, wake_at));
-                waiting.offer((ticket, 0), !is_due);
-                is_due & (wake_at != now)
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn schedule(&mut self) {
-        let (pairs, now) = (self.pairs.as_mut_slice(), self.now);
-        self.waiting.sift(
-            #[inline(always)]
-            |(ticket, month)| {
-                let pair = &mut pairs[ticket.pair as usize];
-                *month = now + pair.wait(now).min(HORIZON);
-                let wake_at = pair.wake_at();
-                pair.set_wake_at(wake_at.min(*month));
-                *month < wake_at
-            },
-        );
-        self.calendar.add(now, self.waiting.drain());
     }
 
     /// Nothing is counted while the campaign runs: the budgets are drawn again, less what is left of the last.
     pub fn hazard_spent(&self, clock: u32, entity: Option<Symbol>, state: &State) -> u128 {
         let Some(row) = self.rows[clock as usize] else { return 0 };
+        let dice = &state.dice[self.homes[0].entity.index()..];
         let spent = |member: u32| {
             let ticket = Ticket::new(row, clock, member as u8);
             let pair = &self.pairs[ticket.pair as usize];
             let draws = pair.times_up() + u32::from(pair.has_budget());
-            let budget = |number: u32| u128::from(clock::budget(draw(self.circuit, self.homes, ticket, number, state)));
+            let budget = |number: u32| u128::from(clock::budget(draw(&self.circuit.clocks, dice, ticket, number)));
             let drawn: u128 = (0..draws).map(budget).sum();
             drawn - u128::from(pair.left(self.end))
         };
@@ -242,9 +268,8 @@ impl<'s> Clocks<'s> {
     }
 }
 
-/// The dice of a pair's budget, after it has come up this many times.
+/// The dice of a pair's budget, after it has come up this many times. `dice` are the members' own.
 #[inline(always)]
-fn draw(circuit: &Circuit, homes: &[Home], ticket: Ticket, times_up: u32, state: &State) -> Dice {
-    let dice = state.dice[homes[0].entity.index() + usize::from(ticket.member())];
-    dice.named(circuit.clocks[ticket.clock() as usize].key).occurrence(Purpose::Budget, times_up)
+fn draw(clocks: &[Clock], dice: &[Dice], ticket: Ticket, times_up: u32) -> Dice {
+    dice[usize::from(ticket.member())].named(clocks[ticket.clock() as usize].key).occurrence(Purpose::Budget, times_up)
 }

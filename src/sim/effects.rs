@@ -6,7 +6,7 @@ use super::observer::{Cause, Change, Observer};
 use super::resolve::Turn;
 use crate::bytecode::{Block, Code, Flag, Frame, Home, Members, Step, Wait};
 use crate::model::limits::MAX_FIRINGS;
-use crate::model::{EventId, Family, KindId, ModifierId, Site, TICKS_PER_MONTH, VariableId};
+use crate::model::{EventId, Family, KindId, ModifierId, TICKS_PER_MONTH, VariableId};
 
 /// `takeDecision` recurses as deep as a chain may go, which is more than a thread's stack is sure to hold.
 const STACK_FOR_A_DECISION: usize = 512 << 10;
@@ -42,59 +42,75 @@ impl<O: Observer> Turn<'_, O> {
             let step = next;
             next += 1;
             match self.program.steps[step as usize] {
-                Step::Nudge(variable, amount) => self.assign(variable, |old| old + amount, step, frame, origin)?,
-                Step::Assign(variable, code) => {
-                    let value = self.evaluator().value(code, frame) + 0.0;
-                    self.assign(variable, |_| value, step, frame, origin)?;
+                Step::Nudge(variable, amount) => {
+                    self.assign::<false>(variable, |old| old + amount, step, frame, origin)?
                 }
-                Step::CopySet(set, code) => {
-                    let mut evaluator = self.evaluator();
-                    let source = evaluator.value(code, frame);
-                    let members = Members::from_slice(evaluator.members(source));
-                    self.replace_set(set, members, frame, origin);
-                }
-                Step::Clear(set) => self.replace_set(set, Members::new(), frame, origin),
-                Step::Include { set, member, included } => self.include(set, member, included, frame, origin),
+                Step::AddModifier(flag, rolls) => self.add_modifier(flag, rolls, frame, origin),
                 Step::SkipUnless(code, count) => next += if self.evaluator().holds(code, frame) { 0 } else { count },
-                Step::Skip(count) => next += count,
-                Step::AddModifier(flag, wait) => self.add_modifier(flag, wait, step, frame, origin)?,
-                Step::RemoveModifier(flag) => {
-                    if self.state.set_flag(frame.scope.entity, flag, false) {
-                        self.tell(origin, frame.scope, Change::ModifierRemoved(ModifierId(flag.0)));
-                    }
-                }
-                Step::Fire(event, wait) => self.send(event, wait, step, frame, origin)?,
-                Step::TakeDecision(decision) => {
-                    let arrival = arrival(decision, step, frame, origin);
-                    stacker::maybe_grow(STACK_FOR_A_DECISION, STACK_INCREMENT, || self.arrive(&arrival))?;
-                }
-                Step::AssignElement(family, key, value) => {
-                    self.assign_element(family, key, value, step, frame, origin)?
-                }
-                Step::SwapModifiers(kind, other) => self.swap_modifiers(kind, other, frame),
-                Step::Each { kind, among, condition, one_of, length } => {
-                    next += u32::from(among);
-                    self.each(kind, condition, one_of, Block { start: next, end: next + length }, frame, origin)?;
-                    next += length;
-                }
-                Step::Among(_) => {}
-                Step::While(condition, length) => {
-                    while self.evaluator().holds(condition, frame) {
-                        self.run(Block { start: next, end: next + length }, frame, origin)?;
-                    }
-                    next += length;
-                }
-                Step::Call(body) => self.run(body, frame, origin)?,
-                Step::Within { kind, id, length } => {
-                    let (layout, id) = (&self.program.layout, self.evaluator().value(id, frame));
-                    if let Some(scope) = kind.map_or_else(|| layout.find_any(id), |kind| layout.find(kind, id)) {
-                        self.run(Block { start: next, end: next + length }, &Frame { scope, ..*frame }, origin)?;
-                    }
-                    next += length;
-                }
+                _ => next = self.run_a_rare_step(step, frame, origin)?,
             }
         }
         Ok(())
+    }
+
+    /// Returns the step that comes after it, and after its body if it has one.
+    #[inline(never)]
+    fn run_a_rare_step(&mut self, step: u32, frame: &Frame, origin: &Origin) -> Result<u32, Fault> {
+        let mut next = step + 1;
+        match self.program.steps[step as usize] {
+            Step::Nudge(..) | Step::AddModifier(..) | Step::SkipUnless(..) => unreachable!("these are not rare"),
+            Step::Assign(variable, code) => {
+                let value = self.evaluator().value(code, frame) + 0.0;
+                self.assign::<true>(variable, |_| value, step, frame, origin)?;
+            }
+            Step::CopySet(set, code) => {
+                let mut evaluator = self.evaluator();
+                let source = evaluator.value(code, frame);
+                let members = Members::from_slice(evaluator.members(source));
+                self.replace_set(set, members, frame, origin);
+            }
+            Step::Clear(set) => self.replace_set(set, Members::new(), frame, origin),
+            Step::Include { set, member, included } => self.include(set, member, included, frame, origin),
+            Step::Skip(count) => next += count,
+            Step::AddModifierFor(flag, code, unit) => {
+                let ticks = self.ticks(Wait::Computed(code, unit), "duration", step, frame)?;
+                self.add_modifier(flag, Some(Wait::rolls(ticks)), frame, origin);
+            }
+            Step::RemoveModifier(flag) => {
+                if self.state.set_flag(frame.scope.entity, flag, false) {
+                    self.tell(origin, frame.scope, Change::ModifierRemoved(ModifierId(flag.0)));
+                }
+            }
+            Step::Fire(event, wait) => self.send(event, wait, step, frame, origin)?,
+            Step::TakeDecision(decision) => {
+                let arrival = arrival(decision, step, frame, origin);
+                stacker::maybe_grow(STACK_FOR_A_DECISION, STACK_INCREMENT, || self.arrive(&arrival))?;
+            }
+            Step::AssignElement(family, key, value) => self.assign_element(family, key, value, step, frame, origin)?,
+            Step::SwapModifiers(kind, other) => self.swap_modifiers(kind, other, frame),
+            Step::Each(selection, length) => {
+                let selection = &self.program.selections[selection as usize];
+                for visit in self.evaluator().pick(selection, frame) {
+                    self.run(Block { start: next, end: next + length }, &visit, origin)?;
+                }
+                next += length;
+            }
+            Step::While(condition, length) => {
+                while self.evaluator().holds(condition, frame) {
+                    self.run(Block { start: next, end: next + length }, frame, origin)?;
+                }
+                next += length;
+            }
+            Step::Call(body) => self.run(body, frame, origin)?,
+            Step::Within { kind, id, length } => {
+                let (layout, id) = (&self.program.layout, self.evaluator().value(id, frame));
+                if let Some(scope) = kind.map_or_else(|| layout.find_any(id), |kind| layout.find(kind, id)) {
+                    self.run(Block { start: next, end: next + length }, &Frame { scope, ..*frame }, origin)?;
+                }
+                next += length;
+            }
+        }
+        Ok(next)
     }
 
     #[inline(always)]
@@ -113,7 +129,7 @@ impl<O: Observer> Turn<'_, O> {
     }
 
     #[inline(always)]
-    fn assign(
+    fn assign<const MAY_BE_OF_THE_WORLD: bool>(
         &mut self,
         variable: VariableId,
         value: impl FnOnce(f64) -> f64,
@@ -121,7 +137,8 @@ impl<O: Observer> Turn<'_, O> {
         frame: &Frame,
         origin: &Origin,
     ) -> Result<(), Fault> {
-        let (place, home) = (self.program.layout.places[variable.index()], self.owner(variable, frame));
+        let place = self.program.layout.places[variable.index()];
+        let home = if MAY_BE_OF_THE_WORLD { self.owner(variable, frame) } else { frame.scope };
         let before = self.state.store.get(home, place.column);
         let value = value(before);
         if !value.is_finite() {
@@ -130,7 +147,10 @@ impl<O: Observer> Turn<'_, O> {
         }
         let raised = if value < place.min { place.min } else { value };
         let after = if raised > place.max { place.max } else { raised };
-        self.state.write(home, place.column, after);
+        match MAY_BE_OF_THE_WORLD {
+            true => self.state.write(home, place.column, after),
+            false => self.state.write_own(home, place.column, after, !place.is_ruled),
+        }
         self.tell(origin, home, Change::Assigned { variable, before, after });
         Ok(())
     }
@@ -147,7 +167,7 @@ impl<O: Observer> Turn<'_, O> {
     ) -> Result<(), Fault> {
         let [key, value] = [key, value].map(|code| self.evaluator().value(code, frame));
         let Some(position) = self.program.layout.position(family.keys, key) else { return Ok(()) };
-        self.assign(VariableId(family.first.0 + position), |_| value + 0.0, step, frame, origin)
+        self.assign::<true>(VariableId(family.first.0 + position), |_| value + 0.0, step, frame, origin)
     }
 
     #[inline(never)]
@@ -160,16 +180,18 @@ impl<O: Observer> Turn<'_, O> {
 
     fn replace_set(&mut self, set: VariableId, members: Members, frame: &Frame, origin: &Origin) {
         let (home, column) = (self.owner(set, frame), self.program.layout.places[set.index()].column);
-        if self.state.store.members(self.state.store.get(home, column)) == members.as_slice() {
+        let number = self.state.store.get(home, column);
+        if self.state.store.sets.members(number) == members.as_slice() {
             return;
         }
-        let before = std::mem::take(self.state.edit_set(home, column));
+        let before = self.state.store.sets.replace(number, Members::new());
         for (these, those, included) in [(&before, &members, false), (&members, &before, true)] {
             for &member in these.iter().filter(|member| those.binary_search(member).is_err()) {
                 self.tell(origin, home, Change::Included { set, member, included });
             }
         }
-        *self.state.edit_set(home, column) = members;
+        self.state.store.sets.replace(number, members);
+        self.state.write(home, column, number);
     }
 
     fn include(&mut self, set: VariableId, member: Code, included: bool, frame: &Frame, origin: &Origin) {
@@ -177,50 +199,36 @@ impl<O: Observer> Turn<'_, O> {
         let Some(Home { entity: member, .. }) = layout.find_any(self.evaluator().value(member, frame)) else {
             return;
         };
-        let home = self.owner(set, frame);
-        let (store, column) = (&self.state.store, layout.places[set.index()].column);
-        match (store.members(store.get(home, column)).binary_search(&member), included) {
-            (Err(at), true) => self.state.edit_set(home, column).insert(at, member),
-            (Ok(at), false) => _ = self.state.edit_set(home, column).remove(at),
-            _ => return,
+        let (home, column) = (self.owner(set, frame), layout.places[set.index()].column);
+        let number = self.state.store.get(home, column);
+        if self.state.store.sets.put(number, member, included) {
+            self.state.write(home, column, number);
+            self.tell(origin, home, Change::Included { set, member, included });
         }
-        self.tell(origin, home, Change::Included { set, member, included });
     }
 
-    /// A length of time, in ticks. It saturates, far beyond any campaign's end.
     #[inline(always)]
     fn ticks(&mut self, wait: Wait, what: &str, step: u32, frame: &Frame) -> Result<u64, Fault> {
-        let months = match wait {
-            Wait::Months(months) => months,
+        match wait {
+            Wait::Ticks(ticks) => Ok(ticks),
             Wait::Computed(code, unit) => match self.evaluator().value(code, frame) {
-                amount if amount >= 0.0 => unit.to_months(amount),
+                amount if amount >= 0.0 => Ok(Wait::ticks(unit.to_months(amount))),
                 amount => {
                     let span = self.program.step_spans[step as usize];
-                    return Err(self.fault(fault::negative(what, amount, span), frame.scope));
+                    Err(self.fault(fault::negative(what, amount, span), frame.scope))
                 }
             },
-        };
-        Ok((months.min(1e9) * f64::from(TICKS_PER_MONTH) + 0.5) as i64 as u64)
+        }
     }
 
     #[inline(always)]
-    fn add_modifier(
-        &mut self,
-        flag: Flag,
-        wait: Option<Wait>,
-        step: u32,
-        frame: &Frame,
-        origin: &Origin,
-    ) -> Result<(), Fault> {
-        let ticks = wait.map(|wait| self.ticks(wait, "duration", step, frame)).transpose()?;
-        let rolls = ticks.map(|ticks| ticks.div_ceil(u64::from(TICKS_PER_MONTH)) as u32);
+    fn add_modifier(&mut self, flag: Flag, rolls: Option<u32>, frame: &Frame, origin: &Origin) {
         let entity = frame.scope.entity;
         let is_new = self.state.set_flag(entity, flag, true);
         self.state.set_expiry(self.program, entity, flag, self.now, rolls.map(|rolls| self.now + 1 + rolls));
         if is_new || rolls.is_some() {
             self.tell(origin, frame.scope, Change::ModifierAdded(ModifierId(flag.0), rolls));
         }
-        Ok(())
     }
 
     #[inline(always)]
@@ -243,21 +251,6 @@ impl<O: Observer> Turn<'_, O> {
             );
         }
         Ok(())
-    }
-
-    #[inline(never)]
-    fn each(
-        &mut self,
-        kind: KindId,
-        condition: Code,
-        one_of: Option<Site>,
-        body: Block,
-        frame: &Frame,
-        origin: &Origin,
-    ) -> Result<(), Fault> {
-        let among = if let Step::Among(set) = self.program.steps[body.start as usize - 1] { Some(set) } else { None };
-        let picked = self.evaluator().pick(kind, among, condition, one_of, frame);
-        picked.iter().try_for_each(|visit| self.run(body, visit, origin))
     }
 }
 

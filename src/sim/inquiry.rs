@@ -10,7 +10,7 @@ use super::clock::hazard;
 use super::fault::Fault;
 use super::judge::{Judge, Plain};
 use super::list::Roster;
-use super::mask::{Bits, Mask, any, members};
+use super::mask::{Bits, Gist, Mask, any, members};
 use super::pacing::{Tempo, UNTABLED};
 use super::solver::Solver;
 use super::state::State;
@@ -20,12 +20,22 @@ use crate::model::Date;
 /// Asking a whole panel at once costs about as much as asking one member in this many singly.
 const WORTH_A_SURVEY: usize = 32;
 
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Answer {
+    /// The members whose answer stands.
+    known: Mask,
+    truth: Mask,
+}
+
 /// What a panel remembers of its puzzles.
 pub struct Answers {
-    /// By puzzle: the members whose answer stands.
-    known: Vec<Mask>,
+    /// By puzzle.
+    all: Vec<Answer>,
     /// By puzzle: the values of a live factor, if a survey has made them `known`.
     values: Vec<Vec<Lanes>>,
+    /// By clock: the members whom the harder parts of its hurdles turned away when last asked.
+    stuck: Vec<Mask>,
     /// The polled puzzles that this roll has put.
     polled: Roster,
     /// The clocks that rest on one of those, and so have to be judged in the next roll too.
@@ -36,30 +46,38 @@ impl Answers {
     pub fn new(circuit: &Circuit) -> Self {
         let (puzzles, clocks) = (circuit.puzzles.len(), circuit.clocks.len());
         Self {
-            known: vec![Mask::NONE; puzzles],
+            all: vec![Answer::default(); puzzles],
             values: vec![Vec::new(); puzzles],
+            stuck: vec![Mask::NONE; clocks],
             polled: Roster::new(puzzles),
             uncertain: Roster::new(clocks),
         }
     }
 
     pub fn reset(&mut self) {
-        self.known.fill(Mask::NONE);
+        self.all.fill(Answer::default());
+        self.stuck.fill(Mask::NONE);
     }
 
+    /// Undoes a member's answer, with those that go with it. Returns whose they were.
     #[inline(always)]
-    pub fn forget(&mut self, circuit: &Circuit, puzzle: u32, member: u8) {
-        match circuit.puzzles[puzzle as usize].is_uniform || circuit.puzzles[puzzle as usize].watch == Watch::Columns {
-            true => self.known[puzzle as usize] = Mask::NONE,
-            false => self.known[puzzle as usize].put(member, false),
+    pub fn forget(&mut self, circuit: &Circuit, puzzle: u32, member: u8) -> Gist {
+        let (known, puzzle) = (&mut self.all[puzzle as usize].known, circuit.puzzles[puzzle as usize]);
+        if puzzle.is_uniform || puzzle.watch == Watch::Columns {
+            *known = Mask::NONE;
+            return Gist::ALL;
         }
+        known.put(member, false);
+        Gist::of_one(member)
     }
 
     /// Ends a roll, and returns the clocks that rested on what it polled.
     #[inline(always)]
     pub fn forget_polled(&mut self) -> &[u32] {
-        self.polled.drain().iter().for_each(|&puzzle| self.known[puzzle as usize] = Mask::NONE);
-        self.uncertain.drain()
+        self.polled.drain().iter().for_each(|&puzzle| self.all[puzzle as usize].known = Mask::NONE);
+        let clocks = self.uncertain.drain();
+        clocks.iter().for_each(|&clock| self.stuck[clock as usize] = Mask::NONE);
+        clocks
     }
 }
 
@@ -69,7 +87,7 @@ pub struct Inquiry<'a, 's, S> {
     pub circuit: &'s Circuit,
     pub homes: &'s [Home],
     pub tempo: &'s Tempo,
-    pub truths: &'a mut [Mask],
+    pub truths: &'a [Mask],
     pub answers: &'a mut Answers,
     pub solver: &'a mut Solver<'s>,
     pub state: &'a State,
@@ -85,10 +103,17 @@ impl<S: Simd> Judge<S> for &mut Inquiry<'_, '_, S> {
     #[inline(always)]
     fn narrow(&mut self, all: &Conjunction, among: Bits<S>, clock: u32) -> Bits<S> {
         let among = self.plain().narrow(all, among, clock);
-        if all.is_plain() || !any(among) {
-            return among;
-        }
-        self.narrow_by_parts(all, Mask::from_bits(among), clock).bits(self.simd)
+        self.narrow_further(all, among, clock)
+    }
+
+    #[inline(always)]
+    fn admits(&mut self, hurdles: &Conjunction, among: Bits<S>, clock: u32, doubt: &mut Gist) -> Bits<S> {
+        let (simd, doubt) = (self.simd, std::mem::take(doubt));
+        let stuck = self.answers.stuck[clock as usize].bits(simd) & !doubt.0;
+        let hopeful = self.plain().narrow(hurdles, among, clock) & !stuck;
+        let admitted = self.narrow_further(hurdles, hopeful, clock);
+        self.answers.stuck[clock as usize] = Mask::from_bits(stuck | hopeful & !admitted);
+        admitted
     }
 
     #[inline(always)]
@@ -124,13 +149,20 @@ impl<S: Simd> Inquiry<'_, '_, S> {
         Plain { simd: self.simd, literals: &self.circuit.literals, truths: self.truths }
     }
 
+    #[inline(always)]
+    fn narrow_further(&mut self, all: &Conjunction, among: Bits<S>, clock: u32) -> Bits<S> {
+        if all.is_plain() || !any(among) {
+            return among;
+        }
+        self.narrow_by_parts(all, Mask::from_bits(among), clock).bits(self.simd)
+    }
+
     #[inline(never)]
     fn narrow_by_parts(mut self: &mut Self, all: &Conjunction, among: Mask, clock: u32) -> Mask {
         let (simd, parts) = (self.simd, self.circuit.parts(all));
         for part in parts {
-            if let Part::Puzzle(literal) = part {
-                prefetch_index(&*self.truths, literal.atom as usize);
-                prefetch_index(&self.answers.known, (literal.atom - self.circuit.first_puzzle) as usize);
+            if let &Part::Puzzle { number, .. } = part {
+                prefetch_index(&self.answers.all, number as usize);
             }
         }
         simd.vectorize(
@@ -140,9 +172,12 @@ impl<S: Simd> Inquiry<'_, '_, S> {
                 for part in parts {
                     among &= match part {
                         Part::Unless(inner) => !self.narrow(inner, among, clock),
-                        Part::Puzzle(literal) => {
-                            self.solve(literal.atom, among, clock);
-                            self.plain().holders(literal)
+                        &Part::Puzzle { number, wanted, is_polled } => {
+                            let unknown = self.unknown(number, is_polled, among, clock);
+                            if any(unknown) {
+                                self.solve(number, unknown);
+                            }
+                            self.answers.all[number as usize].truth.bits(simd) ^ u64::from(wanted).wrapping_sub(1)
                         }
                     };
                     if !any(among) {
@@ -154,16 +189,11 @@ impl<S: Simd> Inquiry<'_, '_, S> {
         )
     }
 
-    /// Makes the atom's truth right for all of `among`.
     #[inline(always)]
-    fn solve(&mut self, atom: u32, among: Bits<S>, clock: u32) {
-        let number = atom - self.circuit.first_puzzle;
-        let (puzzle, unknown) = (self.circuit.puzzles[number as usize], self.unknown(number, among, clock));
-        if !any(unknown) {
-            return;
-        }
+    fn solve(&mut self, number: u32, unknown: Bits<S>) {
+        let puzzle = self.circuit.puzzles[number as usize];
         self.answers.polled.enrol(number, puzzle.watch == Watch::Polled);
-        let (truth, known) = (&mut self.truths[atom as usize], &mut self.answers.known[number as usize]);
+        let Answer { truth, known } = &mut self.answers.all[number as usize];
         if puzzle.is_uniform {
             (*truth, *known) = (Mask::uniform(self.solver.answer(number, self.homes[0], self.state) != 0.0), Mask::ALL);
         } else if let Some(survey) = worthwhile(&puzzle, unknown, self.homes) {
@@ -185,21 +215,22 @@ impl<S: Simd> Inquiry<'_, '_, S> {
 
     /// Those of `among` whose answer to a puzzle has to be worked out afresh.
     #[inline(always)]
-    fn unknown(&mut self, puzzle: u32, among: Bits<S>, clock: u32) -> Bits<S> {
-        if self.circuit.puzzles[puzzle as usize].watch == Watch::Polled {
+    fn unknown(&mut self, puzzle: u32, is_polled: bool, among: Bits<S>, clock: u32) -> Bits<S> {
+        if is_polled {
             self.answers.uncertain.enrol(clock, any(among));
         }
-        among & !self.answers.known[puzzle as usize].bits(self.simd)
+        among & !self.answers.all[puzzle as usize].known.bits(self.simd)
     }
 
     /// Those of `among` for whom a live factor may have a new value.
     #[inline(always)]
     fn revalued(&mut self, number: u32, among: Bits<S>, clock: u32) -> Bits<S> {
-        let (puzzle, unknown) = (self.circuit.puzzles[number as usize], self.unknown(number, among, clock));
+        let puzzle = self.circuit.puzzles[number as usize];
+        let unknown = self.unknown(number, puzzle.watch == Watch::Polled, among, clock);
         if let Some(survey) = worthwhile(&puzzle, unknown, self.homes) {
             let values = &mut self.answers.values[number as usize];
             self.solver.survey(survey, self.homes, self.state, |answers| answers.clone_into(values));
-            self.answers.known[number as usize] = Mask::ALL;
+            self.answers.all[number as usize].known = Mask::ALL;
             self.answers.polled.enrol(number, true);
         }
         if puzzle.watch == Watch::Polled { among } else { unknown }
@@ -216,7 +247,7 @@ impl<S: Simd> Inquiry<'_, '_, S> {
     /// The value of a live factor. A traced one is not stored, so every clock must have asked who is `revalued` before this.
     #[inline(always)]
     fn value(&mut self, number: u32, member: u8) -> f64 {
-        let (puzzle, known) = (self.circuit.puzzles[number as usize], &mut self.answers.known[number as usize]);
+        let (puzzle, known) = (self.circuit.puzzles[number as usize], &mut self.answers.all[number as usize].known);
         match (puzzle.watch == Watch::Polled, puzzle.is_uniform) {
             (true, _) if known.get(member) => {
                 return self.answers.values[number as usize][usize::from(member) / LANES].0

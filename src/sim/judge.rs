@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, prelude::*, u32x8};
 
-use super::mask::{Bits, Mask};
+use super::mask::{Bits, Gist, Mask};
 use crate::bytecode::{Conjunction, Literal};
 
 /// Judges the parts of a clock.
@@ -11,6 +11,10 @@ pub trait Judge<S: Simd> {
 
     /// Those of `among` for whom it all holds.
     fn narrow(&mut self, all: &Conjunction, among: Bits<S>, clock: u32) -> Bits<S>;
+
+    /// The same, for a clock's hurdles. Since the last time, what their harder parts read has changed only for those
+    /// in `doubt`, which this empties.
+    fn admits(&mut self, hurdles: &Conjunction, among: Bits<S>, clock: u32, doubt: &mut Gist) -> Bits<S>;
 
     /// Those of `among` to whom a factor applies, and those of them for whom its value may have changed.
     fn applies(&mut self, factor: usize, when: &Literal, among: Bits<S>, clock: u32) -> (Bits<S>, Bits<S>);
@@ -50,6 +54,11 @@ impl<S: Simd> Judge<S> for Plain<'_, S> {
             among &= self.holders(one) | self.holders(other);
         }
         among
+    }
+
+    #[inline(always)]
+    fn admits(&mut self, hurdles: &Conjunction, among: Bits<S>, clock: u32, _: &mut Gist) -> Bits<S> {
+        self.narrow(hurdles, among, clock)
     }
 
     #[inline(always)]

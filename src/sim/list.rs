@@ -21,6 +21,16 @@ impl<T: Copy + Default> List<T> {
     }
 
     #[inline(always)]
+    pub fn items_mut(&mut self) -> &mut [T] {
+        &mut self.storage[..self.length]
+    }
+
+    #[inline(always)]
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.length == 0
     }
@@ -51,7 +61,23 @@ impl<T: Copy + Default> List<T> {
 
     #[inline(always)]
     pub fn offer(&mut self, item: T, wanted: bool) {
-        self.tail(1).offer(item, wanted);
+        match self.storage.get_mut(self.length) {
+            Some(place) => *place = item,
+            None => self.grow_for(item),
+        }
+        self.length += usize::from(wanted);
+    }
+
+    #[cold]
+    fn grow_for(&mut self, item: T) {
+        self.grow(1);
+        self.storage[self.length] = item;
+    }
+
+    /// Whether another offer would make it grow.
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.length >= self.storage.len()
     }
 
     /// Lets `change` alter each item, and keeps those for which it returns true.
@@ -68,11 +94,18 @@ impl<T: Copy + Default> List<T> {
     }
 }
 
-impl<T> Tail<'_, T> {
+impl<T: Copy> Tail<'_, T> {
     #[inline(always)]
     pub fn offer(&mut self, item: T, wanted: bool) {
         self.storage[self.position] = item;
         self.position += usize::from(wanted);
+    }
+
+    /// Keeps the first few of several offers.
+    #[inline(always)]
+    pub fn offer_many<const N: usize>(&mut self, items: [T; N], wanted: usize) {
+        self.storage[self.position..self.position + N].copy_from_slice(&items);
+        self.position += wanted;
     }
 }
 

@@ -37,6 +37,17 @@ impl Mask {
         mask
     }
 
+    /// Takes out the first member, which there must be. Also returns whether there are more.
+    #[inline(always)]
+    pub fn pop<S: Simd>(&mut self, simd: S) -> (u8, bool) {
+        let occupied = self.bits(simd).simd_eq(0).to_bitmask() ^ 0b1111;
+        let index = occupied.trailing_zeros() % 4;
+        let word = self.0[index as usize];
+        let rest = word & word.wrapping_sub(1);
+        self.0[index as usize] = rest;
+        ((index * 64 + word.trailing_zeros()) as u8, rest | occupied & occupied.wrapping_sub(1) != 0)
+    }
+
     #[inline(always)]
     pub fn count(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
@@ -70,6 +81,12 @@ impl Mask {
     pub fn put(&mut self, member: u8, on: bool) {
         let word = &mut self.0[usize::from(member / 64)];
         *word = *word & !(1 << (member % 64)) | u64::from(on) << (member % 64);
+    }
+
+    /// Adds members of one block, given a bit for each lane.
+    #[inline(always)]
+    pub fn add_block(&mut self, block: usize, lanes: u8) {
+        self.0[block * LANES / 64] |= u64::from(lanes) << (block * LANES % 64);
     }
 
     pub fn add(&mut self, others: &Self) {
@@ -112,4 +129,28 @@ pub fn ones(mut word: u64) -> impl Iterator<Item = u32> {
             place
         },
     )
+}
+
+/// Some members, or more than those: a mask folded into one word, in which several members share each bit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Gist(pub u64);
+
+impl Gist {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u64::MAX);
+
+    #[inline(always)]
+    pub fn of_one(member: u8) -> Self {
+        Self(1 << (member % 64))
+    }
+
+    #[inline(always)]
+    pub fn of(mask: &Mask) -> Self {
+        Self(mask.0.iter().fold(0, |gist, word| gist | word))
+    }
+
+    #[inline(always)]
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
 }

@@ -93,15 +93,19 @@ impl<'s> Opener<'s> {
     }
 
     #[inline(always)]
-    pub fn open<S: Simd>(&mut self, simd: S, table: &mut Table, now: u32) -> Result<(), Fault> {
-        let program = table.program;
+    pub fn turn_the_date<S: Simd>(&mut self, simd: S, table: &mut Table, now: u32) {
         while let [(month, column, value), later @ ..] = self.timeline
             && *month == now
         {
             table.state.update_world(*column, *value);
             self.timeline = later;
         }
-        table.state.expire_modifiers(program, now);
+        table.state.expire_modifiers(simd, table.program, now);
+    }
+
+    #[inline(always)]
+    pub fn run_rules<S: Simd>(&mut self, simd: S, table: &mut Table, now: u32) -> Result<(), Fault> {
+        let program = table.program;
         if self.has_prelude {
             self.prelude(table, now)?;
         }

@@ -31,6 +31,15 @@ impl Parameters {
 /// In place of a hazard that has to be worked out for each member. No plain clock has one.
 pub const UNTABLED: u64 = u64::MAX;
 
+/// Where a clock's hazards are: one for each combination of its factors.
+#[derive(Clone, Copy, Debug)]
+pub struct Table {
+    pub first: u32,
+    /// A bit for each factor that chooses among them.
+    pub all_bits: u32,
+    pub first_factor: u32,
+}
+
 /// How fast the clocks of one circuit run.
 #[derive(Debug)]
 pub struct Tempo {
@@ -38,9 +47,9 @@ pub struct Tempo {
     pub rate: f64,
     /// By clock: the mean time before factors.
     pub months: Vec<f64>,
-    /// By clock: where its hazards begin, and the bits of the factors that choose among them.
-    tables: Vec<(u32, u32)>,
-    hazards: Vec<u64>,
+    /// By clock.
+    pub tables: Vec<Table>,
+    pub hazards: Vec<u64>,
 }
 
 impl Tempo {
@@ -52,7 +61,7 @@ impl Tempo {
             let factors = &circuit.factors[clock.factors()];
             let is_tabled = factors.len() <= TABLED_FACTORS;
             let all_bits = if is_tabled { (1 << factors.len()) - 1 } else { 0 };
-            tables.push((hazards.len() as u32, all_bits));
+            tables.push(Table { first: hazards.len() as u32, all_bits, first_factor: clock.factors().start as u32 });
             hazards.extend((0..=all_bits).map(|bits| {
                 let mut applying = (0..TABLED_FACTORS).zip(factors).filter(|(bit, _)| bits >> bit & 1 == 1);
                 let months =
@@ -61,13 +70,6 @@ impl Tempo {
             }));
         }
         Self { rate, months, tables, hazards }
-    }
-
-    /// A clock's hazards, by the bits of the factors that apply. Their number is a power of two.
-    #[inline(always)]
-    pub fn table(&self, clock: u32) -> &[u64] {
-        let (first, all_bits) = self.tables[clock as usize];
-        &self.hazards[first as usize..=first as usize + all_bits as usize]
     }
 }
 

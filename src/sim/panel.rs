@@ -7,6 +7,7 @@ use fearless_simd::Simd;
 
 use super::agenda::Slot;
 use super::clocks::Clocks;
+use super::demand::Demand;
 use super::inquiry::{Answers, Inquiry};
 use super::judge::Plain;
 use super::list::Roster;
@@ -25,6 +26,7 @@ pub struct Panel<'s> {
     pub signals: Signals<'s>,
     /// The signals before the first month.
     start: Saved,
+    demand: Option<Demand>,
     answers: Answers,
     /// The columns that puzzles watch, and that have been written for a member.
     written: Roster,
@@ -58,6 +60,7 @@ impl<'s> Panel<'s> {
             tempo,
             start: signals.save(),
             signals,
+            demand: Demand::of(circuit),
             answers: Answers::new(circuit),
             written: Roster::new(circuit.readers[0].len()),
             verdicts: Verdicts::new(circuit, homes.len()),
@@ -67,6 +70,7 @@ impl<'s> Panel<'s> {
 
     pub fn reset(&mut self) {
         self.signals.restore(&self.start);
+        self.demand.iter_mut().for_each(Demand::reset);
         self.answers.reset();
         self.verdicts.reset();
         self.clocks.reset();
@@ -85,16 +89,14 @@ impl<'s> Panel<'s> {
         let own = self.written.drain().iter().map(|&column| &own[column as usize]);
         for &puzzle in own.chain(state.changes.world.items().iter().filter_map(|&it| world.get(it as usize))).flatten()
         {
-            self.answers.forget(self.circuit, puzzle, 0);
-            self.signals.shaken.enrol(self.circuit.first_puzzle + puzzle, true);
+            self.signals.news.note(self.circuit.first_puzzle + puzzle, self.answers.forget(self.circuit, puzzle, 0));
         }
     }
 
     /// A member's answer to a puzzle no longer stands.
     #[inline(always)]
     pub fn forget(&mut self, puzzle: u32, member: u8) {
-        self.answers.forget(self.circuit, puzzle, member);
-        self.signals.shaken.enrol(self.circuit.first_puzzle + puzzle, true);
+        self.signals.news.note(self.circuit.first_puzzle + puzzle, self.answers.forget(self.circuit, puzzle, member));
     }
 
     /// The first month from `now` on whose roll has work to do, even if the state stays as it is.
@@ -105,10 +107,9 @@ impl<'s> Panel<'s> {
 
     #[inline(always)]
     pub fn roll<S: Simd>(&mut self, simd: S, solver: &mut Solver<'s>, state: &State, now: u32, due: &mut Vec<Slot>) {
-        self.clocks.turn_to(now);
+        self.clocks.turn_to(simd, now);
         self.signals.tracker.sweep(simd, &state.store);
-        let is_quiet =
-            (self.signals.tracker.moves() == 0) & self.signals.shaken.is_empty() & !self.verdicts.is_unsettled;
+        let is_quiet = (self.signals.tracker.moves() == 0) & self.signals.news.is_empty() & !self.verdicts.is_unsettled;
         if !(is_quiet & self.clocks.is_idle()) {
             stage!(simd, self.roll_in_full(simd, solver, state, due));
         }
@@ -117,20 +118,24 @@ impl<'s> Panel<'s> {
     #[inline(always)]
     fn roll_in_full<S: Simd>(&mut self, simd: S, solver: &mut Solver<'s>, state: &State, due: &mut Vec<Slot>) {
         let &mut Self { circuit, homes, tempo, .. } = self;
-        let Self { signals, answers, verdicts, clocks, .. } = self;
+        let Self { signals, demand, answers, verdicts, clocks, .. } = self;
         clocks.look_ahead();
         if signals.tracker.moves() > 0 {
-            stage!(simd, signals.settle(&state.store));
+            stage!(simd, signals.settle(simd, &state.store));
         }
-        if signals.is_stormy | !signals.shaken.is_empty() | verdicts.is_unsettled {
+        if signals.is_stormy | !signals.news.is_empty() | verdicts.is_unsettled {
             let plain = Plain { simd, literals: &circuit.literals, truths: &signals.truths };
-            stage!(simd, verdicts.wake(plain, signals.shaken.drain(), std::mem::take(&mut signals.is_stormy)));
+            stage!(simd, verdicts.wake(plain, &mut signals.news, std::mem::take(&mut signals.is_stormy)));
+            if let Some(demand) = demand {
+                stage!(simd, demand.meet(simd, verdicts.awake(), signals, &state.store, clocks.now));
+            }
+            let plain = Plain { simd, literals: &circuit.literals, truths: &signals.truths };
             if stage!(simd, verdicts.judge(plain, circuit.plain)) {
                 stage!(simd, verdicts.weigh(plain));
                 stage!(simd, verdicts.pace(plain, tempo, clocks));
             }
             if circuit.plain < circuit.clocks.len() {
-                let (truths, now) = (&mut signals.truths, clocks.now);
+                let (truths, now) = (signals.truths.as_slice(), clocks.now);
                 let inquiry = &mut Inquiry { simd, circuit, homes, tempo, truths, answers, solver, state, now };
                 if stage!(simd, verdicts.judge(&mut *inquiry, circuit.clocks.len())) {
                     stage!(simd, verdicts.weigh(&mut *inquiry));

@@ -1,13 +1,13 @@
 //! The last phase of a month: everything that is due happens, one thing at a time.
 
-use super::agenda::{Agenda, Arrival, Link, Slot};
+use super::agenda::{Agenda, Arrival, Link, Sender, Slot};
 use super::choice::Lot;
 use super::effects::Origin;
 use super::fault::{self, Fault};
 use super::observer::{Cause, Firing, Lapse, Observer, View};
 use super::pacing::Pacing;
 use super::state::State;
-use crate::bytecode::{Dice, Evaluator, Frame, Home, Program, Purpose, Record, Scratch, Store};
+use crate::bytecode::{Block, Dice, Evaluator, EventCode, Frame, Home, Program, Purpose, Record, Scratch, Store};
 use crate::model::limits::{MAX_CHAIN_DEPTH, MAX_FIRINGS};
 use crate::model::{Date, EventId, KindId, Symbol};
 use crate::source::Diagnostic;
@@ -150,7 +150,7 @@ impl<O: Observer> Turn<'_, O> {
         let depth = after.map_or(1, |after| self.agenda.chain[after as usize].depth + 1);
         self.agenda.chain.push(Link { event, after, depth });
         if depth > MAX_CHAIN_DEPTH || self.agenda.firings == self.last_firing {
-            return Err(self.runaway(*arrival, link));
+            return Err(self.runaway(home, event, sender, link));
         }
         let parent = sender.and_then(|sender| sender.firing);
         let firing = Firing {
@@ -165,19 +165,18 @@ impl<O: Observer> Turn<'_, O> {
         self.agenda.firings += 1;
         // Another firing of the same event may have come between.
         let foreseen = foreseen.filter(|lot| lot.count == self.state.next_count(home.entity, code));
-        let Lot { count, choice, dice } = foreseen.unwrap_or_else(|| self.lot(home.entity, event));
+        let Lot { count, choice, dice } = if let Some(lot) = foreseen { lot } else { self.lot(home.entity, event) };
         self.state.set_count(home.entity, code, count);
         if count == code.exhausts.0 {
             self.state.set_flag(home.entity, code.exhausts.1, true);
         }
-        code.records.iter().for_each(|&record| self.record(record, home, count));
         self.observer.fired(&firing);
 
         frame.dice = dice;
         let origin = Origin { cause: as_cause, firing: Some((firing.number, event)), link: Some(link), secret: false };
-        let in_secret = Origin { secret: true, ..origin };
-        self.run(code.immediate, &frame, &origin)?;
-        self.run(code.secret, &frame, &in_secret)?;
+        if code.has_preliminaries {
+            self.prepare(code, count, &frame, &origin)?;
+        }
         let (observer, mut view) = self.observed();
         observer.choosing(&firing, from.entity, &mut view);
         let Some((choice, overruled)) = self.choose(event, choice, &frame)? else { return Ok(()) };
@@ -187,19 +186,31 @@ impl<O: Observer> Turn<'_, O> {
         }
         self.observer.chose(&firing, choice as u32, overruled);
         self.run(option.effect, &frame, &origin)?;
-        self.run(option.secret, &frame, &in_secret)
+        self.run_in_secret(option.secret, &frame, &origin)
+    }
+
+    /// Keeps a firing's history, and runs what comes before its choice.
+    #[inline(never)]
+    fn prepare(&mut self, code: &EventCode, count: u32, frame: &Frame, origin: &Origin) -> Result<(), Fault> {
+        code.records.iter().for_each(|&record| self.record(record, frame.this, count));
+        self.run(code.immediate, frame, origin)?;
+        self.run_in_secret(code.secret, frame, origin)
+    }
+
+    #[inline(always)]
+    fn run_in_secret(&mut self, block: Block, frame: &Frame, origin: &Origin) -> Result<(), Fault> {
+        if block.is_empty() { Ok(()) } else { self.run(block, frame, &Origin { secret: true, ..*origin }) }
     }
 
     #[cold]
-    fn runaway(&self, arrival: Arrival, link: u32) -> Fault {
+    fn runaway(&self, home: Home, event: EventId, sender: Option<Sender>, link: u32) -> Fault {
         let (model, cycle) = (&self.program.model, self.agenda.cycle(link));
-        let span = (arrival.sender)
-            .map_or(model.event(arrival.event).span, |sender| self.program.step_spans[sender.step as usize]);
+        let span = sender.map_or(model.event(event).span, |sender| self.program.step_spans[sender.step as usize]);
         let diagnostic = match self.agenda.chain[link as usize].depth > MAX_CHAIN_DEPTH {
             true => fault::endless_chain(model, &cycle, span),
             false => fault::too_many(model, "fired in one month", &cycle, span),
         };
-        self.fault(diagnostic, arrival.home)
+        self.fault(diagnostic, home)
     }
 
     /// `count` includes this firing.

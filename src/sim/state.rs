@@ -1,34 +1,41 @@
 //! A campaign's state, and the record of what has changed since the last roll.
 
+use fearless_simd::Simd;
 use prefetch_index::prefetch_index;
 
-use super::calendar::{Calendar, HORIZON};
-use super::list::Roster;
-use crate::bytecode::{Column, Dice, EventCode, Flag, Home, Members, Program, Store};
+use super::calendar::{Calendar, is_near};
+use super::list::{List, Roster};
+use crate::bytecode::{Column, Dice, EventCode, Flag, Home, Program, Store};
 use crate::model::{KindId, Symbol};
-
-/// The expiry of a modifier that has none.
-const NEVER: u32 = u32::MAX;
 
 /// A list that forgets repeats when it grows long, so it is never much longer than the state is large.
 #[derive(Debug, Default)]
-pub struct Log<T>(pub Vec<T>);
+pub struct Log<T>(List<T>);
 
-impl<T: Ord> Log<T> {
+impl<T: Copy + Default + Ord> Log<T> {
     const SHORT: usize = 1 << 16;
 
     #[inline(always)]
-    fn note(&mut self, entry: T) {
-        if self.0.len() == self.0.capacity() && self.0.len() >= Self::SHORT {
-            self.compact();
-            self.0.reserve(self.0.len());
-        }
-        self.0.push(entry);
+    pub fn entries(&self) -> &[T] {
+        self.0.items()
     }
 
-    fn compact(&mut self) {
-        self.0.sort_unstable();
-        self.0.dedup();
+    #[inline(always)]
+    fn note(&mut self, entry: T, wanted: bool) {
+        if self.0.is_full() {
+            return self.make_room_and_note(entry, wanted);
+        }
+        self.0.offer(entry, wanted);
+    }
+
+    #[cold]
+    fn make_room_and_note(&mut self, entry: T, wanted: bool) {
+        if self.0.length() >= Self::SHORT {
+            let mut previous = None;
+            self.0.items_mut().sort_unstable();
+            self.0.sift(|&mut entry| previous.replace(entry) != Some(entry));
+        }
+        self.0.tail(self.0.length() + 1).offer(entry, wanted);
     }
 }
 
@@ -69,27 +76,26 @@ pub struct State {
     firings: Vec<u32>,
     /// By timer and entity: the month whose opening removes the modifier.
     expiries: Vec<u32>,
-    expiring: Calendar<(Symbol, Flag, u32)>,
+    expiring: Calendar<u32>,
 }
 
 impl State {
     pub fn new(program: &Program) -> Self {
         let entities = program.model.world.actors();
         let counters = program.events.iter().map(|event| event.counter as usize).max().unwrap_or(0);
-        let timers = program.timers.iter().flatten().count();
         Self {
             store: Store::default(),
             changes: Changes {
-                columns: Log(Vec::new()),
-                flags: Log(Vec::new()),
+                columns: Log::default(),
+                flags: Log::default(),
                 world: Roster::new(program.layout.kind(KindId::WORLD).columns.len()),
             },
             dice: Vec::new(),
             roll: 0,
             written_after: vec![0; entities],
             firings: vec![0; counters + entities],
-            expiries: vec![NEVER; entities * timers],
-            expiring: Calendar::new(),
+            expiries: vec![0; entities * program.timed.len()],
+            expiring: Calendar::new(program.model.calendar.months),
         }
     }
 
@@ -101,8 +107,9 @@ impl State {
         self.dice.clear();
         self.dice.extend(program.entity_keys[..self.written_after.len()].iter().map(|&key| dice.named(key)));
         self.firings.fill(0);
-        self.expiries.fill(NEVER);
+        self.expiries.fill(self.expiring.never);
         self.expiring.clear();
+        self.expiring.widen(self.expiries.len());
     }
 
     /// Call when the roll has seen the changes.
@@ -119,13 +126,21 @@ impl State {
 
     #[inline(always)]
     pub fn write(&mut self, home: Home, column: Column, value: f64) {
-        self.store.set(home, column, value);
         if home == Home::WORLD {
+            self.store.set(home, column, value);
             self.changes.world.enrol(column.0, true);
         } else {
-            self.changes.columns.note((home.entity, column));
-            self.written_after[home.entity.index()] = self.roll;
+            self.write_own(home, column, value, true);
         }
+    }
+
+    /// `home` is not the world. A write to a column that rules write need not be heard, as all who read such a column
+    /// look every month.
+    #[inline(always)]
+    pub fn write_own(&mut self, home: Home, column: Column, value: f64, is_heard: bool) {
+        self.store.set(home, column, value);
+        self.written_after[home.entity.index()] = self.roll;
+        self.changes.columns.note((home.entity, column), is_heard);
     }
 
     /// Writes a world column unless it already holds the value.
@@ -136,20 +151,13 @@ impl State {
         }
     }
 
-    /// The members of a set variable, to be changed.
-    pub fn edit_set(&mut self, home: Home, column: Column) -> &mut Members {
-        let set = self.store.get(home, column);
-        self.write(home, column, set);
-        &mut self.store.sets[set as usize]
-    }
-
     /// Returns whether the flag changed.
     #[inline(always)]
     pub fn set_flag(&mut self, entity: Symbol, flag: Flag, on: bool) -> bool {
         let changed = self.store.flags.set(entity, flag, on);
         if changed {
             self.store.version += 1;
-            self.changes.flags.note((entity, flag));
+            self.changes.flags.note((entity, flag), true);
             self.written_after[entity.index()] = self.roll;
         }
         changed
@@ -181,11 +189,10 @@ impl State {
     #[inline(always)]
     pub fn set_expiry(&mut self, program: &Program, entity: Symbol, flag: Flag, now: u32, month: Option<u32>) {
         let Some(timer) = program.timers[flag.index()] else { return };
-        let (month, cell) = (month.filter(|&month| month < program.model.calendar.months), self.cell(timer, entity));
-        self.expiries[cell] = month.unwrap_or(NEVER);
-        if let Some(month) = month {
-            self.expiring.add(now, &[((entity, flag, month), month.min(now + HORIZON))]);
-        }
+        let (month, cell) = (month.unwrap_or(u32::MAX).min(self.expiring.never), self.cell(timer, entity));
+        self.expiries[cell] = month;
+        self.expiring.bookings().book(cell, month);
+        self.expiring.list(cell as u32, month, is_near(month, now));
     }
 
     /// Trades one modifier, and the time left on it, between two entities.
@@ -208,8 +215,8 @@ impl State {
     }
 
     #[inline(always)]
-    pub fn expire_modifiers(&mut self, program: &Program, now: u32) {
-        self.expiring.turn_to(now);
+    pub fn expire_modifiers<S: Simd>(&mut self, simd: S, program: &Program, now: u32) {
+        self.expiring.turn_to(simd, now, |cell| Some((cell as u32, *self.expiries.get(cell)?)));
         if !self.expiring.at(now).is_empty() {
             self.expire_listed(program, now);
         }
@@ -217,15 +224,11 @@ impl State {
 
     #[inline(never)]
     fn expire_listed(&mut self, program: &Program, now: u32) {
-        for index in 0..self.expiring.at(now).items().len() {
-            let (entity, flag, month) = self.expiring.at(now).items()[index].item;
-            if self.expiries[self.cell(program.timers[flag.index()].unwrap_or_default(), entity)] != month {
-                continue;
-            }
-            if month == now {
-                self.set_flag(entity, flag, false);
-            } else {
-                self.set_expiry(program, entity, flag, now, Some(month));
+        let entities = self.written_after.len() as u32;
+        for index in 0..self.expiring.at(now).length() {
+            let cell = self.expiring.at(now).items()[index];
+            if self.expiries[cell as usize] == now {
+                self.set_flag(Symbol(cell % entities), program.timed[(cell / entities) as usize], false);
             }
         }
         self.expiring.at(now).clear();

@@ -1,13 +1,14 @@
 //! Where a panel's values stand on their ladders, and which rungs they pass.
 
-use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
+use fearless_simd::{Simd, f64x8, mask64x8, prelude::*, u32x8, u64x8};
 
-use super::list::{List, Roster, Tail};
-use super::mask::{Mask, ones};
+use super::ladders::{Ladders, MARGIN, WINDOW};
+use super::list::List;
+use super::mask::{Mask, members};
 use crate::bytecode::{Circuit, Column, Home, LANES, Lanes, Store, UNHEARD};
 use crate::model::Symbol;
 
-/// The heights on either side of the values of one column in one block.
+/// No value of one column in one block passes a rung while it stays between these.
 #[derive(Clone, Copy)]
 struct Gauge {
     below: Lanes,
@@ -32,19 +33,35 @@ struct Strip {
 /// A value that may have left its footing: its strip's place times [`LANES`], plus its lane.
 type Move = u32;
 
-/// A value's *footing* is the first rung that it is below.
+/// By a bit for each lane: the lanes whose bit is set, and then any.
+static SET_LANES: [[Move; LANES]; 1 << LANES] = {
+    let (mut table, mut bits) = ([[0; LANES]; 1 << LANES], 0);
+    while bits < table.len() {
+        let (mut rest, mut place) = (bits, 0);
+        while rest != 0 {
+            table[bits][place] = rest.trailing_zeros();
+            (rest, place) = (rest & (rest - 1), place + 1);
+        }
+        bits += 1;
+    }
+    table
+};
+
+/// A value's *footing* is the place of the first rung that it is below.
 #[derive(Clone)]
 pub struct Tracker {
+    ladders: Ladders,
     /// By ladder, and by block.
     strips: Vec<Strip>,
+    blocks: usize,
     /// By strip.
     footings: Vec<[u32; LANES]>,
     /// For the first strips, which are swept. One more takes the writes for all the others.
     gauges: Vec<Gauge>,
     /// On the fickle ladders, and on the others.
     moves: [List<Move>; 2],
-    /// Rungs that have yet to be turned over, each for a member.
-    turns: List<(u32, u32)>,
+    /// The place of each rung that has been passed, and in the lowest byte the member that did.
+    turns: List<u64>,
 }
 
 impl Tracker {
@@ -52,42 +69,73 @@ impl Tracker {
     pub fn new(circuit: &Circuit, homes: &[Home], store: &Store, truths: &mut [Mask]) -> Self {
         // No value is ever past a NaN.
         let nowhere = Gauge { below: Lanes([f64::NAN; LANES]), above: Lanes([f64::NAN; LANES]) };
-        let gauges = vec![nowhere; homes.len().div_ceil(LANES) * circuit.swept + 1];
-        let mut tracker = Self {
-            strips: Vec::new(),
-            footings: Vec::new(),
-            gauges,
-            moves: Default::default(),
-            turns: List::default(),
-        };
-        for ladder in &circuit.own.all {
+        let (ladders, blocks) = (Ladders::new(circuit), homes.len().div_ceil(LANES));
+        let (mut strips, mut footings) = (Vec::new(), Vec::new());
+        let mut gauges = vec![nowhere; blocks * circuit.swept + 1];
+        for (number, ladder) in circuit.own.all.iter().enumerate() {
+            let places = ladders.places(number);
             for (first_member, block) in (0..).step_by(LANES).zip(homes.chunks(LANES)) {
-                let (strip, mut footings) = (tracker.strips.len(), [0; LANES]);
+                let mut of_the_block = [0; LANES];
                 for (lane, &home) in block.iter().enumerate() {
-                    footings[lane] = circuit.footing(ladder, store.get(home, ladder.column));
-                    truths[footings[lane] as usize - 1].toggle(first_member as u8 + lane as u8);
-                    set_gauge(&mut tracker.gauges, &circuit.heights, strip, lane, footings[lane] as usize);
+                    let value = store.get(home, ladder.column);
+                    let passed = ladders.heights[places.clone()].partition_point(|&height| height <= value);
+                    if passed > 0 {
+                        truths[ladder.rungs.start as usize + passed - 1].toggle(first_member as u8 + lane as u8);
+                    }
+                    of_the_block[lane] = (places.start + passed) as u32;
+                    set_gauge(&mut gauges, &ladders.heights, strips.len(), lane, places.start + passed);
                 }
-                tracker.strips.push(Strip { row: (block[0].row() + ladder.column.index()) as u32, first_member });
-                tracker.footings.push(footings);
+                strips.push(Strip { row: (block[0].row() + ladder.column.index()) as u32, first_member });
+                footings.push(of_the_block);
             }
-            for rung in ladder.rungs.clone().rev() {
-                let higher = truths[rung as usize];
-                truths[rung as usize - 1].add(&higher);
+            for rung in (ladder.rungs.start as usize + 1..ladder.rungs.end as usize).rev() {
+                let higher = truths[rung];
+                truths[rung - 1].add(&higher);
             }
         }
-        tracker
+        Self { ladders, strips, blocks, footings, gauges, moves: Default::default(), turns: List::default() }
     }
 
     pub fn copy_from(&mut self, other: &Self) {
+        self.ladders.copy_from(&other.ladders);
         self.footings.clone_from(&other.footings);
         self.gauges.clone_from(&other.gauges);
         self.moves.iter_mut().for_each(List::clear);
     }
 
+    /// Puts a rung on its ladder, and returns who is past it. Every value must have been settled.
+    #[inline(always)]
+    pub fn add_rung<S: Simd>(&mut self, simd: S, ladder: usize, atom: u32, height: f64, store: &Store) -> Mask {
+        let (place, first) = (self.ladders.insert(ladder, atom, height) as u32, ladder * self.blocks);
+        let (mut truth, mut beside) = (Mask::NONE, Mask::NONE);
+        for (block, footings) in self.footings[first..][..self.blocks].iter_mut().enumerate() {
+            let before = u32x8::load_array_ref(simd, footings);
+            truth.add_block(block, before.simd_gt(place).to_bitmask() as u8);
+            beside.add_block(block, before.simd_eq(place).to_bitmask() as u8);
+            footings.iter_mut().for_each(|footing| *footing += u32::from(*footing > place));
+        }
+        for member in members(beside.bits(simd)) {
+            let (strip, lane) = (first + usize::from(member) / LANES, usize::from(member) % LANES);
+            let is_past = store.rows[self.strips[strip].row as usize].0[lane] >= height;
+            let footing = place as usize + usize::from(is_past);
+            self.footings[strip][lane] = footing as u32;
+            set_gauge(&mut self.gauges, &self.ladders.heights, strip, lane, footing);
+            truth.put(member, is_past);
+        }
+        truth
+    }
+
+    /// The gauges stay as they are, which is only narrower than they need be.
+    #[inline(always)]
+    pub fn remove_rung(&mut self, ladder: usize, atom: u32) {
+        let place = self.ladders.remove(ladder, atom) as u32;
+        let footings = self.footings[ladder * self.blocks..][..self.blocks].as_flattened_mut();
+        footings.iter_mut().for_each(|footing| *footing -= u32::from(*footing > place));
+    }
+
     #[inline(always)]
     pub fn moves(&self) -> usize {
-        self.moves[0].items().len() + self.moves[1].items().len()
+        self.moves[0].length() + self.moves[1].length()
     }
 
     /// Notes the writes to members' columns that have a ladder, unless the sweep covers them.
@@ -117,125 +165,71 @@ impl Tracker {
         left.all_false()
     }
 
-    /// Notes each value, in the columns that rules write, that has left its footing.
+    /// Notes each value, in the columns that rules write, that has left its gauge.
     #[inline(always)]
     pub fn sweep<S: Simd>(&mut self, simd: S, store: &Store) {
-        // Eight strips of eight lanes fill a word, and share the one hard branch that empties it.
-        const GROUP: usize = 64 / LANES;
-        let (rows, swept) = (store.rows.as_slice(), self.gauges.len() - 1);
-        let (strips, gauges) = (&self.strips[..swept], &self.gauges[..swept]);
-        let mut first = 0;
-        while first < swept {
-            let mut passed = 0;
-            for strip in (first..swept.min(first + GROUP)).rev() {
-                passed = passed << LANES | gauges[strip].is_left(simd, &rows[strips[strip].row as usize]).to_bitmask();
-            }
-            if passed != 0 {
-                let mut moves = self.moves[0].tail(64);
-                ones(passed).for_each(|bit| moves.offer((first * LANES) as Move + bit, true));
-            }
-            first += GROUP;
+        let (rows, gauges) = (store.rows.as_slice(), &self.gauges[..self.gauges.len() - 1]);
+        let (mut moves, mut first) = (self.moves[0].tail(gauges.len() * LANES), 0);
+        for (gauge, strip) in gauges.iter().zip(&self.strips) {
+            let left = gauge.is_left(simd, &rows[strip.row as usize]).to_bitmask() as u8;
+            let lanes = u32x8::load_array_ref(simd, &SET_LANES[usize::from(left)]);
+            moves.offer_many((lanes + first).to_array(), left.count_ones() as usize);
+            first += LANES as Move;
         }
     }
 
-    /// Takes each noted value to its new footing, and turns over the rungs that it passes. Those are `shaken`, except
-    /// for the fickle ones in a storm.
+    /// Takes each noted value to its new footing. Calls `turn` with batches of the rungs that were passed, and with
+    /// whether their ladders are fickle.
     #[inline(always)]
-    pub fn settle(
-        &mut self,
-        heights: &[f64],
-        store: &Store,
-        truths: &mut [Mask],
-        shaken: &mut Roster,
-        is_stormy: bool,
-    ) {
-        let (strips, truths) = (self.strips.as_slice(), &mut truths[..heights.len()]);
-        let (footings, gauges) = (&mut self.footings[..strips.len()], self.gauges.as_mut_slice());
-        let mut climber = Climber { heights, rows: &store.rows, strips, footings, gauges, truths };
-        if is_stormy {
-            let mut turns = self.turns.tail(self.moves[0].items().len());
-            self.moves[0].sift(
-                #[inline(always)]
-                |&mut noted| climber.step(noted, &mut turns),
-            );
-            drop(turns);
-            for &mut (rung, member) in self.turns.drain() {
-                climber.truths[rung as usize].toggle(member as u8);
+    pub fn settle<S: Simd>(&mut self, simd: S, store: &Store, mut turn: impl FnMut(Turns, bool)) {
+        let (rows, strips, gauges) = (store.rows.as_slice(), self.strips.as_slice(), self.gauges.as_mut_slice());
+        let (heights, footings) = (self.ladders.heights.as_slice(), &mut self.footings[..strips.len()]);
+        for (moves, is_fickle) in self.moves.iter_mut().zip([true, false]) {
+            // A round takes each value as far as a window reaches, with no branch to guess. Few need another.
+            while !moves.is_empty() {
+                let mut turns = self.turns.tail(moves.length() * WINDOW);
+                moves.sift(
+                    #[inline(always)]
+                    |&mut noted| {
+                        let (strip, lane) = (noted as usize / LANES, noted as usize % LANES);
+                        let Strip { row, first_member } = strips[strip];
+                        let (value, before) = (rows[row as usize].0[lane], footings[strip][lane] as usize);
+                        let around = &heights[before - MARGIN..before + MARGIN];
+                        let first = MARGIN - WINDOW * usize::from(value < around[MARGIN - 1]);
+                        let is_past = f64x8::from_slice(simd, &around[first..first + WINDOW]).simd_le(value);
+                        let footing = first + (is_past.to_bitmask() as u8).count_ones() as usize;
+                        footings[strip][lane] = (before - MARGIN + footing) as u32;
+                        set_gauge(gauges, around, strip, lane, footing);
+                        let (lowest, count) = (before - MARGIN + footing.min(MARGIN), footing.abs_diff(MARGIN));
+                        let turn = ((lowest as u64) << u8::BITS) + u64::from(first_member) + lane as u64;
+                        turns.offer_many(
+                            (u64x8::from_fn(simd, |rung| (rung as u64) << u8::BITS) + turn).to_array(),
+                            count,
+                        );
+                        count == WINDOW
+                    },
+                );
+                drop(turns);
+                turn(Turns(self.turns.drain(), &self.ladders.atoms), is_fickle);
             }
-            for &mut noted in self.moves[0].drain() {
-                climber.climb(noted, |_| {});
-            }
-        }
-        let mut shaken = shaken.open();
-        for &mut noted in self.moves.iter_mut().flat_map(List::drain) {
-            climber.climb(noted, |rung| shaken.enrol(rung as u32, true));
         }
     }
 }
 
-struct Climber<'a> {
-    heights: &'a [f64],
-    rows: &'a [Lanes],
-    strips: &'a [Strip],
-    footings: &'a mut [[u32; LANES]],
-    gauges: &'a mut [Gauge],
-    truths: &'a mut [Mask],
-}
+/// Some rungs that have been passed.
+#[derive(Clone, Copy)]
+pub struct Turns<'t>(&'t [u64], &'t [u32]);
 
-impl Climber<'_> {
-    /// The member, its value, and its footing.
+impl Turns<'_> {
+    /// Calls `visit` with the atom of each, and the member that passed it.
     #[inline(always)]
-    fn find(&self, noted: Move) -> (u8, f64, usize) {
-        let (strip, lane) = (noted as usize / LANES, noted as usize % LANES);
-        let Strip { row, first_member } = self.strips[strip];
-        (first_member as u8 + lane as u8, self.rows[row as usize].0[lane], self.footings[strip][lane] as usize)
-    }
-
-    /// Returns the heights on either side.
-    #[inline(always)]
-    fn place(&mut self, noted: Move, footing: usize) -> [f64; 2] {
-        let (strip, lane) = (noted as usize / LANES, noted as usize % LANES);
-        self.footings[strip][lane] = footing as u32;
-        set_gauge(self.gauges, self.heights, strip, lane, footing)
-    }
-
-    /// Passes one rung at most, with no branch to guess. Returns whether there are more to pass, which is rare.
-    #[inline(always)]
-    fn step(&mut self, noted: Move, turns: &mut Tail<(u32, u32)>) -> bool {
-        let (member, value, footing) = self.find(noted);
-        let (rises, falls) = (value >= self.heights[footing], value < self.heights[footing - 1]);
-        turns.offer((footing as u32 - u32::from(falls), member.into()), rises | falls);
-        let [below, above] = self.place(noted, footing + usize::from(rises) - usize::from(falls));
-        (value < below) | (value >= above)
-    }
-
-    #[inline(always)]
-    fn climb(&mut self, noted: Move, mut pass: impl FnMut(usize)) {
-        let (member, value, footing) = self.find(noted);
-        let footing = walk(self.heights, footing, value, |rung| {
-            self.truths[rung].toggle(member);
-            pass(rung);
-        });
-        self.place(noted, footing);
+    pub fn each(self, mut visit: impl FnMut(u32, u8)) {
+        self.0.iter().for_each(|&turn| visit(self.1[(turn >> u8::BITS) as usize], turn as u8));
     }
 }
 
 #[inline(always)]
-fn set_gauge(gauges: &mut [Gauge], heights: &[f64], strip: usize, lane: usize, footing: usize) -> [f64; 2] {
-    let (gauge, around) = (&mut gauges[strip.min(gauges.len() - 1)], [heights[footing - 1], heights[footing]]);
-    [gauge.below.0[lane], gauge.above.0[lane]] = around;
-    around
-}
-
-/// Calls `pass` with each rung between a footing and a value, and returns the value's own footing. Up and down take
-/// the same branches.
-#[inline(always)]
-pub fn walk(heights: &[f64], footing: usize, value: f64, mut pass: impl FnMut(usize)) -> usize {
-    let falling = usize::from(value < heights[footing - 1]);
-    let (mut rung, step) = (footing - falling, 1usize.wrapping_sub(2 * falling));
-    while usize::from(value >= heights[rung]) != falling {
-        pass(rung);
-        rung = rung.wrapping_add(step);
-    }
-    rung + falling
+fn set_gauge(gauges: &mut [Gauge], heights: &[f64], strip: usize, lane: usize, footing: usize) {
+    let (gauge, around) = (&mut gauges[strip.min(gauges.len() - 1)], &heights[footing - 1..footing + 1]);
+    [gauge.below.0[lane], gauge.above.0[lane]] = [around[0], around[1]];
 }

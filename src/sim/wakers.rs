@@ -135,11 +135,12 @@ impl Wakers {
     /// Calls `wake` once for each computation that the changes since the last roll may have altered.
     pub fn wake(&mut self, program: &Program, state: &State, trace: &mut Trace, mut wake: impl FnMut(u32)) {
         let (changes, store, layout) = (&state.changes, &state.store, &program.layout);
-        let own = changes.columns.0.iter().map(|&(entity, column)| (layout.homes[entity.index()], column));
+        let own = changes.columns.entries().iter().map(|&(entity, column)| (layout.homes[entity.index()], column));
         let columns = own.chain(changes.world.items().iter().map(|&column| (Home::WORLD, Column(column))));
         self.changed.extend(columns.map(|(home, column)| (Spot::column(home, column), store.get(home, column))));
-        let flags = changes.flags.0.iter();
+        let flags = changes.flags.entries().iter();
         self.changed.extend(flags.map(|&(it, flag)| (Spot::flag(layout, it, flag), store.flags.get(it, flag).into())));
+        self.changed.retain(|change| *list(&mut self.latest, change.0) != END);
         // A spot that was written many times would take as many waves.
         self.changed.sort_unstable_by_key(|change| change.0.index());
         self.changed.dedup_by_key(|change| (change.0, change.1.to_bits()));

@@ -12,6 +12,19 @@ const FIRINGS: usize = 0;
 const OVERRULED: usize = 1;
 const OPTIONS: usize = 2;
 
+/// Counting a firing as it happens would wait for one cache miss after another. In a batch, they overlap.
+const BATCH: usize = 1 << 12;
+
+/// A firing that has yet to be counted.
+#[derive(Clone, Copy)]
+struct Note {
+    event: EventId,
+    entity: Symbol,
+    date: Date,
+    sender: Option<EventId>,
+    is_of_the_audience: bool,
+}
+
 pub struct Counter<'m> {
     model: &'m Model,
     seed: u64,
@@ -23,6 +36,9 @@ pub struct Counter<'m> {
     counts: Vec<u64>,
     /// The events that have fired in this campaign, and when each first did.
     pub fired: Vec<(EventId, Date)>,
+    notes: Vec<Note>,
+    /// The counts that have yet to be raised by one, each by its event and its place among that event's.
+    picks: Vec<(EventId, u32)>,
     spread: Spread<'m>,
     /// The events with a clock that this thread has not yet seen fire.
     silent: Vec<EventId>,
@@ -46,6 +62,8 @@ impl<'m> Counter<'m> {
             starts,
             counts: vec![0; counts as usize],
             fired: Vec::new(),
+            notes: Vec::new(),
+            picks: Vec::new(),
             spread: Spread::new(model),
             silent: (0..model.events.len()).map(EventId::new).filter(has_a_clock).collect(),
             goals: GoalWatch::new(model),
@@ -60,8 +78,31 @@ impl<'m> Counter<'m> {
     /// Plays a campaign. Its counts can be read until [`settle`](Self::settle) is called, which it must be.
     pub fn play(&mut self, campaign: &mut Campaign, number: u64, also: &mut impl Observer) -> Result<(), RunError> {
         let mut end = campaign.play(self.seed, number, &mut Both(self, also))?;
+        self.count();
         self.goals.empty_into(&mut self.tally.goals, number, &mut end);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn count(&mut self) {
+        let (starts, counts) = (self.starts.as_slice(), self.counts.as_mut_slice());
+        self.spread.note(self.notes.iter().map(|note| (note.event, note.entity, note.date.month)));
+        for note in &self.notes {
+            let count = &mut counts[starts[note.event.index()] as usize + FIRINGS];
+            if (*count == 0) & note.is_of_the_audience {
+                self.fired.push((note.event, note.date));
+            }
+            *count += u64::from(note.is_of_the_audience);
+        }
+        for (event, place) in self.picks.drain(..) {
+            counts[(starts[event.index()] + place) as usize] += 1;
+        }
+        for (event, sender) in self.notes.drain(..).filter_map(|note| Some((note.event, note.sender?))) {
+            let senders = &mut self.tally.events[event.index()].senders;
+            if !senders.contains(&sender.0) {
+                senders.push(sender.0);
+            }
+        }
     }
 
     /// How often an event fired in this campaign, and how often it took each option.
@@ -115,29 +156,19 @@ impl Observer for Counter<'_> {
 
     #[inline(always)]
     fn fired(&mut self, firing: &Firing) {
-        self.spread.note(firing);
-        if let Some(sender) = firing.sender
-            && let senders = &mut self.tally.events[firing.event.index()].senders
-            && !senders.contains(&sender.0)
-        {
-            senders.push(sender.0);
-        }
-        if self.audience.includes(firing.entity) {
-            let count = &mut self.counts[self.starts[firing.event.index()] as usize + FIRINGS];
-            if *count == 0 {
-                self.fired.push((firing.event, firing.date));
-            }
-            *count += 1;
+        let &Firing { event, entity, date, sender, .. } = firing;
+        self.notes.push(Note { event, entity, date, sender, is_of_the_audience: self.audience.includes(entity) });
+        if self.notes.len() == BATCH {
+            self.count();
         }
     }
 
     #[inline(always)]
     fn chose(&mut self, firing: &Firing, option: u32, overruled: bool) {
         if self.audience.includes(firing.entity) {
-            let start = self.starts[firing.event.index()] as usize;
-            self.counts[start + OPTIONS + option as usize] += 1;
+            self.picks.push((firing.event, OPTIONS as u32 + option));
             if overruled {
-                self.counts[start + OVERRULED] += 1;
+                self.picks.push((firing.event, OVERRULED as u32));
             }
         }
     }

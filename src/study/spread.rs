@@ -4,12 +4,11 @@
 //! narrow, are moved into the wide sums before they can overflow, and are updated in batches whose misses overlap.
 
 use super::tally::{EntityTally, EventTally};
-use crate::model::{EventId, Model};
-use crate::sim::Firing;
+use crate::model::{EventId, Model, Month, Symbol};
 
 /// A firing is a repeat if the one before it, for the same entity, was at most this many months earlier.
 pub const REPEAT_MONTHS: u32 = 24;
-const BATCH: usize = 4096;
+const BATCH: usize = 1 << 16;
 
 /// One event that can repeat, for one entity.
 #[derive(Clone, Copy, Default)]
@@ -57,12 +56,12 @@ impl<'m> Spread<'m> {
         }
     }
 
-    #[inline(always)]
-    pub fn note(&mut self, firing: &Firing) {
-        let row = self.rows[firing.event.index()].unwrap_or_else(|| self.add_row(firing.event));
-        let log = &mut self.logs[usize::from(row.is_once)];
-        log.push((row.start.wrapping_add(firing.entity.0), firing.date.month.0));
-        if log.len() == BATCH {
+    pub fn note(&mut self, firings: impl Iterator<Item = (EventId, Symbol, Month)>) {
+        for (event, entity, month) in firings {
+            let row = self.rows[event.index()].unwrap_or_else(|| self.add_row(event));
+            self.logs[usize::from(row.is_once)].push((row.start.wrapping_add(entity.0), month.0));
+        }
+        if self.logs.iter().any(|log| log.len() >= BATCH) {
             self.count();
         }
     }
@@ -70,7 +69,8 @@ impl<'m> Spread<'m> {
     #[cold]
     fn add_row(&mut self, id: EventId) -> Row {
         let event = self.model.event(id);
-        let (members, is_once) = (&self.model.world.kind(event.kind).members, event.limit == Some(1));
+        let (members, is_once) =
+            (&self.model.world.kind(event.kind).members, event.limit == Some(1) && event.when_fired.limits);
         let first = if is_once { self.once.len() } else { self.repeating.len() };
         match is_once {
             true => self.once.resize(first + members.len(), 0),

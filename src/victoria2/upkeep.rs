@@ -184,7 +184,8 @@ impl Upkeep<'_> {
     }
 
     fn war(&self) -> Deeds {
-        let turns = chance(site("war"), either(AtWar, self.number("war.peace"), self.number("war.outbreak")));
+        let odds = |name: &str| chance(site("war"), self.number(name));
+        let turns = AtWar.and(odds("war.peace")).or(not(AtWar).and(odds("war.outbreak")));
         let remembered = self.number("war.truce_months").max(f64::MIN_POSITIVE);
         let peace = [
             set(Gone, ID),

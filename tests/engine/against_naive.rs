@@ -43,6 +43,31 @@ fn a_world_of_several_panels_is_exact() {
 }
 
 #[test]
+fn events_that_wake_and_sleep_among_many_thresholds_are_exact() {
+    let event = |n: usize| {
+        let (height, opens, gate) = (n * 37 % 100, 1900 + n % 23, ["not ", ""][n % 2]);
+        format!(
+            r#"{{ id = "e{n}"
+                  eligibility = {{ year >= {opens} and year < {opens} + 9 and {gate}hasModifier("m{}")
+                                   and (a >= {height} or b < {n} / 2) }}
+                  mtth = {{ months = 40 modifiers = [{{ factor = 0.2 when = {{ a < {height} + 10.5 }} }}] }}
+                  immediate = {{ a += {n} % 61 - 30  b = (b + {n}) % 45  addModifier("m{}", months = 3) }} }}"#,
+            n % 17,
+            n % 19,
+        )
+    };
+    let nations: String = (0..11).map(|n| format!("[nations.N{n}]\na = {}\nb = {n}\n", n * 9)).collect();
+    let scenario = scenario(
+        &format!("monthly {{ a += (50 - a) * 0.05 }} {}", (0..90).map(event).collect::<String>()),
+        &format!("start = 1900\nend = 1934\n[variables]\na = {{ default = 0, min = 0, max = 100 }}\nb = 0\n{nations}"),
+    );
+    let mut campaign = Campaign::new(scenario.simulator());
+    for number in 0..2 {
+        assert!(compare(scenario.simulator(), &mut campaign, number) > Some(500));
+    }
+}
+
+#[test]
 fn generated_mods_are_lively_and_some_fail() {
     let outcomes: Vec<Option<usize>> = (0..60)
         .map(|seed| {
@@ -55,7 +80,7 @@ fn generated_mods_are_lively_and_some_fail() {
 }
 
 #[test]
-fn waits_beyond_the_calendars_horizon_are_exact() {
+fn waits_of_centuries_are_exact() {
     let scenario = scenario(
         r#"{ id = "slow" eligibility = { not hasModifier("rest") } mtth = { months = 2500 }
              immediate = { addModifier("rest", months = 4100 * random())  fireEvent("echo", years = 300) } }
