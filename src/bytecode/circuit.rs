@@ -9,7 +9,8 @@ use std::ops::Range;
 use prefetch_index::prefetch_index;
 
 use super::groups::Groups;
-use super::layout::{Column, Flag};
+use super::layout::Column;
+use super::logic::Atom;
 use super::op::Code;
 use crate::model::{EventId, KindId};
 
@@ -19,35 +20,59 @@ pub const UNHEARD: u32 = u32::MAX;
 /// A clock with no more factors than this has a table with a hazard for each combination of them.
 pub const TABLED_FACTORS: usize = 5;
 
+/// All ones, which turn a truth into its opposite; or all zeros.
+pub type Flip = u8;
+
 /// An atom or its opposite.
 #[derive(Clone, Copy, Debug)]
 pub struct Literal {
     pub atom: u32,
-    /// All ones for the opposite.
-    pub flip: u32,
+    pub flip: Flip,
 }
 
-/// Things that must all hold: single literals, then pairs of which either will do, then harder parts.
+/// Two literals that must both hold; or, with a flip, that must not both hold.
 #[derive(Clone, Copy, Debug)]
+pub struct Couple {
+    atoms: [u32; 2],
+    flips: [Flip; 2],
+    pub flip: Flip,
+}
+
+impl Couple {
+    pub(super) fn new(literals: [Literal; 2], must_hold: bool) -> Self {
+        Self { atoms: literals.map(|it| it.atom), flips: literals.map(|it| it.flip), flip: flip_unless(must_hold) }
+    }
+
+    #[inline(always)]
+    pub fn literal(&self, which: usize) -> Literal {
+        Literal { atom: self.atoms[which], flip: self.flips[which] }
+    }
+}
+
+pub(super) fn flip_unless(wanted: bool) -> Flip {
+    if wanted { 0 } else { Flip::MAX }
+}
+
+/// Things that must all hold: couples of literals, then harder parts.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub struct Conjunction {
-    pub(super) first: u32,
-    pub(super) singles: u32,
-    pub(super) pairs: u32,
+    /// Most have no other.
+    pub first: Couple,
+    pub(super) others: (u32, u32),
     pub(super) parts: (u32, u32),
 }
 
 impl Conjunction {
     #[inline(always)]
-    pub fn literals<'l>(&self, all: &'l [Literal]) -> (&'l [Literal], &'l [[Literal; 2]]) {
-        let [first, singles, pairs] = [self.first, self.singles, self.pairs].map(|number| number as usize);
-        let (singles, pairs) = all[first..first + singles + 2 * pairs].split_at(singles);
-        (singles, pairs.as_chunks().0)
+    pub fn others<'c>(&self, all: &'c [Couple]) -> &'c [Couple] {
+        if self.others.0 == self.others.1 { &[] } else { &all[self.others.0 as usize..self.others.1 as usize] }
     }
 
-    /// Starts to bring its literals into the cache.
+    /// Starts to bring the other couples into the cache.
     #[inline(always)]
-    pub fn fetch(&self, all: &[Literal]) {
-        prefetch_index(all, self.first as usize);
+    pub fn fetch(&self, all: &[Couple]) {
+        prefetch_index(all, self.others.0 as usize);
     }
 
     #[inline(always)]
@@ -102,32 +127,38 @@ pub struct Clock {
     /// The event's part in the address of a draw.
     pub key: u64,
     pub is_decision: bool,
-    pub(super) factors: (u32, u32),
     /// No entity outside these is ever eligible.
     pub entities: Range<u32>,
 }
 
-impl Clock {
-    #[inline(always)]
-    pub fn factors(&self) -> Range<usize> {
-        self.factors.0 as usize..self.factors.1 as usize
-    }
+/// The question whether a value is at least some height.
+#[derive(Clone, Copy, Debug)]
+pub struct Rung {
+    pub height: f64,
+    pub atom: u32,
 }
 
 /// The rungs of one column, from the lowest up.
 #[derive(Clone, Debug)]
 pub struct Ladder {
     pub column: Column,
-    pub rungs: Range<u32>,
+    pub rungs: Vec<Rung>,
     /// A rung is watched only while a clock that reads it is awake.
     pub is_on_demand: bool,
+}
+
+impl Ladder {
+    /// How many rungs a value is past.
+    pub fn footing(&self, value: f64) -> usize {
+        self.rungs.partition_point(|rung| rung.height <= value)
+    }
 }
 
 /// Where in a clock an atom is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Seat {
     Gate,
-    /// In a factor, or among the single and paired literals of the hurdles.
+    /// In a factor, or among the couples of the hurdles.
     Surface,
     /// In a [`Part`] of the hurdles.
     Depths,
@@ -158,14 +189,16 @@ pub struct Circuit {
     pub hurdles: Vec<Conjunction>,
     /// A bit for each clock that reads a fickle column of its entities.
     pub fickle: Vec<u64>,
+    /// By clock: its first factor. One more says where the last ends.
+    pub first_factors: Vec<u32>,
     /// By factor: what must hold for it to apply.
     pub whens: Vec<Literal>,
     pub factors: Vec<Factor>,
     pub formulas: Vec<Conjunction>,
-    pub literals: Vec<Literal>,
+    pub couples: Vec<Couple>,
     pub(super) parts: Vec<Part>,
-    /// By rung. The rungs are the first atoms, and the very first always holds.
-    pub heights: Vec<f64>,
+    /// One that always holds, then the puzzles, then the others in the order in which the clocks read them.
+    pub(super) atoms: Vec<Atom>,
     pub own: Ladders,
     /// The first this many of those are of columns that the monthly rules write, unannounced.
     pub swept: usize,
@@ -174,22 +207,28 @@ pub struct Circuit {
     pub world: Ladders,
     /// By flag: its atom.
     pub flags: Vec<u32>,
-    /// The flags that have one, in the order of their atoms, which follow the rungs.
-    pub heard_flags: Vec<Flag>,
-    /// The last atoms.
     pub puzzles: Vec<Puzzle>,
-    pub first_puzzle: u32,
     /// By column of the entities, and then of the world: the puzzles that watch it. Later columns have none.
     pub readers: [Vec<Vec<u32>>; 2],
     /// For each atom in turn, and for each [`Seat`]: the clocks that read it there.
     pub(super) listeners: Groups<u32>,
-    /// By clock: the ladder and the atom of each rung that it reads, and that is watched on demand.
+    /// By clock: each rung that it reads and that is watched on demand, as its ladder and its place there.
     pub demands: Groups<(u32, u32)>,
 }
 
 impl Circuit {
     pub fn atoms(&self) -> usize {
-        self.first_puzzle as usize + self.puzzles.len()
+        self.atoms.len()
+    }
+
+    #[inline(always)]
+    pub fn atom_of(puzzle: u32) -> u32 {
+        puzzle + 1
+    }
+
+    #[inline(always)]
+    pub fn factors_of(&self, clock: u32) -> Range<usize> {
+        self.first_factors[clock as usize] as usize..self.first_factors[clock as usize + 1] as usize
     }
 
     #[inline(always)]
@@ -206,15 +245,6 @@ impl Circuit {
     #[inline(always)]
     pub fn fetch_listeners(&self, atom: u32) {
         self.listeners.fetch(SEATS * atom as usize);
-    }
-
-    /// The first rung of a ladder that a value is below.
-    pub fn footing(&self, ladder: &Ladder, value: f64) -> u32 {
-        ladder.rungs.start + self.heights_of(ladder).partition_point(|&height| height <= value) as u32
-    }
-
-    pub fn heights_of(&self, ladder: &Ladder) -> &[f64] {
-        &self.heights[ladder.rungs.start as usize..ladder.rungs.end as usize]
     }
 
     pub fn clock_of(&self, event: EventId) -> Option<u32> {

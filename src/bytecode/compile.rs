@@ -2,8 +2,9 @@
 
 use super::circuit::Circuit;
 use super::emit::Emitter;
+use super::footprint::Footprint;
 use super::lane_emit::compile_rules;
-use super::layout::{Flag, Layout, Meaning, Writer};
+use super::layout::{Flag, Layout, Meaning};
 use super::logic::Drafts;
 use super::lower::Scope;
 use super::program::{EventCode, FactorCode, OptionCode, Program, Record};
@@ -88,11 +89,8 @@ impl Program {
 fn admission_code(emitter: &mut Emitter, id: EventId, code: &mut EventCode) {
     let event = emitter.lowering.model.event(id);
     let allowed = emitter.lowering.allowed(id, Admission::USUAL, Scope::FIRED);
-    let layout = &emitter.lowering.layout;
-    let reads_a_world_variable = allowed.contains(&|term| {
-        term.reads().is_some_and(|(of_world, it)| of_world && layout.info(KindId::WORLD, it).writer != Writer::Calendar)
-    });
-    code.self_contained = !reads_a_world_variable && !allowed.looks_abroad();
+    code.self_contained = !allowed.looks_abroad();
+    Footprint::add_reads(&allowed, &mut code.reads);
     code.allowed = emitter.assembler.condition(&allowed);
     code.admitted = if event.when_fired == Admission::USUAL {
         code.allowed

@@ -4,6 +4,7 @@ use std::fmt::{self, Formatter, Write};
 
 use super::circuit::{Circuit, Conjunction, Literal, Part};
 use super::layout::{Column, Flag, Meaning};
+use super::logic::Atom;
 use super::op::{
     Block, Check, Code, Comparand, Destination, Drift, Instruction, Jump, LaneOp, Op, Selection, Slope, Step, Wait,
 };
@@ -81,7 +82,7 @@ impl Listing<'_, '_> {
     fn clock(&mut self, circuit: &Circuit, clock: usize) -> fmt::Result {
         self.conjunction(1, "gate", circuit, &circuit.gates[clock])?;
         self.conjunction(1, "hurdles", circuit, &circuit.hurdles[clock])?;
-        for factor in circuit.clocks[clock].factors() {
+        for factor in circuit.factors_of(clock as u32) {
             match circuit.factors[factor].live {
                 Some(puzzle) => self.code(1, "factor", circuit.puzzles[puzzle as usize].code)?,
                 None => self.line(1, &format!("factor {}", circuit.factors[factor].value))?,
@@ -95,10 +96,18 @@ impl Listing<'_, '_> {
     }
 
     fn conjunction(&mut self, depth: usize, heading: &str, circuit: &Circuit, all: &Conjunction) -> fmt::Result {
-        let (singles, pairs) = all.literals(&circuit.literals);
-        let singles = singles.iter().map(|&literal| self.literal(circuit, literal));
-        let pairs = pairs.iter().map(|pair| pair.map(|it| self.literal(circuit, it)).join(" or "));
-        let lines: Vec<String> = singles.chain(pairs).collect();
+        let mut lines = Vec::new();
+        for couple in all.others(&circuit.couples).iter().chain([&all.first]) {
+            let literals = [0, 1].map(|which| couple.literal(which));
+            match couple.flip {
+                0 => lines.extend(
+                    literals.iter().filter(|it| (it.atom, it.flip) != (0, 0)).map(|&it| self.literal(circuit, it)),
+                ),
+                _ => {
+                    lines.push(literals.map(|it| self.literal(circuit, Literal { flip: !it.flip, ..it })).join(" or "))
+                }
+            }
+        }
         if !(lines.is_empty() && all.is_plain()) {
             self.line(depth, heading)?;
         }
@@ -113,19 +122,12 @@ impl Listing<'_, '_> {
 
     fn literal(&self, circuit: &Circuit, Literal { atom, flip }: Literal) -> String {
         let (not, relation) = if flip == 0 { ("", ">=") } else { ("not ", "<") };
-        for (of_world, ladders) in [(false, &circuit.own.all), (true, &circuit.world.all)] {
-            let ladder = ladders.get(ladders.partition_point(|ladder| ladder.rungs.end <= atom));
-            if let Some(ladder) = ladder.filter(|ladder| ladder.rungs.contains(&atom)) {
-                return format!(
-                    "{} {relation} {}",
-                    self.column(of_world, ladder.column),
-                    circuit.heights[atom as usize]
-                );
+        match circuit.atoms[atom as usize] {
+            Atom::Rung { of_world, column, height } => {
+                format!("{} {relation} {}", self.column(of_world, column), f64::from_bits(height))
             }
-        }
-        match (atom as usize).checked_sub(circuit.heights.len()) {
-            Some(place) => format!("{not}flag {}", self.flag(circuit.heard_flags[place])),
-            None => format!("{not}always"),
+            Atom::Flag(flag) => format!("{not}flag {}", self.flag(flag)),
+            Atom::Always | Atom::Puzzle(_) => format!("{not}always"),
         }
     }
 

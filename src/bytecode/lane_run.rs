@@ -49,50 +49,40 @@ impl Inputs<'_> {
         op: usize,
         fault: &mut Option<Box<LaneFault>>,
     ) {
-        for (place, drift @ &Drift { constant, .. }) in drifts.iter().enumerate() {
-            // Each shape gets a loop of its own, which keeps its constants in registers.
-            macro_rules! sweep {
-                (|$block:pat_param| $change:expr) => {
-                    self.sweep(
-                        simd,
-                        drift,
-                        rows,
-                        (op, place),
-                        fault,
-                        #[inline(always)]
-                        |$block| $change,
-                    )
-                };
-            }
-            match drift.slopes {
-                [None, _] => sweep!(|_| f64x8::splat(simd, constant)),
-                [Some(only), None] => sweep!(|block| along(simd, block, only) + constant),
-                [Some(a), Some(b)] => sweep!(|block| along(simd, block, a) + along(simd, block, b) + constant),
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn sweep<S: Simd>(
-        &self,
-        simd: S,
-        drift: &Drift,
-        mut rows: &mut [Lanes],
-        op: (usize, usize),
-        fault: &mut Option<Box<LaneFault>>,
-        change: impl Fn(&[Lanes]) -> f64x8<S>,
-    ) {
-        let (to, mut first) = (&drift.to, self.first);
-        while let Some((block, later)) = rows.split_at_mut_checked(self.stride) {
-            let mut value = load(simd, block, to.column) + change(block);
-            if !drift.is_carefree {
-                value = guarded(simd, block, to, value);
-                if value.is_finite().any_false() {
-                    self.blame(value.to_array(), first, op, to, fault);
+        // Each shape gets a loop of its own, which keeps its constants in registers.
+        macro_rules! apply {
+            ($blocks:expr) => {
+                for (place, drift @ &Drift { constant, .. }) in drifts.iter().enumerate() {
+                    let stroke = Stroke { simd, inputs: self, drift, op: (op, place) };
+                    match drift.slopes {
+                        [None, _] => stroke.make(
+                            $blocks,
+                            fault,
+                            #[inline(always)]
+                            |_| f64x8::splat(simd, constant),
+                        ),
+                        [Some(a), None] => stroke.make(
+                            $blocks,
+                            fault,
+                            #[inline(always)]
+                            |it| along(simd, it, a) + constant,
+                        ),
+                        [Some(a), Some(b)] => stroke.make(
+                            $blocks,
+                            fault,
+                            #[inline(always)]
+                            |it| along(simd, it, a) + along(simd, it, b) + constant,
+                        ),
+                    }
                 }
-            }
-            store(block, to, value);
-            (rows, first) = (later, first + LANES as u32);
+            };
+        }
+        // In a small world, most of the time would go to setting up loops that run once.
+        let stride = self.stride;
+        if rows.len() == stride {
+            apply!(std::iter::once(&mut *rows));
+        } else {
+            apply!(rows.chunks_mut(stride));
         }
     }
 
@@ -121,7 +111,7 @@ impl Inputs<'_> {
                                 if value.is_finite().any_false() {
                                     self.blame(value.to_array(), first, (index, 0), to, fault);
                                 }
-                                store(block, to, value);
+                                store(block, to.column, [to.min, to.max], value);
                             }
                             LaneOp::Note(column, _) => block[column.index()] = *value,
                             LaneOp::Drifts(_) => {}
@@ -150,6 +140,38 @@ impl Inputs<'_> {
     }
 }
 
+/// One drift, about to be applied.
+struct Stroke<'a, S> {
+    simd: S,
+    inputs: &'a Inputs<'a>,
+    drift: &'a Drift,
+    op: (usize, usize),
+}
+
+impl<S: Simd> Stroke<'_, S> {
+    #[inline(always)]
+    fn make<'b>(
+        self,
+        blocks: impl Iterator<Item = &'b mut [Lanes]>,
+        fault: &mut Option<Box<LaneFault>>,
+        change: impl Fn(&[Lanes]) -> f64x8<S>,
+    ) {
+        // As copies, these cannot be changed by a store, and need not be loaded again.
+        let Drift { to: Destination { column, min, max, .. }, is_carefree, .. } = *self.drift;
+        for (number, block) in blocks.enumerate() {
+            let mut value = load(self.simd, block, column) + change(block);
+            if !is_carefree {
+                value = guarded(self.simd, block, &self.drift.to, value);
+                if value.is_finite().any_false() {
+                    let first = self.inputs.first + (number * LANES) as u32;
+                    self.inputs.blame(value.to_array(), first, self.op, &self.drift.to, fault);
+                }
+            }
+            store(block, column, [min, max], value);
+        }
+    }
+}
+
 #[inline(always)]
 fn load<S: Simd>(simd: S, block: &[Lanes], column: Column) -> f64x8<S> {
     f64x8::load_array_ref(simd, &block[column.index()].0)
@@ -165,8 +187,8 @@ fn guarded<S: Simd>(simd: S, block: &[Lanes], to: &Destination, value: f64x8<S>)
 }
 
 #[inline(always)]
-fn store<S: Simd>(block: &mut [Lanes], to: &Destination, value: f64x8<S>) {
-    value.max(to.min).min(to.max).store_array(&mut block[to.column.index()].0);
+fn store<S: Simd>(block: &mut [Lanes], column: Column, [min, max]: [f64; 2], value: f64x8<S>) {
+    value.max(min).min(max).store_array(&mut block[column.index()].0);
 }
 
 #[inline(always)]

@@ -14,6 +14,7 @@ mod dice;
 mod disassemble;
 mod emit;
 mod eval;
+mod footprint;
 mod groups;
 mod lane_emit;
 mod lane_run;
@@ -31,9 +32,12 @@ mod timeline;
 mod trace;
 mod wire;
 
-pub(crate) use circuit::{Circuit, Clock, Conjunction, Factor, Literal, Part, Puzzle, TABLED_FACTORS, UNHEARD, Watch};
+pub(crate) use circuit::{
+    Circuit, Clock, Conjunction, Couple, Factor, Flip, Literal, Part, Puzzle, Rung, TABLED_FACTORS, UNHEARD, Watch,
+};
 pub use dice::{Dice, Purpose};
 pub(crate) use eval::{Evaluator, Frame, Scratch};
+pub(crate) use footprint::Footprint;
 pub(crate) use lane_run::LaneFault;
 pub(crate) use layout::{Column, Flag, Home, LANES, Meaning};
 pub(crate) use op::{Block, Code, Drift, LaneOp, Step, Wait};

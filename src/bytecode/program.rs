@@ -2,6 +2,7 @@
 
 use super::census::RankingCode;
 use super::circuit::Circuit;
+use super::footprint::Footprint;
 use super::layout::{Column, Flag, Layout};
 use super::op::{Block, Code, Instruction, LaneOp, Selection, Step};
 use super::sheet::Survey;
@@ -62,8 +63,10 @@ pub struct EventCode {
     pub admitted: Option<Code>,
     pub once_a_day: bool,
     pub forwarded_by: Option<Column>,
-    /// `allowed` reads nothing that another entity's firing can change without writing to this one.
+    /// `allowed` reads only its own entity and the world.
     pub self_contained: bool,
+    /// What it reads of those.
+    pub reads: [Footprint; 2],
     pub is_decision: bool,
     /// Plus an entity's symbol, its cell in the table of firings. It is 0 for events that happen at most once, and so
     /// need no count.

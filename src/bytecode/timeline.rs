@@ -54,7 +54,7 @@ fn readings(columns: usize, code: &[Instruction], circuits: &[Circuit]) -> Vec<R
     }
     for circuit in circuits {
         for ladder in &circuit.world.all {
-            readings[ladder.column.index()].heights.extend(circuit.heights_of(ladder));
+            readings[ladder.column.index()].heights.extend(ladder.rungs.iter().map(|rung| rung.height));
         }
     }
     readings

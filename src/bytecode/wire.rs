@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use indexmap::IndexSet;
 
-use super::circuit::{Circuit, Clock, Conjunction, Ladder, Ladders, Literal, Part, Watch};
-use super::circuit::{Factor, SEATS, Seat, TABLED_FACTORS, UNHEARD};
+use super::circuit::{Circuit, Clock, Conjunction, Couple, Ladder, Ladders, Literal, Part, Rung, Watch};
+use super::circuit::{Factor, SEATS, Seat, TABLED_FACTORS, UNHEARD, flip_unless};
 use super::groups::Groups;
 use super::layout::{Column, ColumnInfo, Flag, Layout, Meaning, Writer};
 use super::logic::{Amount, Atom, Demand, Draft, Drafts};
@@ -36,17 +37,16 @@ pub fn wire(drafts: Drafts, model: &Model, layout: &Layout, timers: &[Option<u32
         whens: Vec::new(),
         factors: Vec::new(),
         formulas: Vec::new(),
-        literals: Vec::new(),
+        couples: Vec::new(),
+        first_factors: vec![0],
         parts: Vec::new(),
-        heights: vec![f64::NEG_INFINITY],
+        atoms: Vec::new(),
         own: Ladders::default(),
         swept: 0,
         fickle_ladders: 0,
         world: Ladders::default(),
         flags: vec![UNHEARD; layout.flags.len()],
-        heard_flags: Vec::new(),
         puzzles,
-        first_puzzle: 0,
         readers,
         listeners: Groups::default(),
         demands: Groups::default(),
@@ -59,9 +59,8 @@ pub fn wire(drafts: Drafts, model: &Model, layout: &Layout, timers: &[Option<u32
             }
         });
     }
-    let mut wiring =
-        Wiring { model, layout, timers, ruled, circuit, costs, rungs: HashMap::default(), heard: Vec::new() };
-    wiring.number_atoms(&all);
+    let atoms = [Atom::Always].into_iter().chain((0..circuit.puzzles.len() as u32).map(Atom::Puzzle)).collect();
+    let mut wiring = Wiring { model, layout, timers, ruled, circuit, costs, atoms, heard: Vec::new() };
     wiring.lay_out(all);
     wiring.finish()
 }
@@ -74,58 +73,40 @@ struct Wiring<'w> {
     ruled: HashSet<VariableId>,
     circuit: Circuit,
     costs: Vec<u32>,
-    rungs: HashMap<Atom, u32>,
+    atoms: IndexSet<Atom, foldhash::fast::RandomState>,
     /// A group of [`Circuit::listeners`], with a clock that belongs there.
     heard: Vec<(u32, u32)>,
 }
 
 impl Wiring<'_> {
-    fn number_atoms(&mut self, drafts: &[Draft]) {
-        let (mut rungs, mut flags) = (Vec::new(), Vec::new());
-        for draft in drafts {
-            for demand in draft.condition.iter().chain(draft.factors.iter().flat_map(|factor| &factor.0)) {
-                demand.visit(&mut |atom| match atom {
-                    Atom::Rung { of_world, column, height } if self.rungs.insert(atom, 0).is_none() => {
-                        rungs.push((
-                            (!self.is_swept(of_world, column), !self.is_fickle(of_world, column), of_world, column),
-                            f64::from_bits(height),
-                        ));
-                    }
-                    Atom::Flag(flag) => flags.push(flag),
-                    _ => {}
-                });
+    /// Sorts the rungs onto ladders, and tells each flag its atom.
+    fn place_atoms(&mut self) {
+        let mut rungs = Vec::new();
+        for (atom, &meaning) in (0..).zip(&self.atoms) {
+            match meaning {
+                Atom::Rung { of_world, column, height } => {
+                    let order = (!self.is_swept(of_world, column), !self.is_fickle(of_world, column), of_world, column);
+                    rungs.push((order, Rung { height: f64::from_bits(height), atom }));
+                }
+                Atom::Flag(flag) => self.circuit.flags[flag.index()] = atom,
+                Atom::Always | Atom::Puzzle(_) => {}
             }
         }
-        rungs.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        rungs.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.height.total_cmp(&b.1.height)));
         self.circuit.own.by_column = vec![UNHEARD; self.layout.kind(self.circuit.kind).columns.len()];
         self.circuit.world.by_column = vec![UNHEARD; self.layout.kind(KindId::WORLD).columns.len()];
         for ladder in rungs.chunk_by(|a, b| a.0 == b.0) {
             let (.., of_world, column) = ladder[0].0;
-            self.add_ladder(of_world, column, ladder.iter().map(|rung| rung.1));
-        }
-        self.circuit.first_puzzle = self.circuit.heights.len() as u32;
-        for flag in flags {
-            if self.circuit.flags[flag.index()] == UNHEARD {
-                self.circuit.flags[flag.index()] = self.circuit.first_puzzle;
-                self.circuit.first_puzzle += 1;
-                self.circuit.heard_flags.push(flag);
-            }
+            self.add_ladder(of_world, column, ladder.iter().map(|rung| rung.1).collect());
         }
     }
 
-    fn add_ladder(&mut self, of_world: bool, column: Column, heights: impl Iterator<Item = f64>) {
-        self.circuit.swept += usize::from(self.is_swept(of_world, column));
+    fn add_ladder(&mut self, of_world: bool, column: Column, rungs: Vec<Rung>) {
         let is_fickle = !of_world && self.is_fickle(of_world, column);
+        self.circuit.swept += usize::from(self.is_swept(of_world, column));
         self.circuit.fickle_ladders += usize::from(is_fickle);
-        let Circuit { heights: all, own, world, .. } = &mut self.circuit;
-        let first = all.len() as u32;
-        for height in heights {
-            self.rungs.insert(Atom::Rung { of_world, column, height: height.to_bits() }, all.len() as u32);
-            all.push(height);
-        }
-        let ladders = if of_world { world } else { own };
+        let ladders = if of_world { &mut self.circuit.world } else { &mut self.circuit.own };
         ladders.by_column[column.index()] = ladders.all.len() as u32;
-        let rungs = first..all.len() as u32;
         ladders.all.push(Ladder { column, is_on_demand: is_fickle && RUNGS_ON_DEMAND.contains(&rungs.len()), rungs });
     }
 
@@ -165,28 +146,30 @@ impl Wiring<'_> {
         let mut drafts: Vec<(Draft, Vec<Demand>)> = drafts.into_iter().map(split).collect();
         drafts.sort_by_cached_key(|(draft, hurdles)| {
             let count = |shape: Shape| hurdles.iter().filter(|demand| shape_of(demand) == shape).count();
-            (!is_plain(draft, hurdles), count(Shape::Pair), count(Shape::Single), draft.factors.len())
+            (
+                !is_plain(draft, hurdles),
+                (count(Shape::Pair) + count(Shape::Single).div_ceil(2)).max(1),
+                draft.factors.len(),
+            )
         });
         self.circuit.plain = drafts.partition_point(|(draft, hurdles)| is_plain(draft, hurdles));
-        // The hurdles are read every month, so they lie together.
-        for (clock, (_, hurdles)) in (0..).zip(&drafts) {
-            let hurdles = self.conjunction(hurdles, Listener { clock, seat: Seat::Surface }, Seat::Depths);
+        // What is read every month lies together, and so do the atoms of one clock.
+        for (clock, (draft, hurdles)) in (0..).zip(&drafts) {
+            let listener = Listener { clock, seat: Seat::Surface };
+            let hurdles = self.conjunction(hurdles, listener, Seat::Depths);
             self.circuit.hurdles.push(hurdles);
+            draft.factors.iter().for_each(|(when, amount)| self.add_factor(when, *amount, listener));
+            self.circuit.first_factors.push(self.circuit.factors.len() as u32);
         }
         for (clock, (draft, _)) in (0..).zip(drafts) {
             let gate = self.conjunction(&draft.condition, Listener { clock, seat: Seat::Gate }, Seat::Gate);
             self.circuit.gates.push(gate);
-            let first = self.circuit.factors.len() as u32;
-            for (when, amount) in &draft.factors {
-                self.add_factor(when, *amount, Listener { clock, seat: Seat::Surface });
-            }
             let event = self.model.event(draft.event);
             self.circuit.by_event[draft.event.index()] = clock;
             self.circuit.clocks.push(Clock {
                 event: draft.event,
                 key: name_key(&event.id),
                 is_decision: event.is_decision(),
-                factors: (first, self.circuit.factors.len() as u32),
                 entities: draft.entities,
             });
         }
@@ -216,27 +199,36 @@ impl Wiring<'_> {
     /// The harder parts are heard from the seat `deeper`.
     fn conjunction(&mut self, demands: &[Demand], listener: Listener, deeper: Seat) -> Conjunction {
         let of_shape = |shape: Shape| demands.iter().filter(move |demand| shape_of(demand) == shape);
-        let first = self.circuit.literals.len() as u32;
-        let [singles, pairs] = [Shape::Single, Shape::Pair].map(|shape| {
-            of_shape(shape).for_each(|demand| self.push_literals(demand, true, listener));
-            of_shape(shape).count() as u32
-        });
+        let mut couples = Vec::new();
+        for two in of_shape(Shape::Single).collect::<Vec<&Demand>>().chunks(2) {
+            couples.push(self.couple(two.iter().copied(), true, listener));
+        }
+        for demand in of_shape(Shape::Pair) {
+            if let Demand::NotAll(both) = demand {
+                couples.push(self.couple(both.iter(), false, listener));
+            }
+        }
+        let (first, start) =
+            (couples.pop().unwrap_or(Couple::new([ALWAYS; 2], true)), self.circuit.couples.len() as u32);
+        self.circuit.couples.extend(couples);
+        let others = (start, self.circuit.couples.len() as u32);
 
         // A puzzle is put only to those who have passed all that is cheaper.
         let mut hard: Vec<&Demand> = of_shape(Shape::Hard).collect();
         hard.sort_by_cached_key(|demand| self.cost(demand));
         let listener = Listener { seat: deeper, ..listener };
         let part = |demand: &Demand| match demand {
-            &Demand::Is(atom, wanted) => {
-                let number = self.literal(atom, wanted, listener).atom - self.circuit.first_puzzle;
+            &Demand::Is(atom @ Atom::Puzzle(number), wanted) => {
+                self.literal(atom, wanted, listener);
                 Part::Puzzle { number, wanted, is_polled: self.circuit.puzzles[number as usize].watch == Watch::Polled }
             }
+            Demand::Is(..) => unreachable!("no other atom is hard"),
             Demand::NotAll(inner) => Part::Unless(self.conjunction(inner, listener, deeper)),
         };
         let parts: Vec<Part> = hard.into_iter().map(part).collect();
         let first_part = self.circuit.parts.len() as u32;
         self.circuit.parts.extend(parts);
-        Conjunction { first, singles, pairs, parts: (first_part, self.circuit.parts.len() as u32) }
+        Conjunction { first, others, parts: (first_part, self.circuit.parts.len() as u32) }
     }
 
     fn cost(&self, demand: &Demand) -> u32 {
@@ -249,39 +241,35 @@ impl Wiring<'_> {
         cost
     }
 
-    fn push_literals(&mut self, demand: &Demand, truth: bool, listener: Listener) {
-        match demand {
-            &Demand::Is(atom, wanted) => {
-                let literal = self.literal(atom, wanted == truth, listener);
-                self.circuit.literals.push(literal);
+    /// There are one or two `singles`.
+    fn couple<'d>(&mut self, singles: impl Iterator<Item = &'d Demand>, must_hold: bool, listener: Listener) -> Couple {
+        let mut literals = [ALWAYS; 2];
+        for (literal, single) in literals.iter_mut().zip(singles) {
+            if let &Demand::Is(atom, wanted) = single {
+                *literal = self.literal(atom, wanted, listener);
             }
-            Demand::NotAll(both) => both.iter().for_each(|either| self.push_literals(either, false, listener)),
         }
+        Couple::new(literals, must_hold)
     }
 
     /// Also signs the clock up for news of the atom.
     fn literal(&mut self, atom: Atom, wanted: bool, listener: Listener) -> Literal {
-        let number = match atom {
-            Atom::Always => ALWAYS.atom,
-            Atom::Rung { .. } => self.rungs[&atom],
-            Atom::Flag(flag) => self.circuit.flags[flag.index()],
-            Atom::Puzzle(puzzle) => self.circuit.first_puzzle + puzzle,
-        };
+        let number = self.atoms.insert_full(atom).0 as u32;
         let is_fickle = matches!(atom, Atom::Rung { of_world: false, column, .. } if self.is_fickle(false, column));
         self.circuit.fickle[listener.clock as usize / 64] |= u64::from(is_fickle) << (listener.clock % 64);
         self.heard.push((SEATS as u32 * number + listener.seat as u32, listener.clock));
-        Literal { atom: number, flip: if wanted { 0 } else { u32::MAX } }
+        Literal { atom: number, flip: flip_unless(wanted) }
     }
 
     fn finish(mut self) -> Circuit {
-        let ladders = &self.circuit.own.all;
-        let demands = self.heard.iter().filter_map(|&(group, clock)| {
-            let atom = group / SEATS as u32;
-            let number = ladders.partition_point(|ladder| ladder.rungs.end <= atom);
-            let ladder = ladders.get(number)?;
-            (ladder.is_on_demand && ladder.rungs.contains(&atom)).then_some((clock, (number as u32, atom)))
-        });
+        self.place_atoms();
+        let mut on_demand = vec![None; self.atoms.len()];
+        for (number, ladder) in (0..).zip(&self.circuit.own.all).filter(|ladder| ladder.1.is_on_demand) {
+            (0..).zip(&ladder.rungs).for_each(|(place, rung)| on_demand[rung.atom as usize] = Some((number, place)));
+        }
+        let demands = self.heard.iter().filter_map(|&(group, clock)| Some((clock, on_demand[group as usize / SEATS]?)));
         self.circuit.demands = Groups::new(self.circuit.clocks.len(), demands.collect());
+        self.circuit.atoms = self.atoms.into_iter().collect();
         self.circuit.listeners = Groups::new(SEATS * self.circuit.atoms(), self.heard);
         self.circuit
     }

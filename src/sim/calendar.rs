@@ -1,9 +1,9 @@
 //! Which of many cells are due in each month.
 //!
-//! A cell's owner keeps its month, and may change it at any time. The calendar keeps just a byte for its season, and
-//! lists the cells by month when their season comes. So a change of plan seldom touches more than that byte.
+//! Each cell has a date, which may change at any time. The cells are listed by month only when their season comes, so
+//! a change of date seldom touches more than two bytes. A cell may be listed when it is not due: its owner must check.
 
-use fearless_simd::{Simd, prelude::*, u8x64};
+use fearless_simd::{Simd, prelude::*, u16x32};
 
 use super::list::List;
 use super::mask::ones;
@@ -11,35 +11,30 @@ use super::mask::ones;
 /// The months in a season.
 const SEASON: u32 = u64::BITS;
 /// The cells that are searched at a time.
-const STRETCH: usize = 64;
+const STRETCH: usize = 32;
 
 #[derive(Debug)]
 pub struct Calendar<T> {
     /// A month in a season that is not played.
     pub never: u32,
-    /// By cell. In a very long campaign several seasons share a number.
-    seasons: Vec<u8>,
-    /// The cells that have the number of the season which is opening.
+    /// By cell: the low bits of its month.
+    dates: Vec<u16>,
+    /// The cells whose date is in the season that is opening.
     found: List<u32>,
-    /// By month of this season. An entry is out of date if its cell has been given another month since.
+    /// By month of this season.
     months: Box<[List<T>; SEASON as usize]>,
     /// A bit for each of those that may have an entry.
     occupied: u64,
 }
 
-#[inline(always)]
-fn season(month: u32) -> u8 {
-    (month / SEASON) as u8
-}
-
-/// The seasons of all the cells, open for writing.
-pub struct Bookings<'c>(&'c mut [u8]);
+/// The dates of all the cells, open for writing.
+pub struct Bookings<'c>(&'c mut [u16]);
 
 impl Bookings<'_> {
     /// If the month is [near](is_near), the cell has to be [listed](Calendar::list) too.
     #[inline(always)]
     pub fn book(&mut self, cell: usize, month: u32) {
-        self.0[cell] = season(month);
+        self.0[cell] = month as u16;
     }
 }
 
@@ -53,12 +48,12 @@ impl<T: Copy + Default> Calendar<T> {
     /// `end` is the first month that is not played.
     pub fn new(end: u32) -> Self {
         let (never, months) = (end.next_multiple_of(SEASON), Box::new(std::array::from_fn(|_| List::default())));
-        Self { never, seasons: Vec::new(), found: List::default(), months, occupied: 0 }
+        Self { never, dates: Vec::new(), found: List::default(), months, occupied: 0 }
     }
 
     /// Leaves it with no cells.
     pub fn clear(&mut self) {
-        self.seasons.clear();
+        self.dates.clear();
         self.empty_the_months();
     }
 
@@ -68,12 +63,12 @@ impl<T: Copy + Default> Calendar<T> {
 
     /// Makes room for this many cells in all. The new ones are never due.
     pub fn widen(&mut self, cells: usize) {
-        self.seasons.resize(cells.next_multiple_of(STRETCH), season(self.never));
+        self.dates.resize(cells.next_multiple_of(STRETCH), self.never as u16);
     }
 
     #[inline(always)]
     pub fn bookings(&mut self) -> Bookings<'_> {
-        Bookings(&mut self.seasons)
+        Bookings(&mut self.dates)
     }
 
     /// Lists an item under a month of this season, if it is `wanted`.
@@ -84,31 +79,31 @@ impl<T: Copy + Default> Calendar<T> {
     }
 
     /// Call before anything else in a month, at least in those that are [busy](Self::next_busy). `look_up` is given
-    /// cells in order, and returns the item and the month of each that exists.
+    /// cells in order, and returns the item of each that exists.
     #[inline(always)]
-    pub fn turn_to<S: Simd>(&mut self, simd: S, now: u32, look_up: impl FnMut(usize) -> Option<(T, u32)>) {
+    pub fn turn_to<S: Simd>(&mut self, simd: S, now: u32, look_up: impl FnMut(usize) -> Option<T>) {
         if now.is_multiple_of(SEASON) {
             self.open_season(simd, now, look_up);
         }
     }
 
     #[inline(never)]
-    fn open_season<S: Simd>(&mut self, simd: S, now: u32, mut look_up: impl FnMut(usize) -> Option<(T, u32)>) {
+    fn open_season<S: Simd>(&mut self, simd: S, now: u32, mut look_up: impl FnMut(usize) -> Option<T>) {
         self.empty_the_months();
         let mut found = std::mem::take(&mut self.found);
         simd.vectorize(
             #[inline(always)]
             || {
-                for (first, seasons) in (0..).step_by(STRETCH).zip(self.seasons.as_chunks().0) {
-                    let due = u8x64::load_array_ref(simd, seasons).simd_eq(season(now)).to_bitmask();
+                for (first, dates) in (0..).step_by(STRETCH).zip(self.dates.as_chunks().0) {
+                    let due = (u16x32::load_array_ref(simd, dates) ^ now as u16).simd_lt(SEASON as u16).to_bitmask();
                     if due != 0 {
                         let mut found = found.tail(STRETCH);
                         ones(due).for_each(|bit| found.offer(first + bit, true));
                     }
                 }
                 for &mut cell in found.drain() {
-                    if let Some((item, month)) = look_up(cell as usize) {
-                        self.list(item, month, is_near(month, now));
+                    if let Some(item) = look_up(cell as usize) {
+                        self.list(item, self.dates[cell as usize].into(), true);
                     }
                 }
             },

@@ -151,7 +151,7 @@ impl<'s> Campaign<'s> {
                 is_busy |= band.roll(simd, state, now);
             }
         }
-        self.table.state.rolled();
+        self.table.state.changes.clear();
         is_busy
     }
 

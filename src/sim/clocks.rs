@@ -9,6 +9,7 @@ use super::agenda::Slot;
 use super::calendar::{Calendar, is_near};
 use super::clock::{self, Pair};
 use super::list::{List, Tail};
+use super::mask::{Mask, ones};
 use super::state::State;
 use crate::bytecode::{Circuit, Clock, Dice, Home, Purpose};
 use crate::model::Symbol;
@@ -76,8 +77,8 @@ pub struct Clocks<'s> {
     pub now: u32,
     /// The pairs that have a new hazard.
     shifts: List<Shift>,
-    /// Those that have yet to draw a budget, by their places in `shifts`.
-    unfunded: List<(u32, Dice)>,
+    /// Those that have yet to draw a budget.
+    unfunded: List<(Ticket, Dice)>,
     /// Those that are due this season, with their months.
     near: List<(Ticket, u32)>,
     /// The pairs that are due now, with their moments.
@@ -102,7 +103,7 @@ impl<'s> Clocks<'s> {
     #[inline(always)]
     pub fn turn_to<S: Simd>(&mut self, simd: S, now: u32) {
         self.now = now;
-        let (mut row_ends, never) = (self.row_ends.as_slice(), self.calendar.never);
+        let mut row_ends = self.row_ends.as_slice();
         self.calendar.turn_to(
             simd,
             now,
@@ -112,9 +113,7 @@ impl<'s> Clocks<'s> {
                     row_ends = &row_ends[1..];
                 }
                 let (clock, row) = (row_ends[0].1, self.rows[row_ends[0].1 as usize]?);
-                let (ticket, pair) =
-                    (Ticket::new(row, clock, (pair as u32).wrapping_sub(row) as u8), &self.pairs[pair]);
-                Some((ticket, clock::due(pair.left(now), pair.hazard(), now, never)))
+                Some(Ticket::new(row, clock, (pair as u32).wrapping_sub(row) as u8))
             },
         );
     }
@@ -156,6 +155,24 @@ impl<'s> Clocks<'s> {
         Shifting { rows: &self.rows, pairs: &self.pairs, shifts: self.shifts.tail(room) }
     }
 
+    /// Gives a new hazard to members who will be given another next month, and so need no place in the calendar.
+    /// Returns those that it leaves as they were: who have no `hazard`, have no budget, or are due.
+    #[inline(always)]
+    pub fn poll(&mut self, clock: u32, members: &Mask, hazard: impl Fn(usize) -> Option<u64>) -> Mask {
+        let (row, pairs, now) = (self.rows[clock as usize].unwrap_or_default(), self.pairs.as_mut_slice(), self.now);
+        let mut left = Mask::NONE;
+        for (first, members) in members.words() {
+            for member in ones(members).map(|bit| u32::from(first) + bit) {
+                let pair = &mut pairs[row.wrapping_add(member) as usize];
+                match hazard(member as usize) {
+                    Some(hazard) if hazard < pair.left(now) => _ = pair.change_hazard(hazard, now),
+                    _ => left.toggle(member as u8),
+                }
+            }
+        }
+        left
+    }
+
     /// How many pairs have been noted in this roll.
     #[inline(always)]
     pub fn noted(&self) -> usize {
@@ -184,8 +201,8 @@ impl<'s> Clocks<'s> {
     #[inline(always)]
     pub fn roll(&mut self, state: &State, mut come_up: impl FnMut(u32, u8, Slot)) {
         if !self.shifts.is_empty() {
-            self.change_hazards();
             self.fund(state);
+            self.change_hazards();
             self.book();
         }
         self.consult_the_calendar();
@@ -201,30 +218,26 @@ impl<'s> Clocks<'s> {
     }
 
     #[inline(always)]
-    fn change_hazards(&mut self) {
-        let (pairs, shifts, now, never) =
-            (self.pairs.as_mut_slice(), self.shifts.items_mut(), self.now, self.calendar.never);
-        let mut unfunded = self.unfunded.tail(shifts.len());
-        for (place, shift) in shifts.iter_mut().enumerate() {
-            let (pair, hazard) = (&mut pairs[shift.ticket.pair as usize], shift.hazard_or_month);
-            unfunded.offer((place as u32, Dice::default()), (hazard != 0) & !pair.has_budget());
-            shift.hazard_or_month = clock::due(pair.change_hazard(hazard, now), hazard, now, never).into();
+    fn fund(&mut self, state: &State) {
+        let (pairs, mut unfunded) = (self.pairs.as_mut_slice(), self.unfunded.tail(self.shifts.length()));
+        for &Shift { ticket, hazard_or_month: hazard } in self.shifts.items() {
+            unfunded.offer((ticket, Dice::default()), (hazard != 0) & !pairs[ticket.pair as usize].has_budget());
         }
+        drop(unfunded);
+        let (clocks, dice) = (self.circuit.clocks.as_slice(), &state.dice[self.homes[0].entity.index()..]);
+        let unfunded = self.unfunded.drain();
+        for (ticket, drawn) in unfunded.iter_mut() {
+            *drawn = draw(clocks, dice, *ticket, pairs[ticket.pair as usize].times_up());
+        }
+        unfunded.iter().for_each(|&(ticket, drawn)| pairs[ticket.pair as usize].grant(clock::budget(drawn)));
     }
 
     #[inline(always)]
-    fn fund(&mut self, state: &State) {
-        let (pairs, shifts, unfunded) = (self.pairs.as_mut_slice(), self.shifts.items_mut(), self.unfunded.drain());
-        let (clocks, dice) = (self.circuit.clocks.as_slice(), &state.dice[self.homes[0].entity.index()..]);
-        for (place, drawn) in unfunded.iter_mut() {
-            let ticket = shifts[*place as usize].ticket;
-            *drawn = draw(clocks, dice, ticket, pairs[ticket.pair as usize].times_up());
-        }
-        for &mut (place, drawn) in unfunded {
-            let (shift, budget) = (&mut shifts[place as usize], clock::budget(drawn));
-            let pair = &mut pairs[shift.ticket.pair as usize];
-            pair.grant(budget);
-            shift.hazard_or_month = clock::due(budget, pair.hazard(), self.now, self.calendar.never).into();
+    fn change_hazards(&mut self) {
+        let (pairs, now, never) = (self.pairs.as_mut_slice(), self.now, self.calendar.never);
+        for shift in self.shifts.items_mut() {
+            let (pair, hazard) = (&mut pairs[shift.ticket.pair as usize], shift.hazard_or_month);
+            shift.hazard_or_month = clock::due(pair.change_hazard(hazard, now), hazard, now, never).into();
         }
     }
 

@@ -20,7 +20,7 @@ struct Claims {
 
 pub struct Demand {
     claims: Vec<Claims>,
-    /// By rung: how many clocks hold it.
+    /// By the atom of a rung: how many clocks hold it.
     holders: Vec<u32>,
     period: u32,
 }
@@ -30,7 +30,7 @@ impl Demand {
     pub fn of(circuit: &Circuit) -> Option<Self> {
         circuit.own.all.iter().any(|ladder| ladder.is_on_demand).then(|| Self {
             claims: vec![Claims::default(); circuit.clocks.len().div_ceil(64)],
-            holders: vec![0; circuit.heights.len()],
+            holders: vec![0; circuit.atoms()],
             period: 0,
         })
     }
@@ -61,14 +61,14 @@ impl Demand {
             };
             for bit in ones(held ^ claims.held) {
                 let is_claimed = claims.held >> bit & 1 == 1;
-                for &(ladder, rung) in circuit.demands.of(first + bit as usize) {
-                    let (ladder, holders) = (ladder as usize, &mut self.holders[rung as usize]);
+                for &(ladder, place) in circuit.demands.of(first + bit as usize) {
+                    let (ladder, rung) = (ladder as usize, circuit.own.all[ladder as usize].rungs[place as usize]);
+                    let holders = &mut self.holders[rung.atom as usize];
                     *holders = if is_claimed { *holders + 1 } else { *holders - 1 };
                     if *holders == 0 {
                         signals.tracker.remove_rung(ladder, rung);
                     } else if *holders == 1 && is_claimed {
-                        let height = circuit.heights[rung as usize];
-                        signals.truths[rung as usize] = signals.tracker.add_rung(simd, ladder, rung, height, store);
+                        signals.truths[rung.atom as usize] = signals.tracker.add_rung(simd, ladder, rung, store);
                     }
                 }
             }

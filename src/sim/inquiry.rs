@@ -2,16 +2,18 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
 use prefetch_index::prefetch_index;
 
 use super::agenda::Slot;
 use super::clock::hazard;
+use super::clocks::Clocks;
 use super::fault::Fault;
 use super::judge::{Judge, Plain};
 use super::list::Roster;
-use super::mask::{Bits, Gist, Mask, any, members};
+use super::mask::{Bits, Gist, Mask, WIDTH, any, members};
 use super::pacing::{Tempo, UNTABLED};
+use super::panel::stage;
 use super::solver::Solver;
 use super::state::State;
 use crate::bytecode::{Circuit, Conjunction, Factor, Home, LANES, Lanes, Literal, Part, Puzzle, Watch};
@@ -19,6 +21,8 @@ use crate::model::Date;
 
 /// Asking a whole panel at once costs about as much as asking one member in this many singly.
 const WORTH_A_SURVEY: usize = 32;
+/// So do the mean times of a whole panel, and of this many members.
+const WORTH_BULK: usize = 6;
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
@@ -32,7 +36,7 @@ struct Answer {
 pub struct Answers {
     /// By puzzle.
     all: Vec<Answer>,
-    /// By puzzle: the values of a live factor, if a survey has made them `known`.
+    /// By puzzle: the values of a live factor, if it is polled. Only those that are `known` count.
     values: Vec<Vec<Lanes>>,
     /// By clock: the members whom the harder parts of its hurdles turned away when last asked.
     stuck: Vec<Mask>,
@@ -69,6 +73,13 @@ impl Answers {
         }
         known.put(member, false);
         Gist::of_one(member)
+    }
+
+    /// The values of a polled factor by block, if this roll has worked them out for all of `among`.
+    #[inline(always)]
+    fn surveyed<S: Simd>(&self, simd: S, puzzle: u32, among: &Mask) -> Option<&[Lanes]> {
+        let (values, known) = (&self.values[puzzle as usize], &self.all[puzzle as usize].known);
+        (!values.is_empty() && !any(among.bits(simd) & !known.bits(simd))).then_some(values)
     }
 
     /// Ends a roll, and returns the clocks that rested on what it polled.
@@ -127,13 +138,29 @@ impl<S: Simd> Judge<S> for &mut Inquiry<'_, '_, S> {
     }
 
     #[inline(always)]
+    fn pace_in_bulk<'m>(
+        &mut self,
+        clock: u32,
+        applied: impl Fn() -> &'m [Mask],
+        changed: &mut Mask,
+        clocks: &mut Clocks,
+    ) {
+        if changed.count() >= WORTH_BULK {
+            stage(
+                self.simd,
+                #[inline(always)]
+                || self.poll(clock, applied(), changed, clocks),
+            );
+        }
+    }
+
+    #[inline(always)]
     fn hazard(&mut self, tabled: u64, clock: u32, applied: &[Mask], member: u8) -> u64 {
         if tabled != UNTABLED {
             return tabled;
         }
         let mut months = self.tempo.months[clock as usize];
-        for (factor, applied) in self.circuit.factors[self.circuit.clocks[clock as usize].factors()].iter().zip(applied)
-        {
+        for (factor, applied) in self.circuit.factors[self.circuit.factors_of(clock)].iter().zip(applied) {
             months *= self.multiplier(factor, applied, member);
         }
         if months.is_nan() || months < 0.0 {
@@ -146,7 +173,7 @@ impl<S: Simd> Judge<S> for &mut Inquiry<'_, '_, S> {
 impl<S: Simd> Inquiry<'_, '_, S> {
     #[inline(always)]
     fn plain(&self) -> Plain<'_, S> {
-        Plain { simd: self.simd, literals: &self.circuit.literals, truths: self.truths }
+        Plain { simd: self.simd, couples: &self.circuit.couples, truths: self.truths }
     }
 
     #[inline(always)]
@@ -236,6 +263,33 @@ impl<S: Simd> Inquiry<'_, '_, S> {
         if puzzle.watch == Watch::Polled { among } else { unknown }
     }
 
+    /// Paces the members whose hazard is worked out anew each month, from factors that have been surveyed.
+    #[inline(always)]
+    fn poll(&mut self, clock: u32, applied: &[Mask], changed: &mut Mask, clocks: &mut Clocks) -> Option<()> {
+        let (simd, mut polled) = (self.simd, Mask::NONE);
+        let mut months = [Lanes([self.tempo.months[clock as usize]; LANES]); WIDTH / LANES];
+        for (factor, applied) in self.circuit.factors[self.circuit.factors_of(clock)].iter().zip(applied) {
+            let live = factor.live.filter(|_| any(applied.bits(simd)));
+            let values =
+                if let Some(puzzle) = live { Some(self.answers.surveyed(simd, puzzle, applied)?) } else { None };
+            live.iter().for_each(|_| polled.add(applied));
+            for (block, months) in months[..self.homes.len().div_ceil(LANES)].iter_mut().enumerate() {
+                let value =
+                    values.map_or(f64x8::splat(simd, factor.value), |it| f64x8::load_array_ref(simd, &it[block].0));
+                let value =
+                    mask64x8::from_bitmask(simd, applied.block(block).into()).select(value, f64x8::splat(simd, 1.0));
+                (f64x8::load_array_ref(simd, &months.0) * value).store_array(&mut months.0);
+            }
+        }
+        let rate = self.tempo.rate;
+        let hazard = |member: usize| {
+            Some(months[member / LANES].0[member % LANES]).filter(|&it| it >= 0.0).map(|it| hazard(rate, it))
+        };
+        let left = clocks.poll(clock, &Mask::from_bits(polled.bits(simd) & changed.bits(simd)), hazard);
+        *changed = Mask::from_bits(changed.bits(simd) & !polled.bits(simd) | left.bits(simd));
+        Some(())
+    }
+
     #[inline(always)]
     fn multiplier(&mut self, factor: &Factor, applied: &Mask, member: u8) -> f64 {
         match factor.live {
@@ -248,23 +302,36 @@ impl<S: Simd> Inquiry<'_, '_, S> {
     #[inline(always)]
     fn value(&mut self, number: u32, member: u8) -> f64 {
         let (puzzle, known) = (self.circuit.puzzles[number as usize], &mut self.answers.all[number as usize].known);
-        match (puzzle.watch == Watch::Polled, puzzle.is_uniform) {
-            (true, _) if known.get(member) => {
-                return self.answers.values[number as usize][usize::from(member) / LANES].0
-                    [usize::from(member) % LANES];
-            }
-            (true, _) => {}
-            (_, true) => *known = Mask::ALL,
-            _ => known.put(member, true),
+        let home = self.homes[if puzzle.is_uniform { 0 } else { usize::from(member) }];
+        let was_known = known.get(member);
+        if puzzle.is_uniform {
+            *known = Mask::ALL
+        } else {
+            known.put(member, true)
         }
-        self.solver.answer(number, self.homes[if puzzle.is_uniform { 0 } else { usize::from(member) }], self.state)
+        if puzzle.watch != Watch::Polled {
+            return self.solver.answer(number, home, self.state);
+        }
+        let (values, [block, lane]) =
+            (&mut self.answers.values[number as usize], [usize::from(member) / LANES, usize::from(member) % LANES]);
+        if !was_known {
+            let value = self.solver.answer(number, home, self.state);
+            values.resize(WIDTH / LANES, Lanes::default());
+            if puzzle.is_uniform {
+                values.fill(Lanes([value; LANES]))
+            } else {
+                values[block].0[lane] = value
+            }
+            self.answers.polled.enrol(number, true);
+        }
+        values[block].0[lane]
     }
 
     #[cold]
     fn blame(&mut self, months: f64, clock: u32, member: u8, applied: &[Mask]) {
         let model = &self.solver.program.model;
+        let factors = self.circuit.factors[self.circuit.factors_of(clock)].iter().zip(applied);
         let (clock, entity) = (&self.circuit.clocks[clock as usize], self.homes[usize::from(member)].entity);
-        let factors = self.circuit.factors[clock.factors()].iter().zip(applied);
         let values: Vec<f64> = factors.map(|(factor, applied)| self.multiplier(factor, applied, member)).collect();
         let date = Date { month: model.calendar.month(self.now), tick: 0 };
         let fault = || Fault::bad_mtth(model, clock.event, months, &values, entity, date);

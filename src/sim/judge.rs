@@ -1,9 +1,10 @@
 //! Finds the members of a panel for whom a formula holds.
 
-use fearless_simd::{Simd, prelude::*, u32x8};
+use fearless_simd::{Simd, prelude::*, u8x32};
 
+use super::clocks::Clocks;
 use super::mask::{Bits, Gist, Mask};
-use crate::bytecode::{Conjunction, Literal};
+use crate::bytecode::{Conjunction, Couple, Flip, Literal};
 
 /// Judges the parts of a clock.
 pub trait Judge<S: Simd> {
@@ -19,6 +20,17 @@ pub trait Judge<S: Simd> {
     /// Those of `among` to whom a factor applies, and those of them for whom its value may have changed.
     fn applies(&mut self, factor: usize, when: &Literal, among: Bits<S>, clock: u32) -> (Bits<S>, Bits<S>);
 
+    /// Deals with any of the `changed` members for whom there is a quicker way, and leaves the others.
+    #[inline(always)]
+    fn pace_in_bulk<'m>(
+        &mut self,
+        _clock: u32,
+        _applied: impl Fn() -> &'m [Mask],
+        _changed: &mut Mask,
+        _: &mut Clocks,
+    ) {
+    }
+
     /// A member's hazard, given what the table says. `applied` begins with whom each of the clock's factors applies to.
     fn hazard(&mut self, tabled: u64, clock: u32, applied: &[Mask], member: u8) -> u64;
 }
@@ -27,14 +39,24 @@ pub trait Judge<S: Simd> {
 #[derive(Clone, Copy)]
 pub struct Plain<'a, S> {
     pub simd: S,
-    pub literals: &'a [Literal],
+    pub couples: &'a [Couple],
     pub truths: &'a [Mask],
 }
 
 impl<S: Simd> Plain<'_, S> {
     #[inline(always)]
-    pub fn holders(&self, literal: &Literal) -> Bits<S> {
-        self.truths[literal.atom as usize].bits(self.simd) ^ u32x8::splat(self.simd, literal.flip).bitcast::<Bits<S>>()
+    fn flipped(&self, bits: Bits<S>, flip: Flip) -> Bits<S> {
+        bits ^ u8x32::splat(self.simd, flip).bitcast::<Bits<S>>()
+    }
+
+    #[inline(always)]
+    fn holders(&self, literal: &Literal) -> Bits<S> {
+        self.flipped(self.truths[literal.atom as usize].bits(self.simd), literal.flip)
+    }
+
+    #[inline(always)]
+    fn passers(&self, couple: &Couple) -> Bits<S> {
+        self.flipped(self.holders(&couple.literal(0)) & self.holders(&couple.literal(1)), couple.flip)
     }
 }
 
@@ -46,12 +68,9 @@ impl<S: Simd> Judge<S> for Plain<'_, S> {
 
     #[inline(always)]
     fn narrow(&mut self, all: &Conjunction, mut among: Bits<S>, _: u32) -> Bits<S> {
-        let (singles, pairs) = all.literals(self.literals);
-        for literal in singles {
-            among &= self.holders(literal);
-        }
-        for [one, other] in pairs {
-            among &= self.holders(one) | self.holders(other);
+        among &= self.passers(&all.first);
+        for couple in all.others(self.couples) {
+            among &= self.passers(couple);
         }
         among
     }

@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
-use crate::bytecode::{Circuit, LANES};
+use crate::bytecode::{Circuit, LANES, Rung};
 
 /// How many rungs are compared with a value at once.
 pub const WINDOW: usize = LANES;
@@ -26,11 +26,11 @@ impl Ladders {
         let (mut heights, mut atoms, mut places) = (Vec::new(), Vec::new(), Vec::new());
         for ladder in &circuit.own.all {
             heights.extend(repeat_n(f64::NEG_INFINITY, MARGIN));
-            let (first, rungs) = (heights.len(), if ladder.is_on_demand { 0..0 } else { ladder.rungs.clone() });
+            let (first, rungs) = (heights.len(), if ladder.is_on_demand { &[] } else { ladder.rungs.as_slice() });
             places.push(first..first + rungs.len());
-            heights.extend(rungs.clone().map(|rung| circuit.heights[rung as usize]));
+            heights.extend(rungs.iter().map(|rung| rung.height));
             heights.resize(first + ladder.rungs.len() + MARGIN, f64::NAN);
-            atoms.extend(repeat_n(0, MARGIN).chain(rungs));
+            atoms.extend(repeat_n(0, MARGIN).chain(rungs.iter().map(|rung| rung.atom)));
             atoms.resize(heights.len(), 0);
         }
         Self { heights, atoms, places }
@@ -47,8 +47,8 @@ impl Ladders {
     }
 
     /// Returns the place that the rung gets.
-    pub fn insert(&mut self, ladder: usize, atom: u32, height: f64) -> usize {
-        let (place, end) = (self.find(ladder, atom), self.places[ladder].end);
+    pub fn insert(&mut self, ladder: usize, Rung { height, atom }: Rung) -> usize {
+        let (place, end) = (self.find(ladder, height), self.places[ladder].end);
         self.shift(place..end, place + 1);
         (self.heights[place], self.atoms[place]) = (height, atom);
         self.places[ladder].end += 1;
@@ -56,15 +56,15 @@ impl Ladders {
     }
 
     /// Returns the place that the rung had.
-    pub fn remove(&mut self, ladder: usize, atom: u32) -> usize {
-        let (place, end) = (self.find(ladder, atom), self.places[ladder].end);
+    pub fn remove(&mut self, ladder: usize, height: f64) -> usize {
+        let (place, end) = (self.find(ladder, height), self.places[ladder].end);
         self.shift(place + 1..end + 1, place);
         self.places[ladder].end -= 1;
         place
     }
 
-    fn find(&self, ladder: usize, atom: u32) -> usize {
-        self.places[ladder].start + self.atoms[self.places(ladder)].partition_point(|&other| other < atom)
+    fn find(&self, ladder: usize, height: f64) -> usize {
+        self.places[ladder].start + self.heights[self.places(ladder)].partition_point(|&other| other < height)
     }
 
     fn shift(&mut self, from: Range<usize>, to: usize) {

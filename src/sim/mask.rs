@@ -37,15 +37,16 @@ impl Mask {
         mask
     }
 
-    /// Takes out the first member, which there must be. Also returns whether there are more.
+    /// A bit for each of 64 members, with the first of those.
     #[inline(always)]
-    pub fn pop<S: Simd>(&mut self, simd: S) -> (u8, bool) {
-        let occupied = self.bits(simd).simd_eq(0).to_bitmask() ^ 0b1111;
-        let index = occupied.trailing_zeros() % 4;
-        let word = self.0[index as usize];
-        let rest = word & word.wrapping_sub(1);
-        self.0[index as usize] = rest;
-        ((index * 64 + word.trailing_zeros()) as u8, rest | occupied & occupied.wrapping_sub(1) != 0)
+    pub fn words(&self) -> [(u8, u64); WIDTH / 64] {
+        std::array::from_fn(|word| (word as u8 * 64, self.0[word]))
+    }
+
+    /// A bit for each lane of one block.
+    #[inline(always)]
+    pub fn block(&self, block: usize) -> u8 {
+        (self.0[block * LANES / 64] >> (block * LANES % 64)) as u8
     }
 
     #[inline(always)]

@@ -57,11 +57,15 @@ impl Tempo {
         let rate = program.model.law.rate_for(circuit.kind);
         let months: Vec<f64> = circuit.clocks.iter().map(|clock| by_event[clock.event.index()]).collect();
         let (mut tables, mut hazards) = (Vec::new(), Vec::new());
-        for (clock, &months) in circuit.clocks.iter().zip(&months) {
-            let factors = &circuit.factors[clock.factors()];
+        for (clock, &months) in (0..).zip(&months) {
+            let factors = &circuit.factors[circuit.factors_of(clock)];
             let is_tabled = factors.len() <= TABLED_FACTORS;
             let all_bits = if is_tabled { (1 << factors.len()) - 1 } else { 0 };
-            tables.push(Table { first: hazards.len() as u32, all_bits, first_factor: clock.factors().start as u32 });
+            tables.push(Table {
+                first: hazards.len() as u32,
+                all_bits,
+                first_factor: circuit.first_factors[clock as usize],
+            });
             hazards.extend((0..=all_bits).map(|bits| {
                 let mut applying = (0..TABLED_FACTORS).zip(factors).filter(|(bit, _)| bits >> bit & 1 == 1);
                 let months =

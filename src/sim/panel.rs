@@ -89,14 +89,14 @@ impl<'s> Panel<'s> {
         let own = self.written.drain().iter().map(|&column| &own[column as usize]);
         for &puzzle in own.chain(state.changes.world.items().iter().filter_map(|&it| world.get(it as usize))).flatten()
         {
-            self.signals.news.note(self.circuit.first_puzzle + puzzle, self.answers.forget(self.circuit, puzzle, 0));
+            self.signals.news.note(Circuit::atom_of(puzzle), self.answers.forget(self.circuit, puzzle, 0));
         }
     }
 
     /// A member's answer to a puzzle no longer stands.
     #[inline(always)]
     pub fn forget(&mut self, puzzle: u32, member: u8) {
-        self.signals.news.note(self.circuit.first_puzzle + puzzle, self.answers.forget(self.circuit, puzzle, member));
+        self.signals.news.note(Circuit::atom_of(puzzle), self.answers.forget(self.circuit, puzzle, member));
     }
 
     /// The first month from `now` on whose roll has work to do, even if the state stays as it is.
@@ -124,12 +124,12 @@ impl<'s> Panel<'s> {
             stage!(simd, signals.settle(simd, &state.store));
         }
         if signals.is_stormy | !signals.news.is_empty() | verdicts.is_unsettled {
-            let plain = Plain { simd, literals: &circuit.literals, truths: &signals.truths };
+            let plain = Plain { simd, couples: &circuit.couples, truths: &signals.truths };
             stage!(simd, verdicts.wake(plain, &mut signals.news, std::mem::take(&mut signals.is_stormy)));
             if let Some(demand) = demand {
                 stage!(simd, demand.meet(simd, verdicts.awake(), signals, &state.store, clocks.now));
             }
-            let plain = Plain { simd, literals: &circuit.literals, truths: &signals.truths };
+            let plain = Plain { simd, couples: &circuit.couples, truths: &signals.truths };
             if stage!(simd, verdicts.judge(plain, circuit.plain)) {
                 stage!(simd, verdicts.weigh(plain));
                 stage!(simd, verdicts.pace(plain, tempo, clocks));

@@ -61,6 +61,7 @@ impl<O: Observer> Turn<'_, O> {
     /// `due` is sorted. Where a clock ties with a delayed event, the clock goes first.
     pub fn resolve(&mut self, due: &[Slot], lots: &mut Vec<Lot>) -> Result<(), Fault> {
         self.last_firing = self.agenda.firings + MAX_FIRINGS as u64;
+        self.state.forget_footprints();
         self.foresee(due, lots);
         for (&slot, &lot) in due.iter().zip(&*lots) {
             while self.agenda.next_delayed(self.now).is_some_and(|delayed| delayed < slot) {
@@ -136,7 +137,7 @@ impl<O: Observer> Turn<'_, O> {
         let (unprompted, as_cause) =
             if code.is_decision { (Cause::Decision, Cause::Decision) } else { (Cause::Mtth, Cause::Event) };
         let cause = sender.map_or(unprompted, |sender| sender.cause);
-        let just_judged = sender.is_none() & code.self_contained & self.state.is_as_rolled(home.entity);
+        let just_judged = sender.is_none() & self.state.is_as_rolled(home.entity, code);
         let allowed = if sender.is_some() { code.admitted } else { code.allowed };
         if (!just_judged && allowed.is_some_and(|allowed| !self.evaluator().holds(allowed, &frame)))
             || (code.once_a_day && sender.is_some() && !self.agenda.is_first_today(self.date(), home.entity, event))

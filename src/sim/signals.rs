@@ -16,11 +16,11 @@ const FEW_MOVES: usize = 4;
 pub struct Signals<'s> {
     pub circuit: &'s Circuit,
     homes: &'s [Home],
-    /// By atom, up to the puzzles.
+    /// By atom. A puzzle's is not kept here.
     pub truths: Vec<Mask>,
     pub tracker: Tracker,
     /// By ladder of the world: the footing of its value.
-    world: Vec<u32>,
+    world: Vec<usize>,
     pub news: News,
     /// So many fickle rungs have been passed that they are not listed, and all who read any are to be judged.
     pub is_stormy: bool,
@@ -28,14 +28,14 @@ pub struct Signals<'s> {
 
 impl<'s> Signals<'s> {
     pub fn new(circuit: &'s Circuit, homes: &'s [Home], store: &Store) -> Self {
-        let mut truths = vec![Mask::NONE; circuit.first_puzzle as usize];
+        let mut truths = vec![Mask::NONE; circuit.atoms()];
         truths[0] = Mask::ALL;
         let tracker = Tracker::new(circuit, homes, store, &mut truths);
-        for (truth, &flag) in truths[circuit.heights.len()..].iter_mut().zip(&circuit.heard_flags) {
+        for (flag, &atom) in (0..).map(Flag).zip(&circuit.flags).filter(|flag| *flag.1 != UNHEARD) {
             let members = (0..=u8::MAX).zip(homes);
-            members.for_each(|(member, home)| truth.put(member, store.flags.get(home.entity, flag)));
+            members.for_each(|(member, home)| truths[atom as usize].put(member, store.flags.get(home.entity, flag)));
         }
-        let world = circuit.world.all.iter().map(|ladder| ladder.rungs.start).collect();
+        let world = vec![0; circuit.world.all.len()];
         let news = News::new(circuit.atoms());
         let mut signals = Self { circuit, homes, truths, tracker, world, news, is_stormy: false };
         circuit.world.all.iter().for_each(|ladder| signals.move_the_world(ladder.column, store));
@@ -78,11 +78,11 @@ impl<'s> Signals<'s> {
     fn move_the_world(&mut self, column: Column, store: &Store) {
         let place = self.circuit.world.by_column[column.index()] as usize;
         let Some(ladder) = self.circuit.world.all.get(place) else { return };
-        let after = self.circuit.footing(ladder, store.get(Home::WORLD, column));
+        let after = ladder.footing(store.get(Home::WORLD, column));
         let before = std::mem::replace(&mut self.world[place], after);
-        for rung in before.min(after)..before.max(after) {
-            self.truths[rung as usize] = Mask::uniform(after > before);
-            self.news.note(rung, Gist::ALL);
+        for rung in &ladder.rungs[before.min(after)..before.max(after)] {
+            self.truths[rung.atom as usize] = Mask::uniform(after > before);
+            self.news.note(rung.atom, Gist::ALL);
         }
     }
 
@@ -105,4 +105,4 @@ impl<'s> Signals<'s> {
     }
 }
 
-pub struct Saved(Vec<Mask>, Tracker, Vec<u32>);
+pub struct Saved(Vec<Mask>, Tracker, Vec<usize>);

@@ -5,7 +5,7 @@ use prefetch_index::prefetch_index;
 
 use super::calendar::{Calendar, is_near};
 use super::list::{List, Roster};
-use crate::bytecode::{Column, Dice, EventCode, Flag, Home, Program, Store};
+use crate::bytecode::{Column, Dice, EventCode, Flag, Footprint, Home, Program, Store};
 use crate::model::{KindId, Symbol};
 
 /// A list that forgets repeats when it grows long, so it is never much longer than the state is large.
@@ -68,10 +68,8 @@ pub struct State {
     pub changes: Changes,
     /// By entity: the root of its draws.
     pub dice: Vec<Dice>,
-    /// How many rolls there have been, in all campaigns.
-    roll: u64,
-    /// By entity: the value of `roll` when it was last written.
-    written_after: Vec<u64>,
+    /// By entity: what has been written since the month began to resolve.
+    written: Vec<Footprint>,
     /// By an event's counter, and by entity.
     firings: Vec<u32>,
     /// By timer and entity: the month whose opening removes the modifier.
@@ -91,8 +89,7 @@ impl State {
                 world: Roster::new(program.layout.kind(KindId::WORLD).columns.len()),
             },
             dice: Vec::new(),
-            roll: 0,
-            written_after: vec![0; entities],
+            written: vec![Footprint::NONE; entities],
             firings: vec![0; counters + entities],
             expiries: vec![0; entities * program.timed.len()],
             expiring: Calendar::new(program.model.calendar.months),
@@ -105,29 +102,31 @@ impl State {
         self.store.version = unused_version;
         self.changes.clear();
         self.dice.clear();
-        self.dice.extend(program.entity_keys[..self.written_after.len()].iter().map(|&key| dice.named(key)));
+        self.dice.extend(program.entity_keys[..self.written.len()].iter().map(|&key| dice.named(key)));
         self.firings.fill(0);
         self.expiries.fill(self.expiring.never);
         self.expiring.clear();
         self.expiring.widen(self.expiries.len());
     }
 
-    /// Call when the roll has seen the changes.
+    /// Call as the month begins to resolve.
     #[inline(always)]
-    pub fn rolled(&mut self) {
-        self.changes.clear();
-        self.roll += 1;
+    pub fn forget_footprints(&mut self) {
+        self.written.fill(Footprint::NONE);
     }
 
+    /// Whether it is sure that an event's condition still reads, for an entity, what the roll did.
     #[inline(always)]
-    pub fn is_as_rolled(&self, entity: Symbol) -> bool {
-        self.written_after[entity.index()] != self.roll
+    pub fn is_as_rolled(&self, entity: Symbol, event: &EventCode) -> bool {
+        let [own, world] = [entity, Symbol::NOBODY].map(|entity| self.written[entity.index()]);
+        event.self_contained & !own.meets(event.reads[0]) & !world.meets(event.reads[1])
     }
 
     #[inline(always)]
     pub fn write(&mut self, home: Home, column: Column, value: f64) {
         if home == Home::WORLD {
             self.store.set(home, column, value);
+            self.written[Symbol::NOBODY.index()] |= Footprint::of_column(column);
             self.changes.world.enrol(column.0, true);
         } else {
             self.write_own(home, column, value, true);
@@ -139,7 +138,7 @@ impl State {
     #[inline(always)]
     pub fn write_own(&mut self, home: Home, column: Column, value: f64, is_heard: bool) {
         self.store.set(home, column, value);
-        self.written_after[home.entity.index()] = self.roll;
+        self.written[home.entity.index()] |= Footprint::of_column(column);
         self.changes.columns.note((home.entity, column), is_heard);
     }
 
@@ -158,7 +157,7 @@ impl State {
         if changed {
             self.store.version += 1;
             self.changes.flags.note((entity, flag), true);
-            self.written_after[entity.index()] = self.roll;
+            self.written[entity.index()] |= Footprint::of_flag(flag);
         }
         changed
     }
@@ -166,7 +165,7 @@ impl State {
     /// Where an entity's number is kept, in a table with a row for each timer.
     #[inline(always)]
     fn cell(&self, row: u32, entity: Symbol) -> usize {
-        row as usize * self.written_after.len() + entity.index()
+        row as usize * self.written.len() + entity.index()
     }
 
     #[inline(always)]
@@ -216,7 +215,7 @@ impl State {
 
     #[inline(always)]
     pub fn expire_modifiers<S: Simd>(&mut self, simd: S, program: &Program, now: u32) {
-        self.expiring.turn_to(simd, now, |cell| Some((cell as u32, *self.expiries.get(cell)?)));
+        self.expiring.turn_to(simd, now, |cell| (cell < self.expiries.len()).then_some(cell as u32));
         if !self.expiring.at(now).is_empty() {
             self.expire_listed(program, now);
         }
@@ -224,7 +223,7 @@ impl State {
 
     #[inline(never)]
     fn expire_listed(&mut self, program: &Program, now: u32) {
-        let entities = self.written_after.len() as u32;
+        let entities = self.written.len() as u32;
         for index in 0..self.expiring.at(now).length() {
             let cell = self.expiring.at(now).items()[index];
             if self.expiries[cell as usize] == now {

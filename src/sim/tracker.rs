@@ -5,7 +5,7 @@ use fearless_simd::{Simd, f64x8, mask64x8, prelude::*, u32x8, u64x8};
 use super::ladders::{Ladders, MARGIN, WINDOW};
 use super::list::List;
 use super::mask::{Mask, members};
-use crate::bytecode::{Circuit, Column, Home, LANES, Lanes, Store, UNHEARD};
+use crate::bytecode::{Circuit, Column, Home, LANES, Lanes, Rung, Store, UNHEARD};
 use crate::model::Symbol;
 
 /// No value of one column in one block passes a rung while it stays between these.
@@ -80,7 +80,7 @@ impl Tracker {
                     let value = store.get(home, ladder.column);
                     let passed = ladders.heights[places.clone()].partition_point(|&height| height <= value);
                     if passed > 0 {
-                        truths[ladder.rungs.start as usize + passed - 1].toggle(first_member as u8 + lane as u8);
+                        truths[ladder.rungs[passed - 1].atom as usize].toggle(first_member as u8 + lane as u8);
                     }
                     of_the_block[lane] = (places.start + passed) as u32;
                     set_gauge(&mut gauges, &ladders.heights, strips.len(), lane, places.start + passed);
@@ -88,9 +88,9 @@ impl Tracker {
                 strips.push(Strip { row: (block[0].row() + ladder.column.index()) as u32, first_member });
                 footings.push(of_the_block);
             }
-            for rung in (ladder.rungs.start as usize + 1..ladder.rungs.end as usize).rev() {
-                let higher = truths[rung];
-                truths[rung - 1].add(&higher);
+            for [lower, higher] in ladder.rungs.array_windows().rev() {
+                let higher = truths[higher.atom as usize];
+                truths[lower.atom as usize].add(&higher);
             }
         }
         Self { ladders, strips, blocks, footings, gauges, moves: Default::default(), turns: List::default() }
@@ -105,8 +105,8 @@ impl Tracker {
 
     /// Puts a rung on its ladder, and returns who is past it. Every value must have been settled.
     #[inline(always)]
-    pub fn add_rung<S: Simd>(&mut self, simd: S, ladder: usize, atom: u32, height: f64, store: &Store) -> Mask {
-        let (place, first) = (self.ladders.insert(ladder, atom, height) as u32, ladder * self.blocks);
+    pub fn add_rung<S: Simd>(&mut self, simd: S, ladder: usize, rung: Rung, store: &Store) -> Mask {
+        let (place, first) = (self.ladders.insert(ladder, rung) as u32, ladder * self.blocks);
         let (mut truth, mut beside) = (Mask::NONE, Mask::NONE);
         for (block, footings) in self.footings[first..][..self.blocks].iter_mut().enumerate() {
             let before = u32x8::load_array_ref(simd, footings);
@@ -116,7 +116,7 @@ impl Tracker {
         }
         for member in members(beside.bits(simd)) {
             let (strip, lane) = (first + usize::from(member) / LANES, usize::from(member) % LANES);
-            let is_past = store.rows[self.strips[strip].row as usize].0[lane] >= height;
+            let is_past = store.rows[self.strips[strip].row as usize].0[lane] >= rung.height;
             let footing = place as usize + usize::from(is_past);
             self.footings[strip][lane] = footing as u32;
             set_gauge(&mut self.gauges, &self.ladders.heights, strip, lane, footing);
@@ -127,8 +127,8 @@ impl Tracker {
 
     /// The gauges stay as they are, which is only narrower than they need be.
     #[inline(always)]
-    pub fn remove_rung(&mut self, ladder: usize, atom: u32) {
-        let place = self.ladders.remove(ladder, atom) as u32;
+    pub fn remove_rung(&mut self, ladder: usize, rung: Rung) {
+        let place = self.ladders.remove(ladder, rung.height) as u32;
         let footings = self.footings[ladder * self.blocks..][..self.blocks].as_flattened_mut();
         footings.iter_mut().for_each(|footing| *footing -= u32::from(*footing > place));
     }

@@ -11,27 +11,35 @@ use prefetch_index::prefetch_index;
 use super::clocks::Clocks;
 use super::judge::Judge;
 use super::list::{List, Roster};
-use super::mask::{Gist, Mask, WIDTH, any, members, ones};
+use super::mask::{Gist, Mask, WIDTH, any, ones};
 use super::news::News;
 use super::pacing::Tempo;
-use crate::bytecode::{Circuit, TABLED_FACTORS};
+use crate::bytecode::{Circuit, Conjunction, TABLED_FACTORS};
 
-const TURNS: usize = 4;
+/// More members than this are seldom in one [`Crew`].
+const TURNS: usize = 2;
 
-#[derive(Clone, Copy, Default)]
+/// All that most clocks are judged by, in one line of the cache.
+#[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Verdict {
+struct Entrance {
     /// Those for whom the gate is open.
     open: Mask,
-    /// Those whose clock is running.
-    eligible: Mask,
+    hurdles: Conjunction,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Look {
     members: Mask,
     clock: u32,
-    matters: bool,
+}
+
+/// A bit for each of 64 members whose hazard may have changed.
+#[derive(Clone, Copy, Default)]
+struct Crew {
+    clock: u32,
+    first: u8,
+    members: u64,
 }
 
 /// A bit for each of 64 clocks.
@@ -41,6 +49,8 @@ struct Marks {
     awake: u64,
     /// It is to be judged in the next roll.
     stirred: u64,
+    /// Someone was eligible when it was last judged.
+    running: u64,
 }
 
 impl Marks {
@@ -55,9 +65,9 @@ pub struct Verdicts<'s> {
     circuit: &'s Circuit,
     everyone: Mask,
     /// By clock.
-    all: Vec<Verdict>,
-    /// By factor: the eligible members that it applies to.
-    applied: Vec<Mask>,
+    entrances: Vec<Entrance>,
+    /// For each clock in turn: the members who are eligible, then those of them to whom each factor applies.
+    findings: Vec<Mask>,
     marks: Vec<Marks>,
     /// By clock: those for whom its gate is open.
     reach: Vec<Gist>,
@@ -70,6 +80,7 @@ pub struct Verdicts<'s> {
     looks: List<Look>,
     /// The places in `looks` that have any such members.
     changed: List<u32>,
+    crews: List<Crew>,
     /// Something has been left for the next roll.
     pub is_unsettled: bool,
 }
@@ -80,23 +91,27 @@ impl<'s> Verdicts<'s> {
         Self {
             circuit,
             everyone: Mask::of_first(members),
-            all: vec![Verdict::default(); clocks],
-            applied: vec![Mask::NONE; circuit.factors.len() + TABLED_FACTORS],
+            entrances: circuit.hurdles.iter().map(|&hurdles| Entrance { open: Mask::NONE, hurdles }).collect(),
+            findings: vec![Mask::NONE; clocks + circuit.factors.len() + TABLED_FACTORS],
             marks: vec![Marks::default(); clocks.div_ceil(64)],
             reach: vec![Gist::NONE; clocks],
             doubts: vec![Gist::NONE; clocks],
             swinging: Roster::new(clocks),
             looks: List::default(),
             changed: List::default(),
+            crews: List::default(),
             is_unsettled: true,
         }
     }
 
     pub fn reset(&mut self) {
-        self.all.fill(Verdict::default());
         self.reach.fill(Gist::NONE);
         self.marks.fill(Marks::default());
-        (0..self.all.len() as u32).for_each(|clock| self.swinging.enrol(clock, true));
+        for (clock, entrance) in (0..).zip(&mut self.entrances) {
+            (entrance.open, self.findings[first_finding(clock, self.circuit.first_factors[clock as usize])]) =
+                Default::default();
+            self.swinging.enrol(clock, true);
+        }
         self.is_unsettled = true;
     }
 
@@ -116,7 +131,7 @@ impl<'s> Verdicts<'s> {
     /// Stops a member's clock, which has come up. The next roll starts it again, if it is still eligible.
     #[inline(always)]
     pub fn stop(&mut self, clock: u32, member: u8) {
-        self.all[clock as usize].eligible.toggle(member);
+        self.findings[first_finding(clock, self.circuit.first_factors[clock as usize])].toggle(member);
         self.stir(clock);
     }
 
@@ -139,19 +154,19 @@ impl<'s> Verdicts<'s> {
             }
         }
         drop(swinging);
-        let (verdicts, everyone) = (self.all.as_mut_slice(), self.everyone.bits(simd));
-        let gates = &circuit.gates[..verdicts.len()];
+        let (entrances, everyone) = (self.entrances.as_mut_slice(), self.everyone.bits(simd));
+        let gates = &circuit.gates[..entrances.len()];
         for &clock in self.swinging.items() {
-            prefetch_index(&*verdicts, clock as usize);
-            gates[clock as usize].fetch(&circuit.literals);
+            prefetch_index(&*entrances, clock as usize);
+            gates[clock as usize].fetch(&circuit.couples);
         }
         for &clock in self.swinging.drain() {
             let open = judge.narrow(&gates[clock as usize], everyone, clock);
-            let (verdict, marks) = (&mut verdicts[clock as usize], &mut marks[clock as usize / 64]);
-            marks.stirred |= u64::from(any(open ^ verdict.open.bits(simd))) << (clock % 64);
+            let (entrance, marks) = (&mut entrances[clock as usize], &mut marks[clock as usize / 64]);
+            marks.stirred |= u64::from(any(open ^ entrance.open.bits(simd))) << (clock % 64);
             marks.awake = marks.awake & !(1 << (clock % 64)) | u64::from(any(open)) << (clock % 64);
-            verdict.open = Mask::from_bits(open);
-            reach[clock as usize] = Gist::of(&verdict.open);
+            entrance.open = Mask::from_bits(open);
+            reach[clock as usize] = Gist::of(&entrance.open);
         }
         if is_stormy {
             self.doubts[circuit.plain..].fill(Gist::ALL);
@@ -163,90 +178,102 @@ impl<'s> Verdicts<'s> {
     /// Finds who is eligible now, for the marked clocks among the first `count`. Returns whether any is to be weighed.
     #[inline(always)]
     pub fn judge<S: Simd>(&mut self, mut judge: impl Judge<S>, count: usize) -> bool {
-        let (simd, verdicts, hurdles) = (judge.simd(), &self.all[..count], &self.circuit.hurdles[..count]);
+        let (simd, entrances, doubts) = (judge.simd(), &self.entrances[..count], &mut self.doubts[..count]);
         self.looks.clear();
-        let (mut looks, doubts) = (self.looks.tail(count), &mut self.doubts[..count]);
+        let mut looks = self.looks.tail(count);
         for (word, marks) in self.marks[..count.div_ceil(64)].iter_mut().enumerate() {
             let stirred = marks.stirred & u64::MAX >> (word * 64 + 64).saturating_sub(count);
-            marks.stirred ^= stirred;
+            let (was_running, mut running) = (marks.running, marks.running & !stirred);
             for bit in ones(stirred) {
                 let clock = word * 64 + bit as usize;
-                let verdict = &verdicts[clock];
-                let now = judge.admits(&hurdles[clock], verdict.open.bits(simd), clock as u32, &mut doubts[clock]);
-                let matters = any(verdict.eligible.bits(simd) | now);
-                looks.offer(Look { members: Mask::from_bits(now), clock: clock as u32, matters }, true);
+                let Entrance { open, hurdles } = &entrances[clock];
+                let eligible = judge.admits(hurdles, open.bits(simd), clock as u32, &mut doubts[clock]);
+                running |= u64::from(any(eligible)) << bit;
+                let look = Look { members: Mask::from_bits(eligible), clock: clock as u32 };
+                looks.offer(look, (running | was_running) >> bit & 1 == 1);
             }
+            (marks.stirred, marks.running) = (marks.stirred ^ stirred, running);
         }
         drop(looks);
-        let mut changed = self.changed.tail(self.looks.length());
-        self.looks.items().iter().enumerate().for_each(|(place, look)| changed.offer(place as u32, look.matters));
-        drop(changed);
-        !self.changed.is_empty()
+        !self.looks.is_empty()
     }
 
     /// Finds whom each factor applies to, and notes the looks at which anything has changed.
     #[inline(always)]
     pub fn weigh<S: Simd>(&mut self, mut judge: impl Judge<S>) {
-        let (simd, verdicts, applied) =
-            (judge.simd(), self.all.as_mut_slice(), &mut self.applied[..self.circuit.whens.len()]);
-        let (clocks, whens) = (&self.circuit.clocks[..verdicts.len()], self.circuit.whens.as_slice());
-        let looks = self.looks.items_mut();
-        for &place in self.changed.items() {
-            let Look { ref mut members, clock, ref mut matters } = looks[place as usize];
+        let (simd, findings) = (judge.simd(), self.findings.as_mut_slice());
+        let (first_factors, whens) = (self.circuit.first_factors.as_slice(), self.circuit.whens.as_slice());
+        let mut changed = self.changed.tail(self.looks.length());
+        for (place, &mut Look { ref mut members, clock }) in self.looks.items_mut().iter_mut().enumerate() {
+            let [first, end] = [0, 1].map(|later| first_factors[clock as usize..][..2][later]);
+            let whens = &whens[first as usize..end as usize];
+            let findings = &mut findings[first_finding(clock, first)..][..whens.len() + 1];
             let (eligible, mut stale) = (members.bits(simd), Mask::NONE.bits(simd));
-            let before = std::mem::replace(&mut verdicts[clock as usize].eligible, *members).bits(simd);
-            let factors = clocks[clock as usize].factors();
-            let (whens, applied) = (&whens[factors.clone()], &mut applied[factors.clone()]);
+            let before = std::mem::replace(&mut findings[0], *members).bits(simd);
             for (index, when) in whens.iter().enumerate() {
-                let (now, revalued) = judge.applies(factors.start + index, when, eligible, clock);
-                stale |= now ^ applied[index].bits(simd) | revalued;
-                applied[index] = Mask::from_bits(now);
+                let (now, revalued) = judge.applies(first as usize + index, when, eligible, clock);
+                stale |= now ^ findings[index + 1].bits(simd) | revalued;
+                findings[index + 1] = Mask::from_bits(now);
             }
             let stale = stale & eligible | before ^ eligible;
             *members = Mask::from_bits(stale);
-            *matters = any(stale);
+            changed.offer(place as u32, any(stale));
         }
-        self.changed.sift(|&mut place| looks[place as usize].matters);
     }
 
     /// Works out each hazard that may have changed.
     #[inline(always)]
     pub fn pace<S: Simd>(&mut self, mut judge: impl Judge<S>, tempo: &Tempo, clocks: &mut Clocks) {
-        let (simd, looks, earlier) = (judge.simd(), self.looks.items_mut(), clocks.noted());
-        self.changed.items().iter().for_each(|&place| clocks.start(looks[place as usize].clock));
-        // Most looks have few members, and a loop over so few would end with a wrong guess. So they take turns.
+        let (looks, earlier) = (self.looks.items_mut(), clocks.noted());
+        if self.changed.is_empty() {
+            return;
+        }
+        let mut crews = self.crews.tail(self.changed.length() * WIDTH / 64);
+        for &mut place in self.changed.drain() {
+            let Look { ref mut members, clock } = looks[place as usize];
+            clocks.start(clock);
+            let applied = || &self.findings[first_finding(clock, self.circuit.first_factors[clock as usize]) + 1..];
+            judge.pace_in_bulk(clock, applied, members, clocks);
+            members
+                .words()
+                .into_iter()
+                .for_each(|(first, members)| crews.offer(Crew { clock, first, members }, members != 0));
+        }
+        drop(crews);
+        // A loop over so few members would end with a wrong guess, so the crews take turns.
         for _ in 0..TURNS {
-            if self.changed.is_empty() {
-                break;
-            }
-            let mut shifting = clocks.shifting(self.changed.length());
-            self.changed.sift(
+            let mut shifting = clocks.shifting(self.crews.length());
+            self.crews.sift(
                 #[inline(always)]
-                |&mut place| {
-                    let Look { clock, members, .. } = &mut looks[place as usize];
-                    let (member, has_more) = members.pop(simd);
-                    shifting.note(*clock, member);
-                    has_more
+                |Crew { clock, first, members }| {
+                    shifting.note(*clock, *first + members.trailing_zeros() as u8);
+                    *members &= *members - 1;
+                    *members != 0
                 },
             );
         }
-        for &mut place in self.changed.drain() {
-            let (Look { clock, members: rest, .. }, mut shifting) = (&looks[place as usize], clocks.shifting(WIDTH));
-            members(rest.bits(simd)).for_each(|member| shifting.note(*clock, member));
+        for &mut Crew { clock, first, members } in self.crews.drain() {
+            let mut shifting = clocks.shifting(64);
+            ones(members).for_each(|bit| shifting.note(clock, first + bit as u8));
         }
-        let (verdicts, applied) = (self.all.as_slice(), self.applied.as_slice());
-        let (tables, hazards) = (&tempo.tables[..verdicts.len()], tempo.hazards.as_slice());
+        let (findings, tables, hazards) = (self.findings.as_slice(), tempo.tables.as_slice(), tempo.hazards.as_slice());
         clocks.set_hazards(
             earlier,
             #[inline(always)]
             |clock, member| {
                 let table = tables[clock as usize];
-                let applied = &applied[table.first_factor as usize..];
+                let findings = &findings[first_finding(clock, table.first_factor)..];
+                let (eligible, applied) = (&findings[0], &findings[1..]);
                 let bits = applied[..TABLED_FACTORS].iter().rfold(0, |bits, it| bits * 2 + u32::from(it.get(member)));
                 let hazard =
                     judge.hazard(hazards[(table.first + (bits & table.all_bits)) as usize], clock, applied, member);
-                select_unpredictable(verdicts[clock as usize].eligible.get(member), hazard, 0)
+                select_unpredictable(eligible.get(member), hazard, 0)
             },
         );
     }
+}
+
+#[inline(always)]
+fn first_finding(clock: u32, first_factor: u32) -> usize {
+    clock as usize + first_factor as usize
 }
