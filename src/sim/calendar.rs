@@ -4,6 +4,7 @@
 //! a change of date seldom touches more than two bytes. A cell may be listed when it is not due: its owner must check.
 
 use fearless_simd::{Simd, prelude::*, u16x32};
+use prefetch_index::prefetch_index;
 
 use super::list::List;
 use super::mask::ones;
@@ -31,6 +32,11 @@ pub struct Calendar<T> {
 pub struct Bookings<'c>(&'c mut [u16]);
 
 impl Bookings<'_> {
+    #[inline(always)]
+    pub fn fetch(&self, cell: usize) {
+        prefetch_index(&*self.0, cell);
+    }
+
     /// If the month is [near](is_near), the cell has to be [listed](Calendar::list) too.
     #[inline(always)]
     pub fn book(&mut self, cell: usize, month: u32) {

@@ -28,10 +28,14 @@ impl<O: Observer> Turn<'_, O> {
     /// in the firings they would come one after another.
     #[inline(never)]
     pub fn foresee(&self, due: &[Slot], lots: &mut Vec<Lot>) {
-        let program = self.program;
+        // With more than one firing to an entity, many will have to be checked again.
+        let (program, is_crowded) = (self.program, due.len() > self.state.dice.len());
         for slot in due {
             let code = &program.events[slot.index()];
             self.state.fetch_count(slot.entity(), code);
+            if is_crowded && let Some(allowed) = code.allowed {
+                (0..3).for_each(|line| prefetch_index(&program.instructions, allowed.0 as usize + 2 * line));
+            }
             prefetch_index(&self.pacing.odds, slot.index());
             prefetch_index(&code.options, 0);
             prefetch_index(&code.options, 1);

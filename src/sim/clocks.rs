@@ -201,9 +201,7 @@ impl<'s> Clocks<'s> {
     #[inline(always)]
     pub fn roll(&mut self, state: &State, mut come_up: impl FnMut(u32, u8, Slot)) {
         if !self.shifts.is_empty() {
-            self.fund(state);
-            self.change_hazards();
-            self.book();
+            self.carry_out_shifts(state);
         }
         self.consult_the_calendar();
         let (pairs, clocks, first) =
@@ -215,6 +213,13 @@ impl<'s> Clocks<'s> {
             let slot = if clock.is_decision { Slot::decision(entity, clock.event) } else { by_clock };
             come_up(ticket.clock(), ticket.member(), slot);
         }
+    }
+
+    #[inline(always)]
+    pub fn carry_out_shifts(&mut self, state: &State) {
+        self.fund(state);
+        self.change_hazards();
+        self.book();
     }
 
     #[inline(always)]
@@ -235,7 +240,9 @@ impl<'s> Clocks<'s> {
     #[inline(always)]
     fn change_hazards(&mut self) {
         let (pairs, now, never) = (self.pairs.as_mut_slice(), self.now, self.calendar.never);
+        let bookings = self.calendar.bookings();
         for shift in self.shifts.items_mut() {
+            bookings.fetch(shift.ticket.pair as usize);
             let (pair, hazard) = (&mut pairs[shift.ticket.pair as usize], shift.hazard_or_month);
             shift.hazard_or_month = clock::due(pair.change_hazard(hazard, now), hazard, now, never).into();
         }

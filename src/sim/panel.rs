@@ -19,6 +19,9 @@ use super::verdicts::Verdicts;
 use crate::bytecode::{Circuit, Column, Flag, Home, Program};
 use crate::model::Symbol;
 
+/// This many plain clocks go through the stages at a time, so that what one stage fetches is still at hand for the next.
+const BATCH: usize = 2048;
+
 pub struct Panel<'s> {
     circuit: &'s Circuit,
     homes: &'s [Home],
@@ -130,14 +133,19 @@ impl<'s> Panel<'s> {
                 stage!(simd, demand.meet(simd, verdicts.awake(), signals, &state.store, clocks.now));
             }
             let plain = Plain { simd, couples: &circuit.couples, truths: &signals.truths };
-            if stage!(simd, verdicts.judge(plain, circuit.plain)) {
-                stage!(simd, verdicts.weigh(plain));
-                stage!(simd, verdicts.pace(plain, tempo, clocks));
+            for first in (0..circuit.plain).step_by(BATCH) {
+                if first > 0 {
+                    stage!(simd, clocks.carry_out_shifts(state));
+                }
+                if stage!(simd, verdicts.judge(plain, first..circuit.plain.min(first + BATCH))) {
+                    stage!(simd, verdicts.weigh(plain));
+                    stage!(simd, verdicts.pace(plain, tempo, clocks));
+                }
             }
             if circuit.plain < circuit.clocks.len() {
                 let (truths, now) = (signals.truths.as_slice(), clocks.now);
                 let inquiry = &mut Inquiry { simd, circuit, homes, tempo, truths, answers, solver, state, now };
-                if stage!(simd, verdicts.judge(&mut *inquiry, circuit.clocks.len())) {
+                if stage!(simd, verdicts.judge(&mut *inquiry, circuit.plain..circuit.clocks.len())) {
                     stage!(simd, verdicts.weigh(&mut *inquiry));
                     stage!(simd, verdicts.pace(&mut *inquiry, tempo, clocks));
                 }

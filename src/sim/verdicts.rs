@@ -4,6 +4,7 @@
 //! through the stages first, with a judge that calls nothing.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use fearless_simd::Simd;
 use prefetch_index::prefetch_index;
@@ -175,13 +176,15 @@ impl<'s> Verdicts<'s> {
         self.is_unsettled = false;
     }
 
-    /// Finds who is eligible now, for the marked clocks among the first `count`. Returns whether any is to be weighed.
+    /// Finds who is eligible now, for the marked clocks in a range; none before it may be marked. Returns whether any
+    /// is to be weighed.
     #[inline(always)]
-    pub fn judge<S: Simd>(&mut self, mut judge: impl Judge<S>, count: usize) -> bool {
+    pub fn judge<S: Simd>(&mut self, mut judge: impl Judge<S>, clocks: Range<usize>) -> bool {
+        let (first_word, count) = (clocks.start / 64, clocks.end);
         let (simd, entrances, doubts) = (judge.simd(), &self.entrances[..count], &mut self.doubts[..count]);
         self.looks.clear();
-        let mut looks = self.looks.tail(count);
-        for (word, marks) in self.marks[..count.div_ceil(64)].iter_mut().enumerate() {
+        let mut looks = self.looks.tail(clocks.len());
+        for (word, marks) in self.marks[..count.div_ceil(64)].iter_mut().enumerate().skip(first_word) {
             let stirred = marks.stirred & u64::MAX >> (word * 64 + 64).saturating_sub(count);
             let (was_running, mut running) = (marks.running, marks.running & !stirred);
             for bit in ones(stirred) {
@@ -232,6 +235,7 @@ impl<'s> Verdicts<'s> {
         for &mut place in self.changed.drain() {
             let Look { ref mut members, clock } = looks[place as usize];
             clocks.start(clock);
+            prefetch_index(&tempo.hazards, tempo.tables[clock as usize].first as usize);
             let applied = || &self.findings[first_finding(clock, self.circuit.first_factors[clock as usize]) + 1..];
             judge.pace_in_bulk(clock, applied, members, clocks);
             members
