@@ -242,9 +242,7 @@ impl Assembler {
     fn aggregate(&mut self, fold: Aggregate, kind: KindId, body: &Term, then: [Jump; 2]) -> Jump {
         let exists = self.exists[kind.index()].filter(|_| fold != Aggregate::Sum || body.is_condition());
         let counted = if fold == Aggregate::All { Term::unary(Unary::Not, body.clone()) } else { body.clone() };
-        if let Some(survey) =
-            exists.and_then(|it| self.survey(&Term::all([Term::own(it).is_true(), counted]), Subject::Rounds))
-        {
+        if let Some(survey) = exists.and_then(|it| self.survey(&Term::all([Term::own(it), counted]), Subject::Rounds)) {
             let verdict = match fold {
                 Aggregate::Sum => then,
                 Aggregate::Any => [self.add(Op::WithConstant(Binary::Greater, 0.0), then); 2],

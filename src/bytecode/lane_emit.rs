@@ -59,13 +59,15 @@ struct LaneEmitter<'e, 'm> {
 }
 
 impl LaneEmitter<'_, '_> {
-    /// Notes who exists as the month opens, unless everyone always does.
+    /// The column that says who existed as the month opened, unless everyone always does.
     fn running(&mut self, statements: &[&Statement]) -> Option<Column> {
         let world = &self.emitter.lowering.model.world;
         let variable = world.kind(self.kind).exists?;
         let column = self.emitter.lowering.layout.places[variable.index()].column;
-        let varies = self.emitter.lowering.may_vanish(self.kind) || statements.iter().any(|it| assigns(it, variable));
-        varies.then(|| self.note(&Term::own(column)))
+        if statements.iter().any(|it| assigns(it, variable)) {
+            return Some(self.note(&Term::own(column)));
+        }
+        self.emitter.lowering.may_vanish(self.kind).then_some(column)
     }
 
     fn finish_stage(&mut self) -> Option<Stage> {
@@ -96,18 +98,20 @@ impl LaneEmitter<'_, '_> {
         match &statement.kind {
             StatementKind::Assign(variable, value) => self.assign(*variable, value, guard, statement.span),
             StatementKind::If(branches, otherwise) => {
-                let undecided = self.note(&guard.map_or(Term::TRUE, Term::own));
+                let (mut undecided, rest) = (guard, self.temporary());
                 for (index, (condition, body)) in branches.iter().enumerate() {
                     self.temporaries = in_use + 1;
-                    let condition = Term::And(vec![Term::own(undecided), self.term(condition)]);
+                    let candidates = undecided.map_or(Term::TRUE, Term::own);
+                    let condition = Term::all([candidates.clone(), self.term(condition)]);
                     let taken = self.note(&condition);
                     if index + 1 < branches.len() || !otherwise.is_empty() {
-                        let rest = self.sheet(&Term::binary(Binary::Subtract, Term::own(undecided), Term::own(taken)));
-                        self.ops.push(LaneOp::Note(undecided, rest));
+                        let sheet = self.sheet(&Term::binary(Binary::Subtract, candidates, Term::own(taken)));
+                        self.ops.push(LaneOp::Note(rest, sheet));
+                        undecided = Some(rest);
                     }
                     body.iter().for_each(|inner| self.statement(inner, Some(taken)));
                 }
-                otherwise.iter().for_each(|inner| self.statement(inner, Some(undecided)));
+                otherwise.iter().for_each(|inner| self.statement(inner, undecided));
             }
             _ => unreachable!("only assignments and `if` have a lane form"),
         }
@@ -144,12 +148,14 @@ impl LaneEmitter<'_, '_> {
         self.emitter.assembler.sheet(term, Subject::Themselves, &mut self.uniforms)
     }
 
+    fn temporary(&mut self) -> Column {
+        self.temporaries += 1;
+        self.emitter.lowering.layout.column(self.kind, Meaning::Temporary(self.temporaries), Writer::Rules)
+    }
+
     /// Puts a term's value in a new temporary column.
     fn note(&mut self, term: &Term) -> Column {
-        self.temporaries += 1;
-        let column =
-            self.emitter.lowering.layout.column(self.kind, Meaning::Temporary(self.temporaries), Writer::Rules);
-        let sheet = self.sheet(term);
+        let (column, sheet) = (self.temporary(), self.sheet(term));
         self.ops.push(LaneOp::Note(column, sheet));
         column
     }

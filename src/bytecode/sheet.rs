@@ -1,6 +1,6 @@
 //! The machine that works out one expression for a run of entities at once, as a spreadsheet fills a column.
 
-use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
+use fearless_simd::{Level, Simd, dispatch, f64x8, mask64x8, prelude::*};
 
 use super::dice::{Dice, Purpose};
 use super::layout::{Column, Flag, LANES};
@@ -108,7 +108,7 @@ impl<S: Simd> Page<'_, S> {
                 }
             };
         }
-        let Inputs { flags, dice, occurrence, .. } = *self.inputs;
+        let Inputs { flags, dice, occurrence, first, .. } = *self.inputs;
         let dice = |entity: Symbol| dice[entity.index()].occurrence(Purpose::Rules, occurrence);
         match *line {
             Line::Copy(a) => self.zip(results, a, a, |x, _| x),
@@ -120,7 +120,13 @@ impl<S: Simd> Page<'_, S> {
                 Binary: Add Subtract Multiply Divide Remainder Min Max Equal NotEqual Less LessOrEqual Greater GreaterOrEqual,
                 a, b, |op, x, y| op.apply(x, y)
             ),
-            Line::Flag(flag) => self.each(results, |entity| f64::from(flags.get(entity, flag))),
+            Line::Flag(flag) => {
+                let [no, yes] = [0.0, 1.0].map(|truth| f64x8::splat(self.simd, truth));
+                for (block, result) in results.iter_mut().enumerate() {
+                    let bits = flags.of_block(Symbol(first + (block * LANES) as u32), flag);
+                    mask64x8::from_bitmask(self.simd, bits.into()).select(yes, no).store_array(&mut result.0);
+                }
+            }
             Line::Random(site) => self.each(results, |entity| dice(entity).at(site).uniform()),
             Line::Normal(site) => self.each(results, |entity| dice(entity).at(site).normal()),
         }
@@ -142,15 +148,28 @@ impl<S: Simd> Page<'_, S> {
     fn zip(&self, results: &mut [Lanes], a: Operand, b: Operand, apply: impl Fn(f64, f64) -> f64) {
         let [left, right] = &mut [[Lanes::default()]; 2];
         let ((a, a_step), (b, b_step)) = (self.read(a, left), self.read(b, right));
-        for (block, result) in results.iter_mut().enumerate() {
-            let [a, b] = [&a[block * a_step], &b[block * b_step]].map(|it| f64x8::load_array_ref(self.simd, &it.0));
-            f64x8::from_fn(
-                self.simd,
-                #[inline(always)]
-                |lane| apply(a[lane], b[lane]),
-            )
-            .store_array(&mut result.0);
+        // The commonest case keeps its constant in a register.
+        if b_step == 0 {
+            let constant = f64x8::load_array_ref(self.simd, &b[0].0);
+            for (block, result) in results.iter_mut().enumerate() {
+                self.combine(&a[block * a_step], constant, &apply).store_array(&mut result.0);
+            }
+        } else {
+            for (block, result) in results.iter_mut().enumerate() {
+                let b = f64x8::load_array_ref(self.simd, &b[block * b_step].0);
+                self.combine(&a[block * a_step], b, &apply).store_array(&mut result.0);
+            }
         }
+    }
+
+    #[inline(always)]
+    fn combine(&self, a: &Lanes, b: f64x8<S>, apply: &impl Fn(f64, f64) -> f64) -> f64x8<S> {
+        let a = f64x8::load_array_ref(self.simd, &a.0);
+        f64x8::from_fn(
+            self.simd,
+            #[inline(always)]
+            |lane| apply(a[lane], b[lane]),
+        )
     }
 
     #[inline(always)]

@@ -22,6 +22,14 @@ impl Flags {
         self.words[self.word(entity, flag)] >> (entity.0 % 64) & 1 == 1
     }
 
+    /// A bit for each of the [`LANES`] entities from `first` on. Past the last entity, the bits mean nothing.
+    #[inline(always)]
+    pub fn of_block(&self, first: Symbol, flag: Flag) -> u8 {
+        let word = self.word(first, flag);
+        let [low, high] = [word, word + 1].map(|word| u128::from(*self.words.get(word).unwrap_or(&0)));
+        ((high << 64 | low) >> (first.0 % 64)) as u8
+    }
+
     /// Returns whether the flag changed.
     #[inline(always)]
     pub fn set(&mut self, entity: Symbol, flag: Flag, on: bool) -> bool {

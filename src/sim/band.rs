@@ -5,8 +5,9 @@ use fearless_simd::Simd;
 use super::agenda::Slot;
 use super::mask::WIDTH;
 use super::pacing::Tempo;
-use super::panel::{Panel, stage};
+use super::panel::Panel;
 use super::solver::Solver;
+use super::stage::stage;
 use super::state::{Changes, State};
 use crate::bytecode::{Circuit, Column, Flag, Home, Program};
 use crate::model::{EventId, Symbol};
@@ -49,11 +50,7 @@ impl<'s> Band<'s> {
     #[inline(always)]
     pub fn roll<S: Simd>(&mut self, simd: S, state: &State, now: u32) -> bool {
         if !state.changes.is_empty() {
-            stage(
-                simd,
-                #[inline(always)]
-                || self.hear(state),
-            );
+            stage!(simd, self.hear(state));
         }
         for panel in &mut self.panels {
             panel.roll(simd, &mut self.solver, state, now, &mut self.due);

@@ -8,60 +8,12 @@ use prefetch_index::prefetch_index;
 use super::agenda::Slot;
 use super::calendar::{Calendar, is_near};
 use super::clock::{self, Pair};
-use super::list::{List, Tail};
+use super::list::List;
 use super::mask::{Mask, ones};
+use super::shifts::{Shift, Shifts, Ticket};
 use super::state::State;
 use crate::bytecode::{Circuit, Clock, Dice, Home, Purpose};
 use crate::model::Symbol;
-
-/// Names a pair.
-#[derive(Clone, Copy, Debug, Default)]
-struct Ticket {
-    pair: u32,
-    /// The clock, and in the lowest byte the member.
-    whose: u32,
-}
-
-impl Ticket {
-    #[inline(always)]
-    fn new(row: u32, clock: u32, member: u8) -> Self {
-        Self { pair: row.wrapping_add(member.into()), whose: clock << u8::BITS | u32::from(member) }
-    }
-
-    #[inline(always)]
-    fn clock(self) -> u32 {
-        self.whose >> u8::BITS
-    }
-
-    #[inline(always)]
-    fn member(self) -> u8 {
-        self.whose as u8
-    }
-}
-
-/// A pair's new hazard; and once it has been given that, the month in which it is due.
-#[derive(Clone, Copy, Debug, Default)]
-struct Shift {
-    ticket: Ticket,
-    hazard_or_month: u64,
-}
-
-/// Room to note the pairs whose hazard may have changed.
-pub struct Shifting<'c> {
-    rows: &'c [Option<u32>],
-    pairs: &'c [Pair],
-    shifts: Tail<'c, Shift>,
-}
-
-impl Shifting<'_> {
-    /// The clock must have been [started](Clocks::start). This also begins to fetch the pair.
-    #[inline(always)]
-    pub fn note(&mut self, clock: u32, member: u8) {
-        let ticket = Ticket::new(self.rows[clock as usize].unwrap_or_default(), clock, member);
-        prefetch_index(self.pairs, ticket.pair as usize);
-        self.shifts.offer(Shift { ticket, hazard_or_month: 0 }, true);
-    }
-}
 
 pub struct Clocks<'s> {
     circuit: &'s Circuit,
@@ -76,7 +28,7 @@ pub struct Clocks<'s> {
     /// The month of the roll in hand.
     pub now: u32,
     /// The pairs that have a new hazard.
-    shifts: List<Shift>,
+    shifts: Shifts,
     /// Those that have yet to draw a budget.
     unfunded: List<(Ticket, Dice)>,
     /// Those that are due this season, with their months.
@@ -126,7 +78,7 @@ impl<'s> Clocks<'s> {
 
     #[inline(always)]
     pub fn is_idle(&mut self) -> bool {
-        self.shifts.is_empty() & self.calendar.at(self.now).is_empty()
+        self.shifts.all.is_empty() & self.calendar.at(self.now).is_empty()
     }
 
     /// Starts to fetch the pairs that the calendar lists for this month.
@@ -142,24 +94,26 @@ impl<'s> Clocks<'s> {
         within(entities.start)..within(entities.end)
     }
 
-    /// Makes sure that a clock has its pairs.
+    /// Notes members whose hazard may have changed.
     #[inline(always)]
-    pub fn start(&mut self, clock: u32) {
-        if self.rows[clock as usize].is_none() {
-            self.add_row(clock);
-        }
+    pub fn note(&mut self, clock: u32, members: &Mask) {
+        let row = self.row(clock);
+        self.shifts.note(row, clock, members);
     }
 
+    /// Asks for the hazard of each clock and member that has been noted since the last time.
     #[inline(always)]
-    pub fn shifting(&mut self, room: usize) -> Shifting<'_> {
-        Shifting { rows: &self.rows, pairs: &self.pairs, shifts: self.shifts.tail(room) }
+    pub fn set_hazards(&mut self, mut hazard: impl FnMut(u32, u8) -> u64) {
+        for Shift { ticket, hazard_or_month } in self.shifts.list(&self.pairs) {
+            *hazard_or_month = hazard(ticket.clock(), ticket.member());
+        }
     }
 
     /// Gives a new hazard to members who will be given another next month, and so need no place in the calendar.
     /// Returns those that it leaves as they were: who have no `hazard`, have no budget, or are due.
     #[inline(always)]
     pub fn poll(&mut self, clock: u32, members: &Mask, hazard: impl Fn(usize) -> Option<u64>) -> Mask {
-        let (row, pairs, now) = (self.rows[clock as usize].unwrap_or_default(), self.pairs.as_mut_slice(), self.now);
+        let (row, pairs, now) = (self.row(clock), self.pairs.as_mut_slice(), self.now);
         let mut left = Mask::NONE;
         for (first, members) in members.words() {
             for member in ones(members).map(|bit| u32::from(first) + bit) {
@@ -173,34 +127,25 @@ impl<'s> Clocks<'s> {
         left
     }
 
-    /// How many pairs have been noted in this roll.
     #[inline(always)]
-    pub fn noted(&self) -> usize {
-        self.shifts.length()
-    }
-
-    /// Asks for the hazard of each pair that has been noted, after the first few.
-    #[inline(always)]
-    pub fn set_hazards(&mut self, skipped: usize, mut hazard: impl FnMut(u32, u8) -> u64) {
-        for Shift { ticket, hazard_or_month } in &mut self.shifts.items_mut()[skipped..] {
-            *hazard_or_month = hazard(ticket.clock(), ticket.member());
-        }
+    fn row(&mut self, clock: u32) -> u32 {
+        self.rows[clock as usize].unwrap_or_else(|| self.add_row(clock))
     }
 
     #[inline(never)]
-    fn add_row(&mut self, clock: u32) {
+    fn add_row(&mut self, clock: u32) -> u32 {
         let members = self.members(clock);
         let row = (self.pairs.len() as u32).wrapping_sub(members.start);
         self.pairs.resize(self.pairs.len() + members.len(), Pair::default());
         self.calendar.widen(self.pairs.len());
         self.row_ends.push((self.pairs.len() as u32, clock));
-        self.rows[clock as usize] = Some(row);
+        *self.rows[clock as usize].insert(row)
     }
 
     /// Calls `come_up` with the clock, the member and the slot of whatever is due.
     #[inline(always)]
     pub fn roll(&mut self, state: &State, mut come_up: impl FnMut(u32, u8, Slot)) {
-        if !self.shifts.is_empty() {
+        if !self.shifts.all.is_empty() {
             self.carry_out_shifts(state);
         }
         self.consult_the_calendar();
@@ -224,8 +169,8 @@ impl<'s> Clocks<'s> {
 
     #[inline(always)]
     fn fund(&mut self, state: &State) {
-        let (pairs, mut unfunded) = (self.pairs.as_mut_slice(), self.unfunded.tail(self.shifts.length()));
-        for &Shift { ticket, hazard_or_month: hazard } in self.shifts.items() {
+        let (pairs, mut unfunded) = (self.pairs.as_mut_slice(), self.unfunded.tail(self.shifts.all.length()));
+        for &Shift { ticket, hazard_or_month: hazard } in self.shifts.all.items() {
             unfunded.offer((ticket, Dice::default()), (hazard != 0) & !pairs[ticket.pair as usize].has_budget());
         }
         drop(unfunded);
@@ -241,7 +186,7 @@ impl<'s> Clocks<'s> {
     fn change_hazards(&mut self) {
         let (pairs, now, never) = (self.pairs.as_mut_slice(), self.now, self.calendar.never);
         let bookings = self.calendar.bookings();
-        for shift in self.shifts.items_mut() {
+        for shift in self.shifts.all.items_mut() {
             bookings.fetch(shift.ticket.pair as usize);
             let (pair, hazard) = (&mut pairs[shift.ticket.pair as usize], shift.hazard_or_month);
             shift.hazard_or_month = clock::due(pair.change_hazard(hazard, now), hazard, now, never).into();
@@ -250,7 +195,7 @@ impl<'s> Clocks<'s> {
 
     #[inline(always)]
     fn book(&mut self) {
-        let (shifts, now) = (self.shifts.drain(), self.now);
+        let (shifts, now) = (self.shifts.all.drain(), self.now);
         let (mut near, mut bookings) = (self.near.tail(shifts.len()), self.calendar.bookings());
         for &mut Shift { ticket, hazard_or_month: month } in shifts {
             bookings.book(ticket.pair as usize, month as u32);

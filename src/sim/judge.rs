@@ -22,14 +22,7 @@ pub trait Judge<S: Simd> {
 
     /// Deals with any of the `changed` members for whom there is a quicker way, and leaves the others.
     #[inline(always)]
-    fn pace_in_bulk<'m>(
-        &mut self,
-        _clock: u32,
-        _applied: impl Fn() -> &'m [Mask],
-        _changed: &mut Mask,
-        _: &mut Clocks,
-    ) {
-    }
+    fn pace_in_bulk(&mut self, _clock: u32, _applied: &[Mask], _changed: &mut Mask, _: &mut Clocks) {}
 
     /// A member's hazard, given what the table says. `applied` begins with whom each of the clock's factors applies to.
     fn hazard(&mut self, tabled: u64, clock: u32, applied: &[Mask], member: u8) -> u64;

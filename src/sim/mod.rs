@@ -4,6 +4,7 @@
 //! Invariant: sleeping through quiet months gives, bit for bit, what polling every pair every month would.
 
 mod agenda;
+mod answers;
 mod band;
 mod calendar;
 mod campaign;
@@ -13,10 +14,12 @@ mod clocks;
 mod demand;
 mod effects;
 mod fault;
+mod gates;
 mod inquiry;
 mod judge;
 mod ladders;
 mod list;
+mod live;
 mod mask;
 mod news;
 mod observer;
@@ -24,8 +27,10 @@ mod open;
 mod pacing;
 mod panel;
 mod resolve;
+mod shifts;
 mod signals;
 mod solver;
+mod stage;
 mod state;
 mod table;
 mod tracker;

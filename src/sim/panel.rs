@@ -6,14 +6,17 @@
 use fearless_simd::Simd;
 
 use super::agenda::Slot;
+use super::answers::Answers;
 use super::clocks::Clocks;
 use super::demand::Demand;
-use super::inquiry::{Answers, Inquiry};
+use super::gates::Gates;
+use super::inquiry::Inquiry;
 use super::judge::Plain;
 use super::list::Roster;
 use super::pacing::Tempo;
 use super::signals::{Saved, Signals};
 use super::solver::Solver;
+use super::stage::stage;
 use super::state::State;
 use super::verdicts::Verdicts;
 use crate::bytecode::{Circuit, Column, Flag, Home, Program};
@@ -33,24 +36,9 @@ pub struct Panel<'s> {
     answers: Answers,
     /// The columns that puzzles watch, and that have been written for a member.
     written: Roster,
+    gates: Gates<'s>,
     verdicts: Verdicts<'s>,
     pub clocks: Clocks<'s>,
-}
-
-/// Runs one stage as a function of its own, which has all the registers to itself.
-#[inline(never)]
-pub fn stage<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
-    simd.vectorize(work)
-}
-
-macro_rules! stage {
-    ($simd:expr, $work:expr) => {
-        stage(
-            $simd,
-            #[inline(always)]
-            || $work,
-        )
-    };
 }
 
 impl<'s> Panel<'s> {
@@ -66,7 +54,8 @@ impl<'s> Panel<'s> {
             demand: Demand::of(circuit),
             answers: Answers::new(circuit),
             written: Roster::new(circuit.readers[0].len()),
-            verdicts: Verdicts::new(circuit, homes.len()),
+            gates: Gates::new(circuit, homes.len()),
+            verdicts: Verdicts::new(circuit),
             clocks: Clocks::new(circuit, homes, program.model.calendar.months),
         }
     }
@@ -75,6 +64,7 @@ impl<'s> Panel<'s> {
         self.signals.restore(&self.start);
         self.demand.iter_mut().for_each(Demand::reset);
         self.answers.reset();
+        self.gates.reset();
         self.verdicts.reset();
         self.clocks.reset();
     }
@@ -105,14 +95,14 @@ impl<'s> Panel<'s> {
     /// The first month from `now` on whose roll has work to do, even if the state stays as it is.
     #[inline(always)]
     pub fn next_busy(&self, now: u32) -> u32 {
-        if self.verdicts.is_unsettled { now } else { self.clocks.next_due(now) }
+        if self.gates.is_unsettled { now } else { self.clocks.next_due(now) }
     }
 
     #[inline(always)]
     pub fn roll<S: Simd>(&mut self, simd: S, solver: &mut Solver<'s>, state: &State, now: u32, due: &mut Vec<Slot>) {
         self.clocks.turn_to(simd, now);
         self.signals.tracker.sweep(simd, &state.store);
-        let is_quiet = (self.signals.tracker.moves() == 0) & self.signals.news.is_empty() & !self.verdicts.is_unsettled;
+        let is_quiet = (self.signals.tracker.moves() == 0) & self.signals.news.is_empty() & !self.gates.is_unsettled;
         if !(is_quiet & self.clocks.is_idle()) {
             stage!(simd, self.roll_in_full(simd, solver, state, due));
         }
@@ -121,23 +111,23 @@ impl<'s> Panel<'s> {
     #[inline(always)]
     fn roll_in_full<S: Simd>(&mut self, simd: S, solver: &mut Solver<'s>, state: &State, due: &mut Vec<Slot>) {
         let &mut Self { circuit, homes, tempo, .. } = self;
-        let Self { signals, demand, answers, verdicts, clocks, .. } = self;
+        let Self { signals, demand, answers, gates, verdicts, clocks, .. } = self;
         clocks.look_ahead();
         if signals.tracker.moves() > 0 {
             stage!(simd, signals.settle(simd, &state.store));
         }
-        if signals.is_stormy | !signals.news.is_empty() | verdicts.is_unsettled {
+        if signals.is_stormy | !signals.news.is_empty() | gates.is_unsettled {
             let plain = Plain { simd, couples: &circuit.couples, truths: &signals.truths };
-            stage!(simd, verdicts.wake(plain, &mut signals.news, std::mem::take(&mut signals.is_stormy)));
+            stage!(simd, gates.wake(plain, &mut signals.news, std::mem::take(&mut signals.is_stormy)));
             if let Some(demand) = demand {
-                stage!(simd, demand.meet(simd, verdicts.awake(), signals, &state.store, clocks.now));
+                stage!(simd, demand.meet(simd, gates.awake(), signals, &state.store, clocks.now));
             }
             let plain = Plain { simd, couples: &circuit.couples, truths: &signals.truths };
             for first in (0..circuit.plain).step_by(BATCH) {
                 if first > 0 {
                     stage!(simd, clocks.carry_out_shifts(state));
                 }
-                if stage!(simd, verdicts.judge(plain, first..circuit.plain.min(first + BATCH))) {
+                if stage!(simd, verdicts.judge(plain, gates, first..circuit.plain.min(first + BATCH))) {
                     stage!(simd, verdicts.weigh(plain));
                     stage!(simd, verdicts.pace(plain, tempo, clocks));
                 }
@@ -145,16 +135,17 @@ impl<'s> Panel<'s> {
             if circuit.plain < circuit.clocks.len() {
                 let (truths, now) = (signals.truths.as_slice(), clocks.now);
                 let inquiry = &mut Inquiry { simd, circuit, homes, tempo, truths, answers, solver, state, now };
-                if stage!(simd, verdicts.judge(&mut *inquiry, circuit.plain..circuit.clocks.len())) {
+                if stage!(simd, verdicts.judge(&mut *inquiry, gates, circuit.plain..circuit.clocks.len())) {
                     stage!(simd, verdicts.weigh(&mut *inquiry));
                     stage!(simd, verdicts.pace(&mut *inquiry, tempo, clocks));
                 }
-                answers.forget_polled().iter().for_each(|&clock| verdicts.stir(clock));
+                answers.forget_polled().iter().for_each(|&clock| gates.stir(clock));
             }
         }
         if !clocks.is_idle() {
             let come_up = |clock: u32, member: u8, slot: Slot| {
                 verdicts.stop(clock, member);
+                gates.stir(clock);
                 due.push(slot);
             };
             stage!(simd, clocks.roll(state, come_up));

@@ -10,24 +10,12 @@ use fearless_simd::Simd;
 use prefetch_index::prefetch_index;
 
 use super::clocks::Clocks;
+use super::gates::{Entrance, Gates};
 use super::judge::Judge;
-use super::list::{List, Roster};
-use super::mask::{Gist, Mask, WIDTH, any, ones};
-use super::news::News;
+use super::list::List;
+use super::mask::{Mask, any, ones};
 use super::pacing::Tempo;
-use crate::bytecode::{Circuit, Conjunction, TABLED_FACTORS};
-
-/// More members than this are seldom in one [`Crew`].
-const TURNS: usize = 2;
-
-/// All that most clocks are judged by, in one line of the cache.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Entrance {
-    /// Those for whom the gate is open.
-    open: Mask,
-    hurdles: Conjunction,
-}
+use crate::bytecode::{Circuit, TABLED_FACTORS};
 
 #[derive(Clone, Copy, Default)]
 struct Look {
@@ -35,156 +23,44 @@ struct Look {
     clock: u32,
 }
 
-/// A bit for each of 64 members whose hazard may have changed.
-#[derive(Clone, Copy, Default)]
-struct Crew {
-    clock: u32,
-    first: u8,
-    members: u64,
-}
-
-/// A bit for each of 64 clocks.
-#[derive(Clone, Copy, Default)]
-struct Marks {
-    /// Its gate is open for someone.
-    awake: u64,
-    /// It is to be judged in the next roll.
-    stirred: u64,
-    /// Someone was eligible when it was last judged.
-    running: u64,
-}
-
-impl Marks {
-    #[inline(always)]
-    fn stir(all: &mut [Self], clock: u32) {
-        let marks = &mut all[clock as usize / 64];
-        marks.stirred |= marks.awake & 1 << (clock % 64);
-    }
-}
-
 pub struct Verdicts<'s> {
     circuit: &'s Circuit,
-    everyone: Mask,
-    /// By clock.
-    entrances: Vec<Entrance>,
     /// For each clock in turn: the members who are eligible, then those of them to whom each factor applies.
     findings: Vec<Mask>,
-    marks: Vec<Marks>,
-    /// By clock: those for whom its gate is open.
-    reach: Vec<Gist>,
-    /// By clock: those for whom a harder part of its hurdles may have changed since it was judged.
-    doubts: Vec<Gist>,
-    /// The clocks whose gates may have opened or shut.
-    swinging: Roster,
     /// The clocks that are being looked at, each with the members that are eligible; and once weighed, with those
     /// whose hazard may have changed.
     looks: List<Look>,
     /// The places in `looks` that have any such members.
     changed: List<u32>,
-    crews: List<Crew>,
-    /// Something has been left for the next roll.
-    pub is_unsettled: bool,
 }
 
 impl<'s> Verdicts<'s> {
-    pub fn new(circuit: &'s Circuit, members: usize) -> Self {
-        let clocks = circuit.clocks.len();
-        Self {
-            circuit,
-            everyone: Mask::of_first(members),
-            entrances: circuit.hurdles.iter().map(|&hurdles| Entrance { open: Mask::NONE, hurdles }).collect(),
-            findings: vec![Mask::NONE; clocks + circuit.factors.len() + TABLED_FACTORS],
-            marks: vec![Marks::default(); clocks.div_ceil(64)],
-            reach: vec![Gist::NONE; clocks],
-            doubts: vec![Gist::NONE; clocks],
-            swinging: Roster::new(clocks),
-            looks: List::default(),
-            changed: List::default(),
-            crews: List::default(),
-            is_unsettled: true,
-        }
+    pub fn new(circuit: &'s Circuit) -> Self {
+        let findings = vec![Mask::NONE; circuit.clocks.len() + circuit.factors.len() + TABLED_FACTORS];
+        Self { circuit, findings, looks: List::default(), changed: List::default() }
     }
 
     pub fn reset(&mut self) {
-        self.reach.fill(Gist::NONE);
-        self.marks.fill(Marks::default());
-        for (clock, entrance) in (0..).zip(&mut self.entrances) {
-            (entrance.open, self.findings[first_finding(clock, self.circuit.first_factors[clock as usize])]) =
-                Default::default();
-            self.swinging.enrol(clock, true);
+        for (clock, &first_factor) in (0..).zip(&self.circuit.first_factors) {
+            self.findings[first_finding(clock, first_factor)] = Mask::NONE;
         }
-        self.is_unsettled = true;
     }
 
-    /// A bit for each clock whose gate is open for someone.
-    #[inline(always)]
-    pub fn awake(&self) -> impl Iterator<Item = u64> {
-        self.marks.iter().map(|marks| marks.awake)
-    }
-
-    /// Has a clock judged in the next roll.
-    #[inline(always)]
-    pub fn stir(&mut self, clock: u32) {
-        Marks::stir(&mut self.marks, clock);
-        self.is_unsettled = true;
-    }
-
-    /// Stops a member's clock, which has come up. The next roll starts it again, if it is still eligible.
+    /// Stops a member's clock, which has come up. When next judged, it starts again if it is still eligible.
     #[inline(always)]
     pub fn stop(&mut self, clock: u32, member: u8) {
         self.findings[first_finding(clock, self.circuit.first_factors[clock as usize])].toggle(member);
-        self.stir(clock);
-    }
-
-    /// Marks the clocks that the news concerns, and opens and shuts their gates.
-    #[inline(always)]
-    pub fn wake<S: Simd>(&mut self, mut judge: impl Judge<S>, news: &mut News, is_stormy: bool) {
-        let (simd, circuit, marks) = (judge.simd(), self.circuit, self.marks.as_mut_slice());
-        let (mut swinging, reach) = (self.swinging.open(), self.reach.as_mut_slice());
-        news.atoms().iter().for_each(|&atom| circuit.fetch_listeners(atom));
-        for (atom, whom) in news.drain() {
-            let [in_gates, on_the_surface, in_the_depths] = circuit.listeners(atom);
-            let mut stir = |clock: u32| {
-                marks[clock as usize / 64].stirred |= u64::from(reach[clock as usize].meets(whom)) << (clock % 64);
-            };
-            in_gates.iter().for_each(|&clock| swinging.enrol(clock, true));
-            on_the_surface.iter().for_each(|&clock| stir(clock));
-            for &clock in in_the_depths {
-                stir(clock);
-                self.doubts[clock as usize].0 |= whom.0;
-            }
-        }
-        drop(swinging);
-        let (entrances, everyone) = (self.entrances.as_mut_slice(), self.everyone.bits(simd));
-        let gates = &circuit.gates[..entrances.len()];
-        for &clock in self.swinging.items() {
-            prefetch_index(&*entrances, clock as usize);
-            gates[clock as usize].fetch(&circuit.couples);
-        }
-        for &clock in self.swinging.drain() {
-            let open = judge.narrow(&gates[clock as usize], everyone, clock);
-            let (entrance, marks) = (&mut entrances[clock as usize], &mut marks[clock as usize / 64]);
-            marks.stirred |= u64::from(any(open ^ entrance.open.bits(simd))) << (clock % 64);
-            marks.awake = marks.awake & !(1 << (clock % 64)) | u64::from(any(open)) << (clock % 64);
-            entrance.open = Mask::from_bits(open);
-            reach[clock as usize] = Gist::of(&entrance.open);
-        }
-        if is_stormy {
-            self.doubts[circuit.plain..].fill(Gist::ALL);
-            marks.iter_mut().zip(&circuit.fickle).for_each(|(marks, fickle)| marks.stirred |= marks.awake & fickle);
-        }
-        self.is_unsettled = false;
     }
 
     /// Finds who is eligible now, for the marked clocks in a range; none before it may be marked. Returns whether any
     /// is to be weighed.
     #[inline(always)]
-    pub fn judge<S: Simd>(&mut self, mut judge: impl Judge<S>, clocks: Range<usize>) -> bool {
+    pub fn judge<S: Simd>(&mut self, mut judge: impl Judge<S>, gates: &mut Gates, clocks: Range<usize>) -> bool {
         let (first_word, count) = (clocks.start / 64, clocks.end);
-        let (simd, entrances, doubts) = (judge.simd(), &self.entrances[..count], &mut self.doubts[..count]);
+        let (simd, entrances, doubts) = (judge.simd(), &gates.entrances[..count], &mut gates.doubts[..count]);
         self.looks.clear();
         let mut looks = self.looks.tail(clocks.len());
-        for (word, marks) in self.marks[..count.div_ceil(64)].iter_mut().enumerate().skip(first_word) {
+        for (word, marks) in gates.marks[..count.div_ceil(64)].iter_mut().enumerate().skip(first_word) {
             let stirred = marks.stirred & u64::MAX >> (word * 64 + 64).saturating_sub(count);
             let (was_running, mut running) = (marks.running, marks.running & !stirred);
             for bit in ones(stirred) {
@@ -227,42 +103,18 @@ impl<'s> Verdicts<'s> {
     /// Works out each hazard that may have changed.
     #[inline(always)]
     pub fn pace<S: Simd>(&mut self, mut judge: impl Judge<S>, tempo: &Tempo, clocks: &mut Clocks) {
-        let (looks, earlier) = (self.looks.items_mut(), clocks.noted());
         if self.changed.is_empty() {
             return;
         }
-        let mut crews = self.crews.tail(self.changed.length() * WIDTH / 64);
-        for &mut place in self.changed.drain() {
-            let Look { ref mut members, clock } = looks[place as usize];
-            clocks.start(clock);
-            prefetch_index(&tempo.hazards, tempo.tables[clock as usize].first as usize);
-            let applied = || &self.findings[first_finding(clock, self.circuit.first_factors[clock as usize]) + 1..];
-            judge.pace_in_bulk(clock, applied, members, clocks);
-            members
-                .words()
-                .into_iter()
-                .for_each(|(first, members)| crews.offer(Crew { clock, first, members }, members != 0));
-        }
-        drop(crews);
-        // A loop over so few members would end with a wrong guess, so the crews take turns.
-        for _ in 0..TURNS {
-            let mut shifting = clocks.shifting(self.crews.length());
-            self.crews.sift(
-                #[inline(always)]
-                |Crew { clock, first, members }| {
-                    shifting.note(*clock, *first + members.trailing_zeros() as u8);
-                    *members &= *members - 1;
-                    *members != 0
-                },
-            );
-        }
-        for &mut Crew { clock, first, members } in self.crews.drain() {
-            let mut shifting = clocks.shifting(64);
-            ones(members).for_each(|bit| shifting.note(clock, first + bit as u8));
-        }
         let (findings, tables, hazards) = (self.findings.as_slice(), tempo.tables.as_slice(), tempo.hazards.as_slice());
+        for &mut place in self.changed.drain() {
+            let Look { ref mut members, clock } = self.looks.items_mut()[place as usize];
+            let table = tables[clock as usize];
+            prefetch_index(hazards, table.first as usize);
+            judge.pace_in_bulk(clock, &findings[first_finding(clock, table.first_factor) + 1..], members, clocks);
+            clocks.note(clock, members);
+        }
         clocks.set_hazards(
-            earlier,
             #[inline(always)]
             |clock, member| {
                 let table = tables[clock as usize];

@@ -1,0 +1,74 @@
+//! What a panel remembers of its puzzles.
+
+use fearless_simd::Simd;
+
+use super::list::Roster;
+use super::mask::{Gist, Mask, any};
+use crate::bytecode::{Circuit, Lanes, Watch};
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Answer {
+    /// The members whose answer stands.
+    pub known: Mask,
+    pub truth: Mask,
+}
+
+pub struct Answers {
+    /// By puzzle.
+    pub all: Vec<Answer>,
+    /// By puzzle: the values of a live factor, if it is polled. Only those that are `known` count.
+    pub values: Vec<Vec<Lanes>>,
+    /// By clock: the members whom the harder parts of its hurdles turned away when last asked.
+    pub stuck: Vec<Mask>,
+    /// The polled puzzles that this roll has put.
+    pub polled: Roster,
+    /// The clocks that rest on one of those, and so have to be judged in the next roll too.
+    pub uncertain: Roster,
+}
+
+impl Answers {
+    pub fn new(circuit: &Circuit) -> Self {
+        let (puzzles, clocks) = (circuit.puzzles.len(), circuit.clocks.len());
+        Self {
+            all: vec![Answer::default(); puzzles],
+            values: vec![Vec::new(); puzzles],
+            stuck: vec![Mask::NONE; clocks],
+            polled: Roster::new(puzzles),
+            uncertain: Roster::new(clocks),
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.all.fill(Answer::default());
+        self.stuck.fill(Mask::NONE);
+    }
+
+    /// Undoes a member's answer, with those that go with it. Returns whose they were.
+    #[inline(always)]
+    pub fn forget(&mut self, circuit: &Circuit, puzzle: u32, member: u8) -> Gist {
+        let (known, puzzle) = (&mut self.all[puzzle as usize].known, circuit.puzzles[puzzle as usize]);
+        if puzzle.is_uniform || puzzle.watch == Watch::Columns {
+            *known = Mask::NONE;
+            return Gist::ALL;
+        }
+        known.put(member, false);
+        Gist::of_one(member)
+    }
+
+    /// The values of a polled factor by block, if this roll has worked them out for all of `among`.
+    #[inline(always)]
+    pub fn surveyed<S: Simd>(&self, simd: S, puzzle: u32, among: &Mask) -> Option<&[Lanes]> {
+        let (values, known) = (&self.values[puzzle as usize], &self.all[puzzle as usize].known);
+        (!values.is_empty() && !any(among.bits(simd) & !known.bits(simd))).then_some(values)
+    }
+
+    /// Ends a roll, and returns the clocks that rested on what it polled.
+    #[inline(always)]
+    pub fn forget_polled(&mut self) -> &[u32] {
+        self.polled.drain().iter().for_each(|&puzzle| self.all[puzzle as usize].known = Mask::NONE);
+        let clocks = self.uncertain.drain();
+        clocks.iter().for_each(|&clock| self.stuck[clock as usize] = Mask::NONE);
+        clocks
+    }
+}

@@ -1,0 +1,117 @@
+//! The hazards that no table holds: those of live factors, and of more factors than a table has room for.
+
+use std::hint::select_unpredictable;
+
+use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
+
+use super::agenda::Slot;
+use super::clock::hazard;
+use super::clocks::Clocks;
+use super::fault::Fault;
+use super::inquiry::{Inquiry, worthwhile};
+use super::mask::{Bits, Mask, WIDTH, any};
+use crate::bytecode::{Factor, LANES, Lanes, Watch};
+use crate::model::Date;
+
+impl<S: Simd> Inquiry<'_, '_, S> {
+    /// Those of `among` for whom a live factor may have a new value.
+    #[inline(always)]
+    pub fn revalued(&mut self, number: u32, among: Bits<S>, clock: u32) -> Bits<S> {
+        let puzzle = self.circuit.puzzles[number as usize];
+        let unknown = self.unknown(number, puzzle.watch == Watch::Polled, among, clock);
+        if let Some(survey) = worthwhile(&puzzle, unknown, self.homes) {
+            let values = &mut self.answers.values[number as usize];
+            self.solver.survey(survey, self.homes, self.state, |answers| answers.clone_into(values));
+            self.answers.all[number as usize].known = Mask::ALL;
+            self.answers.polled.enrol(number, true);
+        }
+        if puzzle.watch == Watch::Polled { among } else { unknown }
+    }
+
+    #[inline(always)]
+    pub fn untabled_hazard(&mut self, clock: u32, applied: &[Mask], member: u8) -> u64 {
+        let mut months = self.tempo.months[clock as usize];
+        for (factor, applied) in self.circuit.factors[self.circuit.factors_of(clock)].iter().zip(applied) {
+            months *= self.multiplier(factor, applied, member);
+        }
+        if months.is_nan() || months < 0.0 {
+            self.blame(months, clock, member, applied);
+        }
+        hazard(self.tempo.rate, months)
+    }
+
+    /// Gives their hazards at once to the `changed` members whom a polled factor applies to, and takes them out. Does
+    /// nothing if a value is not yet known.
+    #[inline(always)]
+    pub fn poll(&self, clock: u32, applied: &[Mask], changed: &mut Mask, clocks: &mut Clocks) {
+        let (simd, mut polled) = (self.simd, Mask::NONE.bits(self.simd));
+        let mut months = [Lanes([self.tempo.months[clock as usize]; LANES]); WIDTH / LANES];
+        for (factor, applied) in self.circuit.factors[self.circuit.factors_of(clock)].iter().zip(applied) {
+            let mut values = None;
+            if let Some(puzzle) = factor.live.filter(|_| any(applied.bits(simd))) {
+                values = self.answers.surveyed(simd, puzzle, applied);
+                polled |= applied.bits(simd);
+                if values.is_none() {
+                    return;
+                }
+            }
+            for (block, months) in months[..self.homes.len().div_ceil(LANES)].iter_mut().enumerate() {
+                let value = f64x8::from_slice(simd, &values.map_or([factor.value; LANES], |values| values[block].0));
+                let applies = mask64x8::from_bitmask(simd, applied.block(block).into());
+                let multiplier = applies.select(value, f64x8::splat(simd, 1.0));
+                (f64x8::load_array_ref(simd, &months.0) * multiplier).store_array(&mut months.0);
+            }
+        }
+        let rate = self.tempo.rate;
+        let left = clocks.poll(clock, &Mask::from_bits(polled & changed.bits(simd)), |member| {
+            let months = months[member / LANES].0[member % LANES];
+            (months >= 0.0).then(|| hazard(rate, months))
+        });
+        *changed = Mask::from_bits(changed.bits(simd) & !polled | left.bits(simd));
+    }
+
+    #[inline(always)]
+    fn multiplier(&mut self, factor: &Factor, applied: &Mask, member: u8) -> f64 {
+        match factor.live {
+            Some(puzzle) if applied.get(member) => self.value(puzzle, member),
+            _ => f64::from_bits(select_unpredictable(applied.get(member), factor.value.to_bits(), 1f64.to_bits())),
+        }
+    }
+
+    /// The value of a live factor. A traced one is not stored, so every clock must have asked who is `revalued` first.
+    #[inline(always)]
+    fn value(&mut self, number: u32, member: u8) -> f64 {
+        let (puzzle, known) = (self.circuit.puzzles[number as usize], &mut self.answers.all[number as usize].known);
+        let (was_known, place) = (known.get(member), usize::from(member));
+        match puzzle.is_uniform {
+            true => *known = Mask::ALL,
+            false => known.put(member, true),
+        }
+        let home = self.homes[if puzzle.is_uniform { 0 } else { place }];
+        if puzzle.watch != Watch::Polled {
+            return self.solver.answer(number, home, self.state);
+        }
+        let values = &mut self.answers.values[number as usize];
+        if !was_known {
+            let value = self.solver.answer(number, home, self.state);
+            values.resize(WIDTH / LANES, Lanes::default());
+            match puzzle.is_uniform {
+                true => values.fill(Lanes([value; LANES])),
+                false => values[place / LANES].0[place % LANES] = value,
+            }
+            self.answers.polled.enrol(number, true);
+        }
+        values[place / LANES].0[place % LANES]
+    }
+
+    #[cold]
+    fn blame(&mut self, months: f64, clock: u32, member: u8, applied: &[Mask]) {
+        let model = &self.solver.program.model;
+        let factors = self.circuit.factors[self.circuit.factors_of(clock)].iter().zip(applied);
+        let (clock, entity) = (&self.circuit.clocks[clock as usize], self.homes[usize::from(member)].entity);
+        let values: Vec<f64> = factors.map(|(factor, applied)| self.multiplier(factor, applied, member)).collect();
+        let date = Date { month: model.calendar.month(self.now), tick: 0 };
+        let fault = || Fault::bad_mtth(model, clock.event, months, &values, entity, date);
+        self.solver.blame(Slot::event(0, entity, clock.event), fault);
+    }
+}
