@@ -26,7 +26,7 @@ impl<'t> Ranking<'t> {
 
 pub fn aggregate(fold: Aggregate, kind: KindId, laid_out: &KindLayout, body: Term) -> Term {
     let rewritten = (body.is_personal() && body.is_condition() && !body.draws()).then(|| {
-        let exists = laid_out.exists.map_or(Term::TRUE, |exists| Term::own(exists).is_true());
+        let exists = laid_out.exists.map_or(Term::TRUE, |exists| Term::own(exists).holds_true());
         within_a_set(fold, laid_out, &exists, &body).or_else(|| {
             let count = ranked(kind, &exists, &body)?;
             let everyone = || Term::Aggregate(Aggregate::Sum, kind, Box::new(Term::TRUE));

@@ -43,14 +43,14 @@ impl<'m> Lowering<'m> {
             ExprKind::Variable(id) => {
                 let variable = self.model.world.variable(*id);
                 let load = self.load(variable.kind, Meaning::Variable(*id), Writer::Nothing);
-                if variable.of_type == Type::Boolean { load.is_true() } else { load }
+                if variable.of_type == Type::Boolean { load.holds_true() } else { load }
             }
             ExprKind::Id => self.load(KindId::NATION, Meaning::Id, Writer::Nothing),
             ExprKind::Year => self.load(KindId::WORLD, Meaning::Year, Writer::Calendar),
             ExprKind::Month => self.load(KindId::WORLD, Meaning::Month, Writer::Calendar),
             ExprKind::Series(series) => {
                 let load = self.load(KindId::WORLD, Meaning::Series(*series), Writer::Calendar);
-                if self.model.series[series.index()].of_type == Type::Boolean { load.is_true() } else { load }
+                if self.model.series[series.index()].of_type == Type::Boolean { load.holds_true() } else { load }
             }
             ExprKind::HasModifier(modifier) => Term::Flag(Flag::of(*modifier)),
             ExprKind::History(history @ (History::HasFired | History::Chose(_)), event) => {
@@ -128,7 +128,8 @@ impl<'m> Lowering<'m> {
     /// All that must hold for an event to happen: the entity exists, no limit is reached, and it is eligible.
     pub fn allowed(&mut self, id: EventId, checks: Admission, scope: Scope) -> Term {
         let event = self.model.event(id);
-        let mut parts = Vec::from_iter(self.existences[event.kind.index()].map(|exists| Term::own(exists).is_true()));
+        let mut parts =
+            Vec::from_iter(self.existences[event.kind.index()].map(|exists| Term::own(exists).holds_true()));
         parts.extend(event.limit.filter(|_| checks.limits).map(|limit| match limit {
             0 => Term::Constant(0.0),
             _ => Term::unary(Unary::Not, Term::Flag(self.layout.flag(Meaning::Exhausted(id)))),

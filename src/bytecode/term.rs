@@ -67,7 +67,7 @@ impl Term {
     }
 
     /// Whether a boolean column holds true.
-    pub fn is_true(self) -> Self {
+    pub fn holds_true(self) -> Self {
         Self::binary(Binary::GreaterOrEqual, self, Self::TRUE)
     }
 

@@ -6,7 +6,7 @@
 use fearless_simd::{Simd, prelude::*, u16x32};
 use prefetch_index::prefetch_index;
 
-use super::list::List;
+use super::list::{List, SPREE};
 use super::mask::ones;
 
 /// The months in a season.
@@ -102,10 +102,7 @@ impl<T: Copy + Default> Calendar<T> {
             || {
                 for (first, dates) in (0..).step_by(STRETCH).zip(self.dates.as_chunks().0) {
                     let due = (u16x32::load_array_ref(simd, dates) ^ now as u16).simd_lt(SEASON as u16).to_bitmask();
-                    if due != 0 {
-                        let mut found = found.tail(STRETCH);
-                        ones(due).for_each(|bit| found.offer(first + bit, true));
-                    }
+                    found.tail(STRETCH + SPREE).offer_ones(first, due);
                 }
                 for &mut cell in found.drain() {
                     if let Some(item) = look_up(cell as usize) {

@@ -164,8 +164,7 @@ impl<'s> Campaign<'s> {
         }
         self.due.clear();
         self.bands.iter_mut().filter(|band| !band.due.is_empty()).for_each(|band| self.due.append(&mut band.due));
-        self.due.sort_unstable();
-        self.table.turn(now, observer).resolve(&self.due, &mut self.lots)
+        self.table.turn(now, observer).resolve(&mut self.due, &mut self.lots)
     }
 }
 

@@ -24,13 +24,13 @@ pub struct Lot {
 }
 
 impl<O: Observer> Turn<'_, O> {
-    /// Draws ahead for all that is due, and starts to fetch what it will need. Here the cache misses overlap, where
+    /// Sorts what is due, draws ahead for it, and starts to fetch what it will need. Here the cache misses overlap, where
     /// in the firings they would come one after another.
     #[inline(never)]
-    pub fn foresee(&self, due: &[Slot], lots: &mut Vec<Lot>) {
+    pub fn foresee(&self, due: &mut [Slot], lots: &mut Vec<Lot>) {
         // With more than one firing to an entity, many will have to be checked again.
         let (program, is_crowded) = (self.program, due.len() > self.state.dice.len());
-        for slot in due {
+        for slot in &*due {
             let code = &program.events[slot.index()];
             self.state.fetch_count(slot.entity(), code);
             if is_crowded && let Some(allowed) = code.allowed {
@@ -41,6 +41,7 @@ impl<O: Observer> Turn<'_, O> {
             prefetch_index(&code.options, 1);
             prefetch_index(std::slice::from_ref(&code.is_decision), 0);
         }
+        due.sort_unstable();
         lots.clear();
         lots.extend(due.iter().map(|slot| self.lot(slot.entity(), EventId::new(slot.index()))));
         for (slot, lot) in due.iter().zip(&*lots) {

@@ -109,6 +109,25 @@ impl<T: Copy> Tail<'_, T> {
     }
 }
 
+/// [`Tail::offer_ones`] needs this much spare room.
+pub const SPREE: usize = 8;
+
+impl Tail<'_, u32> {
+    /// Adds `first` plus the place of each bit that is set. The loop seldom runs twice, so its end is easy to guess.
+    #[inline(always)]
+    pub fn offer_ones(&mut self, first: u32, mut bits: u64) {
+        while bits != 0 {
+            let count = SPREE.min(bits.count_ones() as usize);
+            let next = |_| {
+                let place = bits.trailing_zeros();
+                bits &= bits.wrapping_sub(1);
+                first + place
+            };
+            self.offer_many::<SPREE>(std::array::from_fn(next), count);
+        }
+    }
+}
+
 impl<T> Drop for Tail<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {

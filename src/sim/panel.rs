@@ -128,7 +128,7 @@ impl<'s> Panel<'s> {
                     stage!(simd, clocks.carry_out_shifts(state));
                 }
                 if stage!(simd, verdicts.judge(plain, gates, first..circuit.plain.min(first + BATCH))) {
-                    stage!(simd, verdicts.weigh(plain));
+                    stage!(simd, verdicts.weigh(plain, gates));
                     stage!(simd, verdicts.pace(plain, tempo, clocks));
                 }
             }
@@ -136,7 +136,7 @@ impl<'s> Panel<'s> {
                 let (truths, now) = (signals.truths.as_slice(), clocks.now);
                 let inquiry = &mut Inquiry { simd, circuit, homes, tempo, truths, answers, solver, state, now };
                 if stage!(simd, verdicts.judge(&mut *inquiry, gates, circuit.plain..circuit.clocks.len())) {
-                    stage!(simd, verdicts.weigh(&mut *inquiry));
+                    stage!(simd, verdicts.weigh(&mut *inquiry, gates));
                     stage!(simd, verdicts.pace(&mut *inquiry, tempo, clocks));
                 }
                 answers.forget_polled().iter().for_each(|&clock| gates.stir(clock));

@@ -58,8 +58,8 @@ impl<O: Observer> Turn<'_, O> {
         Fault::new(diagnostic, home.entity, self.date())
     }
 
-    /// `due` is sorted. Where a clock ties with a delayed event, the clock goes first.
-    pub fn resolve(&mut self, due: &[Slot], lots: &mut Vec<Lot>) -> Result<(), Fault> {
+    /// Where a clock ties with a delayed event, the clock goes first.
+    pub fn resolve(&mut self, due: &mut [Slot], lots: &mut Vec<Lot>) -> Result<(), Fault> {
         self.last_firing = self.agenda.firings + MAX_FIRINGS as u64;
         self.state.forget_footprints();
         self.foresee(due, lots);

@@ -12,11 +12,12 @@ use prefetch_index::prefetch_index;
 use super::clocks::Clocks;
 use super::gates::{Entrance, Gates};
 use super::judge::Judge;
-use super::list::List;
+use super::list::{List, SPREE};
 use super::mask::{Mask, any, ones};
 use super::pacing::Tempo;
 use crate::bytecode::{Circuit, TABLED_FACTORS};
 
+/// The members whose hazard for a clock may have changed.
 #[derive(Clone, Copy, Default)]
 struct Look {
     members: Mask,
@@ -27,17 +28,15 @@ pub struct Verdicts<'s> {
     circuit: &'s Circuit,
     /// For each clock in turn: the members who are eligible, then those of them to whom each factor applies.
     findings: Vec<Mask>,
-    /// The clocks that are being looked at, each with the members that are eligible; and once weighed, with those
-    /// whose hazard may have changed.
+    /// The clocks that are to be weighed.
+    running: List<u32>,
     looks: List<Look>,
-    /// The places in `looks` that have any such members.
-    changed: List<u32>,
 }
 
 impl<'s> Verdicts<'s> {
     pub fn new(circuit: &'s Circuit) -> Self {
         let findings = vec![Mask::NONE; circuit.clocks.len() + circuit.factors.len() + TABLED_FACTORS];
-        Self { circuit, findings, looks: List::default(), changed: List::default() }
+        Self { circuit, findings, looks: List::default(), running: List::default() }
     }
 
     pub fn reset(&mut self) {
@@ -52,63 +51,62 @@ impl<'s> Verdicts<'s> {
         self.findings[first_finding(clock, self.circuit.first_factors[clock as usize])].toggle(member);
     }
 
-    /// Finds who is eligible now, for the marked clocks in a range; none before it may be marked. Returns whether any
-    /// is to be weighed.
+    /// Of the marked clocks in a range, lists those for which someone is eligible, or was. No clock before the range
+    /// may be marked. Returns whether it listed any.
     #[inline(always)]
     pub fn judge<S: Simd>(&mut self, mut judge: impl Judge<S>, gates: &mut Gates, clocks: Range<usize>) -> bool {
         let (first_word, count) = (clocks.start / 64, clocks.end);
         let (simd, entrances, doubts) = (judge.simd(), &gates.entrances[..count], &mut gates.doubts[..count]);
-        self.looks.clear();
-        let mut looks = self.looks.tail(clocks.len());
+        let mut running = self.running.tail(clocks.len() + SPREE);
         for (word, marks) in gates.marks[..count.div_ceil(64)].iter_mut().enumerate().skip(first_word) {
             let stirred = marks.stirred & u64::MAX >> (word * 64 + 64).saturating_sub(count);
-            let (was_running, mut running) = (marks.running, marks.running & !stirred);
-            for bit in ones(stirred) {
+            let mut runs = marks.running & stirred;
+            for bit in ones(stirred & !runs) {
                 let clock = word * 64 + bit as usize;
                 let Entrance { open, hurdles } = &entrances[clock];
-                let eligible = judge.admits(hurdles, open.bits(simd), clock as u32, &mut doubts[clock]);
-                running |= u64::from(any(eligible)) << bit;
-                let look = Look { members: Mask::from_bits(eligible), clock: clock as u32 };
-                looks.offer(look, (running | was_running) >> bit & 1 == 1);
+                runs |= u64::from(any(judge.admits(hurdles, open.bits(simd), clock as u32, &mut doubts[clock]))) << bit;
             }
-            (marks.stirred, marks.running) = (marks.stirred ^ stirred, running);
+            (marks.stirred, marks.running) = (marks.stirred ^ stirred, marks.running & !stirred);
+            running.offer_ones(word as u32 * 64, runs);
         }
-        drop(looks);
-        !self.looks.is_empty()
+        drop(running);
+        !self.running.is_empty()
     }
 
-    /// Finds whom each factor applies to, and notes the looks at which anything has changed.
+    /// Finds who is eligible for the listed clocks, and whom each factor applies to. Notes what has changed.
     #[inline(always)]
-    pub fn weigh<S: Simd>(&mut self, mut judge: impl Judge<S>) {
+    pub fn weigh<S: Simd>(&mut self, mut judge: impl Judge<S>, gates: &mut Gates) {
         let (simd, findings) = (judge.simd(), self.findings.as_mut_slice());
         let (first_factors, whens) = (self.circuit.first_factors.as_slice(), self.circuit.whens.as_slice());
-        let mut changed = self.changed.tail(self.looks.length());
-        for (place, &mut Look { ref mut members, clock }) in self.looks.items_mut().iter_mut().enumerate() {
+        let (entrances, marks) = (gates.entrances.as_slice(), gates.marks.as_mut_slice());
+        let (mut looks, doubts) = (self.looks.tail(self.running.length()), &mut gates.doubts[..entrances.len()]);
+        for &mut clock in self.running.drain() {
+            let Entrance { open, hurdles } = &entrances[clock as usize];
+            let eligible = judge.admits(hurdles, open.bits(simd), clock, &mut doubts[clock as usize]);
+            marks[clock as usize / 64].running |= u64::from(any(eligible)) << (clock % 64);
             let [first, end] = [0, 1].map(|later| first_factors[clock as usize..][..2][later]);
             let whens = &whens[first as usize..end as usize];
             let findings = &mut findings[first_finding(clock, first)..][..whens.len() + 1];
-            let (eligible, mut stale) = (members.bits(simd), Mask::NONE.bits(simd));
-            let before = std::mem::replace(&mut findings[0], *members).bits(simd);
+            let mut stale = Mask::NONE.bits(simd);
+            let before = std::mem::replace(&mut findings[0], Mask::from_bits(eligible)).bits(simd);
             for (index, when) in whens.iter().enumerate() {
                 let (now, revalued) = judge.applies(first as usize + index, when, eligible, clock);
                 stale |= now ^ findings[index + 1].bits(simd) | revalued;
                 findings[index + 1] = Mask::from_bits(now);
             }
             let stale = stale & eligible | before ^ eligible;
-            *members = Mask::from_bits(stale);
-            changed.offer(place as u32, any(stale));
+            looks.offer(Look { members: Mask::from_bits(stale), clock }, any(stale));
         }
     }
 
     /// Works out each hazard that may have changed.
     #[inline(always)]
     pub fn pace<S: Simd>(&mut self, mut judge: impl Judge<S>, tempo: &Tempo, clocks: &mut Clocks) {
-        if self.changed.is_empty() {
+        if self.looks.is_empty() {
             return;
         }
         let (findings, tables, hazards) = (self.findings.as_slice(), tempo.tables.as_slice(), tempo.hazards.as_slice());
-        for &mut place in self.changed.drain() {
-            let Look { ref mut members, clock } = self.looks.items_mut()[place as usize];
+        for &mut Look { ref mut members, clock } in self.looks.drain() {
             let table = tables[clock as usize];
             prefetch_index(hazards, table.first as usize);
             judge.pace_in_bulk(clock, &findings[first_finding(clock, table.first_factor) + 1..], members, clocks);

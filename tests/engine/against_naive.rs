@@ -68,6 +68,28 @@ fn events_that_wake_and_sleep_among_many_thresholds_are_exact() {
 }
 
 #[test]
+fn a_live_factor_that_many_nations_share_is_exact() {
+    let nations: String = (0..30).map(|n| format!("[nations.N{n}]\na = {n}\n")).collect();
+    let play = |floor: &str| {
+        let scenario = scenario(
+            &format!(
+                r#"monthly {{ a += (20 - a) * 0.03 }}
+                   {{ id = "e" eligibility = {{ not hasModifier("m") }}
+                      mtth = {{ months = 90 modifiers = [{{ factor = 0.7 when = {{ a > 12 }} }}
+                                                        {{ factor = 9 / (a - {floor}) when = {{ a > 7 and a < 19 }} }}
+                                                        {{ factor = 1 + count(a > 15) / 30 when = {{ year < 1912 }} }}] }}
+                      immediate = {{ a = 30 * random()  addModifier("m", months = 2) }} }}"#
+            ),
+            &format!("start = 1900\nend = 1925\n[variables]\na = 0\n{nations}"),
+        );
+        compare(scenario.simulator(), &mut Campaign::new(scenario.simulator()), 0)
+    };
+    assert!(play("6") > Some(60));
+    // The mean time turns negative, and both simulators must stop at the same fault.
+    assert_eq!(play("7.1"), None);
+}
+
+#[test]
 fn generated_mods_are_lively_and_some_fail() {
     let outcomes: Vec<Option<usize>> = (0..60)
         .map(|seed| {
@@ -82,12 +104,12 @@ fn generated_mods_are_lively_and_some_fail() {
 #[test]
 fn waits_of_centuries_are_exact() {
     let scenario = scenario(
-        r#"{ id = "slow" eligibility = { not hasModifier("rest") } mtth = { months = 2500 }
-             immediate = { addModifier("rest", months = 4100 * random())  fireEvent("echo", years = 300) } }
+        r#"{ id = "slow" eligibility = { not hasModifier("rest") } mtth = { months = 20000 }
+             immediate = { addModifier("rest", months = 70000 * random())  fireEvent("echo", years = 300) } }
            { id = "echo" }"#,
-        "start = 0\nend = 2000\n[nations.A]\n[nations.B]\n[nations.C]",
+        "start = 0\nend = 9000\n[nations.A]\n[nations.B]\n[nations.C]",
     );
-    assert!(compare(scenario.simulator(), &mut Campaign::new(scenario.simulator()), 0) > Some(15));
+    assert!(compare(scenario.simulator(), &mut Campaign::new(scenario.simulator()), 0) > Some(8));
 }
 
 #[test]

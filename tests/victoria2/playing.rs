@@ -36,6 +36,15 @@ fn a_second_copy_on_one_day_is_dropped_unless_allowed() {
 }
 
 #[test]
+fn an_event_sent_past_its_limit_counts_once_towards_a_countrys_chance() {
+    let events = event(1, "tag = AAA", "country_event = 2 country_event = { id = 2 days = 40 }")
+        + &sent(2, "fire_only_once = yes");
+    let odds = load(&world(&events), "1837", &[]).odds(10).unwrap();
+    let of_the_country = &odds.event("2").unwrap().nations["AAA"];
+    assert_eq!((of_the_country.chance, of_the_country.firings), (1.0, 2.0));
+}
+
+#[test]
 fn each_disputed_rule_changes_what_happens() {
     let to_two = event(1, "tag = AAA", "BBB = { country_event = 2 } CCC = { country_event = 2 }");
     let counting = event(1, "tag = AAA", "any_country = { THIS = { country_event = 2 } }")
