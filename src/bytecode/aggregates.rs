@@ -4,23 +4,42 @@ use super::layout::{Column, KindLayout};
 use super::term::{Term, Test, mirrored};
 use crate::model::{Aggregate, Binary, KindId, Unary};
 
-/// A count of those who pass a `filter`, and whose `key` compares so with a `limit`. Only the limit depends on who
-/// asks, so the keys can be sorted once for all.
-pub struct Ranking<'t> {
-    pub filter: Term,
+/// Something about each entity, compared with a `limit` that depends only on who asks.
+pub struct Criterion<'t> {
     pub key: &'t Term,
     pub comparison: Binary,
     pub limit: &'t Term,
 }
 
-impl<'t> Ranking<'t> {
-    pub fn of(condition: &'t Term) -> Option<Self> {
-        let (personal, common): (Vec<&Term>, Vec<&Term>) = conjuncts(condition).iter().partition(|it| it.is_personal());
-        let [Term::Binary(operator, left, right)] = personal[..] else { return None };
+impl<'t> Criterion<'t> {
+    fn of(term: &'t Term) -> Option<Self> {
+        let Term::Binary(operator, left, right) = term else { return None };
         let sides = [(left, *operator, right), (right, mirrored(*operator)?, left)];
         let (key, comparison, limit) =
             sides.into_iter().find(|(key, _, limit)| !key.is_personal() && !limit.reads_scope() && !limit.draws())?;
-        Some(Self { filter: Term::all(common.into_iter().cloned()), key, comparison, limit })
+        Some(Self { key, comparison, limit })
+    }
+}
+
+/// A count of those who pass a `filter` and meet a criterion. Their keys can be sorted once for all who ask.
+pub struct Ranking<'t> {
+    pub filter: Term,
+    /// An equality that they must meet as well, such as being of the asker's region.
+    pub group: Option<Criterion<'t>>,
+    pub order: Criterion<'t>,
+}
+
+impl<'t> Ranking<'t> {
+    pub fn of(condition: &'t Term) -> Option<Self> {
+        let (personal, common): (Vec<&Term>, Vec<&Term>) = conjuncts(condition).iter().partition(|it| it.is_personal());
+        let mut criteria: Vec<Criterion> = personal.into_iter().map(Criterion::of).collect::<Option<_>>()?;
+        criteria.sort_by_key(|criterion| criterion.comparison != Binary::Equal);
+        let (order, group) = (criteria.pop()?, criteria.pop());
+        (criteria.is_empty() && group.as_ref().is_none_or(|group| group.comparison == Binary::Equal)).then(|| Self {
+            filter: Term::all(common.into_iter().cloned()),
+            group,
+            order,
+        })
     }
 }
 

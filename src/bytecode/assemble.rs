@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
-use super::aggregates::Ranking;
-use super::census::RankingCode;
+use super::aggregates::{Criterion, Ranking};
 use super::layout::{Column, Layout};
 use super::op::{Check, Code, Comparand, Fold, Instruction, Jump, Op};
+use super::ranks::{RankingCode, Sides};
 use super::sheet::Survey;
 use super::sheet_emit::Subject;
 use super::term::{Spelling, Term, Test, mirrored};
@@ -116,10 +116,11 @@ impl Assembler {
             Term::Aggregate(Aggregate::Sum, kind, body) if let Some(ranking) = Ranking::of(body) => {
                 let spelling = term.spelling();
                 let slot = self.ranked.get(&spelling).copied().unwrap_or_else(|| {
-                    let Ranking { filter, key, comparison, limit } = ranking;
-                    let (filter, key, limit) = (self.condition(&filter), self.code(key), self.code(limit));
-                    let direct = self.afresh(term);
-                    self.rankings.push(RankingCode { kind: *kind, filter, key, comparison, limit, direct });
+                    let mut sides = |it: &Criterion| Sides { key: self.code(it.key), limit: self.code(it.limit) };
+                    let (group, order) = (ranking.group.as_ref().map(&mut sides), sides(&ranking.order));
+                    let (filter, direct, comparison) =
+                        (self.condition(&ranking.filter), self.afresh(term), ranking.order.comparison);
+                    self.rankings.push(RankingCode { kind: *kind, filter, group, order, comparison, direct });
                     *self.ranked.entry(spelling).or_insert(self.rankings.len() as u32 - 1)
                 });
                 self.add(Op::Rank(slot), [no, yes])

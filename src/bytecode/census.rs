@@ -2,35 +2,10 @@
 
 use super::eval::{Evaluator, Frame};
 use super::layout::{Home, LANES};
-use super::op::{Code, Fold, Selection};
+use super::op::{Fold, Selection};
 use super::sheet::{Inputs, PAGE};
 use super::store::Lanes;
-use crate::model::{Binary, KindId};
-
-/// Sorting pays only if this many more ask before anything is written.
-const ASKINGS_BEFORE_SORTING: u32 = 8;
-
-/// The code of a [`Ranking`](super::aggregates::Ranking).
-#[derive(Clone, Copy, Debug)]
-pub struct RankingCode {
-    pub kind: KindId,
-    pub filter: Option<Code>,
-    pub key: Code,
-    pub comparison: Binary,
-    pub limit: Code,
-    /// The count, worked out the long way.
-    pub direct: Code,
-}
-
-/// The keys of a ranking, for one version of the state.
-#[derive(Clone, Debug, Default)]
-pub struct Standings {
-    version: u64,
-    askings: u32,
-    /// In order, if enough have asked. The NaNs are left out.
-    keys: Vec<f64>,
-    nans: usize,
-}
+use crate::model::KindId;
 
 impl<const TRACED: bool> Evaluator<'_, TRACED> {
     /// Works out a survey for `homes`, which are of one kind and start at the start of a block. Calls `take` with the
@@ -98,49 +73,6 @@ impl<const TRACED: bool> Evaluator<'_, TRACED> {
     #[inline(never)]
     pub(super) fn aggregate(&mut self, fold: Fold, kind: KindId, frame: &Frame) -> f64 {
         self.fold(fold, self.program.existing(kind, self.abroad), frame)
-    }
-
-    #[inline(never)]
-    pub(super) fn rank(&mut self, slot: u32, frame: &Frame) -> f64 {
-        let (code, mut this) = (self.program.rankings[slot as usize], self.going_abroad());
-        let standings = &mut this.scratch.standings[slot as usize];
-        if std::mem::replace(&mut standings.version, this.store.version) != this.store.version {
-            standings.askings = 0;
-        }
-        standings.askings = standings.askings.saturating_add(1);
-        match standings.askings {
-            ..ASKINGS_BEFORE_SORTING => return this.value(code.direct, frame),
-            ASKINGS_BEFORE_SORTING => this.sort(slot, &code, frame),
-            _ => {}
-        }
-        let limit = this.value(code.limit, frame);
-        let Standings { keys, nans, .. } = &this.scratch.standings[slot as usize];
-        let (below, up_to) = (keys.partition_point(|&key| key < limit), keys.partition_point(|&key| key <= limit));
-        let above = if limit.is_nan() { 0 } else { keys.len() - up_to };
-        let count = match code.comparison {
-            Binary::Less => below,
-            Binary::LessOrEqual => up_to,
-            Binary::Equal => up_to - below,
-            Binary::GreaterOrEqual => above + up_to - below,
-            Binary::Greater => above,
-            _ => keys.len() + nans - (up_to - below),
-        };
-        count as f64
-    }
-
-    fn sort(&mut self, slot: u32, code: &RankingCode, frame: &Frame) {
-        let (mut keys, mut nans) = (std::mem::take(&mut self.scratch.standings[slot as usize].keys), 0);
-        keys.clear();
-        for scope in self.program.existing(code.kind, self.store) {
-            let frame = Frame { scope, ..*frame };
-            if code.filter.is_none_or(|filter| self.holds(filter, &frame)) {
-                let key = self.value(code.key, &frame);
-                if key.is_nan() { nans += 1 } else { keys.push(key) }
-            }
-        }
-        keys.sort_unstable_by(f64::total_cmp);
-        let standings = &mut self.scratch.standings[slot as usize];
-        (standings.keys, standings.nans) = (keys, nans);
     }
 }
 

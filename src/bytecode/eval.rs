@@ -1,10 +1,10 @@
 //! The expression machine. It only reads the state, so many can run at once.
 
-use super::census::Standings;
 use super::dice::Dice;
 use super::layout::{Column, Home};
 use super::op::{Code, Fold, Jump, Op};
 use super::program::{FactorCode, Program};
+use super::ranks::Standings;
 use super::sets::Sets;
 use super::sheet::Desk;
 use super::store::Store;

@@ -23,6 +23,7 @@ mod logic;
 mod lower;
 mod op;
 mod program;
+mod ranks;
 mod sets;
 mod sheet;
 mod sheet_emit;

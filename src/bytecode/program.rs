@@ -1,10 +1,10 @@
 //! A compiled model. It never changes, so every campaign on every thread shares one.
 
-use super::census::RankingCode;
 use super::circuit::Circuit;
 use super::footprint::Footprint;
 use super::layout::{Column, Flag, Layout};
 use super::op::{Block, Code, Instruction, LaneOp, Selection, Step};
+use super::ranks::RankingCode;
 use super::sheet::Survey;
 use super::store::Store;
 use crate::model::{KindId, Model, Symbol};

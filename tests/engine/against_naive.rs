@@ -68,6 +68,25 @@ fn events_that_wake_and_sleep_among_many_thresholds_are_exact() {
 }
 
 #[test]
+fn a_rank_within_a_group_is_exact() {
+    let nations: String = (0..40).map(|n| format!("[nations.N{n}]\na = {}\ng = {}\n", n * 7 % 11, n % 5 - 1)).collect();
+    for comparison in ["<", "<=", "==", "!=", ">=", ">"] {
+        // A group or a key that is divided by itself is not a number when it is zero.
+        let scenario = scenario(
+            &format!(
+                r#"{{ id = "e" eligibility = {{ count(a * a / a {comparison} this(a * a / a) and g == this(g)) % 2 == 0 }}
+                      mtth = {{ months = 3 }} immediate = {{ a = (a + 3) % 7 }} }}
+                   {{ id = "f" eligibility = {{ not any(this(g / g) == g / g and nationId != this(nationId)
+                                                    and a + 9 {comparison} this(a) and a < 2) or a == 1 }}
+                      mtth = {{ months = 9 }} immediate = {{ g = -g }} }}"#
+            ),
+            &format!("start = 1900\nend = 1902\n[variables]\na = 0\ng = 0\n{nations}"),
+        );
+        assert!(compare(scenario.simulator(), &mut Campaign::new(scenario.simulator()), 0) > Some(20), "{comparison}");
+    }
+}
+
+#[test]
 fn a_live_factor_that_many_nations_share_is_exact() {
     let nations: String = (0..30).map(|n| format!("[nations.N{n}]\na = {n}\n")).collect();
     let play = |floor: &str| {
