@@ -117,6 +117,12 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
         self.run(code, frame)
     }
 
+    /// The value for each of several frames.
+    #[inline(always)]
+    pub fn values(&mut self, code: Code, frames: impl Iterator<Item = Frame>, values: &mut [f64]) {
+        values.iter_mut().zip(frames).for_each(|(value, frame)| *value = self.run(code, &frame));
+    }
+
     /// The machine itself. A loop over entities has its own copy, as most rounds are shorter than a call.
     #[inline(always)]
     pub(super) fn run(&mut self, code: Code, frame: &Frame) -> f64 {

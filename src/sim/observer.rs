@@ -126,8 +126,21 @@ impl View<'_> {
     /// The value of one of the model's probes, for an entity that was sent an event by `from`.
     #[inline]
     pub fn probe(&mut self, probe: usize, entity: Symbol, from: Symbol) -> f64 {
-        let frame = Frame { from: self.home(from), ..Frame::of(self.home(entity)) };
-        Evaluator::new(self.program, self.store, self.scratch).value(self.program.probes[probe], &frame)
+        let mut value = [0.0];
+        self.probe_each(probe, &[(entity, from)], &mut value);
+        value[0]
+    }
+
+    /// The same for several entities, each with its sender. This is quicker than asking for one at a time.
+    #[inline(never)]
+    pub fn probe_each(&mut self, probe: usize, subjects: &[(Symbol, Symbol)], values: &mut [f64]) {
+        let homes = self.program.layout.homes.as_slice();
+        let frame = |&(entity, from): &(Symbol, Symbol)| Frame {
+            from: homes[from.index()],
+            ..Frame::of(homes[entity.index()])
+        };
+        let mut evaluator = Evaluator::new(self.program, self.store, self.scratch);
+        evaluator.values(self.program.probes[probe], subjects.iter().map(frame), values);
     }
 
     fn frame_of(&self, goal: usize) -> Frame {

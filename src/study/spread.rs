@@ -8,6 +8,8 @@ use crate::model::{EventId, Model, Month, Symbol};
 
 /// A firing is a repeat if the one before it, for the same entity, was at most this many months earlier.
 pub const REPEAT_MONTHS: u32 = 24;
+/// No firing is a repeat of the time zero.
+const FIRST_EPOCH: u32 = REPEAT_MONTHS + 1;
 const BATCH: usize = 1 << 16;
 
 /// One event that can repeat, for one entity.
@@ -45,15 +47,7 @@ pub struct Spread<'m> {
 impl<'m> Spread<'m> {
     pub fn new(model: &'m Model) -> Self {
         let (logs, repeating, once) = Default::default();
-        Self {
-            model,
-            rows: vec![None; model.events.len()],
-            logs,
-            repeating,
-            once,
-            epoch: REPEAT_MONTHS + 1,
-            counted: 0,
-        }
+        Self { model, rows: vec![None; model.events.len()], logs, repeating, once, epoch: FIRST_EPOCH, counted: 0 }
     }
 
     pub fn note(&mut self, firings: impl Iterator<Item = (EventId, Symbol, Month)>) {
@@ -116,6 +110,8 @@ impl<'m> Spread<'m> {
             });
             sums.add_entities(counts.filter(|count| count.1.firings > 0));
         }
-        *self = Self::new(self.model);
+        self.once.fill(0);
+        self.repeating.fill(Cell::default());
+        (self.epoch, self.counted) = (FIRST_EPOCH, 0);
     }
 }

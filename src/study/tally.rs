@@ -44,6 +44,14 @@ pub struct EntityTally {
     pub repeats: u64,
 }
 
+impl EntityTally {
+    fn merge(&mut self, other: &Self) {
+        self.campaigns += other.campaigns;
+        self.firings += other.firings;
+        self.repeats += other.repeats;
+    }
+}
+
 impl EventTally {
     pub fn of_entity(&self, entity: u32) -> EntityTally {
         self.entities
@@ -65,16 +73,16 @@ impl EventTally {
         self.add_entities(other.entities.iter().copied());
     }
 
+    /// `counts` name no entity twice.
     pub fn add_entities(&mut self, counts: impl Iterator<Item = (u32, EntityTally)>) {
-        self.entities.extend(counts);
-        self.entities.sort_by_key(|entry| entry.0);
-        self.entities.dedup_by(|(entity, other), (first, own)| {
-            if entity == first {
-                (own.campaigns, own.firings) = (own.campaigns + other.campaigns, own.firings + other.firings);
-                own.repeats += other.repeats;
+        let known = self.entities.len();
+        for (entity, more) in counts {
+            match self.entities[..known].binary_search_by_key(&entity, |it| it.0) {
+                Ok(at) => self.entities[at].1.merge(&more),
+                Err(_) => self.entities.push((entity, more)),
             }
-            entity == first
-        });
+        }
+        self.entities.sort_unstable_by_key(|entry| entry.0);
     }
 }
 

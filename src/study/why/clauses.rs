@@ -6,6 +6,9 @@ use crate::sim::View;
 /// The truths of the top clauses are kept in one word.
 const MAX_TOP_CLAUSES: usize = 64;
 
+/// So are the truths of one clause, for this many entities.
+pub const MAX_SUBJECTS: usize = 64;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
     All,
@@ -132,32 +135,45 @@ impl<'m> Clauses<'m> {
         Builder { clauses: Self::default(), model, probes }.build(event)
     }
 
-    /// Judges every node, telling `note` its number, its truth, and the value of its gauge. Returns a bit for each top
-    /// clause that fails.
+    /// Judges every node for a few entities, each with its sender, and leaves in `truths` a bit for each that it holds
+    /// for. `note` is told a gauge's node and its values.
     #[inline(always)]
     pub fn judge(
         &self,
         view: &mut View,
-        (entity, from): (Symbol, Symbol),
-        truths: &mut [bool],
-        mut note: impl FnMut(usize, bool, f64),
-    ) -> u64 {
+        subjects: &[(Symbol, Symbol)],
+        truths: &mut [u64],
+        mut note: impl FnMut(usize, &[f64]),
+    ) {
+        let (values, everyone) = (&mut [0.0; MAX_SUBJECTS][..subjects.len()], u64::MAX >> (64 - subjects.len()));
         for (index, node) in self.nodes.iter().enumerate() {
-            let mut parts = node.parts.iter().map(|&part| truths[part]);
-            let (holds, value) = match node.shape {
-                Shape::All => (parts.all(|holds| holds), 0.0),
-                Shape::Any => (parts.any(|holds| holds), 0.0),
-                Shape::Not => (!parts.all(|holds| holds), 0.0),
-                Shape::Leaf(probe, negated) => ((view.probe(probe, entity, from) != 0.0) != negated, 0.0),
-                Shape::Gauge(probe, (operator, limit), negated) => {
-                    let value = view.probe(probe, entity, from);
-                    ((operator.apply(value, limit) != 0.0) != negated, value)
+            let parts = node.parts.iter().map(|&part| truths[part]);
+            let mut test = |probe: usize, (operator, limit): (Binary, f64), negated: bool| {
+                view.probe_each(probe, subjects, values);
+                let holds = |value: f64| (operator.apply(value, limit) != 0.0) != negated;
+                values.iter().rfold(0, |bits, &value| bits << 1 | u64::from(holds(value)))
+            };
+            truths[index] = match node.shape {
+                Shape::All => parts.fold(everyone, |all, part| all & part),
+                Shape::Any => parts.fold(0, |any, part| any | part),
+                Shape::Not => parts.fold(0, |any, part| any | everyone & !part),
+                Shape::Leaf(probe, negated) => test(probe, (Binary::NotEqual, 0.0), negated),
+                Shape::Gauge(probe, comparison, negated) => {
+                    let holders = test(probe, comparison, negated);
+                    note(index, values);
+                    holders
                 }
             };
-            truths[index] = holds;
-            note(index, holds, value);
         }
-        self.top.iter().rev().fold(0, |failing, &node| failing << 1 | u64::from(!truths[node]))
+    }
+
+    /// A bit for each top clause that fails for one of the subjects, and a bit for each subject that fails just those.
+    #[inline(always)]
+    pub fn failing(&self, truths: &[u64], subject: u32) -> (u64, u64) {
+        self.top.iter().rfold((0, u64::MAX), |(failing, alike), &node| {
+            let fails = !truths[node] >> subject & 1;
+            (failing << 1 | fails, alike & (truths[node] ^ fails.wrapping_neg()))
+        })
     }
 }
 

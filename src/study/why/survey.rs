@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::clauses::{Clauses, FactorProbes};
+use super::clauses::{Clauses, FactorProbes, MAX_SUBJECTS};
 use crate::model::{Event, EventId, Model, Symbol};
 use crate::sim::{Campaign, Firing, HAZARD_UNIT, Lapse, Observer, RunError, Simulator, View};
 use crate::study::audience::Audience;
@@ -117,7 +117,9 @@ struct Surveyor<'a> {
     firings_of: Vec<u64>,
     all_firings: u64,
     counted_firings: u64,
-    truths: Vec<bool>,
+    /// Some of those whose months are counted, each as its own sender.
+    subjects: Vec<(Symbol, Symbol)>,
+    truths: Vec<u64>,
     survey: Survey,
 }
 
@@ -136,7 +138,8 @@ impl<'a> Surveyor<'a> {
             firings_of: vec![0; model.world.actors()],
             all_firings: 0,
             counted_firings: 0,
-            truths: vec![false; clauses.nodes.len()],
+            subjects: Vec::new(),
+            truths: vec![0; clauses.nodes.len()],
             survey: Survey::new(clauses),
         }
     }
@@ -151,6 +154,38 @@ impl<'a> Surveyor<'a> {
     #[inline(always)]
     fn concerns(&self, event: EventId, entity: Symbol) -> bool {
         event == self.id && self.audience.includes(entity)
+    }
+
+    fn count_a_month(&mut self, view: &mut View) {
+        let Self { survey, subjects, truths, clauses, .. } = self;
+        clauses.judge(view, subjects, truths, |node, values| {
+            let extremes = &mut survey.nodes[node].1;
+            *extremes =
+                values.iter().fold(*extremes, |[least, greatest], it| [least.min(it + 0.0), greatest.max(it + 0.0)]);
+        });
+        survey.nodes.iter_mut().zip(&*truths).for_each(|(node, holders)| node.0 += u64::from(holders.count_ones()));
+        survey.months += subjects.len() as u64;
+        let (mut uncounted, mut eligible) = (u64::MAX >> (64 - subjects.len()), 0);
+        while uncounted != 0 {
+            let (failing, alike) = clauses.failing(truths, uncounted.trailing_zeros());
+            *survey.failing.entry(failing).or_default() += u64::from((alike & uncounted).count_ones());
+            eligible |= if failing == 0 { alike & uncounted } else { 0 };
+            uncounted &= !alike;
+        }
+        let Some(mtth) = self.event.mtth().filter(|_| eligible != 0) else { return };
+        let mut places = 0..;
+        subjects.retain(|_| places.next().is_some_and(|place| eligible >> place & 1 == 1));
+        let [mut months, mut applies, mut values] = [[mtth.months(); MAX_SUBJECTS]; 3];
+        for (&(when, value), extent) in clauses.factors.iter().zip(&mut survey.factors) {
+            view.probe_each(when, subjects, &mut applies);
+            view.probe_each(value, subjects, &mut values);
+            for place in (0..subjects.len()).filter(|&place| applies[place] != 0.0) {
+                extent.add(values[place]);
+                months[place] *= values[place];
+            }
+        }
+        let hazard = |months: &f64| u128::from(((self.rate / months.abs()).min(GREATEST_HAZARD) / HAZARD_UNIT) as u64);
+        survey.hazard += months[..subjects.len()].iter().map(hazard).sum::<u128>();
     }
 
     /// What rules an entity out before any clause is looked at.
@@ -185,23 +220,12 @@ impl Observer for Surveyor<'_> {
         self.audience.refresh(view);
         for index in 0..self.entities.len() {
             let entity = self.entities[index];
-            if !self.audience.includes(entity) || self.barred(entity, view).is_some() {
-                continue;
+            if self.audience.includes(entity) && self.barred(entity, view).is_none() {
+                self.subjects.push((entity, entity));
             }
-            let survey = &mut self.survey;
-            let failing = self.clauses.judge(view, (entity, entity), &mut self.truths, |node, holds, value| {
-                let (held, [least, greatest]) = &mut survey.nodes[node];
-                *held += u64::from(holds);
-                (*least, *greatest) = (least.min(value + 0.0), greatest.max(value + 0.0));
-            });
-            survey.months += 1;
-            *survey.failing.entry(failing).or_default() += 1;
-            if let Some(mtth) = self.event.mtth().filter(|_| failing == 0) {
-                let factors = applying(&self.clauses.factors, view, (entity, entity));
-                let months = factors
-                    .inspect(|&(factor, value)| survey.factors[factor].add(value))
-                    .fold(mtth.months(), |months, it| months * it.1);
-                survey.hazard += u128::from(((self.rate / months.abs()).min(GREATEST_HAZARD) / HAZARD_UNIT) as u64);
+            if self.subjects.len() == MAX_SUBJECTS || index + 1 == self.entities.len() && !self.subjects.is_empty() {
+                self.count_a_month(view);
+                self.subjects.clear();
             }
         }
     }
@@ -212,7 +236,8 @@ impl Observer for Surveyor<'_> {
             return;
         }
         let barred = self.barred(lapse.entity, view);
-        let failing = self.clauses.judge(view, (lapse.entity, lapse.from), &mut self.truths, |_, _, _| ());
+        self.clauses.judge(view, &[(lapse.entity, lapse.from)], &mut self.truths, |_, _| ());
+        let (failing, _) = self.clauses.failing(&self.truths, 0);
         let clauses = (0..self.clauses.eligibility.min(self.clauses.top.len()))
             .filter(|clause| barred.is_none() && failing >> clause & 1 == 1);
         self.survey.lapses += 1;
