@@ -14,7 +14,7 @@ mod slips;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::process::{Command, Output};
+use std::process::Output;
 
 use serde_json::Value;
 use support::Folder;
@@ -70,13 +70,6 @@ impl Outcome {
 impl Folder {
     fn riot() -> Self {
         Self::of(RIOT, TWO_NATIONS)
-    }
-
-    /// The arguments are split at spaces.
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_portent"));
-        command.current_dir(self.path("")).env("NO_COLOR", "1").args(arguments.split_whitespace());
-        command
     }
 
     fn portent(&self, arguments: &str) -> Outcome {

@@ -11,7 +11,6 @@ mod server;
 mod support;
 
 use std::path::Path;
-use std::process::Command;
 
 use support::Folder;
 use walkdir::WalkDir;
@@ -29,12 +28,6 @@ impl Folder {
             }
         }
         folder
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_portent"));
-        command.current_dir(self.path("")).env("NO_COLOR", "1").args(arguments.split_whitespace());
-        command
     }
 
     /// The exit status, and all that was printed, with `/` in paths.

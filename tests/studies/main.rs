@@ -18,8 +18,7 @@ use support::Folder;
 
 /// Runs the binary in a folder.
 fn portent(folder: &Folder, arguments: &str) -> Output {
-    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_portent"));
-    command.args(arguments.split_whitespace()).current_dir(folder.path("")).output().unwrap()
+    folder.command(arguments).output().unwrap()
 }
 
 fn written(report: &impl Report, format: Format) -> String {

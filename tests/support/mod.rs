@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use portent::{Error, Options, Scenario};
 use tempfile::TempDir;
@@ -32,6 +33,13 @@ impl Folder {
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The binary, to be run in this folder. The arguments are split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_portent"));
+        command.current_dir(self.path("")).env("NO_COLOR", "1").args(arguments.split_whitespace());
+        command
     }
 
     pub fn load(&self, settings: &[&str]) -> Result<Scenario, Error> {
