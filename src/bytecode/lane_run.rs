@@ -14,10 +14,26 @@ use crate::source::Span;
 pub struct LaneFault {
     /// The instruction's place in its stage, and the assignment's place in the instruction.
     pub op: (usize, usize),
+    /// Of several that drifted together.
+    pub world: usize,
     pub entity: Symbol,
     pub column: Column,
     pub span: Span,
     pub value: f64,
+}
+
+/// Sees values as they drift, while they are still in a register.
+pub trait Lookout<S: Simd> {
+    /// What to do with the new values of a column, for each of so many blocks in turn.
+    fn of(&mut self, column: Column, blocks: usize) -> impl Iterator<Item = impl FnOnce(f64x8<S>)>;
+}
+
+/// Looks at nothing.
+impl<S: Simd> Lookout<S> for () {
+    #[inline(always)]
+    fn of(&mut self, _: Column, blocks: usize) -> impl Iterator<Item = impl FnOnce(f64x8<S>)> {
+        (0..blocks).map(|_| drop)
+    }
 }
 
 impl Inputs<'_> {
@@ -32,7 +48,11 @@ impl Inputs<'_> {
         for (index, op) in ops.iter().enumerate() {
             let mut fault = None;
             match op {
-                LaneOp::Drifts(drifts) => self.drift(simd, drifts, rows, index, &mut fault),
+                LaneOp::Drifts(drifts) => {
+                    for (rows, first) in rows.chunks_mut(PAGE * self.stride).zip((self.first..).step_by(PAGE * LANES)) {
+                        Self { first, ..*self }.drift(simd, drifts, std::iter::once(rows), &mut (), index, &mut fault);
+                    }
+                }
                 _ => self.fill(simd, op, rows, desk, index, &mut fault),
             }
             fault.map_or(Ok(()), Err)?;
@@ -40,49 +60,51 @@ impl Inputs<'_> {
         Ok(())
     }
 
+    /// `worlds` are the rows of the same entities in one campaign or several: a page of blocks at most.
     #[inline(always)]
-    pub fn drift<S: Simd>(
+    pub fn drift<'r, S: Simd>(
         &self,
         simd: S,
         drifts: &[Drift],
-        rows: &mut [Lanes],
+        worlds: impl Iterator<Item = &'r mut [Lanes]>,
+        lookout: &mut impl Lookout<S>,
         op: usize,
         fault: &mut Option<Box<LaneFault>>,
     ) {
-        // Each shape gets a loop of its own, which keeps its constants in registers.
-        macro_rules! apply {
-            ($blocks:expr) => {
-                for (place, drift @ &Drift { constant, .. }) in drifts.iter().enumerate() {
-                    let stroke = Stroke { simd, inputs: self, drift, op: (op, place) };
-                    match drift.slopes {
-                        [None, _] => stroke.make(
-                            $blocks,
-                            fault,
-                            #[inline(always)]
-                            |_| f64x8::splat(simd, constant),
-                        ),
-                        [Some(a), None] => stroke.make(
-                            $blocks,
-                            fault,
-                            #[inline(always)]
-                            |it| along(simd, it, a) + constant,
-                        ),
-                        [Some(a), Some(b)] => stroke.make(
-                            $blocks,
-                            fault,
-                            #[inline(always)]
-                            |it| along(simd, it, a) + along(simd, it, b) + constant,
-                        ),
-                    }
-                }
-            };
+        let (mut page, mut count): ([&mut [Lanes]; PAGE], usize) = (Default::default(), 0);
+        for mut rows in worlds {
+            while let Some(block) = rows.split_off_mut(..self.stride) {
+                page[count] = block;
+                count += 1;
+            }
         }
-        // In a small world, most of the time would go to setting up loops that run once.
-        let stride = self.stride;
-        if rows.len() == stride {
-            apply!(std::iter::once(&mut *rows));
-        } else {
-            apply!(rows.chunks_mut(stride));
+        let blocks = &mut page[..count];
+        // Each shape gets a loop of its own, which keeps its constants in registers.
+        for (place, drift @ &Drift { constant, .. }) in drifts.iter().enumerate() {
+            let stroke = Stroke { simd, inputs: self, drift, op: (op, place) };
+            match drift.slopes {
+                [None, _] => stroke.make(
+                    blocks,
+                    lookout,
+                    fault,
+                    #[inline(always)]
+                    |_| f64x8::splat(simd, constant),
+                ),
+                [Some(a), None] => stroke.make(
+                    blocks,
+                    lookout,
+                    fault,
+                    #[inline(always)]
+                    |it| along(simd, it, a) + constant,
+                ),
+                [Some(a), Some(b)] => stroke.make(
+                    blocks,
+                    lookout,
+                    fault,
+                    #[inline(always)]
+                    |it| along(simd, it, a) + along(simd, it, b) + constant,
+                ),
+            }
         }
     }
 
@@ -109,7 +131,13 @@ impl Inputs<'_> {
                                 // Adding zero turns -0 into 0, which keeps the clamp the same on every processor.
                                 let value = guarded(simd, block, to, f64x8::load_array_ref(simd, &value.0) + 0.0);
                                 if value.is_finite().any_false() {
-                                    self.blame(value.to_array(), first, (index, 0), to, fault);
+                                    self.blame(
+                                        value.to_array(),
+                                        (first - self.first) as usize / LANES,
+                                        (index, 0),
+                                        to,
+                                        fault,
+                                    );
                                 }
                                 store(block, to.column, [to.min, to.max], value);
                             }
@@ -127,15 +155,24 @@ impl Inputs<'_> {
     fn blame(
         self,
         values: [f64; LANES],
-        first: u32,
+        block: usize,
         op: (usize, usize),
         to: &Destination,
         fault: &mut Option<Box<LaneFault>>,
     ) {
+        let span = ((self.end - self.first) as usize).div_ceil(LANES);
+        let (world, first) = (block / span, self.first + (block % span * LANES) as u32);
         if let Some((entity, value)) = (first..self.end).zip(values).find(|(_, value)| !value.is_finite())
             && fault.as_ref().is_none_or(|earlier| op < earlier.op)
         {
-            *fault = Some(Box::new(LaneFault { op, entity: Symbol(entity), column: to.column, span: to.span, value }));
+            *fault = Some(Box::new(LaneFault {
+                op,
+                world,
+                entity: Symbol(entity),
+                column: to.column,
+                span: to.span,
+                value,
+            }));
         }
     }
 }
@@ -150,24 +187,26 @@ struct Stroke<'a, S> {
 
 impl<S: Simd> Stroke<'_, S> {
     #[inline(always)]
-    fn make<'b>(
+    fn make(
         self,
-        blocks: impl Iterator<Item = &'b mut [Lanes]>,
+        blocks: &mut [&mut [Lanes]],
+        lookout: &mut impl Lookout<S>,
         fault: &mut Option<Box<LaneFault>>,
         change: impl Fn(&[Lanes]) -> f64x8<S>,
     ) {
         // As copies, these cannot be changed by a store, and need not be loaded again.
         let Drift { to: Destination { column, min, max, .. }, is_carefree, .. } = *self.drift;
-        for (number, block) in blocks.enumerate() {
+        let (stride, looks) = (self.inputs.stride, lookout.of(column, blocks.len()));
+        for (number, (block, look)) in blocks.iter_mut().zip(looks).enumerate() {
+            let block = &mut block[..stride];
             let mut value = load(self.simd, block, column) + change(block);
             if !is_carefree {
                 value = guarded(self.simd, block, &self.drift.to, value);
                 if value.is_finite().any_false() {
-                    let first = self.inputs.first + (number * LANES) as u32;
-                    self.inputs.blame(value.to_array(), first, self.op, &self.drift.to, fault);
+                    self.inputs.blame(value.to_array(), number, self.op, &self.drift.to, fault);
                 }
             }
-            store(block, column, [min, max], value);
+            look(store(block, column, [min, max], value));
         }
     }
 }
@@ -187,8 +226,10 @@ fn guarded<S: Simd>(simd: S, block: &[Lanes], to: &Destination, value: f64x8<S>)
 }
 
 #[inline(always)]
-fn store<S: Simd>(block: &mut [Lanes], column: Column, [min, max]: [f64; 2], value: f64x8<S>) {
-    value.max(min).min(max).store_array(&mut block[column.index()].0);
+fn store<S: Simd>(block: &mut [Lanes], column: Column, [min, max]: [f64; 2], value: f64x8<S>) -> f64x8<S> {
+    let clamped = value.max(min).min(max);
+    clamped.store_array(&mut block[column.index()].0);
+    clamped
 }
 
 #[inline(always)]

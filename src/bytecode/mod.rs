@@ -39,7 +39,7 @@ pub(crate) use circuit::{
 pub use dice::{Dice, Purpose};
 pub(crate) use eval::{Evaluator, Frame, Scratch};
 pub(crate) use footprint::Footprint;
-pub(crate) use lane_run::LaneFault;
+pub(crate) use lane_run::{LaneFault, Lookout};
 pub(crate) use layout::{Column, Flag, Home, LANES, Meaning};
 pub(crate) use op::{Block, Code, Drift, LaneOp, Step, Wait};
 pub use program::Program;

@@ -3,8 +3,9 @@
 use fearless_simd::Simd;
 
 use super::list::Roster;
-use super::mask::{Gist, Mask, any};
-use crate::bytecode::{Circuit, Lanes, Watch};
+use super::mask::{Gist, Mask, WIDTH, any};
+use super::seating::Seating;
+use crate::bytecode::{Circuit, LANES, Lanes, Watch};
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
@@ -18,7 +19,7 @@ pub struct Answers {
     /// By puzzle.
     pub all: Vec<Answer>,
     /// By puzzle: the values of a live factor, if it is polled. Only those that are `known` count.
-    pub values: Vec<Vec<Lanes>>,
+    values: Vec<Vec<Lanes>>,
     /// By clock: the members whom the harder parts of its hurdles turned away when last asked.
     pub stuck: Vec<Mask>,
     /// The polled puzzles that this roll has put.
@@ -44,16 +45,25 @@ impl Answers {
         self.stuck.fill(Mask::NONE);
     }
 
-    /// Undoes a member's answer, with those that go with it. Returns whose they were.
+    /// Undoes the answer of an entity in a campaign, with those that go with it. Returns whose they were.
     #[inline(always)]
-    pub fn forget(&mut self, circuit: &Circuit, puzzle: u32, member: u8) -> Gist {
+    pub fn forget(&mut self, circuit: &Circuit, puzzle: u32, seating: &Seating, campaign: usize, place: usize) -> Gist {
         let (known, puzzle) = (&mut self.all[puzzle as usize].known, circuit.puzzles[puzzle as usize]);
         if puzzle.is_uniform || puzzle.watch == Watch::Columns {
-            *known = Mask::NONE;
-            return Gist::ALL;
+            let party = seating.party(campaign);
+            known.copy_among(&party, &Mask::NONE);
+            return Gist::of(&party);
         }
+        let member = (seating.first_of(campaign) + place) as u8;
         known.put(member, false);
         Gist::of_one(member)
+    }
+
+    #[inline(always)]
+    pub fn values_of(&mut self, puzzle: u32) -> &mut [Lanes] {
+        let values = &mut self.values[puzzle as usize];
+        values.resize(WIDTH / LANES, Lanes::default());
+        values
     }
 
     /// The values of a polled factor by block, if this roll has worked them out for all of `among`.

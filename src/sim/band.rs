@@ -3,66 +3,88 @@
 use fearless_simd::Simd;
 
 use super::agenda::Slot;
+use super::fault::FirstFault;
 use super::mask::WIDTH;
 use super::pacing::Tempo;
 use super::panel::Panel;
+use super::seating::{Campaigns, Seating, places};
 use super::solver::Solver;
 use super::stage::stage;
 use super::state::{Changes, State};
+use super::table::Table;
 use crate::bytecode::{Circuit, Column, Flag, Home, Program};
 use crate::model::{EventId, Symbol};
 
 type Post = (Vec<(Symbol, Column)>, Vec<(Symbol, Flag)>);
 
 pub struct Band<'s> {
-    circuit: &'s Circuit,
+    pub circuit: &'s Circuit,
     pub panels: Vec<Panel<'s>>,
     first: Symbol,
     /// By panel: the writes that may concern it.
     post: Vec<Post>,
-    pub solver: Solver<'s>,
-    /// What came up in the last roll.
-    pub due: Vec<Slot>,
+    /// By campaign.
+    solvers: Vec<Solver<'s>>,
+    /// By campaign: what came up in the last roll.
+    pub due: Vec<Vec<Slot>>,
+    pub fault: FirstFault,
 }
 
 impl<'s> Band<'s> {
     /// `homes` is not empty, and starts at the start of a block.
-    pub fn new(program: &'s Program, circuit: &'s Circuit, tempo: &'s Tempo, homes: &'s [Home]) -> Self {
-        let panels = homes.chunks(WIDTH).map(|homes| Panel::new(program, circuit, tempo, homes)).collect();
-        let post = vec![Post::default(); homes.len().div_ceil(WIDTH)];
+    pub fn new(
+        program: &'s Program,
+        circuit: &'s Circuit,
+        tempo: &'s Tempo,
+        homes: &'s [Home],
+        campaigns: usize,
+    ) -> Self {
+        let panel = |homes: &'s [Home]| Panel::new(program, circuit, tempo, Seating::new(homes, campaigns));
         Self {
             circuit,
-            panels,
+            panels: homes.chunks(WIDTH).map(panel).collect(),
             first: homes[0].entity,
-            post,
-            solver: Solver::new(program, circuit, homes),
-            due: Vec::new(),
+            post: vec![Post::default(); homes.len().div_ceil(WIDTH)],
+            solvers: (0..campaigns).map(|_| Solver::new(program, circuit, homes)).collect(),
+            due: vec![Vec::new(); campaigns],
+            fault: None,
         }
     }
 
-    pub fn reset(&mut self) {
-        self.panels.iter_mut().for_each(Panel::reset);
-        self.solver.reset();
-        self.due.clear();
+    pub fn reset(&mut self, tables: &[Table]) {
+        self.panels.iter_mut().for_each(|panel| panel.reset(tables));
+        self.solvers.iter_mut().for_each(Solver::reset);
+        self.due.iter_mut().for_each(Vec::clear);
+        self.fault = None;
     }
 
-    /// Returns whether anything is due, or has gone wrong.
+    /// `written` has every campaign with changes to announce. Returns those in which anything is due.
     #[inline(always)]
-    pub fn roll<S: Simd>(&mut self, simd: S, state: &State, now: u32) -> bool {
-        if !state.changes.is_empty() {
-            stage!(simd, self.hear(state));
+    pub fn roll<S: Simd>(&mut self, simd: S, tables: &[Table], written: Campaigns, now: u32) -> Campaigns {
+        if written != 0 {
+            stage!(
+                simd,
+                for campaign in places(written) {
+                    self.hear(campaign, &tables[campaign].state)
+                }
+            );
         }
+        let mut busy = 0;
         for panel in &mut self.panels {
-            panel.roll(simd, &mut self.solver, state, now, &mut self.due);
+            let come_up = |campaign: usize, slot: Slot| {
+                self.due[campaign].push(slot);
+                busy |= 1 << campaign;
+            };
+            panel.roll(simd, &mut self.solvers, tables, now, &mut self.fault, come_up);
         }
-        !self.due.is_empty() | self.solver.fault.is_some()
+        busy
     }
 
     #[inline(always)]
-    fn hear(&mut self, state: &State) {
+    fn hear(&mut self, campaign: usize, state: &State) {
         let Changes { columns, flags, .. } = &state.changes;
         if let [only] = self.panels.as_mut_slice() {
-            only.hear(state, columns.entries(), flags.entries());
+            only.hear(campaign, state, columns.entries(), flags.entries());
         } else {
             let panel_of = |entity: Symbol| entity.0.wrapping_sub(self.first.0) as usize / WIDTH;
             for &write in columns.entries() {
@@ -72,14 +94,17 @@ impl<'s> Band<'s> {
                 self.post.get_mut(panel_of(write.0)).into_iter().for_each(|post| post.1.push(write));
             }
             for (panel, (columns, flags)) in self.panels.iter_mut().zip(&mut self.post) {
-                panel.hear(state, columns.drain(..).as_slice(), flags.drain(..).as_slice());
+                panel.hear(campaign, state, columns.drain(..).as_slice(), flags.drain(..).as_slice());
             }
         }
-        self.solver.hear(state, |puzzle, member| self.panels[member / WIDTH].forget(puzzle, (member % WIDTH) as u8));
+        self.solvers[campaign]
+            .hear(state, |puzzle, place| self.panels[place / WIDTH].forget(puzzle, campaign, place % WIDTH));
     }
+}
 
-    pub fn hazard_spent(&self, event: EventId, entity: Option<Symbol>, state: &State) -> u128 {
-        let Some(clock) = self.circuit.clock_of(event) else { return 0 };
-        self.panels.iter().map(|panel| panel.clocks.hazard_spent(clock, entity, state)).sum()
-    }
+pub fn hazard_spent(bands: &[Band], campaign: usize, event: EventId, entity: Option<Symbol>) -> u128 {
+    let clocked = bands.iter().filter_map(|band| Some((&band.panels, band.circuit.clock_of(event)?)));
+    clocked
+        .flat_map(|(panels, clock)| panels.iter().map(move |it| it.clocks.hazard_spent(clock, campaign, entity)))
+        .sum()
 }

@@ -9,15 +9,18 @@ use super::agenda::Slot;
 use super::calendar::{Calendar, is_near};
 use super::clock::{self, Pair};
 use super::list::List;
-use super::mask::{Mask, ones};
+use super::mask::{Mask, WIDTH, ones};
+use super::seating::Seating;
 use super::shifts::{Shift, Shifts, Ticket};
-use super::state::State;
+use super::table::Table;
 use crate::bytecode::{Circuit, Clock, Dice, Home, Purpose};
 use crate::model::Symbol;
 
 pub struct Clocks<'s> {
     circuit: &'s Circuit,
-    homes: &'s [Home],
+    seating: Seating<'s>,
+    /// By member.
+    dice: Box<[Dice; WIDTH]>,
     /// The first month that is not played.
     end: u32,
     /// By clock: a member's pair is this plus the member, wrapping. It has none until it first runs.
@@ -39,13 +42,31 @@ pub struct Clocks<'s> {
 }
 
 impl<'s> Clocks<'s> {
-    pub fn new(circuit: &'s Circuit, homes: &'s [Home], end: u32) -> Self {
+    pub fn new(circuit: &'s Circuit, seating: Seating<'s>, end: u32) -> Self {
         let (pairs, shifts, unfunded, near, due, row_ends) = Default::default();
         let (rows, calendar) = (vec![None; circuit.clocks.len()], Calendar::new(end));
-        Self { circuit, homes, end, now: 0, rows, pairs, shifts, unfunded, near, due, row_ends, calendar }
+        Self {
+            circuit,
+            seating,
+            dice: Box::new([Dice::default(); WIDTH]),
+            end,
+            now: 0,
+            rows,
+            pairs,
+            shifts,
+            unfunded,
+            near,
+            due,
+            row_ends,
+            calendar,
+        }
     }
 
-    pub fn reset(&mut self) {
+    pub fn reset(&mut self, seating: Seating<'s>, tables: &[Table]) {
+        self.seating = seating;
+        for (member, campaign, home) in seating.members() {
+            self.dice[usize::from(member)] = tables[campaign].state.dice[home.entity.index()];
+        }
         self.rows.fill(None);
         self.row_ends.clear();
         self.pairs.clear();
@@ -70,12 +91,6 @@ impl<'s> Clocks<'s> {
         );
     }
 
-    /// The first month from `now` on in which a pair may be due.
-    #[inline(always)]
-    pub fn next_due(&self, now: u32) -> u32 {
-        self.calendar.next_busy(now)
-    }
-
     #[inline(always)]
     pub fn is_idle(&mut self) -> bool {
         self.shifts.all.is_empty() & self.calendar.at(self.now).is_empty()
@@ -87,10 +102,11 @@ impl<'s> Clocks<'s> {
         self.calendar.at(self.now).items().iter().for_each(|ticket| prefetch_index(&self.pairs, ticket.pair as usize));
     }
 
-    /// The members that have a pair of this clock.
-    fn members(&self, clock: u32) -> std::ops::Range<u32> {
-        let (first, entities) = (self.homes[0].entity.0, &self.circuit.clocks[clock as usize].entities);
-        let within = |entity: u32| entity.clamp(first, first + self.homes.len() as u32) - first;
+    /// The members of a campaign that have a pair of this clock.
+    fn members(&self, clock: u32, campaign: usize) -> std::ops::Range<u32> {
+        let (homes, entities) = (self.seating.homes, &self.circuit.clocks[clock as usize].entities);
+        let (first, seat) = (homes[0].entity.0, self.seating.first_of(campaign) as u32);
+        let within = |entity: u32| entity.clamp(first, first + homes.len() as u32) - first + seat;
         within(entities.start)..within(entities.end)
     }
 
@@ -134,7 +150,7 @@ impl<'s> Clocks<'s> {
 
     #[inline(never)]
     fn add_row(&mut self, clock: u32) -> u32 {
-        let members = self.members(clock);
+        let members = self.members(clock, 0).start..self.members(clock, self.seating.campaigns - 1).end;
         let row = (self.pairs.len() as u32).wrapping_sub(members.start);
         self.pairs.resize(self.pairs.len() + members.len(), Pair::default());
         self.calendar.widen(self.pairs.len());
@@ -142,39 +158,39 @@ impl<'s> Clocks<'s> {
         *self.rows[clock as usize].insert(row)
     }
 
-    /// Calls `come_up` with the clock, the member and the slot of whatever is due.
+    /// Calls `come_up` with the clock, the member, the campaign and the slot of whatever is due.
     #[inline(always)]
-    pub fn roll(&mut self, state: &State, mut come_up: impl FnMut(u32, u8, Slot)) {
+    pub fn roll(&mut self, mut come_up: impl FnMut(u32, u8, usize, Slot)) {
         if !self.shifts.all.is_empty() {
-            self.carry_out_shifts(state);
+            self.carry_out_shifts();
         }
         self.consult_the_calendar();
-        let (pairs, clocks, first) =
-            (self.pairs.as_mut_slice(), self.circuit.clocks.as_slice(), self.homes[0].entity.0);
+        let (pairs, clocks, seating) = (self.pairs.as_mut_slice(), self.circuit.clocks.as_slice(), self.seating);
         for &mut (ticket, moment) in self.due.drain() {
-            let (clock, entity) = (&clocks[ticket.clock() as usize], Symbol(first + u32::from(ticket.member())));
+            let (clock, (campaign, Home { entity, .. })) =
+                (&clocks[ticket.clock() as usize], seating.who_is(ticket.member()));
             let by_clock = Slot::event(clock::tick(moment), entity, clock.event);
             pairs[ticket.pair as usize].come_up();
             let slot = if clock.is_decision { Slot::decision(entity, clock.event) } else { by_clock };
-            come_up(ticket.clock(), ticket.member(), slot);
+            come_up(ticket.clock(), ticket.member(), campaign, slot);
         }
     }
 
     #[inline(always)]
-    pub fn carry_out_shifts(&mut self, state: &State) {
-        self.fund(state);
+    pub fn carry_out_shifts(&mut self) {
+        self.fund();
         self.change_hazards();
         self.book();
     }
 
     #[inline(always)]
-    fn fund(&mut self, state: &State) {
+    fn fund(&mut self) {
         let (pairs, mut unfunded) = (self.pairs.as_mut_slice(), self.unfunded.tail(self.shifts.all.length()));
         for &Shift { ticket, hazard_or_month: hazard } in self.shifts.all.items() {
             unfunded.offer((ticket, Dice::default()), (hazard != 0) & !pairs[ticket.pair as usize].has_budget());
         }
         drop(unfunded);
-        let (clocks, dice) = (self.circuit.clocks.as_slice(), &state.dice[self.homes[0].entity.index()..]);
+        let (clocks, dice) = (self.circuit.clocks.as_slice(), &*self.dice);
         let unfunded = self.unfunded.drain();
         for (ticket, drawn) in unfunded.iter_mut() {
             *drawn = draw(clocks, dice, *ticket, pairs[ticket.pair as usize].times_up());
@@ -217,9 +233,9 @@ impl<'s> Clocks<'s> {
     }
 
     /// Nothing is counted while the campaign runs: the budgets are drawn again, less what is left of the last.
-    pub fn hazard_spent(&self, clock: u32, entity: Option<Symbol>, state: &State) -> u128 {
+    pub fn hazard_spent(&self, clock: u32, campaign: usize, entity: Option<Symbol>) -> u128 {
         let Some(row) = self.rows[clock as usize] else { return 0 };
-        let dice = &state.dice[self.homes[0].entity.index()..];
+        let dice = &*self.dice;
         let spent = |member: u32| {
             let ticket = Ticket::new(row, clock, member as u8);
             let pair = &self.pairs[ticket.pair as usize];
@@ -228,13 +244,14 @@ impl<'s> Clocks<'s> {
             let drawn: u128 = (0..draws).map(budget).sum();
             drawn - u128::from(pair.left(self.end))
         };
-        let is_counted = |member: &u32| entity.is_none_or(|entity| entity == self.homes[*member as usize].entity);
-        self.members(clock).filter(is_counted).map(spent).sum()
+        let is_counted =
+            |member: &u32| entity.is_none_or(|entity| entity == self.seating.who_is(*member as u8).1.entity);
+        self.members(clock, campaign).filter(is_counted).map(spent).sum()
     }
 }
 
 /// The dice of a pair's budget, after it has come up this many times. `dice` are the members' own.
 #[inline(always)]
-fn draw(clocks: &[Clock], dice: &[Dice], ticket: Ticket, times_up: u32) -> Dice {
+fn draw(clocks: &[Clock], dice: &[Dice; WIDTH], ticket: Ticket, times_up: u32) -> Dice {
     dice[usize::from(ticket.member())].named(clocks[ticket.clock() as usize].key).occurrence(Purpose::Budget, times_up)
 }

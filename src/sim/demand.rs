@@ -4,7 +4,8 @@ use fearless_simd::Simd;
 
 use super::mask::ones;
 use super::signals::Signals;
-use crate::bytecode::{Circuit, Store};
+use super::table::Table;
+use crate::bytecode::Circuit;
 
 /// A clock gives up its rungs once it has slept from the start of one such period to the start of the next.
 const MONTHS_OF_GRACE: u32 = 64;
@@ -48,7 +49,7 @@ impl Demand {
         simd: S,
         awake: impl Iterator<Item = u64>,
         signals: &mut Signals,
-        store: &Store,
+        tables: &[Table],
         now: u32,
     ) {
         let circuit = signals.circuit;
@@ -68,7 +69,7 @@ impl Demand {
                     if *holders == 0 {
                         signals.tracker.remove_rung(ladder, rung);
                     } else if *holders == 1 && is_claimed {
-                        signals.truths[rung.atom as usize] = signals.tracker.add_rung(simd, ladder, rung, store);
+                        signals.truths[rung.atom as usize] = signals.tracker.add_rung(simd, ladder, rung, tables);
                     }
                 }
             }

@@ -1,5 +1,6 @@
 //! What can go wrong while a campaign is played, and how it is put to the author.
 
+use super::agenda::Slot;
 use crate::model::limits::{MAX_CHAIN_DEPTH, MAX_FIRINGS};
 use crate::model::{Date, EventId, Model, Symbol, VariableId};
 use crate::source::{Diagnostic, Span, grouped};
@@ -16,6 +17,9 @@ pub struct RunError {
 /// A run error that does not yet know its campaign. It is one pointer wide, as every step can return one.
 #[derive(Debug)]
 pub struct Fault(Box<(Diagnostic, Symbol, Date)>);
+
+/// The first mean time, by campaign and in the order of ids, that a roll found to be negative or not a number.
+pub type FirstFault = Option<(usize, Slot, Fault)>;
 
 impl Fault {
     #[cold]

@@ -46,11 +46,11 @@ pub struct Gates<'s> {
 }
 
 impl<'s> Gates<'s> {
-    pub fn new(circuit: &'s Circuit, members: usize) -> Self {
+    pub fn new(circuit: &'s Circuit) -> Self {
         let clocks = circuit.clocks.len();
         Self {
             circuit,
-            everyone: Mask::of_first(members),
+            everyone: Mask::NONE,
             entrances: circuit.hurdles.iter().map(|&hurdles| Entrance { open: Mask::NONE, hurdles }).collect(),
             marks: vec![Marks::default(); clocks.div_ceil(64)],
             reach: vec![Gist::NONE; clocks],
@@ -60,7 +60,8 @@ impl<'s> Gates<'s> {
         }
     }
 
-    pub fn reset(&mut self) {
+    pub fn reset(&mut self, everyone: Mask) {
+        self.everyone = everyone;
         self.entrances.iter_mut().for_each(|entrance| entrance.open = Mask::NONE);
         self.reach.fill(Gist::NONE);
         self.marks.fill(Marks::default());

@@ -5,12 +5,14 @@ use prefetch_index::prefetch_index;
 
 use super::answers::{Answer, Answers};
 use super::clocks::Clocks;
+use super::fault::FirstFault;
 use super::judge::{Judge, Plain};
 use super::mask::{Bits, Gist, Mask, any, members};
 use super::pacing::{Tempo, UNTABLED};
+use super::seating::Seating;
 use super::solver::Solver;
 use super::stage::stage;
-use super::state::State;
+use super::table::Table;
 use crate::bytecode::{Circuit, Conjunction, Home, Literal, Part, Puzzle, Watch};
 
 /// Asking a whole panel at once costs about as much as asking one member in this many singly.
@@ -22,12 +24,14 @@ const WORTH_BULK: usize = 6;
 pub struct Inquiry<'a, 's, S> {
     pub simd: S,
     pub circuit: &'s Circuit,
-    pub homes: &'s [Home],
+    pub seating: Seating<'s>,
     pub tempo: &'s Tempo,
     pub truths: &'a [Mask],
     pub answers: &'a mut Answers,
-    pub solver: &'a mut Solver<'s>,
-    pub state: &'a State,
+    /// By campaign.
+    pub solvers: &'a mut [Solver<'s>],
+    pub tables: &'a [Table<'a>],
+    pub fault: &'a mut FirstFault,
     pub now: u32,
 }
 
@@ -127,21 +131,27 @@ impl<S: Simd> Inquiry<'_, '_, S> {
         let puzzle = self.circuit.puzzles[number as usize];
         self.answers.polled.enrol(number, puzzle.watch == Watch::Polled);
         let Answer { truth, known } = &mut self.answers.all[number as usize];
-        if puzzle.is_uniform {
-            (*truth, *known) = (Mask::uniform(self.solver.answer(number, self.homes[0], self.state) != 0.0), Mask::ALL);
-        } else if let Some(survey) = worthwhile(&puzzle, unknown, self.homes) {
-            *known = Mask::ALL;
-            self.solver.survey(
-                survey,
-                self.homes,
-                self.state,
-                #[inline(always)]
-                |answers| *truth = Mask::of_positive(self.simd, answers),
-            );
-        } else {
-            *known = Mask::from_bits(known.bits(self.simd) | unknown);
-            for member in members(unknown) {
-                truth.put(member, self.solver.answer(number, self.homes[usize::from(member)], self.state) != 0.0);
+        let Self { simd, seating, .. } = *self;
+        for (campaign, unknown) in seating.parties(simd, unknown) {
+            let (solver, state, party) =
+                (&mut self.solvers[campaign], &self.tables[campaign].state, seating.party(campaign));
+            if puzzle.is_uniform {
+                truth.copy_among(&party, &Mask::uniform(solver.answer(number, seating.homes[0], state) != 0.0));
+                known.add(&party);
+            } else if let Some(survey) = worthwhile(&puzzle, unknown, seating.homes) {
+                solver.survey(
+                    survey,
+                    seating.homes,
+                    state,
+                    #[inline(always)]
+                    |answers| truth.copy_among(&party, &Mask::of_positive(simd, campaign * seating.span, answers)),
+                );
+                known.add(&party);
+            } else {
+                for member in members(unknown) {
+                    truth.put(member, solver.answer(number, seating.who_is(member).1, state) != 0.0);
+                }
+                known.add(&Mask::from_bits(unknown));
             }
         }
     }

@@ -10,7 +10,7 @@ use super::clocks::Clocks;
 use super::fault::Fault;
 use super::inquiry::{Inquiry, worthwhile};
 use super::mask::{Bits, Mask, WIDTH, any};
-use crate::bytecode::{Factor, LANES, Lanes, Watch};
+use crate::bytecode::{Factor, Home, LANES, Lanes, Watch};
 use crate::model::Date;
 
 impl<S: Simd> Inquiry<'_, '_, S> {
@@ -19,10 +19,13 @@ impl<S: Simd> Inquiry<'_, '_, S> {
     pub fn revalued(&mut self, number: u32, among: Bits<S>, clock: u32) -> Bits<S> {
         let puzzle = self.circuit.puzzles[number as usize];
         let unknown = self.unknown(number, puzzle.watch == Watch::Polled, among, clock);
-        if let Some(survey) = worthwhile(&puzzle, unknown, self.homes) {
-            let values = &mut self.answers.values[number as usize];
-            self.solver.survey(survey, self.homes, self.state, |answers| answers.clone_into(values));
-            self.answers.all[number as usize].known = Mask::ALL;
+        let seating = self.seating;
+        for (campaign, unknown) in seating.parties(self.simd, unknown) {
+            let Some(survey) = worthwhile(&puzzle, unknown, seating.homes) else { continue };
+            let values = &mut self.answers.values_of(number)[campaign * seating.span..][..seating.span];
+            let state = &self.tables[campaign].state;
+            self.solvers[campaign].survey(survey, seating.homes, state, |answers| values.copy_from_slice(answers));
+            self.answers.all[number as usize].known.add(&seating.party(campaign));
             self.answers.polled.enrol(number, true);
         }
         if puzzle.watch == Watch::Polled { among } else { unknown }
@@ -55,7 +58,7 @@ impl<S: Simd> Inquiry<'_, '_, S> {
                     return;
                 }
             }
-            for (block, months) in months[..self.homes.len().div_ceil(LANES)].iter_mut().enumerate() {
+            for (block, months) in months[..self.seating.blocks()].iter_mut().enumerate() {
                 let value = f64x8::from_slice(simd, &values.map_or([factor.value; LANES], |values| values[block].0));
                 let applies = mask64x8::from_bitmask(simd, applied.block(block).into());
                 let multiplier = applies.select(value, f64x8::splat(simd, 1.0));
@@ -83,35 +86,38 @@ impl<S: Simd> Inquiry<'_, '_, S> {
     fn value(&mut self, number: u32, member: u8) -> f64 {
         let (puzzle, known) = (self.circuit.puzzles[number as usize], &mut self.answers.all[number as usize].known);
         let (was_known, place) = (known.get(member), usize::from(member));
+        let (seating, (campaign, home)) = (self.seating, self.seating.who_is(member));
         match puzzle.is_uniform {
-            true => *known = Mask::ALL,
+            true => known.add(&seating.party(campaign)),
             false => known.put(member, true),
         }
-        let home = self.homes[if puzzle.is_uniform { 0 } else { place }];
+        let (solver, state) = (&mut self.solvers[campaign], &self.tables[campaign].state);
+        let home = if puzzle.is_uniform { seating.homes[0] } else { home };
         if puzzle.watch != Watch::Polled {
-            return self.solver.answer(number, home, self.state);
+            return solver.answer(number, home, state);
         }
-        let values = &mut self.answers.values[number as usize];
+        self.answers.polled.enrol(number, true);
+        let values = self.answers.values_of(number);
         if !was_known {
-            let value = self.solver.answer(number, home, self.state);
-            values.resize(WIDTH / LANES, Lanes::default());
+            let value = solver.answer(number, home, state);
             match puzzle.is_uniform {
-                true => values.fill(Lanes([value; LANES])),
+                true => values[campaign * seating.span..][..seating.span].fill(Lanes([value; LANES])),
                 false => values[place / LANES].0[place % LANES] = value,
             }
-            self.answers.polled.enrol(number, true);
         }
         values[place / LANES].0[place % LANES]
     }
 
     #[cold]
     fn blame(&mut self, months: f64, clock: u32, member: u8, applied: &[Mask]) {
-        let model = &self.solver.program.model;
+        let (model, (campaign, Home { entity, .. })) = (&self.solvers[0].program.model, self.seating.who_is(member));
         let factors = self.circuit.factors[self.circuit.factors_of(clock)].iter().zip(applied);
-        let (clock, entity) = (&self.circuit.clocks[clock as usize], self.homes[usize::from(member)].entity);
+        let event = self.circuit.clocks[clock as usize].event;
         let values: Vec<f64> = factors.map(|(factor, applied)| self.multiplier(factor, applied, member)).collect();
         let date = Date { month: model.calendar.month(self.now), tick: 0 };
-        let fault = || Fault::bad_mtth(model, clock.event, months, &values, entity, date);
-        self.solver.blame(Slot::event(0, entity, clock.event), fault);
+        let slot = Slot::event(0, entity, event);
+        if self.fault.as_ref().is_none_or(|first| (campaign, slot) < (first.0, first.1)) {
+            *self.fault = Some((campaign, slot, Fault::bad_mtth(model, event, months, &values, entity, date)));
+        }
     }
 }

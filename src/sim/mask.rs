@@ -1,5 +1,7 @@
 //! A bit for each member of a panel.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, f64x8, prelude::*, u64x4};
 
 use crate::bytecode::{LANES, Lanes};
@@ -19,22 +21,35 @@ impl Mask {
     pub const NONE: Self = Self([0; _]);
     pub const ALL: Self = Self([u64::MAX; _]);
 
-    pub fn of_first(count: usize) -> Self {
+    pub fn of(members: impl Iterator<Item = u8>) -> Self {
         let mut mask = Self::NONE;
-        (0..count).for_each(|member| mask.toggle(member as u8));
+        members.for_each(|member| mask.toggle(member));
         mask
     }
 
-    /// The members whose value is above zero.
     #[inline(always)]
-    pub fn of_positive<S: Simd>(simd: S, blocks: &[Lanes]) -> Self {
-        let mut mask = Self::NONE;
-        for (word, blocks) in mask.0.iter_mut().zip(blocks.chunks(64 / LANES)) {
-            for block in blocks.iter().rev() {
-                *word = *word << LANES | f64x8::load_array_ref(simd, &block.0).simd_gt(0.0).to_bitmask();
-            }
+    pub fn of_blocks(blocks: Range<usize>) -> Self {
+        const BLOCKS: usize = WIDTH / LANES;
+        // A window on this has any number of full blocks, and then empty ones.
+        static EDGE: [[u8; BLOCKS]; 2] = [[u8::MAX; BLOCKS], [0; BLOCKS]];
+        let [skipped, all] = [blocks.start, blocks.end].map(|count| &EDGE.as_flattened()[BLOCKS - count..][..BLOCKS]);
+        Self::of_bytes(std::array::from_fn(|block| all[block] ^ skipped[block]))
+    }
+
+    /// The members whose value is above zero, given those of the blocks from `first` on.
+    #[inline(always)]
+    pub fn of_positive<S: Simd>(simd: S, first: usize, blocks: &[Lanes]) -> Self {
+        let mut bytes = [0; WIDTH / LANES];
+        for (byte, block) in bytes[first..].iter_mut().zip(blocks) {
+            *byte = f64x8::load_array_ref(simd, &block.0).simd_gt(0.0).to_bitmask() as u8;
         }
-        mask
+        Self::of_bytes(bytes)
+    }
+
+    /// Each has a bit for each lane of a block.
+    #[inline(always)]
+    fn of_bytes(bytes: [u8; WIDTH / LANES]) -> Self {
+        Self(std::array::from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word])))
     }
 
     /// A bit for each of 64 members, with the first of those.
@@ -54,6 +69,7 @@ impl Mask {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    #[inline(always)]
     pub fn uniform(holds: bool) -> Self {
         if holds { Self::ALL } else { Self::NONE }
     }
@@ -90,6 +106,13 @@ impl Mask {
         self.0[block * LANES / 64] |= u64::from(lanes) << (block * LANES % 64);
     }
 
+    /// Makes those `among` as they are in `like`.
+    #[inline(always)]
+    pub fn copy_among(&mut self, among: &Self, like: &Self) {
+        self.0 = std::array::from_fn(|word| self.0[word] & !among.0[word] | like.0[word] & among.0[word]);
+    }
+
+    #[inline(always)]
     pub fn add(&mut self, others: &Self) {
         self.0.iter_mut().zip(others.0).for_each(|(word, other)| *word |= other);
     }

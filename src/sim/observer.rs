@@ -76,6 +76,12 @@ pub enum Change {
 /// Hears of what happens in a campaign, in order.
 #[allow(unused_variables)]
 pub trait Observer {
+    /// If this is false as a campaign starts, [`rolling`](Self::rolling) and [`month_ended`](Self::month_ended) need
+    /// not be called, which saves time in a small world.
+    fn watches_months(&self) -> bool {
+        true
+    }
+
     /// The month has opened, and the state is as the roll sees it.
     fn rolling(&mut self, view: &mut View) {}
 
@@ -100,7 +106,11 @@ pub trait Observer {
 }
 
 /// Watches nothing.
-impl Observer for () {}
+impl Observer for () {
+    fn watches_months(&self) -> bool {
+        false
+    }
+}
 
 /// A look at a campaign's state.
 pub struct View<'a> {

@@ -5,12 +5,15 @@ use std::ops::Range;
 use fearless_simd::Simd;
 use rayon::prelude::*;
 
+use super::band::Band;
 use super::effects::Origin;
 use super::fault::{self, Fault};
+use super::seating::{Campaigns, places};
+use super::stage::stage;
 use super::table::Table;
 use crate::bytecode::{
     Block, Column, Desk, Drift, Flags, Frame, Home, Inputs, LANES, LaneFault, LaneOp, Lanes, Meaning, Program, Purpose,
-    RuleCode, Stage, Store,
+    RuleCode, Stage,
 };
 use crate::model::{Date, KindId};
 
@@ -24,40 +27,18 @@ pub struct Opener<'s> {
     timeline: &'s [(u32, Column, f64)],
     /// There is something to do before the nations' rules run.
     has_prelude: bool,
+    has_rules: bool,
+    drifts: Option<(KindId, &'s [Drift])>,
     uniforms: Vec<Vec<f64>>,
     desk: Desk,
 }
 
-/// All that there is to do in a month of a program whose rules only drift, if nothing is scheduled for it.
-#[derive(Clone, Copy)]
-pub struct Current<'s> {
-    program: &'s Program,
-    kind: KindId,
-    drifts: &'s [Drift],
-    rows: (usize, usize),
-    inputs: Inputs<'s>,
-}
-
-impl<'s> Current<'s> {
-    pub fn of(program: &'s Program) -> Option<Self> {
-        let (kind, drifts) = match program.rules.as_slice() {
-            [] => (KindId::WORLD, [].as_slice()),
-            [rules] => match rules.stages.as_slice() {
-                [Stage::Lanes(ops)] if let [LaneOp::Drifts(drifts)] = ops.as_slice() => (rules.kind, drifts.as_slice()),
-                _ => return None,
-            },
-            _ => return None,
-        };
-        let (rows, inputs) = lanes(program, kind, &program.start.flags);
-        program.world_rules.is_empty().then_some(Self { program, kind, drifts, rows: (rows.start, rows.end), inputs })
-    }
-
-    #[inline(always)]
-    pub fn carry<S: Simd>(&self, simd: S, store: &mut Store, now: u32) -> Result<(), Fault> {
-        let mut fault = None;
-        store.version += 1;
-        self.inputs.drift(simd, self.drifts, &mut store.rows[self.rows.0..self.rows.1], 0, &mut fault);
-        fault.map_or(Ok(()), |fault| Err(blame(self.program, self.kind, &fault, now)))
+/// The rules of a program in which they only drift. These can be run for several campaigns together.
+fn only_drifts(program: &Program) -> Option<(KindId, &[Drift])> {
+    let [rules] = program.rules.as_slice() else { return None };
+    match rules.stages.as_slice() {
+        [Stage::Lanes(ops)] if let [LaneOp::Drifts(drifts)] = ops.as_slice() => Some((rules.kind, drifts)),
+        _ => None,
     }
 }
 
@@ -71,12 +52,14 @@ fn lanes<'a>(program: &Program, kind: KindId, flags: &'a Flags) -> (Range<usize>
 }
 
 impl<'s> Opener<'s> {
-    pub fn new(program: &Program, threads: usize) -> Self {
+    pub fn new(program: &'s Program, threads: usize) -> Self {
         let needs_the_opening = |rules: &RuleCode| rules.needs_snapshot || !rules.uniforms.is_empty();
         Self {
             threads,
             timeline: &[],
+            drifts: only_drifts(program).filter(|_| program.world_rules.is_empty() && threads == 1),
             desk: Desk::default(),
+            has_rules: !(program.world_rules.is_empty() && program.rules.is_empty()),
             has_prelude: !program.world_rules.is_empty() || program.rules.iter().any(needs_the_opening),
             uniforms: vec![Vec::new(); program.rules.len()],
         }
@@ -86,25 +69,45 @@ impl<'s> Opener<'s> {
         self.timeline = &program.timeline;
     }
 
-    /// The next month in which the date or a journal changes something that is read.
+    /// `roused` has each campaign in which a modifier may expire. Returns those that may have changes to announce.
     #[inline(always)]
-    pub fn next_change(&self) -> u32 {
-        self.timeline.first().map_or(u32::MAX, |change| change.0)
-    }
-
-    #[inline(always)]
-    pub fn turn_the_date<S: Simd>(&mut self, simd: S, table: &mut Table, now: u32) {
+    pub fn open<S: Simd>(
+        &mut self,
+        simd: S,
+        tables: &mut [Table],
+        bands: &mut [Band],
+        roused: Campaigns,
+        now: u32,
+    ) -> Result<Campaigns, (usize, Fault)> {
+        let (all, mut written) = (((1u64 << tables.len()) - 1) as Campaigns, roused);
         while let [(month, column, value), later @ ..] = self.timeline
             && *month == now
         {
-            table.state.update_world(*column, *value);
-            self.timeline = later;
+            tables.iter_mut().for_each(|table| table.state.update_world(*column, *value));
+            (self.timeline, written) = (later, all);
         }
-        table.state.expire_modifiers(simd, table.program, now);
+        for place in places(roused) {
+            let table = &mut tables[place];
+            table.state.expire_modifiers(simd, table.program, now);
+        }
+        if let Some((kind, drifts)) = self.drifts
+            && let Some(band) = bands.iter_mut().find(|band| band.circuit.kind == kind)
+        {
+            let mut fault = None;
+            band.panels.iter_mut().for_each(|panel| stage!(simd, panel.drift(simd, drifts, tables, &mut fault)));
+            fault.map_or(Ok(()), |fault| Err((fault.world, blame(tables[0].program, kind, &fault, now))))?;
+        } else if self.has_rules {
+            for (place, table) in tables.iter_mut().enumerate() {
+                self.run_rules(simd, table, now).map_err(|fault| (place, fault))?;
+                written |=
+                    Campaigns::from(!table.state.changes.is_empty() | (table.agenda.next_month() != u32::MAX)) << place;
+            }
+        }
+        Ok(written)
     }
 
     #[inline(always)]
-    pub fn run_rules<S: Simd>(&mut self, simd: S, table: &mut Table, now: u32) -> Result<(), Fault> {
+    fn run_rules<S: Simd>(&mut self, simd: S, table: &mut Table, now: u32) -> Result<(), Fault> {
         let program = table.program;
         if self.has_prelude {
             self.prelude(table, now)?;

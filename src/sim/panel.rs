@@ -9,17 +9,21 @@ use super::agenda::Slot;
 use super::answers::Answers;
 use super::clocks::Clocks;
 use super::demand::Demand;
+use super::fault::FirstFault;
 use super::gates::Gates;
 use super::inquiry::Inquiry;
 use super::judge::Plain;
 use super::list::Roster;
+use super::mask::Mask;
 use super::pacing::Tempo;
+use super::seating::Seating;
 use super::signals::{Saved, Signals};
 use super::solver::Solver;
 use super::stage::stage;
 use super::state::State;
+use super::table::Table;
 use super::verdicts::Verdicts;
-use crate::bytecode::{Circuit, Column, Flag, Home, Program};
+use crate::bytecode::{Circuit, Column, Drift, Flag, Flags, Inputs, LaneFault, Program};
 use crate::model::Symbol;
 
 /// This many plain clocks go through the stages at a time, so that what one stage fetches is still at hand for the next.
@@ -27,105 +31,146 @@ const BATCH: usize = 2048;
 
 pub struct Panel<'s> {
     circuit: &'s Circuit,
-    homes: &'s [Home],
+    seating: Seating<'s>,
     tempo: &'s Tempo,
-    pub signals: Signals<'s>,
+    signals: Signals<'s>,
     /// The signals before the first month.
     start: Saved,
     demand: Option<Demand>,
     answers: Answers,
     /// The columns that puzzles watch, and that have been written for a member.
     written: Roster,
+    /// This month's values were looked at as they drifted.
+    is_swept: bool,
     gates: Gates<'s>,
     verdicts: Verdicts<'s>,
     pub clocks: Clocks<'s>,
 }
 
 impl<'s> Panel<'s> {
-    /// `homes` is not empty, and starts at the start of a block.
-    pub fn new(program: &'s Program, circuit: &'s Circuit, tempo: &'s Tempo, homes: &'s [Home]) -> Self {
-        let signals = Signals::new(circuit, homes, &program.start);
+    pub fn new(program: &'s Program, circuit: &'s Circuit, tempo: &'s Tempo, seating: Seating<'s>) -> Self {
+        let signals = Signals::new(circuit, seating, &program.start);
         Self {
             circuit,
-            homes,
+            seating,
             tempo,
             start: signals.save(),
             signals,
             demand: Demand::of(circuit),
             answers: Answers::new(circuit),
             written: Roster::new(circuit.readers[0].len()),
-            gates: Gates::new(circuit, homes.len()),
+            is_swept: false,
+            gates: Gates::new(circuit),
             verdicts: Verdicts::new(circuit),
-            clocks: Clocks::new(circuit, homes, program.model.calendar.months),
+            clocks: Clocks::new(circuit, seating, program.model.calendar.months),
         }
     }
 
-    pub fn reset(&mut self) {
+    pub fn reset(&mut self, tables: &[Table]) {
+        self.seating.campaigns = tables.len();
         self.signals.restore(&self.start);
         self.demand.iter_mut().for_each(Demand::reset);
         self.answers.reset();
-        self.gates.reset();
+        self.gates.reset(Mask::of(self.seating.members().map(|member| member.0)));
         self.verdicts.reset();
-        self.clocks.reset();
+        self.clocks.reset(self.seating, tables);
     }
 
-    /// Takes in the writes that were announced: these, which may include strangers', and the world's.
+    /// Takes in the writes that a campaign has announced: these, which may include strangers', and the world's.
     #[inline(always)]
-    pub fn hear(&mut self, state: &State, columns: &[(Symbol, Column)], flags: &[(Symbol, Flag)]) {
-        self.signals.hear(state, columns, flags);
-        let ([own, world], first) = (&self.circuit.readers, self.homes[0].entity.0);
-        if !own.is_empty() {
-            for &(entity, column) in columns.iter().filter(|write| write.1.index() < own.len()) {
-                self.written.enrol(column.0, entity.0.wrapping_sub(first) < self.homes.len() as u32);
-            }
+    pub fn hear(&mut self, campaign: usize, state: &State, columns: &[(Symbol, Column)], flags: &[(Symbol, Flag)]) {
+        self.signals.hear(campaign, state, columns, flags);
+        let ([own, world], seating) = (&self.circuit.readers, &self.seating);
+        if own.is_empty() & world.is_empty() {
+            return;
+        }
+        for &(entity, column) in columns.iter().filter(|write| write.1.index() < own.len()) {
+            self.written.enrol(column.0, seating.place_of(entity) < seating.homes.len());
         }
         let own = self.written.drain().iter().map(|&column| &own[column as usize]);
         for &puzzle in own.chain(state.changes.world.items().iter().filter_map(|&it| world.get(it as usize))).flatten()
         {
-            self.signals.news.note(Circuit::atom_of(puzzle), self.answers.forget(self.circuit, puzzle, 0));
+            self.signals
+                .news
+                .note(Circuit::atom_of(puzzle), self.answers.forget(self.circuit, puzzle, seating, campaign, 0));
         }
     }
 
-    /// A member's answer to a puzzle no longer stands.
+    /// The answer to a puzzle no longer stands for the entity at a place among the panel's, in one campaign.
     #[inline(always)]
-    pub fn forget(&mut self, puzzle: u32, member: u8) {
-        self.signals.news.note(Circuit::atom_of(puzzle), self.answers.forget(self.circuit, puzzle, member));
+    pub fn forget(&mut self, puzzle: u32, campaign: usize, place: usize) {
+        let whom = self.answers.forget(self.circuit, puzzle, &self.seating, campaign, place);
+        self.signals.news.note(Circuit::atom_of(puzzle), whom);
     }
 
-    /// The first month from `now` on whose roll has work to do, even if the state stays as it is.
+    /// Runs the month's rules for its members, where they only drift.
     #[inline(always)]
-    pub fn next_busy(&self, now: u32) -> u32 {
-        if self.gates.is_unsettled { now } else { self.clocks.next_due(now) }
+    pub fn drift<S: Simd>(
+        &mut self,
+        simd: S,
+        drifts: &[Drift],
+        tables: &mut [Table],
+        fault: &mut Option<Box<LaneFault>>,
+    ) {
+        let (homes, stride, flags) = (self.seating.homes, self.circuit.own.by_column.len(), &Flags::default());
+        let (first, rows) = (homes[0].entity.0, homes[0].row()..homes[0].row() + self.seating.span * stride);
+        let inputs =
+            Inputs { stride, first, end: first + homes.len() as u32, uniforms: &[], flags, dice: &[], occurrence: 0 };
+        let worlds = tables.iter_mut().map(|Table { state, .. }| {
+            state.store.version += 1;
+            &mut state.store.rows[rows.clone()]
+        });
+        inputs.drift(simd, drifts, worlds, &mut self.signals.tracker.lookout(simd, self.circuit), 0, fault);
+        self.is_swept = true;
     }
 
+    /// Calls `come_up` with the campaign and the slot of whatever is due.
     #[inline(always)]
-    pub fn roll<S: Simd>(&mut self, simd: S, solver: &mut Solver<'s>, state: &State, now: u32, due: &mut Vec<Slot>) {
+    pub fn roll<S: Simd>(
+        &mut self,
+        simd: S,
+        solvers: &mut [Solver<'s>],
+        tables: &[Table],
+        now: u32,
+        fault: &mut FirstFault,
+        come_up: impl FnMut(usize, Slot),
+    ) {
         self.clocks.turn_to(simd, now);
-        self.signals.tracker.sweep(simd, &state.store);
+        if !std::mem::take(&mut self.is_swept) && self.circuit.swept > 0 {
+            stage!(simd, self.signals.tracker.sweep(simd, tables));
+        }
+        self.signals.tracker.note_strays();
         let is_quiet = (self.signals.tracker.moves() == 0) & self.signals.news.is_empty() & !self.gates.is_unsettled;
         if !(is_quiet & self.clocks.is_idle()) {
-            stage!(simd, self.roll_in_full(simd, solver, state, due));
+            stage!(simd, self.roll_in_full(simd, solvers, tables, fault, come_up));
         }
     }
 
     #[inline(always)]
-    fn roll_in_full<S: Simd>(&mut self, simd: S, solver: &mut Solver<'s>, state: &State, due: &mut Vec<Slot>) {
-        let &mut Self { circuit, homes, tempo, .. } = self;
+    fn roll_in_full<S: Simd>(
+        &mut self,
+        simd: S,
+        solvers: &mut [Solver<'s>],
+        tables: &[Table],
+        fault: &mut FirstFault,
+        mut come_up: impl FnMut(usize, Slot),
+    ) {
+        let &mut Self { circuit, seating, tempo, .. } = self;
         let Self { signals, demand, answers, gates, verdicts, clocks, .. } = self;
         clocks.look_ahead();
         if signals.tracker.moves() > 0 {
-            stage!(simd, signals.settle(simd, &state.store));
+            stage!(simd, signals.settle(simd, tables));
         }
         if signals.is_stormy | !signals.news.is_empty() | gates.is_unsettled {
             let plain = Plain { simd, couples: &circuit.couples, truths: &signals.truths };
             stage!(simd, gates.wake(plain, &mut signals.news, std::mem::take(&mut signals.is_stormy)));
             if let Some(demand) = demand {
-                stage!(simd, demand.meet(simd, gates.awake(), signals, &state.store, clocks.now));
+                stage!(simd, demand.meet(simd, gates.awake(), signals, tables, clocks.now));
             }
             let plain = Plain { simd, couples: &circuit.couples, truths: &signals.truths };
             for first in (0..circuit.plain).step_by(BATCH) {
                 if first > 0 {
-                    stage!(simd, clocks.carry_out_shifts(state));
+                    stage!(simd, clocks.carry_out_shifts());
                 }
                 if stage!(simd, verdicts.judge(plain, gates, first..circuit.plain.min(first + BATCH))) {
                     stage!(simd, verdicts.weigh(plain, gates));
@@ -134,7 +179,8 @@ impl<'s> Panel<'s> {
             }
             if circuit.plain < circuit.clocks.len() {
                 let (truths, now) = (signals.truths.as_slice(), clocks.now);
-                let inquiry = &mut Inquiry { simd, circuit, homes, tempo, truths, answers, solver, state, now };
+                let inquiry =
+                    &mut Inquiry { simd, circuit, seating, tempo, truths, answers, solvers, tables, fault, now };
                 if stage!(simd, verdicts.judge(&mut *inquiry, gates, circuit.plain..circuit.clocks.len())) {
                     stage!(simd, verdicts.weigh(&mut *inquiry, gates));
                     stage!(simd, verdicts.pace(&mut *inquiry, tempo, clocks));
@@ -143,12 +189,12 @@ impl<'s> Panel<'s> {
             }
         }
         if !clocks.is_idle() {
-            let come_up = |clock: u32, member: u8, slot: Slot| {
+            let come_up = |clock: u32, member: u8, campaign: usize, slot: Slot| {
                 verdicts.stop(clock, member);
                 gates.stir(clock);
-                due.push(slot);
+                come_up(campaign, slot);
             };
-            stage!(simd, clocks.roll(state, come_up));
+            stage!(simd, clocks.roll(come_up));
         }
     }
 }

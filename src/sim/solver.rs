@@ -1,14 +1,12 @@
 //! Answers puzzles one entity at a time, and notices when an answer no longer stands.
 
-use super::agenda::Slot;
-use super::fault::Fault;
 use super::state::State;
 use super::wakers::Wakers;
 use crate::bytecode::{Circuit, Evaluator, Frame, Home, Lanes, Program, Scratch, Watch};
 
 const RUN: usize = 32;
 
-/// One for each band, whose panels share what it has worked out.
+/// One for each band and campaign, whose panels share what it has worked out.
 pub struct Solver<'s> {
     pub program: &'s Program,
     circuit: &'s Circuit,
@@ -20,8 +18,6 @@ pub struct Solver<'s> {
     /// The puzzle and the first member of each.
     runs: Vec<(u32, u32)>,
     scratch: Scratch,
-    /// The first mean time, in the order of ids, that the last roll found to be negative or not a number.
-    pub fault: Option<(Slot, Fault)>,
 }
 
 impl<'s> Solver<'s> {
@@ -32,12 +28,11 @@ impl<'s> Solver<'s> {
             Wakers::new(if traced > 0 { program.layout.spots() } else { 0 }),
             vec![0; traced * homes.len().div_ceil(RUN)],
         );
-        Self { program, circuit, homes, wakers, places, runs: Vec::new(), scratch: Scratch::new(program), fault: None }
+        Self { program, circuit, homes, wakers, places, runs: Vec::new(), scratch: Scratch::new(program) }
     }
 
     pub fn reset(&mut self) {
         self.wakers.reset(&mut self.scratch.trace);
-        self.fault = None;
     }
 
     #[inline(never)]
@@ -81,12 +76,6 @@ impl<'s> Solver<'s> {
                 let (puzzle, first) = self.runs[computation as usize / RUN];
                 forget(puzzle, first as usize + computation as usize % RUN);
             });
-        }
-    }
-
-    pub fn blame(&mut self, slot: Slot, fault: impl FnOnce() -> Fault) {
-        if self.fault.as_ref().is_none_or(|(first, _)| slot < *first) {
-            self.fault = Some((slot, fault()));
         }
     }
 }

@@ -30,6 +30,12 @@ impl<'s> Table<'s> {
         self.agenda.reset(self.program);
     }
 
+    /// The first month from `now` on in which a modifier may expire, or something that was delayed is due.
+    #[inline(always)]
+    pub fn next_alarm(&self, now: u32) -> u32 {
+        self.state.next_expiry(now).min(self.agenda.next_month())
+    }
+
     #[inline(always)]
     pub fn turn<'a, O>(&'a mut self, now: u32, observer: &'a mut O) -> Turn<'a, O> {
         self.turn_seeing(false, now, observer)

@@ -40,6 +40,10 @@ impl<'m> Audience<'m> {
         Self(nation.map(|nation| (nation, Owners::new(model))))
     }
 
+    pub fn can_change(&self) -> bool {
+        self.0.as_ref().is_some_and(|(_, owners)| owners.kinds.iter().any(|kind| kind.owner.is_some()))
+    }
+
     /// To be called as each month opens.
     #[inline(always)]
     pub fn refresh(&mut self, view: &View) {

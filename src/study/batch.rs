@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use crate::model::Symbol;
-use crate::sim::{Campaign, Firing, Lapse, Observer, Simulator, View};
+use crate::sim::{Convoy, Ending, Firing, Lapse, Observer, RunError, Simulator, View};
 
 /// Which campaigns to play, and what to look at in them.
 #[derive(Clone)]
@@ -33,47 +33,109 @@ impl Sample<'_> {
         self.campaigns.end.saturating_sub(self.campaigns.start)
     }
 
-    /// The memory for one thread's campaigns. A lone campaign gets all the threads.
-    pub(super) fn campaign<'s>(&self, simulator: &'s Simulator) -> Campaign<'s> {
-        if self.count() == 1 { Campaign::parallel(simulator) } else { Campaign::new(simulator) }
+    fn threads(&self) -> u64 {
+        self.count().clamp(1, rayon::current_num_threads() as u64)
     }
 
-    /// Gives each thread a worker from `start`, and hands the campaigns out one at a time. Returns the workers, at
-    /// least one; or the error of the lowest campaign that fails.
+    /// The memory for one thread's campaigns, with an observer for each that it plays at a time. A lone campaign gets
+    /// all the threads.
+    pub(super) fn crew<'s, O>(&self, simulator: &'s Simulator, observer: impl Fn() -> O) -> Crew<'s, O> {
+        let share = usize::try_from(self.count().div_ceil(self.threads())).unwrap_or(usize::MAX);
+        let convoy = if self.count() == 1 { Convoy::parallel(simulator) } else { Convoy::new(simulator, share) };
+        Crew { observers: (0..convoy.width()).map(|_| observer()).collect(), convoy }
+    }
+
+    /// Plays the campaigns under observers, and has `settle` add each to the sums of its thread. Returns those, with the
+    /// thread's observers.
+    pub(super) fn watch<T: Send, O: Observer + Send>(
+        &self,
+        simulator: &Simulator,
+        sums: impl Fn() -> T + Sync,
+        observer: impl Fn() -> O + Sync,
+        settle: impl Fn(&mut T, &mut O, &mut Ending) + Sync,
+    ) -> Result<Vec<(T, Vec<O>)>, RunError> {
+        let workers = self.play::<_, RunError>(
+            || (sums(), self.crew(simulator, &observer)),
+            |(_, crew)| crew.observers.len(),
+            |(sums, crew), numbers| {
+                let endings = crew.play(simulator.model().seed, numbers)?;
+                endings.for_each(|(observer, mut ending)| settle(sums, observer, &mut ending));
+                Ok(())
+            },
+        )?;
+        Ok(workers.into_iter().map(|(sums, crew)| (sums, crew.observers)).collect())
+    }
+
+    /// Gives each thread a worker from `start`, and hands the campaigns out in runs no longer than its `width`. Returns
+    /// the workers, at least one; or the error of the lowest campaign that fails.
     pub(super) fn play<W: Send, E: Send>(
         &self,
         start: impl Fn() -> W + Sync,
-        play: impl Fn(&mut W, u64) -> Result<(), E> + Sync,
+        width: impl Fn(&W) -> usize + Sync,
+        play: impl Fn(&mut W, Range<u64>) -> Result<(), E> + Sync,
     ) -> Result<Vec<W>, E> {
         let (next, end) = (AtomicU64::new(self.campaigns.start), AtomicU64::new(self.campaigns.end));
+        // Runs are handed out in order, so every campaign below one that fails is still played.
+        let take = |most: u64| {
+            let (end, mut run) = (end.load(Relaxed), 0..0);
+            let claim = |first: u64| {
+                run = first..first + most.min(end.checked_sub(first)?.div_ceil(self.threads()));
+                (!run.is_empty()).then_some(run.end)
+            };
+            next.fetch_update(Relaxed, Relaxed, claim).ok().map(|_| run)
+        };
         let work = |_| {
-            let mut worker = start();
-            // Numbers are handed out in order, so every campaign below one that fails is still played.
-            let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            for number in numbers.take_while(|&number| number < end.load(Relaxed)) {
-                play(&mut worker, number)
-                    .map_err(|error| (number, error))
-                    .inspect_err(|_| _ = end.fetch_min(number, Relaxed))?;
-                (self.progress)();
+            // Runs start short. If many campaigns run away, few will then have done so side by side.
+            let (mut worker, mut length) = (start(), 1);
+            while let Some(run) = take(length) {
+                if let Err(error) = play(&mut worker, run.clone()) {
+                    end.fetch_min(run.end, Relaxed);
+                    // A lower campaign of the run may have been about to fail.
+                    worker = start();
+                    let lower = (run.start..run.end - 1).find_map(|number| play(&mut worker, number..number + 1).err());
+                    return Err((run.start, lower.unwrap_or(error)));
+                }
+                run.for_each(|_| (self.progress)());
+                length = (length * 2).min(width(&worker) as u64);
             }
             Ok(worker)
         };
-        let threads = self.count().clamp(1, rayon::current_num_threads() as u64) as usize;
-        let mut outcomes: Vec<Result<W, (u64, E)>> = (0..threads).into_par_iter().with_max_len(1).map(work).collect();
+        let threads = (0..self.threads() as usize).into_par_iter().with_max_len(1);
+        let mut outcomes: Vec<Result<W, (u64, E)>> = threads.map(work).collect();
         outcomes.sort_by_key(|outcome| outcome.as_ref().map_or_else(|failure| failure.0, |_| u64::MAX));
         outcomes.into_iter().collect::<Result<_, _>>().map_err(|failure| failure.1)
     }
 }
 
+pub struct Crew<'s, O> {
+    convoy: Convoy<'s>,
+    pub observers: Vec<O>,
+}
+
+impl<O: Observer> Crew<'_, O> {
+    /// There are no more `numbers` than observers.
+    pub fn play(
+        &mut self,
+        seed: u64,
+        numbers: Range<u64>,
+    ) -> Result<impl Iterator<Item = (&mut O, Ending<'_>)>, RunError> {
+        self.convoy.play(seed, numbers.start, &mut self.observers[..(numbers.end - numbers.start) as usize])
+    }
+}
+
 /// Lets two observers count one campaign.
-pub struct Both<'o, A, B>(pub &'o mut A, pub &'o mut B);
+pub struct Both<A, B>(pub A, pub B);
 
 /// Lets any number of observers of one type count it.
-pub struct Each<'o, A>(pub &'o mut [A]);
+pub struct Each<A>(pub Vec<A>);
 
 macro_rules! pass_on {
     ($($method:ident($($name:ident: $of_type:ty),*);)*) => {
-        impl<A: Observer, B: Observer> Observer for Both<'_, A, B> {$(
+        impl<A: Observer, B: Observer> Observer for Both<A, B> {
+            fn watches_months(&self) -> bool {
+                self.0.watches_months() || self.1.watches_months()
+            }
+        $(
             #[inline(always)]
             fn $method(&mut self, $($name: $of_type),*) {
                 self.0.$method($($name),*);
@@ -81,7 +143,7 @@ macro_rules! pass_on {
             }
         )*}
 
-        impl<A: Observer> Observer for Each<'_, A> {$(
+        impl<A: Observer> Observer for Each<A> {$(
             #[inline(always)]
             fn $method(&mut self, $($name: $of_type),*) {
                 self.0.iter_mut().for_each(|observer| observer.$method($($name),*));

@@ -1,12 +1,14 @@
-//! Counts what happens in one thread's campaigns.
+//! Counts what happens in a campaign, and adds it to the sums of its thread.
+
+use smallvec::SmallVec;
 
 use super::audience::Audience;
-use super::batch::{Both, Sample};
+use super::batch::Sample;
 use super::goals::GoalWatch;
 use super::spread::Spread;
 use super::tally::Tally;
 use crate::model::{Date, EventId, KindId, Model, Symbol};
-use crate::sim::{Campaign, Firing, Lapse, Observer, RunError, View};
+use crate::sim::{Ending, Firing, Lapse, Observer, View};
 
 const FIRINGS: usize = 0;
 const OVERRULED: usize = 1;
@@ -27,8 +29,6 @@ struct Note {
 
 pub struct Counter<'m> {
     model: &'m Model,
-    seed: u64,
-    nation: Option<Symbol>,
     audience: Audience<'m>,
     /// By event: where its counts begin.
     starts: Vec<u32>,
@@ -40,47 +40,63 @@ pub struct Counter<'m> {
     /// The counts that have yet to be raised by one, each by its event and its place among that event's.
     picks: Vec<(EventId, u32)>,
     spread: Spread<'m>,
+    /// By event, over all the campaigns that it has counted: its lapses, and the events that have fired it.
+    extras: Vec<(u64, SmallVec<[u32; 4]>)>,
+    pub goals: GoalWatch<'m>,
+}
+
+/// The sums of one thread, whose counters take turns to add to them.
+pub struct Ledger {
+    tally: Tally,
     /// The events with a clock that this thread has not yet seen fire.
     silent: Vec<EventId>,
-    pub goals: GoalWatch<'m>,
-    tally: Tally,
+}
+
+impl Ledger {
+    pub fn new(model: &Model, sample: &Sample) -> Self {
+        let has_a_clock = |event: &EventId| model.event(*event).mtth().is_some() || model.event(*event).is_decision();
+        let silent = (0..model.events.len()).map(EventId::new).filter(has_a_clock).collect();
+        Self { tally: Tally::new(model, sample), silent }
+    }
+
+    /// Adds what the thread's counters have kept to themselves.
+    pub fn close<'m>(mut self, counters: impl IntoIterator<Item = Counter<'m>>) -> Tally {
+        for mut counter in counters {
+            counter.spread.empty_into(&mut self.tally.events);
+            for (sums, (lapses, senders)) in self.tally.events.iter_mut().zip(counter.extras) {
+                sums.lapses += lapses;
+                sums.add_senders(&senders);
+            }
+        }
+        self.tally
+    }
 }
 
 impl<'m> Counter<'m> {
-    pub fn new(model: &'m Model, sample: &Sample) -> Self {
+    pub fn new(model: &'m Model, nation: Option<Symbol>) -> Self {
         let (mut starts, mut counts) = (Vec::new(), 0);
         for event in &model.events {
             starts.push(counts);
             counts += (OPTIONS + event.options.len()) as u32;
         }
-        let has_a_clock = |event: &EventId| model.event(*event).mtth().is_some() || model.event(*event).is_decision();
         Self {
             model,
-            seed: model.seed,
-            nation: sample.nation,
-            audience: Audience::new(model, sample.nation),
+            audience: Audience::new(model, nation),
             starts,
             counts: vec![0; counts as usize],
             fired: Vec::new(),
             notes: Vec::new(),
             picks: Vec::new(),
             spread: Spread::new(model),
-            silent: (0..model.events.len()).map(EventId::new).filter(has_a_clock).collect(),
+            extras: vec![Default::default(); model.events.len()],
             goals: GoalWatch::new(model),
-            tally: Tally::new(model, sample),
         }
     }
 
-    pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Plays a campaign. Its counts can be read until [`settle`](Self::settle) is called, which it must be.
-    pub fn play(&mut self, campaign: &mut Campaign, number: u64, also: &mut impl Observer) -> Result<(), RunError> {
-        let mut end = campaign.play(self.seed, number, &mut Both(self, also))?;
+    /// Finishes the count of a campaign. It can be read until [`settle`](Self::settle) is called, which it must be.
+    pub fn conclude(&mut self, ledger: &mut Ledger, ending: &mut Ending) {
         self.count();
-        self.goals.empty_into(&mut self.tally.goals, number, &mut end);
-        Ok(())
+        self.goals.empty_into(&mut ledger.tally.goals, ending);
     }
 
     #[inline(never)]
@@ -98,7 +114,7 @@ impl<'m> Counter<'m> {
             counts[(starts[event.index()] + place) as usize] += 1;
         }
         for (event, sender) in self.notes.drain(..).filter_map(|note| Some((note.event, note.sender?))) {
-            let senders = &mut self.tally.events[event.index()].senders;
+            let senders = &mut self.extras[event.index()].1;
             if !senders.contains(&sender.0) {
                 senders.push(sender.0);
             }
@@ -112,11 +128,11 @@ impl<'m> Counter<'m> {
     }
 
     /// Adds this campaign to the sums.
-    pub fn settle(&mut self, campaign: &Campaign) {
-        self.spread.end_campaign(&mut self.tally.events);
-        self.tally.campaigns += 1;
+    pub fn settle(&mut self, Ledger { tally, silent }: &mut Ledger, ending: &Ending) {
+        self.spread.end_campaign(&mut tally.events);
+        tally.campaigns += 1;
         for (event, date) in self.fired.drain(..) {
-            let sums = &mut self.tally.events[event.index()];
+            let sums = &mut tally.events[event.index()];
             let counts = &mut self.counts[self.starts[event.index()] as usize..][..OPTIONS + sums.options.len()];
             sums.firings.add(counts[FIRINGS]);
             sums.first.add(date);
@@ -127,23 +143,21 @@ impl<'m> Counter<'m> {
                 .for_each(|(option, &picks)| option.add(picks, counts[FIRINGS]));
             counts.fill(0);
         }
-        self.silent.retain(|&event| {
-            let sums = &mut self.tally.events[event.index()];
+        silent.retain(|&event| {
+            let sums = &mut tally.events[event.index()];
             // What a province spent cannot be split among its owners.
-            let whose = self.nation.filter(|_| self.model.event(event).kind == KindId::NATION);
-            sums.spent = if sums.firings.sum == 0 { sums.spent + campaign.hazard_spent(event, whose) } else { 0 };
+            let whose = tally.nation.map(Symbol).filter(|_| self.model.event(event).kind == KindId::NATION);
+            sums.spent = if sums.firings.sum == 0 { sums.spent + ending.hazard_spent(event, whose) } else { 0 };
             sums.firings.sum == 0
         });
-    }
-
-    pub fn finish(mut self) -> Tally {
-        self.spread.empty_into(&mut self.tally.events);
-        self.tally.events.iter_mut().for_each(|sums| sums.senders.sort_unstable());
-        self.tally
     }
 }
 
 impl Observer for Counter<'_> {
+    fn watches_months(&self) -> bool {
+        self.audience.can_change() || self.goals.watches_months()
+    }
+
     #[inline(always)]
     fn rolling(&mut self, view: &mut View) {
         self.audience.refresh(view);
@@ -151,7 +165,7 @@ impl Observer for Counter<'_> {
 
     #[inline(always)]
     fn lapsed(&mut self, lapse: &Lapse, _: &mut View) {
-        self.tally.events[lapse.event.index()].lapses += u64::from(self.audience.includes(lapse.entity));
+        self.extras[lapse.event.index()].0 += u64::from(self.audience.includes(lapse.entity));
     }
 
     #[inline(always)]

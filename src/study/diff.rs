@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::batch::Sample;
+use super::batch::{Both, Sample};
 use super::catalog::Catalog;
-use super::counter::Counter;
+use super::counter::{Counter, Ledger};
 use super::odds::{EventOdds, Odds};
 use super::pairing::{EventPair, Fingerprints, GoalPair, Pairing};
 use super::standing::Standing;
@@ -128,28 +128,35 @@ impl Diff {
         let nation = sample.nation.map(|nation| models[1].nation_named(models[0].world.text(nation))).transpose()?;
         let samples = [sample.clone(), Sample { nation, ..sample.clone() }];
         let side = |side: usize| {
-            let counter = Counter::new(models[side], &samples[side]).with_seed(seed);
-            (sample.campaign(sides[side]), counter, Fingerprints::new(models[side], samples[side].nation))
+            let (model, nation) = (models[side], samples[side].nation);
+            let observer = || Both(Counter::new(model, nation), Fingerprints::new(model, nation));
+            (sample.crew(sides[side], observer), Ledger::new(model, &samples[side]))
         };
         let played: Result<_, Error> = sample.play(
             || ([side(0), side(1)], Pairing::new(models)),
-            |(both, pairing), number| {
-                for (side, (campaign, counter, prints)) in both.iter_mut().enumerate() {
-                    counter.play(campaign, number, prints).map_err(|error| models[side].error(error.diagnostic))?;
+            |([first, second], _)| first.0.observers.len().min(second.0.observers.len()),
+            |([(first, first_ledger), (second, second_ledger)], pairing), numbers| {
+                let firsts = first.play(seed, numbers.clone()).map_err(|error| models[0].error(error.diagnostic))?;
+                let seconds = second.play(seed, numbers).map_err(|error| models[1].error(error.diagnostic))?;
+                for ((before, mut first_ending), (after, mut second_ending)) in firsts.zip(seconds) {
+                    before.0.conclude(first_ledger, &mut first_ending);
+                    after.0.conclude(second_ledger, &mut second_ending);
+                    pairing.add([&before.0, &after.0], [&mut before.1, &mut after.1]);
+                    before.0.settle(first_ledger, &first_ending);
+                    after.0.settle(second_ledger, &second_ending);
                 }
-                let [(_, first, first_prints), (_, second, second_prints)] = both;
-                pairing.add([first, second], [first_prints, second_prints]);
-                both.iter_mut().for_each(|(campaign, counter, _)| counter.settle(campaign));
                 Ok(())
             },
         );
-        let (mut counters, mut pairing) = ([Vec::new(), Vec::new()], Pairing::new(models));
+        let (mut parts, mut pairing) = ([Vec::new(), Vec::new()], Pairing::new(models));
         for (both, other) in played? {
-            counters.iter_mut().zip(both).for_each(|(counters, (_, counter, _))| counters.push(counter));
+            for (parts, (crew, ledger)) in parts.iter_mut().zip(both) {
+                parts.push(ledger.close(crew.observers.into_iter().map(|observer| observer.0)));
+            }
             pairing.merge(&other);
         }
         let [before, after] = [0, 1].map(|side| {
-            let tally = Tally::join(counters[side].drain(..));
+            let tally = Tally::join(parts[side].drain(..));
             let mut catalog = Catalog::new(models[side]);
             catalog.seed = seed;
             Odds::new(catalog, tally).map_err(|problem| models[side].error(problem))

@@ -7,7 +7,7 @@ use super::catalog::GoalInfo;
 use super::standing::Standing;
 use super::stats::{Binomial, Counts, Estimate, Quantiles, Reals, student_tail};
 use crate::model::{Goal, Measure, Model, Month};
-use crate::sim::{Observer, RunError, Simulator, View};
+use crate::sim::{Ending, Observer, RunError, Simulator, View};
 use crate::source::Diagnostic;
 
 /// With no breach in this many campaigns, the rate of breaches is under 0.12%, at 99% confidence.
@@ -89,7 +89,8 @@ impl<'m> GoalWatch<'m> {
     }
 
     /// Adds the answers of the campaign that has just ended to the tallies.
-    pub fn empty_into(&mut self, tallies: &mut [GoalTally], campaign: u64, end: &mut View) {
+    pub fn empty_into(&mut self, tallies: &mut [GoalTally], ending: &mut Ending) {
+        let (campaign, end) = (ending.number, &mut ending.view);
         self.answers.clear();
         for (index, (goal, tally)) in self.model.goals.iter().zip(tallies).enumerate() {
             let broken = self.broken[index].take();
@@ -104,6 +105,10 @@ impl<'m> GoalWatch<'m> {
 }
 
 impl Observer for GoalWatch<'_> {
+    fn watches_months(&self) -> bool {
+        !self.standing.is_empty()
+    }
+
     #[inline(always)]
     fn month_ended(&mut self, view: &mut View) {
         for &goal in &self.standing {
@@ -133,13 +138,10 @@ impl GoalTally {
     pub fn play(simulator: &Simulator, sample: &Sample) -> Result<Vec<Self>, RunError> {
         let model = simulator.model();
         let mut all = vec![Self::default(); model.goals.len()];
-        let start = || (sample.campaign(simulator), GoalWatch::new(model), all.clone());
-        let workers = sample.play::<_, RunError>(start, |(campaign, watch, tallies), number| {
-            let mut end = campaign.play(model.seed, number, watch)?;
-            watch.empty_into(tallies, number, &mut end);
-            Ok(())
-        })?;
-        workers.iter().for_each(|(.., tallies)| Self::merge_all(&mut all, tallies));
+        let settle =
+            |tallies: &mut Vec<Self>, watch: &mut GoalWatch, ending: &mut Ending| watch.empty_into(tallies, ending);
+        let workers = sample.watch(simulator, || all.clone(), || GoalWatch::new(model), settle)?;
+        workers.iter().for_each(|(tallies, _)| Self::merge_all(&mut all, tallies));
         Ok(all)
     }
 

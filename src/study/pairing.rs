@@ -36,6 +36,10 @@ impl<'m> Fingerprints<'m> {
 }
 
 impl Observer for Fingerprints<'_> {
+    fn watches_months(&self) -> bool {
+        self.audience.can_change()
+    }
+
     #[inline(always)]
     fn rolling(&mut self, view: &mut View) {
         self.audience.refresh(view);

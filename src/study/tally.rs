@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::batch::Sample;
-use super::counter::Counter;
+use super::counter::{Counter, Ledger};
 use super::goals::GoalTally;
 use super::stats::{Counts, Dates, Shares};
 use crate::model::Model;
-use crate::sim::{RunError, Simulator};
+use crate::sim::{Ending, RunError, Simulator};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tally {
@@ -67,10 +67,14 @@ impl EventTally {
         self.lapses += other.lapses;
         // A thread stops measuring this once it has seen a firing, so then the sum means nothing.
         self.spent = if self.firings.sum == 0 { self.spent + other.spent } else { 0 };
-        self.senders.extend(&other.senders);
+        self.add_senders(&other.senders);
+        self.add_entities(other.entities.iter().copied());
+    }
+
+    pub fn add_senders(&mut self, senders: &[u32]) {
+        self.senders.extend(senders);
         self.senders.sort_unstable();
         self.senders.dedup();
-        self.add_entities(other.entities.iter().copied());
     }
 
     /// `counts` name no entity twice.
@@ -98,18 +102,19 @@ impl Tally {
     }
 
     pub fn play(simulator: &Simulator, sample: &Sample) -> Result<Self, RunError> {
-        let start = || (sample.campaign(simulator), Counter::new(simulator.model(), sample));
-        let workers = sample.play::<_, RunError>(start, |(campaign, counter), number| {
-            counter.play(campaign, number, &mut ())?;
-            counter.settle(campaign);
-            Ok(())
-        })?;
-        Ok(Self::join(workers.into_iter().map(|(_, counter)| counter)))
+        let model = simulator.model();
+        let settle = |ledger: &mut Ledger, counter: &mut Counter, ending: &mut Ending| {
+            counter.conclude(ledger, ending);
+            counter.settle(ledger, ending);
+        };
+        let workers =
+            sample.watch(simulator, || Ledger::new(model, sample), || Counter::new(model, sample.nation), settle)?;
+        Ok(Self::join(workers.into_iter().map(|(ledger, counters)| ledger.close(counters))))
     }
 
-    /// There is always at least one counter.
-    pub fn join<'m>(counters: impl Iterator<Item = Counter<'m>>) -> Self {
-        counters.map(Counter::finish).reduce(Self::merged).expect("a sample has at least one worker")
+    /// There is always at least one part.
+    pub fn join(parts: impl IntoIterator<Item = Self>) -> Self {
+        parts.into_iter().reduce(Self::merged).expect("a sample has at least one worker")
     }
 
     pub fn merged(mut self, other: Self) -> Self {

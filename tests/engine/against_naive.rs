@@ -1,7 +1,7 @@
-use portent::sim::Campaign;
+use portent::sim::{Campaign, Convoy};
 use proptest::prelude::*;
 
-use crate::compare::compare;
+use crate::compare::{compare, compare_abreast};
 use crate::generate::generate;
 use crate::support::{scenario, seeded};
 
@@ -15,6 +15,15 @@ proptest! {
         let mut campaign = Campaign::split(scenario.simulator(), parts);
         compare(scenario.simulator(), &mut campaign, 0);
         compare(scenario.simulator(), &mut campaign, 1);
+    }
+
+    #[test]
+    fn campaigns_abreast_play_as_in_the_naive_simulator(seed: u64, counts in [1..7usize, 1..4]) {
+        let scenario = generate(seed).load(&[]).unwrap();
+        let mut convoy = Convoy::new(scenario.simulator(), 6);
+        for (first, count) in [0, 9].into_iter().zip(counts) {
+            compare_abreast(scenario.simulator(), &mut convoy, first, count);
+        }
     }
 }
 
@@ -61,9 +70,10 @@ fn events_that_wake_and_sleep_among_many_thresholds_are_exact() {
         &format!("monthly {{ a += (50 - a) * 0.05 }} {}", (0..90).map(event).collect::<String>()),
         &format!("start = 1900\nend = 1934\n[variables]\na = {{ default = 0, min = 0, max = 100 }}\nb = 0\n{nations}"),
     );
-    let mut campaign = Campaign::new(scenario.simulator());
-    for number in 0..2 {
-        assert!(compare(scenario.simulator(), &mut campaign, number) > Some(500));
+    let mut convoy = Convoy::new(scenario.simulator(), 99);
+    assert_eq!(convoy.width(), 16);
+    for count in [1, 16, 3] {
+        assert!(compare_abreast(scenario.simulator(), &mut convoy, 0, count) > Some(500 * count));
     }
 }
 
@@ -101,11 +111,11 @@ fn a_live_factor_that_many_nations_share_is_exact() {
             ),
             &format!("start = 1900\nend = 1925\n[variables]\na = 0\n{nations}"),
         );
-        compare(scenario.simulator(), &mut Campaign::new(scenario.simulator()), 0)
+        [1, 8].map(|count| compare_abreast(scenario.simulator(), &mut Convoy::new(scenario.simulator(), 8), 0, count))
     };
-    assert!(play("6") > Some(60));
+    assert!(play("6").iter().all(|&firings| firings > Some(60)));
     // The mean time turns negative, and both simulators must stop at the same fault.
-    assert_eq!(play("7.1"), None);
+    assert_eq!(play("7.1"), [None; 2]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Plays a campaign in the engine and in the naive simulator, and insists that they agree.
 
 use portent::model::{KindId, ModifierId, Symbol, VariableId};
-use portent::sim::{Campaign, Firing, Observer, Simulator};
+use portent::sim::{Campaign, Convoy, Firing, Observer, RunError, Simulator, View};
 
 use crate::naive::{Naive, Row};
 
@@ -20,9 +20,26 @@ impl Observer for Log {
 
 /// Returns the number of firings, or `None` if both simulators stopped with an error.
 pub fn compare(simulator: &Simulator, campaign: &mut Campaign, number: u64) -> Option<usize> {
-    let (model, mut log) = (simulator.model(), Log::default());
+    let mut log = Log::default();
+    let outcome = campaign.play(simulator.model().seed, number, &mut log);
+    check(simulator, number, &log, outcome)
+}
+
+/// The same for several campaigns abreast. If one stops with an error, only that one is compared.
+#[allow(dead_code, reason = "not every suite plays convoys")]
+pub fn compare_abreast(simulator: &Simulator, convoy: &mut Convoy, first: u64, count: usize) -> Option<usize> {
+    let mut logs: Vec<Log> = (0..count).map(|_| Log::default()).collect();
+    let error = match convoy.play(simulator.model().seed, first, &mut logs) {
+        Ok(endings) => return endings.map(|(log, ending)| check(simulator, ending.number, log, Ok(ending.view))).sum(),
+        Err(error) => error,
+    };
+    check(simulator, error.campaign, &logs[(error.campaign - first) as usize], Err(error))
+}
+
+fn check(simulator: &Simulator, number: u64, log: &Log, outcome: Result<View, RunError>) -> Option<usize> {
+    let model = simulator.model();
     let mut naive = Naive::new(model, number);
-    let (expected, outcome) = (naive.play(), campaign.play(model.seed, number, &mut log));
+    let expected = naive.play();
     for (row, (ours, theirs)) in log.0.iter().zip(&naive.log).enumerate() {
         assert_eq!(ours, theirs, "row {row}");
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::bench::Bench;
 use super::knobs::Knob;
 use crate::model::{EventId, Measure, Symbol};
-use crate::sim::{Campaign, Cause, Firing, HAZARD_UNIT, Lapse, Observer, RunError, View};
+use crate::sim::{Cause, Firing, HAZARD_UNIT, Lapse, Observer, View};
 use crate::source::Error;
 use crate::study::batch::Both;
 use crate::study::catalog::GoalInfo;
@@ -39,6 +39,10 @@ impl ComeUps {
 }
 
 impl Observer for ComeUps {
+    fn watches_months(&self) -> bool {
+        false
+    }
+
     fn lapsed(&mut self, lapse: &Lapse, _: &mut View) {
         self.note(lapse.cause, lapse.entity, lapse.event);
     }
@@ -118,30 +122,25 @@ fn screen(bench: &Bench, values: &[f64], goal: usize, tunable: &[Knob]) -> Resul
     let (nation, is_median) = (model.goals[goal].nation, model.goals[goal].measure == Measure::Median);
     let low = model.goals[goal].between.unwrap_or_default()[0];
     let blank: Vec<Moments<ExactSum, 2>> = vec![Moments::default(); tunable.len()];
-    let start = || {
-        (
-            Campaign::new(&simulator),
-            GoalWatch::new(model),
-            ComeUps(nation, vec![0; model.events.len()]),
-            blank.clone(),
-            0,
-        )
-    };
-    let workers = sample.play::<_, RunError>(start, |(campaign, watch, come_ups, moments, counted), number| {
-        come_ups.1.fill(0);
-        let mut end = campaign.play(model.seed, number, &mut Both(watch, come_ups))?;
-        watch.empty_into(&mut vec![GoalTally::default(); model.goals.len()], number, &mut end);
-        let answer = watch.answers[goal].map(|value| if is_median { f64::from(value < low) } else { value });
-        let Some(answer) = answer.filter(|answer| answer.is_finite()) else { return Ok(()) };
-        *counted += 1;
-        for (knob, moments) in tunable.iter().zip(moments) {
-            let spent = campaign.hazard_spent(knob.event, nation) as f64 * HAZARD_UNIT;
-            moments.add([answer, spent - come_ups.1[knob.event.index()] as f64]);
-        }
-        Ok(())
-    });
+    let workers = sample.watch(
+        &simulator,
+        || (blank.clone(), 0),
+        || Both(GoalWatch::new(model), ComeUps(nation, vec![0; model.events.len()])),
+        |(moments, counted), Both(watch, come_ups), ending| {
+            watch.empty_into(&mut vec![GoalTally::default(); model.goals.len()], ending);
+            let answer = watch.answers[goal].map(|value| if is_median { f64::from(value < low) } else { value });
+            if let Some(answer) = answer.filter(|answer| answer.is_finite()) {
+                *counted += 1;
+                for (knob, moments) in tunable.iter().zip(moments) {
+                    let spent = ending.hazard_spent(knob.event, nation) as f64 * HAZARD_UNIT;
+                    moments.add([answer, spent - come_ups.1[knob.event.index()] as f64]);
+                }
+            }
+            come_ups.1.fill(0);
+        },
+    );
     let (mut all, mut count) = (blank.clone(), 0);
-    for (.., moments, counted) in workers.map_err(|error| model.error(error.diagnostic))? {
+    for ((moments, counted), _) in workers.map_err(|error| model.error(error.diagnostic))? {
         all.iter_mut().zip(&moments).for_each(|(all, other)| all.merge(other));
         count += counted;
     }

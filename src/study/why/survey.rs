@@ -4,10 +4,10 @@ use foldhash::HashMap;
 
 use super::clauses::{Clauses, FactorProbes, MAX_SUBJECTS};
 use crate::model::{Event, EventId, Model, Symbol};
-use crate::sim::{Campaign, Firing, HAZARD_UNIT, Lapse, Observer, RunError, Simulator, View};
+use crate::sim::{Firing, HAZARD_UNIT, Lapse, Observer, RunError, Simulator, View};
 use crate::study::audience::Audience;
-use crate::study::batch::{Each, Sample};
-use crate::study::counter::Counter;
+use crate::study::batch::{Both, Each, Sample};
+use crate::study::counter::{Counter, Ledger};
 use crate::study::stats::{Counts, Extent};
 use crate::study::tally::Tally;
 
@@ -60,22 +60,26 @@ impl Survey {
         sample: &Sample,
     ) -> Result<(Vec<Self>, Tally), RunError> {
         let (model, everyone) = (simulator.model(), Sample { nation: None, ..sample.clone() });
-        let start = || {
+        let observer = || {
             let surveyors = events.iter().map(|&(id, clauses)| Surveyor::new(model, id, clauses, sample.nation));
-            (sample.campaign(simulator), Counter::new(model, &everyone), surveyors.collect())
+            Both(Counter::new(model, None), Each(surveyors.collect()))
         };
-        let play = |(campaign, counter, surveyors): &mut (Campaign, Counter, Vec<Surveyor>), number: u64| {
-            counter.play(campaign, number, &mut Each(surveyors))?;
-            counter.settle(campaign);
-            surveyors.iter_mut().for_each(Surveyor::end_campaign);
-            Ok(())
-        };
-        let workers = sample.play::<_, RunError>(start, play)?;
+        let workers = sample.watch(
+            simulator,
+            || Ledger::new(model, &everyone),
+            observer,
+            |ledger, Both(counter, Each(surveyors)), ending| {
+                counter.conclude(ledger, ending);
+                counter.settle(ledger, ending);
+                surveyors.iter_mut().for_each(Surveyor::end_campaign);
+            },
+        )?;
         let mut wholes: Vec<Self> = events.iter().map(|event| Self::new(event.1)).collect();
-        for (.., surveyors) in &workers {
+        for Both(_, Each(surveyors)) in workers.iter().flat_map(|worker| &worker.1) {
             wholes.iter_mut().zip(surveyors).for_each(|(whole, surveyor)| whole.merge(&surveyor.survey));
         }
-        Ok((wholes, Tally::join(workers.into_iter().map(|(_, counter, _)| counter))))
+        let parts = workers.into_iter().map(|(ledger, observers)| ledger.close(observers.into_iter().map(|it| it.0)));
+        Ok((wholes, Tally::join(parts)))
     }
 
     fn merge(&mut self, other: &Self) {

@@ -1,0 +1,185 @@
+//! The month loop.
+
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
+use rayon::prelude::*;
+
+use super::Simulator;
+use super::agenda::Slot;
+use super::band::{Band, hazard_spent};
+use super::choice::Lot;
+use super::fault::{Fault, RunError};
+use super::mask::WIDTH;
+use super::observer::{Observer, View};
+use super::open::Opener;
+use super::seating::{Campaigns, MOST_ABREAST, places};
+use super::table::Table;
+use crate::bytecode::{Dice, LANES};
+use crate::model::{EventId, Symbol};
+
+/// A thread's share of a roll has to be this many pairs to pay for waking the thread every month.
+const PAIRS_WORTH_A_THREAD: usize = 100_000;
+/// The campaigns of a convoy have at most this many events and rows of state among them, so that it stays small.
+const LOAD: usize = 1 << 17;
+
+/// The memory for playing several campaigns abreast, month by month. Where the world is small they share the work of
+/// each roll. Each comes out exactly as it would alone.
+pub struct Convoy<'s> {
+    simulator: &'s Simulator,
+    level: Level,
+    opener: Opener<'s>,
+    pub(super) bands: Vec<Band<'s>>,
+    rolls_in_parallel: bool,
+    due: Vec<Slot>,
+    lots: Vec<Lot>,
+    /// By campaign.
+    tables: Vec<Table<'s>>,
+}
+
+/// How one campaign of a convoy ended.
+pub struct Ending<'c> {
+    pub number: u64,
+    pub view: View<'c>,
+    bands: &'c [Band<'c>],
+    place: usize,
+}
+
+impl Ending<'_> {
+    /// The hazard that an event's clocks spent, in units of [`HAZARD_UNIT`](super::HAZARD_UNIT): for one entity or all.
+    /// On average it equals the number of times that the event comes up, even where it never does.
+    pub fn hazard_spent(&self, event: EventId, entity: Option<Symbol>) -> u128 {
+        hazard_spent(self.bands, self.place, event, entity)
+    }
+}
+
+impl<'s> Convoy<'s> {
+    /// Makes room for as many campaigns as fit, up to `most` and at least one. They are played on the calling thread.
+    pub fn new(simulator: &'s Simulator, most: usize) -> Self {
+        let program = simulator.program();
+        let lanes = program.circuits.iter().map(|circuit| program.layout.kind(circuit.kind).blocks() * LANES);
+        let fitting = WIDTH / lanes.fold(LANES, usize::max);
+        Self::laid_out(simulator, most.min(fitting).min(LOAD / (program.events.len() + program.layout.rows)).max(1), 1)
+    }
+
+    /// For a lone campaign, whose nations are shared out among rayon's threads if there is enough work to gain by it.
+    pub fn parallel(simulator: &'s Simulator) -> Self {
+        let (program, threads) = (simulator.program(), rayon::current_num_threads());
+        let clocks = program.circuits.iter().flat_map(|circuit| &circuit.clocks);
+        let pairs: usize = clocks.map(|clock| clock.entities.len()).sum();
+        let parts = (pairs / PAIRS_WORTH_A_THREAD).clamp(1, threads);
+        Self { opener: Opener::new(program, threads), ..Self::laid_out(simulator, 1, parts) }
+    }
+
+    /// The campaigns are either several, or cut into several parts.
+    pub(super) fn laid_out(simulator: &'s Simulator, campaigns: usize, parts: usize) -> Self {
+        let program = simulator.program();
+        let shares = program.circuits.iter().zip(&simulator.pacing.tempos).flat_map(|(circuit, tempo)| {
+            let homes = program.layout.members(circuit.kind);
+            let share = homes.len().div_ceil(parts.max(1)).max(1).next_multiple_of(LANES);
+            homes.chunks(share).map(move |homes| (circuit, tempo, homes))
+        });
+        let shares: Vec<_> = shares.collect();
+        let band = |&(circuit, tempo, homes)| Band::new(program, circuit, tempo, homes, campaigns);
+        Self {
+            simulator,
+            level: Level::new(),
+            opener: Opener::new(program, parts),
+            bands: if parts > 1 { shares.par_iter().map(band).collect() } else { shares.iter().map(band).collect() },
+            rolls_in_parallel: parts > 1,
+            due: Vec::new(),
+            lots: Vec::new(),
+            tables: (0..campaigns).map(|_| Table::new(simulator)).collect(),
+        }
+    }
+
+    /// How many campaigns it has room for.
+    pub fn width(&self) -> usize {
+        self.tables.len()
+    }
+
+    /// Plays a campaign of a seed for each observer, numbered from `first`. Returns each observer with its ending; or
+    /// the error that comes first in time, which need not be that of the lowest campaign to fail.
+    ///
+    /// # Panics
+    /// If there are more observers than it has [room](Self::width) for.
+    pub fn play<'c, 'o, O: Observer>(
+        &'c mut self,
+        seed: u64,
+        first: u64,
+        observers: &'o mut [O],
+    ) -> Result<impl Iterator<Item = (&'o mut O, Ending<'c>)>, RunError> {
+        let (program, number) = (self.simulator.program(), move |place: usize| first.wrapping_add(place as u64));
+        let tables = &mut self.tables[..observers.len()];
+        tables.iter_mut().enumerate().for_each(|(place, table)| table.reset(Dice::for_campaign(seed, number(place))));
+        self.opener.reset(program);
+        self.bands.iter_mut().for_each(|band| band.reset(tables));
+        dispatch!(self.level, simd => self.months(simd, observers))
+            .map_err(|(place, fault)| fault.in_campaign(&program.model, seed, number(place)))?;
+        let bands = self.bands.as_slice();
+        let tables = self.tables.iter_mut().enumerate();
+        let endings =
+            tables.map(move |(place, table)| Ending { number: number(place), view: table.view(), bands, place });
+        Ok(observers.iter_mut().zip(endings))
+    }
+
+    /// Compiled once for each set of vector instructions. A fault comes with its campaign's place.
+    #[inline(always)]
+    fn months<S: Simd>(&mut self, simd: S, observers: &mut [impl Observer]) -> Result<(), (usize, Fault)> {
+        let Self { simulator, opener, bands, rolls_in_parallel, due, lots, .. } = self;
+        let tables = &mut self.tables[..observers.len()];
+        // By campaign: the next month for which it has something scheduled.
+        let mut alarms: [u32; MOST_ABREAST] =
+            std::array::from_fn(|place| if place < tables.len() { 0 } else { u32::MAX });
+        let mut resolved: Campaigns = 0;
+        let watchers = if observers.iter().any(Observer::watches_months) { observers.len() } else { 0 };
+        for now in 0..simulator.model().calendar.months {
+            let ringing =
+                |alarms: &[u32; 16]| u32x16::load_array_ref(simd, alarms).simd_le(now).to_bitmask() as Campaigns;
+            let roused = alarms.as_chunks().0.iter().rfold(0, |roused, alarms| roused << 16 | ringing(alarms));
+            let written = resolved | opener.open(simd, tables, bands, roused, now)?;
+            observers[..watchers]
+                .iter_mut()
+                .zip(&mut *tables)
+                .for_each(|(observer, table)| observer.rolling(&mut table.view()));
+            resolved = match rolls_in_parallel {
+                true => roll_in_parallel(simd, bands, tables, written, now),
+                false => bands.iter_mut().fold(
+                    0,
+                    #[inline(always)]
+                    |busy, band| busy | band.roll(simd, tables, written, now),
+                ),
+            };
+            if let Some((place, _, fault)) =
+                bands.iter_mut().filter_map(|band| band.fault.take()).min_by_key(|it| (it.0, it.1))
+            {
+                return Err((place, fault));
+            }
+            places(written).for_each(|place| tables[place].state.changes.clear());
+            for place in places(resolved | written) {
+                let table = &mut tables[place];
+                if resolved >> place & 1 == 1 || table.agenda.next_delayed(now).is_some() {
+                    resolved |= 1 << place;
+                    due.clear();
+                    bands.iter_mut().for_each(|band| due.append(&mut band.due[place]));
+                    table.turn(now, &mut observers[place]).resolve(due, lots).map_err(|fault| (place, fault))?;
+                }
+                alarms[place] = table.next_alarm(now + 1);
+            }
+            observers[..watchers]
+                .iter_mut()
+                .zip(&mut *tables)
+                .for_each(|(observer, table)| observer.month_ended(&mut table.view()));
+        }
+        Ok(())
+    }
+}
+
+#[inline(never)]
+fn roll_in_parallel<S: Simd>(simd: S, bands: &mut [Band], tables: &[Table], written: Campaigns, now: u32) -> Campaigns {
+    let roll = |band: &mut Band| {
+        simd.vectorize(
+            #[inline(always)]
+            || band.roll(simd, tables, written, now),
+        )
+    };
+    bands.par_iter_mut().map(roll).reduce(|| 0, |a, b| a | b)
+}
