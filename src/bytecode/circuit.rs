@@ -24,7 +24,7 @@ pub const TABLED_FACTORS: usize = 5;
 pub type Flip = u8;
 
 /// An atom or its opposite.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Literal {
     pub atom: u32,
     pub flip: Flip,

@@ -22,6 +22,8 @@ pub struct Answers {
     values: Vec<Vec<Lanes>>,
     /// By clock: the members whom the harder parts of its hurdles turned away when last asked.
     pub stuck: Vec<Mask>,
+    /// By factor: the eligible members whom it applies to. Those of the plain clocks are not kept here.
+    pub applied: Vec<Mask>,
     /// The polled puzzles that this roll has put.
     pub polled: Roster,
     /// The clocks that rest on one of those, and so have to be judged in the next roll too.
@@ -35,6 +37,7 @@ impl Answers {
             all: vec![Answer::default(); puzzles],
             values: vec![Vec::new(); puzzles],
             stuck: vec![Mask::NONE; clocks],
+            applied: vec![Mask::NONE; circuit.factors.len()],
             polled: Roster::new(puzzles),
             uncertain: Roster::new(clocks),
         }

@@ -4,7 +4,6 @@
 //! a change of date seldom touches more than two bytes. A cell may be listed when it is not due: its owner must check.
 
 use fearless_simd::{Simd, prelude::*, u16x32};
-use prefetch_index::prefetch_index;
 
 use super::list::{List, SPREE};
 use super::mask::ones;
@@ -32,9 +31,10 @@ pub struct Calendar<T> {
 pub struct Bookings<'c>(&'c mut [u16]);
 
 impl Bookings<'_> {
+    /// Those of the first cells only, which saves a loop one check of its index.
     #[inline(always)]
-    pub fn fetch(&self, cell: usize) {
-        prefetch_index(&*self.0, cell);
+    pub fn up_to(self, cells: usize) -> Self {
+        Self(&mut self.0[..cells])
     }
 
     /// If the month is [near](is_near), the cell has to be [listed](Calendar::list) too.
@@ -84,6 +84,12 @@ impl<T: Copy + Default> Calendar<T> {
         self.occupied |= u64::from(wanted) << (month % SEASON);
     }
 
+    /// Lists an item under the date of its cell, which is in this season.
+    #[inline(always)]
+    pub fn list_as_booked(&mut self, item: T, cell: usize) {
+        self.list(item, self.dates[cell].into(), true);
+    }
+
     /// Call before anything else in a month, at least in those that are [busy](Self::next_busy). `look_up` is given
     /// cells in order, and returns the item of each that exists.
     #[inline(always)]
@@ -106,7 +112,7 @@ impl<T: Copy + Default> Calendar<T> {
                 }
                 for &mut cell in found.drain() {
                     if let Some(item) = look_up(cell as usize) {
-                        self.list(item, self.dates[cell as usize].into(), true);
+                        self.list_as_booked(item, cell as usize);
                     }
                 }
             },

@@ -11,7 +11,7 @@ use super::clock::{self, Pair};
 use super::list::List;
 use super::mask::{Mask, WIDTH, ones};
 use super::seating::Seating;
-use super::shifts::{Shift, Shifts, Ticket};
+use super::shifts::Ticket;
 use super::table::Table;
 use crate::bytecode::{Circuit, Clock, Dice, Home, Purpose};
 use crate::model::Symbol;
@@ -23,19 +23,18 @@ pub struct Clocks<'s> {
     dice: Box<[Dice; WIDTH]>,
     /// The first month that is not played.
     end: u32,
-    /// By clock: a member's pair is this plus the member, wrapping. It has none until it first runs.
-    rows: Vec<Option<u32>>,
-    /// For each row in turn: one past its last pair, and its clock.
-    row_ends: Vec<(u32, u32)>,
+    /// By clock: the ticket of its first member. It has no pairs until it first runs.
+    rows: Vec<Option<Ticket>>,
+    /// For each row in turn: one past its last pair, and the ticket of its first member.
+    row_ends: Vec<(usize, Ticket)>,
     pairs: Vec<Pair>,
     /// The month of the roll in hand.
     pub now: u32,
-    /// The pairs that have a new hazard.
-    shifts: Shifts,
-    /// Those that have yet to draw a budget.
-    unfunded: List<(Ticket, Dice)>,
-    /// Those that are due this season, with their months.
-    near: List<(Ticket, u32)>,
+    /// The pairs that have a new hazard, and have yet to draw a budget.
+    unfunded: List<Ticket>,
+    draws: Vec<Dice>,
+    /// Those that are due this season.
+    near: List<Ticket>,
     /// The pairs that are due now, with their moments.
     due: List<(Ticket, f64)>,
     calendar: Calendar<Ticket>,
@@ -43,7 +42,7 @@ pub struct Clocks<'s> {
 
 impl<'s> Clocks<'s> {
     pub fn new(circuit: &'s Circuit, seating: Seating<'s>, end: u32) -> Self {
-        let (pairs, shifts, unfunded, near, due, row_ends) = Default::default();
+        let (pairs, draws, unfunded, near, due, row_ends) = Default::default();
         let (rows, calendar) = (vec![None; circuit.clocks.len()], Calendar::new(end));
         Self {
             circuit,
@@ -53,7 +52,7 @@ impl<'s> Clocks<'s> {
             now: 0,
             rows,
             pairs,
-            shifts,
+            draws,
             unfunded,
             near,
             due,
@@ -82,24 +81,24 @@ impl<'s> Clocks<'s> {
             now,
             #[inline(always)]
             |pair| {
-                while row_ends.first()?.0 <= pair as u32 {
+                while row_ends.first()?.0 <= pair {
                     row_ends = &row_ends[1..];
                 }
-                let (clock, row) = (row_ends[0].1, self.rows[row_ends[0].1 as usize]?);
-                Some(Ticket::new(row, clock, (pair as u32).wrapping_sub(row) as u8))
+                let first = row_ends[0].1;
+                Some(first.after(pair.wrapping_sub(first.pair()) as u32))
             },
         );
     }
 
     #[inline(always)]
     pub fn is_idle(&mut self) -> bool {
-        self.shifts.all.is_empty() & self.calendar.at(self.now).is_empty()
+        self.unfunded.is_empty() & self.near.is_empty() & self.calendar.at(self.now).is_empty()
     }
 
     /// Starts to fetch the pairs that the calendar lists for this month.
     #[inline(always)]
     pub fn look_ahead(&mut self) {
-        self.calendar.at(self.now).items().iter().for_each(|ticket| prefetch_index(&self.pairs, ticket.pair as usize));
+        self.calendar.at(self.now).items().iter().for_each(|ticket| prefetch_index(&self.pairs, ticket.pair()));
     }
 
     /// The members of a campaign that have a pair of this clock.
@@ -110,30 +109,22 @@ impl<'s> Clocks<'s> {
         within(entities.start)..within(entities.end)
     }
 
-    /// Notes members whose hazard may have changed.
+    /// Starts to fetch a pair.
     #[inline(always)]
-    pub fn note(&mut self, clock: u32, members: &Mask) {
-        let row = self.row(clock);
-        self.shifts.note(row, clock, members);
-    }
-
-    /// Asks for the hazard of each clock and member that has been noted since the last time.
-    #[inline(always)]
-    pub fn set_hazards(&mut self, mut hazard: impl FnMut(u32, u8) -> u64) {
-        for Shift { ticket, hazard_or_month } in self.shifts.list(&self.pairs) {
-            *hazard_or_month = hazard(ticket.clock(), ticket.member());
-        }
+    pub fn fetcher(&self) -> impl Fn(Ticket) {
+        let pairs = self.pairs.as_slice();
+        move |ticket| prefetch_index(pairs, ticket.pair())
     }
 
     /// Gives a new hazard to members who will be given another next month, and so need no place in the calendar.
     /// Returns those that it leaves as they were: who have no `hazard`, have no budget, or are due.
     #[inline(always)]
-    pub fn poll(&mut self, clock: u32, members: &Mask, hazard: impl Fn(usize) -> Option<u64>) -> Mask {
-        let (row, pairs, now) = (self.row(clock), self.pairs.as_mut_slice(), self.now);
+    pub fn poll(&mut self, row: Ticket, members: &Mask, hazard: impl Fn(usize) -> Option<u64>) -> Mask {
+        let (pairs, now) = (self.pairs.as_mut_slice(), self.now);
         let mut left = Mask::NONE;
         for (first, members) in members.words() {
             for member in ones(members).map(|bit| u32::from(first) + bit) {
-                let pair = &mut pairs[row.wrapping_add(member) as usize];
+                let pair = &mut pairs[row.after(member).pair()];
                 match hazard(member as usize) {
                     Some(hazard) if hazard < pair.left(now) => _ = pair.change_hazard(hazard, now),
                     _ => left.toggle(member as u8),
@@ -143,82 +134,65 @@ impl<'s> Clocks<'s> {
         left
     }
 
-    #[inline(always)]
-    fn row(&mut self, clock: u32) -> u32 {
-        self.rows[clock as usize].unwrap_or_else(|| self.add_row(clock))
-    }
-
+    /// Gives a clock its pairs, and returns the ticket of its first member.
     #[inline(never)]
-    fn add_row(&mut self, clock: u32) -> u32 {
+    pub fn add_row(&mut self, clock: u32) -> Ticket {
         let members = self.members(clock, 0).start..self.members(clock, self.seating.campaigns - 1).end;
-        let row = (self.pairs.len() as u32).wrapping_sub(members.start);
+        let row = Ticket::new((self.pairs.len() as u32).wrapping_sub(members.start), clock);
         self.pairs.resize(self.pairs.len() + members.len(), Pair::default());
         self.calendar.widen(self.pairs.len());
-        self.row_ends.push((self.pairs.len() as u32, clock));
+        self.row_ends.push((self.pairs.len(), row));
         *self.rows[clock as usize].insert(row)
     }
 
     /// Calls `come_up` with the clock, the member, the campaign and the slot of whatever is due.
     #[inline(always)]
     pub fn roll(&mut self, mut come_up: impl FnMut(u32, u8, usize, Slot)) {
-        if !self.shifts.all.is_empty() {
-            self.carry_out_shifts();
-        }
+        self.book();
         self.consult_the_calendar();
         let (pairs, clocks, seating) = (self.pairs.as_mut_slice(), self.circuit.clocks.as_slice(), self.seating);
         for &mut (ticket, moment) in self.due.drain() {
             let (clock, (campaign, Home { entity, .. })) =
                 (&clocks[ticket.clock() as usize], seating.who_is(ticket.member()));
             let by_clock = Slot::event(clock::tick(moment), entity, clock.event);
-            pairs[ticket.pair as usize].come_up();
+            pairs[ticket.pair()].come_up();
             let slot = if clock.is_decision { Slot::decision(entity, clock.event) } else { by_clock };
             come_up(ticket.clock(), ticket.member(), campaign, slot);
         }
     }
 
     #[inline(always)]
-    pub fn carry_out_shifts(&mut self) {
-        self.fund();
-        self.change_hazards();
-        self.book();
-    }
-
-    #[inline(always)]
-    fn fund(&mut self) {
-        let (pairs, mut unfunded) = (self.pairs.as_mut_slice(), self.unfunded.tail(self.shifts.all.length()));
-        for &Shift { ticket, hazard_or_month: hazard } in self.shifts.all.items() {
-            unfunded.offer((ticket, Dice::default()), (hazard != 0) & !pairs[ticket.pair as usize].has_budget());
-        }
-        drop(unfunded);
-        let (clocks, dice) = (self.circuit.clocks.as_slice(), &*self.dice);
-        let unfunded = self.unfunded.drain();
-        for (ticket, drawn) in unfunded.iter_mut() {
-            *drawn = draw(clocks, dice, *ticket, pairs[ticket.pair as usize].times_up());
-        }
-        unfunded.iter().for_each(|&(ticket, drawn)| pairs[ticket.pair as usize].grant(clock::budget(drawn)));
-    }
-
-    #[inline(always)]
-    fn change_hazards(&mut self) {
+    pub fn change_hazards(&mut self, shifts: impl ExactSizeIterator<Item = (Ticket, u64)>) {
         let (pairs, now, never) = (self.pairs.as_mut_slice(), self.now, self.calendar.never);
-        let bookings = self.calendar.bookings();
-        for shift in self.shifts.all.items_mut() {
-            bookings.fetch(shift.ticket.pair as usize);
-            let (pair, hazard) = (&mut pairs[shift.ticket.pair as usize], shift.hazard_or_month);
-            shift.hazard_or_month = clock::due(pair.change_hazard(hazard, now), hazard, now, never).into();
+        let (mut unfunded, mut near) = (self.unfunded.tail(shifts.len()), self.near.tail(shifts.len()));
+        let mut bookings = self.calendar.bookings().up_to(pairs.len());
+        for (ticket, hazard) in shifts {
+            let pair = &mut pairs[ticket.pair()];
+            let has_budget = pair.has_budget();
+            unfunded.offer(ticket, (hazard != 0) & !has_budget);
+            let month = clock::due(pair.change_hazard(hazard, now), hazard, now, never);
+            bookings.book(ticket.pair(), month);
+            near.offer(ticket, is_near(month, now) & has_budget);
         }
     }
 
+    /// Gives a budget to each pair that lacks one, and lists those that are due this season.
     #[inline(always)]
-    fn book(&mut self) {
-        let (shifts, now) = (self.shifts.all.drain(), self.now);
-        let (mut near, mut bookings) = (self.near.tail(shifts.len()), self.calendar.bookings());
-        for &mut Shift { ticket, hazard_or_month: month } in shifts {
-            bookings.book(ticket.pair as usize, month as u32);
-            near.offer((ticket, month as u32), is_near(month as u32, now));
+    pub fn book(&mut self) {
+        let (pairs, now, never) = (self.pairs.as_mut_slice(), self.now, self.calendar.never);
+        let (clocks, dice, unfunded) = (self.circuit.clocks.as_slice(), &*self.dice, self.unfunded.drain());
+        self.draws.clear();
+        self.draws.extend(unfunded.iter().map(|&ticket| draw(clocks, dice, ticket, pairs[ticket.pair()].times_up())));
+        let (mut near, mut bookings) = (self.near.tail(unfunded.len()), self.calendar.bookings().up_to(pairs.len()));
+        unfunded.iter().zip(&self.draws).for_each(|(ticket, &drawn)| pairs[ticket.pair()].grant(clock::budget(drawn)));
+        for &mut ticket in unfunded {
+            let pair = &pairs[ticket.pair()];
+            let month = clock::due(pair.left(now), pair.hazard(), now, never);
+            bookings.book(ticket.pair(), month);
+            near.offer(ticket, is_near(month, now));
         }
         drop(near);
-        self.near.drain().iter().for_each(|&(ticket, month)| self.calendar.list(ticket, month, true));
+        self.near.drain().iter().for_each(|&ticket| self.calendar.list_as_booked(ticket, ticket.pair()));
     }
 
     /// Finds which of the pairs that were listed for this month are still due in it.
@@ -227,7 +201,7 @@ impl<'s> Clocks<'s> {
         let (pairs, listed, now) = (self.pairs.as_mut_slice(), self.calendar.at(self.now).drain(), self.now);
         let mut due = self.due.tail(listed.len());
         for &mut ticket in listed {
-            let pair = &mut pairs[ticket.pair as usize];
+            let pair = &mut pairs[ticket.pair()];
             due.offer((ticket, clock::moment(pair.left(now), pair.hazard())), pair.claim(now));
         }
     }
@@ -237,8 +211,8 @@ impl<'s> Clocks<'s> {
         let Some(row) = self.rows[clock as usize] else { return 0 };
         let dice = &*self.dice;
         let spent = |member: u32| {
-            let ticket = Ticket::new(row, clock, member as u8);
-            let pair = &self.pairs[ticket.pair as usize];
+            let ticket = row.after(member);
+            let pair = &self.pairs[ticket.pair()];
             let draws = pair.times_up() + u32::from(pair.has_budget());
             let budget = |number: u32| u128::from(clock::budget(draw(&self.circuit.clocks, dice, ticket, number)));
             let drawn: u128 = (0..draws).map(budget).sum();

@@ -27,6 +27,8 @@ pub struct Marks {
     pub stirred: u64,
     /// Someone was eligible when it was last judged.
     pub running: u64,
+    /// It has been running at some time in this campaign.
+    pub has_run: u64,
 }
 
 pub struct Gates<'s> {

@@ -6,14 +6,15 @@ use prefetch_index::prefetch_index;
 use super::answers::{Answer, Answers};
 use super::clocks::Clocks;
 use super::fault::FirstFault;
-use super::judge::{Judge, Plain};
+use super::judge::{Dossier, Judge, Plain};
 use super::mask::{Bits, Gist, Mask, any, members};
 use super::pacing::{Tempo, UNTABLED};
 use super::seating::Seating;
+use super::shifts::Ticket;
 use super::solver::Solver;
 use super::stage::stage;
 use super::table::Table;
-use crate::bytecode::{Circuit, Conjunction, Home, Literal, Part, Puzzle, Watch};
+use crate::bytecode::{Circuit, Conjunction, Factor, Home, Part, Puzzle, TABLED_FACTORS, Watch};
 
 /// Asking a whole panel at once costs about as much as asking one member in this many singly.
 const WORTH_A_SURVEY: usize = 32;
@@ -58,25 +59,35 @@ impl<S: Simd> Judge<S> for &mut Inquiry<'_, '_, S> {
     }
 
     #[inline(always)]
-    fn applies(&mut self, factor: usize, when: &Literal, among: Bits<S>, clock: u32) -> (Bits<S>, Bits<S>) {
-        let (circuit, details) = (self.circuit, self.circuit.factors[factor]);
-        let (mut now, none) = self.plain().applies(factor, when, among, clock);
-        if let Some(formula) = details.formula {
-            now = self.narrow(&circuit.formulas[formula as usize], now, clock);
+    fn apply_factors(&mut self, dossier: &mut Dossier, eligible: Bits<S>, clock: u32) -> Bits<S> {
+        let (circuit, factors, mut changed) =
+            (self.circuit, self.circuit.factors_of(clock), Mask::NONE.bits(self.simd));
+        let tabled = if factors.len() <= TABLED_FACTORS { dossier.applied.as_mut_slice() } else { &mut [] };
+        for (place, factor) in factors.enumerate() {
+            let Factor { formula, live, .. } = circuit.factors[factor];
+            let mut applies = eligible & self.plain().holders(&circuit.whens[factor]);
+            if let Some(formula) = formula {
+                applies = self.narrow(&circuit.formulas[formula as usize], applies, clock);
+            }
+            if let Some(puzzle) = live {
+                changed |= self.revalued(puzzle, applies, clock);
+            }
+            changed |= self.answers.applied[factor].replace(applies);
+            tabled.get_mut(place).into_iter().for_each(|tabled| *tabled = Mask::from_bits(applies));
         }
-        (now, if let Some(puzzle) = details.live { self.revalued(puzzle, now, clock) } else { none })
+        changed
     }
 
     #[inline(always)]
-    fn pace_in_bulk(&mut self, clock: u32, applied: &[Mask], changed: &mut Mask, clocks: &mut Clocks) {
-        if changed.count() >= WORTH_BULK {
-            stage!(self.simd, self.poll(clock, applied, changed, clocks));
-        }
+    fn pace_in_bulk(&mut self, first: Ticket, changed: Bits<S>, clocks: &mut Clocks) -> Bits<S> {
+        let changed = Mask::from_bits(changed);
+        if changed.count() >= WORTH_BULK { stage!(self.simd, self.poll(first, changed, clocks)) } else { changed }
+            .bits(self.simd)
     }
 
     #[inline(always)]
-    fn hazard(&mut self, tabled: u64, clock: u32, applied: &[Mask], member: u8) -> u64 {
-        if tabled == UNTABLED { self.untabled_hazard(clock, applied, member) } else { tabled }
+    fn hazard(&mut self, tabled: u64, ticket: Ticket) -> u64 {
+        if tabled == UNTABLED { self.untabled_hazard(ticket.clock(), ticket.member()) } else { tabled }
     }
 }
 

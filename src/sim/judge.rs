@@ -4,7 +4,32 @@ use fearless_simd::{Simd, prelude::*, u8x32};
 
 use super::clocks::Clocks;
 use super::mask::{Bits, Gist, Mask};
-use crate::bytecode::{Conjunction, Couple, Flip, Literal};
+use super::shifts::Ticket;
+use crate::bytecode::{Circuit, Conjunction, Couple, Flip, Literal, TABLED_FACTORS};
+
+/// What was last found about one clock.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Dossier {
+    /// The ticket of its first member.
+    pub first: Ticket,
+    /// Where its hazards begin: one for each combination of `applied`.
+    pub table: u32,
+    factors: u32,
+    whens: [Literal; TABLED_FACTORS],
+    pub eligible: Mask,
+    /// Whom each factor applies to, if eligible. These stay empty if there are too many for a table.
+    pub applied: [Mask; TABLED_FACTORS],
+}
+
+impl Dossier {
+    pub fn new(circuit: &Circuit, clock: u32, table: u32) -> Self {
+        let listed = &circuit.whens[circuit.factors_of(clock)];
+        let whens = std::array::from_fn(|factor| listed.get(factor).copied().unwrap_or_default());
+        let (first, eligible, applied) = Default::default();
+        Self { first, table, factors: listed.len() as u32, whens, eligible, applied }
+    }
+}
 
 /// Judges the parts of a clock.
 pub trait Judge<S: Simd> {
@@ -17,15 +42,18 @@ pub trait Judge<S: Simd> {
     /// in `doubt`, which this empties.
     fn admits(&mut self, hurdles: &Conjunction, among: Bits<S>, clock: u32, doubt: &mut Gist) -> Bits<S>;
 
-    /// Those of `among` to whom a factor applies, and those of them for whom its value may have changed.
-    fn applies(&mut self, factor: usize, when: &Literal, among: Bits<S>, clock: u32) -> (Bits<S>, Bits<S>);
+    /// Notes whom each factor applies to. Returns those for whom that, or a factor's value, may have changed. Only the
+    /// `eligible` matter.
+    fn apply_factors(&mut self, dossier: &mut Dossier, eligible: Bits<S>, clock: u32) -> Bits<S>;
 
-    /// Deals with any of the `changed` members for whom there is a quicker way, and leaves the others.
+    /// Deals with any of the `changed` members for whom there is a quicker way, and returns the others.
     #[inline(always)]
-    fn pace_in_bulk(&mut self, _clock: u32, _applied: &[Mask], _changed: &mut Mask, _: &mut Clocks) {}
+    fn pace_in_bulk(&mut self, _first: Ticket, changed: Bits<S>, _: &mut Clocks) -> Bits<S> {
+        changed
+    }
 
-    /// A member's hazard, given what the table says. `applied` begins with whom each of the clock's factors applies to.
-    fn hazard(&mut self, tabled: u64, clock: u32, applied: &[Mask], member: u8) -> u64;
+    /// A pair's hazard, given what the table says.
+    fn hazard(&mut self, tabled: u64, ticket: Ticket) -> u64;
 }
 
 /// The judge of the clocks that are made of literals and sound constants alone.
@@ -43,7 +71,7 @@ impl<S: Simd> Plain<'_, S> {
     }
 
     #[inline(always)]
-    fn holders(&self, literal: &Literal) -> Bits<S> {
+    pub fn holders(&self, literal: &Literal) -> Bits<S> {
         self.flipped(self.truths[literal.atom as usize].bits(self.simd), literal.flip)
     }
 
@@ -74,12 +102,16 @@ impl<S: Simd> Judge<S> for Plain<'_, S> {
     }
 
     #[inline(always)]
-    fn applies(&mut self, _: usize, when: &Literal, among: Bits<S>, _: u32) -> (Bits<S>, Bits<S>) {
-        (among & self.holders(when), Mask::NONE.bits(self.simd))
+    fn apply_factors(&mut self, dossier: &mut Dossier, _: Bits<S>, _: u32) -> Bits<S> {
+        let mut changed = Mask::NONE.bits(self.simd);
+        for factor in (0..TABLED_FACTORS).take_while(|&factor| factor < dossier.factors as usize) {
+            changed |= dossier.applied[factor].replace(self.holders(&dossier.whens[factor]));
+        }
+        changed
     }
 
     #[inline(always)]
-    fn hazard(&mut self, tabled: u64, _: u32, _: &[Mask], _: u8) -> u64 {
+    fn hazard(&mut self, tabled: u64, _: Ticket) -> u64 {
         tabled
     }
 }

@@ -10,6 +10,7 @@ use super::clocks::Clocks;
 use super::fault::Fault;
 use super::inquiry::{Inquiry, worthwhile};
 use super::mask::{Bits, Mask, WIDTH, any};
+use super::shifts::Ticket;
 use crate::bytecode::{Factor, Home, LANES, Lanes, Watch};
 use crate::model::Date;
 
@@ -32,30 +33,31 @@ impl<S: Simd> Inquiry<'_, '_, S> {
     }
 
     #[inline(always)]
-    pub fn untabled_hazard(&mut self, clock: u32, applied: &[Mask], member: u8) -> u64 {
+    pub fn untabled_hazard(&mut self, clock: u32, member: u8) -> u64 {
         let mut months = self.tempo.months[clock as usize];
-        for (factor, applied) in self.circuit.factors[self.circuit.factors_of(clock)].iter().zip(applied) {
-            months *= self.multiplier(factor, applied, member);
+        for factor in self.circuit.factors_of(clock) {
+            months *= self.multiplier(factor, member);
         }
         if months.is_nan() || months < 0.0 {
-            self.blame(months, clock, member, applied);
+            self.blame(months, clock, member);
         }
         hazard(self.tempo.rate, months)
     }
 
-    /// Gives their hazards at once to the `changed` members whom a polled factor applies to, and takes them out. Does
+    /// Gives their hazards at once to the `changed` members whom a polled factor applies to, and returns the others. Does
     /// nothing if a value is not yet known.
     #[inline(always)]
-    pub fn poll(&self, clock: u32, applied: &[Mask], changed: &mut Mask, clocks: &mut Clocks) {
+    pub fn poll(&self, first: Ticket, changed: Mask, clocks: &mut Clocks) -> Mask {
+        let (clock, factors) = (first.clock(), self.circuit.factors_of(first.clock()));
         let (simd, mut polled) = (self.simd, Mask::NONE.bits(self.simd));
         let mut months = [Lanes([self.tempo.months[clock as usize]; LANES]); WIDTH / LANES];
-        for (factor, applied) in self.circuit.factors[self.circuit.factors_of(clock)].iter().zip(applied) {
+        for (factor, applied) in self.circuit.factors[factors.clone()].iter().zip(&self.answers.applied[factors]) {
             let mut values = None;
             if let Some(puzzle) = factor.live.filter(|_| any(applied.bits(simd))) {
                 values = self.answers.surveyed(simd, puzzle, applied);
                 polled |= applied.bits(simd);
                 if values.is_none() {
-                    return;
+                    return changed;
                 }
             }
             for (block, months) in months[..self.seating.blocks()].iter_mut().enumerate() {
@@ -66,18 +68,20 @@ impl<S: Simd> Inquiry<'_, '_, S> {
             }
         }
         let rate = self.tempo.rate;
-        let left = clocks.poll(clock, &Mask::from_bits(polled & changed.bits(simd)), |member| {
+        let left = clocks.poll(first, &Mask::from_bits(polled & changed.bits(simd)), |member| {
             let months = months[member / LANES].0[member % LANES];
             (months >= 0.0).then(|| hazard(rate, months))
         });
-        *changed = Mask::from_bits(changed.bits(simd) & !polled | left.bits(simd));
+        Mask::from_bits(changed.bits(simd) & !polled | left.bits(simd))
     }
 
     #[inline(always)]
-    fn multiplier(&mut self, factor: &Factor, applied: &Mask, member: u8) -> f64 {
-        match factor.live {
-            Some(puzzle) if applied.get(member) => self.value(puzzle, member),
-            _ => f64::from_bits(select_unpredictable(applied.get(member), factor.value.to_bits(), 1f64.to_bits())),
+    fn multiplier(&mut self, factor: usize, member: u8) -> f64 {
+        let (Factor { value, live, .. }, applies) =
+            (self.circuit.factors[factor], self.answers.applied[factor].get(member));
+        match live {
+            Some(puzzle) if applies => self.value(puzzle, member),
+            _ => f64::from_bits(select_unpredictable(applies, value.to_bits(), 1f64.to_bits())),
         }
     }
 
@@ -109,11 +113,10 @@ impl<S: Simd> Inquiry<'_, '_, S> {
     }
 
     #[cold]
-    fn blame(&mut self, months: f64, clock: u32, member: u8, applied: &[Mask]) {
+    fn blame(&mut self, months: f64, clock: u32, member: u8) {
         let (model, (campaign, Home { entity, .. })) = (&self.solvers[0].program.model, self.seating.who_is(member));
-        let factors = self.circuit.factors[self.circuit.factors_of(clock)].iter().zip(applied);
         let event = self.circuit.clocks[clock as usize].event;
-        let values: Vec<f64> = factors.map(|(factor, applied)| self.multiplier(factor, applied, member)).collect();
+        let values: Vec<f64> = self.circuit.factors_of(clock).map(|factor| self.multiplier(factor, member)).collect();
         let date = Date { month: model.calendar.month(self.now), tick: 0 };
         let slot = Slot::event(0, entity, event);
         if self.fault.as_ref().is_none_or(|first| (campaign, slot) < (first.0, first.1)) {

@@ -8,11 +8,12 @@ use crate::bytecode::{LANES, Lanes};
 
 /// The most members that a panel has: as many as fill one vector register.
 pub const WIDTH: usize = 256;
+pub const WORDS: usize = WIDTH / 64;
 
 /// A mask at rest.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(32))]
-pub struct Mask([u64; WIDTH / 64]);
+pub struct Mask([u64; WORDS]);
 
 /// A mask in a register.
 pub type Bits<S> = u64x4<S>;
@@ -54,7 +55,7 @@ impl Mask {
 
     /// A bit for each of 64 members, with the first of those.
     #[inline(always)]
-    pub fn words(&self) -> [(u8, u64); WIDTH / 64] {
+    pub fn words(&self) -> [(u8, u64); WORDS] {
         std::array::from_fn(|word| (word as u8 * 64, self.0[word]))
     }
 
@@ -82,6 +83,12 @@ impl Mask {
     #[inline(always)]
     pub fn bits<S: Simd>(&self, simd: S) -> Bits<S> {
         u64x4::load_array_ref(simd, &self.0)
+    }
+
+    /// Returns the members that this adds or takes away.
+    #[inline(always)]
+    pub fn replace<S: Simd>(&mut self, bits: Bits<S>) -> Bits<S> {
+        bits ^ std::mem::replace(self, Self::from_bits(bits)).bits(bits.simd)
     }
 
     #[inline(always)]

@@ -31,15 +31,6 @@ impl Parameters {
 /// In place of a hazard that has to be worked out for each member. No plain clock has one.
 pub const UNTABLED: u64 = u64::MAX;
 
-/// Where a clock's hazards are: one for each combination of its factors.
-#[derive(Clone, Copy, Debug)]
-pub struct Table {
-    pub first: u32,
-    /// A bit for each factor that chooses among them.
-    pub all_bits: u32,
-    pub first_factor: u32,
-}
-
 /// How fast the clocks of one circuit run.
 #[derive(Debug)]
 pub struct Tempo {
@@ -47,8 +38,8 @@ pub struct Tempo {
     pub rate: f64,
     /// By clock: the mean time before factors.
     pub months: Vec<f64>,
-    /// By clock.
-    pub tables: Vec<Table>,
+    /// By clock: where its hazards begin. It has one for each combination of its factors.
+    pub tables: Vec<u32>,
     pub hazards: Vec<u64>,
 }
 
@@ -61,11 +52,7 @@ impl Tempo {
             let factors = &circuit.factors[circuit.factors_of(clock)];
             let is_tabled = factors.len() <= TABLED_FACTORS;
             let all_bits = if is_tabled { (1 << factors.len()) - 1 } else { 0 };
-            tables.push(Table {
-                first: hazards.len() as u32,
-                all_bits,
-                first_factor: circuit.first_factors[clock as usize],
-            });
+            tables.push(hazards.len() as u32);
             hazards.extend((0..=all_bits).map(|bits| {
                 let mut applying = (0..TABLED_FACTORS).zip(factors).filter(|(bit, _)| bits >> bit & 1 == 1);
                 let months =

@@ -61,7 +61,7 @@ impl<'s> Panel<'s> {
             written: Roster::new(circuit.readers[0].len()),
             is_swept: false,
             gates: Gates::new(circuit),
-            verdicts: Verdicts::new(circuit),
+            verdicts: Verdicts::new(circuit, tempo),
             clocks: Clocks::new(circuit, seating, program.model.calendar.months),
         }
     }
@@ -72,7 +72,6 @@ impl<'s> Panel<'s> {
         self.demand.iter_mut().for_each(Demand::reset);
         self.answers.reset();
         self.gates.reset(Mask::of(self.seating.members().map(|member| member.0)));
-        self.verdicts.reset();
         self.clocks.reset(self.seating, tables);
     }
 
@@ -170,20 +169,22 @@ impl<'s> Panel<'s> {
             let plain = Plain { simd, couples: &circuit.couples, truths: &signals.truths };
             for first in (0..circuit.plain).step_by(BATCH) {
                 if first > 0 {
-                    stage!(simd, clocks.carry_out_shifts());
+                    stage!(simd, clocks.book());
                 }
-                if stage!(simd, verdicts.judge(plain, gates, first..circuit.plain.min(first + BATCH))) {
-                    stage!(simd, verdicts.weigh(plain, gates));
-                    stage!(simd, verdicts.pace(plain, tempo, clocks));
+                if stage!(simd, verdicts.judge(plain, gates, clocks, first..circuit.plain.min(first + BATCH)))
+                    && stage!(simd, verdicts.weigh(plain, gates, clocks))
+                {
+                    stage!(simd, verdicts.pace(plain, clocks));
                 }
             }
             if circuit.plain < circuit.clocks.len() {
                 let (truths, now) = (signals.truths.as_slice(), clocks.now);
                 let inquiry =
                     &mut Inquiry { simd, circuit, seating, tempo, truths, answers, solvers, tables, fault, now };
-                if stage!(simd, verdicts.judge(&mut *inquiry, gates, circuit.plain..circuit.clocks.len())) {
-                    stage!(simd, verdicts.weigh(&mut *inquiry, gates));
-                    stage!(simd, verdicts.pace(&mut *inquiry, tempo, clocks));
+                if stage!(simd, verdicts.judge(&mut *inquiry, gates, clocks, circuit.plain..circuit.clocks.len()))
+                    && stage!(simd, verdicts.weigh(&mut *inquiry, gates, clocks))
+                {
+                    stage!(simd, verdicts.pace(&mut *inquiry, clocks));
                 }
                 answers.forget_polled().iter().for_each(|&clock| gates.stir(clock));
             }
