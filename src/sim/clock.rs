@@ -22,16 +22,17 @@ pub fn hazard(rate: f64, months: f64) -> u64 {
     (if hazard < INSTANT as f64 { hazard } else { INSTANT as f64 }) as i64 as u64
 }
 
+/// Adding this to a whole number below it leaves that number in the lowest bits, with no conversion to wait for.
+const SHIFT: f64 = (1u64 << 52) as f64;
+
 #[inline(always)]
 pub fn budget(dice: Dice) -> u64 {
-    (dice.exponential() * ONE) as i64 as u64
+    ((dice.exponential() * ONE).floor() + SHIFT).to_bits() - SHIFT.to_bits()
 }
 
 /// The month in which what is left as month `now` opens runs out, or else `never`.
 #[inline(always)]
 pub fn due(left: u64, hazard: u64, now: u32, never: u32) -> u32 {
-    // Adding this to a small whole number leaves that number in the lowest bits, with no conversion to wait for.
-    const SHIFT: f64 = (1u64 << 52) as f64;
     // A budget is so far under 2^53 that the quotient never rounds up to a whole one. With no hazard, it is not less.
     let (wait, longest) = (left as i64 as f64 / hazard as i64 as f64, f64::from(never - now));
     (if wait < longest { wait } else { longest }.floor() + (SHIFT + f64::from(now))).to_bits() as u32

@@ -33,6 +33,7 @@ pub struct Clocks<'s> {
     /// The pairs that have a new hazard, and have yet to draw a budget.
     unfunded: List<Ticket>,
     draws: Vec<Dice>,
+    budgets: Vec<u64>,
     /// Those that are due this season.
     near: List<Ticket>,
     /// The pairs that are due now, with their moments.
@@ -42,7 +43,7 @@ pub struct Clocks<'s> {
 
 impl<'s> Clocks<'s> {
     pub fn new(circuit: &'s Circuit, seating: Seating<'s>, end: u32) -> Self {
-        let (pairs, draws, unfunded, near, due, row_ends) = Default::default();
+        let (pairs, draws, budgets, unfunded, near, due, row_ends) = Default::default();
         let (rows, calendar) = (vec![None; circuit.clocks.len()], Calendar::new(end));
         Self {
             circuit,
@@ -53,6 +54,7 @@ impl<'s> Clocks<'s> {
             rows,
             pairs,
             draws,
+            budgets,
             unfunded,
             near,
             due,
@@ -183,11 +185,13 @@ impl<'s> Clocks<'s> {
         let (clocks, dice, unfunded) = (self.circuit.clocks.as_slice(), &*self.dice, self.unfunded.drain());
         self.draws.clear();
         self.draws.extend(unfunded.iter().map(|&ticket| draw(clocks, dice, ticket, pairs[ticket.pair()].times_up())));
+        self.budgets.clear();
+        self.budgets.extend(self.draws.iter().map(|&drawn| clock::budget(drawn)));
         let (mut near, mut bookings) = (self.near.tail(unfunded.len()), self.calendar.bookings().up_to(pairs.len()));
-        unfunded.iter().zip(&self.draws).for_each(|(ticket, &drawn)| pairs[ticket.pair()].grant(clock::budget(drawn)));
-        for &mut ticket in unfunded {
-            let pair = &pairs[ticket.pair()];
-            let month = clock::due(pair.left(now), pair.hazard(), now, never);
+        for (&ticket, &budget) in unfunded.iter().zip(&self.budgets) {
+            let pair = &mut pairs[ticket.pair()];
+            pair.grant(budget);
+            let month = clock::due(budget, pair.hazard(), now, never);
             bookings.book(ticket.pair(), month);
             near.offer(ticket, is_near(month, now));
         }

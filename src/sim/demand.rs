@@ -67,7 +67,7 @@ impl Demand {
                     let holders = &mut self.holders[rung.atom as usize];
                     *holders = if is_claimed { *holders + 1 } else { *holders - 1 };
                     if *holders == 0 {
-                        signals.tracker.remove_rung(ladder, rung);
+                        signals.tracker.remove_rung(simd, ladder, rung);
                     } else if *holders == 1 && is_claimed {
                         signals.truths[rung.atom as usize] = signals.tracker.add_rung(simd, ladder, rung, tables);
                     }

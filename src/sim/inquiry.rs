@@ -50,6 +50,9 @@ impl<S: Simd> Judge<S> for &mut Inquiry<'_, '_, S> {
 
     #[inline(always)]
     fn admits(&mut self, hurdles: &Conjunction, among: Bits<S>, clock: u32, doubt: &mut Gist) -> Bits<S> {
+        if hurdles.is_plain() {
+            return self.plain().narrow(hurdles, among, clock);
+        }
         let (simd, doubt) = (self.simd, std::mem::take(doubt));
         let stuck = self.answers.stuck[clock as usize].bits(simd) & !doubt.0;
         let hopeful = self.plain().narrow(hurdles, among, clock) & !stuck;
@@ -69,7 +72,7 @@ impl<S: Simd> Judge<S> for &mut Inquiry<'_, '_, S> {
             if let Some(formula) = formula {
                 applies = self.narrow(&circuit.formulas[formula as usize], applies, clock);
             }
-            if let Some(puzzle) = live {
+            if let Some(puzzle) = live.filter(|_| any(applies)) {
                 changed |= self.revalued(puzzle, applies, clock);
             }
             changed |= self.answers.applied[factor].replace(applies);

@@ -1,5 +1,7 @@
 //! Lists for the scheduler's inner loops, which keep or drop each item without a branch.
 
+use std::cell::Cell;
+
 /// Its storage is always initialised, so an item can be written first and kept or not afterwards.
 #[derive(Clone, Debug, Default)]
 pub struct List<T> {
@@ -83,11 +85,10 @@ impl<T: Copy + Default> List<T> {
     /// Lets `change` alter each item, and keeps those for which it returns true.
     #[inline(always)]
     pub fn sift(&mut self, mut change: impl FnMut(&mut T) -> bool) {
-        let (items, mut kept) = (&mut self.storage[..self.length], 0);
-        for index in 0..items.len() {
-            let mut item = items[index];
+        let (items, mut kept) = (Cell::from_mut(&mut self.storage[..self.length]).as_slice_of_cells(), 0);
+        for mut item in items.iter().map(Cell::get) {
             let keep = change(&mut item);
-            items[kept] = item;
+            items[kept].set(item);
             kept += usize::from(keep);
         }
         self.length = kept;
@@ -104,7 +105,8 @@ impl<T: Copy> Tail<'_, T> {
     /// Keeps the first few of several offers.
     #[inline(always)]
     pub fn offer_many<const N: usize>(&mut self, items: [T; N], wanted: usize) {
-        self.storage[self.position..self.position + N].copy_from_slice(&items);
+        let position = self.position as u32 as usize;
+        self.storage[position..position + N].copy_from_slice(&items);
         self.position += wanted;
     }
 }

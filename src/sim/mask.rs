@@ -49,7 +49,7 @@ impl Mask {
 
     /// Each has a bit for each lane of a block.
     #[inline(always)]
-    fn of_bytes(bytes: [u8; WIDTH / LANES]) -> Self {
+    pub fn of_bytes(bytes: [u8; WIDTH / LANES]) -> Self {
         Self(std::array::from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word])))
     }
 
@@ -105,12 +105,6 @@ impl Mask {
     pub fn put(&mut self, member: u8, on: bool) {
         let word = &mut self.0[usize::from(member / 64)];
         *word = *word & !(1 << (member % 64)) | u64::from(on) << (member % 64);
-    }
-
-    /// Adds members of one block, given a bit for each lane.
-    #[inline(always)]
-    pub fn add_block(&mut self, block: usize, lanes: u8) {
-        self.0[block * LANES / 64] |= u64::from(lanes) << (block * LANES % 64);
     }
 
     /// Makes those `among` as they are in `like`.

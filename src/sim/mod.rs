@@ -16,6 +16,7 @@ mod demand;
 mod effects;
 mod fault;
 mod gates;
+mod gauges;
 mod inquiry;
 mod judge;
 mod ladders;

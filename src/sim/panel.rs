@@ -40,8 +40,6 @@ pub struct Panel<'s> {
     answers: Answers,
     /// The columns that puzzles watch, and that have been written for a member.
     written: Roster,
-    /// This month's values were looked at as they drifted.
-    is_swept: bool,
     gates: Gates<'s>,
     verdicts: Verdicts<'s>,
     pub clocks: Clocks<'s>,
@@ -59,7 +57,6 @@ impl<'s> Panel<'s> {
             demand: Demand::of(circuit),
             answers: Answers::new(circuit),
             written: Roster::new(circuit.readers[0].len()),
-            is_swept: false,
             gates: Gates::new(circuit),
             verdicts: Verdicts::new(circuit, tempo),
             clocks: Clocks::new(circuit, seating, program.model.calendar.months),
@@ -119,8 +116,14 @@ impl<'s> Panel<'s> {
             state.store.version += 1;
             &mut state.store.rows[rows.clone()]
         });
-        inputs.drift(simd, drifts, worlds, &mut self.signals.tracker.lookout(simd, self.circuit), 0, fault);
-        self.is_swept = true;
+        inputs.drift(
+            simd,
+            drifts,
+            worlds,
+            &mut self.signals.tracker.gauges.lookout(&self.circuit.own.by_column),
+            0,
+            fault,
+        );
     }
 
     /// Calls `come_up` with the campaign and the slot of whatever is due.
@@ -135,10 +138,9 @@ impl<'s> Panel<'s> {
         come_up: impl FnMut(usize, Slot),
     ) {
         self.clocks.turn_to(simd, now);
-        if !std::mem::take(&mut self.is_swept) && self.circuit.swept > 0 {
+        if self.circuit.swept > 0 {
             stage!(simd, self.signals.tracker.sweep(simd, tables));
         }
-        self.signals.tracker.note_strays();
         let is_quiet = (self.signals.tracker.moves() == 0) & self.signals.news.is_empty() & !self.gates.is_unsettled;
         if !(is_quiet & self.clocks.is_idle()) {
             stage!(simd, self.roll_in_full(simd, solvers, tables, fault, come_up));

@@ -2,51 +2,56 @@
 
 use fearless_simd::{Simd, f64x8, prelude::*, u32x8, u64x8};
 
+use super::gauges::Gauges;
 use super::ladders::{Ladders, MARGIN, WINDOW};
-use super::list::{List, SPREE};
-use super::mask::{Mask, WIDTH, members};
+use super::list::List;
+use super::mask::{Mask, members};
 use super::seating::Seating;
 use super::table::Table;
-use crate::bytecode::{Circuit, Column, LANES, Lanes, Lookout, Rung, Store, UNHEARD};
+use crate::bytecode::{Circuit, Column, LANES, Lanes, Rung, Store, UNHEARD};
 use crate::model::Symbol;
-
-/// No value of one column in one block passes a rung while it stays between these.
-#[derive(Clone, Copy)]
-struct Gauge {
-    below: Lanes,
-    above: Lanes,
-}
-
-impl Gauge {
-    /// No value is ever past a NaN.
-    const BOUNDLESS: Self = Self { below: Lanes([f64::NAN; LANES]), above: Lanes([f64::NAN; LANES]) };
-
-    #[inline(always)]
-    fn is_left<S: Simd>(&self, simd: S, values: f64x8<S>) -> u8 {
-        let [below, above] = [&self.below, &self.above].map(|it| f64x8::load_array_ref(simd, &it.0));
-        (values.simd_lt(below) | values.simd_ge(above)).to_bitmask() as u8
-    }
-}
 
 /// One column of one block.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Strip {
+    /// A value's *footing* is the place of the first rung that it is below.
+    footings: [u32; LANES],
+    campaign: u32,
     row: u32,
-    first_member: u8,
-    campaign: u8,
+    first_member: u64,
+    gauge: u32,
 }
 
 impl Strip {
     #[inline(always)]
-    fn values<'t>(self, tables: &'t [Table]) -> &'t Lanes {
-        &tables[usize::from(self.campaign)].state.store.rows[self.row as usize]
+    fn values<'t>(&self, tables: &'t [Table]) -> &'t Lanes {
+        &tables[self.campaign as usize].state.store.rows[self.row as usize]
+    }
+
+    fn stand(&mut self, lane: usize, footing: usize, heights: &[f64], gauges: &mut Gauges) {
+        self.footings[lane] = footing as u32;
+        gauges.all[self.gauge as usize].set(lane, heights[footing - 1], heights[footing]);
     }
 }
 
 /// A value that may have left its footing: its strip's place times [`LANES`], plus its lane.
 type Move = u32;
 
-/// A value's *footing* is the place of the first rung that it is below.
+/// By the highest rung that a value is now past, counted from a window below the one that it was past before: the rungs
+/// that it has crossed, counted likewise and shifted as in a turn; and how many those are.
+static STRIDES: ([[u64; WINDOW]; 2 * WINDOW + 1], [usize; 2 * WINDOW + 1]) = {
+    let (mut strides, mut cell) = (([[0; _]; _], [0; _]), 0);
+    while cell < (2 * WINDOW + 1) * WINDOW {
+        let (highest, rung) = (cell / WINDOW, cell % WINDOW);
+        let lowest = 1 + if highest < WINDOW { highest } else { WINDOW };
+        (strides.0[highest][rung], strides.1[highest]) =
+            (((lowest + rung) as u64) << u8::BITS, highest.abs_diff(WINDOW));
+        cell += 1;
+    }
+    strides
+};
+
 #[derive(Clone)]
 pub struct Tracker {
     ladders: Ladders,
@@ -55,13 +60,7 @@ pub struct Tracker {
     /// The blocks of all the campaigns that there is room for, and of one.
     blocks: usize,
     span: usize,
-    /// By swept strip: a bit for each lane that has left its gauge.
-    strays: Vec<[u8; 8]>,
-    unwatched: [u8; WIDTH / LANES],
-    /// By strip.
-    footings: Vec<[u32; LANES]>,
-    /// For the first strips, which are swept. One more takes the writes for all the others.
-    gauges: Vec<Gauge>,
+    pub gauges: Gauges,
     /// On the fickle ladders, and on the others.
     moves: [List<Move>; 2],
     /// The place of each rung that has been passed, and in the lowest byte the member that did.
@@ -71,72 +70,59 @@ pub struct Tracker {
 impl Tracker {
     /// Also fills in the truths of the rungs.
     pub fn new(circuit: &Circuit, seating: &Seating, store: &Store, truths: &mut [Mask]) -> Self {
-        let (ladders, blocks) = (Ladders::new(circuit), seating.blocks());
-        let (mut strips, mut footings) = (Vec::new(), Vec::new());
-        let mut gauges = vec![Gauge::BOUNDLESS; blocks * circuit.swept + 1];
+        let (ladders, blocks, span) = (Ladders::new(circuit), seating.blocks(), seating.span);
+        let (mut strips, mut gauges) = (Vec::new(), Gauges::new(circuit.swept, blocks));
         for (number, ladder) in circuit.own.all.iter().enumerate() {
             let places = ladders.places(number);
-            for (first_member, block) in
-                (0..=u8::MAX).step_by(LANES).zip(seating.homes.chunks(LANES).cycle()).take(blocks)
-            {
-                let mut of_the_block = [0; LANES];
-                for (lane, &home) in block.iter().enumerate() {
+            for (block, homes) in (0..blocks).zip(seating.homes.chunks(LANES).cycle()) {
+                let mut strip = Strip {
+                    footings: [0; LANES],
+                    campaign: (block / span) as u32,
+                    row: (homes[0].row() + ladder.column.index()) as u32,
+                    first_member: (block * LANES) as u64,
+                    gauge: strips.len().min(gauges.all.len() - 1) as u32,
+                };
+                for (lane, &home) in homes.iter().enumerate() {
                     let value = store.get(home, ladder.column);
                     let passed = ladders.heights[places.clone()].partition_point(|&height| height <= value);
                     if passed > 0 {
-                        truths[ladder.rungs[passed - 1].atom as usize].toggle(first_member + lane as u8);
+                        truths[ladder.rungs[passed - 1].atom as usize].toggle((block * LANES + lane) as u8);
                     }
-                    of_the_block[lane] = (places.start + passed) as u32;
-                    set_gauge(&mut gauges, &ladders.heights, strips.len(), lane, places.start + passed);
+                    strip.stand(lane, places.start + passed, &ladders.heights, &mut gauges);
                 }
-                let (row, campaign) = (block[0].row() + ladder.column.index(), seating.who_is(first_member).0);
-                strips.push(Strip { row: row as u32, first_member, campaign: campaign as u8 });
-                footings.push(of_the_block);
+                strips.push(strip);
             }
             for [lower, higher] in ladder.rungs.array_windows().rev() {
                 let higher = truths[higher.atom as usize];
                 truths[lower.atom as usize].add(&higher);
             }
         }
-        Self {
-            ladders,
-            strips,
-            blocks,
-            span: seating.span,
-            unwatched: [0; _],
-            strays: vec![[0; 8]; (blocks * circuit.swept).div_ceil(8)],
-            footings,
-            gauges,
-            moves: Default::default(),
-            turns: List::default(),
-        }
+        Self { ladders, strips, blocks, span, gauges, moves: Default::default(), turns: List::default() }
     }
 
     pub fn copy_from(&mut self, other: &Self) {
         self.ladders.copy_from(&other.ladders);
-        self.footings.clone_from(&other.footings);
-        self.gauges.clone_from(&other.gauges);
+        self.strips.clone_from(&other.strips);
+        self.gauges.copy_from(&other.gauges);
         self.moves.iter_mut().for_each(List::clear);
-        self.strays.fill([0; 8]);
     }
 
     /// Puts a rung on its ladder, and returns who is past it. Every value must have been settled.
     #[inline(always)]
     pub fn add_rung<S: Simd>(&mut self, simd: S, ladder: usize, rung: Rung, tables: &[Table]) -> Mask {
-        let (place, first) = (self.ladders.insert(ladder, rung) as u32, ladder * self.blocks);
-        let (mut truth, mut beside) = (Mask::NONE, Mask::NONE);
-        for (block, footings) in self.footings[first..][..tables.len() * self.span].iter_mut().enumerate() {
-            let before = u32x8::load_array_ref(simd, footings);
-            truth.add_block(block, before.simd_gt(place).to_bitmask() as u8);
-            beside.add_block(block, before.simd_eq(place).to_bitmask() as u8);
-            footings.iter_mut().for_each(|footing| *footing += u32::from(*footing > place));
+        let place = self.ladders.insert(ladder, rung) as u32;
+        let strips = &mut self.strips[ladder * self.blocks..][..tables.len() * self.span];
+        let (mut above, mut beside) = ([0; _], [0; _]);
+        for ((strip, above), beside) in strips.iter_mut().zip(&mut above).zip(&mut beside) {
+            let before = u32x8::load_array_ref(simd, &strip.footings);
+            [*above, *beside] = [before.simd_gt(place), before.simd_eq(place)].map(|it| it.to_bitmask() as u8);
+            before.simd_gt(place).select(before + 1, before).store_array(&mut strip.footings);
         }
-        for member in members(beside.bits(simd)) {
-            let (strip, lane) = (first + usize::from(member) / LANES, usize::from(member) % LANES);
-            let is_past = self.strips[strip].values(tables).0[lane] >= rung.height;
-            let footing = place as usize + usize::from(is_past);
-            self.footings[strip][lane] = footing as u32;
-            set_gauge(&mut self.gauges, &self.ladders.heights, strip, lane, footing);
+        let mut truth = Mask::of_bytes(above);
+        for member in members(Mask::of_bytes(beside).bits(simd)) {
+            let (strip, lane) = (&mut strips[usize::from(member) / LANES], usize::from(member) % LANES);
+            let is_past = strip.values(tables).0[lane] >= rung.height;
+            strip.stand(lane, place as usize + usize::from(is_past), &self.ladders.heights, &mut self.gauges);
             truth.put(member, is_past);
         }
         truth
@@ -144,10 +130,12 @@ impl Tracker {
 
     /// The gauges stay as they are, which is only narrower than they need be.
     #[inline(always)]
-    pub fn remove_rung(&mut self, ladder: usize, rung: Rung) {
+    pub fn remove_rung<S: Simd>(&mut self, simd: S, ladder: usize, rung: Rung) {
         let place = self.ladders.remove(ladder, rung.height) as u32;
-        let footings = self.footings[ladder * self.blocks..][..self.blocks].as_flattened_mut();
-        footings.iter_mut().for_each(|footing| *footing -= u32::from(*footing > place));
+        for strip in &mut self.strips[ladder * self.blocks..][..self.blocks] {
+            let before = u32x8::load_array_ref(simd, &strip.footings);
+            before.simd_gt(place).select(before - 1, before).store_array(&mut strip.footings);
+        }
     }
 
     #[inline(always)]
@@ -161,74 +149,51 @@ impl Tracker {
         let (first, lanes, by_column) =
             (seating.first_of(campaign), self.blocks * LANES, circuit.own.by_column.as_slice());
         let [swept, fickle, all] = [circuit.swept, circuit.fickle_ladders, circuit.own.all.len()].map(|it| it as u32);
-        for (moves, ladders) in self.moves.iter_mut().zip([swept..fickle, fickle..all]).filter(|it| !it.1.is_empty()) {
-            let mut moves = moves.tail(writes.len());
-            for &(entity, column) in writes {
-                // Another kind's column may lie beyond this kind's.
-                let (ladder, place) = (*by_column.get(column.index()).unwrap_or(&UNHEARD), seating.place_of(entity));
-                let noted = ladder.wrapping_mul(lanes as u32).wrapping_add(first.wrapping_add(place) as u32);
-                moves.offer(
-                    noted,
-                    (place < seating.homes.len()) & (ladder.wrapping_sub(ladders.start) < ladders.len() as u32),
-                );
-            }
+        for &(entity, column) in writes {
+            // Another kind's column may lie beyond this kind's.
+            let (ladder, place) = (*by_column.get(column.index()).unwrap_or(&UNHEARD), seating.place_of(entity));
+            let noted = ladder.wrapping_mul(lanes as u32).wrapping_add(first.wrapping_add(place) as u32);
+            let is_wanted = (place < seating.homes.len()) & (ladder.wrapping_sub(swept) < all - swept);
+            self.moves[usize::from(ladder >= fickle)].offer(noted, is_wanted);
         }
     }
 
     /// Notes each value, in the columns that rules write, that has left its gauge.
     #[inline(always)]
     pub fn sweep<S: Simd>(&mut self, simd: S, tables: &[Table]) {
-        let (swept, in_play, strays) =
-            (self.gauges.len() - 1, tables.len() * self.span, self.strays.as_flattened_mut());
-        for first in (0..swept).step_by(self.blocks) {
-            let strips = self.gauges[first..][..in_play].iter().zip(&self.strips[first..][..in_play]);
-            for (strays, (gauge, strip)) in strays[first..][..in_play].iter_mut().zip(strips) {
-                *strays = gauge.is_left(simd, f64x8::load_array_ref(simd, &strip.values(tables).0));
-            }
-        }
-    }
-
-    /// Does the work of a sweep, if it sees every column that rules write.
-    #[inline(always)]
-    pub fn lookout<'t, S: Simd>(&'t mut self, simd: S, circuit: &'t Circuit) -> impl Lookout<S> {
-        Sentry { simd, tracker: self, by_column: &circuit.own.by_column }
-    }
-
-    #[inline(always)]
-    pub fn note_strays(&mut self) {
-        let mut moves = self.moves[0].tail(self.strays.len() * 64 + SPREE);
-        (0..)
-            .step_by(64)
-            .zip(&self.strays)
-            .for_each(|(first, &strays)| moves.offer_ones(first, u64::from_le_bytes(strays)));
+        self.gauges.sweep(
+            simd,
+            tables.len() * self.span,
+            |place| self.strips[place].values(tables),
+            &mut self.moves[0],
+        );
     }
 
     /// Takes each noted value to its new footing. Calls `turn` with batches of the rungs that were passed, and with
     /// whether their ladders are fickle.
     #[inline(always)]
     pub fn settle<S: Simd>(&mut self, simd: S, tables: &[Table], mut turn: impl FnMut(Turns, bool)) {
-        let (strips, gauges) = (self.strips.as_slice(), self.gauges.as_mut_slice());
-        let (heights, footings) = (self.ladders.heights.as_slice(), &mut self.footings[..strips.len()]);
         for (moves, is_fickle) in self.moves.iter_mut().zip([true, false]) {
             // A round takes each value as far as a window reaches, with no branch to guess. Few need another.
             while !moves.is_empty() {
+                let (strips, gauges, heights) =
+                    (self.strips.as_mut_slice(), self.gauges.all.as_mut_slice(), self.ladders.heights.as_slice());
                 let mut turns = self.turns.tail(moves.length() * WINDOW);
                 moves.sift(
                     #[inline(always)]
                     |&mut noted| {
-                        let (strip, lane) = (noted as usize / LANES, noted as usize % LANES);
-                        let first_member = strips[strip].first_member;
-                        let (value, before) = (strips[strip].values(tables).0[lane], footings[strip][lane] as usize);
-                        let around = &heights[before - MARGIN..before + MARGIN];
-                        let first = MARGIN - WINDOW * usize::from(value < around[MARGIN - 1]);
-                        let is_past = f64x8::from_slice(simd, &around[first..first + WINDOW]).simd_le(value);
-                        let footing = first + (is_past.to_bitmask() as u8).count_ones() as usize;
-                        footings[strip][lane] = (before - MARGIN + footing) as u32;
-                        set_gauge(gauges, around, strip, lane, footing);
-                        let (lowest, count) = (before - MARGIN + footing.min(MARGIN), footing.abs_diff(MARGIN));
-                        let turn = ((lowest as u64) << u8::BITS) + u64::from(first_member) + lane as u64;
+                        let (strip, lane) = (&mut strips[noted as usize / LANES], noted as usize % LANES);
+                        let (value, start) =
+                            (strip.values(tables).0[lane], strip.footings[lane].wrapping_sub(MARGIN as u32) as usize);
+                        let around = &heights[start..start + 2 * MARGIN];
+                        let lower = WINDOW * usize::from(value >= around[WINDOW]);
+                        let is_past = f64x8::from_slice(simd, &around[1 + lower..][..WINDOW]).simd_le(value);
+                        let highest = lower + (is_past.to_bitmask() as u8).count_ones() as usize;
+                        strip.footings[lane] = (start + highest + 1) as u32;
+                        gauges[strip.gauge as usize].set(lane, around[highest], around[highest + 1]);
+                        let (rungs, count) = (u64x8::load_array_ref(simd, &STRIDES.0[highest]), STRIDES.1[highest]);
                         turns.offer_many(
-                            (u64x8::from_fn(simd, |rung| (rung as u64) << u8::BITS) + turn).to_array(),
+                            (rungs + ((start << u8::BITS | lane) as u64 + strip.first_member)).to_array(),
                             count,
                         );
                         count == WINDOW
@@ -238,28 +203,6 @@ impl Tracker {
                 turn(Turns(self.turns.drain(), &self.ladders.atoms), is_fickle);
             }
         }
-    }
-}
-
-struct Sentry<'t, S> {
-    simd: S,
-    tracker: &'t mut Tracker,
-    by_column: &'t [u32],
-}
-
-impl<S: Simd> Lookout<S> for Sentry<'_, S> {
-    #[inline(always)]
-    fn of(&mut self, column: Column, blocks: usize) -> impl Iterator<Item = impl FnOnce(f64x8<S>)> {
-        static BOUNDLESS: [Gauge; WIDTH / LANES] = [Gauge::BOUNDLESS; _];
-        let (simd, Tracker { gauges, strays, unwatched, blocks: all, .. }) = (self.simd, &mut *self.tracker);
-        let (gauges, strays) = match self.by_column[column.index()] {
-            UNHEARD => (BOUNDLESS.as_slice(), unwatched.as_mut_slice()),
-            ladder => (&gauges[ladder as usize * *all..], &mut strays.as_flattened_mut()[ladder as usize * *all..]),
-        };
-        gauges[..blocks].iter().zip(&mut strays[..blocks]).map(move |(gauge, strays)| {
-            #[inline(always)]
-            move |values| *strays = gauge.is_left(simd, values)
-        })
     }
 }
 
@@ -273,10 +216,4 @@ impl Turns<'_> {
     pub fn each(self, mut visit: impl FnMut(u32, u8)) {
         self.0.iter().for_each(|&turn| visit(self.1[(turn >> u8::BITS) as usize], turn as u8));
     }
-}
-
-#[inline(always)]
-fn set_gauge(gauges: &mut [Gauge], heights: &[f64], strip: usize, lane: usize, footing: usize) {
-    let (gauge, around) = (&mut gauges[strip.min(gauges.len() - 1)], &heights[footing - 1..footing + 1]);
-    [gauge.below.0[lane], gauge.above.0[lane]] = [around[0], around[1]];
 }
