@@ -197,14 +197,17 @@ impl<S: Simd> Stroke<'_, S> {
         // As copies, these cannot be changed by a store, and need not be loaded again.
         let Drift { to: Destination { column, min, max, .. }, is_carefree, .. } = *self.drift;
         let (stride, looks) = (self.inputs.stride, lookout.of(column, blocks.len()));
-        for (number, (block, look)) in blocks.iter_mut().zip(looks).enumerate() {
-            let block = &mut block[..stride];
-            let mut value = load(self.simd, block, column) + change(block);
-            if !is_carefree {
-                value = guarded(self.simd, block, &self.drift.to, value);
-                if value.is_finite().any_false() {
-                    self.inputs.blame(value.to_array(), number, self.op, &self.drift.to, fault);
-                }
+        let blocks = blocks.iter_mut().map(|block| &mut block[..stride]).zip(looks);
+        if is_carefree {
+            for (block, look) in blocks {
+                look(store(block, column, [min, max], load(self.simd, block, column) + change(block)));
+            }
+            return;
+        }
+        for (number, (block, look)) in blocks.enumerate() {
+            let value = guarded(self.simd, block, &self.drift.to, load(self.simd, block, column) + change(block));
+            if value.is_finite().any_false() {
+                self.inputs.blame(value.to_array(), number, self.op, &self.drift.to, fault);
             }
             look(store(block, column, [min, max], value));
         }

@@ -1,13 +1,11 @@
 //! The dice of a firing, and the option that it takes.
 
-use prefetch_index::prefetch_index;
-
-use super::agenda::Slot;
 use super::fault::{self, Fault};
 use super::observer::Observer;
-use super::pacing::FIXED_OPTIONS;
+use super::pacing::{FIXED_OPTIONS, Pacing};
 use super::resolve::Turn;
-use crate::bytecode::{Dice, EventCode, Frame, Purpose};
+use super::state::State;
+use crate::bytecode::{Dice, EventCode, Frame, Program, Purpose};
 use crate::model::{EventId, Site, Symbol};
 
 /// Where a firing draws its option.
@@ -23,43 +21,18 @@ pub struct Lot {
     pub dice: Dice,
 }
 
-impl<O: Observer> Turn<'_, O> {
-    /// Sorts what is due, draws ahead for it, and starts to fetch what it will need. Here the cache misses overlap, where
-    /// in the firings they would come one after another.
-    #[inline(never)]
-    pub fn foresee(&self, due: &mut [Slot], lots: &mut Vec<Lot>) {
-        // With more than one firing to an entity, many will have to be checked again.
-        let (program, is_crowded) = (self.program, due.len() > self.state.dice.len());
-        for slot in &*due {
-            let code = &program.events[slot.index()];
-            self.state.fetch_count(slot.entity(), code);
-            if is_crowded && let Some(allowed) = code.allowed {
-                (0..3).for_each(|line| prefetch_index(&program.instructions, allowed.0 as usize + 2 * line));
-            }
-            prefetch_index(&self.pacing.odds, slot.index());
-            prefetch_index(&code.options, 0);
-            prefetch_index(&code.options, 1);
-            prefetch_index(std::slice::from_ref(&code.is_decision), 0);
-        }
-        due.sort_unstable();
-        lots.clear();
-        lots.extend(due.iter().map(|slot| self.lot(slot.entity(), EventId::new(slot.index()))));
-        for (slot, lot) in due.iter().zip(&*lots) {
-            if let Some(option) = program.events[slot.index()].options.get(lot.choice as usize) {
-                prefetch_index(&program.steps, option.effect.start as usize);
-                prefetch_index(&program.steps, option.effect.end as usize);
-            }
-        }
-    }
-
+impl Lot {
+    /// That of an entity's next firing of an event.
     #[inline(always)]
-    pub fn lot(&self, entity: Symbol, event: EventId) -> Lot {
-        let code = &self.program.events[event.index()];
-        let count = self.state.next_count(entity, code);
-        let dice = self.state.dice[entity.index()].named(code.key).occurrence(Purpose::Firing, count - 1);
-        Lot { count, choice: drawn(&self.pacing.odds[event.index()], dice) as u32, dice }
+    pub fn draw(program: &Program, pacing: &Pacing, state: &State, entity: Symbol, event: EventId) -> Self {
+        let code = &program.events[event.index()];
+        let count = state.next_count(entity, code);
+        let dice = state.dice[entity.index()].named(code.key).occurrence(Purpose::Firing, count - 1);
+        Self { count, choice: drawn(&pacing.odds[event.index()], dice) as u32, dice }
     }
+}
 
+impl<O: Observer> Turn<'_, O> {
     /// The option taken, and whether a pinned one had to be passed over. `by_lot` is the [`Lot`]'s choice.
     #[inline(always)]
     pub fn choose(&mut self, event: EventId, by_lot: u32, frame: &Frame) -> Result<Option<(usize, bool)>, Fault> {

@@ -4,9 +4,7 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 use rayon::prelude::*;
 
 use super::Simulator;
-use super::agenda::Slot;
 use super::band::{Band, hazard_spent};
-use super::choice::Lot;
 use super::fault::{Fault, RunError};
 use super::mask::WIDTH;
 use super::observer::{Observer, View};
@@ -29,8 +27,6 @@ pub struct Convoy<'s> {
     opener: Opener<'s>,
     pub(super) bands: Vec<Band<'s>>,
     rolls_in_parallel: bool,
-    due: Vec<Slot>,
-    lots: Vec<Lot>,
     /// By campaign.
     tables: Vec<Table<'s>>,
 }
@@ -85,8 +81,6 @@ impl<'s> Convoy<'s> {
             opener: Opener::new(program, parts),
             bands: if parts > 1 { shares.par_iter().map(band).collect() } else { shares.iter().map(band).collect() },
             rolls_in_parallel: parts > 1,
-            due: Vec::new(),
-            lots: Vec::new(),
             tables: (0..campaigns).map(|_| Table::new(simulator)).collect(),
         }
     }
@@ -124,7 +118,7 @@ impl<'s> Convoy<'s> {
     /// Compiled once for each set of vector instructions. A fault comes with its campaign's place.
     #[inline(always)]
     fn months<S: Simd>(&mut self, simd: S, observers: &mut [impl Observer]) -> Result<(), (usize, Fault)> {
-        let Self { simulator, opener, bands, rolls_in_parallel, due, lots, .. } = self;
+        let Self { simulator, opener, bands, rolls_in_parallel, .. } = self;
         let tables = &mut self.tables[..observers.len()];
         // By campaign: the next month for which it has something scheduled.
         let mut alarms: [u32; MOST_ABREAST] =
@@ -153,14 +147,17 @@ impl<'s> Convoy<'s> {
             {
                 return Err((place, fault));
             }
-            places(written).for_each(|place| tables[place].state.changes.clear());
+            for place in places(resolved) {
+                let table = &mut tables[place];
+                bands.iter_mut().for_each(|band| table.docket.take(&mut band.due[place]));
+                table.docket.foresee(table.program, &simulator.pacing, &table.state);
+            }
             for place in places(resolved | written) {
                 let table = &mut tables[place];
+                table.state.changes.clear();
                 if resolved >> place & 1 == 1 || table.agenda.next_delayed(now).is_some() {
                     resolved |= 1 << place;
-                    due.clear();
-                    bands.iter_mut().for_each(|band| due.append(&mut band.due[place]));
-                    table.turn(now, &mut observers[place]).resolve(due, lots).map_err(|fault| (place, fault))?;
+                    table.resolve(now, &mut observers[place]).map_err(|fault| (place, fault))?;
                 }
                 alarms[place] = table.next_alarm(now + 1);
             }

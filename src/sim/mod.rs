@@ -13,6 +13,7 @@ mod clock;
 mod clocks;
 mod convoy;
 mod demand;
+mod docket;
 mod effects;
 mod fault;
 mod gates;

@@ -59,11 +59,11 @@ impl<O: Observer> Turn<'_, O> {
     }
 
     /// Where a clock ties with a delayed event, the clock goes first.
-    pub fn resolve(&mut self, due: &mut [Slot], lots: &mut Vec<Lot>) -> Result<(), Fault> {
+    #[inline(always)]
+    pub fn resolve(&mut self, due: impl Iterator<Item = (Slot, Lot)>) -> Result<(), Fault> {
         self.last_firing = self.agenda.firings + MAX_FIRINGS as u64;
         self.state.forget_footprints();
-        self.foresee(due, lots);
-        for (&slot, &lot) in due.iter().zip(&*lots) {
+        for (slot, lot) in due {
             while self.agenda.next_delayed(self.now).is_some_and(|delayed| delayed < slot) {
                 self.deliver()?;
             }
@@ -166,7 +166,11 @@ impl<O: Observer> Turn<'_, O> {
         self.agenda.firings += 1;
         // Another firing of the same event may have come between.
         let foreseen = foreseen.filter(|lot| lot.count == self.state.next_count(home.entity, code));
-        let Lot { count, choice, dice } = if let Some(lot) = foreseen { lot } else { self.lot(home.entity, event) };
+        let Lot { count, choice, dice } = if let Some(lot) = foreseen {
+            lot
+        } else {
+            Lot::draw(self.program, self.pacing, self.state, home.entity, event)
+        };
         self.state.set_count(home.entity, code, count);
         if count == code.exhausts.0 {
             self.state.set_flag(home.entity, code.exhausts.1, true);

@@ -2,7 +2,9 @@
 
 use super::Simulator;
 use super::agenda::Agenda;
-use super::observer::View;
+use super::docket::Docket;
+use super::fault::Fault;
+use super::observer::{Observer, View};
 use super::resolve::Turn;
 use super::state::State;
 use crate::bytecode::{Dice, Evaluator, Program, Scratch, Store};
@@ -12,6 +14,7 @@ pub struct Table<'s> {
     pub program: &'s Program,
     pub state: State,
     pub agenda: Agenda,
+    pub docket: Docket,
     scratch: Scratch,
     /// The state as the month opened, if a rule needs it.
     pub snapshot: Store,
@@ -21,19 +24,29 @@ impl<'s> Table<'s> {
     pub fn new(simulator: &'s Simulator) -> Self {
         let program = simulator.program();
         let (state, scratch) = (State::new(program), Scratch::new(program));
-        let (agenda, snapshot) = Default::default();
-        Self { simulator, program, state, agenda, scratch, snapshot }
+        let (agenda, docket, snapshot) = Default::default();
+        Self { simulator, program, state, agenda, docket, scratch, snapshot }
     }
 
     pub fn reset(&mut self, dice: Dice) {
         self.state.reset(self.program, dice);
         self.agenda.reset(self.program);
+        self.docket.drain().for_each(drop);
     }
 
     /// The first month from `now` on in which a modifier may expire, or something that was delayed is due.
     #[inline(always)]
     pub fn next_alarm(&self, now: u32) -> u32 {
         self.state.next_expiry(now).min(self.agenda.next_month())
+    }
+
+    /// Carries out what is on the docket, and whatever else is due.
+    #[inline(never)]
+    pub fn resolve(&mut self, now: u32, observer: &mut impl Observer) -> Result<(), Fault> {
+        let mut docket = std::mem::take(&mut self.docket);
+        let outcome = self.turn(now, observer).resolve(docket.drain());
+        self.docket = docket;
+        outcome
     }
 
     #[inline(always)]
