@@ -7,6 +7,7 @@ use super::lane_emit::compile_rules;
 use super::layout::{Flag, Layout, Meaning};
 use super::logic::Drafts;
 use super::lower::Scope;
+use super::op::Step;
 use super::program::{EventCode, FactorCode, OptionCode, Program, Record};
 use super::store::Store;
 use super::timeline::timeline;
@@ -101,7 +102,7 @@ fn admission_code(emitter: &mut Emitter, id: EventId, code: &mut EventCode) {
 }
 
 fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
-    let event = emitter.lowering.model.event(id);
+    let (event, first_step) = (emitter.lowering.model.event(id), emitter.steps.len());
     let options: Box<[OptionCode]> = event.options.iter().map(|option| option_code(emitter, option)).collect();
     EventCode {
         key: name_key(&event.id),
@@ -112,6 +113,11 @@ fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
         secret: emitter.block(&event.secret, Scope::FIRED),
         fixed_odds: options.iter().all(|option| option.when.or(option.weight).is_none() && option.factors.is_empty()),
         options,
+        first_step: first_step as u32,
+        mark: emitter.steps[first_step..]
+            .iter()
+            .find_map(|step| if let Step::AddModifier(flag, _) = *step { Some(flag) } else { None })
+            .unwrap_or_default(),
         ..EventCode::default()
     }
 }
@@ -119,7 +125,7 @@ fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
 fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {
     let when = emitter.lowering.term(&option.when, Scope::FIRED);
     let is_plain = option.weight.as_constant().is_some_and(|weight| weight >= 0.0);
-    OptionCode {
+    let mut code = OptionCode {
         when: emitter.assembler.condition(&when),
         weight: (!is_plain).then(|| emitter.expr(&option.weight, Scope::FIRED)),
         factors: (option.factors.iter())
@@ -133,8 +139,12 @@ fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {
             .collect(),
         chosen: None,
         effect: emitter.block(&option.effect, Scope::FIRED),
+        sequel: None,
         secret: emitter.block(&option.secret, Scope::FIRED),
-    }
+    };
+    let mut steps = emitter.steps[code.effect.start as usize..].iter();
+    code.sequel = steps.find_map(|step| if let Step::Fire(event, _) = *step { Some(event) } else { None });
+    code
 }
 
 fn keep_history(code: &mut EventCode, id: EventId, event: &Event, layout: &Layout) {

@@ -7,7 +7,7 @@ use super::op::{Block, Code, Instruction, LaneOp, Selection, Step};
 use super::ranks::RankingCode;
 use super::sheet::Survey;
 use super::store::Store;
-use crate::model::{KindId, Model, Symbol};
+use crate::model::{EventId, KindId, Model, Symbol};
 use crate::source::Span;
 
 /// A [`Model`] and its bytecode.
@@ -79,6 +79,9 @@ pub struct EventCode {
     pub immediate: Block,
     pub secret: Block,
     pub options: Box<[OptionCode]>,
+    /// For fetching ahead: where its steps begin, and a modifier that they add, if any.
+    pub first_step: u32,
+    pub mark: Flag,
     /// Every option is always available, with a weight that is known in advance.
     pub fixed_odds: bool,
     /// Pinned options, sorted by entity; [`Symbol::NOBODY`] stands for all the others.
@@ -104,6 +107,8 @@ pub struct OptionCode {
     pub factors: Box<[FactorCode]>,
     pub chosen: Option<Flag>,
     pub effect: Block,
+    /// For fetching ahead: an event that the effect fires.
+    pub sequel: Option<EventId>,
     pub secret: Block,
 }
 

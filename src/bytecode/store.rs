@@ -1,5 +1,7 @@
 //! The state of one campaign, in flat arrays.
 
+use prefetch_index::prefetch_index;
+
 use super::layout::{Column, Flag, Home, LANES, Layout, Meaning};
 use super::sets::Sets;
 use crate::model::{KindId, Symbol, Value, World};
@@ -28,6 +30,12 @@ impl Flags {
         let word = self.word(first, flag);
         let [low, high] = [word, word + 1].map(|word| u128::from(*self.words.get(word).unwrap_or(&0)));
         ((high << 64 | low) >> (first.0 % 64)) as u8
+    }
+
+    /// Starts to bring it into the cache.
+    #[inline(always)]
+    pub fn fetch(&self, entity: Symbol, flag: Flag) {
+        prefetch_index(&self.words, self.word(entity, flag));
     }
 
     /// Returns whether the flag changed.

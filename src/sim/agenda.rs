@@ -1,7 +1,7 @@
 //! What is waiting to happen, and in which order.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 use foldhash::HashSet;
 
@@ -85,21 +85,27 @@ pub struct Link {
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Delayed {
-    pub month: u32,
-    pub slot: Slot,
+struct Delayed {
+    slot: Slot,
     /// Of two that tie, the one sent first goes first.
     order: u64,
     /// `None` for an action.
-    pub sender: Option<Sender>,
+    sender: Option<Sender>,
 }
 
 #[derive(Debug, Default)]
 pub struct Agenda {
     pub queue: VecDeque<Arrival>,
     pub chain: Vec<Link>,
-    delayed: BinaryHeap<Reverse<Delayed>>,
+    /// The month that is being resolved, or last was; and what has been delayed until some moment of it.
+    month: Option<u32>,
+    imminent: BinaryHeap<Reverse<Delayed>>,
+    /// By later month.
+    delayed: BTreeMap<u32, Vec<Reverse<Delayed>>>,
+    /// The first of those months.
+    pub next_month: u32,
     sent: u64,
+    delivered: u64,
     /// Firings in the campaign so far.
     pub firings: u64,
     /// Room for the running totals of an event's weights.
@@ -114,8 +120,9 @@ impl Agenda {
     pub fn reset(&mut self, program: &Program) {
         self.queue.clear();
         self.delayed.clear();
-        self.today = None;
-        (self.sent, self.firings) = (0, 0);
+        self.imminent.clear();
+        (self.month, self.today, self.next_month) = (None, None, u32::MAX);
+        (self.sent, self.delivered, self.firings) = (0, 0, 0);
         for (index, action) in (0..).zip(&program.model.actions) {
             if let Some(month) = program.model.calendar.turn(action.date.month) {
                 self.delay(month, Slot::action(action.date.tick, index), None);
@@ -126,7 +133,23 @@ impl Agenda {
     #[inline(always)]
     pub fn delay(&mut self, month: u32, slot: Slot, sender: Option<Sender>) {
         self.sent += 1;
-        self.delayed.push(Reverse(Delayed { month, slot, order: self.sent, sender }));
+        let delayed = Reverse(Delayed { slot, order: self.sent, sender });
+        if self.month == Some(month) {
+            return self.imminent.push(delayed);
+        }
+        self.delayed.entry(month).or_default().push(delayed);
+        self.next_month = self.next_month.min(month);
+    }
+
+    /// Call before a month is resolved. Returns the slots of what was delayed until then, in no order.
+    #[inline(always)]
+    pub fn turn_to(&mut self, now: u32) -> impl Iterator<Item = Slot> {
+        self.month = Some(now);
+        if self.next_month == now {
+            self.imminent = self.delayed.remove(&now).unwrap_or_default().into();
+            self.next_month = self.delayed.keys().next().copied().unwrap_or(u32::MAX);
+        }
+        self.imminent.iter().map(|delayed| delayed.0.slot)
     }
 
     /// Notes an arrival, and returns whether it is the first of its kind that day.
@@ -141,24 +164,20 @@ impl Agenda {
 
     #[inline(always)]
     pub fn pending(&self) -> usize {
-        self.queue.len() + self.delayed.len()
+        self.queue.len() + (self.sent - self.delivered) as usize
     }
 
-    /// The month of the first delayed event or action.
+    /// The slot of the first delayed event or action of this month.
     #[inline(always)]
-    pub fn next_month(&self) -> u32 {
-        self.delayed.peek().map_or(u32::MAX, |next| next.0.month)
+    pub fn next_delayed(&self) -> Option<Slot> {
+        self.imminent.peek().map(|next| next.0.slot)
     }
 
-    /// The slot of the first delayed event or action, if it falls in this month.
-    #[inline(always)]
-    pub fn next_delayed(&self, now: u32) -> Option<Slot> {
-        self.delayed.peek().filter(|next| next.0.month == now).map(|next| next.0.slot)
-    }
-
-    /// Takes the first delayed event or action, with its sender.
+    /// Takes that one, with its sender.
     pub fn take_delayed(&mut self) -> Option<(Slot, Option<Sender>)> {
-        self.delayed.pop().map(|next| (next.0.slot, next.0.sender))
+        let Reverse(Delayed { slot, sender, .. }) = self.imminent.pop()?;
+        self.delivered += 1;
+        Some((slot, sender))
     }
 
     /// The events that lead round from the link's event back to itself, if any do.

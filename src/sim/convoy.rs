@@ -147,19 +147,20 @@ impl<'s> Convoy<'s> {
             {
                 return Err((place, fault));
             }
+            for place in places(written) {
+                let table = &mut tables[place];
+                table.state.changes.clear();
+                resolved |= Campaigns::from(table.agenda.next_month == now) << place;
+                alarms[place] = table.next_alarm(now + 1);
+            }
             for place in places(resolved) {
                 let table = &mut tables[place];
                 bands.iter_mut().for_each(|band| table.docket.take(&mut band.due[place]));
-                table.docket.foresee(table.program, &simulator.pacing, &table.state);
+                table.docket.foresee(table.program, &simulator.pacing, &table.state, table.agenda.turn_to(now));
             }
-            for place in places(resolved | written) {
-                let table = &mut tables[place];
-                table.state.changes.clear();
-                if resolved >> place & 1 == 1 || table.agenda.next_delayed(now).is_some() {
-                    resolved |= 1 << place;
-                    table.resolve(now, &mut observers[place]).map_err(|fault| (place, fault))?;
-                }
-                alarms[place] = table.next_alarm(now + 1);
+            for place in places(resolved) {
+                tables[place].resolve(now, &mut observers[place]).map_err(|fault| (place, fault))?;
+                alarms[place] = tables[place].next_alarm(now + 1);
             }
             observers[..watchers]
                 .iter_mut()

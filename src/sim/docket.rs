@@ -6,13 +6,18 @@ use super::agenda::Slot;
 use super::choice::Lot;
 use super::pacing::Pacing;
 use super::state::State;
-use crate::bytecode::Program;
-use crate::model::EventId;
+use crate::bytecode::{Program, Step};
+use crate::model::{EventId, Symbol};
+
+/// What this many events need stays in the cache by itself.
+const EVENTS_IN_CACHE: usize = 512;
 
 #[derive(Default)]
 pub struct Docket {
     due: Vec<Slot>,
     lots: Vec<Lot>,
+    /// The firings that are expected, and have yet to be fetched for.
+    errands: Vec<(Symbol, EventId)>,
 }
 
 impl Docket {
@@ -21,35 +26,55 @@ impl Docket {
         if self.due.is_empty() { std::mem::swap(&mut self.due, due) } else { self.due.append(due) }
     }
 
-    /// Sorts what is due, draws ahead for it, and starts to fetch what it will need. Here the cache misses overlap, where
-    /// in the firings they would come one after another.
+    /// Sorts what is due, and draws ahead for it. `delayed` is what else the month is known to hold.
+    #[inline(always)]
+    pub fn foresee(&mut self, program: &Program, pacing: &Pacing, state: &State, delayed: impl Iterator<Item = Slot>) {
+        if program.events.len() <= EVENTS_IN_CACHE {
+            return self.draw(program, pacing, state);
+        }
+        let errand = |slot: Slot| (slot.entity(), EventId::new(slot.index()));
+        self.errands
+            .extend(self.due.iter().copied().chain(delayed.filter(|it| it.entity() != Symbol::NOBODY)).map(errand));
+        self.fetch(program, pacing, state);
+        self.draw(program, pacing, state);
+        for (slot, lot) in self.due.iter().zip(&self.lots) {
+            let option = program.events[slot.index()].options.get(lot.choice as usize);
+            self.errands.extend(option.and_then(|option| Some((slot.entity(), option.sequel?))));
+        }
+        self.fetch(program, pacing, state);
+    }
+
     #[inline(never)]
-    pub fn foresee(&mut self, program: &Program, pacing: &Pacing, state: &State) {
-        let Self { due, lots } = self;
+    fn draw(&mut self, program: &Program, pacing: &Pacing, state: &State) {
         let lot = |slot: &Slot| Lot::draw(program, pacing, state, slot.entity(), EventId::new(slot.index()));
-        if let [only] = due.as_slice() {
-            return lots.push(lot(only));
+        self.due.sort_unstable();
+        self.lots.extend(self.due.iter().map(lot));
+    }
+
+    /// Starts to fetch what the errands will need. Here the cache misses overlap, where in the firings they would come
+    /// one after another.
+    #[inline(never)]
+    fn fetch(&mut self, program: &Program, pacing: &Pacing, state: &State) {
+        for &(_, event) in &self.errands {
+            let code = &program.events[event.index()];
+            prefetch_index(std::slice::from_ref(&code.key), 0);
+            prefetch_index(std::slice::from_ref(&code.options), 0);
+            prefetch_index(std::slice::from_ref(&code.is_decision), 0);
+            prefetch_index(&pacing.odds, event.index());
         }
         // With more than one firing to an entity, many will have to be checked again.
-        let is_crowded = due.len() > state.dice.len();
-        for slot in &*due {
-            let code = &program.events[slot.index()];
-            state.fetch_count(slot.entity(), code);
+        let is_crowded = self.errands.len() > state.dice.len();
+        for (entity, event) in self.errands.drain(..) {
+            let code = &program.events[event.index()];
+            state.fetch_count(entity, code);
+            [code.exhausts.1, code.mark].into_iter().for_each(|flag| state.store.flags.fetch(entity, flag));
             if is_crowded && let Some(allowed) = code.allowed {
                 (0..3).for_each(|line| prefetch_index(&program.instructions, allowed.0 as usize + 2 * line));
             }
-            prefetch_index(&pacing.odds, slot.index());
-            prefetch_index(&code.options, 0);
-            prefetch_index(&code.options, 1);
-            prefetch_index(std::slice::from_ref(&code.is_decision), 0);
-        }
-        due.sort_unstable();
-        lots.extend(due.iter().map(lot));
-        for (slot, lot) in due.iter().zip(&*lots) {
-            if let Some(option) = program.events[slot.index()].options.get(lot.choice as usize) {
-                prefetch_index(&program.steps, option.effect.start as usize);
-                prefetch_index(&program.steps, option.effect.end as usize);
-            }
+            (0..3).for_each(|option| prefetch_index(&code.options, option));
+            (0..3).for_each(|line| {
+                prefetch_index(&program.steps, code.first_step as usize + line * 64 / size_of::<Step>())
+            });
         }
     }
 

@@ -100,7 +100,7 @@ impl<'s> Opener<'s> {
             for (place, table) in tables.iter_mut().enumerate() {
                 self.run_rules(simd, table, now).map_err(|fault| (place, fault))?;
                 written |=
-                    Campaigns::from(!table.state.changes.is_empty() | (table.agenda.next_month() != u32::MAX)) << place;
+                    Campaigns::from(!table.state.changes.is_empty() | (table.agenda.next_month != u32::MAX)) << place;
             }
         }
         Ok(written)

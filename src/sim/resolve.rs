@@ -64,7 +64,7 @@ impl<O: Observer> Turn<'_, O> {
         self.last_firing = self.agenda.firings + MAX_FIRINGS as u64;
         self.state.forget_footprints();
         for (slot, lot) in due {
-            while self.agenda.next_delayed(self.now).is_some_and(|delayed| delayed < slot) {
+            while self.agenda.next_delayed().is_some_and(|delayed| delayed < slot) {
                 self.deliver()?;
             }
             self.tick = slot.tick();
@@ -72,7 +72,7 @@ impl<O: Observer> Turn<'_, O> {
             self.happen(&Arrival { home, event, sender: None, after: None }, Some(lot))?;
             self.drain()?;
         }
-        while self.agenda.next_delayed(self.now).is_some() {
+        while self.agenda.next_delayed().is_some() {
             self.deliver()?;
         }
         Ok(())

@@ -37,7 +37,7 @@ impl<'s> Table<'s> {
     /// The first month from `now` on in which a modifier may expire, or something that was delayed is due.
     #[inline(always)]
     pub fn next_alarm(&self, now: u32) -> u32 {
-        self.state.next_expiry(now).min(self.agenda.next_month())
+        self.state.next_expiry(now).min(self.agenda.next_month)
     }
 
     /// Carries out what is on the docket, and whatever else is due.

@@ -1,21 +1,20 @@
 //! Counts what happens in a campaign, and adds it to the sums of its thread.
 
-use smallvec::SmallVec;
+use std::mem::take;
+
+use prefetch_index::prefetch_index;
+use smallvec::{SmallVec, smallvec};
 
 use super::audience::Audience;
 use super::batch::Sample;
 use super::goals::GoalWatch;
-use super::spread::Spread;
+use super::spread::{AHEAD, Row, Spread};
 use super::tally::Tally;
-use crate::model::{Date, EventId, KindId, Model, Symbol};
+use crate::model::{Date, Event, EventId, KindId, Model, Symbol};
 use crate::sim::{Ending, Firing, Lapse, Observer, View};
 
-const FIRINGS: usize = 0;
-const OVERRULED: usize = 1;
-const OPTIONS: usize = 2;
-
 /// Counting a firing as it happens would wait for one cache miss after another. In a batch, they overlap.
-const BATCH: usize = 1 << 12;
+const BATCH: usize = 1 << 11;
 
 /// A firing that has yet to be counted.
 #[derive(Clone, Copy)]
@@ -27,21 +26,40 @@ struct Note {
     is_of_the_audience: bool,
 }
 
+/// What counting a firing touches of its event, in one line of the cache.
+#[repr(align(64))]
+struct Tab {
+    /// In this campaign, as are the picks of each option.
+    firings: u64,
+    picks: SmallVec<[u64; 4]>,
+    /// Once it has fired. In a large mod most events never do.
+    row: Option<Row>,
+    /// The latest of its senders.
+    sender: Option<EventId>,
+}
+
+/// What is seldom counted of an event.
+#[derive(Clone, Default)]
+struct Extras {
+    /// In this campaign: the firings whose pinned option was not available.
+    overruled: u64,
+    /// Over all the counter's campaigns, as are the events that have fired it.
+    lapses: u64,
+    senders: Vec<u32>,
+}
+
 pub struct Counter<'m> {
     model: &'m Model,
     audience: Audience<'m>,
-    /// By event: where its counts begin.
-    starts: Vec<u32>,
-    /// This campaign's, for each event in turn: its firings, its overruled pins, and the picks of each option.
-    counts: Vec<u64>,
+    /// By event.
+    tabs: Vec<Tab>,
+    extras: Vec<Extras>,
     /// The events that have fired in this campaign, and when each first did.
     pub fired: Vec<(EventId, Date)>,
     notes: Vec<Note>,
-    /// The counts that have yet to be raised by one, each by its event and its place among that event's.
+    /// The options that have been taken, and have yet to be counted.
     picks: Vec<(EventId, u32)>,
     spread: Spread<'m>,
-    /// By event, over all the campaigns that it has counted: its lapses, and the events that have fired it.
-    extras: Vec<(u64, SmallVec<[u32; 4]>)>,
     pub goals: GoalWatch<'m>,
 }
 
@@ -63,7 +81,7 @@ impl Ledger {
     pub fn close<'m>(mut self, counters: impl IntoIterator<Item = Counter<'m>>) -> Tally {
         for mut counter in counters {
             counter.spread.empty_into(&mut self.tally.events);
-            for (sums, (lapses, senders)) in self.tally.events.iter_mut().zip(counter.extras) {
+            for (sums, Extras { lapses, senders, .. }) in self.tally.events.iter_mut().zip(counter.extras) {
                 sums.lapses += lapses;
                 sums.add_senders(&senders);
             }
@@ -74,16 +92,11 @@ impl Ledger {
 
 impl<'m> Counter<'m> {
     pub fn new(model: &'m Model, nation: Option<Symbol>) -> Self {
-        let (mut starts, mut counts) = (Vec::new(), 0);
-        for event in &model.events {
-            starts.push(counts);
-            counts += (OPTIONS + event.options.len()) as u32;
-        }
+        let tab = |event: &Event| Tab { firings: 0, picks: smallvec![0; event.options.len()], row: None, sender: None };
         Self {
             model,
             audience: Audience::new(model, nation),
-            starts,
-            counts: vec![0; counts as usize],
+            tabs: model.events.iter().map(tab).collect(),
             fired: Vec::new(),
             notes: Vec::new(),
             picks: Vec::new(),
@@ -101,30 +114,30 @@ impl<'m> Counter<'m> {
 
     #[inline(never)]
     fn count(&mut self) {
-        let (starts, counts) = (self.starts.as_slice(), self.counts.as_mut_slice());
-        self.spread.note(self.notes.iter().map(|note| (note.event, note.entity, note.date.month)));
-        for note in &self.notes {
-            let count = &mut counts[starts[note.event.index()] as usize + FIRINGS];
-            if (*count == 0) & note.is_of_the_audience {
-                self.fired.push((note.event, note.date));
+        let tabs = self.tabs.as_mut_slice();
+        for (place, &Note { event, entity, date, sender, is_of_the_audience }) in self.notes.iter().enumerate() {
+            self.notes.get(place + AHEAD).inspect(|later| prefetch_index(&*tabs, later.event.index()));
+            let tab = &mut tabs[event.index()];
+            let row = *tab.row.get_or_insert_with(|| self.spread.add_row(event));
+            self.spread.note(row, entity, date.month);
+            if (tab.firings == 0) & is_of_the_audience {
+                self.fired.push((event, date));
             }
-            *count += u64::from(note.is_of_the_audience);
-        }
-        for (event, place) in self.picks.drain(..) {
-            counts[(starts[event.index()] + place) as usize] += 1;
-        }
-        for (event, sender) in self.notes.drain(..).filter_map(|note| Some((note.event, note.sender?))) {
-            let senders = &mut self.extras[event.index()].1;
-            if !senders.contains(&sender.0) {
-                senders.push(sender.0);
+            tab.firings += u64::from(is_of_the_audience);
+            if let Some(new) = sender.filter(|_| sender != tab.sender) {
+                let senders = &mut self.extras[event.index()].senders;
+                senders.extend(Some(new.0).filter(|new| !senders.contains(new)));
+                tab.sender = sender;
             }
         }
+        self.notes.clear();
+        self.picks.drain(..).for_each(|(event, option)| tabs[event.index()].picks[option as usize] += 1);
+        self.spread.count_if_full();
     }
 
     /// How often an event fired in this campaign, and how often it took each option.
     pub fn counts(&self, event: EventId) -> (u64, &[u64]) {
-        let counts = &self.counts[self.starts[event.index()] as usize..];
-        (counts[FIRINGS], &counts[OPTIONS..][..self.model.event(event).options.len()])
+        (self.tabs[event.index()].firings, &self.tabs[event.index()].picks)
     }
 
     /// Adds this campaign to the sums.
@@ -133,15 +146,12 @@ impl<'m> Counter<'m> {
         tally.campaigns += 1;
         for (event, date) in self.fired.drain(..) {
             let sums = &mut tally.events[event.index()];
-            let counts = &mut self.counts[self.starts[event.index()] as usize..][..OPTIONS + sums.options.len()];
-            sums.firings.add(counts[FIRINGS]);
+            let Tab { firings, picks, .. } = &mut self.tabs[event.index()];
+            let firings = take(firings);
+            sums.firings.add(firings);
             sums.first.add(date);
-            sums.overruled.add(counts[OVERRULED], counts[FIRINGS]);
-            sums.options
-                .iter_mut()
-                .zip(&counts[OPTIONS..])
-                .for_each(|(option, &picks)| option.add(picks, counts[FIRINGS]));
-            counts.fill(0);
+            sums.overruled.add(take(&mut self.extras[event.index()].overruled), firings);
+            sums.options.iter_mut().zip(picks).for_each(|(option, picks)| option.add(take(picks), firings));
         }
         silent.retain(|&event| {
             let sums = &mut tally.events[event.index()];
@@ -165,7 +175,7 @@ impl Observer for Counter<'_> {
 
     #[inline(always)]
     fn lapsed(&mut self, lapse: &Lapse, _: &mut View) {
-        self.extras[lapse.event.index()].0 += u64::from(self.audience.includes(lapse.entity));
+        self.extras[lapse.event.index()].lapses += u64::from(self.audience.includes(lapse.entity));
     }
 
     #[inline(always)]
@@ -180,9 +190,9 @@ impl Observer for Counter<'_> {
     #[inline(always)]
     fn chose(&mut self, firing: &Firing, option: u32, overruled: bool) {
         if self.audience.includes(firing.entity) {
-            self.picks.push((firing.event, OPTIONS as u32 + option));
+            self.picks.push((firing.event, option));
             if overruled {
-                self.picks.push((firing.event, OVERRULED as u32));
+                self.extras[firing.event.index()].overruled += 1;
             }
         }
     }

@@ -3,6 +3,8 @@
 //! There is a count for every event and entity, and these must not crowd the scheduler out of the cache. So they are
 //! narrow, are moved into the wide sums before they can overflow, and are updated in batches whose misses overlap.
 
+use prefetch_index::prefetch_index;
+
 use super::tally::{EntityTally, EventTally};
 use crate::model::{EventId, Model, Month, Symbol};
 
@@ -11,6 +13,8 @@ pub const REPEAT_MONTHS: u32 = 24;
 /// No firing is a repeat of the time zero.
 const FIRST_EPOCH: u32 = REPEAT_MONTHS + 1;
 const BATCH: usize = 1 << 16;
+/// A loop that counts starts to fetch what it will need this many rounds later.
+pub const AHEAD: usize = 24;
 
 /// One event that can repeat, for one entity.
 #[derive(Clone, Copy, Default)]
@@ -23,7 +27,7 @@ struct Cell {
 }
 
 #[derive(Clone, Copy)]
-struct Row {
+pub struct Row {
     /// An entity's cell is this plus its symbol, wrapping.
     start: u32,
     is_once: bool,
@@ -31,8 +35,7 @@ struct Row {
 
 pub struct Spread<'m> {
     model: &'m Model,
-    /// By event, once it has fired. In a large mod most never do.
-    rows: Vec<Option<Row>>,
+    rows: Vec<(EventId, Row)>,
     /// The cell and the month of each recent firing: of the events that can repeat, and of the others.
     logs: [Vec<(u32, i32)>; 2],
     repeating: Vec<Cell>,
@@ -46,22 +49,24 @@ pub struct Spread<'m> {
 
 impl<'m> Spread<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (logs, repeating, once) = Default::default();
-        Self { model, rows: vec![None; model.events.len()], logs, repeating, once, epoch: FIRST_EPOCH, counted: 0 }
+        let (rows, logs, repeating, once) = Default::default();
+        Self { model, rows, logs, repeating, once, epoch: FIRST_EPOCH, counted: 0 }
     }
 
-    pub fn note(&mut self, firings: impl Iterator<Item = (EventId, Symbol, Month)>) {
-        for (event, entity, month) in firings {
-            let row = self.rows[event.index()].unwrap_or_else(|| self.add_row(event));
-            self.logs[usize::from(row.is_once)].push((row.start.wrapping_add(entity.0), month.0));
-        }
+    #[inline(always)]
+    pub fn note(&mut self, row: Row, entity: Symbol, month: Month) {
+        self.logs[usize::from(row.is_once)].push((row.start.wrapping_add(entity.0), month.0));
+    }
+
+    pub fn count_if_full(&mut self) {
         if self.logs.iter().any(|log| log.len() >= BATCH) {
             self.count();
         }
     }
 
+    /// Call once for an event, before its first firing is noted.
     #[cold]
-    fn add_row(&mut self, id: EventId) -> Row {
+    pub fn add_row(&mut self, id: EventId) -> Row {
         let event = self.model.event(id);
         let (members, is_once) =
             (&self.model.world.kind(event.kind).members, event.limit == Some(1) && event.when_fired.limits);
@@ -70,7 +75,7 @@ impl<'m> Spread<'m> {
             true => self.once.resize(first + members.len(), 0),
             false => self.repeating.resize(first + members.len(), Cell::default()),
         }
-        *self.rows[id.index()].insert(Row { start: (first as u32).wrapping_sub(members.start), is_once })
+        self.rows.push_mut((id, Row { start: (first as u32).wrapping_sub(members.start), is_once })).1
     }
 
     #[inline(never)]
@@ -80,13 +85,15 @@ impl<'m> Spread<'m> {
         let (firings, cells, start) =
             (self.once.as_mut_slice(), self.repeating.as_mut_slice(), self.model.calendar.start);
         once.drain(..).for_each(|(cell, _)| firings[cell as usize] = firings[cell as usize].saturating_add(1));
-        for (cell, month) in repeated.drain(..) {
+        for (place, &(cell, month)) in repeated.iter().enumerate() {
+            repeated.get(place + AHEAD).inspect(|later| prefetch_index(&*cells, later.0 as usize));
             let (cell, time) = (&mut cells[cell as usize], self.epoch + (month - start.0) as u32);
             cell.firings = cell.firings.saturating_add(1);
             cell.campaigns += u32::from(cell.last < self.epoch);
             cell.repeats = cell.repeats.saturating_add(u32::from(time - cell.last <= REPEAT_MONTHS));
             cell.last = time;
         }
+        repeated.clear();
     }
 
     pub fn end_campaign(&mut self, sums: &mut [EventTally]) {
@@ -98,8 +105,8 @@ impl<'m> Spread<'m> {
     }
 
     pub fn empty_into(&mut self, sums: &mut [EventTally]) {
-        for ((event, row), sums) in self.model.events.iter().zip(&self.rows).zip(sums) {
-            let Some(row) = row else { continue };
+        for &(id, row) in &self.rows {
+            let (event, sums) = (self.model.event(id), &mut sums[id.index()]);
             let counts = self.model.world.kind(event.kind).members.clone().map(|entity| {
                 let cell = row.start.wrapping_add(entity) as usize;
                 let Cell { firings, campaigns, repeats, .. } = match row.is_once {
