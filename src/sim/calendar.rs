@@ -73,6 +73,11 @@ impl<T: Copy + Default> Calendar<T> {
     }
 
     #[inline(always)]
+    pub fn dates(&self) -> &[u16] {
+        &self.dates
+    }
+
+    #[inline(always)]
     pub fn bookings(&mut self) -> Bookings<'_> {
         Bookings(&mut self.dates)
     }

@@ -114,8 +114,11 @@ impl<'s> Clocks<'s> {
     /// Starts to fetch a pair.
     #[inline(always)]
     pub fn fetcher(&self) -> impl Fn(Ticket) {
-        let pairs = self.pairs.as_slice();
-        move |ticket| prefetch_index(pairs, ticket.pair())
+        let (pairs, dates) = (self.pairs.as_slice(), self.calendar.dates());
+        move |ticket| {
+            prefetch_index(pairs, ticket.pair());
+            prefetch_index(dates, ticket.pair());
+        }
     }
 
     /// Gives a new hazard to members who will be given another next month, and so need no place in the calendar.

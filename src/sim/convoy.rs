@@ -1,15 +1,16 @@
 //! The month loop.
 
-use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
+use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
 use super::Simulator;
+use super::alarms::Alarms;
 use super::band::{Band, hazard_spent};
-use super::fault::{Fault, RunError};
+use super::fault::{RunError, Stoppage};
 use super::mask::WIDTH;
 use super::observer::{Observer, View};
 use super::open::Opener;
-use super::seating::{Campaigns, MOST_ABREAST, places};
+use super::seating::{Campaigns, places};
 use super::table::Table;
 use crate::bytecode::{Dice, LANES};
 use crate::model::{EventId, Symbol};
@@ -115,59 +116,60 @@ impl<'s> Convoy<'s> {
         Ok(observers.iter_mut().zip(endings))
     }
 
-    /// Compiled once for each set of vector instructions. A fault comes with its campaign's place.
+    /// Compiled once for each set of vector instructions.
     #[inline(always)]
-    fn months<S: Simd>(&mut self, simd: S, observers: &mut [impl Observer]) -> Result<(), (usize, Fault)> {
-        let Self { simulator, opener, bands, rolls_in_parallel, .. } = self;
-        let tables = &mut self.tables[..observers.len()];
-        // By campaign: the next month for which it has something scheduled.
-        let mut alarms: [u32; MOST_ABREAST] =
-            std::array::from_fn(|place| if place < tables.len() { 0 } else { u32::MAX });
-        let mut resolved: Campaigns = 0;
-        let watchers = if observers.iter().any(Observer::watches_months) { observers.len() } else { 0 };
-        for now in 0..simulator.model().calendar.months {
-            let ringing =
-                |alarms: &[u32; 16]| u32x16::load_array_ref(simd, alarms).simd_le(now).to_bitmask() as Campaigns;
-            let roused = alarms.as_chunks().0.iter().rfold(0, |roused, alarms| roused << 16 | ringing(alarms));
-            let written = resolved | opener.open(simd, tables, bands, roused, now)?;
-            observers[..watchers]
-                .iter_mut()
-                .zip(&mut *tables)
-                .for_each(|(observer, table)| observer.rolling(&mut table.view()));
-            resolved = match rolls_in_parallel {
-                true => roll_in_parallel(simd, bands, tables, written, now),
-                false => bands.iter_mut().fold(
-                    0,
-                    #[inline(always)]
-                    |busy, band| busy | band.roll(simd, tables, written, now),
-                ),
-            };
-            if let Some((place, _, fault)) =
-                bands.iter_mut().filter_map(|band| band.fault.take()).min_by_key(|it| (it.0, it.1))
-            {
-                return Err((place, fault));
+    fn months<S: Simd, O: Observer>(&mut self, simd: S, observers: &mut [O]) -> Result<(), Stoppage> {
+        let (count, mut resolved) = (observers.len(), 0);
+        let (mut alarms, is_watched) = (Alarms::new(count), observers.iter().any(O::watches_months));
+        for now in 0..self.simulator.model().calendar.months {
+            let (tables, roused) = (&mut self.tables[..count], alarms.ringing(simd, now));
+            let written = resolved | self.opener.open(simd, tables, &mut self.bands, roused, now)?;
+            if is_watched {
+                self.show(observers, O::rolling);
             }
+            resolved = self.roll(simd, count, written, now)?;
             for place in places(written) {
-                let table = &mut tables[place];
+                let table = &mut self.tables[place];
                 table.state.changes.clear();
                 resolved |= Campaigns::from(table.agenda.next_month == now) << place;
-                alarms[place] = table.next_alarm(now + 1);
+                alarms.set(place, table.next_alarm(now + 1));
+            }
+            // The campaigns' draws overlap, as none waits for another's firings.
+            for place in places(resolved) {
+                self.tables[place].foresee(now, self.bands.iter_mut().map(|band| &mut band.due[place]));
             }
             for place in places(resolved) {
-                let table = &mut tables[place];
-                bands.iter_mut().for_each(|band| table.docket.take(&mut band.due[place]));
-                table.docket.foresee(table.program, &simulator.pacing, &table.state, table.agenda.turn_to(now));
+                self.tables[place].resolve(now, &mut observers[place]).map_err(|fault| (place, fault))?;
+                alarms.set(place, self.tables[place].next_alarm(now + 1));
             }
-            for place in places(resolved) {
-                tables[place].resolve(now, &mut observers[place]).map_err(|fault| (place, fault))?;
-                alarms[place] = tables[place].next_alarm(now + 1);
+            if is_watched {
+                self.show(observers, O::month_ended);
             }
-            observers[..watchers]
-                .iter_mut()
-                .zip(&mut *tables)
-                .for_each(|(observer, table)| observer.month_ended(&mut table.view()));
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn show<O>(&mut self, observers: &mut [O], look: impl Fn(&mut O, &mut View)) {
+        observers.iter_mut().zip(&mut self.tables).for_each(|(observer, table)| look(observer, &mut table.view()));
+    }
+
+    /// Rolls for the first `count` campaigns, and returns those in which anything is due.
+    #[inline(always)]
+    fn roll<S: Simd>(&mut self, simd: S, count: usize, written: Campaigns, now: u32) -> Result<Campaigns, Stoppage> {
+        let (tables, mut busy) = (&self.tables[..count], 0);
+        if self.rolls_in_parallel {
+            busy = roll_in_parallel(simd, &mut self.bands, tables, written, now);
+        } else {
+            for band in &mut self.bands {
+                busy |= band.roll(simd, tables, written, now);
+            }
+        }
+        if self.bands.iter().all(|band| band.fault.is_none()) {
+            return Ok(busy);
+        }
+        let first = self.bands.iter_mut().filter_map(|band| band.fault.take()).min_by_key(|fault| (fault.0, fault.1));
+        first.map_or(Ok(busy), |(place, _, fault)| Err((place, fault)))
     }
 }
 

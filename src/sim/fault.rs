@@ -18,6 +18,9 @@ pub struct RunError {
 #[derive(Debug)]
 pub struct Fault(Box<(Diagnostic, Symbol, Date)>);
 
+/// A fault, with the place in its convoy of the campaign that it stopped.
+pub type Stoppage = (usize, Fault);
+
 /// The first mean time, by campaign and in the order of ids, that a roll found to be negative or not a number.
 pub type FirstFault = Option<(usize, Slot, Fault)>;
 

@@ -4,6 +4,7 @@
 //! Invariant: sleeping through quiet months gives, bit for bit, what polling every pair every month would.
 
 mod agenda;
+mod alarms;
 mod answers;
 mod band;
 mod calendar;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::band::Band;
 use super::effects::Origin;
-use super::fault::{self, Fault};
+use super::fault::{self, Fault, Stoppage};
 use super::seating::{Campaigns, places};
 use super::stage::stage;
 use super::table::Table;
@@ -42,13 +42,13 @@ fn only_drifts(program: &Program) -> Option<(KindId, &[Drift])> {
     }
 }
 
-/// A kind's rows, and the inputs of rules that draw nothing and read nothing abroad.
+/// The rows of a run of one kind's entities, and the inputs of rules that draw nothing and read nothing abroad.
 #[inline(always)]
-fn lanes<'a>(program: &Program, kind: KindId, flags: &'a Flags) -> (Range<usize>, Inputs<'a>) {
-    let laid_out = program.layout.kind(kind);
-    let (stride, Range { start: first, end }) = (laid_out.columns.len(), laid_out.members.clone());
+fn lanes<'a>(program: &Program, kind: KindId, homes: &[Home], flags: &'a Flags) -> (Range<usize>, Inputs<'a>) {
+    let (stride, start) = (program.layout.kind(kind).columns.len(), homes.first().copied().unwrap_or_default());
+    let (first, end) = (start.entity.0, start.entity.0 + homes.len() as u32);
     let inputs = Inputs { stride, first, end, uniforms: &[], flags, dice: &[], occurrence: 0 };
-    (laid_out.first_row..laid_out.first_row + laid_out.blocks() * stride, inputs)
+    (start.row()..start.row() + homes.len().div_ceil(LANES) * stride, inputs)
 }
 
 impl<'s> Opener<'s> {
@@ -78,7 +78,7 @@ impl<'s> Opener<'s> {
         bands: &mut [Band],
         roused: Campaigns,
         now: u32,
-    ) -> Result<Campaigns, (usize, Fault)> {
+    ) -> Result<Campaigns, Stoppage> {
         let (all, mut written) = (((1u64 << tables.len()) - 1) as Campaigns, roused);
         while let [(month, column, value), later @ ..] = self.timeline
             && *month == now
@@ -93,9 +93,7 @@ impl<'s> Opener<'s> {
         if let Some((kind, drifts)) = self.drifts
             && let Some(band) = bands.iter_mut().find(|band| band.circuit.kind == kind)
         {
-            let mut fault = None;
-            band.panels.iter_mut().for_each(|panel| stage!(simd, panel.drift(simd, drifts, tables, &mut fault)));
-            fault.map_or(Ok(()), |fault| Err((fault.world, blame(tables[0].program, kind, &fault, now))))?;
+            stage!(simd, drift(simd, band, drifts, tables, now))?;
         } else if self.has_rules {
             for (place, table) in tables.iter_mut().enumerate() {
                 self.run_rules(simd, table, now).map_err(|fault| (place, fault))?;
@@ -151,7 +149,7 @@ impl<'s> Opener<'s> {
         let (kind, uniforms) = (table.program.rules[rules].kind, self.uniforms[rules].as_slice());
         let (store, occurrence) = (&mut table.state.store, table.program.model.calendar.month(now).0 as u32);
         store.version += 1;
-        let (rows, inputs) = lanes(table.program, kind, &store.flags);
+        let (rows, inputs) = lanes(table.program, kind, table.program.layout.members(kind), &store.flags);
         let (rows, inputs) =
             (&mut store.rows[rows], Inputs { uniforms, dice: &table.state.dice, occurrence, ..inputs });
         let outcome = match self.threads > 1 && is_worth_sharing(rows.len() / inputs.stride, ops) {
@@ -180,6 +178,22 @@ impl<'s> Opener<'s> {
         });
         faults.min_by_key(|fault| (fault.op, fault.entity)).map_or(Ok(()), Err)
     }
+}
+
+/// Runs the rules for a band that has all of a kind, and shows its panels the new values.
+#[inline(always)]
+fn drift<S: Simd>(simd: S, band: &mut Band, drifts: &[Drift], tables: &mut [Table], now: u32) -> Result<(), Stoppage> {
+    let Some(program) = tables.first().map(|table| table.program) else { return Ok(()) };
+    let (kind, mut fault) = (band.circuit.kind, None);
+    for panel in &mut band.panels {
+        let (rows, inputs) = lanes(program, kind, panel.seating.homes, &program.start.flags);
+        let worlds = tables.iter_mut().map(|Table { state, .. }| {
+            state.store.version += 1;
+            &mut state.store.rows[rows.clone()]
+        });
+        inputs.drift(simd, drifts, worlds, &mut panel.lookout(), 0, &mut fault);
+    }
+    fault.map_or(Ok(()), |fault| Err((fault.world, blame(program, kind, &fault, now))))
 }
 
 fn is_worth_sharing(blocks: usize, ops: &[LaneOp]) -> bool {

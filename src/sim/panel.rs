@@ -23,7 +23,7 @@ use super::stage::stage;
 use super::state::State;
 use super::table::Table;
 use super::verdicts::Verdicts;
-use crate::bytecode::{Circuit, Column, Drift, Flag, Flags, Inputs, LaneFault, Program};
+use crate::bytecode::{Circuit, Column, Flag, Lookout, Program};
 use crate::model::Symbol;
 
 /// This many plain clocks go through the stages at a time, so that what one stage fetches is still at hand for the next.
@@ -31,7 +31,7 @@ const BATCH: usize = 2048;
 
 pub struct Panel<'s> {
     circuit: &'s Circuit,
-    seating: Seating<'s>,
+    pub seating: Seating<'s>,
     tempo: &'s Tempo,
     signals: Signals<'s>,
     /// The signals before the first month.
@@ -99,31 +99,10 @@ impl<'s> Panel<'s> {
         self.signals.news.note(Circuit::atom_of(puzzle), whom);
     }
 
-    /// Runs the month's rules for its members, where they only drift.
+    /// Stands in for this month's sweep. It must be shown every column that rules write.
     #[inline(always)]
-    pub fn drift<S: Simd>(
-        &mut self,
-        simd: S,
-        drifts: &[Drift],
-        tables: &mut [Table],
-        fault: &mut Option<Box<LaneFault>>,
-    ) {
-        let (homes, stride, flags) = (self.seating.homes, self.circuit.own.by_column.len(), &Flags::default());
-        let (first, rows) = (homes[0].entity.0, homes[0].row()..homes[0].row() + self.seating.span * stride);
-        let inputs =
-            Inputs { stride, first, end: first + homes.len() as u32, uniforms: &[], flags, dice: &[], occurrence: 0 };
-        let worlds = tables.iter_mut().map(|Table { state, .. }| {
-            state.store.version += 1;
-            &mut state.store.rows[rows.clone()]
-        });
-        inputs.drift(
-            simd,
-            drifts,
-            worlds,
-            &mut self.signals.tracker.gauges.lookout(&self.circuit.own.by_column),
-            0,
-            fault,
-        );
+    pub fn lookout<S: Simd>(&mut self) -> impl Lookout<S> {
+        self.signals.tracker.gauges.lookout(&self.circuit.own.by_column)
     }
 
     /// Calls `come_up` with the campaign and the slot of whatever is due.

@@ -1,7 +1,7 @@
 //! What every phase of a month works on.
 
 use super::Simulator;
-use super::agenda::Agenda;
+use super::agenda::{Agenda, Slot};
 use super::docket::Docket;
 use super::fault::Fault;
 use super::observer::{Observer, View};
@@ -14,7 +14,7 @@ pub struct Table<'s> {
     pub program: &'s Program,
     pub state: State,
     pub agenda: Agenda,
-    pub docket: Docket,
+    docket: Docket,
     scratch: Scratch,
     /// The state as the month opened, if a rule needs it.
     pub snapshot: Store,
@@ -38,6 +38,13 @@ impl<'s> Table<'s> {
     #[inline(always)]
     pub fn next_alarm(&self, now: u32) -> u32 {
         self.state.next_expiry(now).min(self.agenda.next_month)
+    }
+
+    /// Puts what has come up on the docket, and makes the month ready to be resolved.
+    #[inline(always)]
+    pub fn foresee<'d>(&mut self, now: u32, due: impl Iterator<Item = &'d mut Vec<Slot>>) {
+        due.for_each(|due| self.docket.take(due));
+        self.docket.foresee(self.program, &self.simulator.pacing, &self.state, self.agenda.turn_to(now));
     }
 
     /// Carries out what is on the docket, and whatever else is due.
