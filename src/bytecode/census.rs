@@ -3,7 +3,7 @@
 use super::eval::{Evaluator, Frame};
 use super::layout::{Home, LANES};
 use super::op::{Fold, Selection};
-use super::sheet::{Inputs, PAGE};
+use super::sheet::{Inputs, PAGE, Source};
 use super::store::Lanes;
 use crate::model::KindId;
 
@@ -25,11 +25,9 @@ impl<const TRACED: bool> Evaluator<'_, TRACED> {
             self.scratch.stack.push(value);
         }
         for homes in homes.chunks(PAGE * LANES) {
-            let (first, uniforms) = (homes[0].entity.0, &self.scratch.stack[base..]);
-            let end = first + homes.len() as u32;
-            let inputs = Inputs { stride, first, end, uniforms, flags: &store.flags, dice: &[], occurrence: 0 };
-            let rows = &store.rows[homes[0].row()..][..homes.len().div_ceil(LANES) * stride];
-            take(homes, self.scratch.desk.fill(&survey.sheet, &inputs, rows));
+            let (rows, uniforms) = (&store.rows[homes[0].row()..], &self.scratch.stack[base..]);
+            let source = Source { rows, uniforms, flags: &store.flags, dice: &[] };
+            take(homes, self.scratch.desk.fill(&survey.sheet, &Inputs::of(homes, stride, 0), &[source]));
         }
         self.scratch.stack.truncate(base);
     }

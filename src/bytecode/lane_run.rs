@@ -1,10 +1,11 @@
 //! The machine for monthly rules: each instruction sweeps a run of blocks, eight entities at a time.
 
 use fearless_simd::{Simd, f64x8, prelude::*};
+use smallvec::SmallVec;
 
 use super::layout::{Column, LANES};
 use super::op::{Destination, Drift, LaneOp, Slope};
-use super::sheet::{Desk, Inputs, PAGE};
+use super::sheet::{Desk, Inputs, PAGE, Source};
 use super::store::Lanes;
 use crate::model::Symbol;
 use crate::source::Span;
@@ -14,15 +15,15 @@ use crate::source::Span;
 pub struct LaneFault {
     /// The instruction's place in its stage, and the assignment's place in the instruction.
     pub op: (usize, usize),
-    /// Of several that drifted together.
-    pub world: usize,
+    /// Its place among those that the rules ran for together.
+    pub campaign: usize,
     pub entity: Symbol,
     pub column: Column,
     pub span: Span,
     pub value: f64,
 }
 
-/// Sees values as they drift, while they are still in a register.
+/// Sees the values that rules assign, while they are still in a register.
 pub trait Lookout<S: Simd> {
     /// What to do with the new values of a column, for each of so many blocks in turn.
     fn of(&mut self, column: Column, blocks: usize) -> impl Iterator<Item = impl FnOnce(f64x8<S>)>;
@@ -36,181 +37,144 @@ impl<S: Simd> Lookout<S> for () {
     }
 }
 
-impl Inputs<'_> {
+/// A campaign that rules run in.
+pub trait Ruled {
+    /// What the sheets of the `rules` at a place read, from a row on.
+    fn source(&self, rules: usize, row: usize) -> Source<'_>;
+
+    fn rows(&mut self) -> &mut [Lanes];
+}
+
+/// A run of entities in one campaign or several: [`PAGE`] blocks in all, at most.
+pub struct Page<'p, R> {
+    pub inputs: Inputs,
+    /// The first of its first block.
+    pub row: usize,
+    pub campaigns: &'p mut [R],
+    /// The place of the rules that are run.
+    pub rules: usize,
+    /// That of the first assignment to fail, on this page or an earlier one; and of the first entity for that.
+    pub fault: &'p mut Option<Box<LaneFault>>,
+}
+
+impl<R: Ruled> Page<'_, R> {
     #[inline(always)]
-    pub fn run<S: Simd>(
-        &self,
-        simd: S,
-        ops: &[LaneOp],
-        rows: &mut [Lanes],
-        desk: &mut Desk,
-    ) -> Result<(), Box<LaneFault>> {
+    pub fn run<S: Simd>(&mut self, simd: S, ops: &[LaneOp], desk: &mut Desk, lookout: &mut impl Lookout<S>) {
         for (index, op) in ops.iter().enumerate() {
-            let mut fault = None;
-            match op {
-                LaneOp::Drifts(drifts) => {
-                    for (rows, first) in rows.chunks_mut(PAGE * self.stride).zip((self.first..).step_by(PAGE * LANES)) {
-                        Self { first, ..*self }.drift(simd, drifts, std::iter::once(rows), &mut (), index, &mut fault);
-                    }
+            let values = match op {
+                LaneOp::Drifts(_) => &[],
+                LaneOp::Note(_, sheet) | LaneOp::Assign(_, sheet) => {
+                    let sources = self.campaigns.iter().map(|campaign| campaign.source(self.rules, self.row));
+                    desk.fill(sheet, &self.inputs, &sources.collect::<SmallVec<[Source; PAGE]>>())
                 }
-                _ => self.fill(simd, op, rows, desk, index, &mut fault),
+            };
+            let (mut blocks, mut count): ([&mut [Lanes]; PAGE], usize) = (Default::default(), 0);
+            let (stride, length) = (self.inputs.stride, self.inputs.blocks() * self.inputs.stride);
+            for campaign in self.campaigns.iter_mut() {
+                let mut rows = &mut campaign.rows()[self.row..][..length];
+                while let Some(block) = rows.split_off_mut(..stride) {
+                    blocks[count] = block;
+                    count += 1;
+                }
             }
-            fault.map_or(Ok(()), Err)?;
-        }
-        Ok(())
-    }
-
-    /// `worlds` are the rows of the same entities in one campaign or several: a page of blocks at most.
-    #[inline(always)]
-    pub fn drift<'r, S: Simd>(
-        &self,
-        simd: S,
-        drifts: &[Drift],
-        worlds: impl Iterator<Item = &'r mut [Lanes]>,
-        lookout: &mut impl Lookout<S>,
-        op: usize,
-        fault: &mut Option<Box<LaneFault>>,
-    ) {
-        let (mut page, mut count): ([&mut [Lanes]; PAGE], usize) = (Default::default(), 0);
-        for mut rows in worlds {
-            while let Some(block) = rows.split_off_mut(..self.stride) {
-                page[count] = block;
-                count += 1;
-            }
-        }
-        let blocks = &mut page[..count];
-        // Each shape gets a loop of its own, which keeps its constants in registers.
-        for (place, drift @ &Drift { constant, .. }) in drifts.iter().enumerate() {
-            let stroke = Stroke { simd, inputs: self, drift, op: (op, place) };
-            match drift.slopes {
-                [None, _] => stroke.make(
-                    blocks,
-                    lookout,
-                    fault,
+            let mut stroke =
+                Stroke { simd, inputs: &self.inputs, blocks: &mut blocks[..count], lookout, fault: self.fault };
+            match op {
+                LaneOp::Drifts(drifts) => stroke.drift(drifts, index),
+                LaneOp::Note(column, _) => {
+                    stroke.blocks.iter_mut().zip(values).for_each(|(block, value)| block[column.index()] = *value)
+                }
+                // Adding zero turns -0 into 0, which keeps the clamp the same on every processor.
+                LaneOp::Assign(to, _) => stroke.assign(
+                    to,
+                    false,
+                    (index, 0),
                     #[inline(always)]
-                    |_| f64x8::splat(simd, constant),
-                ),
-                [Some(a), None] => stroke.make(
-                    blocks,
-                    lookout,
-                    fault,
-                    #[inline(always)]
-                    |it| along(simd, it, a) + constant,
-                ),
-                [Some(a), Some(b)] => stroke.make(
-                    blocks,
-                    lookout,
-                    fault,
-                    #[inline(always)]
-                    |it| along(simd, it, a) + along(simd, it, b) + constant,
+                    |number, _| f64x8::load_array_ref(simd, &values[number].0) + 0.0,
                 ),
             }
-        }
-    }
-
-    #[inline(never)]
-    fn fill<S: Simd>(
-        self,
-        simd: S,
-        op: &LaneOp,
-        rows: &mut [Lanes],
-        desk: &mut Desk,
-        index: usize,
-        fault: &mut Option<Box<LaneFault>>,
-    ) {
-        let (LaneOp::Note(_, sheet) | LaneOp::Assign(_, sheet)) = op else { return };
-        for (page, first) in rows.chunks_mut(PAGE * self.stride).zip((self.first..).step_by(PAGE * LANES)) {
-            let values = desk.fill(sheet, &Self { first, ..self }, page);
-            let blocks = page.chunks_mut(self.stride).zip(values).zip((first..).step_by(LANES));
-            simd.vectorize(
-                #[inline(always)]
-                || {
-                    for ((block, value), first) in blocks {
-                        match op {
-                            LaneOp::Assign(to, _) => {
-                                // Adding zero turns -0 into 0, which keeps the clamp the same on every processor.
-                                let value = guarded(simd, block, to, f64x8::load_array_ref(simd, &value.0) + 0.0);
-                                if value.is_finite().any_false() {
-                                    self.blame(
-                                        value.to_array(),
-                                        (first - self.first) as usize / LANES,
-                                        (index, 0),
-                                        to,
-                                        fault,
-                                    );
-                                }
-                                store(block, to.column, [to.min, to.max], value);
-                            }
-                            LaneOp::Note(column, _) => block[column.index()] = *value,
-                            LaneOp::Drifts(_) => {}
-                        }
-                    }
-                },
-            );
-        }
-    }
-
-    /// Keeps the fault of the first assignment, and of the first entity for that.
-    #[cold]
-    fn blame(
-        self,
-        values: [f64; LANES],
-        block: usize,
-        op: (usize, usize),
-        to: &Destination,
-        fault: &mut Option<Box<LaneFault>>,
-    ) {
-        let span = ((self.end - self.first) as usize).div_ceil(LANES);
-        let (world, first) = (block / span, self.first + (block % span * LANES) as u32);
-        if let Some((entity, value)) = (first..self.end).zip(values).find(|(_, value)| !value.is_finite())
-            && fault.as_ref().is_none_or(|earlier| op < earlier.op)
-        {
-            *fault = Some(Box::new(LaneFault {
-                op,
-                world,
-                entity: Symbol(entity),
-                column: to.column,
-                span: to.span,
-                value,
-            }));
         }
     }
 }
 
-/// One drift, about to be applied.
-struct Stroke<'a, S> {
+/// The blocks of a page, open for writing.
+struct Stroke<'a, 'b, S, L> {
     simd: S,
-    inputs: &'a Inputs<'a>,
-    drift: &'a Drift,
-    op: (usize, usize),
+    inputs: &'a Inputs,
+    blocks: &'a mut [&'b mut [Lanes]],
+    lookout: &'a mut L,
+    fault: &'a mut Option<Box<LaneFault>>,
 }
 
-impl<S: Simd> Stroke<'_, S> {
+impl<S: Simd, L: Lookout<S>> Stroke<'_, '_, S, L> {
     #[inline(always)]
-    fn make(
-        self,
-        blocks: &mut [&mut [Lanes]],
-        lookout: &mut impl Lookout<S>,
-        fault: &mut Option<Box<LaneFault>>,
-        change: impl Fn(&[Lanes]) -> f64x8<S>,
+    fn drift(&mut self, drifts: &[Drift], op: usize) {
+        let simd = self.simd;
+        for (place, &Drift { ref to, slopes, constant, is_carefree }) in drifts.iter().enumerate() {
+            // Each shape gets a loop of its own, which keeps its constants in registers.
+            macro_rules! add {
+                (|$block:ident| $change:expr) => {{
+                    let column = to.column;
+                    self.assign(
+                        to,
+                        is_carefree,
+                        (op, place),
+                        #[inline(always)]
+                        |_, $block| load(simd, $block, column) + $change,
+                    )
+                }};
+            }
+            match slopes {
+                [None, _] => add!(|block| constant),
+                [Some(a), None] => add!(|block| along(simd, block, a) + constant),
+                [Some(a), Some(b)] => add!(|block| along(simd, block, a) + along(simd, block, b) + constant),
+            }
+        }
+    }
+
+    /// `value` is given each block, with its number.
+    #[inline(always)]
+    fn assign(
+        &mut self,
+        to: &Destination,
+        is_carefree: bool,
+        op: (usize, usize),
+        value: impl Fn(usize, &[Lanes]) -> f64x8<S>,
     ) {
         // As copies, these cannot be changed by a store, and need not be loaded again.
-        let Drift { to: Destination { column, min, max, .. }, is_carefree, .. } = *self.drift;
-        let (stride, looks) = (self.inputs.stride, lookout.of(column, blocks.len()));
-        let blocks = blocks.iter_mut().map(|block| &mut block[..stride]).zip(looks);
+        let (Destination { column, min, max, .. }, stride) = (*to, self.inputs.stride);
+        let looks = self.lookout.of(column, self.blocks.len());
+        let blocks = self.blocks.iter_mut().map(|block| &mut block[..stride]).zip(looks).enumerate();
         if is_carefree {
-            for (block, look) in blocks {
-                look(store(block, column, [min, max], load(self.simd, block, column) + change(block)));
+            for (number, (block, look)) in blocks {
+                look(store(block, column, [min, max], value(number, block)));
             }
             return;
         }
-        for (number, (block, look)) in blocks.enumerate() {
-            let value = guarded(self.simd, block, &self.drift.to, load(self.simd, block, column) + change(block));
+        for (number, (block, look)) in blocks {
+            let value = guarded(self.simd, block, to, value(number, block));
             if value.is_finite().any_false() {
-                self.inputs.blame(value.to_array(), number, self.op, &self.drift.to, fault);
+                blame(self.inputs, value.to_array(), number, op, to, self.fault);
             }
             look(store(block, column, [min, max], value));
         }
+    }
+}
+
+#[cold]
+fn blame(
+    inputs: &Inputs,
+    values: [f64; LANES],
+    block: usize,
+    op: (usize, usize),
+    to: &Destination,
+    fault: &mut Option<Box<LaneFault>>,
+) {
+    let (campaign, first) = (block / inputs.blocks(), inputs.first + (block % inputs.blocks() * LANES) as u32);
+    if let Some((entity, value)) = (first..inputs.end).map(Symbol).zip(values).find(|(_, value)| !value.is_finite())
+        && fault.as_ref().is_none_or(|earlier| op < earlier.op)
+    {
+        *fault = Some(Box::new(LaneFault { op, campaign, entity, column: to.column, span: to.span, value }));
     }
 }
 

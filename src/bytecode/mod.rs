@@ -39,12 +39,12 @@ pub(crate) use circuit::{
 pub use dice::{Dice, Purpose};
 pub(crate) use eval::{Evaluator, Frame, Scratch};
 pub(crate) use footprint::Footprint;
-pub(crate) use lane_run::{LaneFault, Lookout};
+pub(crate) use lane_run::{LaneFault, Lookout, Page, Ruled};
 pub(crate) use layout::{Column, Flag, Home, LANES, Meaning};
 pub(crate) use op::{Block, Code, Drift, LaneOp, Step, Wait};
 pub use program::Program;
 pub(crate) use program::{EventCode, Record, RuleCode, Stage};
 pub(crate) use sets::Members;
-pub(crate) use sheet::{Desk, Inputs};
+pub(crate) use sheet::{Desk, Inputs, PAGE, Source};
 pub(crate) use store::{Flags, Lanes, Store};
 pub(crate) use trace::{Read, Spot, Trace};

@@ -3,7 +3,7 @@
 use fearless_simd::{Level, Simd, dispatch, f64x8, mask64x8, prelude::*};
 
 use super::dice::{Dice, Purpose};
-use super::layout::{Column, Flag, LANES};
+use super::layout::{Column, Flag, Home, LANES};
 use super::op::Code;
 use super::store::{Flags, Lanes};
 use crate::model::{Binary, Site, Symbol, Unary};
@@ -42,76 +42,100 @@ pub struct Survey {
     pub uniforms: Vec<Code>,
 }
 
-/// What a sheet reads besides the blocks.
+/// The run of entities that a page is for.
 #[derive(Clone, Copy)]
-pub struct Inputs<'a> {
+pub struct Inputs {
     /// The rows in a block.
     pub stride: usize,
     /// The entity in the first lane of the first block.
     pub first: u32,
-    /// One past the kind's last entity. Lanes from here on are padding.
+    /// One past the last entity. Lanes from here on are padding.
     pub end: u32,
+    /// The month's part in the address of a draw.
+    pub occurrence: u32,
+}
+
+impl Inputs {
+    /// `homes` is not empty, and starts at the start of a block.
+    #[inline(always)]
+    pub fn of(homes: &[Home], stride: usize, occurrence: u32) -> Self {
+        Self { stride, first: homes[0].entity.0, end: homes[0].entity.0 + homes.len() as u32, occurrence }
+    }
+
+    #[inline(always)]
+    pub fn blocks(&self) -> usize {
+        ((self.end - self.first) as usize).div_ceil(LANES)
+    }
+}
+
+/// What a sheet reads of one campaign.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    /// From the first block of the run on.
+    pub rows: &'a [Lanes],
     pub uniforms: &'a [f64],
     pub flags: &'a Flags,
     /// By entity. Only rules draw.
     pub dice: &'a [Dice],
-    /// The month's part in the address of a draw.
-    pub occurrence: u32,
 }
 
 /// The memory that sheets reuse.
 #[derive(Debug)]
 pub struct Desk {
     level: Level,
-    lines: Vec<[Lanes; PAGE]>,
+    /// Two for operands that have to be gathered, and then one for each line.
+    pages: Vec<[Lanes; PAGE]>,
 }
 
 impl Default for Desk {
     fn default() -> Self {
-        Self { level: Level::new(), lines: Vec::new() }
+        Self { level: Level::new(), pages: Vec::new() }
     }
 }
 
 impl Desk {
-    /// A sheet's values, by block. `rows` holds a page of blocks at most.
+    /// A sheet's values, by source and by block. That must come to a page at most.
     #[inline(never)]
-    pub fn fill(&mut self, sheet: &Sheet, inputs: &Inputs, rows: &[Lanes]) -> &[Lanes] {
-        let (blocks, count) = (rows.len() / inputs.stride, sheet.0.len());
-        if self.lines.len() < count {
-            self.lines.resize(count, [Lanes::default(); PAGE]);
+    pub fn fill(&mut self, sheet: &Sheet, inputs: &Inputs, sources: &[Source]) -> &[Lanes] {
+        let (span, count) = (inputs.blocks(), sheet.0.len());
+        if self.pages.len() < count + 2 {
+            self.pages.resize(count + 2, [Lanes::default(); PAGE]);
         }
+        let [left, right, lines @ ..] = self.pages.as_mut_slice() else { return &[] };
         dispatch!(self.level, simd => {
             for (place, line) in sheet.0.iter().enumerate() {
-                let (earlier, later) = self.lines.split_at_mut(place);
-                Page { simd, inputs, rows, earlier }.work(line, &mut later[0][..blocks]);
+                let (earlier, later) = lines.split_at_mut(place);
+                Page { simd, inputs, span, sources, earlier }.work(line, [left, right], &mut later[0][..span * sources.len()]);
             }
         });
-        &self.lines[count - 1][..blocks]
+        &lines[count - 1][..span * sources.len()]
     }
 }
 
+type Spares<'s> = [&'s mut [Lanes; PAGE]; 2];
+
 struct Page<'a, S> {
     simd: S,
-    inputs: &'a Inputs<'a>,
-    rows: &'a [Lanes],
+    inputs: &'a Inputs,
+    /// The blocks of one source.
+    span: usize,
+    sources: &'a [Source<'a>],
     earlier: &'a [[Lanes; PAGE]],
 }
 
 impl<S: Simd> Page<'_, S> {
     #[inline(always)]
-    fn work(&self, line: &Line, results: &mut [Lanes]) {
+    fn work(&self, line: &Line, spares: Spares, results: &mut [Lanes]) {
         // Each named operator gets a loop of its own, which the compiler turns into vector instructions.
         macro_rules! specialised {
             ($operator:expr, $kind:ident: $($name:ident)*, $a:expr, $b:expr, |$op:ident, $x:ident, $y:pat_param| $body:expr) => {
                 match $operator {
-                    $($kind::$name => self.zip(results, $a, $b, |$x, $y| { let $op = $kind::$name; $body }),)*
+                    $($kind::$name => self.zip(results, spares, $a, $b, |$x, $y| { let $op = $kind::$name; $body }),)*
                 }
             };
         }
-        let Inputs { flags, dice, occurrence, first, .. } = *self.inputs;
-        let dice = |entity: Symbol| dice[entity.index()].occurrence(Purpose::Rules, occurrence);
         match *line {
-            Line::Copy(a) => self.zip(results, a, a, |x, _| x),
+            Line::Copy(a) => self.zip(results, spares, a, a, |x, _| x),
             Line::Unary(operator, a) => {
                 specialised!(operator, Unary: Not Negate Abs Floor, a, a, |op, x, _| op.apply(x))
             }
@@ -122,31 +146,48 @@ impl<S: Simd> Page<'_, S> {
             ),
             Line::Flag(flag) => {
                 let [no, yes] = [0.0, 1.0].map(|truth| f64x8::splat(self.simd, truth));
-                for (block, result) in results.iter_mut().enumerate() {
-                    let bits = flags.of_block(Symbol(first + (block * LANES) as u32), flag);
-                    mask64x8::from_bitmask(self.simd, bits.into()).select(yes, no).store_array(&mut result.0);
-                }
+                self.by_block(
+                    results,
+                    #[inline(always)]
+                    |source, block| {
+                        let bits = source.flags.of_block(Symbol(self.inputs.first + (block * LANES) as u32), flag);
+                        Lanes(mask64x8::from_bitmask(self.simd, bits.into()).select(yes, no).to_array())
+                    },
+                );
             }
-            Line::Random(site) => self.each(results, |entity| dice(entity).at(site).uniform()),
-            Line::Normal(site) => self.each(results, |entity| dice(entity).at(site).normal()),
+            Line::Random(site) => self.draw(results, |dice| dice.at(site).uniform()),
+            Line::Normal(site) => self.draw(results, |dice| dice.at(site).normal()),
         }
     }
 
     /// An operand's values, and the distance from one block's to the next.
     #[inline(always)]
-    fn read<'r>(&'r self, operand: Operand, spare: &'r mut [Lanes; 1]) -> (&'r [Lanes], usize) {
-        spare[0].0 = match operand {
-            Operand::Column(column) => return (&self.rows[column.index()..], self.inputs.stride),
-            Operand::Line(line) => return (&self.earlier[line as usize], 1),
-            Operand::Constant(value) => [value; LANES],
-            Operand::Uniform(place) => [self.inputs.uniforms[place as usize]; LANES],
-        };
-        (spare, 0)
+    fn read<'r>(&'r self, operand: Operand, spare: &'r mut [Lanes; PAGE]) -> (&'r [Lanes], usize) {
+        let (stride, gathered) = (self.inputs.stride, &mut spare[..self.span * self.sources.len()]);
+        match (operand, self.sources) {
+            (Operand::Line(line), _) => return (&self.earlier[line as usize], 1),
+            (Operand::Column(column), [only]) => return (&only.rows[column.index()..], stride),
+            (Operand::Constant(value), _) => return splat(value, gathered),
+            (Operand::Uniform(place), [only]) => return splat(only.uniforms[place as usize], gathered),
+            (Operand::Column(column), _) => {
+                self.by_block(gathered, |it, block| it.rows[block * stride + column.index()])
+            }
+            (Operand::Uniform(place), _) => {
+                self.by_block(gathered, |it, _| Lanes([it.uniforms[place as usize]; LANES]))
+            }
+        }
+        (gathered, 1)
     }
 
     #[inline(always)]
-    fn zip(&self, results: &mut [Lanes], a: Operand, b: Operand, apply: impl Fn(f64, f64) -> f64) {
-        let [left, right] = &mut [[Lanes::default()]; 2];
+    fn zip(
+        &self,
+        results: &mut [Lanes],
+        [left, right]: Spares,
+        a: Operand,
+        b: Operand,
+        apply: impl Fn(f64, f64) -> f64,
+    ) {
         let ((a, a_step), (b, b_step)) = (self.read(a, left), self.read(b, right));
         // The commonest case keeps its constant in a register.
         if b_step == 0 {
@@ -173,10 +214,35 @@ impl<S: Simd> Page<'_, S> {
     }
 
     #[inline(always)]
-    fn each(&self, results: &mut [Lanes], value: impl Fn(Symbol) -> f64) {
-        for (block, first) in results.iter_mut().zip((self.inputs.first..).step_by(LANES)) {
-            *block = Lanes::default();
-            block.0.iter_mut().zip(first..self.inputs.end).for_each(|(result, entity)| *result = value(Symbol(entity)));
+    fn by_block(&self, results: &mut [Lanes], value: impl Fn(&Source, usize) -> Lanes) {
+        let mut results = results.iter_mut();
+        for source in self.sources {
+            (0..self.span).zip(&mut results).for_each(|(block, result)| *result = value(source, block));
         }
     }
+
+    #[inline(always)]
+    fn draw(&self, results: &mut [Lanes], value: impl Fn(Dice) -> f64) {
+        let Inputs { first, end, occurrence, .. } = *self.inputs;
+        self.by_block(
+            results,
+            #[inline(always)]
+            |source, block| {
+                let (mut values, dice) = (Lanes::default(), &source.dice[first as usize + block * LANES..end as usize]);
+                values
+                    .0
+                    .iter_mut()
+                    .zip(dice)
+                    .for_each(|(it, dice)| *it = value(dice.occurrence(Purpose::Rules, occurrence)));
+                values
+            },
+        );
+    }
+}
+
+/// Stands for the same value in every block.
+#[inline(always)]
+fn splat(value: f64, spare: &mut [Lanes]) -> (&[Lanes], usize) {
+    spare[0].0 = [value; LANES];
+    (spare, 0)
 }

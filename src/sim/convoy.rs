@@ -52,7 +52,8 @@ impl<'s> Convoy<'s> {
     /// Makes room for as many campaigns as fit, up to `most` and at least one. They are played on the calling thread.
     pub fn new(simulator: &'s Simulator, most: usize) -> Self {
         let program = simulator.program();
-        let lanes = program.circuits.iter().map(|circuit| program.layout.kind(circuit.kind).blocks() * LANES);
+        let kinds = program.circuits.iter().map(|circuit| circuit.kind).chain(program.rules.iter().map(|it| it.kind));
+        let lanes = kinds.map(|kind| program.layout.kind(kind).blocks() * LANES);
         let fitting = WIDTH / lanes.fold(LANES, usize::max);
         Self::laid_out(simulator, most.min(fitting).min(LOAD / (program.events.len() + program.layout.rows)).max(1), 1)
     }

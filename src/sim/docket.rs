@@ -9,7 +9,7 @@ use super::state::State;
 use crate::bytecode::{Program, Step};
 use crate::model::{EventId, Symbol};
 
-/// What this many events need stays in the cache by itself.
+/// The code of this many events stays in the cache by itself.
 const EVENTS_IN_CACHE: usize = 512;
 
 #[derive(Default)]
@@ -30,6 +30,7 @@ impl Docket {
     #[inline(always)]
     pub fn foresee(&mut self, program: &Program, pacing: &Pacing, state: &State, delayed: impl Iterator<Item = Slot>) {
         if program.events.len() <= EVENTS_IN_CACHE {
+            self.due.iter().for_each(|slot| state.fetch_count(slot.entity(), &program.events[slot.index()]));
             return self.draw(program, pacing, state);
         }
         let errand = |slot: Slot| (slot.entity(), EventId::new(slot.index()));

@@ -31,6 +31,7 @@ mod open;
 mod pacing;
 mod panel;
 mod resolve;
+mod rules;
 mod seating;
 mod shifts;
 mod signals;

@@ -3,7 +3,7 @@
 
 use fearless_simd::Simd;
 
-use super::mask::{Bits, Mask, WIDTH, members, ones};
+use super::mask::{Bits, Mask, WIDTH, any, members, ones};
 use crate::bytecode::{Home, LANES};
 use crate::model::Symbol;
 
@@ -67,10 +67,10 @@ impl<'s> Seating<'s> {
         })
     }
 
-    /// A campaign's members, and the unused lanes of its last block.
+    /// A campaign's members, with some lanes that are nobody's.
     #[inline(always)]
     pub fn party(&self, campaign: usize) -> Mask {
-        Mask::of_blocks(campaign * self.span..(campaign + 1) * self.span)
+        if self.campaigns == 1 { Mask::ALL } else { Mask::of_blocks(campaign * self.span..(campaign + 1) * self.span) }
     }
 
     /// Each campaign that has any of some members, with those.
@@ -79,7 +79,8 @@ impl<'s> Seating<'s> {
         std::iter::from_fn(
             #[inline(always)]
             move || {
-                let (campaign, _) = self.who_is(members(rest).next()?);
+                let campaign =
+                    if self.campaigns == 1 { any(rest).then_some(0)? } else { self.who_is(members(rest).next()?).0 };
                 let party = rest & self.party(campaign).bits(simd);
                 rest ^= party;
                 Some((campaign, party))

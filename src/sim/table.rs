@@ -18,6 +18,8 @@ pub struct Table<'s> {
     scratch: Scratch,
     /// The state as the month opened, if a rule needs it.
     pub snapshot: Store,
+    /// By the rules of a kind: what they read that is the same for all its entities, as the month opened.
+    pub uniforms: Vec<Vec<f64>>,
 }
 
 impl<'s> Table<'s> {
@@ -25,7 +27,8 @@ impl<'s> Table<'s> {
         let program = simulator.program();
         let (state, scratch) = (State::new(program), Scratch::new(program));
         let (agenda, docket, snapshot) = Default::default();
-        Self { simulator, program, state, agenda, docket, scratch, snapshot }
+        let uniforms = program.rules.iter().map(|rules| vec![0.0; rules.uniforms.len()]).collect();
+        Self { simulator, program, state, agenda, docket, scratch, snapshot, uniforms }
     }
 
     pub fn reset(&mut self, dice: Dice) {
