@@ -8,7 +8,7 @@ use super::layout::{Column, Layout};
 use super::op::{Check, Code, Comparand, Fold, Instruction, Jump, Op};
 use super::ranks::{RankingCode, Sides};
 use super::sheet::Survey;
-use super::sheet_emit::Subject;
+use super::sheet_emit::{Gives, Subject};
 use super::term::{Spelling, Term, Test, mirrored};
 use super::trace::Read;
 use crate::model::{Aggregate, Binary, KindId, Unary};
@@ -25,8 +25,8 @@ pub struct Assembler {
     pub surveys: Vec<Survey>,
     pub rankings: Vec<RankingCode>,
     ranked: HashMap<Spelling, u32>,
-    /// By kind: the column that says who exists.
-    exists: Vec<Option<Column>>,
+    /// By kind: the column that says who exists, unless everyone is known always to.
+    pub exists: Vec<Option<Column>>,
     /// As `remembered`, for the costly parts of code that is traced.
     kept: HashMap<Spelling, (u32, Code)>,
     /// The code in hand will be traced.
@@ -241,9 +241,11 @@ impl Assembler {
 
     /// Asks everyone at once, if the body allows it.
     fn aggregate(&mut self, fold: Aggregate, kind: KindId, body: &Term, then: [Jump; 2]) -> Jump {
-        let exists = self.exists[kind.index()].filter(|_| fold != Aggregate::Sum || body.is_condition());
+        let exists = self.exists[kind.index()].map_or(Term::TRUE, Term::own);
         let counted = if fold == Aggregate::All { Term::unary(Unary::Not, body.clone()) } else { body.clone() };
-        if let Some(survey) = exists.and_then(|it| self.survey(&Term::all([Term::own(it), counted]), Subject::Rounds)) {
+        if (fold != Aggregate::Sum || body.is_condition())
+            && let Some(survey) = self.survey(&Term::all([exists, counted]), Subject::Rounds, Gives::Truths)
+        {
             let verdict = match fold {
                 Aggregate::Sum => then,
                 Aggregate::Any => [self.add(Op::WithConstant(Binary::Greater, 0.0), then); 2],
@@ -251,7 +253,7 @@ impl Assembler {
             };
             return self.add(Op::Count(kind, survey), verdict);
         }
-        let total = (fold == Aggregate::Sum).then(|| self.survey(body, Subject::Rounds)).flatten();
+        let total = (fold == Aggregate::Sum).then(|| self.survey(body, Subject::Rounds, Gives::Values)).flatten();
         let op = total.map_or_else(|| Op::Aggregate(self.fold(fold, body), kind), |survey| Op::Total(kind, survey));
         self.add(op, then)
     }

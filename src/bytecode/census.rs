@@ -3,13 +3,12 @@
 use super::eval::{Evaluator, Frame};
 use super::layout::{Home, LANES};
 use super::op::{Fold, Selection};
-use super::sheet::{Inputs, PAGE, Source};
-use super::store::Lanes;
+use super::sheet::{Entry, Inputs, PAGE, Source};
 use crate::model::KindId;
 
 impl<const TRACED: bool> Evaluator<'_, TRACED> {
     /// Works out a survey for `homes`, which are of one kind and start at the start of a block. Calls `take` with the
-    /// homes of each page and their values.
+    /// homes of each page and their results.
     #[inline(always)]
     pub fn survey(
         &mut self,
@@ -17,7 +16,7 @@ impl<const TRACED: bool> Evaluator<'_, TRACED> {
         homes: &[Home],
         stride: usize,
         frame: &Frame,
-        mut take: impl FnMut(&[Home], &[Lanes]),
+        mut take: impl FnMut(&[Home], Entry),
     ) {
         let (survey, store, base) = (&self.program.surveys[survey as usize], self.store, self.scratch.stack.len());
         for &code in &survey.uniforms {
@@ -32,22 +31,17 @@ impl<const TRACED: bool> Evaluator<'_, TRACED> {
         self.scratch.stack.truncate(base);
     }
 
-    /// How many pass a condition that nobody passes who does not exist.
+    /// How many pass a condition, which nobody passes who does not exist.
     #[inline(never)]
     pub(super) fn count(&mut self, kind: KindId, survey: u32, frame: &Frame) -> f64 {
-        let (layout, mut counts) = (&self.program.layout, [0.0; LANES]);
-        self.going_abroad().survey(
-            survey,
-            layout.members(kind),
-            layout.kind(kind).columns.len(),
-            frame,
-            |_, values| {
-                values
-                    .iter()
-                    .for_each(|block| counts.iter_mut().zip(block.0).for_each(|(count, value)| *count += value));
-            },
-        );
-        counts.iter().sum()
+        let (layout, mut count) = (&self.program.layout, 0);
+        let (homes, stride) = (layout.members(kind), layout.kind(kind).columns.len());
+        self.going_abroad().survey(survey, homes, stride, frame, |homes, Entry { truths, .. }| {
+            count += truths.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word).count_ones()).sum::<u32>();
+            // The lanes past the last entity are nobody's.
+            count -= truths.get(homes.len() / LANES).map_or(0, |last| (last >> (homes.len() % LANES)).count_ones());
+        });
+        count.into()
     }
 
     /// Adds up in the order of ids, as rounding depends on it.
@@ -60,7 +54,7 @@ impl<const TRACED: bool> Evaluator<'_, TRACED> {
             layout.members(kind),
             layout.kind(kind).columns.len(),
             frame,
-            |homes, values| {
+            |homes, Entry { values, .. }| {
                 let values = homes.iter().zip(values.iter().flat_map(|block| block.0));
                 total = values.filter(|it| exists(*it.0)).fold(total, |total, (_, value)| total + value);
             },

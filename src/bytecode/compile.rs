@@ -39,6 +39,7 @@ impl Program {
             })
             .collect();
         emitter.lowering.settle_existence();
+        emitter.assembler.exists.clone_from(&emitter.lowering.existences);
         ids().zip(&mut events).for_each(|(id, code)| admission_code(&mut emitter, id, code));
         let kinds = (1..model.world.kinds.len()).map(KindId::new);
         let drafts: Vec<Drafts> = kinds.map(|kind| Drafts::new(&mut emitter, kind)).collect();

@@ -6,7 +6,8 @@ use super::circuit::{Circuit, Conjunction, Literal, Part};
 use super::layout::{Column, Flag, Meaning};
 use super::logic::Atom;
 use super::op::{
-    Block, Check, Code, Comparand, Destination, Drift, Instruction, Jump, LaneOp, Op, Selection, Slope, Step, Wait,
+    Block, Check, Code, Comparand, Destination, Drift, Guard, Instruction, Jump, LaneOp, Op, Selection, Slope, Step,
+    Wait,
 };
 use super::program::{FactorCode, Program, Stage};
 use super::sheet::{Line, Operand, Sheet, Survey};
@@ -266,7 +267,11 @@ impl Listing<'_, '_> {
 
     fn lane_op(&mut self, op: &LaneOp) -> fmt::Result {
         match op {
-            LaneOp::Note(to, sheet) => self.line(1, &format!("{} <- {}", self.column(false, *to), self.sheet(sheet))),
+            &LaneOp::Note { to, from } => {
+                self.line(1, &format!("{} <- {}", self.column(false, to), self.column(false, from)))
+            }
+            LaneOp::Split { among, condition, to } => self
+                .line(1, &format!("guard{to}, else guard{} <- {}{}", to + 1, self.sheet(condition), guarded(*among))),
             LaneOp::Assign(to, sheet) => self.assignment(to, &self.sheet(sheet)),
             LaneOp::Drifts(drifts) => drifts.iter().try_for_each(|Drift { to, slopes, constant, .. }| {
                 let mut text = format!("drift {constant}");
@@ -279,8 +284,7 @@ impl Listing<'_, '_> {
     }
 
     fn assignment(&mut self, to: &Destination, value: &str) -> fmt::Result {
-        let guard = to.guard.map(|guard| format!(" where {}", self.column(false, guard))).unwrap_or_default();
-        self.line(1, &format!("{} <- {value}{guard}", self.column(false, to.column)))
+        self.line(1, &format!("{} <- {value}{}", self.column(false, to.column), guarded(to.guard)))
     }
 
     fn sheet(&self, sheet: &Sheet) -> String {
@@ -295,6 +299,10 @@ impl Listing<'_, '_> {
             Line::Unary(operator, a) => format!("{} {}", word(operator), operand(a)),
             Line::Binary(operator, a, b) => format!("{} {}, {}", word(operator), operand(a), operand(b)),
             Line::Flag(flag) => format!("flag {}", self.flag(flag)),
+            Line::Number(of) => format!("number line{of}"),
+            Line::Not(of) => format!("not line{of}"),
+            Line::And(a, b) => format!("and line{a}, line{b}"),
+            Line::Or(a, b) => format!("or line{a}, line{b}"),
             Line::Random(_) => "random".into(),
             Line::Normal(_) => "normal".into(),
         };
@@ -321,7 +329,7 @@ impl Listing<'_, '_> {
             Meaning::History(history, event) => format!("{} of {}", word(history), model.event(event).id),
             Meaning::Exhausted(event) => format!("limit of {}", model.event(event).id),
             Meaning::TotalFirings(event) => format!("total of {}", model.event(event).id),
-            Meaning::Temporary(number) => format!("temporary{number}"),
+            Meaning::Existed => "existed".into(),
         }
     }
 }
@@ -341,4 +349,8 @@ fn word(variant: impl fmt::Debug) -> String {
     let mut name = format!("{variant:?}");
     name[..1].make_ascii_lowercase();
     name
+}
+
+fn guarded(guard: Option<Guard>) -> String {
+    guard.map(|guard| format!(" where guard{guard}")).unwrap_or_default()
 }

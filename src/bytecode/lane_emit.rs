@@ -6,10 +6,10 @@
 use super::emit::Emitter;
 use super::layout::{Column, Meaning, Writer};
 use super::lower::Scope;
-use super::op::{Code, Destination, Drift, LaneOp, Op, Slope};
+use super::op::{Code, Destination, Drift, Guard, LaneOp, Op, Slope};
 use super::program::{RuleCode, Stage};
 use super::sheet::Sheet;
-use super::sheet_emit::Subject;
+use super::sheet_emit::{Gives, Subject};
 use super::term::Term;
 use crate::model::{Binary, Expr, KindId, Statement, StatementKind, Type, Unary, VariableId};
 use crate::source::Span;
@@ -18,13 +18,14 @@ pub fn compile_rules(emitter: &mut Emitter, kind: KindId, statements: Vec<&State
     if statements.is_empty() {
         return None;
     }
-    let mut lanes = LaneEmitter { emitter, kind, ops: Vec::new(), uniforms: Vec::new(), temporaries: 0 };
+    let mut lanes = LaneEmitter { emitter, kind, ops: Vec::new(), uniforms: Vec::new() };
     let running = lanes.running(&statements);
     let mut stages = Vec::new();
     let first_op = lanes.emitter.assembler.instructions.len();
     for statement in statements {
         if lanes.has_lane_form(statement) {
-            lanes.statement(statement, running);
+            let guard = running.map(|running| lanes.guard_by(running));
+            lanes.statement(statement, guard, 2);
         } else {
             stages.extend(lanes.finish_stage());
             stages.push(Stage::Scalar(lanes.emitter.block([statement], Scope::UNPROMPTED)));
@@ -54,8 +55,6 @@ struct LaneEmitter<'e, 'm> {
     kind: KindId,
     ops: Vec<LaneOp>,
     uniforms: Vec<Code>,
-    /// How many temporary columns are in use. They are freed in the reverse order.
-    temporaries: u32,
 }
 
 impl LaneEmitter<'_, '_> {
@@ -65,9 +64,19 @@ impl LaneEmitter<'_, '_> {
         let variable = world.kind(self.kind).exists?;
         let column = self.emitter.lowering.layout.places[variable.index()].column;
         if statements.iter().any(|it| assigns(it, variable)) {
-            return Some(self.note(&Term::own(column)));
+            let to = self.emitter.lowering.layout.column(self.kind, Meaning::Existed, Writer::Rules);
+            self.ops.push(LaneOp::Note { to, from: column });
+            return Some(to);
         }
         self.emitter.lowering.may_vanish(self.kind).then_some(column)
+    }
+
+    /// The first guard, which each stage fills once from the column that says who runs.
+    fn guard_by(&mut self, running: Column) -> Guard {
+        if self.ops.iter().all(|op| matches!(op, LaneOp::Note { .. })) {
+            self.split(None, &Term::own(running), 0);
+        }
+        0
     }
 
     fn finish_stage(&mut self) -> Option<Stage> {
@@ -93,38 +102,35 @@ impl LaneEmitter<'_, '_> {
         }
     }
 
-    fn statement(&mut self, statement: &Statement, guard: Option<Column>) {
-        let in_use = self.temporaries;
+    /// No guard from `free` on is in use.
+    fn statement(&mut self, statement: &Statement, guard: Option<Guard>, free: Guard) {
         match &statement.kind {
             StatementKind::Assign(variable, value) => self.assign(*variable, value, guard, statement.span),
             StatementKind::If(branches, otherwise) => {
-                let (mut undecided, rest) = (guard, self.temporary());
-                for (index, (condition, body)) in branches.iter().enumerate() {
-                    self.temporaries = in_use + 1;
-                    let candidates = undecided.map_or(Term::TRUE, Term::own);
-                    let condition = Term::all([candidates.clone(), self.term(condition)]);
-                    let taken = self.note(&condition);
-                    if index + 1 < branches.len() || !otherwise.is_empty() {
-                        let sheet = self.sheet(&Term::binary(Binary::Subtract, candidates, Term::own(taken)));
-                        self.ops.push(LaneOp::Note(rest, sheet));
-                        undecided = Some(rest);
-                    }
-                    body.iter().for_each(|inner| self.statement(inner, Some(taken)));
+                let mut undecided = guard;
+                for (condition, body) in branches {
+                    let condition = self.term(condition);
+                    self.split(undecided.replace(free + 1), &condition, free);
+                    body.iter().for_each(|inner| self.statement(inner, Some(free), free + 2));
                 }
-                otherwise.iter().for_each(|inner| self.statement(inner, undecided));
+                otherwise.iter().for_each(|inner| self.statement(inner, undecided, free + 2));
             }
             _ => unreachable!("only assignments and `if` have a lane form"),
         }
-        self.temporaries = in_use;
     }
 
-    fn assign(&mut self, variable: VariableId, value: &Expr, guard: Option<Column>, span: Span) {
+    fn split(&mut self, among: Option<Guard>, condition: &Term, to: Guard) {
+        let condition = self.sheet(condition, Gives::Truths);
+        self.ops.push(LaneOp::Split { among, condition, to });
+    }
+
+    fn assign(&mut self, variable: VariableId, value: &Expr, guard: Option<Guard>, span: Span) {
         let current = self.emitter.written(variable, Writer::Rules);
         let place = self.emitter.lowering.layout.places[variable.index()];
         let destination = Destination { column: place.column, min: place.min, max: place.max, guard, span };
         let value = self.term(value);
         let Some((slopes, constant)) = drift(&value, &current) else {
-            let value = self.sheet(&value);
+            let value = self.sheet(&value, Gives::Values);
             return self.ops.push(LaneOp::Assign(destination, value));
         };
         let reach = |slope: &Slope| (self.greatest(slope.column) + slope.offset.abs()) * slope.scale.abs();
@@ -144,20 +150,8 @@ impl LaneEmitter<'_, '_> {
         layout.places[variable.index()].min.abs().max(layout.places[variable.index()].max.abs())
     }
 
-    fn sheet(&mut self, term: &Term) -> Sheet {
-        self.emitter.assembler.sheet(term, Subject::Themselves, &mut self.uniforms)
-    }
-
-    fn temporary(&mut self) -> Column {
-        self.temporaries += 1;
-        self.emitter.lowering.layout.column(self.kind, Meaning::Temporary(self.temporaries), Writer::Rules)
-    }
-
-    /// Puts a term's value in a new temporary column.
-    fn note(&mut self, term: &Term) -> Column {
-        let (column, sheet) = (self.temporary(), self.sheet(term));
-        self.ops.push(LaneOp::Note(column, sheet));
-        column
+    fn sheet(&mut self, term: &Term, gives: Gives) -> Sheet {
+        self.emitter.assembler.sheet(term, Subject::Themselves, gives, &mut self.uniforms)
     }
 }
 

@@ -1,11 +1,13 @@
 //! The machine for monthly rules: each instruction sweeps a run of blocks, eight entities at a time.
 
-use fearless_simd::{Simd, f64x8, prelude::*};
+use std::array::from_fn;
+
+use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
 use smallvec::SmallVec;
 
 use super::layout::{Column, LANES};
 use super::op::{Destination, Drift, LaneOp, Slope};
-use super::sheet::{Desk, Inputs, PAGE, Source};
+use super::sheet::{Desk, Entry, Inputs, PAGE, Sheet, Source, Truths};
 use super::store::Lanes;
 use crate::model::Symbol;
 use crate::source::Span;
@@ -60,12 +62,18 @@ pub struct Page<'p, R> {
 impl<R: Ruled> Page<'_, R> {
     #[inline(always)]
     pub fn run<S: Simd>(&mut self, simd: S, ops: &[LaneOp], desk: &mut Desk, lookout: &mut impl Lookout<S>) {
+        let mut guards: SmallVec<[Truths; 8]> = SmallVec::new();
         for (index, op) in ops.iter().enumerate() {
-            let values = match op {
-                LaneOp::Drifts(_) => &[],
-                LaneOp::Note(_, sheet) | LaneOp::Assign(_, sheet) => {
-                    let sources = self.campaigns.iter().map(|campaign| campaign.source(self.rules, self.row));
-                    desk.fill(sheet, &self.inputs, &sources.collect::<SmallVec<[Source; PAGE]>>())
+            let values = match *op {
+                LaneOp::Drifts(_) | LaneOp::Note { .. } => &[],
+                LaneOp::Assign(_, ref sheet) => self.fill(sheet, desk).values,
+                LaneOp::Split { among, ref condition, to } => {
+                    let (among, truths) =
+                        (among.map_or([u8::MAX; _], |among| guards[among]), self.fill(condition, desk).truths);
+                    let taken: Truths = from_fn(|block| among[block] & truths[block]);
+                    guards.resize(to, Truths::default());
+                    guards.extend([taken, from_fn(|block| among[block] ^ taken[block])]);
+                    continue;
                 }
             };
             let (mut blocks, mut count): ([&mut [Lanes]; PAGE], usize) = (Default::default(), 0);
@@ -77,23 +85,31 @@ impl<R: Ruled> Page<'_, R> {
                     count += 1;
                 }
             }
-            let mut stroke =
-                Stroke { simd, inputs: &self.inputs, blocks: &mut blocks[..count], lookout, fault: self.fault };
+            let (blocks, inputs) = (&mut blocks[..count], &self.inputs);
+            let mut stroke = Stroke { simd, inputs, blocks, guards: &guards, lookout, fault: self.fault };
             match op {
                 LaneOp::Drifts(drifts) => stroke.drift(drifts, index),
-                LaneOp::Note(column, _) => {
-                    stroke.blocks.iter_mut().zip(values).for_each(|(block, value)| block[column.index()] = *value)
-                }
                 // Adding zero turns -0 into 0, which keeps the clamp the same on every processor.
                 LaneOp::Assign(to, _) => stroke.assign(
                     to,
                     false,
                     (index, 0),
                     #[inline(always)]
-                    |number, _| f64x8::load_array_ref(simd, &values[number].0) + 0.0,
+                    |number, _| values[number].vector(simd) + 0.0,
                 ),
+                LaneOp::Note { to, from } => {
+                    stroke.blocks.iter_mut().for_each(|block| block[to.index()] = block[from.index()])
+                }
+                LaneOp::Split { .. } => {}
             }
         }
+    }
+
+    #[inline(always)]
+    fn fill<'d>(&self, sheet: &Sheet, desk: &'d mut Desk) -> Entry<'d> {
+        let mut sources: SmallVec<[Source; PAGE]> = SmallVec::new();
+        sources.extend(self.campaigns.iter().map(|campaign| campaign.source(self.rules, self.row)));
+        desk.fill(sheet, &self.inputs, &sources)
     }
 }
 
@@ -102,6 +118,7 @@ struct Stroke<'a, 'b, S, L> {
     simd: S,
     inputs: &'a Inputs,
     blocks: &'a mut [&'b mut [Lanes]],
+    guards: &'a [Truths],
     lookout: &'a mut L,
     fault: &'a mut Option<Box<LaneFault>>,
 }
@@ -151,8 +168,10 @@ impl<S: Simd, L: Lookout<S>> Stroke<'_, '_, S, L> {
             }
             return;
         }
-        for (number, (block, look)) in blocks {
-            let value = guarded(self.simd, block, to, value(number, block));
+        let guard = to.guard.map_or(&[u8::MAX; _], |guard| &self.guards[guard]);
+        for ((number, (block, look)), &guard) in blocks.zip(guard) {
+            let is_assigned = mask64x8::from_bitmask(self.simd, guard.into());
+            let value = is_assigned.select(value(number, block), load(self.simd, block, column));
             if value.is_finite().any_false() {
                 blame(self.inputs, value.to_array(), number, op, to, self.fault);
             }
@@ -180,16 +199,7 @@ fn blame(
 
 #[inline(always)]
 fn load<S: Simd>(simd: S, block: &[Lanes], column: Column) -> f64x8<S> {
-    f64x8::load_array_ref(simd, &block[column.index()].0)
-}
-
-/// The old value in the lanes that are not to be assigned.
-#[inline(always)]
-fn guarded<S: Simd>(simd: S, block: &[Lanes], to: &Destination, value: f64x8<S>) -> f64x8<S> {
-    match to.guard {
-        Some(guard) => load(simd, block, guard).simd_gt(0.0).select(value, load(simd, block, to.column)),
-        None => value,
-    }
+    block[column.index()].vector(simd)
 }
 
 #[inline(always)]

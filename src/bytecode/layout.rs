@@ -51,8 +51,8 @@ pub enum Meaning {
     Exhausted(EventId),
     /// How often the event has fired anywhere.
     TotalFirings(EventId),
-    /// Working space of the monthly rules.
-    Temporary(u32),
+    /// Whether the entity existed as the month opened.
+    Existed,
 }
 
 /// The busiest thing that writes a column.

@@ -8,7 +8,7 @@ use super::circuit::{Puzzle, Watch};
 use super::emit::Emitter;
 use super::layout::{Column, Flag, Writer};
 use super::lower::Scope;
-use super::sheet_emit::Subject;
+use super::sheet_emit::{Gives, Subject};
 use super::term::{Spelling, Term, Test};
 use crate::model::{Admission, EventId, KindId, Trigger, Unary};
 
@@ -154,7 +154,8 @@ impl Drafter<'_, '_> {
             let (assembler, is_uniform) = (&mut self.emitter.assembler, term.is_shared());
             let code = if watch == Watch::Traced { assembler.traced_code(term) } else { assembler.code(term) };
             let is_surveyed = watch != Watch::Traced && !is_uniform;
-            let survey = is_surveyed.then(|| assembler.survey(term, Subject::Themselves)).flatten();
+            let gives = if is_condition { Gives::Truths } else { Gives::Values };
+            let survey = is_surveyed.then(|| assembler.survey(term, Subject::Themselves, gives)).flatten();
             self.drafts.puzzles.push(Puzzle { code, survey, watch, is_uniform });
             self.drafts.costs.push(term.cost());
         }

@@ -29,7 +29,7 @@ pub struct Lowering<'m> {
     pub model: &'m Model,
     pub layout: Layout,
     /// By kind: the column that says who exists, if that has to be asked.
-    existences: Vec<Option<Column>>,
+    pub existences: Vec<Option<Column>>,
 }
 
 impl<'m> Lowering<'m> {

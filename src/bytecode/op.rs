@@ -216,22 +216,34 @@ pub struct Slope {
     pub scale: f64,
 }
 
+/// Some lanes, by their place among those that a stage of the rules keeps.
+pub type Guard = usize;
+
 /// The variable that a lane instruction assigns.
 #[derive(Clone, Copy, Debug)]
 pub struct Destination {
     pub column: Column,
     pub min: f64,
     pub max: f64,
-    /// Only the lanes in which this column is 1 are assigned.
-    pub guard: Option<Column>,
+    /// Only the lanes of this guard are assigned.
+    pub guard: Option<Guard>,
     pub span: Span,
 }
 
 /// An instruction of the monthly rules. It runs for every entity of a kind.
 #[derive(Clone, Debug)]
 pub enum LaneOp {
-    /// Fills a temporary column.
-    Note(Column, Sheet),
+    /// Copies a column to a temporary one.
+    Note {
+        to: Column,
+        from: Column,
+    },
+    /// Of the lanes of a guard, or of all, puts those where a condition holds in guard `to`, and the rest in the next.
+    Split {
+        among: Option<Guard>,
+        condition: Sheet,
+        to: Guard,
+    },
     Assign(Destination, Sheet),
     /// One after another, for each block in turn.
     Drifts(Vec<Drift>),

@@ -4,7 +4,7 @@ use super::assemble::Assembler;
 use super::op::Code;
 use super::sheet::{Line, Operand, Sheet, Survey};
 use super::term::{Term, Test};
-use crate::model::{Binary, Unary};
+use crate::model::Binary;
 
 /// Each line takes a page of memory.
 const MOST_LINES: usize = 4096;
@@ -16,6 +16,12 @@ pub enum Subject {
     Themselves,
     /// They are the rounds of an aggregate, for one entity that has the event.
     Rounds,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Gives {
+    Values,
+    Truths,
 }
 
 impl Subject {
@@ -42,18 +48,22 @@ impl Subject {
 
 impl Assembler {
     /// The term must [fit](Subject::fits). The code of its uniform parts is added to `uniforms`.
-    pub fn sheet(&mut self, term: &Term, subject: Subject, uniforms: &mut Vec<Code>) -> Sheet {
+    pub fn sheet(&mut self, term: &Term, subject: Subject, gives: Gives, uniforms: &mut Vec<Code>) -> Sheet {
         let mut writer = Writer { assembler: self, subject, uniforms, lines: Vec::new() };
-        let result = writer.operand(term);
-        writer.lines.extend((!matches!(result, Operand::Line(_))).then_some(Line::Copy(result)));
+        if gives == Gives::Truths {
+            writer.truths(term);
+        } else if let result @ (Operand::Column(_) | Operand::Constant(_) | Operand::Uniform(_)) = writer.operand(term)
+        {
+            writer.add(Line::Copy(result));
+        }
         Sheet(writer.lines)
     }
 
     /// The place of a new survey, if the term fits one.
-    pub fn survey(&mut self, term: &Term, subject: Subject) -> Option<u32> {
+    pub fn survey(&mut self, term: &Term, subject: Subject, gives: Gives) -> Option<u32> {
         subject.fits(term).then(|| {
             let mut uniforms = Vec::new();
-            let sheet = self.sheet(term, subject, &mut uniforms);
+            let sheet = self.sheet(term, subject, gives, &mut uniforms);
             self.surveys.push(Survey { sheet, uniforms });
             self.surveys.len() as u32 - 1
         })
@@ -76,14 +86,29 @@ impl Writer<'_> {
                 self.uniforms.push(self.assembler.code(term));
                 return Operand::Uniform(self.uniforms.len() as u32 - 1);
             }
-            &Term::Flag(flag) => Line::Flag(flag),
+            _ if term.is_condition() => Line::Number(self.truths(term)),
             &Term::Random(site) => Line::Random(site),
             &Term::Normal(site) => Line::Normal(site),
+            Term::Unary(operator, inner) => Line::Unary(*operator, self.operand(inner)),
+            Term::Binary(operator, a, b) => Line::Binary(*operator, self.operand(a), self.operand(b)),
+            _ => unreachable!("no other term fits a sheet"),
+        };
+        Operand::Line(self.add(line))
+    }
+
+    /// Returns the line that says where a term is not zero.
+    fn truths(&mut self, term: &Term) -> u32 {
+        let line = match term {
+            _ if !term.is_condition() || term.as_constant().is_some() || self.subject.is_uniform(term) => {
+                Line::Binary(Binary::NotEqual, self.operand(term), Operand::Constant(0.0))
+            }
+            &Term::Flag(flag) => Line::Flag(flag),
             Term::Test(test) => {
                 let (operator, limit) = test.comparison();
                 Line::Binary(operator, Operand::Column(test.column), Operand::Constant(limit))
             }
-            Term::Unary(Unary::Not, inner) if let Term::Test(test @ Test { of_world: false, .. }) = **inner => {
+            // No column that is tested holds a NaN, so the opposite comparison says the same.
+            Term::Unary(_, inner) if let Term::Test(test @ Test { of_world: false, .. }) = **inner => {
                 let (operator, limit) = test.comparison();
                 let opposite = match operator {
                     Binary::Equal => Binary::NotEqual,
@@ -92,27 +117,26 @@ impl Writer<'_> {
                 };
                 Line::Binary(opposite, Operand::Column(test.column), Operand::Constant(limit))
             }
-            Term::Unary(operator, inner) => Line::Unary(*operator, self.operand(inner)),
-            Term::Binary(operator, ..) => return self.fold(*operator, term),
-            Term::And(_) => return self.fold(Binary::Multiply, term),
-            Term::Or(_) => return self.fold(Binary::Max, term),
-            _ => unreachable!("no other term fits a sheet"),
+            Term::Unary(_, inner) => Line::Not(self.truths(inner)),
+            Term::Binary(operator, a, b) => Line::Binary(*operator, self.operand(a), self.operand(b)),
+            Term::And(parts) => return self.join(parts, Line::And),
+            Term::Or(parts) => return self.join(parts, Line::Or),
+            _ => unreachable!("no other condition fits a sheet"),
         };
         self.add(line)
     }
 
-    /// Joins a term's parts with an operator, from the left.
-    fn fold(&mut self, operator: Binary, term: &Term) -> Operand {
-        let mut parts = term.parts();
-        let first = parts.next().map_or(Operand::Constant(0.0), |first| self.operand(first));
-        parts.fold(first, |left, right| {
-            let right = self.operand(right);
-            self.add(Line::Binary(operator, left, right))
+    /// There are two parts or more.
+    fn join(&mut self, parts: &[Term], line: fn(u32, u32) -> Line) -> u32 {
+        let first = self.truths(&parts[0]);
+        parts[1..].iter().fold(first, |left, right| {
+            let right = self.truths(right);
+            self.add(line(left, right))
         })
     }
 
-    fn add(&mut self, line: Line) -> Operand {
+    fn add(&mut self, line: Line) -> u32 {
         self.lines.push(line);
-        Operand::Line(self.lines.len() as u32 - 1)
+        self.lines.len() as u32 - 1
     }
 }

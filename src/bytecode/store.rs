@@ -1,5 +1,6 @@
 //! The state of one campaign, in flat arrays.
 
+use fearless_simd::{Simd, f64x8, prelude::*};
 use prefetch_index::prefetch_index;
 
 use super::layout::{Column, Flag, Home, LANES, Layout, Meaning};
@@ -10,6 +11,13 @@ use crate::model::{KindId, Symbol, Value, World};
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
 pub struct Lanes(pub [f64; LANES]);
+
+impl Lanes {
+    #[inline(always)]
+    pub fn vector<S: Simd>(&self, simd: S) -> f64x8<S> {
+        f64x8::load_array_ref(simd, &self.0)
+    }
+}
 
 /// Every entity's flags.
 #[derive(Clone, Debug, Default)]

@@ -158,7 +158,9 @@ impl<S: Simd> Inquiry<'_, '_, S> {
                     seating.homes,
                     state,
                     #[inline(always)]
-                    |answers| truth.copy_among(&party, &Mask::of_positive(simd, campaign * seating.span, answers)),
+                    |answers| {
+                        truth.copy_among(&party, &Mask::of_bytes(*answers.truths).later_by(campaign * seating.span))
+                    },
                 );
                 known.add(&party);
             } else {

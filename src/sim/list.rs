@@ -152,11 +152,6 @@ impl Roster {
     }
 
     #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.list.is_empty()
-    }
-
-    #[inline(always)]
     pub fn items(&self) -> &[u32] {
         self.list.items()
     }

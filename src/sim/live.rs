@@ -25,7 +25,8 @@ impl<S: Simd> Inquiry<'_, '_, S> {
             let Some(survey) = worthwhile(&puzzle, unknown, seating.homes) else { continue };
             let values = &mut self.answers.values_of(number)[campaign * seating.span..][..seating.span];
             let state = &self.tables[campaign].state;
-            self.solvers[campaign].survey(survey, seating.homes, state, |answers| values.copy_from_slice(answers));
+            self.solvers[campaign]
+                .survey(survey, seating.homes, state, |answers| values.copy_from_slice(answers.values));
             self.answers.all[number as usize].known.add(&seating.party(campaign));
             self.answers.polled.enrol(number, true);
         }

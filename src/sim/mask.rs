@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, f64x8, prelude::*, u64x4};
+use fearless_simd::{Simd, prelude::*, u64x4};
 
-use crate::bytecode::{LANES, Lanes};
+use crate::bytecode::LANES;
 
 /// The most members that a panel has: as many as fill one vector register.
 pub const WIDTH: usize = 256;
@@ -37,14 +37,15 @@ impl Mask {
         Self::of_bytes(std::array::from_fn(|block| all[block] ^ skipped[block]))
     }
 
-    /// The members whose value is above zero, given those of the blocks from `first` on.
+    /// The same members, so many blocks later. Those that this takes past the last block are dropped.
     #[inline(always)]
-    pub fn of_positive<S: Simd>(simd: S, first: usize, blocks: &[Lanes]) -> Self {
-        let mut bytes = [0; WIDTH / LANES];
-        for (byte, block) in bytes[first..].iter_mut().zip(blocks) {
-            *byte = f64x8::load_array_ref(simd, &block.0).simd_gt(0.0).to_bitmask() as u8;
+    pub fn later_by(self, blocks: usize) -> Self {
+        if blocks == 0 {
+            return self;
         }
-        Self::of_bytes(bytes)
+        let mut bytes = [[0; WIDTH / LANES]; 2];
+        bytes[1].as_chunks_mut().0.iter_mut().zip(self.0).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
+        Self::of_bytes(std::array::from_fn(|block| bytes.as_flattened()[WIDTH / LANES - blocks..][block]))
     }
 
     /// Each has a bit for each lane of a block.

@@ -8,7 +8,6 @@ use fearless_simd::Simd;
 use super::agenda::Slot;
 use super::answers::Answers;
 use super::clocks::Clocks;
-use super::demand::Demand;
 use super::fault::FirstFault;
 use super::gates::Gates;
 use super::inquiry::Inquiry;
@@ -16,6 +15,7 @@ use super::judge::Plain;
 use super::list::Roster;
 use super::mask::Mask;
 use super::pacing::Tempo;
+use super::pruner::Pruner;
 use super::seating::Seating;
 use super::signals::{Saved, Signals};
 use super::solver::Solver;
@@ -36,7 +36,7 @@ pub struct Panel<'s> {
     signals: Signals<'s>,
     /// The signals before the first month.
     start: Saved,
-    demand: Option<Demand>,
+    pruner: Option<Pruner>,
     answers: Answers,
     /// The columns that puzzles watch, and that have been written for a member.
     written: Roster,
@@ -54,7 +54,7 @@ impl<'s> Panel<'s> {
             tempo,
             start: signals.save(),
             signals,
-            demand: Demand::of(circuit),
+            pruner: Pruner::of(circuit),
             answers: Answers::new(circuit),
             written: Roster::new(circuit.readers[0].len()),
             gates: Gates::new(circuit),
@@ -66,7 +66,7 @@ impl<'s> Panel<'s> {
     pub fn reset(&mut self, tables: &[Table]) {
         self.seating.campaigns = tables.len();
         self.signals.restore(&self.start);
-        self.demand.iter_mut().for_each(Demand::reset);
+        self.pruner.iter_mut().for_each(Pruner::reset);
         self.answers.reset();
         self.gates.reset(Mask::of(self.seating.members().map(|member| member.0)));
         self.clocks.reset(self.seating, tables);
@@ -136,7 +136,7 @@ impl<'s> Panel<'s> {
         mut come_up: impl FnMut(usize, Slot),
     ) {
         let &mut Self { circuit, seating, tempo, .. } = self;
-        let Self { signals, demand, answers, gates, verdicts, clocks, .. } = self;
+        let Self { signals, pruner, answers, gates, verdicts, clocks, .. } = self;
         clocks.look_ahead();
         if signals.tracker.moves() > 0 {
             stage!(simd, signals.settle(simd, tables));
@@ -144,8 +144,8 @@ impl<'s> Panel<'s> {
         if signals.is_stormy | !signals.news.is_empty() | gates.is_unsettled {
             let plain = Plain { simd, couples: &circuit.couples, truths: &signals.truths };
             stage!(simd, gates.wake(plain, &mut signals.news, std::mem::take(&mut signals.is_stormy)));
-            if let Some(demand) = demand {
-                stage!(simd, demand.meet(simd, gates.awake(), signals, tables, clocks.now));
+            if let Some(pruner) = pruner {
+                stage!(simd, pruner.meet(simd, gates.awake(), signals, tables, clocks.now));
             }
             let plain = Plain { simd, couples: &circuit.couples, truths: &signals.truths };
             for first in (0..circuit.plain).step_by(BATCH) {

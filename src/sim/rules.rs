@@ -164,7 +164,8 @@ fn in_parallel<S: Simd>(
 fn is_worth_sharing(homes: &[Home], ops: &[LaneOp]) -> bool {
     let length = |op: &LaneOp| match op {
         LaneOp::Drifts(drifts) => drifts.len(),
-        LaneOp::Note(_, sheet) | LaneOp::Assign(_, sheet) => sheet.0.len() + 1,
+        LaneOp::Note { .. } => 1,
+        LaneOp::Split { condition: sheet, .. } | LaneOp::Assign(_, sheet) => sheet.0.len() + 1,
     };
     homes.len().div_ceil(LANES) * ops.iter().map(length).sum::<usize>() >= WORTH_SHARING
 }

@@ -2,7 +2,7 @@
 
 use super::state::State;
 use super::wakers::Wakers;
-use crate::bytecode::{Circuit, Evaluator, Frame, Home, Lanes, Program, Scratch, Watch};
+use crate::bytecode::{Circuit, Entry, Evaluator, Frame, Home, Program, Scratch, Watch};
 
 const RUN: usize = 32;
 
@@ -55,7 +55,7 @@ impl<'s> Solver<'s> {
 
     /// Calls `take` with the answers of a whole panel, by block.
     #[inline(always)]
-    pub fn survey(&mut self, survey: u32, homes: &[Home], state: &State, mut take: impl FnMut(&[Lanes])) {
+    pub fn survey(&mut self, survey: u32, homes: &[Home], state: &State, mut take: impl FnMut(Entry)) {
         let (stride, frame) = (self.circuit.own.by_column.len(), Frame::of(homes[0]));
         let mut evaluator = Evaluator::new(self.program, &state.store, &mut self.scratch);
         evaluator.survey(

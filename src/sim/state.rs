@@ -50,11 +50,6 @@ pub struct Changes {
 
 impl Changes {
     #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.columns.0.is_empty() & self.flags.0.is_empty() & self.world.is_empty()
-    }
-
-    #[inline(always)]
     pub fn clear(&mut self) {
         self.columns.0.clear();
         self.flags.0.clear();

@@ -76,6 +76,19 @@ fn a_run_error_says_where_to_whom_when_and_in_which_campaign() {
 }
 
 #[test]
+fn the_lowest_campaign_is_named_even_if_a_higher_one_fails_at_an_earlier_date() {
+    let script = r#"{ id = "e" mtth = { years = 900 } immediate = { a = 1 / a } }"#;
+    let folder = Folder::of(script, "start = 1836\nend = 1936\nvariables = { a = 0 }\n[nations.A]");
+    for seed in 1..9 {
+        let fails =
+            |campaign: &u32| folder.portent(&format!("run . --seed {seed} --campaign {campaign}")).status == Some(1);
+        let lowest = (0..200).find(fails).unwrap();
+        let refusal = folder.portent(&format!("odds . --seed {seed} --threads 1"));
+        refusal.is_refusal(&[&format!("campaign {lowest} of seed {seed}")]);
+    }
+}
+
+#[test]
 fn odds_names_the_lowest_campaign_that_fails() {
     let folder = Folder::of("monthly { if random() < 0.005 { gold /= 0 } }", TWO_NATIONS);
     let lowest = (0..100).find(|it| folder.portent(&format!("run . --campaign {it}")).status == Some(1)).unwrap();

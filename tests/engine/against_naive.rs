@@ -119,6 +119,38 @@ fn a_live_factor_that_many_nations_share_is_exact() {
 }
 
 #[test]
+fn a_rule_that_overflows_is_blamed_on_its_own_campaign() {
+    let nations: String = (0..11).map(|n| format!("[nations.N{n}]\n")).collect();
+    for rule in ["a += a * 1e90", "if a > 0 { a = a * a * 1e90 }"] {
+        let scenario = scenario(
+            &format!("monthly {{ {rule} }} {{ id = \"e\" mtth = {{ years = 900 }} immediate = {{ a = 1 }} }}"),
+            &format!("start = 1900\nend = 1950\n[variables]\na = 0\n{nations}"),
+        );
+        let mut convoy = Convoy::new(scenario.simulator(), 16);
+        for first in [0, 16, 32] {
+            assert_eq!(compare_abreast(scenario.simulator(), &mut convoy, first, 16), None, "{rule}");
+        }
+    }
+}
+
+#[test]
+fn a_mod_too_large_for_the_cache_is_exact() {
+    let event = |n: usize| {
+        format!(
+            r#"{{ id = "e{n}" eligibility = {{ a < {n} % 9 }} mtth = {{ years = 20 }}
+                  options = [{{ text = "" effect = {{ a += 1  fireEvent("f{n}", days = {n} % 50) }} }}] }}
+               {{ id = "f{n}" immediate = {{ a -= 1  addModifier("m{n}") }} }}"#
+        )
+    };
+    let action = "[[action]]\ndate = '1901-02-03'\neffect = 'a = 3'";
+    let scenario = scenario(
+        &(0..300).map(event).collect::<String>(),
+        &format!("start = 1900\nend = 1903\n[variables]\na = 0\n[nations.A]\n[nations.B]\n{action}"),
+    );
+    assert!(compare_abreast(scenario.simulator(), &mut Convoy::new(scenario.simulator(), 3), 0, 3) > Some(200));
+}
+
+#[test]
 fn generated_mods_are_lively_and_some_fail() {
     let outcomes: Vec<Option<usize>> = (0..60)
         .map(|seed| {

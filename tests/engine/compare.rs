@@ -26,7 +26,6 @@ pub fn compare(simulator: &Simulator, campaign: &mut Campaign, number: u64) -> O
 }
 
 /// The same for several campaigns abreast. If one stops with an error, only that one is compared.
-#[allow(dead_code, reason = "not every suite plays convoys")]
 pub fn compare_abreast(simulator: &Simulator, convoy: &mut Convoy, first: u64, count: usize) -> Option<usize> {
     let mut logs: Vec<Log> = (0..count).map(|_| Log::default()).collect();
     let error = match convoy.play(simulator.model().seed, first, &mut logs) {

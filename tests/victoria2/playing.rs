@@ -1,9 +1,9 @@
 //! How events, decisions, hooks and the disputed rules play out.
 
-use portent::sim::Campaign;
+use portent::sim::{Campaign, Convoy};
 use portent::{Options, Scenario};
 
-use crate::compare::compare;
+use crate::compare::{compare, compare_abreast};
 use crate::world::{event, firings, load, rate, world};
 
 fn sent(id: usize, body: &str) -> String {
@@ -253,8 +253,9 @@ fn a_turbulent_world_plays_as_in_the_naive_simulator() {
     );
     let scenario = world(&(countries.collect::<String>() + &provinces)).load(&["end=1876"]).unwrap();
     let mut campaign = Campaign::new(scenario.simulator());
-    let firings = (0..20).map(|number| compare(scenario.simulator(), &mut campaign, number).unwrap());
-    assert!(firings.sum::<usize>() > 1000);
+    let firings: usize = (0..20).map(|number| compare(scenario.simulator(), &mut campaign, number).unwrap()).sum();
+    assert!(firings > 1000);
+    assert_eq!(compare_abreast(scenario.simulator(), &mut Convoy::new(scenario.simulator(), 20), 0, 20), Some(firings));
 }
 
 #[test]
@@ -263,6 +264,7 @@ fn the_example_plays_as_in_the_naive_simulator() {
     assert!(scenario.warnings().is_empty());
     let mut campaign = Campaign::split(scenario.simulator(), 2);
     assert!((0..10).all(|number| compare(scenario.simulator(), &mut campaign, number) > Some(3)));
+    assert!(compare_abreast(scenario.simulator(), &mut Convoy::new(scenario.simulator(), 4), 10, 4) > Some(12));
 }
 
 #[test]

@@ -19,14 +19,14 @@ struct Claims {
     renewed: u64,
 }
 
-pub struct Demand {
+pub struct Pruner {
     claims: Vec<Claims>,
     /// By the atom of a rung: how many clocks hold it.
     holders: Vec<u32>,
     period: u32,
 }
 
-impl Demand {
+impl Pruner {
     /// `None` if every ladder always has all its rungs.
     pub fn of(circuit: &Circuit) -> Option<Self> {
         circuit.own.all.iter().any(|ladder| ladder.is_on_demand).then(|| Self {
