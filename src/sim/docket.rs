@@ -68,7 +68,8 @@ impl Docket {
         for (entity, event) in self.errands.drain(..) {
             let code = &program.events[event.index()];
             state.fetch_count(entity, code);
-            [code.exhausts.1, code.mark].into_iter().for_each(|flag| state.store.flags.fetch(entity, flag));
+            state.store.flags.fetch(entity, code.exhausts.1);
+            state.fetch_modifier(program, entity, code.mark);
             if is_crowded && let Some(allowed) = code.allowed {
                 (0..3).for_each(|line| prefetch_index(&program.instructions, allowed.0 as usize + 2 * line));
             }

@@ -1,6 +1,7 @@
 //! Finds the members of a panel for whom a formula holds.
 
 use fearless_simd::{Simd, prelude::*, u8x32};
+use prefetch_index::prefetch_index;
 
 use super::clocks::Clocks;
 use super::mask::{Bits, Gist, Mask};
@@ -28,6 +29,13 @@ impl Dossier {
         let whens = std::array::from_fn(|factor| listed.get(factor).copied().unwrap_or_default());
         let (first, eligible, applied) = Default::default();
         Self { first, table, factors: listed.len() as u32, whens, eligible, applied }
+    }
+
+    /// Starts to bring each of its lines into the cache.
+    #[inline(always)]
+    pub fn fetch(&self) {
+        prefetch_index(&self.whens, 0);
+        (0..TABLED_FACTORS).step_by(2).for_each(|factor| prefetch_index(&self.applied, factor));
     }
 }
 

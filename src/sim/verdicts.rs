@@ -7,6 +7,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fearless_simd::Simd;
+use prefetch_index::prefetch_index;
 
 use super::clocks::Clocks;
 use super::gates::{Entrance, Gates};
@@ -17,6 +18,10 @@ use super::pacing::Tempo;
 use super::shifts::Shifts;
 use super::stage::stage;
 use crate::bytecode::Circuit;
+
+/// With more clocks than this, each dossier is fetched some turns before it is needed.
+const DOSSIERS_IN_CACHE: usize = 2048;
+const TURNS_AHEAD: usize = 8;
 
 pub struct Verdicts<'s> {
     hazards: &'s [u64],
@@ -78,7 +83,14 @@ impl<'s> Verdicts<'s> {
         let (simd, dossiers) = (judge.simd(), self.dossiers.as_mut_slice());
         let (entrances, doubts) = (&gates.entrances[..dossiers.len()], &mut gates.doubts[..dossiers.len()]);
         let mut muster = self.shifts.muster(self.running.length());
-        for &mut clock in self.running.drain() {
+        let running = &*self.running.drain();
+        for (place, &clock) in running.iter().enumerate() {
+            if dossiers.len() > DOSSIERS_IN_CACHE
+                && let Some(&later) = running.get(place + TURNS_AHEAD)
+            {
+                dossiers[later as usize].fetch();
+                prefetch_index(entrances, later as usize);
+            }
             let (Entrance { open, hurdles }, dossier) = (&entrances[clock as usize], &mut dossiers[clock as usize]);
             let eligible = judge.admits(hurdles, open.bits(simd), clock, &mut doubts[clock as usize]);
             if !any(eligible) {
