@@ -72,6 +72,7 @@ impl<T: Copy + Default> Calendar<T> {
         self.dates.resize(cells.next_multiple_of(STRETCH), self.never as u16);
     }
 
+    /// By cell, for fetching ahead.
     #[inline(always)]
     pub fn dates(&self) -> &[u16] {
         &self.dates

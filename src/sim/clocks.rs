@@ -32,9 +32,10 @@ pub struct Clocks<'s> {
     pub now: u32,
     /// The pairs that have a new hazard, and have yet to draw a budget.
     unfunded: List<Ticket>,
+    /// For those in turn. Each step of a draw is a loop of its own, as one long one would keep few in flight.
     draws: Vec<Dice>,
     budgets: Vec<u64>,
-    /// Those that are due this season.
+    /// The pairs that have a new date in this season, and have yet to be listed under it.
     near: List<Ticket>,
     /// The pairs that are due now, with their moments.
     due: List<(Ticket, f64)>,
@@ -111,7 +112,7 @@ impl<'s> Clocks<'s> {
         within(entities.start)..within(entities.end)
     }
 
-    /// Starts to fetch a pair.
+    /// Starts to fetch a pair and its date.
     #[inline(always)]
     pub fn fetcher(&self) -> impl Fn(Ticket) {
         let (pairs, dates) = (self.pairs.as_slice(), self.calendar.dates());
@@ -166,6 +167,7 @@ impl<'s> Clocks<'s> {
         }
     }
 
+    /// What this leaves undone is left to [`book`](Self::book).
     #[inline(always)]
     pub fn change_hazards(&mut self, shifts: impl ExactSizeIterator<Item = (Ticket, u64)>) {
         let (pairs, now, never) = (self.pairs.as_mut_slice(), self.now, self.calendar.never);

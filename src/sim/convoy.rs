@@ -22,6 +22,28 @@ const LOAD: usize = 1 << 17;
 
 /// The memory for playing several campaigns abreast, month by month. Where the world is small they share the work of
 /// each roll. Each comes out exactly as it would alone.
+///
+/// ```
+/// use portent::Scenario;
+/// use portent::sim::{Convoy, Firing, Observer};
+///
+/// #[derive(Clone)]
+/// struct Count(u32);
+///
+/// impl Observer for Count {
+///     fn fired(&mut self, _: &Firing) {
+///         self.0 += 1;
+///     }
+/// }
+///
+/// let scenario = Scenario::load("mods/first/comet.events")?;
+/// let mut convoy = Convoy::new(scenario.simulator(), 8);
+/// let mut counts = vec![Count(0); convoy.width()];
+/// for (count, ending) in convoy.play(scenario.model().seed, 0, &mut counts).unwrap() {
+///     assert_eq!(count.0 as usize, scenario.run(ending.number)?.firings().count());
+/// }
+/// # Ok::<(), portent::Error>(())
+/// ```
 pub struct Convoy<'s> {
     simulator: &'s Simulator,
     level: Level,

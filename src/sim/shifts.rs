@@ -124,6 +124,7 @@ impl Muster<'_> {
         self.count += is_manned.to_bitmask().count_ones() as usize;
     }
 
+    /// Without this, the crews are forgotten.
     #[inline(always)]
     pub fn close(self) {
         *self.crews = self.count;

@@ -37,12 +37,11 @@ impl Sample<'_> {
         self.count().clamp(1, rayon::current_num_threads() as u64)
     }
 
-    /// The memory for one thread's campaigns, with an observer for each that it plays at a time. A lone campaign gets
-    /// all the threads.
-    pub(super) fn crew<'s, O>(&self, simulator: &'s Simulator, observer: impl Fn() -> O) -> Crew<'s, O> {
+    /// The memory for one thread's campaigns. A lone campaign gets all the threads.
+    pub(super) fn escort<'s, O>(&self, simulator: &'s Simulator, observer: impl Fn() -> O) -> Escort<'s, O> {
         let share = usize::try_from(self.count().div_ceil(self.threads())).unwrap_or(usize::MAX);
         let convoy = if self.count() == 1 { Convoy::parallel(simulator) } else { Convoy::new(simulator, share) };
-        Crew { observers: (0..convoy.width()).map(|_| observer()).collect(), convoy }
+        Escort { observers: (0..convoy.width()).map(|_| observer()).collect(), convoy }
     }
 
     /// Plays the campaigns under observers, and has `settle` add each to the sums of its thread. Returns those, with the
@@ -55,15 +54,15 @@ impl Sample<'_> {
         settle: impl Fn(&mut T, &mut O, &mut Ending) + Sync,
     ) -> Result<Vec<(T, Vec<O>)>, RunError> {
         let workers = self.play::<_, RunError>(
-            || (sums(), self.crew(simulator, &observer)),
-            |(_, crew)| crew.observers.len(),
-            |(sums, crew), numbers| {
-                let endings = crew.play(simulator.model().seed, numbers)?;
+            || (sums(), self.escort(simulator, &observer)),
+            |(_, escort)| escort.observers.len(),
+            |(sums, escort), numbers| {
+                let endings = escort.play(simulator.model().seed, numbers)?;
                 endings.for_each(|(observer, mut ending)| settle(sums, observer, &mut ending));
                 Ok(())
             },
         )?;
-        Ok(workers.into_iter().map(|(sums, crew)| (sums, crew.observers)).collect())
+        Ok(workers.into_iter().map(|(sums, escort)| (sums, escort.observers)).collect())
     }
 
     /// Gives each thread a worker from `start`, and hands the campaigns out in runs no longer than its `width`. Returns
@@ -107,12 +106,13 @@ impl Sample<'_> {
     }
 }
 
-pub struct Crew<'s, O> {
+/// A convoy, and an observer for each campaign that it has room for.
+pub struct Escort<'s, O> {
     convoy: Convoy<'s>,
     pub observers: Vec<O>,
 }
 
-impl<O: Observer> Crew<'_, O> {
+impl<O: Observer> Escort<'_, O> {
     /// There are no more `numbers` than observers.
     pub fn play(
         &mut self,

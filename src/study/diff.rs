@@ -130,7 +130,7 @@ impl Diff {
         let side = |side: usize| {
             let (model, nation) = (models[side], samples[side].nation);
             let observer = || Both(Counter::new(model, nation), Fingerprints::new(model, nation));
-            (sample.crew(sides[side], observer), Ledger::new(model, &samples[side]))
+            (sample.escort(sides[side], observer), Ledger::new(model, &samples[side]))
         };
         let played: Result<_, Error> = sample.play(
             || ([side(0), side(1)], Pairing::new(models)),
@@ -150,8 +150,8 @@ impl Diff {
         );
         let (mut parts, mut pairing) = ([Vec::new(), Vec::new()], Pairing::new(models));
         for (both, other) in played? {
-            for (parts, (crew, ledger)) in parts.iter_mut().zip(both) {
-                parts.push(ledger.close(crew.observers.into_iter().map(|observer| observer.0)));
+            for (parts, (escort, ledger)) in parts.iter_mut().zip(both) {
+                parts.push(ledger.close(escort.observers.into_iter().map(|observer| observer.0)));
             }
             pairing.merge(&other);
         }

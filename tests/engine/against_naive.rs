@@ -18,7 +18,7 @@ proptest! {
     }
 
     #[test]
-    fn campaigns_abreast_play_as_in_the_naive_simulator(seed: u64, counts in [1..7usize, 1..4]) {
+    fn campaigns_abreast_play_as_in_the_naive_simulator(seed: u64, counts in [1..7usize, 0..4]) {
         let scenario = generate(seed).load(&[]).unwrap();
         let mut convoy = Convoy::new(scenario.simulator(), 6);
         for (first, count) in [0, 9].into_iter().zip(counts) {
