@@ -120,6 +120,17 @@ pub struct Factor {
     pub live: Option<u32>,
 }
 
+impl Factor {
+    /// It has only its literal and a constant; and no product of such is negative, or 0 times infinity.
+    pub fn is_plain(&self) -> bool {
+        self.formula.is_none() && self.live.is_none() && is_tame(self.value)
+    }
+}
+
+pub(super) fn is_tame(factor: f64) -> bool {
+    factor.is_finite() && factor > 0.0
+}
+
 /// An event that comes up by itself.
 #[derive(Clone, Debug)]
 pub struct Clock {
@@ -212,6 +223,8 @@ pub struct Circuit {
     pub readers: [Vec<Vec<u32>>; 2],
     /// For each atom in turn, and for each [`Seat`]: the clocks that read it there.
     pub(super) listeners: Groups<u32>,
+    /// By atom: only fickle clocks read it, and only on the surface. When all of those are judged, it needs no telling.
+    pub is_routine: Vec<bool>,
     /// By clock: each rung that it reads and that is watched on demand, as its ladder and its place there.
     pub demands: Groups<(u32, u32)>,
 }

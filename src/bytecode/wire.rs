@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use indexmap::IndexSet;
 
 use super::circuit::{Circuit, Clock, Conjunction, Couple, Ladder, Ladders, Literal, Part, Rung, Watch};
-use super::circuit::{Factor, SEATS, Seat, TABLED_FACTORS, UNHEARD, flip_unless};
+use super::circuit::{Factor, SEATS, Seat, TABLED_FACTORS, UNHEARD, flip_unless, is_tame};
 use super::groups::Groups;
 use super::layout::{Column, ColumnInfo, Flag, Layout, Meaning, Writer};
 use super::logic::{Amount, Atom, Demand, Draft, Drafts};
@@ -50,6 +50,7 @@ pub fn wire(drafts: Drafts, model: &Model, layout: &Layout, timers: &[Option<u32
         readers,
         listeners: Groups::default(),
         demands: Groups::default(),
+        is_routine: Vec::new(),
     };
     let mut ruled = HashSet::from_iter(model.world.kind(kind).exists);
     for rule in &model.rules {
@@ -271,6 +272,10 @@ impl Wiring<'_> {
         self.circuit.demands = Groups::new(self.circuit.clocks.len(), demands.collect());
         self.circuit.atoms = self.atoms.into_iter().collect();
         self.circuit.listeners = Groups::new(SEATS * self.circuit.atoms(), self.heard);
+        let is_fickle = |&clock: &u32| self.circuit.fickle[clock as usize / 64] >> (clock % 64) & 1 == 1;
+        let is_routine =
+            |atom: u32| matches!(self.circuit.listeners(atom), [[], surface, []] if surface.iter().all(is_fickle));
+        self.circuit.is_routine = (0..self.circuit.atoms() as u32).map(is_routine).collect();
         self.circuit
     }
 }
@@ -299,8 +304,7 @@ fn is_a_literal(when: &[Demand]) -> bool {
 }
 
 fn is_plain(draft: &Draft, hurdles: &[Demand]) -> bool {
-    // No product of these is negative, or 0 times infinity.
-    let is_tame = |amount: &Amount| matches!(amount, Amount::Constant(value) if value.is_finite() && *value > 0.0);
+    let is_tame = |amount: &Amount| matches!(*amount, Amount::Constant(value) if is_tame(value));
     hurdles.iter().all(|demand| shape_of(demand) != Shape::Hard)
         && draft.factors.len() <= TABLED_FACTORS
         && draft.factors.iter().all(|(when, amount)| is_a_literal(when) && is_tame(amount))

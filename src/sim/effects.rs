@@ -33,10 +33,17 @@ impl Origin {
 impl<O: Observer> Turn<'_, O> {
     #[inline(always)]
     pub fn run(&mut self, block: Block, frame: &Frame, origin: &Origin) -> Result<(), Fault> {
-        if block.is_empty() { Ok(()) } else { self.run_steps(block, frame, origin) }
+        if block.is_empty() { Ok(()) } else { self.run_apart(block, frame, origin) }
     }
 
-    fn run_steps(&mut self, block: Block, frame: &Frame, origin: &Origin) -> Result<(), Fault> {
+    #[inline(never)]
+    fn run_apart(&mut self, block: Block, frame: &Frame, origin: &Origin) -> Result<(), Fault> {
+        self.run_steps(block, frame, origin)
+    }
+
+    /// As [`run`](Self::run), with no call for the commonest steps.
+    #[inline(always)]
+    pub fn run_steps(&mut self, block: Block, frame: &Frame, origin: &Origin) -> Result<(), Fault> {
         let mut next = block.start;
         while next < block.end {
             let step = next;

@@ -90,6 +90,9 @@ impl<'s> Gates<'s> {
     pub fn wake<S: Simd>(&mut self, judge: impl Judge<S>, news: &mut News, is_stormy: bool) {
         let (circuit, marks) = (self.circuit, self.marks.as_mut_slice());
         let (mut swinging, reach) = (self.swinging.open(), self.reach.as_mut_slice());
+        if is_stormy {
+            news.drop_where(&circuit.is_routine);
+        }
         news.atoms().iter().for_each(|&atom| circuit.fetch_listeners(atom));
         for (atom, whom) in news.drain() {
             let [in_gates, on_the_surface, in_the_depths] = circuit.listeners(atom);

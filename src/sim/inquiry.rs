@@ -65,6 +65,13 @@ impl<S: Simd> Judge<S> for &mut Inquiry<'_, '_, S> {
     fn apply_factors(&mut self, dossier: &mut Dossier, eligible: Bits<S>, clock: u32) -> Bits<S> {
         let (circuit, factors, mut changed) =
             (self.circuit, self.circuit.factors_of(clock), Mask::NONE.bits(self.simd));
+        // A live factor mostly applies to few, and while it applies to nobody the clock is as good as plain.
+        if let Some(live) = dossier.lone_live.map(usize::from)
+            && !any(eligible & self.plain().holders(&circuit.whens[factors.start + live]))
+        {
+            self.answers.applied[factors.start + live] = Mask::NONE;
+            return self.plain().apply_factors(dossier, eligible, clock);
+        }
         let tabled = if factors.len() <= TABLED_FACTORS { dossier.applied.as_mut_slice() } else { &mut [] };
         for (place, factor) in factors.enumerate() {
             let Factor { formula, live, .. } = circuit.factors[factor];
@@ -75,8 +82,12 @@ impl<S: Simd> Judge<S> for &mut Inquiry<'_, '_, S> {
             if let Some(puzzle) = live.filter(|_| any(applies)) {
                 changed |= self.revalued(puzzle, applies, clock);
             }
-            changed |= self.answers.applied[factor].replace(applies);
-            tabled.get_mut(place).into_iter().for_each(|tabled| *tabled = Mask::from_bits(applies));
+            let untabled = self.answers.applied[factor].replace(applies);
+            changed |= tabled.get_mut(place).map_or(
+                untabled,
+                #[inline(always)]
+                |tabled| tabled.replace(applies),
+            );
         }
         changed
     }

@@ -6,7 +6,7 @@ use prefetch_index::prefetch_index;
 use super::clocks::Clocks;
 use super::mask::{Bits, Gist, Mask};
 use super::shifts::Ticket;
-use crate::bytecode::{Circuit, Conjunction, Couple, Flip, Literal, TABLED_FACTORS};
+use crate::bytecode::{Circuit, Conjunction, Couple, Factor, Flip, Literal, TABLED_FACTORS};
 
 /// What was last found about one clock.
 #[derive(Clone, Copy)]
@@ -16,7 +16,9 @@ pub struct Dossier {
     pub first: Ticket,
     /// Where its hazards begin: one for each combination of `applied`.
     pub table: u32,
-    factors: u32,
+    factors: u16,
+    /// The place of its one live factor, if there is nothing else to its factors that is not plain.
+    pub lone_live: Option<u8>,
     whens: [Literal; TABLED_FACTORS],
     pub eligible: Mask,
     /// Whom each factor applies to, if eligible. These stay empty if there are too many for a table.
@@ -28,7 +30,15 @@ impl Dossier {
         let listed = &circuit.whens[circuit.factors_of(clock)];
         let whens = std::array::from_fn(|factor| listed.get(factor).copied().unwrap_or_default());
         let (first, eligible, applied) = Default::default();
-        Self { first, table, factors: listed.len() as u32, whens, eligible, applied }
+        let factors = &circuit.factors[circuit.factors_of(clock)];
+        let mut odd = (0..).zip(factors.iter().take(TABLED_FACTORS)).filter(|(_, factor)| !factor.is_plain());
+        let lone_live = match (odd.next(), odd.next()) {
+            (Some((place, Factor { formula: None, live: Some(_), .. })), None) if factors.len() <= TABLED_FACTORS => {
+                Some(place)
+            }
+            _ => None,
+        };
+        Self { first, table, factors: listed.len().min(TABLED_FACTORS) as u16, lone_live, whens, eligible, applied }
     }
 
     /// Starts to bring each of its lines into the cache.

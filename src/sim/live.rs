@@ -51,6 +51,10 @@ impl<S: Simd> Inquiry<'_, '_, S> {
     pub fn poll(&self, first: Ticket, changed: Mask, clocks: &mut Clocks) -> Mask {
         let (clock, factors) = (first.clock(), self.circuit.factors_of(first.clock()));
         let (simd, mut polled) = (self.simd, Mask::NONE.bits(self.simd));
+        let is_live = |(factor, applied): (&Factor, &Mask)| factor.live.is_some() && any(applied.bits(simd));
+        if !self.circuit.factors[factors.clone()].iter().zip(&self.answers.applied[factors.clone()]).any(is_live) {
+            return changed;
+        }
         let mut months = [Lanes([self.tempo.months[clock as usize]; LANES]); WIDTH / LANES];
         for (factor, applied) in self.circuit.factors[factors.clone()].iter().zip(&self.answers.applied[factors]) {
             let mut values = None;

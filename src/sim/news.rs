@@ -34,6 +34,16 @@ impl News {
         Bulletin { atoms: self.atoms.tail(self.whom.len() + 1 - self.atoms.length()), whom: &mut self.whom }
     }
 
+    /// Forgets the news of each atom that is `stale`.
+    #[inline(always)]
+    pub fn drop_where(&mut self, stale: &[bool]) {
+        let whom = &mut self.whom[..stale.len()];
+        self.atoms.sift(|&mut atom| {
+            whom[atom as usize].0 &= u64::from(stale[atom as usize]).wrapping_sub(1);
+            !stale[atom as usize]
+        });
+    }
+
     #[inline(always)]
     pub fn drain(&mut self) -> impl Iterator<Item = (u32, Gist)> {
         let whom = self.whom.as_mut_slice();

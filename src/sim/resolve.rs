@@ -190,7 +190,7 @@ impl<O: Observer> Turn<'_, O> {
             self.state.set_flag(home.entity, chosen, true);
         }
         self.observer.chose(&firing, choice as u32, overruled);
-        self.run(option.effect, &frame, &origin)?;
+        self.run_steps(option.effect, &frame, &origin)?;
         self.run_in_secret(option.secret, &frame, &origin)
     }
 
