@@ -11,7 +11,9 @@ use super::mask::WIDTH;
 use super::observer::{Observer, View};
 use super::open::Opener;
 use super::seating::{Campaigns, places};
+use super::stage::stage;
 use super::table::Table;
+use super::team::share;
 use crate::bytecode::{Dice, LANES};
 use crate::model::{EventId, Symbol};
 
@@ -49,7 +51,8 @@ pub struct Convoy<'s> {
     level: Level,
     opener: Opener<'s>,
     pub(super) bands: Vec<Band<'s>>,
-    rolls_in_parallel: bool,
+    /// The threads that roll, besides the caller's.
+    helpers: usize,
     /// By campaign.
     tables: Vec<Table<'s>>,
 }
@@ -104,7 +107,7 @@ impl<'s> Convoy<'s> {
             level: Level::new(),
             opener: Opener::new(program, parts),
             bands: if parts > 1 { shares.par_iter().map(band).collect() } else { shares.iter().map(band).collect() },
-            rolls_in_parallel: parts > 1,
+            helpers: parts.saturating_sub(1),
             tables: (0..campaigns).map(|_| Table::new(simulator)).collect(),
         }
     }
@@ -181,8 +184,8 @@ impl<'s> Convoy<'s> {
     #[inline(always)]
     fn roll<S: Simd>(&mut self, simd: S, count: usize, written: Campaigns, now: u32) -> Result<Campaigns, Stoppage> {
         let (tables, mut busy) = (&self.tables[..count], 0);
-        if self.rolls_in_parallel {
-            busy = roll_in_parallel(simd, &mut self.bands, tables, written, now);
+        if self.helpers > 0 {
+            busy = share(self.helpers, &mut self.bands, |band| stage!(simd, band.roll(simd, tables, written, now)));
         } else {
             for band in &mut self.bands {
                 busy |= band.roll(simd, tables, written, now);
@@ -194,15 +197,4 @@ impl<'s> Convoy<'s> {
         let first = self.bands.iter_mut().filter_map(|band| band.fault.take()).min_by_key(|fault| (fault.0, fault.1));
         first.map_or(Ok(busy), |(place, _, fault)| Err((place, fault)))
     }
-}
-
-#[inline(never)]
-fn roll_in_parallel<S: Simd>(simd: S, bands: &mut [Band], tables: &[Table], written: Campaigns, now: u32) -> Campaigns {
-    let roll = |band: &mut Band| {
-        simd.vectorize(
-            #[inline(always)]
-            || band.roll(simd, tables, written, now),
-        )
-    };
-    bands.par_iter_mut().map(roll).reduce(|| 0, |a, b| a | b)
 }

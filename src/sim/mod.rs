@@ -39,6 +39,7 @@ mod solver;
 mod stage;
 mod state;
 mod table;
+mod team;
 mod tracker;
 mod verdicts;
 mod wakers;
