@@ -44,8 +44,8 @@ impl Dossier {
     /// Starts to bring each of its lines into the cache.
     #[inline(always)]
     pub fn fetch(&self) {
-        prefetch_index(&self.whens, 0);
-        (0..TABLED_FACTORS).step_by(2).for_each(|factor| prefetch_index(&self.applied, factor));
+        prefetch_index(self.whens.as_slice(), 0);
+        (0..TABLED_FACTORS).step_by(2).for_each(|factor| prefetch_index(self.applied.as_slice(), factor));
     }
 }
 
