@@ -22,7 +22,8 @@ pub struct Answers {
     values: Vec<Vec<Lanes>>,
     /// By clock: the members whom the harder parts of its hurdles turned away when last asked.
     pub stuck: Vec<Mask>,
-    /// By factor: the eligible members whom it applies to. Those of the plain clocks are not kept here.
+    /// By factor: the eligible members whom it applies to. Those of the plain clocks are not kept here; nor, while a
+    /// lone live factor applies to nobody, are its clock's others.
     pub applied: Vec<Mask>,
     /// The polled puzzles that this roll has put.
     pub polled: Roster,

@@ -32,7 +32,8 @@ impl<'s> Campaign<'s> {
         Ok(endings.next().expect("each observer's campaign has an ending").1.view)
     }
 
-    /// The hazard that an event's clocks spent in the last campaign: see [`Ending::hazard_spent`](super::Ending::hazard_spent).
+    /// The hazard that an event's clocks spent in the last campaign: see
+    /// [`Ending::hazard_spent`](super::Ending::hazard_spent).
     pub fn hazard_spent(&self, event: EventId, entity: Option<Symbol>) -> u128 {
         super::band::hazard_spent(&self.0.bands, 0, event, entity)
     }

@@ -17,7 +17,7 @@ use super::team::share;
 use crate::bytecode::{Dice, LANES};
 use crate::model::{EventId, Symbol};
 
-/// A thread's share of a roll has to be this many pairs to pay for waking the thread every month.
+/// A thread's share of a roll has to be this many pairs to pay for handing it over every month.
 const PAIRS_WORTH_A_THREAD: usize = 100_000;
 /// The campaigns of a convoy have at most this many events and rows of state among them, so that it stays small.
 const LOAD: usize = 1 << 17;

@@ -26,7 +26,7 @@ impl Gauge {
     /// A bit for each lane whose value has left it.
     #[inline(always)]
     fn strays<S: Simd>(&self, values: f64x8<S>) -> u8 {
-        let [below, above] = [&self.below, &self.above].map(|it| f64x8::load_array_ref(values.simd, &it.0));
+        let [below, above] = [&self.below, &self.above].map(|it| it.vector(values.simd));
         (values.simd_lt(below) | values.simd_ge(above)).to_bitmask() as u8
     }
 }
@@ -78,7 +78,7 @@ impl Gauges {
         if !std::mem::take(&mut self.is_fresh) {
             for (first, gauges) in (0..).step_by(self.blocks).zip(all.chunks(self.blocks)) {
                 for ((place, gauge), strays) in (first..).zip(gauges).zip(&mut strays[first..][..blocks]) {
-                    *strays = gauge.strays(f64x8::load_array_ref(simd, &values(place).0));
+                    *strays = gauge.strays(values(place).vector(simd));
                 }
             }
         }

@@ -169,9 +169,7 @@ impl<S: Simd> Inquiry<'_, '_, S> {
                     seating.homes,
                     state,
                     #[inline(always)]
-                    |answers| {
-                        truth.copy_among(&party, &Mask::of_bytes(*answers.truths).later_by(campaign * seating.span))
-                    },
+                    |answers| truth.copy_among(&party, &Mask::of_bytes_from(campaign * seating.span, *answers.truths)),
                 );
                 known.add(&party);
             } else {

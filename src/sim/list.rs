@@ -105,6 +105,7 @@ impl<T: Copy> Tail<'_, T> {
     /// Keeps the first few of several offers.
     #[inline(always)]
     pub fn offer_many<const N: usize>(&mut self, items: [T; N], wanted: usize) {
+        // From 32 bits the sum cannot overflow, which saves a check.
         let position = self.position as u32 as usize;
         self.storage[position..position + N].copy_from_slice(&items);
         self.position += wanted;

@@ -69,7 +69,7 @@ impl<S: Simd> Inquiry<'_, '_, S> {
                 let value = f64x8::from_slice(simd, &values.map_or([factor.value; LANES], |values| values[block].0));
                 let applies = mask64x8::from_bitmask(simd, applied.block(block).into());
                 let multiplier = applies.select(value, f64x8::splat(simd, 1.0));
-                (f64x8::load_array_ref(simd, &months.0) * multiplier).store_array(&mut months.0);
+                (months.vector(simd) * multiplier).store_array(&mut months.0);
             }
         }
         let rate = self.tempo.rate;

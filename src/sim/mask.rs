@@ -37,15 +37,14 @@ impl Mask {
         Self::of_bytes(std::array::from_fn(|block| all[block] ^ skipped[block]))
     }
 
-    /// The same members, so many blocks later. Those that this takes past the last block are dropped.
+    /// As [`of_bytes`](Self::of_bytes), for the blocks from `first` on. Bytes past the last block are dropped.
     #[inline(always)]
-    pub fn later_by(self, blocks: usize) -> Self {
-        if blocks == 0 {
-            return self;
+    pub fn of_bytes_from(first: usize, bytes: [u8; WIDTH / LANES]) -> Self {
+        if first == 0 {
+            return Self::of_bytes(bytes);
         }
-        let mut bytes = [[0; WIDTH / LANES]; 2];
-        bytes[1].as_chunks_mut().0.iter_mut().zip(self.0).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
-        Self::of_bytes(std::array::from_fn(|block| bytes.as_flattened()[WIDTH / LANES - blocks..][block]))
+        let padded = [[0; WIDTH / LANES], bytes];
+        Self::of_bytes(std::array::from_fn(|block| padded.as_flattened()[WIDTH / LANES - first..][block]))
     }
 
     /// Each has a bit for each lane of a block.

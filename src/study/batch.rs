@@ -90,8 +90,10 @@ impl Sample<'_> {
                 if let Err(error) = play(&mut worker, run.clone()) {
                     end.fetch_min(run.end, Relaxed);
                     // A lower campaign of the run may have been about to fail.
-                    worker = start();
-                    let lower = (run.start..run.end - 1).find_map(|number| play(&mut worker, number..number + 1).err());
+                    drop(worker);
+                    let mut fresh = None;
+                    let alone = |number: u64| play(fresh.get_or_insert_with(&start), number..number + 1).err();
+                    let lower = (run.start..run.end - 1).find_map(alone);
                     return Err((run.start, lower.unwrap_or(error)));
                 }
                 run.for_each(|_| (self.progress)());
