@@ -28,7 +28,7 @@ impl Program {
                 (emitter.expr(&goal.expr, Scope::UNPROMPTED), given)
             })
             .collect();
-        let probes = model.probes.iter().map(|probe| emitter.expr(probe, Scope::FIRED)).collect();
+        let probes = model.probes.iter().map(|probe| emitter.expr(probe, Scope::FIRED.elsewhere())).collect();
         let statements_of = |kind: KindId| model.rules.iter().filter(move |rule| rule.kind == kind);
         let world_rules = emitter.block(statements_of(KindId::WORLD).flat_map(|rule| &rule.body), Scope::UNPROMPTED);
         // Late, because they depend on whether anything at all writes `exists`.

@@ -253,6 +253,7 @@ impl Listing<'_, '_> {
                 Step::AssignElement(family, _, value) => (format!("assign from {}", name(family.first)), Some(value)),
                 Step::SwapModifiers(_, other) => ("swap modifiers with".into(), Some(other)),
                 Step::While(condition, length) => (format!("next {length} while"), Some(condition)),
+                Step::Checkpoint(number) => (format!("checkpoint {number}"), None),
                 Step::Call(Block { start, end }) => (format!("call steps {start}..{end}"), None),
                 Step::Within { id, length, .. } => (format!("next {length} within"), Some(id)),
             };

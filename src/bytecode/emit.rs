@@ -96,6 +96,7 @@ impl<'m> Emitter<'m> {
                 Step::Fire(*event, delay.as_ref().map_or(Wait::Ticks(0), |delay| self.wait(delay, scope)))
             }
             StatementKind::TakeDecision(decision) => Step::TakeDecision(*decision),
+            StatementKind::Checkpoint(number) => Step::Checkpoint(*number),
             StatementKind::If(branches, otherwise) => return self.branches(branches, otherwise, scope, span),
             &StatementKind::Each { kind, ref among, ref condition, one_of, ref body } => {
                 let condition = self.lowering.term(condition, scope.elsewhere());

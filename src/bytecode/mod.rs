@@ -37,7 +37,8 @@ pub(crate) use circuit::{
     Circuit, Clock, Conjunction, Couple, Factor, Flip, Literal, Part, Puzzle, Rung, TABLED_FACTORS, UNHEARD, Watch,
 };
 pub use dice::{Dice, Purpose};
-pub(crate) use eval::{Evaluator, Frame, Scratch};
+pub use eval::Frame;
+pub(crate) use eval::{Evaluator, Scratch};
 pub(crate) use footprint::Footprint;
 pub(crate) use lane_run::{LaneFault, Lookout, Page, Ruled};
 pub(crate) use layout::{Column, Flag, Home, LANES, Meaning};

@@ -200,6 +200,8 @@ pub enum Step {
     While(Code, u32),
     /// Runs steps that lie elsewhere.
     Call(Block),
+    /// Tells the observer that it has been reached.
+    Checkpoint(u32),
     /// Runs its body for the entity that the code names, if there is one; with a `kind`, only if it is of that kind.
     Within {
         kind: Option<KindId>,

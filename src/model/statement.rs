@@ -72,6 +72,8 @@ pub enum StatementKind {
     While(Expr, Vec<Statement>),
     /// Statements that many places share. They are compiled once.
     Routine(Arc<[Statement]>),
+    /// Changes nothing, but tells the observer this number. Only a study adds one, to its own copy of the model.
+    Checkpoint(u32),
 }
 
 /// A delay, or how long a modifier lasts.

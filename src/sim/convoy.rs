@@ -149,7 +149,7 @@ impl<'s> Convoy<'s> {
         let (mut alarms, is_watched) = (Alarms::new(count), observers.iter().any(O::watches_months));
         for now in 0..self.simulator.model().calendar.months {
             let (tables, roused) = (&mut self.tables[..count], alarms.ringing(simd, now));
-            let written = resolved | self.opener.open(simd, tables, &mut self.bands, roused, now)?;
+            let written = resolved | self.opener.open(simd, tables, observers, &mut self.bands, roused, now)?;
             if is_watched {
                 self.show(observers, O::rolling);
             }

@@ -108,6 +108,11 @@ impl<O: Observer> Turn<'_, O> {
                 }
                 next += length;
             }
+            Step::Checkpoint(number) => {
+                let date = self.date();
+                let (observer, mut view) = self.observed();
+                observer.reached(number, frame, date, &mut view);
+            }
             Step::Call(body) => self.run(body, frame, origin)?,
             Step::Within { kind, id, length } => {
                 let (layout, id) = (&self.program.layout, self.evaluator().value(id, frame));

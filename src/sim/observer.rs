@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::bytecode::{Evaluator, Flag, Frame, Home, Program, Scratch, Store};
-use crate::model::{Date, EventId, ModifierId, Symbol, Type, Value, VariableId};
+use crate::model::{Date, EventId, KindId, ModifierId, Symbol, Type, Value, VariableId};
 
 /// What brought an event about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -53,6 +53,8 @@ pub struct Lapse {
     pub cause: Cause,
     /// The entity that fired it, or else its own.
     pub from: Symbol,
+    /// Something fired it, so only the checks of its [`Admission`](crate::model::Admission) were made.
+    pub was_sent: bool,
 }
 
 /// What an effect did.
@@ -85,6 +87,9 @@ pub trait Observer {
     /// The month has opened, and the state is as the roll sees it.
     fn rolling(&mut self, view: &mut View) {}
 
+    /// An event that was fired has come to an entity, and is about to be checked.
+    fn arriving(&mut self, event: EventId, frame: &Frame, view: &mut View) {}
+
     fn lapsed(&mut self, lapse: &Lapse, view: &mut View) {}
 
     /// Called before any of the firing's effects run.
@@ -102,7 +107,19 @@ pub trait Observer {
     /// An effect of a firing, or else of the latest action, changed an entity. The world is [`Symbol::NOBODY`].
     fn changed(&mut self, firing: Option<u64>, secret: bool, entity: Symbol, change: Change) {}
 
+    /// An effect, an action or a rule has come to a [`Checkpoint`](crate::model::StatementKind::Checkpoint).
+    fn reached(&mut self, checkpoint: u32, frame: &Frame, date: Date, view: &mut View) {}
+
     fn month_ended(&mut self, view: &mut View) {}
+}
+
+/// Of what monthly rules do, an observer hears only of checkpoints.
+pub(super) struct OnlyCheckpoints<'a>(pub &'a mut dyn Observer);
+
+impl Observer for OnlyCheckpoints<'_> {
+    fn reached(&mut self, checkpoint: u32, frame: &Frame, date: Date, view: &mut View) {
+        self.0.reached(checkpoint, frame, date, view);
+    }
 }
 
 /// Watches nothing.
@@ -151,6 +168,39 @@ impl View<'_> {
         };
         let mut evaluator = Evaluator::new(self.program, self.store, self.scratch);
         evaluator.values(self.program.probes[probe], subjects.iter().map(frame), values);
+    }
+
+    /// An entity as the one that has an event, which `from` sent.
+    #[inline]
+    pub fn frame(&self, entity: Symbol, from: Symbol) -> Frame {
+        Frame { from: self.home(from), ..Frame::of(self.home(entity)) }
+    }
+
+    /// The value of a probe in each of several frames.
+    #[inline(never)]
+    pub fn probe_frames(&mut self, probe: usize, frames: &[Frame], values: &mut [f64]) {
+        let mut evaluator = Evaluator::new(self.program, self.store, self.scratch);
+        evaluator.values(self.program.probes[probe], frames.iter().copied(), values);
+    }
+
+    /// The frame within the entity that a probe names, if it names one; with a `kind`, one of that kind.
+    pub fn enter(&mut self, probe: usize, kind: Option<KindId>, frame: &Frame) -> Option<Frame> {
+        let id = Evaluator::new(self.program, self.store, self.scratch).value(self.program.probes[probe], frame);
+        let layout = &self.program.layout;
+        Some(Frame { scope: kind.map_or_else(|| layout.find_any(id), |kind| layout.find(kind, id))?, ..*frame })
+    }
+
+    /// Adds the frame within each member of the set that a probe gives.
+    pub fn visit_members(&mut self, probe: usize, frame: &Frame, visits: &mut Vec<Frame>) {
+        let (program, mut evaluator) = (self.program, Evaluator::new(self.program, self.store, self.scratch));
+        let set = evaluator.value(program.probes[probe], frame);
+        let homes = evaluator.members(set).iter().map(|member| program.layout.homes[member.index()]);
+        visits.extend(homes.map(|home| frame.visiting(home, program)));
+    }
+
+    /// Adds the frame within each entity of a kind that exists.
+    pub fn visit_existing(&self, kind: KindId, frame: &Frame, visits: &mut Vec<Frame>) {
+        visits.extend(self.program.existing(kind, self.store).map(|home| frame.visiting(home, self.program)));
     }
 
     fn frame_of(&self, goal: usize) -> Frame {

@@ -4,6 +4,7 @@ use fearless_simd::Simd;
 
 use super::band::Band;
 use super::fault::Stoppage;
+use super::observer::Observer;
 use super::rules::Ruler;
 use super::seating::{Campaigns, places};
 use super::table::Table;
@@ -32,6 +33,7 @@ impl<'s> Opener<'s> {
         &mut self,
         simd: S,
         tables: &mut [Table],
+        observers: &mut [impl Observer],
         bands: &mut [Band],
         roused: Campaigns,
         now: u32,
@@ -47,7 +49,7 @@ impl<'s> Opener<'s> {
             let table = &mut tables[place];
             table.state.expire_modifiers(simd, table.program, now);
         }
-        self.ruler.run(simd, tables, bands, now)?;
+        self.ruler.run(simd, tables, observers, bands, now)?;
         Ok(if touches_all { ((1u64 << tables.len()) - 1) as Campaigns } else { roused })
     }
 }

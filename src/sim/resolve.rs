@@ -39,7 +39,7 @@ impl<O: Observer> Turn<'_, O> {
     }
 
     #[inline(always)]
-    fn observed(&mut self) -> (&mut O, View<'_>) {
+    pub fn observed(&mut self) -> (&mut O, View<'_>) {
         (self.observer, View { program: self.program, store: &self.state.store, scratch: self.scratch })
     }
 
@@ -137,13 +137,18 @@ impl<O: Observer> Turn<'_, O> {
         let (unprompted, as_cause) =
             if code.is_decision { (Cause::Decision, Cause::Decision) } else { (Cause::Mtth, Cause::Event) };
         let cause = sender.map_or(unprompted, |sender| sender.cause);
+        if sender.is_some() {
+            let (observer, mut view) = self.observed();
+            observer.arriving(event, &frame, &mut view);
+        }
         let just_judged = sender.is_none() & self.state.is_as_rolled(home.entity, code);
         let allowed = if sender.is_some() { code.admitted } else { code.allowed };
         if (!just_judged && allowed.is_some_and(|allowed| !self.evaluator().holds(allowed, &frame)))
             || (code.once_a_day && sender.is_some() && !self.agenda.is_first_today(self.date(), home.entity, event))
         {
             let (observer, mut view) = self.observed();
-            observer.lapsed(&Lapse { entity: home.entity, event, cause, from: from.entity }, &mut view);
+            let lapse = Lapse { entity: home.entity, event, cause, from: from.entity, was_sent: sender.is_some() };
+            observer.lapsed(&lapse, &mut view);
             return Ok(());
         }
 

@@ -7,6 +7,7 @@ use super::band::Band;
 use super::effects::Origin;
 use super::fault::{self, Fault, Stoppage};
 use super::mask::WIDTH;
+use super::observer::{Observer, OnlyCheckpoints};
 use super::stage::stage;
 use super::table::Table;
 use crate::bytecode::{
@@ -52,17 +53,20 @@ impl<'s> Ruler<'s> {
         &mut self,
         simd: S,
         tables: &mut [Table],
+        observers: &mut [impl Observer],
         bands: &mut [Band],
         now: u32,
     ) -> Result<(), Stoppage> {
         if self.has_prelude {
-            in_each(tables, |table| prelude(table, now))?;
+            in_each(tables, observers, |table, observer| prelude(table, observer, now))?;
         }
         for (place, rules) in self.program.rules.iter().enumerate() {
             for stage in &rules.stages {
                 match stage {
                     Stage::Lanes(ops) => stage!(simd, self.in_lanes(simd, tables, bands, place, ops, now))?,
-                    Stage::Scalar(block) => in_each(tables, |table| one_by_one(table, rules, *block, now))?,
+                    Stage::Scalar(block) => {
+                        in_each(tables, observers, |table, observer| one_by_one(table, observer, rules, *block, now))?
+                    }
                 }
             }
         }
@@ -179,15 +183,21 @@ fn blame(program: &Program, rules: usize, fault: &LaneFault, now: u32) -> Fault 
     Fault::new(fault::not_finite(&program.model, variable, fault.value, fault.span), fault.entity, date)
 }
 
-fn in_each(tables: &mut [Table], work: impl Fn(&mut Table) -> Result<(), Fault>) -> Result<(), Stoppage> {
-    tables.iter_mut().enumerate().try_for_each(|(place, table)| work(table).map_err(|fault| (place, fault)))
+fn in_each(
+    tables: &mut [Table],
+    observers: &mut [impl Observer],
+    work: impl Fn(&mut Table, &mut OnlyCheckpoints) -> Result<(), Fault>,
+) -> Result<(), Stoppage> {
+    tables.iter_mut().zip(observers).enumerate().try_for_each(|(place, (table, observer))| {
+        work(table, &mut OnlyCheckpoints(observer)).map_err(|fault| (place, fault))
+    })
 }
 
 /// Runs the world's rules, then takes note of whatever the other rules read as the month opened.
 #[inline(never)]
-fn prelude(table: &mut Table, now: u32) -> Result<(), Fault> {
-    let (program, mut nobody) = (table.program, ());
-    let mut turn = table.turn(now, &mut nobody);
+fn prelude(table: &mut Table, observer: &mut OnlyCheckpoints, now: u32) -> Result<(), Fault> {
+    let program = table.program;
+    let mut turn = table.turn(now, observer);
     turn.run(program.world_rules, &turn.monthly_frame(Home::WORLD, Purpose::Rules), &Origin::RULES)?;
     if program.rules.iter().any(|rules| rules.needs_snapshot) {
         table.snapshot.copy_from(&table.state.store);
@@ -201,9 +211,14 @@ fn prelude(table: &mut Table, now: u32) -> Result<(), Fault> {
 }
 
 #[inline(never)]
-fn one_by_one(table: &mut Table, rules: &RuleCode, block: Block, now: u32) -> Result<(), Fault> {
-    let mut nobody = ();
-    let mut turn = table.turn_seeing(rules.needs_snapshot, now, &mut nobody);
+fn one_by_one(
+    table: &mut Table,
+    observer: &mut OnlyCheckpoints,
+    rules: &RuleCode,
+    block: Block,
+    now: u32,
+) -> Result<(), Fault> {
+    let mut turn = table.turn_seeing(rules.needs_snapshot, now, observer);
     for &home in turn.program.layout.members(rules.kind) {
         if rules.running.is_none_or(|running| turn.state.store.get(home, running) != 0.0) {
             turn.run(block, &turn.monthly_frame(home, Purpose::Rules), &Origin::RULES)?;

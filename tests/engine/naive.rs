@@ -276,6 +276,7 @@ impl<'m> Naive<'m> {
                 StatementKind::AssignElement { family, key, value } => {
                     self.element(*family, key, who).map_or(Ok(()), |variable| self.assign(variable, value, who))?;
                 }
+                StatementKind::Checkpoint(_) => {}
                 StatementKind::SwapModifiers(kind, other) => {
                     let other = self.target(&Target::Named(*kind, Box::new(other.clone())), who);
                     if let Ok([ours, theirs]) = self.state.get_disjoint_mut([who.scope.index(), other.index()])
