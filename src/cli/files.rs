@@ -5,10 +5,11 @@ use std::path::Path;
 use portent::Options;
 use portent::bytecode::Program;
 use portent::load::{is_journal, load};
+use portent::model::quoted;
 use portent::report::Checked;
 use portent::source::{Severity, Sources, printable};
 
-use super::terminal::{deliver, emit, quoted, show};
+use super::terminal::{deliver, emit, show};
 use super::{Outcome, args, journal};
 
 pub fn check(args: &args::Check) -> Outcome {

@@ -4,6 +4,7 @@ mod args;
 mod completions;
 mod files;
 mod fmt;
+mod interrupt;
 mod journal;
 mod studies;
 mod terminal;
@@ -22,6 +23,7 @@ type Outcome = Result<bool, Error>;
 
 pub fn main() -> ExitCode {
     match dispatch(Cli::parse()).inspect_err(|error| show(&error.diagnostics, &error.sources)) {
+        _ if interrupt::was_pressed() => interrupt::STATUS.into(),
         Ok(true) => ExitCode::SUCCESS,
         _ => ExitCode::FAILURE,
     }

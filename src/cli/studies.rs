@@ -9,7 +9,7 @@ use portent::study::tune::Wish;
 use portent::study::{Diff, Odds, Sample, Selection, Shard, Trial, Tuning, Why};
 use portent::{Error, Options, Scenario};
 
-use super::terminal::{deliver, emit, quoted, say, show, show_briefly, with_progress};
+use super::terminal::{deliver, emit, say, show, show_briefly, with_progress};
 use super::{Outcome, args};
 
 /// The scenario lives until the process ends, which frees it faster than dropping it would.
@@ -104,14 +104,13 @@ fn paths_of<'s>(scenarios: impl IntoIterator<Item = &'s Scenario>) -> Sources {
 
 pub fn test(args: &args::Test) -> Outcome {
     let (options, mut opened) = (args.input.options(), Vec::new());
-    let settings: String = options.settings.iter().map(|setting| format!(" --set {}", quoted(setting))).collect();
     let test = |path: &PathBuf| {
         let scenario = open(path, &options).inspect(|scenario| opened.push(*scenario));
         let outcome =
             scenario.and_then(|it| with_progress(None, Sample::of(0), |sample| Trial::hold(it.simulator(), sample)));
         let name = path.to_string_lossy().into_owned();
         let outcome = outcome.inspect_err(|error| show(&error.diagnostics, &error.sources));
-        Tested { replay: format!("portent run {}{settings}", quoted(&name)), name, outcome }
+        Tested { name, outcome }
     };
     let trials = Trials { scenarios: args.paths.iter().map(test).collect(), strict: args.strict };
     let inputs = paths_of(opened);

@@ -6,10 +6,11 @@ use std::path::Path;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use portent::Error;
 use portent::report::Report;
-use portent::source::{Diagnostic, Sources, count_of, printable, render, write_atomically};
+use portent::source::{Diagnostic, Sources, count_of, render, write_atomically};
 use portent::study::Sample;
 
 use super::args::Output;
+use super::interrupt;
 
 /// A command that was asked something else shows no more warnings than this.
 const FEW_WARNINGS: usize = 5;
@@ -28,16 +29,6 @@ pub fn show_briefly(warnings: &[Diagnostic], sources: &Sources) {
     show(shown, sources);
     if !rest.is_empty() {
         say(&format!("...and {}; `portent check` lists them.\n\n", count_of(rest.len(), "more warning")));
-    }
-}
-
-/// A word as it would be typed, in any shell.
-pub fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_./=:".contains(c) || c == std::path::MAIN_SEPARATOR);
-    match word {
-        _ if is_plain => word.to_owned(),
-        _ if word.contains(['"', '$', '`', '!']) => format!("'{}'", printable(word).replace('\'', r"'\''")),
-        _ => format!("\"{}\"", printable(word)),
     }
 }
 
@@ -68,6 +59,7 @@ pub fn emit(
 }
 
 /// Runs a study with a bar, or a count if its number of campaigns is not known. Either is drawn only on a terminal.
+/// Ctrl-C cancels it.
 pub fn with_progress<T>(campaigns: Option<u64>, sample: Sample, study: impl FnOnce(&Sample) -> T) -> T {
     let (bar, template) = match campaigns {
         Some(campaigns) => (ProgressBar::new(campaigns), "{bar:40} {human_pos}/{human_len} campaigns, {eta} to go"),
@@ -75,5 +67,6 @@ pub fn with_progress<T>(campaigns: Option<u64>, sample: Sample, study: impl FnOn
     };
     let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+    let sample = Sample { cancelled: interrupt::listen(), ..sample };
     if bar.is_hidden() { study(&sample) } else { study(&Sample { progress: &|| bar.inc(1), ..sample }) }
 }

@@ -28,7 +28,7 @@ pub(crate) use paths::{child, follow, has_extension, is_named, list_files};
 pub use starter::init;
 
 use crate::journal::Journal;
-use crate::model::Model;
+use crate::model::{Model, Origin};
 use crate::script::{self, Checker};
 use crate::source::{Diagnostic, Drafts, Error};
 use crate::victoria2::Parts;
@@ -121,8 +121,10 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
     let annals = journals::annals(&journals, calendar);
 
     let (sources, probes, seed) = (Arc::default(), Vec::new(), options.seed.unwrap_or(seed));
+    let (settings, language) = (options.settings.clone(), options.language.clone());
     let model = Model {
         sources,
+        origin: Origin { path: path.to_string_lossy().into_owned(), settings, language },
         calendar,
         seed,
         law,

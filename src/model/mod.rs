@@ -8,6 +8,7 @@ mod experiment;
 mod expr;
 pub mod limits;
 mod names;
+mod origin;
 mod range;
 mod statement;
 mod terms;
@@ -18,6 +19,7 @@ pub use event::{Admission, Event, EventOption, Factor, Grade, Mtth, Trigger};
 pub use experiment::{Action, Annal, Assumption, Choice, Goal, Law, Measure, Series};
 pub use expr::{Aggregate, Binary, Expr, ExprKind, Family, History, Target, Unary};
 pub use names::{EventId, KindId, ModifierId, Names, SeriesId, Site, Symbol, VariableId, name_key};
+pub use origin::{Origin, quoted};
 pub use range::Range;
 pub use statement::{Duration, Rule, Statement, StatementKind};
 pub use terms::Terms;
@@ -31,6 +33,7 @@ use crate::source::{Diagnostic, Error, Sources, nearest};
 #[derive(Clone, Debug)]
 pub struct Model {
     pub sources: Arc<Sources>,
+    pub origin: Origin,
     pub calendar: Calendar,
     pub seed: u64,
     pub law: Law,
@@ -53,6 +56,11 @@ pub struct Model {
 impl Model {
     pub fn event(&self, id: EventId) -> &Event {
         &self.events[id.index()]
+    }
+
+    /// A command that opens this scenario again with the same what-ifs and seed, such as `command("why", &[id])`.
+    pub fn command(&self, verb: &str, arguments: &[&str]) -> String {
+        self.origin.command(verb, self.seed, arguments)
     }
 
     /// An error that can quote this model's files.

@@ -33,15 +33,13 @@ pub fn numbers(estimate: Estimate) -> [Cell<'static>; 3] {
     [estimate.value, estimate.low, estimate.high].map(Cell::Number)
 }
 
-/// What the table does not say. `replay` is the command that plays a campaign, up to its `--campaign`.
-pub fn notes(goal: &GoalOdds, replay: &str) -> Vec<String> {
+/// What the table does not say.
+pub fn notes(goal: &GoalOdds) -> Vec<String> {
     let name = &goal.name;
     let counted = count_of(goal.campaigns as usize, "campaign");
-    let breach = goal.broken_in.zip(goal.broken_on).map(|(campaign, month)| {
+    let breach = goal.replay.as_ref().zip(goal.broken_on).map(|(replay, month)| {
         let share = percent(1.0 - goal.estimate.value);
-        format!(
-            "\"{name}\" is broken in {share} of campaigns. To see it happen, in {month}: {replay} --campaign {campaign}"
-        )
+        format!("\"{name}\" is broken in {share} of campaigns. To see it happen, in {month}: {replay}")
     });
     let notes = [
         goal.is_conditional.then(|| format!("\"{name}\" counts only the {counted} in which its `given` held.")),
@@ -58,7 +56,7 @@ pub fn notes(goal: &GoalOdds, replay: &str) -> Vec<String> {
     notes.into_iter().flatten().collect()
 }
 
-pub fn write(goals: &[GoalOdds], replay: &str, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(goals: &[GoalOdds], out: &mut dyn Write) -> io::Result<()> {
     if goals.is_empty() {
         return Ok(());
     }
@@ -69,17 +67,12 @@ pub fn write(goals: &[GoalOdds], replay: &str, out: &mut dyn Write) -> io::Resul
     }
     writeln!(out)?;
     grid.write(out)?;
-    write_notes(goals, replay, out)
+    write_notes(goals, out)
 }
 
-pub fn write_notes(goals: &[GoalOdds], replay: &str, out: &mut dyn Write) -> io::Result<()> {
-    let notes = goals.iter().flat_map(|goal| notes(goal, replay));
+pub fn write_notes(goals: &[GoalOdds], out: &mut dyn Write) -> io::Result<()> {
+    let notes = goals.iter().flat_map(notes);
     notes
         .enumerate()
         .try_for_each(|(index, note)| writeln!(out, "{}{}", if index == 0 { "\n" } else { "" }, printable(&note)))
-}
-
-/// For a report that does not know where its scenario is.
-pub fn any_replay(seed: u64) -> String {
-    format!("portent run SCENARIO --seed {seed}")
 }

@@ -55,7 +55,7 @@ impl Report for Odds {
             findings::write(&self.findings, verbose, out)?;
             write_events(self, verbose, out)?;
         }
-        goals::write(&self.goals, &goals::any_replay(self.seed), out)
+        goals::write(&self.goals, out)
     }
 
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -21,8 +21,6 @@ pub struct Trials {
 pub struct Tested {
     /// The scenario's path, as it was typed.
     pub name: String,
-    /// The command that plays one of its campaigns, up to its `--seed`.
-    pub replay: String,
     pub outcome: Result<Trial, Error>,
 }
 
@@ -35,7 +33,7 @@ struct Entry<'t> {
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
     /// For each broken `always`, the command that shows it.
-    replays: Vec<String>,
+    replays: Vec<&'t str>,
 }
 
 /// With one scenario, its figures stand at the top as well.
@@ -49,17 +47,12 @@ struct Entries<'t> {
 
 impl Serialize for Trials {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let scenarios = self.scenarios.iter().map(|tested| {
-            let broken = tested.goals().iter().filter_map(|goal| goal.broken_in);
-            Entry {
-                scenario: &tested.name,
-                passed: tested.passes(self.strict),
-                trial: tested.outcome.as_ref().ok(),
-                error: tested.outcome.as_ref().err().map(Error::to_string),
-                replays: broken
-                    .map(|campaign| format!("{} --campaign {campaign}", tested.replay_with_seed()))
-                    .collect(),
-            }
+        let scenarios = self.scenarios.iter().map(|tested| Entry {
+            scenario: &tested.name,
+            passed: tested.passes(self.strict),
+            trial: tested.outcome.as_ref().ok(),
+            error: tested.outcome.as_ref().err().map(Error::to_string),
+            replays: tested.goals().iter().filter_map(|goal| goal.replay.as_deref()).collect(),
         });
         let only = if let [only] = &self.scenarios[..] { only.outcome.as_ref().ok() } else { None };
         Entries { passed: self.pass(), only, scenarios: scenarios.collect() }.serialize(serializer)
@@ -73,10 +66,6 @@ impl Tested {
 
     fn goals(&self) -> &[GoalOdds] {
         self.outcome.as_ref().map_or(&[], |trial| &trial.goals)
-    }
-
-    fn replay_with_seed(&self) -> String {
-        format!("{} --seed {}", self.replay, self.outcome.as_ref().map_or(0, |trial| trial.seed))
     }
 }
 
@@ -105,7 +94,7 @@ impl Trials {
                             testcase classname=(name) name="loads and runs" { error message=(clean(&error.to_string())) {} }
                         }
                         @for goal in tested.goals() {
-                            @let said = clean(&verdict_in_words(goal, &tested.replay_with_seed()));
+                            @let said = clean(&verdict_in_words(goal));
                             testcase classname=(name) name=(clean(&goal.name)) {
                                 @if self.fails(goal) { failure message=(said) {} }
                                 @else if is_skipped(goal) { skipped message=(said) {} }
@@ -119,14 +108,14 @@ impl Trials {
     }
 }
 
-fn verdict_in_words(goal: &GoalOdds, replay: &str) -> String {
+fn verdict_in_words(goal: &GoalOdds) -> String {
     let wanted = goal.between.map(|_| format!(", wanted {}", goals::wanted(goal))).unwrap_or_default();
     let value = goals::figure(goal.measure, goal.estimate.value);
     let head = format!(
         "{} {value} ({}){wanted}. {}",
         goal.measure.name(),
         goals::interval(goal),
-        goals::notes(goal, replay).join(" ")
+        goals::notes(goal).join(" ")
     );
     head.trim_end().replace('\u{a0}', " ")
 }
@@ -146,7 +135,7 @@ impl Report for Trials {
                         law(trial.law)
                     )?;
                     write_assumptions(&trial.assumptions, verbose, out)?;
-                    goals::write(&trial.goals, &tested.replay_with_seed(), out)?;
+                    goals::write(&trial.goals, out)?;
                 }
             }
             writeln!(out)?;

@@ -1,7 +1,7 @@
 //! Plays many campaigns side by side.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -16,12 +16,16 @@ pub struct Sample<'a> {
     pub nation: Option<Symbol>,
     /// Called after each campaign, from the thread that played it.
     pub progress: &'a (dyn Fn() + Sync),
+    /// Once this is set, no more campaigns are started. Those that were played are then the first so many, at least one.
+    pub cancelled: &'a AtomicBool,
 }
+
+static NEVER_CANCELLED: AtomicBool = AtomicBool::new(false);
 
 impl Sample<'_> {
     /// The first `count` campaigns, for all nations.
     pub fn of(count: u64) -> Self {
-        Self { campaigns: 0..count, nation: None, progress: &|| () }
+        Self { campaigns: 0..count, nation: None, progress: &|| (), cancelled: &NEVER_CANCELLED }
     }
 
     /// The same sample, of other campaigns.
@@ -31,6 +35,20 @@ impl Sample<'_> {
 
     pub fn count(&self) -> u64 {
         self.campaigns.end.saturating_sub(self.campaigns.start)
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
+    /// Runs a study, and also returns how many campaigns it played: fewer than it asked for, if it was cancelled.
+    pub fn counting<T>(&self, study: impl FnOnce(&Sample) -> T) -> (T, u64) {
+        let played = AtomicU64::new(0);
+        let progress = || {
+            played.fetch_add(1, Relaxed);
+            (self.progress)();
+        };
+        (study(&Sample { progress: &progress, ..self.clone() }), played.load(Relaxed))
     }
 
     fn threads(&self) -> u64 {
@@ -79,7 +97,8 @@ impl Sample<'_> {
             let (end, mut run) = (end.load(Relaxed), 0..0);
             let claim = |first: u64| {
                 run = first..first + most.min(end.checked_sub(first)?.div_ceil(self.threads()));
-                (!run.is_empty()).then_some(run.end)
+                let is_stopped = self.is_cancelled() && first > self.campaigns.start;
+                (!run.is_empty() && !is_stopped).then_some(run.end)
             };
             next.fetch_update(Relaxed, Relaxed, claim).ok().map(|_| run)
         };

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::links::{Deed, Links, Need, assumptions_in, needs};
 use super::standing::Standing;
-use crate::model::{Assumption, EventId, ExprKind, Goal, Grade, KindId, Law, Measure, Model, Month, Terms, Trigger};
+use crate::model::{
+    Assumption, EventId, ExprKind, Goal, Grade, KindId, Law, Measure, Model, Month, Origin, Terms, Trigger,
+};
 use crate::source::{Position, Span};
 
 /// A modifier that more events add is common coin, not a link in a story.
@@ -13,6 +15,8 @@ const MAX_UNLOCKERS: usize = 6;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Catalog {
     pub seed: u64,
+    /// Absent from a shard of format 1.
+    pub origin: Option<Origin>,
     pub law: Law,
     start: i32,
     end: i32,
@@ -86,6 +90,7 @@ impl Catalog {
         model.choices.iter().for_each(|choice| events[choice.event.index()].is_pinned = true);
         Self {
             seed: model.seed,
+            origin: Some(model.origin.clone()),
             law: model.law,
             start: model.calendar.start.0,
             end: model.calendar.end().0,

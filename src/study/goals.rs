@@ -6,7 +6,7 @@ use super::batch::Sample;
 use super::catalog::GoalInfo;
 use super::standing::Standing;
 use super::stats::{Binomial, Counts, Estimate, Quantiles, Reals, student_tail};
-use crate::model::{Goal, Measure, Model, Month};
+use crate::model::{Goal, Measure, Model, Month, Origin};
 use crate::sim::{Ending, Observer, RunError, Simulator, View};
 use crate::source::Diagnostic;
 
@@ -66,8 +66,18 @@ pub struct GoalOdds {
     pub broken_in: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub broken_on: Option<Month>,
+    /// The command that plays that campaign.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replay: Option<String>,
     #[serde(flatten)]
     pub standing: Option<Standing>,
+}
+
+impl GoalOdds {
+    pub(super) fn replayed_from(self, origin: &Origin, seed: u64) -> Self {
+        let command = |campaign: u64| origin.command("run", seed, &["--campaign", &campaign.to_string()]);
+        Self { replay: self.broken_in.map(command), ..self }
+    }
 }
 
 /// Follows the goals through one campaign.
@@ -193,6 +203,7 @@ impl GoalTally {
             verdict: if goal.measure == Measure::Always { self.verdict(goal, 0.0) } else { by_interval },
             broken_in: self.first_odd.map(|odd| odd.0),
             broken_on: self.first_odd.map(|odd| Month(start.0 + odd.1 as i32)),
+            replay: None,
             standing: goal.standing.clone(),
         })
     }

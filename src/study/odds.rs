@@ -12,7 +12,7 @@ use super::goals::GoalOdds;
 use super::standing::Standing;
 use super::stats::{Dates, Estimate, median_ranks, wilson};
 use super::tally::{EventTally, Tally};
-use crate::model::{Assumption, Law, Month};
+use crate::model::{Assumption, Law, Month, Origin};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
 
@@ -103,8 +103,10 @@ impl Odds {
     }
 
     pub(super) fn new(catalog: Catalog, tally: Tally) -> Result<Self, Diagnostic> {
-        let goals =
-            tally.goals.iter().zip(&catalog.goals).map(|(sums, goal)| sums.odds(goal, catalog.start(), catalog.seed));
+        let origin = catalog.origin.clone().unwrap_or(Origin { path: "SCENARIO".into(), ..Origin::default() });
+        let goals = tally.goals.iter().zip(&catalog.goals).map(|(sums, goal)| {
+            sums.odds(goal, catalog.start(), catalog.seed).map(|odds| odds.replayed_from(&origin, catalog.seed))
+        });
         let (goals, findings) = (goals.collect::<Result<_, _>>()?, findings::find(&catalog, &tally));
         let names: Vec<Arc<str>> = catalog.entities.iter().map(|name| name.as_str().into()).collect();
         let Tally { campaigns, nation, events, .. } = tally;

@@ -60,6 +60,7 @@ impl Trial {
                     earlier.next().filter(|goal| matches!(goal.verdict, Some(Verdict::Met | Verdict::Missed)));
                 let odds =
                     tally.odds(info, model.calendar.start, model.seed).map_err(|problem| model.error(problem))?;
+                let odds = odds.replayed_from(&model.origin, model.seed);
                 goals.push(settled.unwrap_or(GoalOdds { verdict: tally.verdict(info, risk), ..odds }));
             }
             let can_be_told = |goal: &&GoalOdds| !goal.standing.as_ref().is_some_and(|standing| standing.is_blocked());

@@ -42,7 +42,7 @@ impl Page for Diff {
             @if !self.goals.is_empty() {
                 h2 { "Goals" }
                 (table(["Goal", "Verdict", ">Before", ">After", ">Change", "95% range"], goals))
-                (goal_list(&self.after.goals, self.seed))
+                (goal_list(&self.after.goals))
             }
             (events::table(&headings, rows.collect::<Vec<_>>().into_iter()))
             (graph.section(&self.after))

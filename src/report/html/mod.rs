@@ -95,7 +95,7 @@ fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String
     }
 }
 
-fn goal_list(list: &[GoalOdds], seed: u64) -> Markup {
+fn goal_list(list: &[GoalOdds]) -> Markup {
     html! {
         @for goal in list {
             .goal {
@@ -106,7 +106,7 @@ fn goal_list(list: &[GoalOdds], seed: u64) -> Markup {
                         (goal.measure.name()) " " b { (goals::figure(goal.measure, goal.estimate.value)) } " (" (goals::interval(goal)) ")"
                         @if goal.between.is_some() { ", wanted " (goals::wanted(goal)) }
                     }
-                    @for note in goals::notes(goal, &goals::any_replay(seed)) { .quiet { (prose(&note)) } }
+                    @for note in goals::notes(goal) { .quiet { (prose(&note)) } }
                 }
                 (gauge(goal))
             }

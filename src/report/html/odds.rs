@@ -46,7 +46,7 @@ impl Page for Odds {
                     }
                 }
             }
-            @if !self.goals.is_empty() { h2 { "Goals" } (goal_list(&self.goals, self.seed)) }
+            @if !self.goals.is_empty() { h2 { "Goals" } (goal_list(&self.goals)) }
             (events::table(&headings[..if is_graded { 8 } else { 7 }], rows))
             (graph.section(self))
         };

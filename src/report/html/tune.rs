@@ -25,7 +25,7 @@ impl Page for Tuning {
             }
             h2 { "Goals" }
             (table(GOAL_HEADINGS, self.before.iter().zip(&self.goals).map(|(before, after)| goal_cells(before, after))))
-            (goal_list(&self.goals, self.seed))
+            (goal_list(&self.goals))
             @if !self.curves.is_empty() {
                 h2 { "Each goal against the number that moves it most" }
                 p.quiet { "The other numbers are as tuned. The green band is the wanted range, and the bars are 95% ranges." }

@@ -67,7 +67,7 @@ fn go_back(
     // Only an event that never happened can be waited for in vain, so one program serves every step.
     let probed = Probed::new(inquiry.model, inquiry.silent());
     let (first, few) = (sample.campaigns.start, sample.count().div_ceil(UPSTREAM_SHARE));
-    let smaller = Sample { campaigns: first..first + few, nation: None, progress: &|| () };
+    let smaller = Sample::of(0).over(first..first + few);
     let (mut seen, mut upstream, mut root_causes) = (vec![event], Vec::new(), Vec::new());
     // Each leads from the event that was asked about to one that is yet to be explained.
     let mut trails: Vec<Vec<EventId>> = awaited.into_iter().map(|next| vec![event, next]).collect();

@@ -1,0 +1,41 @@
+//! How a scenario was opened, for the commands that reports offer.
+
+use serde::{Deserialize, Serialize};
+
+use crate::source::printable;
+
+/// The path as it was typed, and the options that went with it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Origin {
+    pub path: String,
+    pub settings: Vec<String>,
+    pub language: Option<String>,
+}
+
+impl Origin {
+    /// A command that opens the scenario in the same way, ready to paste. `arguments` are the verb's own.
+    pub fn command(&self, verb: &str, seed: u64, arguments: &[&str]) -> String {
+        let path = if self.path.starts_with('-') { format!("./{}", self.path) } else { self.path.clone() };
+        let seed = seed.to_string();
+        let mut words = vec!["portent", verb, &path];
+        words.extend(self.settings.iter().flat_map(|setting| ["--set", setting]));
+        words.extend(self.language.iter().flat_map(|language| ["--lang", language]));
+        words.extend(["--seed", &seed]);
+        words.iter().chain(arguments).map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// A word as it would be typed in this system's shell.
+pub fn quoted(word: &str) -> String {
+    let (word, on_windows) = (printable(word), cfg!(windows));
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./=:".contains(c) || c == std::path::MAIN_SEPARATOR;
+    let acts_in_double_quotes = |c: char| "\"$`".contains(c) || !on_windows && "!\\".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.into_owned()
+    } else if word.contains(acts_in_double_quotes) {
+        format!("'{}'", word.replace('\'', if on_windows { "''" } else { r"'\''" }))
+    } else {
+        // On Windows, the backslash that ends a folder's name would escape the closing quote.
+        format!("\"{}\"", word.trim_end_matches('\\'))
+    }
+}
