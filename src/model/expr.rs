@@ -1,6 +1,6 @@
 //! Expressions, and what each operator computes.
 
-use super::{EventId, KindId, ModifierId, SeriesId, Site, Type, VariableId};
+use super::{Basis, EventId, KindId, ModifierId, SeriesId, Site, Type, VariableId};
 use crate::source::Span;
 
 /// A type-checked expression.
@@ -8,6 +8,7 @@ use crate::source::Span;
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
+    pub basis: Basis,
 }
 
 /// Unless it says otherwise, an expression speaks of the entity in scope.
@@ -51,12 +52,16 @@ pub struct Family {
 }
 
 impl Expr {
+    pub fn new(kind: ExprKind, span: Span) -> Self {
+        Self { kind, span, basis: Basis::Exact }
+    }
+
     pub fn constant(value: f64, span: Span) -> Self {
-        Self { kind: ExprKind::Constant(value), span }
+        Self::new(ExprKind::Constant(value), span)
     }
 
     pub fn binary(operator: Binary, left: Expr, right: Expr, span: Span) -> Self {
-        Self { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span }
+        Self::new(ExprKind::Binary(operator, Box::new(left), Box::new(right)), span)
     }
 
     /// The expressions directly within this one.

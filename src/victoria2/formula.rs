@@ -89,7 +89,7 @@ macro_rules! formulas {
         impl Formula for $of_type {
             fn expr(self) -> Expr {
                 let $value = self;
-                Expr { kind: $kind, span: Span::default() }
+                Expr::new($kind, Span::default())
             }
         }
     )*};

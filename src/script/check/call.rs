@@ -30,7 +30,7 @@ impl Checker<'_> {
             });
         }
         let mut values = values.into_iter().map_while(|value| value.map(Box::new));
-        let boxed = |kind: ExprKind| Box::new(Expr { kind, span });
+        let boxed = |kind: ExprKind| Box::new(Expr::new(kind, span));
         let kind = match function.operation {
             Operation::HasModifier => {
                 let name = self.literal(&arguments[0].value, "a modifier's name")?;
@@ -141,7 +141,7 @@ impl Checker<'_> {
     /// A nation has no history of an event that happens to provinces, so the question is put to all of those.
     fn of_any_province(&mut self, question: ExprKind, span: Span) -> Option<ExprKind> {
         let ExprKind::History(history, event) = question else { return Some(question) };
-        let (kind, inner) = (self.outlines[event.index()].kind, Box::new(Expr { kind: question, span }));
+        let (kind, inner) = (self.outlines[event.index()].kind, Box::new(Expr::new(question, span)));
         match history {
             _ if kind == KindId::NATION => Some(inner.kind),
             History::HasFired | History::Chose(_) => Some(ExprKind::Aggregate(Aggregate::Any, kind, inner)),

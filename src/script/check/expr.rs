@@ -13,7 +13,7 @@ impl Checker<'_> {
     /// An expression of any type.
     pub fn expr(&mut self, expr: &ast::Expr, setting: Setting) -> Option<(Expr, Type)> {
         let (kind, of_type) = self.expr_kind(expr, setting)?;
-        Some((Expr { kind, span: expr.span }, of_type))
+        Some((Expr::new(kind, expr.span), of_type))
     }
 
     /// An expression that has to be of one type.

@@ -128,7 +128,7 @@ impl Checker<'_> {
         match (self.world.variable(variable).of_type, operator) {
             (of_type, None) => Some(StatementKind::Assign(variable, self.typed(value, of_type, setting)?)),
             (Type::Number, Some(operator)) => {
-                let current = Expr { kind: ExprKind::Variable(variable), span: target };
+                let current = Expr::new(ExprKind::Variable(variable), target);
                 let amount = self.typed(value, Type::Number, setting)?;
                 Some(StatementKind::Assign(variable, Expr::binary(operator, current, amount, target.to(value.span))))
             }

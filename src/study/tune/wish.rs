@@ -23,7 +23,7 @@ impl Wish {
     pub fn goal(&self, model: &Model) -> Goal {
         let (event, date) =
             (model.event(self.event), self.before.unwrap_or(Date { month: model.calendar.end(), tick: 0 }));
-        let expr = |kind: ExprKind| Expr { kind, span: event.span };
+        let expr = |kind: ExprKind| Expr::new(kind, event.span);
         let first = expr(ExprKind::History(History::FirstFired, self.event));
         let in_time = Expr::binary(Binary::Less, first, Expr::constant(date.years(), event.span), event.span);
         // Each is asked by name, as `any` would leave out those that no longer exist.

@@ -1,0 +1,72 @@
+//! What a front end knows of the game around its scripts. The engine plays without this; proofs and grades need it.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{EventId, ModifierId, Statement, VariableId};
+
+/// Something that the game does and portent only stands in for, in [`Game::stand_ins`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StandInId(pub u16);
+
+/// What the answer to a test comes from, besides the state that it reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Basis {
+    /// Nothing else: it means what the author wrote.
+    #[default]
+    Exact,
+    /// It only approximates what the author asked, so in the game it could come out either way.
+    StandIn(StandInId),
+    /// It has a word that the front end does not know.
+    Unknown,
+}
+
+/// State that the game can move, whatever the scripts do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GameState {
+    pub stand_in: StandInId,
+    /// It tells who an entity is, as a culture does, so a test of it is never supposed.
+    pub is_identity: bool,
+}
+
+/// What the game may do with effects that portent does not play, such as those of peace terms.
+#[derive(Clone, Debug)]
+pub struct Unplayed {
+    pub stand_in: StandInId,
+    /// May run for any entity, at any time.
+    pub body: Vec<Statement>,
+}
+
+/// The default is no game at all: the scripts are the whole world.
+#[derive(Clone, Debug, Default)]
+pub struct Game {
+    pub stand_ins: Vec<String>,
+    pub variables: HashMap<VariableId, GameState>,
+    pub modifiers: HashMap<ModifierId, GameState>,
+    /// The variable that is false for a nation which a person plays.
+    pub is_ai: Option<VariableId>,
+    /// Variables that a player wants high (1) or low (-1).
+    pub rewards: Vec<(VariableId, f64)>,
+    pub unplayed: Vec<Unplayed>,
+    /// The events that have effects which were left out, each with the option that has them, if one does.
+    pub omitted: HashSet<(EventId, Option<u32>)>,
+    /// The game has files of its own, which were not loaded.
+    pub lacks_base: bool,
+    /// No scenario says who plays, so what the nations start with is a guess.
+    pub guesses_nations: bool,
+    /// Nothing says when a campaign starts.
+    pub guesses_start: bool,
+}
+
+impl Game {
+    pub fn stand_in(&mut self, name: &str) -> StandInId {
+        let known = self.stand_ins.iter().position(|known| known == name);
+        StandInId(known.unwrap_or_else(|| {
+            self.stand_ins.push(name.to_owned());
+            self.stand_ins.len() - 1
+        }) as u16)
+    }
+
+    pub fn name(&self, stand_in: StandInId) -> &str {
+        &self.stand_ins[usize::from(stand_in.0)]
+    }
+}
