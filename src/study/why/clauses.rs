@@ -66,7 +66,7 @@ impl<'m> Builder<'m, '_> {
             let group = self.add(None, Shape::All, rest);
             self.clauses.top.push(group);
         }
-        let exists = kind.exists.map(|exists| self.probe(&Expr { kind: ExprKind::Variable(exists), span: event.span }));
+        let exists = kind.exists.map(|exists| self.probe(&Expr::new(ExprKind::Variable(exists), event.span)));
         let factors = self.add_factors(event.mtth().map_or(&[], |mtth| &mtth.factors));
         let options = event
             .options
