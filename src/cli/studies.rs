@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use portent::model::{Model, Symbol};
 use portent::report::{Format, Page, Report, Tested, Trials};
-use portent::source::{Sources, count_of};
+use portent::source::{Diagnostic, Sources, count_of};
 use portent::study::tune::Wish;
 use portent::study::{Diff, Odds, Sample, Selection, Shard, Trial, Tuning, Why};
 use portent::{Error, Options, Scenario};
 
 use super::terminal::{deliver, emit, say, show, show_briefly, with_progress};
-use super::{Outcome, args};
+use super::{Outcome, args, interrupt};
 
 /// The scenario lives until the process ends, which frees it faster than dropping it would.
 fn open(path: &Path, options: &Options) -> Result<&'static Scenario, Error> {
@@ -63,7 +63,13 @@ pub fn odds(args: &args::Odds) -> Outcome {
 pub fn merge(args: &args::Merge) -> Outcome {
     let mut shards = Sources::default();
     args.parts.iter().for_each(|path| _ = shards.add(path, "", String::new()));
-    deliver_with_page(&Shard::merge(&args.parts)?, &args.output, &args.html, &shards)
+    let odds = Shard::merge(&args.parts)?;
+    if !odds.lacks.is_empty() {
+        let warning = Diagnostic::warning("old-shard", "these shards are in format 1, from an earlier portent");
+        let warning = odds.lacks.iter().fold(warning, |warning, lack| warning.note(format!("they lack {lack}")));
+        show(&[warning.help("play them again with this version")], &shards);
+    }
+    deliver_with_page(&odds, &args.output, &args.html, &shards)
 }
 
 pub fn why(args: &args::Why) -> Outcome {
@@ -105,7 +111,14 @@ fn paths_of<'s>(scenarios: impl IntoIterator<Item = &'s Scenario>) -> Sources {
 pub fn test(args: &args::Test) -> Outcome {
     let (options, mut opened) = (args.input.options(), Vec::new());
     let test = |path: &PathBuf| {
-        let scenario = open(path, &options).inspect(|scenario| opened.push(*scenario));
+        let scenario = match interrupt::was_pressed() {
+            true => {
+                Err(Diagnostic::error("interrupted", format!("Ctrl-C came before {} was tested", path.display()))
+                    .into())
+            }
+            false => open(path, &options),
+        };
+        let scenario = scenario.inspect(|scenario| opened.push(*scenario));
         let outcome =
             scenario.and_then(|it| with_progress(None, Sample::of(0), |sample| Trial::hold(it.simulator(), sample)));
         let name = path.to_string_lossy().into_owned();

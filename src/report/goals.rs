@@ -17,12 +17,34 @@ pub fn figure(measure: Measure, value: f64) -> String {
     }
 }
 
+/// As [`figure`], with more decimals if a number so large needs them to tell the ends of a range apart.
+fn shown(goal: &GoalOdds, value: f64, [low, high]: [f64; 2]) -> String {
+    let rounded = |end: f64| number(end).parse().unwrap_or(end);
+    let (width, is_a_share) = (high - low, matches!(goal.measure, Measure::Chance | Measure::Always));
+    match goal.measure {
+        _ if !is_a_share
+            && value.is_finite()
+            && width > 0.0
+            && (rounded(high) - rounded(low) - width).abs() > width / 2.0 =>
+        {
+            format!("{value:.*}", (1.0 - libm::log10(width).floor()).clamp(0.0, 17.0) as usize)
+        }
+        Measure::Median if !goal.has_dates => number(value),
+        measure => figure(measure, value),
+    }
+}
+
+pub fn result(goal: &GoalOdds) -> String {
+    shown(goal, goal.estimate.value, [goal.estimate.low, goal.estimate.high])
+}
+
 pub fn interval(goal: &GoalOdds) -> String {
-    range(goal.estimate.low, goal.estimate.high, |value| figure(goal.measure, value))
+    let Estimate { low, high, .. } = goal.estimate;
+    range(low, high, |value| shown(goal, value, [low, high]))
 }
 
 pub fn wanted(goal: &GoalOdds) -> String {
-    goal.between.map_or(String::new(), |[low, high]| range(low, high, |value| figure(goal.measure, value)))
+    goal.between.map_or(String::new(), |[low, high]| range(low, high, |value| shown(goal, value, [low, high])))
 }
 
 pub fn verdict(goal: &GoalOdds) -> &'static str {
@@ -35,25 +57,36 @@ pub fn numbers(estimate: Estimate) -> [Cell<'static>; 3] {
 
 /// What the table does not say.
 pub fn notes(goal: &GoalOdds) -> Vec<String> {
-    let name = &goal.name;
-    let counted = count_of(goal.campaigns as usize, "campaign");
+    let (counted, is_measured) =
+        (count_of(goal.campaigns as usize, "campaign"), goal.campaigns > 0 && !goal.is_blocked());
+    let given = match goal.campaigns {
+        0 => "was never measured: its `given` held at the end of no campaign.".into(),
+        _ => format!("counts only the {counted} in which its `given` held."),
+    };
+    let held = goal.might_reach.map(|[low, high]| {
+        let (values, cure) = match low.is_finite() && high.is_finite() {
+            true => (format!("anywhere from {} to {}", number(low), number(high)), "narrow"),
+            false => ("far beyond those seen".into(), "bound"),
+        };
+        format!(
+            "is unsure because a rare campaign might give a value {values}, and move the mean more than {counted} can \
+             rule out. Play more, {cure} the value with `min` and `max`, or ask for its `median`."
+        )
+    });
     let breach = goal.replay.as_ref().zip(goal.broken_on).map(|(replay, month)| {
-        let share = percent(1.0 - goal.estimate.value);
-        format!("\"{name}\" is broken in {share} of campaigns. To see it happen, in {month}: {replay}")
+        let (share, which) = (percent(1.0 - goal.estimate.value), if goal.is_conditional { "those " } else { "" });
+        format!("is broken in {share} of {which}campaigns. To see it happen, in {month}: {replay}")
     });
     let notes = [
-        goal.is_conditional.then(|| format!("\"{name}\" counts only the {counted} in which its `given` held.")),
-        (goal.rough && goal.campaigns > 0)
-            .then(|| format!("\"{name}\" was other than zero in so few campaigns that its range is rough.")),
-        goal.standing.as_ref().map(|standing| format!("\"{name}\" is {}.", standing.described())),
-        (goal.measure == Measure::Always && goal.verdict == Some(Verdict::Unsure)).then(|| {
-            format!(
-                "\"{name}\" was never broken, but is met only after 4,000 such campaigns; `portent test` plays them."
-            )
-        }),
+        (goal.is_conditional && !goal.is_blocked()).then_some(given),
+        (goal.rough && held.is_none()).then(|| "has a rough range: a few campaigns decide its mean, or could.".into()),
+        held,
+        goal.standing.as_ref().map(|standing| format!("is {}.", standing.described())),
+        (goal.measure == Measure::Always && goal.verdict == Some(Verdict::Unsure) && is_measured)
+            .then(|| format!("was not broken in {counted}, but it takes 4,000 to meet it.")),
         breach,
     ];
-    notes.into_iter().flatten().collect()
+    notes.into_iter().flatten().map(|note| format!("\"{}\" {note}", goal.name)).collect()
 }
 
 pub fn write(goals: &[GoalOdds], out: &mut dyn Write) -> io::Result<()> {
@@ -62,8 +95,7 @@ pub fn write(goals: &[GoalOdds], out: &mut dyn Write) -> io::Result<()> {
     }
     let mut grid = Grid::with_headings(&["Goal", "Measure", ">Result", "95% range", "Wanted", "Verdict"]);
     for goal in goals {
-        let value = figure(goal.measure, goal.estimate.value);
-        grid.row([&goal.name, goal.measure.name(), &value, &interval(goal), &wanted(goal), verdict(goal)]);
+        grid.row([&goal.name, goal.measure.name(), &result(goal), &interval(goal), &wanted(goal), verdict(goal)]);
     }
     writeln!(out)?;
     grid.write(out)?;

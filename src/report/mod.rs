@@ -45,6 +45,11 @@ pub enum Format {
     Csv,
 }
 
+/// What comes before the number of campaigns, in the heading of a result.
+fn partial_mark(is_partial: bool) -> &'static str {
+    if is_partial { "Partial result, as the run was interrupted: " } else { "" }
+}
+
 /// A result that can be written out.
 pub trait Report: Serialize {
     fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()>;

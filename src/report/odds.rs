@@ -20,7 +20,8 @@ pub fn heading(odds: &Odds) -> String {
     let whose = odds.nation.as_ref().map(|nation| format!(" Only the events of {nation} are counted."));
     let campaigns = count_of(odds.campaigns as usize, "campaign");
     format!(
-        "{campaigns} of seed {}, {}{}",
+        "{}{campaigns} of seed {}, {}{}",
+        super::partial_mark(odds.partial),
         odds.seed,
         conditions(odds.start, odds.end, odds.law),
         whose.unwrap_or_default()
@@ -93,6 +94,7 @@ impl Report for Odds {
             .iter()
             .try_for_each(|it| sheet.row(["finding", &it.event, &findings::sentence(it)].map(Cell::Text)))?;
         let mut settings = vec![("seed", self.seed.to_string()), ("campaigns", self.campaigns.to_string())];
+        settings.extend(self.partial.then(|| ("partial", "true".to_owned())));
         settings.push(("law", self.law.name().to_owned()));
         settings.extend(self.nation.clone().map(|nation| ("nation", nation)));
         sheet.finish_with(&settings, &self.assumptions)

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::csv::{Cell, Sheet};
 use super::words::{law, write_assumptions};
-use super::{Report, goals};
+use super::{Report, goals, partial_mark};
+use crate::model::Measure;
 use crate::source::{Error, count_of, list_of, printable};
 use crate::study::{GoalOdds, Trial, Verdict};
 
@@ -40,6 +41,9 @@ struct Entry<'t> {
 #[derive(Serialize)]
 struct Entries<'t> {
     passed: bool,
+    /// With one scenario, its trial says this.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    partial: bool,
     #[serde(flatten)]
     only: Option<&'t Trial>,
     scenarios: Vec<Entry<'t>>,
@@ -55,13 +59,33 @@ impl Serialize for Trials {
             replays: tested.goals().iter().filter_map(|goal| goal.replay.as_deref()).collect(),
         });
         let only = if let [only] = &self.scenarios[..] { only.outcome.as_ref().ok() } else { None };
-        Entries { passed: self.pass(), only, scenarios: scenarios.collect() }.serialize(serializer)
+        Entries {
+            passed: self.pass(),
+            partial: only.is_none() && self.is_partial(),
+            only,
+            scenarios: scenarios.collect(),
+        }
+        .serialize(serializer)
     }
 }
 
 impl Tested {
     fn passes(&self, strict: bool) -> bool {
         self.outcome.as_ref().is_ok_and(|trial| trial.passes(strict))
+    }
+
+    /// Whether Ctrl-C cut it short, or came before its turn.
+    fn is_partial(&self) -> bool {
+        let is_interruption = |error: &Error| error.diagnostics.iter().any(|it| it.code == "interrupted");
+        self.outcome.as_ref().map_or_else(is_interruption, |trial| trial.partial)
+    }
+
+    /// What kept it from running to its end.
+    fn error(&self) -> Option<String> {
+        match &self.outcome {
+            Err(error) => Some(error.to_string()),
+            Ok(trial) => trial.partial.then(|| "it was interrupted before every goal had a verdict".into()),
+        }
     }
 
     fn goals(&self) -> &[GoalOdds] {
@@ -75,7 +99,60 @@ impl Trials {
     }
 
     fn fails(&self, goal: &GoalOdds) -> bool {
-        goal.verdict == Some(Verdict::Missed) || (self.strict && goal.verdict == Some(Verdict::Unsure))
+        goal.fails(self.strict)
+    }
+
+    fn is_partial(&self) -> bool {
+        self.scenarios.iter().any(Tested::is_partial)
+    }
+
+    fn goals(&self) -> impl Iterator<Item = &GoalOdds> {
+        self.scenarios.iter().flat_map(Tested::goals)
+    }
+
+    /// What was found, and how far it can be trusted.
+    fn summary(&self) -> Vec<String> {
+        let count = |test: &dyn Fn(&GoalOdds) -> bool| self.goals().filter(|goal| test(goal)).count();
+        let [met, missed, unsure] = [Verdict::Met, Verdict::Missed, Verdict::Unsure]
+            .map(|verdict| count(&|goal| goal.verdict == Some(verdict) && !goal.is_unmeasured()));
+        let untested = self.scenarios.iter().filter(|tested| tested.outcome.is_err()).count();
+        let others = [(missed, "missed"), (unsure, "unsure"), (count(&GoalOdds::is_unmeasured), "not measured")];
+        let counts = [(met, "met")].into_iter().chain(others.into_iter().filter(|other| other.0 > 0));
+        let counts = counts.map(|(count, what)| format!("{count} {what}"));
+        let counts = counts.chain((untested > 0).then(|| format!("{} not tested", count_of(untested, "scenario"))));
+        let outcome = if self.is_partial() {
+            "Interrupted"
+        } else if self.pass() {
+            "Passed"
+        } else {
+            "Failed"
+        };
+
+        let unguaranteed =
+            |measure: Measure| self.goals().filter(move |it| it.measure == measure && it.guaranteed == Some(false));
+        let means: Vec<String> = unguaranteed(Measure::Mean).map(|goal| format!("\"{}\"", goal.name)).collect();
+        let [sure, doubtful] = [true, false].map(|it| count(&|goal| goal.guaranteed == Some(it)));
+        let promise = match (sure, doubtful) {
+            (1.., 0) => " The chance of a wrong verdict in a scenario is at most 1%.",
+            _ => "",
+        };
+        let lines = [
+            Some(format!("{outcome}: {}.{promise}", list_of(counts, "and"))),
+            unguaranteed(Measure::Always).next().map(|_| {
+                "An `always` that is met never broke. At 99% confidence, it breaks in under 1 campaign in 800.".into()
+            }),
+            (!means.is_empty()).then(|| {
+                format!(
+                    "No guarantee covers {}: a mean needs close bounds on its value, which `min` and `max` can give.",
+                    list_of(means, "or")
+                )
+            }),
+            (sure > 0 && doubtful > 0)
+                .then(|| "For the other goals, the chance of a wrong verdict in a scenario is at most 1%.".into()),
+            (unsure > 0 && !self.is_partial())
+                .then(|| "An unsure goal could not be shown to hold or to fail; only --strict fails on it.".into()),
+        ];
+        lines.into_iter().flatten().collect()
     }
 
     /// JUnit's XML: a suite for each scenario, and a case for each goal. One with no verdict is skipped.
@@ -86,12 +163,12 @@ impl Trials {
             (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
             testsuites name="portent" {
                 @for tested in &self.scenarios {
-                    @let (name, errors) = (clean(&tested.name), usize::from(tested.outcome.is_err()));
+                    @let (name, errors) = (clean(&tested.name), usize::from(tested.error().is_some()));
                     @let count = |test: &dyn Fn(&GoalOdds) -> bool| tested.goals().iter().filter(|goal| test(goal)).count();
                     testsuite name=(name) tests=(tested.goals().len() + errors) errors=(errors)
                         failures=(count(&|goal| self.fails(goal))) skipped=(count(&is_skipped)) {
-                        @if let Err(error) = &tested.outcome {
-                            testcase classname=(name) name="loads and runs" { error message=(clean(&error.to_string())) {} }
+                        @if let Some(error) = tested.error() {
+                            testcase classname=(name) name="loads and runs" { error message=(clean(&error)) {} }
                         }
                         @for goal in tested.goals() {
                             @let said = clean(&verdict_in_words(goal));
@@ -110,13 +187,10 @@ impl Trials {
 
 fn verdict_in_words(goal: &GoalOdds) -> String {
     let wanted = goal.between.map(|_| format!(", wanted {}", goals::wanted(goal))).unwrap_or_default();
-    let value = goals::figure(goal.measure, goal.estimate.value);
-    let head = format!(
-        "{} {value} ({}){wanted}. {}",
-        goal.measure.name(),
-        goals::interval(goal),
-        goals::notes(goal).join(" ")
-    );
+    let value = goals::result(goal);
+
+    let interval = if goal.estimate.low.is_nan() { String::new() } else { format!(" ({})", goals::interval(goal)) };
+    let head = format!("{} {value}{interval}{wanted}. {}", goal.measure.name(), goals::notes(goal).join(" "));
     head.trim_end().replace('\u{a0}', " ")
 }
 
@@ -129,7 +203,8 @@ impl Report for Trials {
                 Ok(trial) => {
                     writeln!(
                         out,
-                        "{name}: {} of seed {}. {}",
+                        "{name}: {}{} of seed {}. {}",
+                        partial_mark(trial.partial),
                         count_of(trial.campaigns as usize, "campaign"),
                         trial.seed,
                         law(trial.law)
@@ -140,21 +215,7 @@ impl Report for Trials {
             }
             writeln!(out)?;
         }
-        let trials = || self.scenarios.iter().filter_map(|tested| tested.outcome.as_ref().ok());
-        let count = |verdict: Verdict| trials().map(|trial| trial.count(verdict)).sum::<usize>();
-        let counts = [Verdict::Met, Verdict::Missed, Verdict::Unsure]
-            .into_iter()
-            .filter(|&verdict| verdict == Verdict::Met || count(verdict) > 0);
-        let counts = list_of(counts.map(|verdict| format!("{} {}", count(verdict), verdict.name())), "and");
-        writeln!(
-            out,
-            "{}: {counts}. The chance of a wrong verdict in a scenario is at most 1%.",
-            if self.pass() { "Passed" } else { "Failed" }
-        )?;
-        if count(Verdict::Unsure) > 0 {
-            writeln!(out, "An unsure goal lies too near an end of its range to tell; only --strict fails on it.")?;
-        }
-        Ok(())
+        self.summary().iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
     }
 
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -169,6 +230,9 @@ impl Report for Trials {
             match &tested.outcome {
                 Err(error) => sheet.row(["error", "", &error.to_string(), &tested.name].map(Cell::Text))?,
                 Ok(trial) => {
+                    if trial.partial {
+                        sheet.row(["setting", "partial", "true", &tested.name].map(Cell::Text))?;
+                    }
                     sheet.row(["setting", "law", trial.law.name(), &tested.name].map(Cell::Text))?;
                     trial
                         .assumptions

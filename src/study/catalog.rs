@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::bounds::{Bounder, Bounds};
 use super::links::{Deed, Links, Need, assumptions_in, needs};
 use super::standing::Standing;
 use crate::model::{
-    Assumption, EventId, ExprKind, Goal, Grade, KindId, Law, Measure, Model, Month, Origin, Terms, Trigger,
+    Assumption, EventId, ExprKind, Goal, Grade, History, KindId, Law, Measure, Model, Month, Origin, Terms, Trigger,
 };
 use crate::source::{Position, Span};
 
@@ -77,6 +78,12 @@ pub struct GoalInfo {
     pub is_conditional: bool,
     /// As bits, since JSON has no infinity.
     between: Option<[u64; 2]>,
+    /// For a mean.
+    #[serde(default)]
+    pub bounds: Bounds,
+    /// It reads the date of a first firing.
+    #[serde(default)]
+    pub has_dates: bool,
     pub standing: Option<Standing>,
     #[serde(skip)]
     pub span: Option<Span>,
@@ -98,8 +105,20 @@ impl Catalog {
             terms: model.world.terms.clone(),
             entities: model.world.symbols.iter().take(model.world.actors()).map(str::to_owned).collect(),
             events,
-            goals: model.goals.iter().map(|goal| GoalInfo::new(goal, model, &links)).collect(),
+            goals: GoalInfo::all_with(model, &links),
         }
+    }
+
+    /// Whether sums that fit one fit the other, and mean the same.
+    pub fn has_the_shape_of(&self, other: &Self) -> bool {
+        let [events, other_events] =
+            [self, other].map(|it| it.events.iter().map(|event| (&event.id, event.options.len())));
+        let [goals, other_goals] = [self, other].map(|it| {
+            it.goals.iter().map(|goal| (&goal.name, goal.measure, goal.is_conditional, goal.between, goal.bounds))
+        });
+        (self.start, self.end, self.law, &self.entities) == (other.start, other.end, other.law, &other.entities)
+            && events.eq(other_events)
+            && goals.eq(other_goals)
     }
 
     pub fn start(&self) -> Month {
@@ -174,8 +193,9 @@ fn causes(need: Need, links: &Links) -> Vec<EventId> {
 impl GoalInfo {
     /// A goal takes the worst grade of the events that it asks about, and of those that add the modifiers, or set the
     /// values of the world, that it reads.
-    pub fn new(goal: &Goal, model: &Model, links: &Links) -> Self {
-        let mut events = Vec::new();
+    fn new(goal: &Goal, bounds: Bounds, model: &Model, links: &Links) -> Self {
+        let (mut events, mut has_dates) = (Vec::new(), false);
+        goal.expr.walk(&mut |part| has_dates |= matches!(part.kind, ExprKind::History(History::FirstFired, _)));
         for expr in goal.given.iter().chain([&goal.expr]) {
             expr.walk(&mut |part| match part.kind {
                 ExprKind::History(_, event) => events.push(event),
@@ -193,6 +213,8 @@ impl GoalInfo {
             nation: goal.nation.map(|nation| model.world.text(nation).to_owned()),
             is_conditional: goal.given.is_some(),
             between: goal.between.map(|range| range.map(f64::to_bits)),
+            bounds,
+            has_dates,
             standing: events
                 .into_iter()
                 .filter_map(|event| Standing::of(model.event(event), model))
@@ -202,8 +224,20 @@ impl GoalInfo {
     }
 
     pub fn all(model: &Model) -> Vec<Self> {
-        let links = Links::new(model);
-        model.goals.iter().map(|goal| Self::new(goal, model, &links)).collect()
+        Self::all_with(model, &Links::new(model))
+    }
+
+    fn all_with(model: &Model, links: &Links) -> Vec<Self> {
+        let mut bounder = None;
+        let mut bounds = |goal: &Goal| match goal.measure {
+            Measure::Mean => bounder.get_or_insert_with(|| Bounder::new(model)).bounds(goal),
+            _ => Bounds::default(),
+        };
+        model.goals.iter().map(|goal| Self::new(goal, bounds(goal), model, links)).collect()
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        self.standing.as_ref().is_some_and(Standing::is_blocked)
     }
 
     pub fn between(&self) -> Option<[f64; 2]> {

@@ -9,6 +9,7 @@ use super::audience::Audience;
 use super::batch::Sample;
 use super::goals::GoalWatch;
 use super::spread::{AHEAD, Row, Spread};
+use super::stats::Dates;
 use super::tally::Tally;
 use crate::model::{Date, Event, EventId, KindId, Model, Symbol};
 use crate::sim::{Ending, Firing, Lapse, Observer, View};
@@ -144,12 +145,13 @@ impl<'m> Counter<'m> {
     pub fn settle(&mut self, Ledger { tally, silent }: &mut Ledger, ending: &Ending) {
         self.spread.end_campaign(&mut tally.events);
         tally.campaigns += 1;
+        let room = Dates::room(tally.events.len());
         for (event, date) in self.fired.drain(..) {
             let sums = &mut tally.events[event.index()];
             let Tab { firings, picks, .. } = &mut self.tabs[event.index()];
             let firings = take(firings);
             sums.firings.add(firings);
-            sums.first.add(date);
+            sums.first.add(date, room);
             sums.overruled.add(take(&mut self.extras[event.index()].overruled), firings);
             sums.options.iter_mut().zip(picks).for_each(|(option, picks)| option.add(take(picks), firings));
         }

@@ -1,11 +1,14 @@
 //! Goals: each campaign's answer, the sum of those answers, and the verdict.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::batch::Sample;
 use super::catalog::GoalInfo;
+use super::means::Mean;
 use super::standing::Standing;
-use super::stats::{Binomial, Counts, Estimate, Quantiles, Reals, student_tail};
+use super::stats::{Binomial, Counts, Estimate, Quantiles, Reals};
 use crate::model::{Goal, Measure, Model, Month, Origin};
 use crate::sim::{Ending, Observer, RunError, Simulator, View};
 use crate::source::Diagnostic;
@@ -34,7 +37,7 @@ impl Verdict {
         }
     }
 
-    fn of(estimate: Estimate, [low, high]: [f64; 2]) -> Self {
+    pub(super) fn of(estimate: Estimate, [low, high]: [f64; 2]) -> Self {
         match estimate {
             _ if low <= estimate.low && estimate.high <= high => Self::Met,
             _ if estimate.high < low || high < estimate.low => Self::Missed,
@@ -56,11 +59,20 @@ pub struct GoalOdds {
     /// It has a `given`.
     #[serde(skip)]
     pub is_conditional: bool,
-    /// A mean that few campaigns contributed to, so that its interval is not to be trusted.
+    /// It reads the date of a first firing, so infinity means never.
+    #[serde(skip)]
+    pub has_dates: bool,
+    /// A mean that a few campaigns decide, or could, so that its interval is not to be trusted.
     pub rough: bool,
     pub between: Option<[f64; 2]>,
     /// `None` if the goal wants nothing in particular.
     pub verdict: Option<Verdict>,
+    /// For a goal that a trial settled: whether the trial's error rate covers the verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guaranteed: Option<bool>,
+    /// For a mean that is unsure only because a rare campaign might give a value beyond those seen: how low and high.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub might_reach: Option<[f64; 2]>,
     /// For `always`: the lowest campaign that broke it, and in which month.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub broken_in: Option<u64>,
@@ -74,6 +86,20 @@ pub struct GoalOdds {
 }
 
 impl GoalOdds {
+    pub fn is_blocked(&self) -> bool {
+        self.standing.as_ref().is_some_and(Standing::is_blocked)
+    }
+
+    /// It wants something, but no campaign gave it a value.
+    pub fn is_unmeasured(&self) -> bool {
+        self.verdict.is_some() && (self.campaigns == 0 || self.is_blocked())
+    }
+
+    /// Whether it is missed or unmeasured; or with `strict`, unsure.
+    pub fn fails(&self, strict: bool) -> bool {
+        self.verdict == Some(Verdict::Missed) || self.is_unmeasured() || strict && self.verdict == Some(Verdict::Unsure)
+    }
+
     pub(super) fn replayed_from(self, origin: &Origin, seed: u64) -> Self {
         let command = |campaign: u64| origin.command("run", seed, &["--campaign", &campaign.to_string()]);
         Self { replay: self.broken_in.map(command), ..self }
@@ -181,16 +207,48 @@ impl GoalTally {
         }
     }
 
-    /// Fails if a campaign gave a value that the goal's measure cannot take.
+    /// Whether these campaigns, of so many months, could have given these sums.
+    pub fn is_consistent(&self, goal: &GoalInfo, campaigns: &Range<u64>, months: u32) -> bool {
+        let (count, played, is_odd) = (self.campaigns, campaigns.end - campaigns.start, self.first_odd.is_some());
+        let [truths, reals, quantiles] = [self.truths.non_zero, self.reals.extent().count(), self.quantiles.count()];
+        let (values, others) = match goal.measure {
+            Measure::Chance | Measure::Always => (truths, [reals, quantiles]),
+            Measure::Mean => (reals, [truths, quantiles]),
+            Measure::Median => (quantiles, [truths, reals]),
+        };
+        (count == played || goal.is_conditional && count < played)
+            && values <= count
+            && others == [0; 2]
+            && is_odd == (values < count && goal.measure != Measure::Chance)
+            && self.first_odd.is_none_or(|(campaign, turn)| campaigns.contains(&campaign) && turn < months)
+            && self.truths.is_consistent(count)
+            && self.truths.sum == truths.into()
+            && self.reals.is_consistent(count)
+            && self.quantiles.is_consistent()
+            && self.beyond[0].saturating_add(self.beyond[1]) <= quantiles
+    }
+
+    fn mean(&self, goal: &GoalInfo) -> Option<Mean> {
+        Mean::new(&self.reals, goal.bounds).filter(|_| !goal.is_blocked())
+    }
+
+    /// The verdict is by the 95% interval. Fails if a campaign gave a value that the measure cannot take.
     pub fn odds(&self, goal: &GoalInfo, start: Month, seed: u64) -> Result<GoalOdds, Diagnostic> {
         let estimate = match (goal.measure, self.first_odd) {
-            _ if goal.standing.as_ref().is_some_and(Standing::is_blocked) => Estimate::UNKNOWN,
+            _ if goal.is_blocked() => Estimate::UNKNOWN,
             (Measure::Chance | Measure::Always, _) => self.truths.chance(self.campaigns),
             (Measure::Mean, None) => self.reals.mean(),
             (Measure::Median, None) => self.quantiles.median(),
             (_, Some((campaign, _))) => return Err(no_answer(goal, campaign, seed)),
         };
-        let by_interval = goal.between().map(|range| Verdict::of(estimate, range));
+        let (mean, breach) = (self.mean(goal), self.first_odd.filter(|_| !goal.is_blocked()));
+        let by_interval = goal.between().map(|wanted| Verdict::of(estimate, wanted));
+        let verdict = match mean.zip(goal.between()) {
+            Some((mean, wanted)) => Some(mean.by_interval(wanted)),
+            None if goal.measure == Measure::Always => self.verdict(goal, 0.0),
+            None => by_interval,
+        };
+        let is_held = verdict == Some(Verdict::Unsure) && verdict != by_interval;
         Ok(GoalOdds {
             name: goal.name.clone(),
             measure: goal.measure,
@@ -198,45 +256,51 @@ impl GoalTally {
             estimate,
             campaigns: self.campaigns,
             is_conditional: goal.is_conditional,
-            rough: goal.measure == Measure::Mean && self.reals.is_rough(),
+            has_dates: goal.has_dates,
+            rough: mean.is_some_and(|mean| !goal.bounds.is_fixed && (self.reals.is_rough() || mean.could_move_far())),
             between: goal.between(),
-            verdict: if goal.measure == Measure::Always { self.verdict(goal, 0.0) } else { by_interval },
-            broken_in: self.first_odd.map(|odd| odd.0),
-            broken_on: self.first_odd.map(|odd| Month(start.0 + odd.1 as i32)),
+            verdict,
+            guaranteed: None,
+            might_reach: mean.filter(|_| is_held).map(|mean| mean.likely),
+            broken_in: breach.map(|odd| odd.0),
+            broken_on: breach.map(|odd| Month(start.0 + odd.1 as i32)),
             replay: None,
             standing: goal.standing.clone(),
         })
     }
 
-    /// A verdict that errs on each side with a chance of at most `risk`; `None` if the goal wants nothing.
-    pub fn verdict(&self, goal: &GoalInfo, risk: f64) -> Option<Verdict> {
+    /// The same odds, with a verdict that errs on each side with a chance of at most `risk` where it is guaranteed.
+    pub fn judged(&self, odds: GoalOdds, goal: &GoalInfo, risk: f64, played: u64) -> GoalOdds {
+        let (verdict, is_guaranteed, might_reach) = match self.mean(goal).zip(goal.between()) {
+            Some((mean, wanted)) => {
+                let [(verdict, is_guaranteed), (plain, _)] =
+                    [mean, mean.at_face_value()].map(|mean| mean.by_test(wanted, risk, played));
+                (Some(verdict), is_guaranteed, (verdict == Verdict::Unsure && plain != verdict).then_some(mean.likely))
+            }
+            // No number of clean campaigns shows that an `always` cannot break.
+            None => (self.verdict(goal, risk), goal.measure != Measure::Always || self.first_odd.is_some(), None),
+        };
+        let guaranteed = verdict.filter(|&verdict| verdict != Verdict::Unsure).map(|_| is_guaranteed);
+        GoalOdds { verdict, guaranteed, might_reach, ..odds }
+    }
+
+    /// By exact tests, which a mean has none of. `None` if the goal wants nothing.
+    fn verdict(&self, goal: &GoalInfo, risk: f64) -> Option<Verdict> {
         let (count, hits) = (self.campaigns, self.truths.non_zero);
         // For each end of the range: the chance of a result so far inside it, and so far outside, if the truth were there.
         let ends: [(f64, f64); 2] = match (goal.measure, goal.between()) {
-            _ if goal.standing.as_ref().is_some_and(Standing::is_blocked) => return Some(Verdict::Unsure),
+            (Measure::Chance | Measure::Mean | Measure::Median, None) => return None,
+            _ if goal.is_blocked() || count == 0 => return Some(Verdict::Unsure),
             (Measure::Always, _) if self.first_odd.is_some() => return Some(Verdict::Missed),
-            (Measure::Always, _) => return Some(if count >= CLEAN_CAMPAIGNS { Verdict::Met } else { Verdict::Unsure }),
-            (_, None) => return None,
+            (Measure::Always, _) if count >= CLEAN_CAMPAIGNS => return Some(Verdict::Met),
+            (Measure::Always | Measure::Mean, _) => return Some(Verdict::Unsure),
             (Measure::Chance, Some([low, high])) => [(hits, low), (count - hits, 1.0 - high)].map(|(hits, edge)| {
                 let at_edge = Binomial::new(count, edge);
-                (if edge == 0.0 && count > 0 { 0.0 } else { at_edge.at_least(hits) }, at_edge.at_most(hits))
+                (if edge == 0.0 { 0.0 } else { at_edge.at_least(hits) }, at_edge.at_most(hits))
             }),
             (Measure::Median, _) => {
                 let even = Binomial::new(count, 0.5);
                 self.beyond.map(|beyond| (even.at_most(beyond), even.at_least(beyond)))
-            }
-            (Measure::Mean, Some([low, high])) => {
-                // A mean that few campaigns contribute to may be missing its rare large values.
-                let trusted = self.reals.moments().filter(|_| !self.reals.is_rough() || count >= CLEAN_CAMPAIGNS);
-                let Some((mean, variance)) = trusted else { return Some(Verdict::Unsure) };
-                [mean - low, high - mean].map(|inside| {
-                    let t = if inside == 0.0 && variance == 0.0 {
-                        f64::INFINITY
-                    } else {
-                        inside / (variance / (count - 1) as f64).sqrt()
-                    };
-                    (student_tail(t, count - 1), student_tail(-t, count - 1))
-                })
             }
         };
         Some(match ends {

@@ -4,14 +4,17 @@
 
 mod audience;
 mod batch;
+mod bounds;
 pub(crate) mod catalog;
 mod chronicle;
+mod consistency;
 mod counter;
 mod diff;
 mod ending;
 mod findings;
 mod goals;
 mod links;
+mod means;
 mod odds;
 mod pairing;
 mod shard;

@@ -21,6 +21,12 @@ use crate::source::{Diagnostic, Error};
 pub struct Odds {
     pub seed: u64,
     pub campaigns: u64,
+    /// The run was cancelled, so these are only the first of the campaigns that were asked for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
+    /// What the shards that it was merged from are too old to hold.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub lacks: &'static [&'static str],
     pub law: Law,
     pub start: Month,
     pub end: Month,
@@ -99,7 +105,8 @@ impl Odds {
     pub fn measure(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
         let model = simulator.model();
         let tally = Tally::play(simulator, sample).map_err(|error| model.error(error.diagnostic))?;
-        Self::new(Catalog::new(model), tally).map_err(|problem| model.error(problem))
+        let odds = Self::new(Catalog::new(model), tally).map_err(|problem| model.error(problem))?;
+        Ok(Self { partial: odds.campaigns < sample.count(), ..odds })
     }
 
     pub(super) fn new(catalog: Catalog, tally: Tally) -> Result<Self, Diagnostic> {
@@ -120,6 +127,8 @@ impl Odds {
         Ok(Self {
             seed: catalog.seed,
             campaigns,
+            partial: false,
+            lacks: &[],
             law: catalog.law,
             start: catalog.start(),
             end: catalog.end(),
@@ -187,11 +196,11 @@ impl FirstDates {
         let count = sums.firings.non_zero;
         let [median, low, high] = median_ranks(count).map(|rank| sums.first.at_rank(rank));
         Some(Self {
-            p10: sums.first.at_rank(count.div_ceil(10))?,
-            median: median?,
-            p90: sums.first.at_rank(count - count / 10)?,
-            low: low.unwrap_or(catalog.start().years()),
-            high: high.unwrap_or(catalog.end().years()),
+            p10: sums.first.at_rank(count.div_ceil(10))?[1],
+            median: median?[1],
+            p90: sums.first.at_rank(count - count / 10)?[1],
+            low: low.map_or(catalog.start().years(), |[earliest, ..]| earliest),
+            high: high.map_or(catalog.end().years(), |[.., latest]| latest),
         })
     }
 }

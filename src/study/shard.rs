@@ -9,13 +9,21 @@ use serde_json::value::RawValue;
 
 use super::batch::Sample;
 use super::catalog::Catalog;
+use super::consistency::{self, MAX_CAMPAIGNS};
 use super::odds::Odds;
 use super::tally::Tally;
 use crate::sim::Simulator;
-use crate::source::{Diagnostic, Error, count_of, list_of};
+use crate::source::{Diagnostic, Error, count_of, grouped, list_of};
 
 /// Rises when a shard's layout changes.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
+/// Each field that format 2 added has a default, and a line here that says what its absence costs.
+const FORMAT_1_LACKS: &[&str] = &[
+    "first dates finer than a month, so those of short waits are loose",
+    "the bounds of each `mean`, so none is met on under 64,000 campaigns",
+    "exact squares, so a mean that is far from zero can get too wide a range",
+    "the scenario's path and what-ifs, so add those to a command that replays a campaign",
+];
 const MAX_NAMED: usize = 10;
 
 /// Which share of a run: written `2/8`, counting from 1.
@@ -33,13 +41,15 @@ impl FromStr for Share {
             .split_once('/')
             .and_then(|(index, count)| Some((index.trim().parse().ok()?, count.trim().parse().ok()?)));
         let share = numbers.map(|(index, count)| Self { index, count });
-        share
-            .filter(|share| (1..=share.count).contains(&share.index))
-            .ok_or("write I/N, with I from 1 to N, such as 2/8")
+        share.filter(|share| share.is_valid()).ok_or("write I/N, with I from 1 to N, such as 2/8")
     }
 }
 
 impl Share {
+    fn is_valid(self) -> bool {
+        (1..=self.count).contains(&self.index)
+    }
+
     /// Its campaigns, out of the first `total`.
     pub fn campaigns(self, total: u64) -> std::ops::Range<u64> {
         let boundary = |index: u32| (u128::from(total) * u128::from(index) / u128::from(self.count)) as u64;
@@ -50,6 +60,9 @@ impl Share {
 /// The raw sums of some campaigns of a run, with all that is needed to report on them.
 #[derive(Serialize, Deserialize)]
 pub struct Shard {
+    /// It is stored in the envelope.
+    #[serde(skip)]
+    format: u32,
     share: Share,
     /// Of the whole run.
     campaigns: u64,
@@ -71,10 +84,21 @@ struct Envelope<'t> {
 }
 
 impl Shard {
-    /// Plays one share of a sample that starts at campaign 0.
+    /// Plays one share of a sample that starts at campaign 0. Fails if that is cancelled, as part of a share is no use.
     pub fn play(simulator: &Simulator, whole: &Sample, share: Share) -> Result<Self, Error> {
         let model = simulator.model();
-        let tally = Tally::play(simulator, &whole.over(share.campaigns(whole.count())));
+        if whole.count() > MAX_CAMPAIGNS {
+            let message = format!("a run in shards has at most {} campaigns", grouped(MAX_CAMPAIGNS));
+            return Err(Diagnostic::error("limit", message).help("ask for fewer with `-n`").into());
+        }
+        let own = whole.over(share.campaigns(whole.count()));
+        let tally = Tally::play(simulator, &own).map_err(|error| model.error(error.diagnostic))?;
+        if tally.campaigns < own.count() {
+            let [played, asked] = [tally.campaigns, own.count()].map(grouped);
+            let message =
+                format!("the shard was stopped after {played} of its {asked} campaigns, so it was not written");
+            return Err(Diagnostic::error("interrupted", message).help("play that shard again").into());
+        }
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{} {:?}", model.seed, whole.nation).as_bytes());
         for file in model.sources.files() {
@@ -83,19 +107,20 @@ impl Shard {
             hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes());
         }
         Ok(Self {
+            format: FORMAT,
             share,
             campaigns: whole.count(),
             version: env!("CARGO_PKG_VERSION").into(),
             inputs: hasher.finalize().to_string(),
             catalog: Catalog::new(model),
-            tally: tally.map_err(|error| model.error(error.diagnostic))?,
+            tally,
         })
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let content = serde_json::value::to_raw_value(self)?;
         let checksum = blake3::hash(content.get().as_bytes()).to_string();
-        serde_json::to_writer(&mut *out, &Envelope { portent_shard: FORMAT, checksum, content: &content })?;
+        serde_json::to_writer(&mut *out, &Envelope { portent_shard: self.format, checksum, content: &content })?;
         writeln!(out)
     }
 
@@ -111,7 +136,7 @@ impl Shard {
             true => refuse("is cut short", again),
             false => refuse("is not a shard", "`portent odds` writes one when it is given `--shard`"),
         })?;
-        if envelope.portent_shard != FORMAT {
+        if envelope.portent_shard > FORMAT {
             return Err(refuse(
                 &format!("is in format {}, from a later portent", envelope.portent_shard),
                 "merge it with that version",
@@ -120,7 +145,18 @@ impl Shard {
         if blake3::hash(envelope.content.get().as_bytes()).to_string() != envelope.checksum {
             return Err(refuse("has been changed since it was written", again));
         }
-        serde_json::from_str(envelope.content.get()).map_err(|error| refuse(&format!("is damaged: {error}"), again))
+        let damaged = |reason: String| refuse(&format!("is damaged: {reason}"), again);
+        let shard: Self = serde_json::from_str(envelope.content.get()).map_err(|error| damaged(error.to_string()))?;
+        let shard = Self { format: envelope.portent_shard, ..shard };
+        shard.check().map_err(|part| damaged(format!("{part} do not agree")))?;
+        Ok(shard)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        if self.format == 0 || !self.share.is_valid() || !(1..=MAX_CAMPAIGNS).contains(&self.campaigns) {
+            return Err("its format, its share and its campaigns".into());
+        }
+        consistency::check(&self.catalog, &self.tally, self.share.campaigns(self.campaigns), self.share.count)
     }
 
     /// Joins every shard of one run, in any order, into exactly the odds that one machine would have found.
@@ -143,12 +179,16 @@ impl Shard {
                 return Err(refuse(message, "name each shard once"));
             }
             whole.tally = whole.tally.merged(shard.tally);
+            // Each machine may have its own path and line ends, so the order of the files must not pick whose are shown.
+            if shard.share.index == 1 {
+                whole.catalog = shard.catalog;
+            }
         }
         let count = whole.share.count;
         let missing = (1..=count).filter(|index| !seen.contains_key(index)).map(|index| format!("{index}/{count}"));
         let unnamed = (count as usize).saturating_sub(seen.len() + MAX_NAMED);
         match list_of(missing.take(MAX_NAMED).chain((unnamed > 0).then(|| count_of(unnamed, "other"))), "and") {
-            missing if missing.is_empty() => Ok(Odds::new(whole.catalog, whole.tally)?),
+            missing if missing.is_empty() => whole.into_odds(),
             missing => Err(refuse(
                 format!("missing from the run: shard {missing}"),
                 "play each with `--shard`, and merge again",
@@ -156,13 +196,25 @@ impl Shard {
         }
     }
 
+    fn into_odds(mut self) -> Result<Odds, Error> {
+        let lacks = if self.format == 1 { FORMAT_1_LACKS } else { &[] };
+        if self.format == 1 {
+            self.tally.goals.iter_mut().for_each(|goal| goal.reals.allow_for_rounded_squares());
+        }
+        Ok(Odds { lacks, ..Odds::new(self.catalog, self.tally)? })
+    }
+
     fn difference(&self, other: &Self) -> Option<&'static str> {
         let differences = [
-            (self.version != other.version, "another version of portent played it"),
+            (self.version != other.version || self.format != other.format, "another version of portent played it"),
             (self.share.count != other.share.count, "that run has another number of shards"),
             (self.campaigns != other.campaigns, "that run has another number of campaigns"),
             (self.catalog.seed != other.catalog.seed, "it has another seed"),
             (self.inputs != other.inputs, "its files or flags were different"),
+            (
+                self.tally.nation != other.tally.nation || !self.catalog.has_the_shape_of(&other.catalog),
+                "it lists other events, goals, nations or dates",
+            ),
         ];
         differences.into_iter().find_map(|(differs, reason)| differs.then_some(reason))
     }

@@ -59,9 +59,9 @@ impl EventTally {
             .map_or_else(|_| EntityTally::default(), |at| self.entities[at].1)
     }
 
-    fn merge(&mut self, other: &Self) {
+    fn merge(&mut self, other: &Self, room: usize) {
         self.firings.merge(&other.firings);
-        self.first.merge(&other.first);
+        self.first.merge(&other.first, room);
         self.overruled.merge(&other.overruled);
         self.options.iter_mut().zip(&other.options).for_each(|(option, other)| option.merge(other));
         self.lapses += other.lapses;
@@ -119,7 +119,8 @@ impl Tally {
 
     pub fn merged(mut self, other: Self) -> Self {
         self.campaigns += other.campaigns;
-        self.events.iter_mut().zip(&other.events).for_each(|(event, other)| event.merge(other));
+        let room = Dates::room(self.events.len());
+        self.events.iter_mut().zip(&other.events).for_each(|(event, other)| event.merge(other, room));
         GoalTally::merge_all(&mut self.goals, &other.goals);
         self
     }

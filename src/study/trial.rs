@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::batch::Sample;
 use super::catalog::GoalInfo;
 use super::goals::{GoalOdds, GoalTally, Verdict};
-use crate::model::{Assumption, Law};
+use crate::model::{Assumption, Law, Measure};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
 
@@ -14,7 +14,7 @@ const FIRST_LOOK: u64 = 250;
 const LOOKS: u32 = 9;
 /// The most campaigns that a trial plays.
 pub const MOST_CAMPAIGNS: u64 = FIRST_LOOK << (LOOKS - 1);
-/// The chance that a trial gives any wrong verdict is at most this.
+/// The chance that a trial gives any wrong verdict that it calls guaranteed is at most this.
 pub const ERROR_RATE: f64 = 0.01;
 
 /// The verdicts on a scenario's goals.
@@ -22,6 +22,9 @@ pub const ERROR_RATE: f64 = 0.01;
 pub struct Trial {
     pub seed: u64,
     pub campaigns: u64,
+    /// It was cancelled before every goal had a verdict.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     pub law: Law,
     pub error_rate: f64,
     pub assumptions: Vec<Assumption>,
@@ -35,9 +38,14 @@ pub struct Trial {
 impl Trial {
     /// Plays from the first of the sample's campaigns, and as many as it needs.
     pub fn hold(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
-        if simulator.model().goals.is_empty() {
+        if simulator.model().goals.iter().all(|goal| goal.between.is_none() && goal.measure != Measure::Always) {
+            let problem = if simulator.model().goals.is_empty() {
+                "there are no goals to test"
+            } else {
+                "no goal says what it wants"
+            };
             let help = "add a `[[goal]]` with a `between`, or with an `always`, to the scenario";
-            return Err(Diagnostic::error("no-goals", "there are no goals to test").help(help).into());
+            return Err(Diagnostic::error("no-goals", problem).help(help).into());
         }
         Self::hold_until(simulator, sample, false)
     }
@@ -49,36 +57,42 @@ impl Trial {
         // Each look at each goal can err on two sides.
         let risk = ERROR_RATE / f64::from(2 * LOOKS) / infos.len() as f64;
         let mut tallies = vec![GoalTally::default(); infos.len()];
-        let (mut goals, mut campaigns): (Vec<GoalOdds>, u64) = (Vec::new(), 0);
+        let (mut goals, mut campaigns, mut partial): (Vec<GoalOdds>, u64, bool) = (Vec::new(), 0, false);
         for look in (0..LOOKS).map(|look| FIRST_LOOK << look) {
-            let more = GoalTally::play(simulator, &sample.over(first + campaigns..first + look));
+            let next = sample.over(first + campaigns..first + look);
+            let (more, played) = next.counting(|sample| GoalTally::play(simulator, sample));
             GoalTally::merge_all(&mut tallies, &more.map_err(|error| model.error(error.diagnostic))?);
-            campaigns = look;
+            campaigns += played;
+            partial = campaigns < look;
             let mut earlier = std::mem::take(&mut goals).into_iter();
             for (info, tally) in infos.iter().zip(&tallies) {
-                let settled =
-                    earlier.next().filter(|goal| matches!(goal.verdict, Some(Verdict::Met | Verdict::Missed)));
-                let odds =
-                    tally.odds(info, model.calendar.start, model.seed).map_err(|problem| model.error(problem))?;
-                let odds = odds.replayed_from(&model.origin, model.seed);
-                goals.push(settled.unwrap_or(GoalOdds { verdict: tally.verdict(info, risk), ..odds }));
+                let odds = tally.odds(info, model.calendar.start, model.seed);
+                let odds = odds.map_err(|problem| model.error(problem))?.replayed_from(&model.origin, model.seed);
+                goals.push(match earlier.next() {
+                    // A verdict with no guarantee stays open to what later campaigns show.
+                    Some(settled) if settled.guaranteed == Some(true) => settled,
+                    // The error rate allows for the looks alone, but a breach is a breach.
+                    _ if partial && info.measure != Measure::Always => {
+                        GoalOdds { verdict: odds.verdict.and(Some(Verdict::Unsure)), ..odds }
+                    }
+                    _ => tally.judged(odds, info, risk, campaigns),
+                });
             }
-            let can_be_told = |goal: &&GoalOdds| !goal.standing.as_ref().is_some_and(|standing| standing.is_blocked());
-            let any = |verdict: Verdict| goals.iter().filter(can_be_told).any(|goal| goal.verdict == Some(verdict));
-            if !any(Verdict::Unsure) || (first_miss && any(Verdict::Missed)) {
+            let any = |verdict: Verdict| goals.iter().any(|goal| !goal.is_blocked() && goal.verdict == Some(verdict));
+            if partial || !any(Verdict::Unsure) || (first_miss && any(Verdict::Missed)) {
                 break;
             }
         }
         let (seed, law, assumptions) = (model.seed, model.law, model.assumptions.clone());
-        Ok(Self { seed, campaigns, law, error_rate: ERROR_RATE, assumptions, goals, tallies })
+        Ok(Self { seed, campaigns, partial, law, error_rate: ERROR_RATE, assumptions, goals, tallies })
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
         self.goals.iter().filter(|goal| goal.verdict == Some(verdict)).count()
     }
 
-    /// Whether no goal is missed; and with `strict`, none is unsure.
+    /// Whether it ran to its end, and no goal fails.
     pub fn passes(&self, strict: bool) -> bool {
-        self.count(Verdict::Missed) == 0 && !(strict && self.count(Verdict::Unsure) > 0)
+        !self.partial && !self.goals.iter().any(|goal| goal.fails(strict))
     }
 }

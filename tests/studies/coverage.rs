@@ -1,3 +1,6 @@
+use std::f64::consts::LN_2;
+
+use portent::Scenario;
 use portent::study::{Estimate, Odds, Sample};
 
 use crate::support::scenario;
@@ -32,6 +35,82 @@ fn intervals_cover_the_closed_forms_about_95_times_in_100() {
     }
     // 570 are expected, give or take 5.3; the medians' intervals are rounded outwards.
     assert!(covered.iter().all(|count| (553..=592).contains(count)), "{covered:?}");
+}
+
+/// In how many of 200 runs of so many campaigns each of some intervals holds its truth.
+fn covered<const N: usize>(scenario: &Scenario, campaigns: u64, holds: impl Fn(&Odds) -> [bool; N]) -> [usize; N] {
+    let odds =
+        |run: u64| Odds::measure(scenario.simulator(), &Sample::of(0).over(run * campaigns..(run + 1) * campaigns));
+    let runs: Vec<[bool; N]> = (0..200).map(|run| holds(&odds(run).unwrap())).collect();
+    std::array::from_fn(|figure| runs.iter().filter(|run| run[figure]).count())
+}
+
+fn holds(estimate: Estimate, truth: f64) -> bool {
+    (estimate.low..=estimate.high).contains(&truth)
+}
+
+/// 190 are expected, give or take 3.1.
+const ENOUGH: usize = 181;
+
+#[test]
+fn intervals_cover_skewed_cases_or_are_marked_rough() {
+    let scenario = scenario(
+        r#"{ id = "rare" eventRepetitionLimit = 1 mtth = { years = 100 } immediate = { jump += 900 } }
+           { id = "often" mtth = { months = 3 } immediate = { jump += 1 } options = [{ text = "a" weight = 199 } { text = "b" }] }
+           { id = "mood" eventRepetitionLimit = 1 mtth = { months = 0 } immediate = { odd = random() < 0.1  wait = 1 / random() } }
+           { id = "habit" mtth = { months = 2 } options = [{ text = "a" when = { odd } } { text = "b" when = { not odd } }] }"#,
+        "start = 1900\nend = 1901\n[variables]\njump = 0\nwait = 0\nodd = false\n[nations.A]\n[nations.B]\n\
+         [[goal]]\nnation = 'A'\nmean = 'jump'\n[[goal]]\nnation = 'A'\nmedian = 'wait'\n\
+         [[goal]]\nnation = 'A'\nchance = 'hasFired(\"rare\")'\n[[goal]]\nnation = 'A'\nmean = '1e9 + timesFired(\"often\")'",
+    );
+    let (rare, often) = (1.0 - (-0.01f64).exp(), 12.0 * (1.0 - (-1.0f64 / 3.0).exp()));
+    let counts = covered(&scenario, 300, |odds| {
+        let (event, goals) = (odds.event("rare").unwrap(), &odds.goals);
+        let share = |id: &str, option: usize, truth: f64| {
+            let option = &odds.event(id).unwrap().options[option];
+            (option.low..=option.high).contains(&truth)
+        };
+        [
+            holds(event.chance, 1.0 - (1.0 - rare).powi(2)),
+            holds(event.firings, 2.0 * rare),
+            event.nations.get("B").is_none_or(|it| (it.low..=it.high).contains(&(rare as f32))),
+            share("often", 1, 0.005),
+            share("habit", 0, 0.1),
+            holds(goals[0].estimate, often + 900.0 * rare) || goals[0].rough,
+            holds(goals[1].estimate, 2.0),
+            holds(goals[2].estimate, rare),
+            holds(goals[3].estimate, 1e9 + often) && !goals[3].rough,
+        ]
+    });
+    assert!(counts.iter().all(|&count| count >= ENOUGH), "{counts:?}");
+}
+
+#[test]
+fn first_dates_of_short_waits_are_covered_and_close() {
+    let scenario = scenario(
+        r#"{ id = "hours" eventRepetitionLimit = 1 mtth = { days = 0.25 } }
+           { id = "days" eventRepetitionLimit = 1 mtth = { days = 20 } }
+           { id = "late" eventRepetitionLimit = 1 eligibility = { month > 6 } mtth = { days = 3 } }"#,
+        "start = 1900\nend = 1902\n[nations.A]",
+    );
+    let counts = covered(&scenario, 1500, |odds| {
+        [("hours", 1900.0, 0.25), ("days", 1900.0, 20.0), ("late", 1900.5, 3.0)].map(|(id, from, days)| {
+            let (first, wait) = (odds.event(id).unwrap().first.unwrap(), days / 365.0);
+            (first.low..=first.high).contains(&(from + wait * LN_2)) && first.high - first.low < wait / 6.0
+        })
+    });
+    assert!(counts.iter().all(|&count| count >= ENOUGH), "{counts:?}");
+}
+
+#[test]
+fn a_short_wait_is_placed_within_its_month_though_stragglers_fill_every_other() {
+    let scenario = scenario(
+        r#"{ id = "e" eventRepetitionLimit = 1 mtth = { years = 1000 modifiers = [{ factor = 1e-5 when = { year >= 2000 } }] } }"#,
+        "start = 1900\nend = 2001\n[nations.A]",
+    );
+    let (first, wait) = (scenario.odds(20_000).unwrap().events[0].first.unwrap(), 0.01);
+    let truth = 2000.0 + wait * (LN_2 - 0.1);
+    assert!((first.low..=first.high).contains(&truth) && (first.median - truth).abs() < wait / 30.0, "{first:?}");
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! The questions that authors put to a mod, and the answers that they get.
 
+mod bounds;
 mod coverage;
 mod diff;
 mod findings;
+mod interrupt;
+mod means;
 mod page;
 mod shards;
 #[path = "../support/mod.rs"]

@@ -60,3 +60,51 @@ fn a_scenario_passes_with_status_0_but_not_with_no_goals() {
     assert_eq!(portent(&folder, "test scenario.toml --strict").status.code(), Some(0));
     assert_eq!(portent(&folder, "test main.events").status.code(), Some(1));
 }
+
+#[test]
+fn a_goal_that_no_campaign_measures_fails_in_every_measure() {
+    let measures = [
+        "chance = 'gold > 0'\nbetween = [0, 1]",
+        "mean = 'gold'\nbetween = [-inf, inf]",
+        "median = 'gold'\nbetween = [-9, 9]",
+        "always = 'true'",
+    ];
+    for measure in measures {
+        let folder = Folder::of(SCRIPT, &format!("{WORLD}{}", goal("g", &format!("{measure}\ngiven = 'gold > 5'"))));
+        assert_eq!(folder.load(&[]).unwrap().odds(4000).unwrap().goals[0].verdict, Some(Verdict::Unsure));
+        let output = portent(&folder, "test scenario.toml");
+        assert_eq!(output.status.code(), Some(1));
+        assert_says(
+            &String::from_utf8(output.stdout).unwrap(),
+            &["never measured", "Failed: 0 met and 1 not measured.\n"],
+        );
+    }
+    assert!(scenario(SCRIPT, &format!("{WORLD}{}", goal("g", "mean = 'gold'"))).test().is_err(), "it wants nothing");
+}
+
+#[test]
+fn an_always_that_breaks_after_it_was_met_is_missed() {
+    let script = format!(r#"{SCRIPT} {{ id = "doom" mtth = {{ years = 20000 }} }}"#);
+    let edge = format!("chance = 'gold < 0'\nbetween = [{}, 0.9]", 1.0 - (-1.0f64).exp());
+    let goals = goal("safe", "always = 'not hasFired(\"doom\")'") + &goal("keeps the trial going", &edge);
+    let safe = scenario(&script, &format!("{WORLD}{goals}")).test().unwrap().goals.remove(0);
+    assert!(safe.verdict == Some(Verdict::Missed) && safe.broken_in > Some(4000), "{safe:?}");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_replay_can_be_pasted_from_odds_test_and_merge() {
+    let folder = Folder::of(SCRIPT, &format!("variables.motto = ''\n{WORLD}{}", goal("g", "always = 'gold >= 0'")));
+    folder.write("it's $mine.toml", folder.read("scenario.toml"));
+    let flags =
+        ["it's $mine.toml", "--set", "e.months=300", "--set", "motto=\"a b\"", "--set", "gold=7", "--seed", "4"];
+    let said = |verb: &str| folder.command(verb).args(flags).output().unwrap().stdout;
+    said("odds --shard 1/1 --out part.json");
+    for text in [said("odds"), said("test"), portent(&folder, "merge part.json").stdout] {
+        let text = String::from_utf8(text).unwrap();
+        let replay = text.lines().find_map(|line| line.split_once(": portent run ")).unwrap().1;
+        let mut shell = std::process::Command::new("sh");
+        shell.current_dir(folder.path("")).args(["-c", &format!("\"$0\" run {replay}"), env!("CARGO_BIN_EXE_portent")]);
+        assert_says(&String::from_utf8(shell.output().unwrap().stdout).unwrap(), &["seed 4", "gold 7 -> -3"]);
+    }
+}

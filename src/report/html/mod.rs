@@ -103,7 +103,7 @@ fn goal_list(list: &[GoalOdds]) -> Markup {
                     @if goal.verdict.is_some() { span class={ "badge " (goals::verdict(goal)) } { (goals::verdict(goal)) } " " }
                     b { (goal.name) }
                     .quiet {
-                        (goal.measure.name()) " " b { (goals::figure(goal.measure, goal.estimate.value)) } " (" (goals::interval(goal)) ")"
+                        (goal.measure.name()) " " b { (goals::result(goal)) } " (" (goals::interval(goal)) ")"
                         @if goal.between.is_some() { ", wanted " (goals::wanted(goal)) }
                     }
                     @for note in goals::notes(goal) { .quiet { (prose(&note)) } }

@@ -25,6 +25,29 @@ impl ExactSum {
         self.0[shift / 64 + 1] += sign * (shifted >> 64);
     }
 
+    /// Adds both the rounded product and what the rounding lost. One too large to hold counts as the greatest number.
+    pub fn add_product(&mut self, a: f64, b: f64) {
+        let product = a * b;
+        self.add(product.clamp(f64::MIN, f64::MAX));
+        if product.is_finite() {
+            self.add(libm::fma(a, b, -product));
+        }
+    }
+
+    /// Numbers that add up to it exactly, unless it is too large for one to hold.
+    fn parts(mut self) -> Vec<f64> {
+        let next =
+            || Some(self.over(1)).filter(|part| *part != 0.0 && part.is_finite()).inspect(|part| self.add(-part));
+        std::iter::from_fn(next).collect()
+    }
+
+    /// Whether it could be a sum of so many terms.
+    pub fn is_consistent(&self, terms: u64) -> bool {
+        self.0.len() == WORDS
+            && self.0.iter().all(|word| word.unsigned_abs() <= u128::from(terms) << 64)
+            && self.0[WORDS - 2..] == [0; 2]
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word += other);
     }
@@ -49,6 +72,33 @@ impl ExactSum {
         let sticky = words[..top - 1].iter().any(|&word| word != 0);
         let leading = u128::from(words[top]) << 64 | u128::from(words[top - 1]) | u128::from(sticky);
         sign * libm::scalbn(leading as f64 / count as f64, 64 * (top as i32 - 1) - 1074)
+    }
+}
+
+impl From<f64> for ExactSum {
+    fn from(value: f64) -> Self {
+        let mut sum = Self::default();
+        Self::add(&mut sum, value);
+        sum
+    }
+}
+
+impl std::ops::Add for ExactSum {
+    type Output = Self;
+
+    fn add(mut self, other: Self) -> Self {
+        self.merge(&other);
+        self
+    }
+}
+
+impl std::ops::Mul for ExactSum {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        let (mut product, others) = (Self::default(), other.parts());
+        self.parts().into_iter().for_each(|a| others.iter().for_each(|&b| product.add_product(a, b)));
+        product
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Invariant: merging accumulators is exact, so any way of sharing out the campaigns gives the same bytes.
 
+mod betting;
 mod binomial;
 mod dates;
 mod exact;
@@ -10,10 +11,11 @@ mod paired;
 mod quantiles;
 mod sums;
 
+pub use betting::above_edge;
 pub use binomial::Binomial;
 pub use dates::Dates;
 pub use exact::ExactSum;
-pub use interval::{Estimate, median_ranks, student_tail, wilson};
+pub use interval::{Estimate, median_ranks, wilson};
 pub use paired::{Difference, Moments, PairedMean, PairedShare, Signs, discovery_threshold};
 pub use quantiles::Quantiles;
 pub use sums::{Counts, Extent, Reals, Shares};

@@ -9,38 +9,59 @@ const ENOUGH_DIFFERING: u64 = 30;
 
 /// A sum that does not depend on the order of its terms.
 pub trait Sum: Clone + Default {
-    fn add(&mut self, term: f64);
+    /// What a variance is worked out in. It is a small difference of large sums, where values lie far from zero.
+    type Number: From<f64> + std::ops::Add<Output = Self::Number> + std::ops::Mul<Output = Self::Number>;
+
+    fn add_product(&mut self, a: f64, b: f64);
     fn merge(&mut self, other: &Self);
-    fn over(&self, count: u64) -> f64;
+    fn number(&self) -> Self::Number;
+    fn divide(number: Self::Number, count: u64) -> f64;
 }
 
-/// For whole numbers.
+/// For counts and for changes of date, which are whole and never far from zero for their spread.
 impl Sum for i128 {
-    fn add(&mut self, term: f64) {
-        *self += if term.abs() < 9e18 { i128::from(term as i64) } else { term as i128 };
+    type Number = f64;
+
+    fn add_product(&mut self, a: f64, b: f64) {
+        *self += i128::from(a as i64) * i128::from(b as i64);
     }
 
     fn merge(&mut self, other: &Self) {
         *self += other;
     }
 
-    fn over(&self, count: u64) -> f64 {
-        *self as f64 / count as f64
+    fn number(&self) -> f64 {
+        *self as f64
+    }
+
+    fn divide(number: f64, count: u64) -> f64 {
+        number / count as f64
     }
 }
 
 impl Sum for ExactSum {
-    fn add(&mut self, term: f64) {
-        Self::add(self, term.clamp(f64::MIN, f64::MAX));
+    type Number = Self;
+
+    fn add_product(&mut self, a: f64, b: f64) {
+        Self::add_product(self, a, b);
     }
 
     fn merge(&mut self, other: &Self) {
         Self::merge(self, other);
     }
 
-    fn over(&self, count: u64) -> f64 {
-        Self::over(self, count)
+    fn number(&self) -> Self {
+        self.clone()
     }
+
+    fn divide(number: Self, count: u64) -> f64 {
+        number.over(count)
+    }
+}
+
+/// The covariance of two numbers times the square of `count`, from their sums and the sum of their products.
+pub fn scatter<S: Sum>(sums: [&S; 2], products: &S, count: u64) -> S::Number {
+    products.number() * (count as f64).into() + sums[0].number() * sums[1].number() * (-1.0).into()
 }
 
 /// The means and covariances of `N` numbers that each campaign has. A campaign of zeros need not be added.
@@ -63,11 +84,11 @@ impl<S: Sum, const N: usize> Moments<S, N> {
     }
 
     pub fn add(&mut self, values: [f64; N]) {
-        self.sums.iter_mut().zip(values).for_each(|(sum, value)| sum.add(value));
+        self.sums.iter_mut().zip(values).for_each(|(sum, value)| sum.add_product(value, 1.0));
         self.products
             .iter_mut()
             .zip(Self::pairs())
-            .for_each(|(sum, (row, column))| sum.add(values[row] * values[column]));
+            .for_each(|(sum, (row, column))| sum.add_product(values[row], values[column]));
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -76,17 +97,20 @@ impl<S: Sum, const N: usize> Moments<S, N> {
     }
 
     pub fn means(&self, count: u64) -> [f64; N] {
-        self.sums.each_ref().map(|sum| sum.over(count))
+        self.sums.each_ref().map(|sum| S::divide(sum.number(), count))
     }
 
     /// The variance of the sum of the numbers, each times its weight.
     pub fn variance(&self, weights: [f64; N], count: u64) -> f64 {
-        let means = self.means(count);
-        let terms = self.products.iter().zip(Self::pairs()).map(|(sum, (row, column))| {
-            let covariance = sum.over(count) - means[row] * means[column];
-            covariance * weights[row] * weights[column] * if row == column { 1.0 } else { 2.0 }
+        if !weights.iter().all(|weight| weight.is_finite()) {
+            return 0.0;
+        }
+        let terms = self.products.iter().zip(Self::pairs()).map(|(products, (row, column))| {
+            let weight =
+                S::Number::from(weights[row]) * weights[column].into() * f64::from(1 + u8::from(row != column)).into();
+            scatter([&self.sums[row], &self.sums[column]], products, count) * weight
         });
-        terms.sum::<f64>().max(0.0)
+        (S::divide(terms.fold(0.0.into(), |total, term| total + term), count) / count as f64).max(0.0)
     }
 }
 

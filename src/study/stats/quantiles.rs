@@ -22,6 +22,10 @@ impl<T: Copy + Ord> Bucket<T> {
         Self { count: 1, least: value, greatest: value }
     }
 
+    pub fn is_consistent(&self) -> bool {
+        self.least <= self.greatest && self.count > u64::from(self.least != self.greatest)
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.count += other.count;
         (self.least, self.greatest) = (self.least.min(other.least), self.greatest.max(other.greatest));
@@ -74,10 +78,21 @@ impl Quantiles {
         }
     }
 
+    pub fn count(&self) -> u64 {
+        self.buckets.values().fold(0, |count, bucket| count.saturating_add(bucket.count))
+    }
+
+    pub fn is_consistent(&self) -> bool {
+        let is_sound = |(&key, bucket): (&u64, &Bucket<u64>)| {
+            let belongs = |bits: u64| bits >> self.shift == key && !unordered(bits).is_nan();
+            bucket.is_consistent() && belongs(bucket.least) && belongs(bucket.greatest)
+        };
+        self.shift < u64::BITS && self.buckets.iter().all(is_sound)
+    }
+
     pub fn median(&self) -> Estimate {
-        let count = self.buckets.values().map(|bucket| bucket.count).sum();
         let [middle, low, high] =
-            median_ranks(count).map(|rank| locate(self.buckets.iter(), rank).map(|found| found.1));
+            median_ranks(self.count()).map(|rank| locate(self.buckets.iter(), rank).map(|found| found.1));
         middle.map_or(Estimate::UNKNOWN, |middle| Estimate {
             value: unordered(middle.least),
             low: low.map_or(f64::NEG_INFINITY, |bucket| unordered(bucket.least)),

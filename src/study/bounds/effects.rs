@@ -1,0 +1,140 @@
+//! The statements that assign each variable and fire each event, with how often a run of their owner runs them.
+
+use foldhash::HashMap;
+
+use crate::model::{
+    EventId, Expr, ExprKind, Family, KindId, Model, Statement, StatementKind, Target, Trigger, VariableId,
+};
+
+/// What a statement belongs to.
+#[derive(Clone, Copy)]
+pub enum Owner {
+    Event(EventId),
+    /// It runs so many times for each of so many entities.
+    Scheduled {
+        times: f64,
+        entities: f64,
+    },
+}
+
+/// Where a statement stands within its owner.
+#[derive(Clone, Copy)]
+pub struct Context {
+    pub owner: Owner,
+    /// The most times that one run of the owner runs it: in all, and on any one entity.
+    pub runs: f64,
+    pub runs_on_one: f64,
+    /// It acts on the entity that the owner runs for.
+    pub is_at_home: bool,
+    /// The innermost condition around it, among the guards.
+    pub guard: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Effects<'m> {
+    pub assignments: HashMap<VariableId, Vec<(Context, &'m Expr)>>,
+    pub sendings: HashMap<EventId, Vec<Context>>,
+    /// Those that are assigned by key.
+    pub families: Vec<Family>,
+    /// Each with the one around it.
+    pub guards: Vec<(&'m Expr, Option<usize>)>,
+    /// Anything at all is left to chance.
+    pub has_draws: bool,
+}
+
+impl<'m> Effects<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let mut effects = Self::default();
+        let top = |owner: Owner| Context { owner, runs: 1.0, runs_on_one: 1.0, is_at_home: true, guard: None };
+        for (id, event) in (0..).map(EventId).zip(&model.events) {
+            let context = top(Owner::Event(id));
+            effects.has_draws |= event.options.len() > 1;
+            effects.read(&event.eligibility);
+            match &event.trigger {
+                Trigger::Mtth(mtth) => effects.has_draws |= mtth.amount != 0.0,
+                Trigger::Decision { willing } => effects.read(willing),
+                Trigger::FiredOnly => {}
+            }
+            [&event.immediate, &event.secret].into_iter().for_each(|body| effects.note(body, context, model));
+            for option in &event.options {
+                let context = effects.guarded(&option.when, context);
+                [&option.effect, &option.secret].into_iter().for_each(|body| effects.note(body, context, model));
+            }
+        }
+        let scheduled = |times: u32, kind: KindId| {
+            top(Owner::Scheduled { times: times.into(), entities: members(kind, model).max(1.0) })
+        };
+        for rule in &model.rules {
+            effects.note(&rule.body, scheduled(model.calendar.months, rule.kind), model);
+        }
+        for action in &model.actions {
+            effects.note(&action.effect, scheduled(1, KindId::NATION), model);
+        }
+        model.goals.iter().for_each(|goal| effects.read(&goal.expr));
+        effects
+    }
+
+    fn read(&mut self, expr: &Expr) {
+        expr.walk(&mut |part| self.has_draws |= matches!(part.kind, ExprKind::Random(_) | ExprKind::Normal(_)));
+    }
+
+    fn guarded(&mut self, condition: &'m Expr, context: Context) -> Context {
+        self.read(condition);
+        self.guards.push((condition, context.guard));
+        Context { guard: Some(self.guards.len() - 1), ..context }
+    }
+
+    fn note(&mut self, statements: &'m [Statement], context: Context, model: &Model) {
+        let elsewhere = Context { runs_on_one: context.runs, is_at_home: false, ..context };
+        for statement in statements {
+            match &statement.kind {
+                StatementKind::Assign(variable, value) => {
+                    self.read(value);
+                    self.assignments.entry(*variable).or_default().push((context, value));
+                }
+                StatementKind::AssignElement { family, key, value } => {
+                    [key, value].into_iter().for_each(|expr| self.read(expr));
+                    self.families.extend(Some(*family).filter(|family| !self.families.contains(family)));
+                }
+                StatementKind::Fire(event, delay) => {
+                    delay.iter().for_each(|delay| self.read(&delay.amount));
+                    self.sendings.entry(*event).or_default().push(context);
+                }
+                StatementKind::TakeDecision(event) => self.sendings.entry(*event).or_default().push(context),
+                StatementKind::If(branches, otherwise) => {
+                    for (condition, body) in branches {
+                        let context = self.guarded(condition, context);
+                        self.note(body, context, model);
+                    }
+                    self.note(otherwise, context, model);
+                }
+                StatementKind::Each { kind, among, condition, one_of, body } => {
+                    among.iter().for_each(|set| self.read(set));
+                    self.has_draws |= one_of.is_some();
+                    let picked = if one_of.is_some() { 1.0 } else { members(*kind, model).max(1.0) };
+                    let context = self.guarded(condition, Context { runs: context.runs * picked, ..elsewhere });
+                    self.note(body, context, model);
+                }
+                StatementKind::Within(target, body) => {
+                    if let Target::Named(_, id) = target {
+                        self.read(id);
+                    }
+                    self.note(body, Context { is_at_home: matches!(target, Target::This), ..elsewhere }, model);
+                }
+                StatementKind::While(condition, body) => {
+                    let endless = Context { runs: f64::INFINITY, runs_on_one: f64::INFINITY, ..context };
+                    let context = self.guarded(condition, endless);
+                    self.note(body, context, model);
+                }
+                StatementKind::Routine(body) => self.note(body, context, model),
+                StatementKind::Include { member: expr, .. } | StatementKind::SwapModifiers(_, expr) => self.read(expr),
+                StatementKind::AddModifier(_, duration) => duration.iter().for_each(|it| self.read(&it.amount)),
+                StatementKind::Clear(_) | StatementKind::RemoveModifier(_) | StatementKind::Checkpoint(_) => {}
+            }
+        }
+    }
+}
+
+pub fn members(kind: KindId, model: &Model) -> f64 {
+    model.world.kind(kind).members.len() as f64
+}
