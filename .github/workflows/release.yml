@@ -24,14 +24,20 @@ jobs:
           - { name: windows-x64, runner: windows-latest, flags: -C target-feature=+crt-static }
           - { name: macos-arm64, runner: macos-latest }
           - { name: macos-x64, runner: macos-15-intel }
-          # A program runs on no older a C library than it was built with.
-          - { name: linux-x64, runner: ubuntu-22.04 }
+          # A program runs on no older a C library than it was built with, and this image has glibc 2.28.
+          - { name: linux-x64, runner: ubuntu-latest, image: quay.io/pypa/manylinux_2_28_x86_64 }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.image }}
     env:
       NAME: portent-${{ matrix.name }}
       RUSTFLAGS: ${{ matrix.flags }}
     steps:
       - uses: actions/checkout@v5
+      - if: matrix.image
+        name: Install rustup, which the image lacks
+        run: |
+          curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - run: rustup toolchain install 1.95 --profile minimal
       - run: cargo +1.95 build --release --locked
       - name: Gather the files
