@@ -1,7 +1,7 @@
 //! An editor, as far as the language server can tell.
 
 use std::collections::BTreeMap;
-use std::io::BufReader;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
 use gen_lsp_types::Uri;
@@ -55,6 +55,19 @@ impl Editor {
 
     fn send(&mut self, message: Message) {
         message.write(self.server.stdin.as_mut().unwrap()).unwrap();
+    }
+
+    /// Sends bytes as they are, and returns the next response.
+    pub fn exchange(&mut self, bytes: &[u8]) -> Value {
+        self.server.stdin.as_mut().unwrap().write_all(bytes).unwrap();
+        loop {
+            let header: Vec<String> = self.output.by_ref().lines().take(2).map(Result::unwrap).collect();
+            let length = header[0].trim_start_matches("Content-Length: ").parse().unwrap();
+            let message: Value = serde_json::from_reader(self.output.by_ref().take(length)).unwrap();
+            if message.get("method").is_none() {
+                return message;
+            }
+        }
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {

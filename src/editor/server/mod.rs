@@ -7,81 +7,108 @@ mod positions;
 mod project;
 mod roots;
 mod tables;
+mod transport;
 mod workspace;
 
+use std::io;
 use std::time::Duration;
 
 use gen_lsp_types::{self as lsp, LspNotificationMethod as Told, LspRequestMethod as Asked};
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, from_value, json};
 
 use crate::source::{Diagnostic, Error};
+use transport::{listen, send};
 use workspace::Workspace;
 
 /// Files are checked once the typing has paused for this long.
 const PAUSE: Duration = Duration::from_millis(80);
 
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    AwaitingGreeting,
+    Serving,
+    ShutDown,
+}
 
 /// Speaks the Language Server Protocol on standard input and output, until the editor ends the session.
 pub fn serve() -> Result<(), Error> {
-    let (connection, threads) = Connection::stdio();
-    let outcome = converse(connection).and_then(|()| Ok(threads.join()?));
-    outcome.map_err(|problem| {
+    converse().map_err(|problem| {
         let diagnostic = Diagnostic::error("lsp", format!("the session with the editor broke off: {problem}"));
         diagnostic.help("an editor starts `portent lsp` by itself; `portent check` finds mistakes in a terminal").into()
     })
 }
 
-fn converse(connection: Connection) -> Outcome {
-    greet(&connection)?;
-    let mut workspace = Workspace::default();
+fn converse() -> io::Result<()> {
+    let (inbox, mut workspace, mut stage) = (listen(), Workspace::default(), Stage::AwaitingGreeting);
+    let mut must_register = false;
     loop {
-        let waiting = if workspace.is_stale() { connection.receiver.recv_timeout(PAUSE).ok() } else { None };
+        let waiting = if workspace.is_stale() { inbox.recv_timeout(PAUSE).ok() } else { None };
         // An answer has to rest on the latest text.
-        if !matches!(waiting, Some(Message::Notification(_))) {
+        if !matches!(waiting, Some(Ok(Message::Notification(_)))) {
             for diagnostics in workspace.refresh() {
-                let method = Told::TextDocumentPublishDiagnostics.into();
-                connection.sender.send(Notification::new(method, diagnostics).into())?;
+                send(Notification::new(Told::TextDocumentPublishDiagnostics.into(), diagnostics))?;
             }
         }
-        match waiting.or_else(|| connection.receiver.recv().ok()) {
+        match waiting.or_else(|| inbox.recv().ok()) {
+            None if stage == Stage::AwaitingGreeting => return Err(io::Error::other("`initialize` never came")),
             None => return Ok(()),
-            Some(Message::Request(request)) if connection.handle_shutdown(&request)? => return Ok(()),
-            Some(Message::Request(request)) => connection.sender.send(answer(&workspace, request).into())?,
-            Some(Message::Notification(it)) if it.method == Told::Exit.as_str() => {
-                return Err("`exit` came before `shutdown`".into());
+            Some(Err(malformed)) => malformed.refuse()?,
+            Some(Ok(Message::Request(request))) => {
+                let refusal =
+                    |code: ErrorCode, why: &str| Response::new_err(request.id.clone(), code as i32, why.into());
+                send(match (stage, request.method.as_str().into()) {
+                    (Stage::AwaitingGreeting, Asked::Initialize) => {
+                        let formatting = &request.params["capabilities"]["textDocument"]["formatting"];
+                        (stage, must_register) = (Stage::Serving, formatting["dynamicRegistration"] == true);
+                        Response::new_ok(request.id, greeting(must_register))
+                    }
+                    (Stage::AwaitingGreeting, _) => {
+                        refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first")
+                    }
+                    (Stage::ShutDown, _) => refusal(ErrorCode::InvalidRequest, "only `exit` can follow `shutdown`"),
+                    (Stage::Serving, Asked::Initialize) => {
+                        refusal(ErrorCode::InvalidRequest, "`initialize` came twice")
+                    }
+                    (Stage::Serving, Asked::Shutdown) => {
+                        stage = Stage::ShutDown;
+                        Response::new_ok(request.id, ())
+                    }
+                    (Stage::Serving, _) => answer(&workspace, request),
+                })?
             }
-            // A notification gets no reply, not even to say that it is malformed.
-            Some(Message::Notification(notification)) => _ = heed(&mut workspace, notification),
-            Some(Message::Response(_)) => {}
+            Some(Ok(Message::Notification(notification))) => match (stage, notification.method.as_str().into()) {
+                (Stage::ShutDown, Told::Exit) => return Ok(()),
+                (_, Told::Exit) => return Err(io::Error::other("`exit` came before `shutdown`")),
+                (Stage::Serving, Told::Initialized) if std::mem::take(&mut must_register) => send(registration())?,
+                // A notification gets no reply, not even to say that it is malformed.
+                (Stage::Serving, _) => _ = heed(&mut workspace, notification),
+                _ => {}
+            },
+            Some(Ok(Message::Response(_))) => {}
         }
     }
 }
 
-fn greet(connection: &Connection) -> Outcome {
-    let (id, editor) = connection.initialize_start()?;
-    // TOML files are sent here too. An editor that allows it is told that only scripts are formatted.
-    let can_register = editor["capabilities"]["textDocument"]["formatting"]["dynamicRegistration"] == true;
+fn greeting(will_register: bool) -> Value {
     let capabilities = json!({
         "textDocumentSync": { "openClose": true, "change": lsp::TextDocumentSyncKind::Full, "save": true },
         "completionProvider": { "triggerCharacters": ["\"", "."] },
         "definitionProvider": true,
         "referencesProvider": true,
         "hoverProvider": true,
-        "documentFormattingProvider": !can_register,
+        "documentFormattingProvider": !will_register,
     });
-    let server = json!({ "name": "portent", "version": env!("CARGO_PKG_VERSION") });
-    connection.initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": server }))?;
-    if can_register {
-        let (method, scripts) =
-            (Asked::TextDocumentFormatting, json!({ "documentSelector": [{ "language": "portent" }] }));
-        let params = json!({ "registrations": [{ "id": "format", "method": method, "registerOptions": scripts }] });
-        connection.sender.send(Request::new(0.into(), Asked::ClientRegisterCapability.into(), params).into())?;
-    }
-    Ok(())
+    json!({ "capabilities": capabilities, "serverInfo": { "name": "portent", "version": env!("CARGO_PKG_VERSION") } })
+}
+
+/// TOML files are sent here too. An editor that allows it is told that only scripts are formatted.
+fn registration() -> Request {
+    let (method, scripts) = (Asked::TextDocumentFormatting, json!({ "documentSelector": [{ "language": "portent" }] }));
+    let params = json!({ "registrations": [{ "id": "format", "method": method, "registerOptions": scripts }] });
+    Request::new(0.into(), Asked::ClientRegisterCapability.into(), params)
 }
 
 fn heed(workspace: &mut Workspace, Notification { method, params }: Notification) -> serde_json::Result<()> {
