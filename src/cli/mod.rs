@@ -6,6 +6,7 @@ mod files;
 mod fmt;
 mod interrupt;
 mod journal;
+mod outputs;
 mod studies;
 mod terminal;
 
@@ -30,6 +31,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(Cli { command, threads }: Cli) -> Outcome {
+    outputs::check(&command)?;
     if !matches!(command, Command::Journal(_) | Command::Fmt(_) | Command::Init { .. } | Command::Completions { .. }) {
         // The main thread works too, so one thread means that no other is started.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).use_current_thread();

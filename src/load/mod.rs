@@ -2,6 +2,7 @@
 
 mod dates;
 mod experiment;
+mod inventory;
 mod journals;
 mod json_schema;
 mod localization;
@@ -21,6 +22,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use dates::parse as parse_date;
+pub use inventory::{files_of, is_source};
 pub use json_schema::json_schemas;
 pub(crate) use mods::{MANIFEST, SCENARIO};
 pub use paths::is_journal;

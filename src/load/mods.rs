@@ -23,7 +23,7 @@ pub type Scenario = Option<Toml<ScenarioFile>>;
 pub struct Mod {
     pub manifest: Option<Toml<ModFile>>,
     /// In byte order of their paths.
-    scripts: Vec<PathBuf>,
+    pub scripts: Vec<PathBuf>,
     /// The files of its `localization` folder.
     pub languages: Vec<PathBuf>,
     /// Its folder, if it is a mod of Victoria 2.
@@ -89,7 +89,7 @@ pub fn beside(scenario: &Toml<ScenarioFile>, written: &Spanned<String>, reader: 
 }
 
 impl Mod {
-    fn open(path: &Path, reader: &mut Reader) -> Option<Self> {
+    pub fn open(path: &Path, reader: &mut Reader) -> Option<Self> {
         if is_journal(path) {
             let diagnostic = Diagnostic::error("no-scripts", format!("{} is a journal, not a script", path.display()));
             return reader

@@ -1,7 +1,7 @@
 //! Text that an editor holds and has not saved.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 /// Texts to read in place of what is on the disk. Their files need not exist yet.
@@ -27,7 +27,13 @@ impl Drafts {
 }
 
 /// One spelling for all the paths that lead to a file, whether or not it exists.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
-    let of_new_file = || Some(real_path(path.parent()?).join(path.file_name()?));
+pub fn real_path(path: &Path) -> PathBuf {
+    let of_new_file = || {
+        let folder = real_path(path.parent()?);
+        match path.components().next_back()? {
+            Component::ParentDir => folder.parent().map(Path::to_owned),
+            name => Some(folder.join(name).canonicalize().unwrap_or_else(|_| folder.join(name))),
+        }
+    };
     path.canonicalize().ok().or_else(of_new_file).unwrap_or_else(|| path.to_owned())
 }

@@ -9,11 +9,10 @@ mod text;
 mod write;
 
 pub use diagnostic::{Details, Diagnostic, Diagnostics, Severity, nearest};
-pub use drafts::Drafts;
-pub(crate) use drafts::real_path;
+pub use drafts::{Drafts, real_path};
 pub use error::Error;
 pub use files::{FileId, MAX_FILE_BYTES, Position, SourceFile, Sources, Span};
 pub use render::render;
-pub use text::{count_of, excerpt, grouped, list_of, number, percent, printable};
+pub use text::{count_of, excerpt, grouped, list_of, number, percent, printable, steers_a_terminal};
 pub(crate) use write::edited;
 pub use write::write_atomically;

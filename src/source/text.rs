@@ -4,15 +4,20 @@ use std::borrow::Cow;
 
 use super::{Sources, Span};
 
+/// Whether a character is a control, or changes the direction of the text after it.
+#[inline]
+pub fn steers_a_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Users' text, made safe for one line of a terminal: it cannot move the cursor, recolour or reorder what follows.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(acts) {
+    if !text.contains(steers_a_terminal) {
         return Cow::Borrowed(text);
     }
     let shown = |c: char| match c {
         '\t' | '\n' | '\r' => ' ',
-        c if acts(c) => char::REPLACEMENT_CHARACTER,
+        c if steers_a_terminal(c) => char::REPLACEMENT_CHARACTER,
         c => c,
     };
     Cow::Owned(text.chars().map(shown).collect())
