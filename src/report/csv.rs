@@ -1,8 +1,10 @@
 //! Tables for spreadsheets.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use crate::model::Assumption;
+use crate::source::printable;
 
 #[derive(Clone, Copy)]
 pub enum Cell<'a> {
@@ -28,11 +30,7 @@ impl<'w> Sheet<'w> {
     pub fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> io::Result<()> {
         for cell in cells.into_iter().chain(std::iter::repeat(BLANK)).take(self.columns) {
             let written = match cell {
-                // A spreadsheet would run this as a formula.
-                Cell::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-                    self.writer.write_field(format!("'{text}"))
-                }
-                Cell::Text(text) => self.writer.write_field(text),
+                Cell::Text(text) => self.writer.write_field(inert(text).as_bytes()),
                 Cell::Number(number) if number.is_finite() => self.writer.write_field(number.to_string()),
                 Cell::Number(_) => self.writer.write_field(""),
             };
@@ -53,6 +51,15 @@ impl<'w> Sheet<'w> {
     pub fn finish(mut self) -> io::Result<()> {
         self.writer.flush()
     }
+}
+
+/// Text that a terminal only shows, and that a spreadsheet does not run as a formula. Line breaks stay.
+fn inert(text: &str) -> Cow<'_, str> {
+    let text = match text.contains('\n') {
+        true => text.split('\n').map(printable).collect::<Vec<_>>().join("\n").into(),
+        false => printable(text),
+    };
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}").into() } else { text }
 }
 
 /// Keeps the kind of the error, so that a closed pipe is still known for one.

@@ -5,12 +5,20 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter, Serializer};
 
+use crate::source::steers_a_terminal;
+
 /// Lists and objects deeper than this stay on one line.
 const INDENTED_DEPTH: usize = 3;
 
 pub fn write(value: &(impl Serialize + ?Sized), mut out: impl Write) -> io::Result<()> {
     value.serialize(&mut Serializer::with_formatter(&mut out, Shallow { depth: 0, pretty: PrettyFormatter::new() }))?;
     writeln!(out)
+}
+
+/// The same on one line, with no line break after it.
+pub fn write_compact(value: &impl Serialize, out: impl Write) -> io::Result<()> {
+    let formatter = Shallow { depth: INDENTED_DEPTH, pretty: PrettyFormatter::new() };
+    Ok(value.serialize(&mut Serializer::with_formatter(out, formatter))?)
 }
 
 struct Shallow {
@@ -30,6 +38,15 @@ macro_rules! by_depth {
 }
 
 impl Formatter for Shallow {
+    /// JSON need escape only the first 32 characters, but a terminal acts on others too.
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, mut text: &str) -> io::Result<()> {
+        while let Some((at, sign)) = text.char_indices().find(|it| steers_a_terminal(it.1)) {
+            write!(out, "{}\\u{:04x}", &text[..at], u32::from(sign))?;
+            text = &text[at + sign.len_utf8()..];
+        }
+        out.write_all(text.as_bytes())
+    }
+
     by_depth! {
         begin_array() 1 0;
         end_array() 0 1;

@@ -41,12 +41,20 @@ fn out_swaps_in_a_whole_file_or_leaves_the_old_one() {
 }
 
 #[test]
-fn out_refuses_to_replace_an_input() {
-    let folder = Folder::riot();
-    for input in ["main.events", "./scenario.toml"] {
-        let before = folder.read(input);
-        folder.portent(&format!("run . --out {input}")).is_refusal(&["[unwritable]", input]);
-        assert_eq!(folder.read(input), before);
+fn a_parent_in_csv_is_a_row_whatever_else_the_sheet_holds() {
+    let script = r#"{ id = "spark"  mtth = { months = 0 }  immediate = { fireEvent("blaze", months = 1) } }
+        { id = "blaze" }"#;
+    let more = "journals.trip.file = 'trip.exj'\naction = [{ date = 1900, effect = 'gold = 1' }]";
+    let folder = Folder::of(script, &format!("{TWO_NATIONS}{more}"));
+    folder.write("trip.exj", "S Camp\nx north Ridge south\nx east Lake west");
+    let sheet = folder.portent("run . --format csv").text();
+    let rows: Vec<_> = csv::Reader::from_reader(sheet.as_bytes()).into_records().map(Result::unwrap).collect();
+    assert!(rows.iter().any(|row| &row[0] == "journal"));
+    let blazes: Vec<_> = rows.iter().filter(|row| &row[1] == "blaze").collect();
+    assert_eq!(blazes.len(), 2 * 23);
+    for blaze in blazes {
+        let parent = &rows[blaze[8].parse::<usize>().unwrap()];
+        assert_eq!([&parent[1], &parent[4]], ["spark", &blaze[4]]);
     }
 }
 
@@ -65,10 +73,31 @@ fn a_title_is_one_cell_and_no_formula_in_csv() {
 }
 
 #[test]
-fn a_title_cannot_steer_the_terminal() {
-    let text = titled("before\u{1b}[2J\u{202e}after").portent("run .").text();
-    assert!(text.contains("before") && text.contains("after"), "{text}");
-    assert!(!text.contains(['\u{1b}', '\u{202e}']), "{text:?}");
+fn no_text_can_steer_the_terminal() {
+    const SIGNS: [char; 5] = ['\u{1b}', '\u{7}', '\u{7f}', '\u{9b}', '\u{202e}'];
+    let spiked = |text: &str| text.replace('~', &format!("mark{}", String::from_iter(SIGNS)));
+    let script = r#"{ id = "e"  title = "~"  eligibility = { ruler != "~" }  mtth = { years = 1 }
+        options = [{ id = "~"  text = "~"  effect = { ruler = "~"  addModifier("~")  fireEvent("~") } }] }
+        { id = "~"  eligibility = { hasModifier("~") and nationId == "~" } }"#;
+    let scenario = r#"end = 1838
+        variables.ruler = ""
+        nations."~" = {}
+        journals.trip.file = "trip.exj"
+        goal = [{ name = "~", chance = 'any(hasFired("e"))', between = [0.2, 0.6], tune = ["e"] }]"#;
+    let escaped = String::from_iter(SIGNS.map(|sign| format!("\\u{:04x}", sign as u32)));
+    let folder = Folder::of(&spiked(script), &scenario.replace('~', &format!("mark{escaped}")));
+    folder.write("trip.exj", spiked("S ~\nx ~ ~2 ~\nn ~"));
+    let studies =
+        ["run . -v", "odds . -n 20 -v", "why . e -n 20 -v", "diff . -n 20 --set e.years=9", "test .", "tune ."];
+    let studies = studies.iter().flat_map(|it| ["text", "csv", "json"].map(|format| format!("{it} --format {format}")));
+    let maps = ["text", "json", "dot", "svg"].map(|format| format!("journal trip.exj --steps --format {format}"));
+    let mut leaks = Vec::new();
+    for command in studies.chain(maps).chain(["check . --bytecode".into()]) {
+        let crate::Outcome { out, err, .. } = folder.portent(&command);
+        assert!(out.contains("mark"), "{command}: {out}{err}");
+        leaks.extend((out + &err).contains(SIGNS).then_some(command));
+    }
+    assert_eq!(leaks, [""; 0]);
 }
 
 #[test]

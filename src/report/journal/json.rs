@@ -14,7 +14,7 @@ use crate::journal::{Journal, Labels, Step, StepType};
 /// Writes one JSON value and a line break. With `steps` it holds the state of every step, and can be very large.
 pub fn write_json(journal: &Journal, steps: bool, out: &mut dyn Write) -> io::Result<()> {
     let mut out = io::BufWriter::new(out);
-    serde_json::to_writer(&mut out, &Whole { journal, labels: Labels::new(journal), steps })?;
+    crate::report::json::write_compact(&Whole { journal, labels: Labels::new(journal), steps }, &mut out)?;
     out.write_all(b"\n").and_then(|()| out.flush())
 }
 
