@@ -174,7 +174,8 @@ impl Entries<'_, '_> {
                 .diagnostics
                 .push(Diagnostic::warning("action-never-runs", "this action never runs").at(span).label(label));
         }
-        Some(Action { date: date?, nation: nation?, effect })
+        let nation = nation?.or_else(|| self.checker.subject_of(&effect));
+        Some(Action { date: date?, nation, effect })
     }
 
     fn goal(

@@ -120,7 +120,7 @@ pub struct ActionEntry {
     /// When it runs.
     #[schemars(with = "Date")]
     pub date: Spanned<Value>,
-    /// Whom it runs for; every nation if left out.
+    /// Whom it runs for. If left out, it runs for every nation; or just once, if the effect needs no nation.
     #[schemars(with = "Option<String>")]
     pub nation: Option<Spanned<String>>,
     /// Statements, as in an event's `effect`. Single quotes around them leave double quotes free for use inside.

@@ -52,10 +52,11 @@ pub struct Choice {
     pub nation: Option<Symbol>,
 }
 
-/// Statements that run at a date, for one nation or for each that exists.
+/// Statements that run at a date.
 #[derive(Clone, Debug)]
 pub struct Action {
     pub date: Date,
+    /// `None` for each nation that exists. With [`Symbol::NOBODY`] they need no nation, and run once for the world.
     pub nation: Option<Symbol>,
     pub effect: Vec<Statement>,
 }

@@ -64,7 +64,9 @@ impl Report for Chronicle<'_> {
                     heading(firing, &model.world.terms.rule),
                     firing.changes.as_slice(),
                 ),
-                Entry::Action(action) => (action.nation, "An action of the scenario".into(), action.changes.as_slice()),
+                Entry::Action(action) => {
+                    (action.nation.unwrap_or_default(), "An action of the scenario".into(), action.changes.as_slice())
+                }
                 Entry::Journal(annal) => {
                     ("", format!("[{}, step {}] {}", annal.journal, annal.step, annal.text), [].as_slice())
                 }
@@ -93,9 +95,12 @@ impl Report for Chronicle<'_> {
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let headings = ["row", "id", "text", "date", "nation", "option", "option_text", "cause", "parent", "changes"];
         let mut sheet = Sheet::new(out, &headings)?;
-        for entry in self.entries() {
+        // By firing: its place among all the rows.
+        let mut rows = Vec::new();
+        for (row, entry) in self.entries().enumerate() {
             match entry {
                 Entry::Firing(firing) => {
+                    rows.push(row);
                     let kind = if firing.is_decision { "decision" } else { "event" };
                     let (date, changes) =
                         (firing.date.to_string(), describe(&firing.changes, firing.nation, usize::MAX));
@@ -105,7 +110,7 @@ impl Report for Chronicle<'_> {
                         firing.option.map_or(BLANK, |option| Cell::Number(f64::from(option))),
                         Cell::Text(firing.text.unwrap_or_default()),
                         Cell::Text(firing.cause.name()),
-                        firing.parent.map_or(BLANK, |parent| Cell::Number(parent as f64)),
+                        firing.parent.map_or(BLANK, |parent| Cell::Number(rows[parent] as f64)),
                         Cell::Text(&changes),
                     ]))?;
                 }
@@ -113,9 +118,9 @@ impl Report for Chronicle<'_> {
                     sheet.row(["journal", &annal.journal, &annal.text, &annal.date.to_string()].map(Cell::Text))?;
                 }
                 Entry::Action(action) => {
-                    let (date, changes) =
-                        (action.date.to_string(), describe(&action.changes, action.nation, usize::MAX));
-                    sheet.row(["action", "", "", &date, action.nation, "", "", "", "", &changes].map(Cell::Text))?;
+                    let nation = action.nation.unwrap_or_default();
+                    let (date, changes) = (action.date.to_string(), describe(&action.changes, nation, usize::MAX));
+                    sheet.row(["action", "", "", &date, nation, "", "", "", "", &changes].map(Cell::Text))?;
                 }
             }
         }

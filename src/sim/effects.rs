@@ -268,6 +268,8 @@ impl<O: Observer> Turn<'_, O> {
 
 #[inline(always)]
 fn arrival(event: EventId, step: u32, frame: &Frame, origin: &Origin) -> Arrival {
-    let sender = Sender { entity: frame.this.entity, cause: origin.cause, firing: origin.firing, step };
+    // An action on the world has no nation to be the sender, so `from` is the recipient.
+    let from = if origin.cause == Cause::Action && frame.this == Home::WORLD { frame.scope } else { frame.this };
+    let sender = Sender { entity: from.entity, cause: origin.cause, firing: origin.firing, step };
     Arrival { home: frame.scope, event, sender: Some(sender), after: origin.link }
 }

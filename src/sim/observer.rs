@@ -101,7 +101,7 @@ pub trait Observer {
     /// `option` counts from 0. `overruled` says that the scenario pinned another, which was not available.
     fn chose(&mut self, firing: &Firing, option: u32, overruled: bool) {}
 
-    /// An action of the scenario is about to run for a nation.
+    /// An action of the scenario is about to run for a nation, or for [`Symbol::NOBODY`] if it needs none.
     fn acting(&mut self, action: usize, entity: Symbol) {}
 
     /// An effect of a firing, or else of the latest action, changed an entity. The world is [`Symbol::NOBODY`].

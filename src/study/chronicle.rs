@@ -86,11 +86,12 @@ pub struct FiringEntry<'m> {
     pub changes: Vec<ChangeEntry<'m>>,
 }
 
-/// An action of the scenario, as run for one nation.
+/// An action of the scenario, as run for one nation or for the world.
 #[derive(Clone, Debug, Serialize)]
 pub struct ActionEntry<'m> {
     pub date: Date,
-    pub nation: &'m str,
+    /// `None` for the world.
+    pub nation: Option<&'m str>,
     pub changes: Vec<ChangeEntry<'m>>,
 }
 
@@ -234,9 +235,10 @@ impl<'m> Chronicle<'m> {
     }
 
     fn action(&self, row: usize, action: usize, nation: Symbol) -> Option<ActionEntry<'m>> {
-        (self.shows(nation) && self.selection.events.is_empty()).then(|| ActionEntry {
+        let nation = Some(nation).filter(|&nation| nation != Symbol::NOBODY);
+        (nation.is_none_or(|nation| self.shows(nation)) && self.selection.events.is_empty()).then(|| ActionEntry {
             date: self.model.actions[action].date,
-            nation: self.model.world.text(nation),
+            nation: nation.map(|nation| self.model.world.text(nation)),
             changes: self.changes(row),
         })
     }

@@ -1,5 +1,6 @@
 //! The program as a user meets it: arguments and files in, text and an exit status out.
 
+mod actions;
 #[cfg(unix)]
 mod faults;
 mod files;
@@ -8,6 +9,7 @@ mod init;
 mod journals;
 mod limits;
 mod output;
+mod overwriting;
 mod refusals;
 mod schemas;
 mod slips;

@@ -398,7 +398,10 @@ impl Generator {
         text += &self.maybe(0.3, |it| format!("[[choice]]\nevent = {}\noption = 1\n{}", it.event(), whom(it)));
         text + &self.several(0..4, "", |it| {
             let date = format!("190{}-0{}-{}", it.below(2), 1 + it.below(3), it.pick(&["01", "15"]));
-            format!("[[action]]\ndate = \"{date}\"\n{}effect = '''{}'''\n", whom(it), it.effect(EFFECT))
+            let (whom, effect) = (whom(it), it.effect(EFFECT));
+            // Within this, most effects need no nation.
+            let effect = if date.ends_with("2-15") { format!("every true {{ {effect} }}") } else { effect };
+            format!("[[action]]\ndate = \"{date}\"\n{whom}effect = '''{effect}'''\n")
         })
     }
 }

@@ -269,8 +269,8 @@ impl<'m> Naive<'m> {
     /// `sent` is the pattern for whatever the statements fire.
     fn run(&mut self, statements: &[Statement], who: Who, sent: Sent) -> Result<(), Stopped> {
         for statement in statements {
-            let to =
-                |event: &EventId| Sent { entity: who.scope, event: *event, from: who.this, is_fired: true, ..sent };
+            let from = if sent.cause == Cause::Action && who.this == Symbol::NOBODY { who.scope } else { who.this };
+            let to = |event: &EventId| Sent { entity: who.scope, event: *event, from, is_fired: true, ..sent };
             match &statement.kind {
                 StatementKind::Assign(variable, value) => self.assign(*variable, value, who)?,
                 StatementKind::AssignElement { family, key, value } => {

@@ -1,5 +1,6 @@
 //! Resolves names, checks types, and lowers the syntax tree into the model.
 
+mod action;
 mod call;
 mod event;
 mod expr;

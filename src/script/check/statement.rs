@@ -1,4 +1,4 @@
-//! Statements, and the three places that hold them: effects, monthly rules and a scenario's actions.
+//! Statements, in effects and in monthly rules.
 
 use smallvec::SmallVec;
 
@@ -16,12 +16,6 @@ impl Checker<'_> {
         self.draws.counts.clear();
         self.draws.name = field.into();
         self.statements(block.statements(field), Setting::EFFECT)
-    }
-
-    /// `name` tells the action's draws from those of other actions.
-    pub fn action(&mut self, statements: &[ast::Statement], name: &str) -> Vec<Statement> {
-        self.draws.name = format!("action {name}").into();
-        self.statements(statements, Setting::EFFECT)
     }
 
     /// The monthly rules, in the order written.
@@ -42,7 +36,7 @@ impl Checker<'_> {
         rules
     }
 
-    fn statements(&mut self, statements: &[ast::Statement], setting: Setting) -> Vec<Statement> {
+    pub(super) fn statements(&mut self, statements: &[ast::Statement], setting: Setting) -> Vec<Statement> {
         let mut checked = Vec::with_capacity(statements.len());
         for statement in statements {
             self.statement(statement, setting, &mut checked);

@@ -1,0 +1,116 @@
+//! A scenario's actions, and how often each runs.
+
+use super::{Checker, Setting};
+use crate::model::{Expr, ExprKind, KindId, Statement, StatementKind, Symbol, Target, VariableId, World};
+use crate::script::ast;
+use crate::source::{Diagnostic, Span};
+
+impl Checker<'_> {
+    /// `name` tells the action's draws from those of other actions.
+    pub fn action(&mut self, statements: &[ast::Statement], name: &str) -> Vec<Statement> {
+        self.draws.name = format!("action {name}").into();
+        self.statements(statements, Setting::EFFECT)
+    }
+
+    /// The [`nation`](crate::model::Action::nation) of an action that names none.
+    pub fn subject_of(&mut self, effect: &[Statement]) -> Option<Symbol> {
+        let needs = Needs { world: self.world, is_own_scope: true };
+        let Some(own) = needs.of_block(effect) else { return Some(Symbol::NOBODY) };
+        if let Some(shared) = needs.world_write(effect).or_else(|| needs.independent(effect)) {
+            let diagnostic = Diagnostic::warning("repeated-action", "this action runs once for each nation")
+                .at(shared)
+                .label("so this can happen several times over")
+                .related(own, "because this needs a nation, and the action names none");
+            self.diagnostics.push(diagnostic.help(
+                "give the action a `nation`; or put only what each nation does inside `every true { ... }`, and the \
+                 rest runs once",
+            ));
+        }
+        None
+    }
+}
+
+/// Finds the first place that needs the nation which an action runs for.
+#[derive(Clone, Copy)]
+struct Needs<'w> {
+    world: &'w World,
+    /// That nation is the one in scope.
+    is_own_scope: bool,
+}
+
+impl Needs<'_> {
+    fn elsewhere(self) -> Self {
+        Self { is_own_scope: false, ..self }
+    }
+
+    fn is_of_world(self, variable: VariableId) -> bool {
+        self.world.variable(variable).kind == KindId::WORLD
+    }
+
+    fn of_expr(self, expr: &Expr) -> Option<Span> {
+        let own = self.is_own_scope.then_some(expr.span);
+        match &expr.kind {
+            ExprKind::Variable(variable) => own.filter(|_| !self.is_of_world(*variable)),
+            ExprKind::Id | ExprKind::HasModifier(_) | ExprKind::History(..) => own,
+            ExprKind::Within(Target::This | Target::From, _) => Some(expr.span),
+            ExprKind::Within(Target::Named(_, id), inner) => self.of_expr(id).or(self.elsewhere().of_expr(inner)),
+            ExprKind::Aggregate(_, _, inner) => self.elsewhere().of_expr(inner),
+            _ => expr.parts().into_iter().find_map(|part| self.of_expr(part)),
+        }
+    }
+
+    fn of_block(self, statements: &[Statement]) -> Option<Span> {
+        statements.iter().find_map(|statement| self.of_statement(statement))
+    }
+
+    fn of_statement(self, statement: &Statement) -> Option<Span> {
+        let own = self.is_own_scope.then_some(statement.span);
+        match &statement.kind {
+            StatementKind::Assign(variable, value) | StatementKind::Include { set: variable, member: value, .. } => {
+                own.filter(|_| !self.is_of_world(*variable)).or(self.of_expr(value))
+            }
+            StatementKind::Clear(variable) => own.filter(|_| !self.is_of_world(*variable)),
+            StatementKind::AddModifier(_, Some(wait)) | StatementKind::Fire(_, Some(wait)) => {
+                own.or(self.of_expr(&wait.amount))
+            }
+            StatementKind::If(branches, otherwise) => {
+                let mut branches = branches.iter();
+                branches
+                    .find_map(|(test, body)| self.of_expr(test).or(self.of_block(body)))
+                    .or(self.of_block(otherwise))
+            }
+            StatementKind::Each { condition, body, .. } => {
+                self.elsewhere().of_expr(condition).or(self.elsewhere().of_block(body))
+            }
+            StatementKind::Within(Target::Named(_, id), body) => self.of_expr(id).or(self.elsewhere().of_block(body)),
+            _ => own,
+        }
+    }
+
+    fn world_write(self, statements: &[Statement]) -> Option<Span> {
+        let mut first = None;
+        Statement::walk(statements, &mut |statement| match statement.kind {
+            StatementKind::Assign(variable, _)
+            | StatementKind::Include { set: variable, .. }
+            | StatementKind::Clear(variable)
+                if self.is_of_world(variable) =>
+            {
+                first.get_or_insert(statement.span);
+            }
+            _ => {}
+        });
+        first
+    }
+
+    /// The first statement that is the same whichever nation it runs for, such as `nation("France") { gold += 1 }`.
+    fn independent(self, statements: &[Statement]) -> Option<Span> {
+        statements.iter().find_map(|statement| match &statement.kind {
+            StatementKind::If(branches, otherwise) => {
+                let common = branches.iter().take_while(|(test, _)| self.of_expr(test).is_none());
+                let last = (common.clone().count() == branches.len()).then_some(otherwise);
+                common.map(|(_, body)| body).chain(last).find_map(|body| self.independent(body))
+            }
+            _ => self.of_statement(statement).is_none().then_some(statement.span),
+        })
+    }
+}
