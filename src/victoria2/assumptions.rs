@@ -31,11 +31,12 @@ topics! {
     Politics "politics" "only effects change the ruling party and the upper house",
     Pops "pops" "pops stay where history has them, and all grow alike",
     Rank "rank" "countries are ranked each January by prestige and land",
-    Revolts "revolts" "no rebels ever hold any land",
+    Revolts "revolts" "no rebels ever rise",
     Skipped "skipped" "an effect that cannot be read does nothing",
     Slips "slips" "a misspelt condition is left out, and a value of the wrong kind is read as no or zero",
     Terrain "terrain" "a province has only the terrain that its history names",
     Tick "tick" "triggers are looked at once a month",
+    Undefined "undefined" "a name that the mod does not define fails its test, though the base game may define it",
     Unrest "unrest" "militancy wanders, and consciousness grows",
     War "war" "wars start and end by chance, and move no borders",
     Westernisation "westernisation" "progress is steady, and only effects westernise",
@@ -63,7 +64,7 @@ impl Topics {
         self.0 != before
     }
 
-    fn has(self, topic: Topic) -> bool {
+    pub fn has(self, topic: Topic) -> bool {
         self.0 >> topic as u32 & 1 == 1
     }
 

@@ -106,6 +106,7 @@ fields! {
         Union "union" String,
     }
     PARTY {
+        PartyName "name" String,
         PartyIdeology "ideology" String,
         PartyFrom "from" Number,
         PartyUntil "until" Number,

@@ -142,6 +142,7 @@ fn what_is_assumed() {
          any_greater_power = { tag = AAA } | any_greater_power = { tag = BBB }
          military_score = BBB | industrial_score = 1
          ruling_party_ideology = tory trade = closed | trade = open
+         ruling_party = old | ruling_party = new
          tory = 75 upper_house = { ideology = whig value = 0.25 } | whig = 26
          pop_majority_ideology = tory | pop_majority_ideology = whig
          average_militancy = 2 1 = { literacy = 0.4 } | average_consciousness = 3

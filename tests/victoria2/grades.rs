@@ -90,3 +90,42 @@ fn a_bad_setting_is_refused_with_the_nearest_name() {
     assert!(refusal("war.peace=-1").contains("a number from 0"));
     assert!(refusal("fired_once=twice").contains("ignored or honoured"));
 }
+
+#[test]
+fn an_undefined_name_fails_its_test_and_blocks_nothing() {
+    let tests =
+        ["ZZZ_12 = { owned_by = THIS }", "far_coast = { empty = yes }", "ZZZ = { }", "owns = 77", "religion = star"];
+    for test in tests {
+        let events =
+            event(1, &format!("tag = AAA OR = {{ {test} }}"), "") + &event(2, &format!("NOT = {{ {test} }}"), "");
+        let scenario = load(&world(&events), "1836-02", &[]);
+        assert_eq!(grades(&scenario), ["tick undefined"; 2], "{test}");
+        assert_eq!(firings(&scenario), ["1836-01 AAA 2"], "{test}");
+        let (model, warning) = (scenario.model(), &scenario.warnings()[0]);
+        let failing = model.events[0].eligibility.parts()[1].parts()[0];
+        assert_eq!((failing.as_constant(), model.sources.text(failing.span)), (Some(0.0), test));
+        assert!(
+            warning.code == "undefined-name" && failing.span.range().contains(&warning.span.unwrap().range().start)
+        );
+    }
+    let effects = slow(1, "", "ZZZ_12 = { add_core = THIS }") + &slow(2, "", "any_owned = { add_core = ZZZ }");
+    assert_eq!(grades(&load(&world(&effects), "1837", &[])), ["undefined"; 2]);
+}
+
+#[test]
+fn an_unknown_scope_or_condition_blocks() {
+    let tests =
+        ["any_rival = { tag = AAA }", "all_rivers = { }", "zeal = { who = BBB value = 1 }", "limit = { war = no }"];
+    let events: String = (1..).zip(tests).map(|(id, test)| slow(id, test, "")).collect();
+    assert_eq!(
+        grades(&load(&world(&events), "1837", &[])),
+        ["any_rival at 1", "all_rivers at 2", "zeal at 3", "limit at 4"]
+    );
+}
+
+#[test]
+fn always_no_is_a_constant_at_its_own_place() {
+    let scenario = load(&world(&slow(1, "owner = { always = no }", "")), "1837", &[]);
+    let test = scenario.model().events[0].eligibility.parts()[0];
+    assert_eq!((test.as_constant(), scenario.model().sources.text(test.span)), (Some(0.0), "always = no"));
+}

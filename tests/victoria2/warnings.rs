@@ -47,7 +47,7 @@ fn names_that_are_not_defined() {
             "repeated-id 2 the id `1` is used twice",
             "undefined-name 2 the country `XYZ` is not defined in the mod",
             "undefined-name 3 the government `crwon` is not defined in the mod",
-            "bad-value 4 `prestige` takes a number",
+            "bad-value 4 `prestige` takes a number or a country",
             "undefined-event 4 event 4 is a province event, but is sent to a country",
         ]
     );
@@ -116,4 +116,40 @@ fn a_wide_blank_parts_words_and_other_wide_letters_do_not() {
     let scenario = load(&world(&format!("\u{feff}{script}")), "1837", &[]);
     assert_eq!(warnings(&scenario), [""; 0]);
     assert_eq!(firings(&scenario), ["1836-01 AAA 1", "1836-02 AAA 2"]);
+}
+
+#[test]
+fn a_word_of_the_game_that_is_out_of_place_is_called_what_it_is() {
+    let effects =
+        "BBB = { NOT = { war = yes } AND = { } }\nai = no\nlimit = { }\nrandom = { }\ncountry_event = { days = 2 }";
+    let conditions = "set_country_flag = x\nBBB = yes\nupper = yes\ngovernment = no";
+    assert_eq!(
+        found(&(event(1, "", effects) + &event(2, conditions, ""))),
+        [
+            "unknown-key 1 `NOT` is a condition, but stands among effects",
+            "unknown-key 1 `AND` is a condition, but stands among effects",
+            "unknown-key 2 `ai` is a condition, but stands among effects",
+            "unknown-key 3 `limit` is out of place",
+            "unknown-key 4 `random` has no `chance` that is a number",
+            "bad-value 5 `country_event` takes the id of an event, which is a number",
+            "unknown-key 6 `set_country_flag` is an effect, but stands among conditions",
+            "unknown-key 7 `BBB` takes a block",
+            "unknown-key 8 `upper` is the name of a culture, and not a condition",
+            "bad-value 9 `government` takes a country or a government",
+        ]
+    );
+}
+
+#[test]
+fn what_a_misplaced_brace_leaves_outside_is_not_played() {
+    let folder = world("country_event = { id = 7 days = 3 }");
+    let strays = "allow = { } NOT = { tag = AAA } any_owned = { fort = 1 } ai_will_do = { factor = 1 }";
+    let nested = "political_decisions = { lost = { effect = { } } }";
+    folder.write(
+        "decisions/all.txt",
+        format!("political_decisions = {{ election = {{ effect = {{ }} }} {strays} {nested} }}"),
+    );
+    let scenario = load(&folder, "1837", &[]);
+    assert_eq!(scenario.model().events.iter().map(|event| &event.id).collect::<Vec<_>>(), ["election"]);
+    assert_eq!(scenario.warnings().iter().map(|warning| warning.code).collect::<Vec<_>>(), ["brace"; 6]);
 }

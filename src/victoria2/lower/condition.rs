@@ -3,23 +3,12 @@
 use super::Lowerer;
 use super::route::Route;
 use super::value::{Purpose, Refusal};
-use crate::model::{Expr, Factor};
+use crate::model::{Expr, ExprKind, Factor};
 use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::Topic;
 use crate::victoria2::formula::*;
-use crate::victoria2::read::catalog::Class;
 use crate::victoria2::read::syntax::{Entry, Value, Word};
 use crate::victoria2::vocabulary::{CONDITIONS, Given, Quantity, Row, Scope, Takes, Test};
-
-/// Shorter words than this are too often one letter from another that is meant.
-const SHORTEST_MISSPELT: usize = 6;
-
-/// Whether a word is a key without its `is_` or `has_`, or with one letter wrong.
-fn is_a_slip_for(word: &str, key: &str) -> bool {
-    let is_misspelt =
-        key.len() >= SHORTEST_MISSPELT && key.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(word, key) == 1;
-    is_misspelt || matches!(key.strip_suffix(word), Some("is_" | "has_"))
-}
 
 impl Lowerer<'_> {
     /// All of a list must hold.
@@ -35,10 +24,10 @@ impl Lowerer<'_> {
 
     fn each_condition<'e>(&mut self, entries: impl IntoIterator<Item = &'e Entry>, scope: Scope) -> Vec<Expr> {
         let lower = |entry: &Entry| {
-            let mut condition = self.condition(entry, scope)?;
-            // What `why` quotes for a scope is all of it, even if that comes down to a condition within.
-            stamp(&mut condition, entry.span);
-            Some(Expr { span: entry.span, ..condition })
+            let condition = self.condition(entry, scope)?;
+            // A block may come down to the one test within it. Each of the two keeps its own place.
+            let is_inner = condition.span != Span::default();
+            Some(stamped(if is_inner { ExprKind::And(vec![condition]).expr() } else { condition }, entry.span))
         };
         let entries = entries.into_iter();
         let mut conditions = Vec::with_capacity(entries.size_hint().1.unwrap_or_default());
@@ -50,7 +39,7 @@ impl Lowerer<'_> {
     fn condition(&mut self, entry: &Entry, scope: Scope) -> Option<Expr> {
         match (entry.name(), &entry.value) {
             (_, Value::Nothing) => {
-                self.unknown_key(&CONDITIONS, entry, "a condition", "it is skipped");
+                self.unknown(&CONDITIONS, entry, Purpose::Asking);
                 return None;
             }
             ("and", Value::Block(entries)) => return Some(self.conditions(entries, scope)),
@@ -63,7 +52,7 @@ impl Lowerer<'_> {
         }
         let chosen = match self.key(&CONDITIONS, entry) {
             Some(key) => self.choose(&CONDITIONS, key, entry, scope, Purpose::Asking),
-            None => Err(self.unknown_scope(entry).unwrap_or_else(|| self.unknown_condition(entry))),
+            None => Err(self.unknown(&CONDITIONS, entry, Purpose::Asking)),
         };
         match chosen {
             Ok((row, takes, given)) => Some(self.test(row, takes, given, scope)),
@@ -79,29 +68,6 @@ impl Lowerer<'_> {
                 Some(false.expr())
             }
         }
-    }
-
-    /// Project Alice leaves out a condition that it does not know. That is safe to follow only where the word is a slip
-    /// for a known one: any other may be a word of the game that the tables lack.
-    fn unknown_condition(&mut self, entry: &Entry) -> Refusal {
-        let Some(meant) = CONDITIONS.keys().find(|key| !entry.is_block() && is_a_slip_for(entry.name(), key)) else {
-            self.unknown_key(&CONDITIONS, entry, "a condition", "so what depends on it gets no odds");
-            return Refusal::Unknown;
-        };
-        let diagnostic =
-            Diagnostic::warning("unknown-key", format!("`{}` is not a condition", self.written(&entry.key)));
-        self.diagnostics.push(diagnostic.at(entry.key.span).label("it is skipped").did_you_mean(Some(meant)));
-        Refusal::Slip(None)
-    }
-
-    /// Warns of a block that is plainly meant for a country or a province, but names none.
-    pub(super) fn unknown_scope(&mut self, entry: &Entry) -> Option<Refusal> {
-        let written = self.written(&entry.key);
-        let is_a_tag = written.len() == 3 && !written.contains(char::is_lowercase);
-        let class =
-            entry.key.id().map(|_| Class::Province).or(is_a_tag.then_some(Class::Tag)).filter(|_| entry.is_block())?;
-        self.undefined(class, &entry.key);
-        Some(Refusal::Undefined)
     }
 
     fn test(&self, row: &Row<Test>, takes: Takes, given: Given, scope: Scope) -> Expr {
@@ -121,7 +87,11 @@ impl Lowerer<'_> {
             Test::Asks(ask) => ask(given),
         };
         let test = Route::between(scope, row.home, Quantity::Any).ask(test);
-        if is_zero && matches!(takes, Takes::Truth) { not(test) } else { test }
+        match (is_zero && matches!(takes, Takes::Truth), test.as_constant()) {
+            (true, Some(answer)) => (answer == 0.0).expr(),
+            (true, None) => not(test),
+            (false, _) => test,
+        }
     }
 
     /// The `modifier` blocks of a mean time or a weight. Any key that is not among `others` gets a warning.

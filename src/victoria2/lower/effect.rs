@@ -54,10 +54,13 @@ impl Lowerer<'_> {
             });
             let body = self.effects(entry, route.scope, &["limit"]);
             if body.is_empty() {
-                // Nothing that is played depends on the limit.
+                // Nothing that is played depends on the limit, unless it is an effect that could not be read.
                 let uses = &mut self.context.uses;
                 uses.reads.truncate(before.2);
-                (uses.topics, uses.blocked) = (before.0, before.1);
+                let unread = [Topic::Undefined, Topic::Skipped].into_iter().filter(|&topic| uses.topics.has(topic));
+                let mut topics = before.0;
+                unread.for_each(|topic| topics.add(topic));
+                (uses.topics, uses.blocked) = (topics, before.1);
                 return body;
             }
             let peace = ends_every_war(entry)
@@ -66,10 +69,7 @@ impl Lowerer<'_> {
         }
         let chosen = match self.key(&EFFECTS, entry) {
             Some(key) => self.choose(&EFFECTS, key, entry, scope, Purpose::Acting),
-            None => Err(self.unknown_scope(entry).unwrap_or_else(|| {
-                self.unknown_key(&EFFECTS, entry, "an effect", "it is skipped");
-                Refusal::Unknown
-            })),
+            None => Err(self.unknown(&EFFECTS, entry, Purpose::Acting)),
         };
         match chosen {
             Ok((row, _, given)) => {
@@ -104,7 +104,12 @@ impl Lowerer<'_> {
         if self.is_misplaced(entry) {
             return None;
         }
-        let event = self.event_with(sent_id(entry).unwrap_or(&entry.key), kind)?;
+        let Some(id) = sent_id(entry).filter(|id| id.id().is_some()) else {
+            let message = format!("`{}` takes the id of an event, which is a number", self.written(&entry.key));
+            self.diagnostics.push(Diagnostic::warning("bad-value", message).at(entry.span).label("so nothing is sent"));
+            return None;
+        };
+        let event = self.event_with(id, kind)?;
         let days = self.number(entry, "days").filter(|&days| days > 0.0);
         self.context.uses.sends.push(event);
         Some(deed(StatementKind::Fire(event, days.map(|days| Duration { amount: days.expr(), unit: Unit::Days }))))

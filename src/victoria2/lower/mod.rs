@@ -5,6 +5,7 @@ mod effect;
 mod event;
 mod outline;
 mod route;
+mod unknown;
 mod value;
 
 use foldhash::HashMap;
@@ -21,9 +22,9 @@ use super::read::localisation::Texts;
 use super::read::map::Map;
 use super::read::syntax::{Entry, Word};
 use super::start::Stage;
-use super::vocabulary::{CLASS_KEYS, Row, SCOPES, Scope, Table};
+use super::vocabulary::{CLASS_KEYS, Row, Scope, Table};
 use crate::model::{EventId, Expr, KindId, Site, Target};
-use crate::source::{Diagnostic, Diagnostics, Sources};
+use crate::source::{Diagnostics, Sources};
 
 /// Whom `THIS` and `FROM` mean in what is being lowered, and what it has used so far.
 pub struct Context {
@@ -115,36 +116,5 @@ impl<'a> Lowerer<'a> {
         let (class, spelling) =
             CLASS_KEYS.into_iter().find(|&(class, spelling)| table.has(spelling) && is_one(class))?;
         Some(Key { spelling, class: Some(class) })
-    }
-
-    /// Warns of a key that neither `table` nor the scopes have. `noun` is what it should have been.
-    fn unknown_key<M>(&mut self, table: &Table<M>, entry: &Entry, noun: &str, outcome: &str) {
-        let written = self.written(&entry.key);
-        if self.is_misplaced(entry) {
-            return;
-        }
-        let message = match entry.value {
-            super::read::syntax::Value::Nothing => format!("`{written}` stands alone, with no `=`"),
-            _ => format!("`{written}` is not {noun}, or a name defined in the mod"),
-        };
-        let diagnostic = Diagnostic::warning("unknown-key", message).at(entry.key.span).label(outcome);
-        let classes = CLASS_KEYS.into_iter().filter(|it| table.has(it.1) && it.0 != Class::Province);
-        let names = classes.flat_map(|(class, _)| self.catalog.names(class));
-        let words = table.keys().chain(SCOPES.keys()).map(|key| -> &str { key });
-        self.diagnostics.unknown(diagnostic, entry.name(), words.chain(names));
-    }
-
-    /// Warns if an entry is a definition, or a part of one, that a missing brace has put inside something else.
-    fn is_misplaced(&mut self, entry: &Entry) -> bool {
-        const PARTS: [&str; 7] =
-            ["option", "trigger", "mean_time_to_happen", "potential", "allow", "effect", "ai_will_do"];
-        let is_part = |entry: &Entry| entry.is_block() && PARTS.contains(&entry.name());
-        let is_misplaced = is_part(entry) || entry.entries().iter().any(is_part);
-        if is_misplaced {
-            let message = format!("`{}` is inside a block that it cannot belong to", self.written(&entry.key));
-            let diagnostic = Diagnostic::warning("brace", message).at(entry.key.span).label("so it is never read");
-            self.diagnostics.push(diagnostic.help("look for a missing `}` above it, and one too many below"));
-        }
-        is_misplaced
     }
 }

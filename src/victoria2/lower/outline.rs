@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::unknown::{DECISION_PARTS, LOGIC};
 use crate::model::{EventId, KindId};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
 use crate::victoria2::read::syntax::{Entry, Word};
@@ -17,6 +18,18 @@ pub struct Outline {
     pub is_decision: bool,
 }
 
+/// A brace too many leaves the rest of a decision where the next decision should be.
+fn is_a_decision(entry: &Entry) -> bool {
+    let is_a_keyword = DECISION_PARTS.contains(&entry.name()) || LOGIC.contains(&entry.name());
+    let has_a_part = DECISION_PARTS.iter().any(|part| entry.get(part).is_some());
+    entry.is_block() && !is_a_keyword && (has_a_part || entry.entries().is_empty())
+}
+
+/// Likewise it can leave an effect that sends an event where the next event should be.
+fn is_a_send(entry: &Entry) -> bool {
+    entry.get("days").is_some() && entry.entries().iter().all(|field| ["id", "days"].contains(&field.name()))
+}
+
 /// Finds every definition, and returns them in byte order of their ids.
 pub fn outline(
     events: Vec<Entry>,
@@ -27,11 +40,13 @@ pub fn outline(
     let mut outlines = Vec::new();
     let mut skip = |entry: &Entry, code: &'static str, problem: &str| {
         let diagnostic = Diagnostic::warning(code, format!("`{}` {problem}", sources.text(entry.key.span)));
-        diagnostics.push(diagnostic.at(entry.key.span).label("it is skipped"));
+        let diagnostic = diagnostic.at(entry.key.span).label("it is skipped");
+        diagnostics.push(if code == "brace" { diagnostic.help("check the braces above it") } else { diagnostic });
     };
     for entry in events {
         let scope = [("country_event", Scope::Country), ("province_event", Scope::Province)];
         match (scope.iter().find(|it| it.0 == entry.name() && entry.is_block()), entry.field("id").cloned()) {
+            (Some(_), _) if is_a_send(&entry) => skip(&entry, "brace", "sends an event, but is outside any event"),
             (Some(&(_, scope)), Some(name)) => {
                 let id = name.id().map_or_else(|| name.text.to_string(), |id| id.to_string());
                 outlines.push(Outline { id, name, entry, scope, is_decision: false });
@@ -46,11 +61,13 @@ pub fn outline(
             continue;
         }
         for entry in list.into_entries() {
-            if entry.is_block() {
+            if entry.name() == "political_decisions" {
+                skip(&entry, "brace", "is inside another `political_decisions`");
+            } else if is_a_decision(&entry) {
                 let id = sources.text(entry.key.span).to_owned();
                 outlines.push(Outline { id, name: entry.key.clone(), entry, scope: Scope::Country, is_decision: true });
             } else {
-                skip(&entry, "brace", "is outside any decision");
+                skip(&entry, "brace", "is not a decision, and is outside any decision");
             }
         }
     }
@@ -59,7 +76,8 @@ pub fn outline(
         let (first, count) = seen.entry(outline.id.to_ascii_lowercase()).or_insert((outline.name.span, 0));
         *count += 1;
         if *count > 1 {
-            let diagnostic = Diagnostic::warning("repeated-id", format!("the id `{}` is used twice", outline.id));
+            let often = if *count == 2 { "twice" } else { "more than twice" };
+            let diagnostic = Diagnostic::warning("repeated-id", format!("the id `{}` is used {often}", outline.id));
             outline.id = format!("{}#{count}", outline.id);
             let diagnostic = diagnostic.at(outline.name.span).label(format!("this one goes by `{}`", outline.id));
             diagnostics.push(diagnostic.related(*first, "first used here").help("give each an id of its own"));
@@ -68,6 +86,7 @@ pub fn outline(
     outlines.sort_by(|a, b| a.id.cmp(&b.id));
     outlines
 }
+
 /// By the id that scripts send, and the kind that it is sent to: the first event that has it.
 pub fn events_by_id(outlines: &[Outline]) -> HashMap<(u64, KindId), EventId> {
     let numbered = outlines.iter().enumerate().rev().filter(|(_, outline)| !outline.is_decision);

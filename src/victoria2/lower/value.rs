@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 
+use indexmap::IndexSet;
+
 use super::{Key, Lowerer};
 use crate::model::{Expr, Site, Symbol, Type};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, list_of};
+use crate::victoria2::assumptions::Topic;
 use crate::victoria2::fields::{CULTURE, Field, PARTY};
 use crate::victoria2::formula::*;
 use crate::victoria2::mentions::Mark;
@@ -17,6 +20,13 @@ use crate::victoria2::vocabulary::{Given, Row, Scope, Table, Takes};
 pub enum Purpose {
     Asking,
     Acting,
+}
+
+impl Purpose {
+    /// What becomes of an entry with a name that is not defined.
+    pub fn if_undefined(self) -> &'static str {
+        if self == Self::Asking { "so this test fails" } else { "so this does nothing" }
+    }
 }
 
 /// Why a value was refused. Either way, it has been reported.
@@ -43,8 +53,8 @@ fn described(takes: Takes) -> String {
         Takes::Truth => "`yes` or `no`".into(),
         Takes::Fields(main, _, number, None) => format!("`{{ {main} = ... {number} = ... }}`"),
         Takes::Fields(main, ..) => format!("a block with `{main}`"),
-        _ => format!("the name of a {}", class_of(takes).unwrap_or(Class::Other).noun())
-            .replace("of a name", "of something"),
+        Takes::Keyword(keyword) => format!("`{keyword}`"),
+        _ => class_of(takes).map_or("a name".into(), |class| class.one()),
     }
 }
 
@@ -95,14 +105,17 @@ impl<'a> Lowerer<'a> {
         };
         // Three capitals are meant as a tag, and a number as a province, even where another name would do.
         let suits = |(class, word): &(Class, &Word)| match class {
-            Class::Tag => word.text.len() == 3 && word.truth().is_none(),
+            Class::Tag => {
+                word.text.len() == 3 && word.truth().is_none() && !self.written(word).contains(char::is_lowercase)
+            }
             Class::Province => word.id().is_some(),
             _ => word.truth().is_none(),
         };
         let any_name = forms.iter().filter_map(named).find(|(_, word)| word.truth().is_none());
         let any_name = any_name.filter(|_| !matches!(forms.first(), Some(Takes::Number | Takes::Truth)));
-        if let Some((class, word)) = forms.iter().filter_map(named).find(suits).or(any_name) {
-            self.undefined(class, word);
+        let name = forms.iter().filter_map(named).find(suits).or(any_name);
+        if let Some((class, word)) = name.filter(|&(class, word)| self.catalog.find(class, &word.text).is_none()) {
+            self.undefined(class, word, purpose.if_undefined());
             return Refusal::Undefined;
         }
         if self.is_misplaced(entry) {
@@ -114,20 +127,21 @@ impl<'a> Lowerer<'a> {
             Takes::Number => Some("0"),
             _ => None,
         });
-        let wanted = forms.first().map_or(String::new(), |&takes| described(takes));
+        let wanted = list_of(forms.iter().map(|&takes| described(takes)).collect::<IndexSet<_>>(), "or");
         let diagnostic = Diagnostic::warning("bad-value", format!("`{}` takes {wanted}", self.written(&entry.key)));
         let outcome = stand_in.map_or("it is skipped".into(), |value| format!("it is read as `{value}`"));
         self.diagnostics.push(diagnostic.at(entry.span).label(outcome));
         Refusal::Slip(stand_in)
     }
 
-    pub(super) fn undefined(&mut self, class: Class, word: &Word) {
+    pub(super) fn undefined(&mut self, class: Class, word: &Word, outcome: &str) {
         // Nothing that is played happens at sea, but a script may well rename one.
         if class == Class::Province && word.id().is_some_and(|id| self.map.seas.contains(&id)) {
             return;
         }
         let message = format!("the {} `{}` is not defined in the mod", class.noun(), self.written(word));
-        let diagnostic = Diagnostic::warning("undefined-name", message).at(word.span);
+        let diagnostic = Diagnostic::warning("undefined-name", message).at(word.span).label(outcome);
+        self.context.uses.topics.add(Topic::Undefined);
         // Any short code is a slip away from another, so a near one says nothing.
         let known = self.catalog.names(class).filter(|_| !matches!(class, Class::Tag | Class::Province));
         self.diagnostics.unknown(diagnostic, &word.text, known);
@@ -182,7 +196,8 @@ impl<'a> Lowerer<'a> {
 
     /// A region is read as whether the province in scope lies in it.
     fn name(&mut self, class: Class, word: &Word) -> Option<Expr> {
-        if self.catalog.find(class, &canonical(class, word)).is_none() && self.catalog.is_complete(class) {
+        let is_taken_on_trust = !self.catalog.is_complete(class) && word.truth().is_none();
+        if !is_taken_on_trust && self.catalog.find(class, &canonical(class, word)).is_none() {
             return None;
         }
         Some(match class {

@@ -14,7 +14,7 @@ const GOODS_OF_THE_GAME: &str = "aeroplanes ammunition artillery automobiles bar
     wine wool";
 
 /// What a name can stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Class {
     Tag,
     Province,
@@ -31,6 +31,7 @@ pub enum Class {
     Technology,
     Invention,
     Reform,
+    Party,
     PartyIssue,
     /// A stage of a reform, or a position on a party issue.
     IssueOption,
@@ -57,11 +58,17 @@ impl Class {
             Self::Technology => "technology",
             Self::Invention => "invention",
             Self::Reform => "reform",
+            Self::Party => "party",
             Self::PartyIssue => "party issue",
             Self::IssueOption => "reform or party position",
             Self::Modifier => "modifier",
             Self::Other => "name",
         }
+    }
+
+    /// The noun, with its article.
+    pub fn one(self) -> String {
+        format!("{} {}", if self.noun().starts_with('i') { "an" } else { "a" }, self.noun())
     }
 }
 
@@ -183,6 +190,11 @@ impl Catalog {
 
     pub fn find(&self, class: Class, name: &str) -> Option<&Definition> {
         self.classes.get(&class)?.get(name)
+    }
+
+    /// What a name stands for, if anything.
+    pub fn class_of(&self, name: &str) -> Option<Class> {
+        self.classes.iter().filter(|(_, names)| names.contains_key(name)).map(|(&class, _)| class).min()
     }
 
     pub fn all(&self, class: Class) -> impl Iterator<Item = (&str, &Definition)> {

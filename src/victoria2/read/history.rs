@@ -80,6 +80,8 @@ impl History {
             day("start_date").is_none_or(|day| day <= start) && day("end_date").is_none_or(|day| day > start)
         });
         history.wars = files.scripts_under("history/wars").into_iter().map(|war| as_of(start, war.entries)).collect();
+        let party_names = history.parties.iter().filter_map(|(_, party)| party.field("name"));
+        party_names.for_each(|name| catalog.name(Class::Party, "", &name.text));
         history.infer_names(catalog);
         history
     }

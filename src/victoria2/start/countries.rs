@@ -63,7 +63,7 @@ impl Filler<'_> {
             stage.put(party, PartyFrom, year("start_date").unwrap_or(i32::MIN));
             stage.put(party, PartyUntil, year("end_date").unwrap_or(i32::MAX));
             let positions = self.slots.positions.iter().map(|(issue, &variable)| (issue.as_str(), variable));
-            for (name, variable) in positions.chain([("ideology", PartyIdeology.id())]) {
+            for (name, variable) in positions.chain([("name", PartyName.id()), ("ideology", PartyIdeology.id())]) {
                 entry.field(name).into_iter().for_each(|word| stage.put_name(party, variable, &word.text));
             }
         }
@@ -95,10 +95,9 @@ impl Filler<'_> {
             "clr_global_flag" => stage.raise_flag(country, Mark::GlobalFlag, name, false),
             "decision" => self.preludes.push((country, word.clone())),
             "ruling_party" => {
-                let first = stage.world.kind(PARTY).members.start;
-                let named = |party: &Symbol| self.origins.history.parties[(party.0 - first) as usize].1.field("name");
-                let parties = stage.members(country, Parties);
-                let party = parties.iter().find(|party| named(party).is_some_and(|it| it.text == name))?;
+                let name = stage.world.symbol(name);
+                let party =
+                    stage.members(country, Parties).into_iter().find(|&it| stage.named(it, PartyName) == name)?;
                 stage.put(country, RulingParty, party.value());
             }
             key if catalog.find(Class::Technology, key).or(catalog.find(Class::Invention, key)).is_some() => {

@@ -4,8 +4,8 @@ use super::Scope::{Anywhere, Country, Pop, Province, State};
 use super::Takes::*;
 use super::*;
 use crate::victoria2::assumptions::Topic as On;
-use crate::victoria2::fields::CULTURE;
 use crate::victoria2::fields::Field::*;
+use crate::victoria2::fields::{CULTURE, PARTY};
 use crate::victoria2::formula::*;
 
 pub enum Test {
@@ -162,7 +162,7 @@ static ROWS: &[Row<Test>] = &[
     row("truce_with", Country, COUNTRY, Asks(|g| is_running(entry(g.kit.slots.truce, g.x)))).on(On::War),
     row("casus_belli", Country, COUNTRY, Asks(|g| is_running(entry(g.kit.slots.claim, g.x)))).on(On::War),
     row("war_exhaustion", Country, NUMBER, AtLeast(Exhaustion)).on(On::War),
-    row("has_recently_lost_war", Country, TRUTH, Asks(|g| g.kit.slots.defeat.expr())).on(On::War),
+    row("has_recently_lost_war recently_lost_war", Country, TRUTH, Asks(|g| g.kit.slots.defeat.expr())).on(On::War),
     row("is_disarmed", Anywhere, TRUTH, Fixed(0.0)).on(On::War),
     row("blockade", Anywhere, NUMBER, Fixed(0.0)).on(On::War),
     row("is_blockaded", Anywhere, TRUTH, Fixed(0.0)).on(On::War),
@@ -178,6 +178,7 @@ static ROWS: &[Row<Test>] = &[
     row("industrial_score", Country, &[Number, Theirs(IndustrialScore)], AtLeast(IndustrialScore)).on(On::Rank),
 
     row("ruling_party_ideology", Country, &[Theirs(RulingIdeology), Name(Class::Ideology)], Equals(RulingIdeology)).on(On::Politics),
+    row("ruling_party", Country, &[Name(Class::Party)], Asks(|g| PartyName.at(PARTY, RulingParty).equals(g.x))).on(On::Politics),
     row("<party_issue>", Country, &[Name(Class::IssueOption)], Asks(|g| g.key.equals(g.x))).on(On::Politics),
     row("<ideology>", Country, NUMBER, Asks(|g| g.key.at_least(g.x.over(100.0)))).on(On::Politics),
     row("upper_house", Country, IDEOLOGY_AND_VALUE, Asks(|g| g.x.at_least(g.n))).on(On::Politics),
