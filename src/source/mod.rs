@@ -14,5 +14,5 @@ pub use error::Error;
 pub use files::{FileId, MAX_FILE_BYTES, Position, SourceFile, Sources, Span};
 pub use render::render;
 pub use text::{count_of, excerpt, grouped, list_of, number, percent, printable, steers_a_terminal};
-pub(crate) use write::edited;
 pub use write::write_atomically;
+pub(crate) use write::{Replacement, edited};
