@@ -6,7 +6,7 @@ use crate::load::{Loaded, Options, load};
 use crate::model::{EventId, Goal, Model};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
-use crate::study::tune::Wish;
+use crate::study::tune::{Request, Wish};
 use crate::study::{Chronicle, Diff, Odds, Sample, Trial, Tuning, Why};
 
 /// A scenario that has been read, checked and compiled.
@@ -14,6 +14,7 @@ use crate::study::{Chronicle, Diff, Odds, Sample, Trial, Tuning, Why};
 pub struct Scenario {
     simulator: Simulator,
     warnings: Vec<Diagnostic>,
+    request: Request,
 }
 
 impl Scenario {
@@ -38,7 +39,7 @@ impl Scenario {
     /// ```
     pub fn load_with(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
         let Loaded { model, warnings } = load(path.as_ref(), options)?;
-        Ok(Self { simulator: Simulator::new(model), warnings })
+        Ok(Self { simulator: Simulator::new(model), warnings, request: Request::Goals })
     }
 
     /// What is doubtful in the files. [`render`](crate::source::render) turns these into text.
@@ -109,21 +110,37 @@ impl Scenario {
     /// # Ok::<(), portent::Error>(())
     /// ```
     pub fn tune(&self) -> Result<Tuning, Error> {
-        Tuning::solve(&self.simulator, &Sample::of(0))
+        self.tune_with(&Sample::of(0))
+    }
+
+    /// The same, with the sample's report of progress.
+    pub fn tune_with(&self, sample: &Sample) -> Result<Tuning, Error> {
+        let mut tuning = Tuning::solve(&self.simulator, sample)?;
+        tuning.request = self.request.clone();
+        Ok(tuning)
     }
 
     /// The same scenario with these wishes for its only goals.
     pub fn wishing(&self, wishes: &[Wish]) -> Self {
-        self.with_goals(wishes.iter().map(|wish| wish.goal(self.model())).collect())
+        let goals_left_aside = self.model().goals.iter().map(|goal| goal.name.clone()).collect();
+        self.with_goals(
+            wishes.iter().map(|wish| wish.goal(self.model())).collect(),
+            Request::Wishes { goals_left_aside },
+        )
     }
 
     /// The same scenario with these events to tune, in place of those that its goals name.
     pub fn tuning_only(&self, events: &[EventId]) -> Self {
         let tune: Vec<_> = events.iter().map(|&event| (event, None)).collect();
-        self.with_goals(self.model().goals.iter().map(|goal| Goal { tune: tune.clone(), ..goal.clone() }).collect())
+        let goals = self.model().goals.iter().map(|goal| Goal { tune: tune.clone(), ..goal.clone() });
+        self.with_goals(goals.collect(), Request::Events)
     }
 
-    fn with_goals(&self, goals: Vec<Goal>) -> Self {
-        Self { simulator: Simulator::new(Model { goals, ..self.model().clone() }), warnings: self.warnings.clone() }
+    fn with_goals(&self, goals: Vec<Goal>, request: Request) -> Self {
+        Self {
+            simulator: Simulator::new(Model { goals, ..self.model().clone() }),
+            warnings: self.warnings.clone(),
+            request,
+        }
     }
 }

@@ -148,7 +148,7 @@ pub fn tune(args: &args::Tune) -> Outcome {
     let simulator = scenario.simulator();
     Tuning::check(simulator, args.write)?;
     let tuning = with_progress(None, Sample::of(0), |sample| {
-        let mut tuning = Tuning::solve(simulator, sample)?;
+        let mut tuning = scenario.tune_with(sample)?;
         let every_goal = args.html.is_some() || args.output.format() == Format::VerboseText;
         if every_goal || args.output.format() == Format::Text {
             tuning.draw_curves(simulator, sample, every_goal)?;
@@ -160,11 +160,14 @@ pub fn tune(args: &args::Tune) -> Outcome {
     match (args.write, tuning.met && !tuning.changes.is_empty()) {
         (true, true) => tuning.write(simulator).map(|()| say(&format!("\nWrote {changes}.\n")))?,
         (true, false) => say("\nNothing was written.\n"),
+        (false, true) if !args.input.options().settings.is_empty() => say(
+            "\nNothing was written. These numbers rest on --set; make those changes in the files before using --write.\n",
+        ),
+        (false, true) if Tuning::check(simulator, true).is_err() => say(
+            "\nNothing was written. For --write, first write out each weight that is tuned, such as `weight = 1`.\n",
+        ),
         (false, true) => say("\nNothing was written. Add --write to put this into the scripts.\n"),
         (false, false) => {}
-    }
-    if wished.is_some() && !model.goals.is_empty() {
-        say("The scenario's own goals were left aside; `portent test` checks them.\n");
     }
     Ok(tuning.met)
 }

@@ -12,6 +12,9 @@ const FEW: usize = 10;
 /// More assumptions than this are only counted. The JSON names them.
 const FEW_ASSUMED: usize = 6;
 
+/// What it means that there are none.
+pub const ALL_CLEAR: &str = "every event fires, and none loops or spams.";
+
 /// The message, with what it rests on.
 pub fn sentence(finding: &Finding) -> String {
     match finding.assumed.as_slice() {
@@ -23,7 +26,7 @@ pub fn sentence(finding: &Finding) -> String {
 
 pub fn write(findings: &[Finding], verbose: bool, out: &mut dyn Write) -> io::Result<()> {
     if findings.is_empty() {
-        return writeln!(out, "\nNo findings: every event fires, and none loops or spams.");
+        return writeln!(out, "\nNo findings: {ALL_CLEAR}");
     }
     let most = if verbose || findings.len() <= FEW { usize::MAX } else { SHOWN_OF_A_KIND };
     let mut grid = Grid::plain().indented();

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::csv::{BLANK, Cell, Sheet};
 use super::goals::{self, numbers};
-use super::words::{Grid, conditions, range, write_assumptions};
+use super::words::{Grid, conditions, range, write_assumptions, write_lines};
 use super::{Report, findings};
 use crate::model::Month;
 use crate::source::{count_of, grouped, number, percent, printable};
@@ -142,34 +142,31 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
         let rest = grouped((events.len() - shown) as u64);
         writeln!(out, "...and {rest} more. --verbose, --format csv or --html report.html shows them all.")?;
     }
-    writeln!(
-        out,
-        "\nChance: of happening at least once. Times: in an average campaign. First: the median date of the first time;"
-    )?;
-    writeln!(out, "eight campaigns in ten, of those that see it, fall between early and late.")?;
-    if is_graded {
-        write_grades(odds, out)?;
-    }
-    for event in &events {
-        if let Some(share) = event.pin_unavailable {
-            let (id, share) = (printable(&event.id), percent(share.value));
-            writeln!(
-                out,
-                "The pinned option of {id} was not available in {share} of its firings, so another was drawn."
-            )?;
-        }
-    }
-    Ok(())
+    write_lines(&footnotes(odds), out)
 }
 
-fn write_grades(odds: &Odds, out: &mut dyn Write) -> io::Result<()> {
+/// What goes under the table of events.
+pub fn footnotes(odds: &Odds) -> Vec<String> {
+    let legend = [
+        "Chance: of happening at least once. Times: in an average campaign. First: the median date of the first time;",
+        "eight campaigns in ten, of those that see it, fall between early and late.",
+    ];
+    let pins = by_first_date(odds).into_iter().filter_map(|event| {
+        let (id, share) = (&event.id, percent(event.pin_unavailable?.value));
+        Some(format!("The pinned option of {id} was not available in {share} of its firings, so another was drawn."))
+    });
+    legend.map(String::from).into_iter().chain(grade_counts(odds)).chain(pins).collect()
+}
+
+fn grade_counts(odds: &Odds) -> Option<String> {
     let grades = || odds.events.iter().filter_map(|event| event.standing.as_ref().map(Standing::name));
     let count = |name: &str| grouped(grades().filter(|grade| *grade == name).count() as u64);
     let [exact, assumed, blocked] = ["exact", "assumed", "blocked"].map(count);
-    writeln!(
-        out,
-        "Grades: {exact} exact, {assumed} resting on assumptions, {blocked} blocked by a key that is not modelled."
-    )
+    grades().next().map(|_| {
+        format!(
+            "Grades: {exact} exact, {assumed} resting on assumptions, {blocked} blocked by a key that is not modelled."
+        )
+    })
 }
 
 fn shares(event: &EventOdds) -> String {

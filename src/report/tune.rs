@@ -2,11 +2,14 @@
 
 use std::io::{self, Write};
 
+use indexmap::IndexSet;
+
 use super::csv::{Cell, Sheet};
-use super::words::{Grid, law, paragraph, write_assumptions};
+use super::words::{Grid, law, paragraph, write_assumptions, write_lines};
 use super::{Report, goals};
-use crate::source::{count_of, number, percent, printable};
-use crate::study::tune::{Adjustment, Curve, Shortfall};
+use crate::model::quoted;
+use crate::source::{count_of, list_of, number, percent, printable};
+use crate::study::tune::{Adjustment, Curve, Request, Shortfall};
 use crate::study::{GoalOdds, Tuning, Verdict};
 
 const PLOT_ROWS: usize = 9;
@@ -16,32 +19,57 @@ pub fn heading(tuning: &Tuning) -> String {
     format!("{} of seed {}. {}", count_of(tuning.campaigns as usize, "campaign"), tuning.seed, law(tuning.law))
 }
 
-pub fn outcome(tuning: &Tuning) -> &'static str {
-    match (tuning.met, tuning.changes.is_empty()) {
-        (true, true) => "Every goal is met already, so nothing needs to change.",
+/// What came of it; and then which goals it says nothing of, if any.
+pub fn outcome(tuning: &Tuning) -> Vec<String> {
+    let left_aside = match &tuning.request {
+        Request::Wishes { goals_left_aside } => &goals_left_aside[..],
+        Request::Goals | Request::Events => &[],
+    };
+    let (all, not_all) = match left_aside {
+        [] => ("every goal", "Not every goal was reached"),
+        _ => ("what you asked for", "What you asked for was not reached"),
+    };
+    let result = match (tuning.met, tuning.changes.is_empty()) {
+        (true, true) => format!("{}{} is met already, so nothing needs to change.", all[..1].to_uppercase(), &all[1..]),
         (true, false) => {
-            "With these changes every goal is met. All figures are from campaigns that the search did not use."
+            format!("With these changes {all} is met. All figures are from campaigns that the search did not use.")
         }
-        (false, true) => "Not every goal was reached, and no change was found that helps.",
-        (false, false) => "Not every goal was reached. These are the best values found.",
-    }
+        (false, true) if !tuning.had_numbers() => format!("{not_all}, and nothing is named under `tune` to change."),
+        (false, true) => format!("{not_all}, and no change was found that helps."),
+        (false, false) => format!("{not_all}. These are the best values found."),
+    };
+    let unchecked = (!left_aside.is_empty()).then(|| {
+        let names = list_of(left_aside.iter().map(|name| format!("\"{name}\"")), "and");
+        let when = if tuning.changes.is_empty() { "" } else { ", once the changes are written" };
+        format!("The scenario's own goals were left aside: {names}. `portent test` checks them{when}.")
+    });
+    [result].into_iter().chain(unchecked).collect()
 }
 
 pub const CHANGE_HEADINGS: [&str; 5] = ["Change", ">From", ">To", "Event's chance", "Where"];
 
 pub fn change_cells(change: &Adjustment) -> [String; 5] {
-    let name = change.option.map_or(change.event.clone(), |option| format!("{}.{option}", change.event));
     let chances = format!("{} -> {}", percent(change.chance_before.value), percent(change.chance_after.value));
-    let place = format!("{}:{}", change.position.file, change.position.line);
-    [format!("{name}.{}", change.unit), change.from.to_string(), change.to.to_string(), chances, place]
+    [change.name(), change.from.to_string(), change.to.to_string(), chances, place(change)]
 }
 
 pub const GOAL_HEADINGS: [&str; 7] = ["Goal", ">Before", "95% range", ">After", "95% range", "Wanted", "Verdict"];
 
+pub fn verdict(goal: &GoalOdds) -> &'static str {
+    if goal.verdict == Some(Verdict::Missed) { "not\u{a0}reached" } else { goals::verdict(goal) }
+}
+
 pub fn goal_cells(before: &GoalOdds, after: &GoalOdds) -> [String; 7] {
     let [was, is] = [before, after].map(|goal| goals::figure(goal.measure, goal.estimate.value));
-    let verdict = if after.verdict == Some(Verdict::Missed) { "not\u{a0}reached" } else { goals::verdict(after) };
-    [after.name.clone(), was, goals::interval(before), is, goals::interval(after), goals::wanted(after), verdict.into()]
+    [
+        after.name.clone(),
+        was,
+        goals::interval(before),
+        is,
+        goals::interval(after),
+        goals::wanted(after),
+        verdict(after).into(),
+    ]
 }
 
 /// The reasons, then each suggestion.
@@ -49,16 +77,38 @@ pub fn shortfall_lines(shortfall: &Shortfall, tuning: &Tuning) -> Vec<String> {
     let measure = tuning.goals.iter().find(|goal| goal.name == shortfall.goal).map(|goal| goal.measure);
     let suggestions = shortfall.suggestions.iter().zip(measure.into_iter().cycle()).map(|(it, measure)| {
         let [halved, doubled] = [it.halved, it.doubled].map(|value| goals::figure(measure, value));
-        format!("Try `tune = [\"{}\"]`: half its MTTH gives {halved}, and twice gives {doubled}.", it.event)
+        // JSON's strings are also TOML's.
+        let (id, entry) = (&it.event, format!("`tune = [{}]`", serde_json::Value::from(it.event.as_str())));
+        let step = match tuning.request {
+            Request::Goals => entry,
+            Request::Events => format!("`--event {}`", quoted(id)),
+            Request::Wishes { .. } => format!("a `[[goal]]` in a scenario, with {entry}"),
+        };
+        format!("Try {step}: half its MTTH gives {halved}, and twice gives {doubled}.")
     });
     shortfall.reasons.iter().cloned().chain(suggestions).collect()
+}
+
+/// Each line to edit, if every goal is met: where it is, how it reads, and how it should.
+pub fn edits(tuning: &Tuning) -> IndexSet<[String; 3]> {
+    let edit = |change: &Adjustment| {
+        let [before, after] = change.lines.as_ref().filter(|[before, after]| before != after)?;
+        Some([place(change), format!("- {before}"), format!("+ {after}")])
+    };
+    tuning.changes.iter().filter(|_| tuning.met).filter_map(edit).collect()
+}
+
+fn place(change: &Adjustment) -> String {
+    format!("{}:{}", change.position.file, change.position.line)
 }
 
 impl Report for Tuning {
     fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}", heading(self))?;
         write_assumptions(&self.assumptions, verbose, out)?;
-        writeln!(out, "\n{}\n", outcome(self))?;
+        writeln!(out)?;
+        outcome(self).iter().try_for_each(|sentence| paragraph(0, sentence, out))?;
+        writeln!(out)?;
         if !self.changes.is_empty() {
             let mut grid = Grid::with_headings(&CHANGE_HEADINGS).unwrapped();
             self.changes.iter().for_each(|change| _ = grid.row(change_cells(change)));
@@ -68,25 +118,13 @@ impl Report for Tuning {
         let mut grid = Grid::with_headings(&GOAL_HEADINGS);
         self.before.iter().zip(&self.goals).for_each(|(before, after)| _ = grid.row(goal_cells(before, after)));
         grid.write(out)?;
+        goals::write_notes(&self.goals, out)?;
         for shortfall in &self.shortfalls {
             writeln!(out, "\nNot reached: {}", printable(&shortfall.goal))?;
             shortfall_lines(shortfall, self).iter().try_for_each(|line| paragraph(2, line, out))?;
         }
         self.curves.iter().try_for_each(|curve| plot(curve, &self.goals[curve.goal], out))?;
-        for change in self.changes.iter().filter(|_| self.met) {
-            if let Some([before, after]) = change.lines.as_ref().filter(|[before, after]| before != after) {
-                let at = &change.position;
-                writeln!(
-                    out,
-                    "\n{}:{}\n- {}\n+ {}",
-                    printable(&at.file),
-                    at.line,
-                    printable(before),
-                    printable(after)
-                )?;
-            }
-        }
-        Ok(())
+        edits(self).iter().try_for_each(|edit| write_lines(edit, out))
     }
 
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -109,6 +147,9 @@ impl Report for Tuning {
             shortfall_lines(shortfall, self)
                 .iter()
                 .try_for_each(|line| sheet.row(["reason", &shortfall.goal, line].map(Cell::Text)))?;
+        }
+        if let Request::Wishes { goals_left_aside } = &self.request {
+            goals_left_aside.iter().try_for_each(|name| sheet.row(["left_aside", name].map(Cell::Text)))?;
         }
         sheet.finish_with(&[("seed", self.seed.to_string()), ("law", self.law.name().into())], &self.assumptions)
     }

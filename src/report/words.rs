@@ -23,6 +23,11 @@ pub fn law(law: Law) -> String {
     format!("Law: {} ({:.0}% of waits are over by the MTTH).", law.name(), -100.0 * libm::expm1(-law.rate()))
 }
 
+/// What follows a heading, if only one nation was looked at.
+pub fn only_of(nation: &Option<String>) -> Option<String> {
+    nation.as_ref().map(|nation| format!(" Only the events of {nation} are counted."))
+}
+
 /// An interval, which a table does not break; or nothing if it is not known.
 pub fn range(low: f64, high: f64, show: impl Fn(f64) -> String) -> String {
     if low.is_nan() { String::new() } else { format!("{}\u{a0}to\u{a0}{}", show(low), show(high)) }
@@ -38,12 +43,15 @@ pub fn write_assumptions(assumptions: &[Assumption], verbose: bool, out: &mut dy
     let given = given.iter().map(|it| format!("{}\u{a0}=\u{a0}{}", it.name, it.value));
     let listed: Vec<String> =
         (!named.is_empty()).then(|| names(named.iter().copied())).into_iter().chain(given).collect();
+    let which = if assumptions.iter().any(|it| it.name == "nations") { "any but `nations`" } else { "one" };
     let advice = match named.is_empty() {
-        true => "Change a value with --set NAME=VALUE, or write them all out with `portent init`.",
-        false => "--verbose spells them out, and --set NAME=VALUE changes one.",
+        true => {
+            format!("--set NAME=VALUE changes {which}. A scenario can state them; `portent init` writes a first one.")
+        }
+        false => format!("--verbose spells them out, and --set NAME=VALUE changes {which}."),
     };
     writeln!(out)?;
-    Grid::plain().row(["Assumed:", &listed.join("; ")]).row(["", advice]).write(out)
+    Grid::plain().row(["Assumed:", &listed.join("; ")]).row(["", &advice]).write(out)
 }
 
 /// Whether the assumptions are too long to spell out unasked.
@@ -60,6 +68,14 @@ pub fn paragraph(indent: usize, text: &str, out: &mut dyn Write) -> io::Result<(
     let mut grid = Grid::plain();
     grid.indent = indent as u16;
     grid.row([text]).write(out)
+}
+
+/// After a blank line, if there are any. They do not wrap, so that a command in one can be pasted.
+pub fn write_lines(lines: &[String], out: &mut dyn Write) -> io::Result<()> {
+    if !lines.is_empty() {
+        writeln!(out)?;
+    }
+    lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
 }
 
 /// A table with no lines.

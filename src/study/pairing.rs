@@ -6,7 +6,7 @@ use super::audience::Audience;
 use super::counter::Counter;
 use super::stats::{ExactSum, PairedMean, PairedShare, Signs};
 use crate::bytecode::Dice;
-use crate::model::{Date, Event, EventId, Model, Symbol, TICKS_PER_MONTH, name_key};
+use crate::model::{Date, Event, EventId, EventOption, Model, Symbol, TICKS_PER_MONTH, name_key};
 use crate::sim::{Firing, Observer, View};
 
 /// Where something is in each version, if it is there.
@@ -17,13 +17,20 @@ pub struct Fingerprints<'m> {
     audience: Audience<'m>,
     /// By entity.
     keys: Vec<u64>,
+    /// By event and option: a number that the same option has in the other version too.
+    options: &'m [Vec<u32>],
     hashes: Vec<Dice>,
 }
 
 impl<'m> Fingerprints<'m> {
-    pub fn new(model: &'m Model, nation: Option<Symbol>) -> Self {
+    pub fn new(model: &'m Model, nation: Option<Symbol>, options: &'m [Vec<u32>]) -> Self {
         let keys = model.world.symbols.iter().take(model.world.actors()).map(name_key).collect();
-        Self { audience: Audience::new(model, nation), keys, hashes: vec![Dice::default(); model.events.len()] }
+        Self {
+            audience: Audience::new(model, nation),
+            keys,
+            options,
+            hashes: vec![Dice::default(); model.events.len()],
+        }
     }
 
     #[inline(always)]
@@ -52,11 +59,11 @@ impl Observer for Fingerprints<'_> {
 
     #[inline(always)]
     fn chose(&mut self, firing: &Firing, option: u32, _: bool) {
-        self.note(firing, option.into());
+        self.note(firing, self.options[firing.event.index()][option as usize].into());
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct EventPair {
     pub places: Places,
     pub differs: bool,
@@ -67,7 +74,7 @@ pub struct EventPair {
     pub options: Vec<(Places, PairedShare<i128>)>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct GoalPair {
     pub places: Places,
     pub differs: bool,
@@ -77,6 +84,26 @@ pub struct GoalPair {
     pub given: PairedShare<ExactSum>,
 }
 
+impl EventPair {
+    pub fn merge(&mut self, other: &Self) {
+        self.differs |= other.differs;
+        self.chance.merge(&other.chance);
+        self.firings.merge(&other.firings);
+        self.first.merge(&other.first);
+        self.options.iter_mut().zip(&other.options).for_each(|(own, other)| own.1.merge(&other.1));
+    }
+}
+
+impl GoalPair {
+    pub fn merge(&mut self, other: &Self) {
+        self.differs |= other.differs;
+        self.signs.merge(&other.signs);
+        self.values.merge(&other.values);
+        self.given.merge(&other.given);
+    }
+}
+
+#[derive(Clone)]
 pub struct Pairing {
     pub events: Vec<EventPair>,
     pub goals: Vec<GoalPair>,
@@ -95,14 +122,30 @@ fn matched<K: Ord>(sides: [impl Iterator<Item = K>; 2]) -> Vec<Places> {
     places.into_values().collect()
 }
 
-/// Options go by their ids if they all have one, and otherwise by position.
+/// Options go by their ids; those without, by a text that no other has; and the rest by position. They come in the
+/// order of the second version, and then those that it lacks.
 fn matched_options(events: [Option<&Event>; 2]) -> Vec<Places> {
-    let [Some(before), Some(after)] = events else { return Vec::new() };
-    let mut places = match before.options.iter().chain(&after.options).all(|option| option.id.is_some()) {
-        true => matched([before, after].map(|event| event.options.iter().map(|option| &option.id))),
-        false => matched([before, after].map(|event| 0..event.options.len())),
+    let [Some(before), Some(after)] = events.map(|event| event.map(|event| &event.options[..])) else {
+        return Vec::new();
     };
-    places.sort_by_key(|places| places[1].or(places[0]));
+    let is_unique = |text: &str, options: &[EventOption]| options.iter().filter(|it| it.text == text).count() == 1;
+    let is_unnamed = |old: usize, new: usize| before[old].id.is_none() || after[new].id.is_none();
+    let tests: [&dyn Fn(usize, usize) -> bool; 3] = [
+        &|old, new| before[old].id.is_some() && before[old].id == after[new].id,
+        &|old, new| {
+            let text = &after[new].text;
+            is_unnamed(old, new) && before[old].text == *text && is_unique(text, before) && is_unique(text, after)
+        },
+        &|old, new| old == new && is_unnamed(old, new),
+    ];
+    let mut places: Vec<Places> = (0..after.len()).map(|new| [None, Some(new)]).collect();
+    let mut unmatched: Vec<usize> = (0..before.len()).collect();
+    for is_same in tests {
+        for (new, places) in places.iter_mut().enumerate().filter(|(_, places)| places[0].is_none()) {
+            places[0] = unmatched.iter().position(|&old| is_same(old, new)).map(|at| unmatched.remove(at));
+        }
+    }
+    places.extend(unmatched.into_iter().map(|old| [Some(old), None]));
     places
 }
 
@@ -125,6 +168,19 @@ impl Pairing {
             end: Date { month: models[0].calendar.end().max(models[1].calendar.end()), tick: 0 },
             firsts: models.map(|model| vec![None; model.events.len()]),
         }
+    }
+
+    /// For [`Fingerprints`]: by event and option of one version, the place of its pair.
+    pub fn option_numbers(&self, side: usize, model: &Model) -> Vec<Vec<u32>> {
+        let mut numbers: Vec<Vec<u32>> = model.events.iter().map(|event| vec![0; event.options.len()]).collect();
+        for pair in &self.events {
+            for (number, (places, _)) in (0..).zip(&pair.options) {
+                if let Some((event, option)) = pair.places[side].zip(places[side]) {
+                    numbers[event][option] = number;
+                }
+            }
+        }
+        numbers
     }
 
     pub fn add(&mut self, counters: [&Counter; 2], prints: [&mut Fingerprints; 2]) {
@@ -168,18 +224,7 @@ impl Pairing {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        for (own, other) in self.events.iter_mut().zip(&other.events) {
-            own.differs |= other.differs;
-            own.chance.merge(&other.chance);
-            own.firings.merge(&other.firings);
-            own.first.merge(&other.first);
-            own.options.iter_mut().zip(&other.options).for_each(|(own, other)| own.1.merge(&other.1));
-        }
-        for (own, other) in self.goals.iter_mut().zip(&other.goals) {
-            own.differs |= other.differs;
-            own.signs.merge(&other.signs);
-            own.values.merge(&other.values);
-            own.given.merge(&other.given);
-        }
+        self.events.iter_mut().zip(&other.events).for_each(|(own, other)| own.merge(other));
+        self.goals.iter_mut().zip(&other.goals).for_each(|(own, other)| own.merge(other));
     }
 }

@@ -1,7 +1,7 @@
 // Opens the reports in Chromium: PORTENT=path/to/portent node --test tests/browser/report.test.js
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
@@ -73,6 +73,21 @@ test("a comparison fits a dark phone, and draws both versions", () =>
     },
     { viewport: { width: 375, height: 700 }, colorScheme: "dark" },
   ));
+
+test("an event that only the longer version reaches is drawn, and one that is rare keeps its figures", async () => {
+  const script = join(scratch, "dates.events");
+  writeFileSync(script, `{ id = "late" eligibility = { year == 1900 } mtth = { days = 1 } } { id = "rare" mtth = { years = 300000 } }`);
+  await withReport(["diff", script, "-n", "30", "--set", "end=1850"], async (page) => {
+    await openRow(page, "late");
+    assert.match(await page.innerText("#detail"), /After: It never happened[^]*1920[^]*100% → 0%/);
+  });
+  await withReport(["odds", script, "-n", "20000"], async (page) => {
+    const [chance, , times] = (await page.locator("#events tr:has([data-event='rare']) td").allTextContents()).slice(1);
+    await openRow(page, "rare");
+    assert.match(chance, /^0\.0\d%$/);
+    assert.ok((await page.innerText("#detail")).includes(`${chance}, ${times} times`));
+  });
+});
 
 test("a tuning plots its goal against the wanted range", () =>
   withReport(["tune", inRepository("mods/first"), "--event", "comet", "--chance", "0.5"], async (page) => {

@@ -24,6 +24,11 @@ fn portent(folder: &Folder, arguments: &str) -> Output {
     folder.command(arguments).output().unwrap()
 }
 
+/// What the binary prints as its result.
+fn said(folder: &Folder, arguments: &str) -> String {
+    String::from_utf8(portent(folder, arguments).stdout).unwrap()
+}
+
 fn written(report: &impl Report, format: Format) -> String {
     let mut bytes = Vec::new();
     report.write(format, &mut bytes).unwrap();

@@ -1,7 +1,7 @@
 use portent::study::Tuning;
 
 use crate::support::{Folder, scenario};
-use crate::{assert_says, portent, prose};
+use crate::{assert_says, portent, prose, said};
 
 const WORLD: &str = "start = 1900\nend = 1920\n[nations.A]\n";
 
@@ -93,7 +93,7 @@ fn a_goal_out_of_reach_is_said_to_be_so_and_why() {
         + &once("idle", "months = 9", "true");
     let fired = r#"hasFired("e")"#;
     let cases = [
-        (goal("chance", fired, [0.9, 0.95], "'e'"), "`e` is seldom eligible"),
+        (goal("chance", fired, [0.9, 0.95], "'e'"), "Even with no wait, `e` happens to A in only"),
         (goal("chance", fired, [0.9, 0.95], "'idle'"), "Changing `idle` has no influence"),
         (goal("chance", fired, [0.9, 0.95], ""), r#"Try `tune = ["gate"]`"#),
         (
@@ -173,4 +173,74 @@ fn a_goal_can_be_given_in_one_line_and_any_thread_count_agrees() {
     };
     assert_within(1.0 - (-120.0 / months("--chance 80% --by 1910")).exp(), [0.78, 0.82]);
     assert_within(1.0 - (-66.0 / months("--median 1905-07 --nation A")).exp(), [0.48, 0.52]);
+}
+
+#[test]
+fn a_later_file_that_cannot_be_written_leaves_the_first_as_it_was() {
+    let (first, second) = (once("a", "months = 9", "true"), once("b", "months = 9", "true"));
+    let folder = Folder::with(&[
+        ("a.events", &first),
+        ("b.events", &second),
+        ("scenario.toml", &format!("mods = ['.']\n{WORLD}")),
+    ]);
+    let mut permissions = folder.path("b.events").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(folder.path("b.events"), permissions).unwrap();
+    let output = portent(&folder, "tune . --event a --event b --chance 0.5 --write");
+    assert_eq!(output.status.code(), Some(1));
+    assert_says(
+        &String::from_utf8(output.stderr).unwrap(),
+        &["b.events: the file is read-only", "every file is as it was"],
+    );
+    assert_eq!([folder.read("a.events"), folder.read("b.events")], [first, second]);
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3);
+}
+
+#[test]
+fn the_line_that_is_shown_is_the_line_that_is_written() {
+    let script = once("a", "months = 9", "true").replace('\n', " ") + &once("b", "months = 9", "true");
+    let folder = Folder::of(&script, WORLD);
+    let text = said(&folder, "tune . --event a --event b --chance 0.5 --write");
+    let shown: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("+ ")).collect();
+    assert_eq!(shown, [folder.read("main.events").trim()]);
+}
+
+#[test]
+fn write_is_offered_only_where_it_would_work() {
+    let script =
+        r#"{ id = "e" eventRepetitionLimit = 1 mtth = { months = 9 } options = [{ text = "y" } { text = "n" }] }"#;
+    let folder = Folder::of(script, &format!("{WORLD}{}", goal("chance", r#"chose("e", 1)"#, [0.7, 0.8], "'e.1'")));
+    for (arguments, is_offered) in
+        [("--event e --chance 0.5", true), ("--event e --chance 0.5 --set e.years=9", false), ("", false)]
+    {
+        let output = portent(&folder, &format!("tune . {arguments}"));
+        assert!(output.status.success(), "{arguments}");
+        assert_eq!(String::from_utf8(output.stderr).unwrap().contains("Add --write"), is_offered, "{arguments}");
+        // A number of years must not be shown in the place of the months.
+        assert_eq!(String::from_utf8(output.stdout).unwrap().contains("\n+ "), is_offered, "{arguments}");
+    }
+}
+
+#[test]
+fn a_suggestion_fits_the_way_that_the_tuning_was_asked_for() {
+    let script = once("e", "months = 240", "true") + &once("idle", "months = 9", "true");
+    let folder = Folder::of(&script, &format!("{WORLD}{}", goal("chance", r#"hasFired("e")"#, [0.8, 0.9], "")));
+    assert_says(&said(&folder, "tune ."), &["nothing is named under `tune`", r#"Try `tune = ["e"]`"#]);
+    assert_says(&said(&folder, "tune . --event idle"), &["Try `--event e`"]);
+    assert!(portent(&folder, "tune . --event e").status.success());
+}
+
+#[test]
+fn an_event_that_only_others_get_is_said_never_to_happen_to_the_nation() {
+    let folder = Folder::of(&once("e", "months = 9", r#"nationId == "B""#), &format!("{WORLD}[nations.B]"));
+    assert_says(&said(&folder, "tune . --event e --chance 0.5 --nation A"), &["`e` never happens to A"]);
+}
+
+#[test]
+fn a_breach_is_replayed_with_the_tuned_numbers() {
+    let always = "[[goal]]\nnation = 'A'\nalways = 'not hasFired(\"e\")'\n";
+    let goals = goal("chance", r#"hasFired("e")"#, [0.5, 0.6], "'e'") + always;
+    let tuning = tuned(&once("e", "months = 9", "true"), &goals);
+    let setting = format!("--set e.months={}", tuning.changes[0].to);
+    assert_says(tuning.goals[1].replay.as_ref().unwrap(), &[&setting]);
 }

@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
 
+use super::details::to_whom;
 use super::layout::{BOX_HEIGHT, Layout, Shape};
 use crate::source::{count_of, percent};
 use crate::study::{EventOdds, Odds};
@@ -63,7 +64,8 @@ impl Graph {
         Self { causes, effects, picture_of, groups }
     }
 
-    pub fn section(&self, odds: &Odds) -> Markup {
+    /// `version` follows the heading.
+    pub fn section(&self, odds: &Odds, version: &str) -> Markup {
         // Laying out is most of a page's cost, and many groups have the same shape.
         let mut shapes: IndexSet<Shape> = IndexSet::new();
         let shape_of: Vec<usize> =
@@ -74,17 +76,18 @@ impl Graph {
         let (shown, folded) = pictures.split_at(pictures.len().min(PICTURES_SHOWN));
         html! {
             @if !shown.is_empty() {
-                h2 { "What leads to what" }
+                h2 { "What leads to what" (version) }
                 p.quiet {
                     "A solid arrow fires an event. A dashed one is something that it waits for. The fuller a box, the likelier \
-                     its event; a red one never happened. A large web is drawn in parts, and each event lists all its own links."
+                     its event; a red one never happened" (to_whom(odds)) ". A large web is drawn in parts, with some arrows left out; each \
+                     event lists its own links."
                 }
                 svg width="0" height="0" aria-hidden="true" {
                     marker #arrow viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto" { path d="M0 0L8 4L0 8z" {} }
                 }
                 @for picture in shown { (picture) }
                 @if !folded.is_empty() {
-                    details { summary { (count_of(folded.len(), "smaller group")) } @for picture in folded { (picture) } }
+                    details { summary { (count_of(folded.len(), "more group")) } @for picture in folded { (picture) } }
                 }
             }
         }
@@ -113,7 +116,7 @@ impl Graph {
                 @for (&index, frame) in group.iter().zip(&layout.frames) {
                     @let (event, [x, y, width]) = (&odds.events[index as usize], frame.map(f64::round));
                     g.never[event.chance.value == 0.0] data-event=(event.id) transform={ "translate(" (x) " " (y) ")" } {
-                        title { (event.id) ": " (percent(event.chance.value)) }
+                        title { (event.id) ": " @if event.is_blocked() { "blocked" } @else { (percent(event.chance.value)) } }
                         rect.fill width=((width * event.chance.value.max(0.0)).round()) height=(BOX_HEIGHT) {}
                         rect width=(width) height=(BOX_HEIGHT) {}
                         text x="8" y="17" { (label(event)) }

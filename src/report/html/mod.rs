@@ -3,6 +3,7 @@
 //! The tables are written out here, so they can be read with scripts off. The charts are drawn by `page.js` when they
 //! are opened, as a large mod would need thousands.
 
+mod details;
 mod diff;
 mod events;
 mod graph;
@@ -95,18 +96,18 @@ fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String
     }
 }
 
-fn goal_list(list: &[GoalOdds]) -> Markup {
+fn goal_list(list: &[GoalOdds], verdict: fn(&GoalOdds) -> &'static str, notes: fn(&GoalOdds) -> Vec<String>) -> Markup {
     html! {
         @for goal in list {
             .goal {
                 div {
-                    @if goal.verdict.is_some() { span class={ "badge " (goals::verdict(goal)) } { (goals::verdict(goal)) } " " }
+                    @if goal.verdict.is_some() { span class={ "badge " (goals::verdict(goal)) } { (verdict(goal)) } " " }
                     b { (goal.name) }
                     .quiet {
                         (goal.measure.name()) " " b { (goals::result(goal)) } " (" (goals::interval(goal)) ")"
                         @if goal.between.is_some() { ", wanted " (goals::wanted(goal)) }
                     }
-                    @for note in goals::notes(goal) { .quiet { (prose(&note)) } }
+                    @for note in notes(goal) { .quiet { (prose(&note)) } }
                 }
                 (gauge(goal))
             }

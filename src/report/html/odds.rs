@@ -4,11 +4,13 @@ use std::io::{self, Write};
 
 use maud::{Markup, html};
 
-use super::events::{self, Data, link, sorted_by};
+use super::details::Data;
+use super::events::{self, link, sorted_by};
 use super::graph::Graph;
 use super::{Page, goal_list, prose, write_page};
-use crate::report::findings::sentence;
-use crate::report::odds::{by_first_date, cells, heading};
+use crate::report::findings::{ALL_CLEAR, sentence};
+use crate::report::goals;
+use crate::report::odds::{by_first_date, cells, footnotes, heading};
 use crate::source::{count_of, grouped};
 use crate::study::{Finding, Odds};
 
@@ -32,8 +34,12 @@ impl Page for Odds {
         });
         let headings = ["Event", ">Chance", "95% range", ">Times", ">First", "Early to late", "Options", "Grade"];
         let body = html! {
-            h2 { @if self.findings.is_empty() { "No findings" } @else { (count_of(self.findings.len(), "finding")) } }
-            @if self.findings.is_empty() { p { "Every event fires, and none loops or spams." } }
+            @if !self.findings.is_empty() {
+                h2 { (count_of(self.findings.len(), "finding")) }
+            } @else if !self.events.is_empty() {
+                h2 { "No findings" }
+                p { "In these campaigns, " (ALL_CLEAR) }
+            }
             @for kind in self.findings.chunk_by(|a, b| a.kind == b.kind) {
                 @let (shown, folded) = kind.split_at(kind.len().min(SHOWN_OF_A_KIND));
                 @for it in shown { (finding(it)) }
@@ -46,11 +52,12 @@ impl Page for Odds {
                     }
                 }
             }
-            @if !self.goals.is_empty() { h2 { "Goals" } (goal_list(&self.goals)) }
+            @if !self.goals.is_empty() { h2 { "Goals" } (goal_list(&self.goals, goals::verdict, goals::notes)) }
             (events::table(&headings[..if is_graded { 8 } else { 7 }], rows))
-            (graph.section(self))
+            p.quiet { (footnotes(self).join(" ")) }
+            (graph.section(self, ""))
         };
-        write_page("The odds", &heading(self), &self.assumptions, body, &Data::new(&[self], &graph), out)
+        write_page("The odds", &heading(self), &self.assumptions, body, &Data::of_odds(self, &graph), out)
     }
 }
 

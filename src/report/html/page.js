@@ -14,10 +14,10 @@ function make(tag, attributes, ...children) {
   return element;
 }
 
+/** For the round values of an axis. All other figures come already in words. @type {(value: number) => string} */
+const plain = (value) => String(+value.toPrecision(12));
 /** @type {(share: number) => string} */
-const percent = (share) => `${+(share * 100).toFixed(1)}%`;
-/** @type {(value: number) => string} */
-const plain = (value) => String(+value.toPrecision(6));
+const percent = (share) => `${plain(share * 100)}%`;
 
 /** Sets what stands between backticks as code. @type {(sentence: string) => (Node | string)[]} */
 const prose = (sentence) => sentence.split("`").map((part, index) => (index % 2 ? make("code", {}, part) : part));
@@ -66,11 +66,11 @@ function chart({ width, label, lines, range: [bottom, top], format, doubling, ba
   return svg;
 }
 
-/** @type {(rows: [string, number[], string][]) => Element} Each row is a name, its shares in thousandths, and a caption. */
+/** @type {(rows: [string, number[], string][]) => Element} Each row is a name, its shares, and a caption. */
 function bars(rows) {
   const list = make("div", { class: "bars" });
   for (const [name, shares, caption] of rows) {
-    const bar = (share, index) => make("i", { class: index < shares.length - 1 ? "earlier" : "", style: `width:${share / 10}%` });
+    const bar = (share, index) => make("i", { class: index < shares.length - 1 ? "earlier" : "", style: `width:${share * 100}%` });
     list.append(make("span", {}, name), make("span", {}, ...shares.map(bar)), make("span", { class: "number" }, caption));
   }
   return list;
@@ -82,21 +82,18 @@ async function openEvent(id) {
   const event = data.events.find((event) => event.id === id);
   const body = make("div", {}, make("h2", {}, event.title ?? event.id));
   body.append(make("p", { class: "quiet" }, [event.id, `${event.file}:${event.line}`, event.grade].filter(Boolean).join(" · ")));
-  for (const finding of event.findings) body.append(make("p", { class: "finding" }, ...prose(finding)));
+  for (const note of event.notes) body.append(make("p", { class: "finding" }, ...prose(note)));
   const part = (heading, content) => body.append(make("h3", {}, heading), content);
-  const captioned = (shares) => shares.map((share) => percent(share / 1000)).join(" → ");
 
-  const highest = Math.max(0, ...event.curves.flat()) / 1000;
+  const highest = Math.max(0, ...event.curves.flat()) / data.campaigns;
   if (highest > 0) {
-    const lines = event.curves.map((curve) => curve.map((share, index) => ({ x: data.years[index], y: share / 1000 })));
-    const label = `Chance of having happened, by year${data.sides.length ? ` (dashed: ${data.sides[0]})` : ""}`;
+    const lines = event.curves.map((curve, side) => curve.map((count, index) => ({ x: data.years[side][index], y: count / data.campaigns })));
+    const label = `Chance of having happened, by year${lines.length > 1 ? " (dashed: before)" : ""}`;
     const width = Math.min(786, document.documentElement.clientWidth - 50);
     part(label, chart({ width, label, lines, range: [0, Math.min(1, highest * 1.25)], format: percent }));
-    if (event.options.length) part("Options", bars(event.options.map(([text, shares]) => [text, shares, captioned(shares)])));
-    const nation = ([number, chance, times]) => [data.nations[number], [chance], `${captioned([chance])}, ${times} times`];
-    if (event.nations.length) part(`${event.noun[0].toUpperCase()}${event.noun.slice(1)}s`, bars(event.nations.map(nation)));
-  } else if (event.curves.flat().length) {
-    body.append(make("p", {}, "It never happened."));
+    if (event.options.length) part("Options", bars(event.options));
+    const [heading, nations] = event.nations;
+    if (nations.length) part(heading, bars(nations.map(([name, figures]) => [data.nations[name], ...data.figures[figures]])));
   }
   for (const [heading, ids] of [["Comes from", event.from], ["Leads to", event.to]]) {
     const link = (other) => make("button", { class: "event", type: "button", "data-event": other }, other);
@@ -108,7 +105,7 @@ async function openEvent(id) {
     for (const node of web.querySelectorAll("g")) node.classList.toggle("here", node.dataset.event === id);
     body.append(make("div", { class: "wide tall" }, web));
   }
-  part("Source", make("pre", {}, event.source));
+  for (const [heading, source] of event.sources) part(heading, make("pre", {}, source));
   dialog.replaceChildren(make("button", { class: "close", type: "button" }, "Close"), body);
   if (!dialog.open) dialog.showModal();
   body.querySelector(".here")?.scrollIntoView({ block: "center", inline: "center" });
@@ -145,8 +142,8 @@ if (table) {
   }));
 }
 
-/** @type {(spec: { name: string, isShare: boolean, wanted: (number | null)[], curve: object }) => void} */
-function plot({ name, isShare, wanted, curve }) {
+/** @type {(spec: { name: string, isShare: boolean, wanted: (number | null)[], marks: [number, string][], curve: object }) => void} */
+function plot({ name, isShare, wanted, marks, curve }) {
   const points = curve.points.map(([x, { value, low, high }]) => ({ x, y: value, low, high }));
   const values = [...points.map((point) => point.y), ...wanted].filter((value) => value !== null);
   const [least, greatest] = [Math.min(...values), Math.max(...values)];
@@ -156,8 +153,7 @@ function plot({ name, isShare, wanted, curve }) {
   figure.append(
     chart({
       width: Math.min(520, document.documentElement.clientWidth - 32), label: name, lines: [points], range, doubling: true,
-      format: isShare ? percent : plain, band: [wanted[0] ?? range[0], wanted[1] ?? range[1]],
-      marks: curve.from === curve.to ? [[curve.to, `stays ${curve.to}`]] : [[curve.from, `was ${curve.from}`], [curve.to, `tuned ${curve.to}`]],
+      format: isShare ? percent : plain, band: [wanted[0] ?? range[0], wanted[1] ?? range[1]], marks,
     }),
     make("p", { class: "quiet" }, `${curve.knob}.${curve.unit}`),
   );

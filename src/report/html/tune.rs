@@ -7,16 +7,18 @@ use serde_json::json;
 
 use super::{Page, goal_list, prose, table, write_page};
 use crate::model::Measure;
+use crate::report::goals;
 use crate::report::tune::{
-    CHANGE_HEADINGS, GOAL_HEADINGS, change_cells, goal_cells, heading, outcome, shortfall_lines,
+    CHANGE_HEADINGS, GOAL_HEADINGS, change_cells, edits, goal_cells, heading, outcome, shortfall_lines, verdict,
 };
 use crate::study::Tuning;
 
 impl Page for Tuning {
     fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
         let body = html! {
-            p { b { (outcome(self)) } }
+            @for sentence in outcome(self) { p { b { (prose(&sentence)) } } }
             @if !self.changes.is_empty() { (table(CHANGE_HEADINGS, self.changes.iter().map(change_cells))) }
+            @for edit in edits(self) { .wide { pre { (edit.join("\n")) } } }
             @for shortfall in &self.shortfalls {
                 .finding {
                     span.badge.missed { "not reached" } " " b { (shortfall.goal) }
@@ -25,7 +27,7 @@ impl Page for Tuning {
             }
             h2 { "Goals" }
             (table(GOAL_HEADINGS, self.before.iter().zip(&self.goals).map(|(before, after)| goal_cells(before, after))))
-            (goal_list(&self.goals))
+            (goal_list(&self.goals, verdict, goals::notes))
             @if !self.curves.is_empty() {
                 h2 { "Each goal against the number that moves it most" }
                 p.quiet { "The other numbers are as tuned. The green band is the wanted range, and the bars are 95% ranges." }
@@ -34,7 +36,11 @@ impl Page for Tuning {
         };
         let plots = self.curves.iter().map(|curve| {
             let goal = &self.goals[curve.goal];
-            json!({ "name": goal.name, "isShare": goal.measure == Measure::Chance, "wanted": goal.between, "curve": curve })
+            let marks = match curve.from == curve.to {
+                true => vec![(curve.to, format!("stays {}", curve.to))],
+                false => vec![(curve.from, format!("was {}", curve.from)), (curve.to, format!("tuned {}", curve.to))],
+            };
+            json!({ "marks": marks, "name": goal.name, "isShare": goal.measure == Measure::Chance, "wanted": goal.between, "curve": curve })
         });
         write_page(
             "Tuning",

@@ -20,7 +20,7 @@ pub use wish::Wish;
 use super::catalog::GoalInfo;
 use super::trial::MOST_CAMPAIGNS;
 use super::{Estimate, GoalOdds, Odds, Sample, Trial, Verdict};
-use crate::model::{Assumption, Law, Measure};
+use crate::model::{Assumption, Law, Measure, Origin};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error, Position, Span};
 use bench::Bench;
@@ -35,6 +35,19 @@ const SHOWING_CAMPAIGNS: u64 = 2000;
 const CURVE_CAMPAIGNS: u64 = 400;
 const FEW_CURVES: usize = 3;
 
+/// Where the goals of a tuning, and the numbers that may change, came from.
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(tag = "request", rename_all = "lowercase")]
+pub enum Request {
+    /// The scenario's goals, with what they name under `tune`.
+    #[default]
+    Goals,
+    /// The scenario's goals, with other events to change.
+    Events,
+    /// Wishes, in place of the scenario's goals, which are named here.
+    Wishes { goals_left_aside: Vec<String> },
+}
+
 /// The numbers that meet the goals, or come nearest. Every figure is from campaigns that the search did not use.
 #[derive(Clone, Debug, Serialize)]
 pub struct Tuning {
@@ -44,7 +57,9 @@ pub struct Tuning {
     pub campaigns: u64,
     pub search_campaigns: u64,
     pub assumptions: Vec<Assumption>,
-    /// Every goal that wants something is met.
+    #[serde(flatten)]
+    pub request: Request,
+    /// Every one of `goals` that wants something is met.
     pub met: bool,
     pub changes: Vec<Adjustment>,
     /// With the changes.
@@ -67,6 +82,8 @@ struct Setting {
     values: Vec<f64>,
     /// By goal: the knob that moves it most.
     levers: Vec<Option<usize>>,
+    /// The first campaign of the last recheck, from which the search learnt nothing.
+    unseen: u64,
 }
 
 /// A number to change.
@@ -85,7 +102,7 @@ pub struct Adjustment {
     /// The event's chance of happening at all, so that a goal met by silencing it shows.
     pub chance_before: Estimate,
     pub chance_after: Estimate,
-    /// Its line, before and after.
+    /// Its line, before and after all the changes.
     #[serde(skip)]
     pub lines: Option<[String; 2]>,
     #[serde(skip)]
@@ -109,8 +126,10 @@ impl Tuning {
     pub fn check(simulator: &Simulator, to_write: bool) -> Result<(), Error> {
         let knobs = knobs_of(simulator)?;
         let model = simulator.model();
-        let unwritable =
-            knobs.iter().filter(|_| to_write).try_for_each(|knob| rewrite::check(knob.span, &model.sources));
+        let unwritable = knobs
+            .iter()
+            .filter(|_| to_write)
+            .try_for_each(|knob| rewrite::target(knob.span, unit_of(knob), &model.sources).map(drop));
         unwritable.map_err(|problem| model.error(problem))
     }
 
@@ -133,14 +152,14 @@ impl Tuning {
             }
         }
 
-        let (mut values, mut search, mut search_campaigns) = (written.clone(), None, 0);
+        let (mut values, mut search, mut search_campaigns, mut unseen) = (written.clone(), None, 0, recheck(0).start);
         if !trial.passes(true) && !knobs.is_empty() {
             let started = bench.played.get();
             let search = search.insert(Search::run(&bench)?);
             for attempt in 0..RECHECKS {
                 values = search.round()?;
                 search_campaigns = bench.played.get() - started;
-                trial = judge(&values, attempt, false)?;
+                (trial, unseen) = (judge(&values, attempt, false)?, recheck(attempt).start);
                 let readings = bench.readings_of(&trial.tallies, trial.campaigns);
                 if trial.passes(true) || attempt + 1 == RECHECKS || !search.can_do_better(readings, trial.campaigns) {
                     break;
@@ -148,15 +167,22 @@ impl Tuning {
             }
         }
 
-        let shown = recheck(0).start..recheck(0).start + SHOWING_CAMPAIGNS;
+        let shown = unseen..unseen + SHOWING_CAMPAIGNS;
         let odds = |values: &[f64]| Odds::measure(&bench.with_values(values), &bench.charge(&shown));
         let both = if values == written { None } else { Some([odds(&written)?, odds(&values)?]) };
         let changed = knobs.iter().zip(&values).filter(|(knob, value)| knob.written != **value);
-        let changes = both
+        let bare: Vec<Adjustment> = both
             .iter()
             .flat_map(|both| changed.clone().map(|(knob, &to)| Adjustment::new(knob, to, both, simulator)))
             .collect();
+        let changes: Vec<Adjustment> = (bare.iter())
+            .map(|change| Adjustment { lines: rewrite::lines(change, &bare, &model.sources), ..change.clone() })
+            .collect();
         let shortfalls = shortfall::explain(&bench, &values, search.as_ref(), &trial)?;
+        let settings: Vec<String> = changes.iter().map(|change| format!("{}={}", change.name(), change.to)).collect();
+        let origin = Origin { settings: [&model.origin.settings[..], &settings].concat(), ..model.origin.clone() };
+        let goals: Vec<GoalOdds> =
+            trial.goals.iter().map(|goal| goal.clone().replayed_from(&origin, model.seed)).collect();
         let levers = (0..model.goals.len()).map(|goal| lever(&bench, search.as_ref(), goal)).collect();
         Ok(Self {
             seed: model.seed,
@@ -164,19 +190,25 @@ impl Tuning {
             campaigns: bench.played.get(),
             search_campaigns,
             assumptions: model.assumptions.clone(),
+            request: Request::Goals,
             met: trial.passes(true),
             changes,
             before: both.map_or_else(|| trial.goals.clone(), |[before, _]| before.goals),
-            goals: trial.goals,
+            goals,
             shortfalls,
             curves: Vec::new(),
-            setting: Setting { knobs: knobs.clone(), values, levers },
+            setting: Setting { knobs: knobs.clone(), values, levers, unseen },
         })
+    }
+
+    /// Whether there was any number that it could change.
+    pub fn had_numbers(&self) -> bool {
+        !self.setting.knobs.is_empty()
     }
 
     /// Plays goals against the number that moves each most: every goal, or else the few that the tuning was about.
     pub fn draw_curves(&mut self, simulator: &Simulator, sample: &Sample, every_goal: bool) -> Result<(), Error> {
-        let (Setting { knobs, values, levers }, model) = (&self.setting, simulator.model());
+        let (Setting { knobs, values, levers, unseen }, model) = (&self.setting, simulator.model());
         let bench = Bench { simulator, knobs, sample, played: 0.into(), unused: 0.into() };
         let mut goals: Vec<(usize, usize)> =
             levers.iter().enumerate().filter_map(|(goal, lever)| Some((goal, (*lever)?))).collect();
@@ -185,7 +217,7 @@ impl Tuning {
         goals.sort_by_key(|&(goal, _)| self.before[goal].verdict == Some(Verdict::Met));
         goals.truncate(if every_goal { usize::MAX } else { FEW_CURVES });
         goals.sort_by_key(|&(_, lever)| lever);
-        let (infos, campaigns) = (GoalInfo::all(model), recheck(0).start..recheck(0).start + CURVE_CAMPAIGNS);
+        let (infos, campaigns) = (GoalInfo::all(model), *unseen..unseen + CURVE_CAMPAIGNS);
         for goals in goals.chunk_by(|a, b| a.1 == b.1) {
             let (lever, mut values) = (goals[0].1, values.clone());
             let (knob, from, to) = (&knobs[lever], knobs[lever].written, values[lever]);
@@ -252,6 +284,12 @@ fn lever(bench: &Bench, search: Option<&Search>, goal: usize) -> Option<usize> {
 }
 
 impl Adjustment {
+    /// The name by which `--set` knows it.
+    pub fn name(&self) -> String {
+        let option = self.option.map(|option| format!(".{option}")).unwrap_or_default();
+        format!("{}{option}.{}", self.event, self.unit)
+    }
+
     fn new(knob: &Knob, to: f64, odds: &[Odds; 2], simulator: &Simulator) -> Self {
         let model = simulator.model();
         let [chance_before, chance_after] = odds.each_ref().map(|odds| odds.events[knob.event.index()].chance);
@@ -264,7 +302,7 @@ impl Adjustment {
             position: model.sources.position(knob.span),
             chance_before,
             chance_after,
-            lines: rewrite::lines(knob.span, to, &model.sources),
+            lines: None,
             span: knob.span,
         }
     }

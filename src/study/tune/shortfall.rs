@@ -6,8 +6,8 @@ use super::bench::Bench;
 use super::influence::{self, Influence};
 use super::reading::beyond;
 use super::search::{NUDGE, Search};
-use crate::model::Measure;
-use crate::source::{Error, list_of, percent};
+use crate::model::{KindId, Measure};
+use crate::source::{Error, count_of, list_of, percent};
 use crate::study::catalog::GoalInfo;
 use crate::study::{Odds, Trial, Verdict};
 
@@ -42,18 +42,20 @@ pub fn explain(bench: &Bench, values: &[f64], search: Option<&Search>, trial: &T
         } else if odds.campaigns == 0 {
             reasons.push("Its `given` never held.".into());
         } else if is_inside {
-            reasons.push(
-                "It is in its range, but too near an end to be sure of. A wider `between` would settle it.".into(),
-            );
+            let counted = count_of(odds.campaigns as usize, "campaign");
+            reasons.push(format!("Its result is in its range, but {counted} could not make sure of that."));
         } else {
             reasons.extend(moving.and_then(|search| rivals(search, index, trial)));
             reasons.extend(scarce(bench, values, index)?);
-            let names = list_of(goal.tune.iter().map(|&(event, _)| format!("`{}`", model.event(event).id)), "and");
+            let own = bench.knobs.iter().filter(|knob| goal.tune.contains(&(knob.event, knob.option)));
+            let names = list_of(own.map(|knob| format!("`{}`", knob.name(model))), "and");
             match moving {
                 _ if goal.tune.is_empty() => reasons.push("It names nothing under `tune`.".into()),
-                None => reasons.insert(0, format!("Changing {names} has no influence on it.")),
+                None => {
+                    reasons.insert(0, format!("Changing {names} has no influence on it that the search could see."))
+                }
                 Some(_) if reasons.is_empty() => {
-                    reasons.push(format!("No value of {names} that was tried brings it nearer than this."))
+                    reasons.push(format!("No value of {names} that was tried did better than this."))
                 }
                 Some(_) => {}
             }
@@ -99,16 +101,26 @@ fn scarce(bench: &Bench, values: &[f64], goal: usize) -> Result<Vec<String>, Err
         // With no wait the event may run away, which says nothing of its chances.
         let Ok(odds) = Odds::measure(&bench.with_values(&values), &sample) else { continue };
         let event = &odds.events[knob.event.index()];
-        let own = goal.nation.and_then(|nation| event.nations.get(model.world.text(nation)));
-        let (id, chance) = (&event.id, own.map_or(event.chance.value, |own| own.chance.into()));
-        reasons.extend((chance < USUALLY).then(|| match (chance, knob.option) {
-            (0.0, None) => format!("`{id}` is never eligible; `portent why` says what blocks it."),
-            (_, None) => format!(
-                "`{id}` is seldom eligible: even with no wait, it happens in only {} of campaigns.",
-                percent(chance)
+        let nation =
+            goal.nation.filter(|_| model.event(knob.event).kind == KindId::NATION).map(|it| model.world.text(it));
+        let chance =
+            nation.map_or(event.chance.value, |nation| event.nations.get(nation).map_or(0.0, |own| own.chance.into()));
+        if event.is_blocked() || chance >= USUALLY {
+            continue;
+        }
+        let (id, whom) = (&event.id, nation.map(|nation| format!(" to {nation}")).unwrap_or_default());
+        let happens = match chance {
+            0.0 => format!("never happens{whom}"),
+            _ => format!("happens{whom} in only {} of campaigns", percent(chance)),
+        };
+        reasons.push(match knob.option {
+            None => format!(
+                "Even with no wait, `{id}` {happens}. Something else holds it back, such as not being eligible; \
+                 `portent why` with the scenario and `{id}` shows what."
             ),
-            (_, Some(_)) => format!("`{id}` itself happens in only {} of campaigns.", percent(chance)),
-        }));
+            Some(_) => format!("`{id}` itself {happens}."),
+        });
     }
+    reasons.dedup();
     Ok(reasons)
 }
