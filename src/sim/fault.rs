@@ -51,9 +51,10 @@ impl Fault {
     pub fn in_campaign(self, model: &Model, seed: u64, campaign: u64) -> RunError {
         let (diagnostic, entity, date) = *self.0;
         let whom = if entity == Symbol::NOBODY { "the world" } else { model.world.text(entity) };
+        let replay = model.origin.command("run", seed, &["--campaign", &campaign.to_string()]);
         let diagnostic = diagnostic
             .note(format!("this happened to {whom} on {date}, in campaign {campaign} of seed {seed}"))
-            .note(format!("`portent run` with `--seed {seed} --campaign {campaign}` plays that campaign again"));
+            .note(format!("`{replay}` plays that campaign again"));
         RunError { campaign, date, diagnostic }
     }
 }

@@ -20,7 +20,7 @@ const FORMAT: u32 = 2;
 /// Each field that format 2 added has a default, and a line here that says what its absence costs.
 const FORMAT_1_LACKS: &[&str] = &[
     "first dates finer than a month, so those of short waits are loose",
-    "the bounds of each `mean`, so none is met on under 64,000 campaigns",
+    "the bounds of each `mean`, so it can take 64,000 campaigns to meet one",
     "exact squares, so a mean that is far from zero can get too wide a range",
     "the scenario's path and what-ifs, so add those to a command that replays a campaign",
 ];

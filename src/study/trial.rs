@@ -72,9 +72,9 @@ impl Trial {
                     // A verdict with no guarantee stays open to what later campaigns show.
                     Some(settled) if settled.guaranteed == Some(true) => settled,
                     // The error rate allows for the looks alone, but a breach is a breach.
-                    _ if partial && info.measure != Measure::Always => {
-                        GoalOdds { verdict: odds.verdict.and(Some(Verdict::Unsure)), ..odds }
-                    }
+                    earlier if partial && info.measure != Measure::Always => earlier
+                        .filter(|goal| goal.guaranteed.is_some())
+                        .unwrap_or(GoalOdds { verdict: odds.verdict.and(Some(Verdict::Unsure)), ..odds }),
                     _ => tally.judged(odds, info, risk, campaigns),
                 });
             }

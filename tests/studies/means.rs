@@ -36,6 +36,10 @@ fn a_rare_jump_is_allowed_for_wherever_it_is_written() {
         (rare("cost += 3 / (random() / 500 + rate)"), "cost"),
         (rare("rate = 600") + "monthly { cost += rate }", "cost"),
         (rare("fireEvent(\"bill\")") + r#"{ id = "bill" immediate = { cost += 3000 } }"#, "cost"),
+        (
+            rare("fireEvent(\"leak\")") + r#"{ id = "leak" immediate = { cost += 15  fireEvent("leak", days = 1) } }"#,
+            "cost",
+        ),
         (rare("rate = 1"), "cost + 3000 * rate"),
         (rare("rate = 1"), "cost + 3000 * timesFired(\"wreck\")"),
         (option.into(), "cost"),

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::model::{
-    EventId, Expr, ExprKind, Family, KindId, Model, Statement, StatementKind, Target, Trigger, VariableId,
+    Duration, EventId, Expr, ExprKind, Family, KindId, Model, Statement, StatementKind, Target, Trigger, VariableId,
 };
 
 /// What a statement belongs to.
@@ -40,6 +40,8 @@ pub struct Effects<'m> {
     pub guards: Vec<(&'m Expr, Option<usize>)>,
     /// Anything at all is left to chance.
     pub has_draws: bool,
+    /// Some event is fired with a delay that may be under a month.
+    pub has_short_delays: bool,
 }
 
 impl<'m> Effects<'m> {
@@ -97,7 +99,10 @@ impl<'m> Effects<'m> {
                     self.families.extend(Some(*family).filter(|family| !self.families.contains(family)));
                 }
                 StatementKind::Fire(event, delay) => {
-                    delay.iter().for_each(|delay| self.read(&delay.amount));
+                    if let Some(Duration { amount, unit }) = delay {
+                        self.read(amount);
+                        self.has_short_delays |= amount.as_constant().is_none_or(|amount| unit.to_months(amount) < 1.0);
+                    }
                     self.sendings.entry(*event).or_default().push(context);
                 }
                 StatementKind::TakeDecision(event) => self.sendings.entry(*event).or_default().push(context),

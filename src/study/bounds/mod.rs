@@ -290,8 +290,9 @@ impl<'m> Bounder<'m> {
             checks if checks.limits => limit,
             _ => f64::INFINITY,
         };
-        // Events that fire one another in a circle seldom outrun the calendar.
-        let most = if mode == Mode::Likely { most.min(months + members(event.kind, self.model)) } else { most };
+        // Events that fire one another in a circle seldom come more than once a month, or with short delays, a day.
+        let rounds = if self.effects.has_short_delays { 31.0 * months } else { months };
+        let most = if mode == Mode::Likely { most.min(rounds + members(event.kind, self.model)) } else { most };
         self.firings.insert((id, mode), most);
         let unprompted = match &event.trigger {
             Trigger::FiredOnly => 0.0,
