@@ -75,7 +75,7 @@ impl Evaluator<'_> {
         let Selection { kind, among, condition, one_of } = *selection;
         let (program, mut homes) = (self.program, std::mem::take(&mut self.scratch.candidates));
         match among.map(|set| self.value(set, frame)) {
-            Some(set) => homes.extend(self.members(set).iter().map(|member| program.layout.homes[member.index()])),
+            Some(set) => self.members(set).iter().for_each(|member| homes.push(program.layout.homes[member.index()])),
             None => homes.extend(program.existing(kind, self.store)),
         }
         let rest = condition.and_then(|condition| self.screen(&mut homes, condition, frame));

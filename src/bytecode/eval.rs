@@ -2,6 +2,7 @@
 
 use super::dice::Dice;
 use super::layout::{Column, Home};
+use super::members::Members;
 use super::op::{Code, Fold, Jump, Op};
 use super::program::{FactorCode, Program};
 use super::ranks::Standings;
@@ -179,7 +180,7 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
                 let set = self.load(frame.scope, column);
                 self.has(set, Symbol::from_value(acc))
             }
-            Op::Size => self.members(acc).len() as f64,
+            Op::Size => self.members(acc).count() as f64,
             Op::Kept { body, .. } if !TRACED => self.value(body, frame),
             Op::Kept { slot, by_scope, by_this, body } => self.kept(
                 slot,
@@ -217,7 +218,7 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
 
     /// The members of the set that a set expression evaluated to.
     #[inline(always)]
-    pub fn members(&self, set: f64) -> &'a [Symbol] {
+    pub fn members(&self, set: f64) -> &'a Members {
         self.keeper(set).members(set.abs())
     }
 
@@ -251,7 +252,11 @@ impl<'a, const TRACED: bool> Evaluator<'a, TRACED> {
     #[inline(never)]
     fn over(&mut self, fold: Fold, set: f64, frame: &Frame) -> f64 {
         let homes = self.program.layout.homes.as_slice();
-        self.fold(fold, self.members(set).iter().map(|member| homes[member.index()]), frame)
+        match self.members(set) {
+            // The usual case has a loop of its own, over a plain slice.
+            Members::Listed(list) => self.fold(fold, list.iter().map(|member| homes[member.index()]), frame),
+            marked => self.fold(fold, marked.iter().map(|member| homes[member.index()]), frame),
+        }
     }
 
     #[inline(always)]

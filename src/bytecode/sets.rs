@@ -1,14 +1,7 @@
 //! The values of set variables.
 
-use smallvec::SmallVec;
-
+use super::members::{Members, SHORT};
 use crate::model::Symbol;
-
-/// The members of a set, in order. Most sets are small, and are then read with one cache miss in place of two.
-pub type Members = SmallVec<[Symbol; 6]>;
-
-/// A longer set is searched by halves, and its sieve is too full to be worth renewing.
-const SHORT: usize = 16;
 
 /// All the sets of a campaign. A set variable's cell holds its number here.
 #[derive(Clone, Debug, Default)]
@@ -23,8 +16,8 @@ fn hole(member: Symbol) -> u64 {
     1 << (member.0 % u64::BITS)
 }
 
-fn sieve(members: &[Symbol]) -> u64 {
-    members.iter().fold(0, |sieve, &member| sieve | hole(member))
+fn sieve(members: &Members) -> u64 {
+    members.iter().fold(0, |sieve, member| sieve | hole(member))
 }
 
 #[inline(always)]
@@ -35,8 +28,7 @@ fn index(set: f64) -> usize {
 impl Sets {
     /// Returns the new set's number.
     pub fn add(&mut self, members: &[Symbol]) -> f64 {
-        self.members.push(Members::from_slice(members));
-        self.sieves.push(sieve(members));
+        self.sieves.push(sieve(self.members.push_mut(Members::of(members))));
         (self.members.len() - 1) as f64
     }
 
@@ -46,17 +38,13 @@ impl Sets {
     }
 
     #[inline(always)]
-    pub fn members(&self, set: f64) -> &[Symbol] {
+    pub fn members(&self, set: f64) -> &Members {
         &self.members[index(set)]
     }
 
     #[inline(always)]
     pub fn holds(&self, set: f64, member: Symbol) -> bool {
-        self.sieves[index(set)] & hole(member) != 0
-            && match self.members(set) {
-                few if few.len() <= SHORT => few.contains(&member),
-                many => many.binary_search(&member).is_ok(),
-            }
+        self.sieves[index(set)] & hole(member) != 0 && self.members(set).holds(member)
     }
 
     /// Returns the members that it had.
@@ -68,12 +56,11 @@ impl Sets {
     /// Puts a member in, or takes it out. Returns whether that changed the set.
     pub fn put(&mut self, set: f64, member: Symbol, included: bool) -> bool {
         let (members, holes) = (&mut self.members[index(set)], &mut self.sieves[index(set)]);
-        match (members.binary_search(&member), included) {
-            (Err(at), true) => members.insert(at, member),
-            (Ok(at), false) => _ = members.remove(at),
-            _ => return false,
+        if !members.put(member, included) {
+            return false;
         }
-        *holes = if included || members.len() > SHORT { *holes | hole(member) } else { sieve(members) };
+        // The sieve of a longer set is too full to be worth renewing.
+        *holes = if included || members.count() > SHORT { *holes | hole(member) } else { sieve(members) };
         true
     }
 }

@@ -4,6 +4,7 @@ use fearless_simd::{Simd, f64x8, prelude::*};
 use prefetch_index::prefetch_index;
 
 use super::layout::{Column, Flag, Home, LANES, Layout, Meaning};
+use super::members::Members;
 use super::sets::Sets;
 use crate::model::{KindId, Symbol, Value, World};
 
@@ -101,7 +102,7 @@ impl Store {
                 let column = layout.places[variable.index()].column;
                 match value {
                     Value::Scalar(scalar) => store.set(home, column, *scalar),
-                    Value::Set(members) => _ = store.sets.replace(store.get(home, column), members.as_slice().into()),
+                    Value::Set(members) => _ = store.sets.replace(store.get(home, column), Members::of(members)),
                 }
             }
             for &modifier in &entity.modifiers {

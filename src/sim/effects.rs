@@ -73,10 +73,10 @@ impl<O: Observer> Turn<'_, O> {
             Step::CopySet(set, code) => {
                 let mut evaluator = self.evaluator();
                 let source = evaluator.value(code, frame);
-                let members = Members::from_slice(evaluator.members(source));
+                let members = evaluator.members(source).clone();
                 self.replace_set(set, members, frame, origin);
             }
-            Step::Clear(set) => self.replace_set(set, Members::new(), frame, origin),
+            Step::Clear(set) => self.replace_set(set, Members::default(), frame, origin),
             Step::Include { set, member, included } => self.include(set, member, included, frame, origin),
             Step::Skip(count) => next += count,
             Step::AddModifierFor(flag, code, unit) => {
@@ -193,12 +193,12 @@ impl<O: Observer> Turn<'_, O> {
     fn replace_set(&mut self, set: VariableId, members: Members, frame: &Frame, origin: &Origin) {
         let (home, column) = (self.owner(set, frame), self.program.layout.places[set.index()].column);
         let number = self.state.store.get(home, column);
-        if self.state.store.sets.members(number) == members.as_slice() {
+        if self.state.store.sets.members(number).iter().eq(members.iter()) {
             return;
         }
-        let before = self.state.store.sets.replace(number, Members::new());
+        let before = self.state.store.sets.replace(number, Members::default());
         for (these, those, included) in [(&before, &members, false), (&members, &before, true)] {
-            for &member in these.iter().filter(|member| those.binary_search(member).is_err()) {
+            for member in these.iter().filter(|&member| !those.holds(member)) {
                 self.tell(origin, home, Change::Included { set, member, included });
             }
         }

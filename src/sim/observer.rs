@@ -215,7 +215,7 @@ impl View<'_> {
     pub fn value(&self, entity: Symbol, variable: VariableId) -> Value {
         let cell = self.store.get(self.home(entity), self.program.layout.places[variable.index()].column);
         match self.program.model.world.variable(variable).of_type {
-            Type::Set => Value::Set(self.store.sets.members(cell).to_vec()),
+            Type::Set => Value::Set(self.store.sets.members(cell).iter().collect()),
             _ => Value::Scalar(cell),
         }
     }
