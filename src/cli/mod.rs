@@ -6,6 +6,7 @@ mod files;
 mod fmt;
 mod interrupt;
 mod journal;
+mod memory;
 mod outputs;
 mod studies;
 mod terminal;

@@ -55,7 +55,7 @@ pub fn files_of(path: &Path) -> Vec<PathBuf> {
 /// The paths of a scenario's base game, mods and journals.
 fn named_by(scenario: &Path) -> Vec<String> {
     let mut reader = Reader::default();
-    let Some(file) = reader.text(scenario) else { return Vec::new() };
+    let Some(file) = reader.toml_text(scenario) else { return Vec::new() };
     let table = DeTable::parse_recoverable(&reader.sources.file(file).text).0.into_inner();
     let value = |key: &str| table.get(key).map(|value| value.get_ref());
     let mods = value("mods").and_then(DeValue::as_array).into_iter().flat_map(|mods| mods.iter());

@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use toml::Value;
+use toml::de::{DeTable, DeValue};
 
-use super::Options;
 use super::mods::Mod;
-use super::reader::{Reader, Toml};
-use super::schema::Table;
+use super::reader::Reader;
+use super::{Options, toml_errors};
 use crate::script::Localization;
-use crate::source::{Diagnostic, Span, list_of};
+use crate::source::{Diagnostic, Diagnostics, FileId, Span, list_of};
 
 const FALLBACK: &str = "en";
 
@@ -25,37 +24,58 @@ pub fn read(mods: &[Mod], options: &Options, reader: &mut Reader) -> Localizatio
         reader.diagnostics.push(diagnostic.help(format!("the languages here are {}", list_of(&languages, "and"))));
     }
 
-    let (mut texts, mut translated, mut unused) =
-        (Localization::default(), Localization::default(), Localization::default());
+    let (mut localization, mut translated) = (Localization::default(), Vec::new());
     for path in files() {
-        let into = match language_of(path) {
-            language if language == FALLBACK => &mut texts,
-            language if language == chosen => &mut translated,
-            _ if options.all_languages => &mut unused,
-            _ => continue,
-        };
-        let Some(file): Option<Toml<Table>> = reader.toml(path) else { continue };
-        for (key, value) in &file.content {
-            add(into, key.get_ref().clone(), value.get_ref(), file.span(value), reader);
+        let language = language_of(path);
+        if language != FALLBACK && language != chosen && !options.all_languages {
+            continue;
+        }
+        let entries = entries(path, reader);
+        let keys = entries.iter().map(|(key, span, _)| (key.clone(), *span)).collect();
+        let texts = entries.into_iter().map(|(key, _, text)| (key, text));
+        if language == FALLBACK {
+            localization.english.push(keys);
+            localization.texts.extend(texts);
+        } else {
+            localization.translations.push(keys);
+            translated.extend(texts.filter(|_| language == chosen));
         }
     }
-    texts.extend(translated);
-    texts
+    localization.texts.extend(translated);
+    localization
 }
 
 fn language_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// Each key of a file, with its place and its text.
+fn entries(path: &Path, reader: &mut Reader) -> Vec<(String, Span, String)> {
+    let (mut entries, Some(file)) = (Vec::new(), reader.toml_text(path)) else { return Vec::new() };
+    match DeTable::parse(&reader.sources.file(file).text) {
+        Ok(table) => gather(table.get_ref(), "", file, &mut entries, &mut reader.diagnostics),
+        Err(error) => toml_errors::report(&error, file, &reader.sources, &mut reader.diagnostics),
+    }
+    entries
+}
+
 /// TOML reads `riot.title = "..."` as a table, so tables are joined back into dotted keys.
-fn add(texts: &mut Localization, key: String, value: &Value, span: Span, reader: &mut Reader) {
-    match value {
-        Value::String(text) => drop(texts.insert(key, text.clone())),
-        Value::Table(table) => {
-            table.iter().for_each(|(inner, value)| add(texts, format!("{key}.{inner}"), value, span, reader))
+fn gather(
+    table: &DeTable,
+    prefix: &str,
+    file: FileId,
+    entries: &mut Vec<(String, Span, String)>,
+    diagnostics: &mut Diagnostics,
+) {
+    for (name, value) in table {
+        let key = format!("{prefix}{}", name.get_ref());
+        match value.get_ref() {
+            DeValue::String(text) => entries.push((key, Span::new(file, name.span()), text.to_string())),
+            DeValue::Table(inner) => gather(inner, &(key + "."), file, entries, diagnostics),
+            _ => {
+                let message = format!("the text of `{key}` must be in quotes");
+                diagnostics.push(Diagnostic::error("type", message).at(Span::new(file, value.span())));
+            }
         }
-        _ => reader
-            .diagnostics
-            .push(Diagnostic::error("type", format!("the text of `{key}` must be in quotes")).at(span)),
     }
 }

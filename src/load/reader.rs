@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
+use toml_parser::lexer::TokenKind;
 
 use super::{paths, toml_errors};
-use crate::source::{Diagnostic, Diagnostics, Drafts, FileId, Sources, Span};
+use crate::model::limits::MAX_TOKENS;
+use crate::source::{Diagnostic, Diagnostics, Drafts, FileId, Sources, Span, grouped};
 
 #[derive(Default)]
 pub struct Reader {
@@ -58,8 +60,21 @@ impl Reader {
         self.sources.whole(file)
     }
 
-    pub fn toml<T: DeserializeOwned>(&mut self, path: &Path) -> Option<Toml<T>> {
+    /// The text of a TOML file, unless parsing it would take too much memory.
+    pub fn toml_text(&mut self, path: &Path) -> Option<FileId> {
         let file = self.text(path)?;
+        let text = &self.sources.file(file).text;
+        if text.len() <= MAX_TOKENS {
+            return Some(file);
+        }
+        let mut tokens = toml_parser::Source::new(text).lex().filter(|token| token.kind() != TokenKind::Whitespace);
+        let Some(extra) = tokens.nth(MAX_TOKENS).map(|token| token.span().start()) else { return Some(file) };
+        let message = format!("this file has more than {} words, signs and lines", grouped(MAX_TOKENS as u64));
+        self.fail(Diagnostic::error("limit", message).at(Span::new(file, extra..extra)).help("make it shorter"))
+    }
+
+    pub fn toml<T: DeserializeOwned>(&mut self, path: &Path) -> Option<Toml<T>> {
+        let file = self.toml_text(path)?;
         match toml::from_str(&self.sources.file(file).text) {
             Ok(content) => return Some(Toml { file, content }),
             Err(error) => toml_errors::report(&error, file, &self.sources, &mut self.diagnostics),

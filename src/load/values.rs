@@ -3,6 +3,7 @@
 use toml::Value as Toml;
 
 use crate::model::{Symbol, Type, Value, Variable, World};
+use crate::script::unknown_nation;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 pub fn type_of(value: &Toml) -> Option<Type> {
@@ -66,8 +67,7 @@ pub fn read(
 pub fn nation(id: &str, span: Span, world: &World, diagnostics: &mut Diagnostics) -> Option<Symbol> {
     let found = world.find_nation(id);
     if found.is_none() {
-        let diagnostic = Diagnostic::error("unknown-nation", format!("there is no nation `{id}`")).at(span);
-        diagnostics.unknown(diagnostic.help(format!("add `[nations.{id}]` to the scenario")), id, world.nation_ids());
+        unknown_nation(id, span, Diagnostic::error, world, diagnostics);
     }
     found
 }

@@ -8,18 +8,17 @@ use super::reader::Reader;
 use super::schema::Table;
 use super::settings::{EXAMPLES, Setting, Settings};
 use super::values;
-use crate::model::limits::{MAX_NATIONS, MAX_PAIRS};
-use crate::model::{Assumption, KindId, Model, ModifierId, Symbol, Type, Unit, Value, Variable, VariableId, World};
+use crate::model::limits::{HEAVY_LOAD, MAX_LOAD, MAX_NATIONS};
+use crate::model::{Assumption, KindId, Model, Symbol, Type, Unit, Value, Variable, VariableId, World};
 use crate::script::ast::Script;
-use crate::script::{Inference, is_name, is_reserved};
-use crate::source::{Diagnostic, Diagnostics, FileId, Span, count_of, grouped, nearest};
+use crate::script::{Inference, Listed, is_name, is_reserved};
+use crate::source::{Diagnostic, Diagnostics, FileId, Span, count_of, grouped, is_slip, nearest};
 
 /// Stands for all the nations that the scripts do not name.
 const ANY_OTHER_NATION: &str = "Other";
 const DECLARATION_KEYS: [&str; 3] = ["default", "min", "max"];
 
-/// A world, and the modifiers that the scenario brings into it, each with its first mention.
-pub type Built = (World, Vec<(ModifierId, Span)>);
+pub type Built = (World, Listed);
 
 pub fn read(
     scenario: &Scenario,
@@ -55,13 +54,15 @@ pub fn read(
         let message = format!("there are more than {} nations", grouped(MAX_NATIONS as u64));
         return reader.fail(Diagnostic::error("limit", message).at(ids[ids.len().min(MAX_NATIONS + 1) - 1].1));
     }
-    if inference.is_some() {
+    if let Some(inference) = &inference {
+        reader.diagnostics.extend(misspelt_nations(&inference.nations));
         assumptions
             .push(Assumption { name: "nations".into(), value: world.nation_ids().collect::<Vec<_>>().join(", ") });
     }
 
     let by_name = HashMap::from_iter([((KindId::NATION, "exists".to_owned()), (VariableId(0), None))]);
-    let mut builder = Builder { world, by_name, listed: Vec::new(), diagnostics: &mut reader.diagnostics };
+    let listed = Listed { is_complete: inference.is_none(), ..Listed::default() };
+    let mut builder = Builder { world, by_name, listed, diagnostics: &mut reader.diagnostics };
     tables.iter().for_each(|&(file, variables, world)| builder.declare_all(file, variables, world));
     for (kind, name, of_type, span) in inference.iter().filter(|_| tables.is_empty()).flat_map(|it| &it.variables) {
         let zero = values::zero(*of_type);
@@ -72,11 +73,25 @@ pub fn read(
     Some(builder.finish(scenario, settings, assumptions))
 }
 
+/// Every id that scripts with no scenario mention becomes a nation, even a misspelt one.
+fn misspelt_nations(ids: &[(String, Span)]) -> impl Iterator<Item = Diagnostic> {
+    // Each is held against all before it, and more than this many were not typed.
+    const MOST_COMPARED: usize = 300;
+    ids.iter().enumerate().take(MOST_COMPARED).filter_map(|(place, (id, span))| {
+        let (other, first) = ids[..place].iter().find(|(other, _)| is_slip(id, other))?;
+        let diagnostic =
+            Diagnostic::warning("similar-nations", format!("`{id}` and `{other}` are taken for two nations"));
+        let help = "correct one of them; or, if both are meant, list the nations in a scenario";
+        Some(diagnostic.at(*span).related(*first, "the other").help(help))
+    })
+}
+
 /// Applies a scenario and the settings to a world that a mod's own history has filled in.
 pub fn adjust(world: World, scenario: &Scenario, settings: &Settings, reader: &mut Reader) -> Built {
     let variables = [KindId::WORLD, KindId::NATION].into_iter().flat_map(|kind| world.variables_of(kind));
     let by_name = variables.map(|(id, variable)| ((variable.kind, variable.name.clone()), (id, None))).collect();
-    let mut builder = Builder { world, by_name, listed: Vec::new(), diagnostics: &mut reader.diagnostics };
+    let listed = Listed { is_complete: true, ..Listed::default() };
+    let mut builder = Builder { world, by_name, listed, diagnostics: &mut reader.diagnostics };
     scenario.iter().for_each(|it| builder.declare_all(it.file, &it.content.variables, &it.content.world));
     builder.finish(scenario, settings, &mut Vec::new())
 }
@@ -85,7 +100,7 @@ struct Builder<'d> {
     world: World,
     /// With the place of each declaration.
     by_name: HashMap<(KindId, String), (VariableId, Option<Span>)>,
-    listed: Vec<(ModifierId, Span)>,
+    listed: Listed,
     diagnostics: &'d mut Diagnostics,
 }
 
@@ -132,10 +147,12 @@ impl Builder<'_> {
             (None, Value::Scalar(value)) => Value::Scalar(value.clamp(variable.min, variable.max)),
             (None, set) => set.clone(),
         };
+        let id = earlier.map_or(VariableId::new(self.world.variables.len()), |known| known.0);
+        self.note_text(id, default, span);
         match earlier {
-            Some((id, _)) => self.world.variables[id.index()] = variable,
+            Some(_) => self.world.variables[id.index()] = variable,
             None => {
-                self.by_name.insert((kind, name.to_owned()), (VariableId::new(self.world.variables.len()), Some(span)));
+                self.by_name.insert((kind, name.to_owned()), (id, Some(span)));
                 self.world.variables.push(variable);
             }
         }
@@ -197,17 +214,24 @@ impl Builder<'_> {
         }
     }
 
-    fn find(&mut self, kind: KindId, name: &str, span: Span, help: &str) -> Option<VariableId> {
+    /// `also` is another word that could stand here.
+    fn find(&mut self, kind: KindId, name: &str, span: Span, help: &str, also: Option<&str>) -> Option<VariableId> {
         let found = self.by_name.get(&(kind, name.to_owned())).map(|known| known.0);
         if found.is_none() {
             let diagnostic = Diagnostic::error("unknown-variable", format!("there is no variable `{name}`")).at(span);
             let known = self.world.variables_of(kind).map(|(_, variable)| variable.name.as_str());
-            self.diagnostics.unknown(diagnostic.help(help), name, known.chain(["modifiers"]));
+            self.diagnostics.unknown(diagnostic.help(help), name, known.chain(also));
         }
         found
     }
 
+    fn note_text(&mut self, variable: VariableId, written: Option<&Toml>, span: Span) {
+        let text = written.and_then(Toml::as_str).map(|text| self.world.symbol(text));
+        self.listed.texts.extend(text.map(|text| (variable, text, span)));
+    }
+
     fn value(&mut self, variable: VariableId, written: &Toml, span: Span) -> Option<Value> {
+        self.note_text(variable, Some(written), span);
         values::read(&self.world.variable(variable).clone(), written, span, &mut self.world, self.diagnostics)
     }
 
@@ -218,7 +242,7 @@ impl Builder<'_> {
             Some(names) if name == "modifiers" => {
                 for name in names {
                     let (known, modifier) = (self.world.modifiers.count(), self.world.modifier(name));
-                    self.listed.extend((modifier.index() == known).then_some((modifier, span)));
+                    self.listed.modifiers.extend((modifier.index() == known).then_some((modifier, span)));
                     self.world.entities[nation.index()].modifiers.push(modifier);
                 }
             }
@@ -227,7 +251,8 @@ impl Builder<'_> {
                 self.diagnostics.push(diagnostic.help("write it like `[\"atWar\"]`"));
             }
             _ => {
-                let variable = self.find(KindId::NATION, name, name_span, "declare it under `[variables]`")?;
+                let variable =
+                    self.find(KindId::NATION, name, name_span, "declare it under `[variables]`", Some("modifiers"))?;
                 let value = self.value(variable, written, span)?;
                 self.world.entities[nation.index()].values.push((variable, value));
             }
@@ -256,7 +281,7 @@ impl Builder<'_> {
         };
         if let Some(nation) = nation {
             self.give(nation, name, *span, &written, *span);
-        } else if let Some(variable) = self.find(kind, name, *span, EXAMPLES)
+        } else if let Some(variable) = self.find(kind, name, *span, EXAMPLES, None)
             && let Some(value) = self.value(variable, &written, *span)
         {
             self.world.entities.iter_mut().for_each(|entity| entity.values.retain(|given| given.0 != variable));
@@ -268,18 +293,18 @@ impl Builder<'_> {
 
 /// Refuses a world whose state would not fit in memory.
 pub fn too_large(model: &Model, scenario: &Scenario) -> Option<Diagnostic> {
-    let (nations, world) = (model.world.nations().len(), &model.world);
-    let each = model.events.len() + world.variables.len() + world.modifiers.count();
-    (nations * each > MAX_PAIRS).then(|| {
+    let nations = model.world.nations().len();
+    (model.load() > MAX_LOAD).then(|| {
         let message = format!(
-            "{} times {} events, variables and modifiers is more than {}",
+            "{} times {} for the events, variables and modifiers is more than {}",
             count_of(nations, "nation"),
-            grouped(each as u64),
-            grouped(MAX_PAIRS as u64)
+            grouped((model.load() / nations) as u64),
+            grouped(MAX_LOAD as u64)
         );
         let span = scenario.as_ref().and_then(|it| Some(it.span(it.content.nations.last()?.0)));
         Diagnostic::error("limit", message)
             .at(span.unwrap_or_default())
+            .note(format!("each event and each set counts as {HEAVY_LOAD}"))
             .help("leave out the nations that do not matter")
     })
 }

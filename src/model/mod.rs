@@ -65,6 +65,14 @@ impl Model {
         self.origin.command(verb, self.seed, arguments)
     }
 
+    /// A measure of the memory that a campaign needs.
+    pub fn load(&self) -> usize {
+        let World { variables, modifiers, .. } = &self.world;
+        let sets = variables.iter().filter(|variable| variable.of_type == Type::Set).count();
+        let heavy = (self.events.len() + sets) * limits::HEAVY_LOAD;
+        self.world.nations().len() * (heavy + variables.len() - sets + modifiers.count())
+    }
+
     /// An error that can quote this model's files.
     pub fn error(&self, diagnostic: Diagnostic) -> Error {
         Error { diagnostics: vec![diagnostic], sources: self.sources.clone() }

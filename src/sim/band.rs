@@ -15,12 +15,16 @@ use super::table::Table;
 use crate::bytecode::{Circuit, Column, Flag, Home, Program};
 use crate::model::{EventId, Symbol};
 
+/// With more pairs than this, the room that the first roll needs is worth more than the time to allocate it again.
+const VAST: usize = 1 << 23;
+
 type Post = (Vec<(Symbol, Column)>, Vec<(Symbol, Flag)>);
 
 pub struct Band<'s> {
     pub circuit: &'s Circuit,
     pub panels: Vec<Panel<'s>>,
     first: Symbol,
+    is_vast: bool,
     /// By panel: the writes that may concern it.
     post: Vec<Post>,
     /// By campaign.
@@ -44,6 +48,7 @@ impl<'s> Band<'s> {
             circuit,
             panels: homes.chunks(WIDTH).map(panel).collect(),
             first: homes[0].entity,
+            is_vast: program.layout.members(circuit.kind).len() * circuit.clocks.len() > VAST,
             post: vec![Post::default(); homes.len().div_ceil(WIDTH)],
             solvers: (0..campaigns).map(|_| Solver::new(program, circuit, homes)).collect(),
             due: vec![Vec::new(); campaigns],
@@ -76,6 +81,9 @@ impl<'s> Band<'s> {
                 busy |= 1 << campaign;
             };
             panel.roll(simd, &mut self.solvers, tables, now, &mut self.fault, come_up);
+            if self.is_vast && now == 0 {
+                panel.release_lists();
+            }
         }
         busy
     }

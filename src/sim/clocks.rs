@@ -104,6 +104,12 @@ impl<'s> Clocks<'s> {
         self.calendar.at(self.now).items().iter().for_each(|ticket| prefetch_index(&self.pairs, ticket.pair()));
     }
 
+    /// Frees the lists that a roll works in. They are empty between rolls.
+    #[cold]
+    pub fn release_lists(&mut self) {
+        (self.unfunded, self.draws, self.budgets, self.near, self.due) = Default::default();
+    }
+
     /// The members of a campaign that have a pair of this clock.
     fn members(&self, clock: u32, campaign: usize) -> std::ops::Range<u32> {
         let (homes, entities) = (self.seating.homes, &self.circuit.clocks[clock as usize].entities);

@@ -56,6 +56,7 @@ pub use pacing::Parameters;
 
 use crate::bytecode::Program;
 use crate::model::Model;
+use crate::model::limits::MAX_LOAD;
 use pacing::Pacing;
 
 /// A program that is ready to play. It is cheap to clone, and any number of threads can share it.
@@ -75,6 +76,14 @@ impl Simulator {
     /// The same program with other mean times and weights. Nothing is compiled again.
     pub fn with_parameters(&self, parameters: Parameters) -> Self {
         Self { pacing: Arc::new(Pacing::new(&self.program, parameters)), ..self.clone() }
+    }
+
+    /// How many threads may each hold a campaign. Only in a world near the limit does memory matter more than speed.
+    pub fn most_threads(&self) -> u64 {
+        match MAX_LOAD / self.model().load().max(1) {
+            fitting @ ..4 => fitting.max(1) as u64,
+            _ => u64::MAX,
+        }
     }
 
     pub fn parameters(&self) -> &Parameters {

@@ -99,6 +99,12 @@ impl<'s> Panel<'s> {
         self.signals.news.note(Circuit::atom_of(puzzle), whom);
     }
 
+    /// The first roll starts every clock at once, so its lists are far longer than later ones need.
+    pub fn release_lists(&mut self) {
+        self.verdicts.release_lists();
+        self.clocks.release_lists();
+    }
+
     /// Stands in for this month's sweep. It must be shown every column that rules write.
     #[inline(always)]
     pub fn lookout<S: Simd>(&mut self) -> impl Lookout<S> {

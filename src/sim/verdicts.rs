@@ -38,6 +38,12 @@ impl<'s> Verdicts<'s> {
         Self { hazards: &tempo.hazards, dossiers, running: List::default(), shifts: Shifts::default() }
     }
 
+    /// Frees the list that a roll works in. It is empty between rolls.
+    #[cold]
+    pub fn release_lists(&mut self) {
+        self.shifts = Shifts::default();
+    }
+
     /// Stops a member's clock, which has come up. When next judged, it starts again if it is still eligible.
     #[inline(always)]
     pub fn stop(&mut self, clock: u32, member: u8) {

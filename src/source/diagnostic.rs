@@ -120,6 +120,8 @@ pub struct Diagnostics {
     errors: usize,
     suggestions: usize,
     suggestion_work: usize,
+    /// How many tokens of script have been read, for the limit on all of them together.
+    pub(crate) tokens: usize,
 }
 
 impl Diagnostics {
@@ -128,6 +130,12 @@ impl Diagnostics {
             self.errors += usize::from(diagnostic.is_error());
             self.list.push(diagnostic);
         }
+    }
+
+    /// Records an error after which nothing more is read or reported.
+    pub fn give_up(&mut self, error: Diagnostic) {
+        self.push(error);
+        self.errors = MAX_ERRORS;
     }
 
     /// Whether there are so many errors that the input cannot be what it was taken for, and reading may stop.

@@ -32,6 +32,12 @@ pub fn excerpt(sources: &Sources, span: Span) -> String {
     if characters.next().is_some() { line + "..." } else { line }
 }
 
+/// A name as a TOML file has to spell it.
+pub fn toml_key(name: &str) -> String {
+    let is_bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    if is_bare { name.to_owned() } else { toml::Value::from(name).to_string() }
+}
+
 /// A whole number with commas between the thousands.
 pub fn grouped(number: u64) -> String {
     match number {

@@ -18,6 +18,8 @@ pub struct Sample<'a> {
     pub progress: &'a (dyn Fn() + Sync),
     /// Once this is set, no more campaigns are started. Those that were played are then the first so many, at least one.
     pub cancelled: &'a AtomicBool,
+    /// No more threads than this play at once.
+    pub most_threads: u64,
 }
 
 static NEVER_CANCELLED: AtomicBool = AtomicBool::new(false);
@@ -25,7 +27,13 @@ static NEVER_CANCELLED: AtomicBool = AtomicBool::new(false);
 impl Sample<'_> {
     /// The first `count` campaigns, for all nations.
     pub fn of(count: u64) -> Self {
-        Self { campaigns: 0..count, nation: None, progress: &|| (), cancelled: &NEVER_CANCELLED }
+        Self {
+            campaigns: 0..count,
+            nation: None,
+            progress: &|| (),
+            cancelled: &NEVER_CANCELLED,
+            most_threads: u64::MAX,
+        }
     }
 
     /// The same sample, of other campaigns.
@@ -52,7 +60,7 @@ impl Sample<'_> {
     }
 
     fn threads(&self) -> u64 {
-        self.count().clamp(1, rayon::current_num_threads() as u64)
+        self.count().min(self.most_threads).clamp(1, rayon::current_num_threads() as u64)
     }
 
     /// The memory for one thread's campaigns. A lone campaign gets all the threads.
@@ -71,7 +79,8 @@ impl Sample<'_> {
         observer: impl Fn() -> O + Sync,
         settle: impl Fn(&mut T, &mut O, &mut Ending) + Sync,
     ) -> Result<Vec<(T, Vec<O>)>, RunError> {
-        let workers = self.play::<_, RunError>(
+        let most_threads = simulator.most_threads().min(self.most_threads);
+        let workers = Self { most_threads, ..self.clone() }.play::<_, RunError>(
             || (sums(), self.escort(simulator, &observer)),
             |(_, escort)| escort.observers.len(),
             |(sums, escort), numbers| {

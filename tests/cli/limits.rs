@@ -83,8 +83,26 @@ fn file_size() {
 
 #[test]
 fn nations_times_events() {
-    let script: String = (0..10_000).map(|number| format!("{{ id = \"e{number}\" }}")).collect();
+    let script: String = (0..2_500).map(|number| format!("{{ id = \"e{number}\" }}")).collect();
     Folder::of(&script, &nation_headings(10_000)).portent("check .").is_refusal(&["scenario.toml:", "100,000,000"]);
+}
+
+#[test]
+fn words_and_signs() {
+    let script = format!("monthly {{\n{}}}", "a+=1 ".repeat(4_000_000));
+    Folder::of(&script, "").portent("check .").is_refusal(&["main.events:2:", "12,000,000"]);
+    let scenario = format!("world.a = [{}]", "1,".repeat(6_000_000));
+    Folder::of("", &scenario).portent("check .").is_refusal(&["scenario.toml:2:", "12,000,000"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_that_runs_out_is_an_error() {
+    let variables: String = (0..9_000).map(|number| format!("variables.v{number} = 0\n")).collect();
+    let folder = Folder::of("", &(variables + &nation_headings(10_000)));
+    let line = format!("ulimit -v 500000; '{}' odds . --threads 1", env!("CARGO_BIN_EXE_portent"));
+    let output = std::process::Command::new("sh").args(["-c", &line]).current_dir(folder.path("")).output();
+    crate::Outcome::from(output.unwrap()).is_refusal(&["not enough memory"]);
 }
 
 /// These take some gigabytes and most of a minute.

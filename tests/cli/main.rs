@@ -5,6 +5,7 @@ mod actions;
 mod faults;
 mod files;
 mod flags;
+mod hints;
 mod init;
 mod journals;
 mod limits;
@@ -13,6 +14,7 @@ mod overwriting;
 mod refusals;
 mod schemas;
 mod slips;
+mod spelling;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -69,8 +69,8 @@ impl Checker<'_> {
     fn function(&mut self, path: Path, arguments: &[Argument], span: Span) -> Option<&'static Function> {
         let name = self.text(path.span());
         let Some(function) = find_function(name) else {
-            if let Some(owner) = path.owner.map(|owner| self.text(owner)).filter(|owner| *owner != "world") {
-                return self.unknown_owner(owner, path);
+            if path.owner.is_some_and(|owner| self.text(owner) != "world") {
+                return self.unknown_owner(path, Some(self.text(Span { start: path.name.end, ..span })), false);
             }
             if COMMANDS.iter().any(|command| command.0 == name) {
                 let diagnostic = Diagnostic::error("type", format!("`{name}` does something, and has no value"));
@@ -117,10 +117,12 @@ impl Checker<'_> {
     fn setting_within(&mut self, function: &Function, name: Span, setting: Setting) -> Option<Setting> {
         match function.operation {
             Operation::HasModifier | Operation::History(_) => self.in_scope(name, setting).map(|()| setting),
-            Operation::This | Operation::From => {
-                self.in_scope(name, Setting { has_scope: setting.has_this, ..setting }).map(|()| setting.in_a_nation())
+            Operation::This | Operation::From if !setting.has_this => {
+                let message = format!("`{}` stands for a nation, and there is none here", function.name);
+                let help = "say which nation, as in `nation(\"Austria\", ...)`";
+                self.fail(Diagnostic::error("no-nation", message).at(name).help(help))
             }
-            Operation::Nation => Some(setting.in_a_nation()),
+            Operation::This | Operation::From | Operation::Nation => Some(setting.in_a_nation()),
             Operation::Aggregate(_) if setting.aggregates == MAX_NESTED_AGGREGATES => {
                 let message =
                     format!("`any`, `all`, `count` and `sum` are nested more than {MAX_NESTED_AGGREGATES} deep");

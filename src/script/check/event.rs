@@ -68,16 +68,7 @@ impl Checker<'_> {
             ExprKind::Text(text) => return Some(unescape(self.text(text)).into_owned()),
             _ => return self.literal(expr, &format!("`{field}`")).map(String::from),
         };
-        let found = self.localization.get(&*key).cloned();
-        if found.is_none() {
-            let diagnostic =
-                Diagnostic::warning("missing-localization", format!("no localization file has the key `{key}`"))
-                    .at(expr.span)
-                    .label("the key itself will be shown")
-                    .help(format!("add `{key} = \"...\"` to localization/en.toml"));
-            self.diagnostics.unknown(diagnostic, &key, self.localization.keys().map(String::as_str));
-        }
-        found.or(Some(key.into_owned()))
+        Some(self.localized(&key, expr.span))
     }
 
     /// A file name is taken as written, so that `gfx\new.png` keeps its `\n`.
@@ -112,7 +103,8 @@ impl Checker<'_> {
             _ if expr.as_number().is_some() => {
                 Diagnostic::error("negative", format!("`{field}` cannot be negative")).help("use 0 or more")
             }
-            _ => Diagnostic::error("type", format!("`{field}` must be a plain number")).help(help),
+            kind => Diagnostic::error("type", format!("`{field}` must be a plain number"))
+                .help(if matches!(kind, ExprKind::Text(_)) { "a number is written without quotes" } else { help }),
         };
         self.fail(problem.at(expr.span))
     }

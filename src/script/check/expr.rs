@@ -1,10 +1,11 @@
 //! Operators and names.
 
+use super::spelling::core;
 use super::{Checker, Setting};
-use crate::model::{Binary, Expr, ExprKind, KindId, Symbol, Type, Unary, Value, Variable, VariableId};
+use crate::model::{Binary, Expr, ExprKind, KindId, Symbol, Type, Unary, Value, Variable, VariableId, World};
 use crate::script::ast::{self, Path, unescape};
-use crate::script::vocabulary::{BUILT_IN_VALUES, find_function};
-use crate::source::{Diagnostic, Span};
+use crate::script::vocabulary::{BUILT_IN_VALUES, find_function, is_reserved};
+use crate::source::{Diagnostic, Diagnostics, Span, toml_key};
 
 /// `None` once a problem has been reported.
 pub type Checked = Option<(ExprKind, Type)>;
@@ -34,7 +35,17 @@ impl Checker<'_> {
                 let of_default = if let ExprKind::Variable(id) = checked.kind { self.quoted_default(id) } else { None };
                 diagnostic.help(of_default.unwrap_or("a number is written without quotes"))
             }
-            (Type::Number, Type::Set) => diagnostic.help("its size is `count(has(this(neighbours), nationId))`"),
+            (Type::Number, Type::Set) => {
+                let set = self.text(expr.span);
+                let is_own =
+                    matches!(checked.kind, ExprKind::Variable(id) if self.world.variable(id).kind != KindId::WORLD);
+                diagnostic.help(match (is_own, setting.has_this) {
+                    (false, _) => format!("count its nations with `count(has({set}, nationId))`"),
+                    (true, true) => format!("count its nations with `count(has(this({set}), nationId))`"),
+                    (true, false) => "count its nations in a monthly rule, and keep that in a variable".into(),
+                })
+            }
+            (Type::Set, Type::String) => diagnostic.help(format!("a set of one is `[{}]`", self.text(expr.span))),
             (_, Type::Boolean) => diagnostic.help("use `if`, or a `when`, to choose between two values"),
             _ => diagnostic.help("a variable keeps the type of its default value"),
         })
@@ -111,7 +122,11 @@ impl Checker<'_> {
         let b = self.typed(right, of_type, setting)?;
         for (side, other) in [(&a, &b), (&b, &a)] {
             self.check_position(side, other);
-            if is_an_id(side) {
+            if of_type == Type::String {
+                self.uses.texts.compare(side, other);
+            }
+            // Through `nation`, an id that names nobody reads as blank.
+            if matches!(core(side), ExprKind::Id) && other.as_constant() != Some(Symbol::NOBODY.value()) {
                 self.known_nation(other, Diagnostic::warning);
             }
         }
@@ -136,11 +151,10 @@ impl Checker<'_> {
     }
 
     fn known_nation(&mut self, id: &Expr, severity: fn(&'static str, String) -> Diagnostic) {
+        self.uses.texts.use_as_id(id);
         let Some(name) = id.as_constant().map(|symbol| self.world.text(Symbol::from_value(symbol))) else { return };
         if self.world.find_nation(name).is_none() {
-            let diagnostic = severity("unknown-nation", format!("there is no nation `{name}`")).at(id.span);
-            let help = format!("add `[nations.{name}]` to the scenario");
-            self.diagnostics.unknown(diagnostic.help(help), name, self.world.nation_ids());
+            unknown_nation(name, id.span, severity, self.world, self.diagnostics);
         }
     }
 
@@ -175,10 +189,14 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn unknown_owner<T>(&mut self, owner: &str, path: Path) -> Option<T> {
-        let help = match self.world.find_nation(owner) {
-            Some(_) => format!("for another nation's value, write `nation(\"{owner}\", {})`", self.text(path.name)),
-            None => format!("if it is a journal, use a scenario that has `[journals.{owner}]`"),
+    /// `rest` is what follows the path, in a place where another nation can be reached.
+    pub(super) fn unknown_owner<T>(&mut self, path: Path, rest: Option<&str>, is_statement: bool) -> Option<T> {
+        let (owner, name) = (self.text(path.owner?), self.text(path.name));
+        let help = match (self.world.find_nation(owner), rest) {
+            (None, _) => format!("if it is a journal, use a scenario that has `[journals.{}]`", toml_key(owner)),
+            (_, None) => "a monthly rule cannot change another nation; put this in an event".into(),
+            (_, Some(rest)) if is_statement => format!("write `nation(\"{owner}\") {{ {name}{rest} }}`"),
+            (_, Some(rest)) => format!("for another nation's value, write `nation(\"{owner}\", {name}{rest})`"),
         };
         let diagnostic = Diagnostic::error("unknown-name", format!("`{owner}` is neither `world` nor a journal"));
         let known = self.journals.iter().map(|journal| journal.0).chain(["world"]);
@@ -191,7 +209,7 @@ impl Checker<'_> {
         let (kind, other, table) = match path.owner.map(|owner| self.text(owner)) {
             None => (KindId::NATION, KindId::WORLD, "[variables]"),
             Some("world") => (KindId::WORLD, KindId::NATION, "[world]"),
-            Some(owner) => return self.unknown_owner(owner, path),
+            Some(_) => return self.unknown_owner(path, Some(""), false),
         };
         let find = |kind: KindId| self.variables[kind.index()].get(name).copied();
         if let Some(variable) = find(kind) {
@@ -206,6 +224,11 @@ impl Checker<'_> {
             return self.fail(diagnostic.help(format!("it is a function: write `{}`", function.example)));
         }
         let help = match name {
+            _ if path.owner.is_some() && BUILT_IN_VALUES.iter().any(|value| value.0 == name) => {
+                return self.fail(diagnostic.did_you_mean(Some(name)));
+            }
+            _ if is_reserved(name) => "this is a word of the language, and cannot name a variable".to_owned(),
+            _ if path.owner.is_some() => format!("declare it under `{table}` in mod.toml or in the scenario"),
             "yes" | "no" => "write `true` or `false`".to_owned(),
             _ if self.world.find_nation(name).is_some() => format!("a nation's id goes in quotes: \"{name}\""),
             _ if name.starts_with(char::is_uppercase) => {
@@ -213,18 +236,27 @@ impl Checker<'_> {
             }
             _ => format!("declare it under `{table}` in mod.toml or in the scenario"),
         };
-        let built_in = BUILT_IN_VALUES.iter().map(|value| value.0).chain(["true", "false"]);
+        let built_in =
+            BUILT_IN_VALUES.iter().map(|value| value.0).chain(["true", "false"]).filter(|_| path.owner.is_none());
         let known = self.world.variables_of(kind).map(|(_, variable)| variable.name.as_str()).chain(built_in);
         self.diagnostics.unknown(diagnostic.help(help), name, known);
         None
     }
 }
 
-fn is_an_id(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Within(_, inner) => is_an_id(inner),
-        kind => matches!(kind, ExprKind::Id),
+pub fn unknown_nation(
+    id: &str,
+    span: Span,
+    severity: fn(&'static str, String) -> Diagnostic,
+    world: &World,
+    diagnostics: &mut Diagnostics,
+) {
+    let mut diagnostic = severity("unknown-nation", format!("there is no nation `{id}`")).at(span);
+    // A world with provinces and the like comes from a game's files, and a scenario cannot add to it.
+    if !id.is_empty() && world.kinds.len() == KindId::NATION.index() + 1 {
+        diagnostic = diagnostic.help(format!("add `[nations.{}]` to the scenario", toml_key(id)));
     }
+    diagnostics.unknown(diagnostic, id, world.nation_ids());
 }
 
 /// Such as `1848-03`.

@@ -4,12 +4,16 @@ use foldhash::{HashMap, HashSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
-use super::Checker;
+use super::spelling::Texts;
+use super::{Checker, Listed};
 use crate::model::{EventId, ModifierId};
 use crate::source::{Diagnostic, Span};
 
 #[derive(Default)]
 pub struct Uses {
+    pub texts: Texts,
+    /// Of localized texts.
+    pub keys: HashSet<String>,
     /// With the first place that tests or removes each.
     pub needed: HashMap<ModifierId, Span>,
     pub added: HashSet<ModifierId>,
@@ -20,7 +24,9 @@ pub struct Uses {
 }
 
 impl Checker<'_> {
-    pub(super) fn lint(&mut self, listed: &[(ModifierId, Span)]) {
+    pub(super) fn lint(&mut self, Listed { modifiers: listed, texts, is_complete }: &Listed) {
+        self.lint_texts(texts, *is_complete);
+        self.lint_keys();
         let given_at_start = self.world.entities.iter().flat_map(|entity| &entity.modifiers);
         self.uses.added.extend(given_at_start.filter(|modifier| self.uses.needed.contains_key(modifier)));
         self.lint_listed_modifiers(listed);

@@ -5,8 +5,10 @@ mod call;
 mod event;
 mod expr;
 mod lints;
+mod localization;
 mod outline;
 mod query;
+mod spelling;
 mod statement;
 
 use std::borrow::Cow;
@@ -18,11 +20,20 @@ use super::ast::{self, ExprKind, unescape};
 use crate::journal::{Journal, Query};
 use crate::model::{KindId, ModifierId, Site, VariableId, World, name_key};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
+pub use expr::unknown_nation;
 use lints::Uses;
+pub use localization::Localization;
 use outline::Outline;
 
-/// The texts of the reader's language, over the English ones.
-pub type Localization = HashMap<String, String>;
+/// What the TOML files and the settings bring into a world.
+#[derive(Default)]
+pub struct Listed {
+    /// Each with its first mention.
+    pub modifiers: Vec<(ModifierId, Span)>,
+    pub texts: Vec<spelling::Mention>,
+    /// The nations are stated, not worked out from the scripts.
+    pub is_complete: bool,
+}
 
 /// What is allowed where an expression or a statement stands.
 #[derive(Clone, Copy)]
@@ -141,7 +152,12 @@ impl<'a> Checker<'a> {
             ExprKind::Text(span) => Some(unescape(self.text(span))),
             ExprKind::Invalid => None,
             _ => {
-                let help = format!("write \"{}\"", self.text(expr.span).chars().take(40).collect::<String>());
+                let help = match expr.kind {
+                    ExprKind::Key(_) => "remove the `L__`".into(),
+                    ExprKind::Name(path) => format!("write \"{}\"", self.text(path.span())),
+                    ExprKind::Number(_) => format!("write \"{}\"", self.text(expr.span)),
+                    _ => "write it out, as it cannot be worked out in play".into(),
+                };
                 self.fail(Diagnostic::error("type", format!("{what} must be text in quotes")).at(expr.span).help(help))
             }
         }
@@ -157,9 +173,9 @@ impl<'a> Checker<'a> {
         Some(name)
     }
 
-    /// Reports what can be judged only now that every script has been seen. `listed` holds the modifiers that the
-    /// scenario brings in. Returns what each series stands for: the number of a journal, and what it is asked.
-    pub fn finish(mut self, listed: &[(ModifierId, Span)]) -> Vec<(usize, Query)> {
+    /// Reports what can be judged only now that every script has been seen. Returns what each series stands for:
+    /// the number of a journal, and what it is asked.
+    pub fn finish(mut self, listed: &Listed) -> Vec<(usize, Query)> {
         self.lint(listed);
         self.queries.into_iter().collect()
     }

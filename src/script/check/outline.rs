@@ -103,6 +103,7 @@ impl<'a> Checker<'a> {
         let of_options = events.iter().flat_map(|event| &event.options).map(|option| &option.effect);
         for body in events.iter().map(|it| &it.immediate).chain(of_options).chain(rules.iter().map(|it| &it.body)) {
             Statement::walk(body, &mut |statement| {
+                self.uses.texts.note(statement, self.world);
                 if let StatementKind::AddModifier(modifier, _) = statement.kind {
                     self.uses.added.insert(modifier);
                 }
@@ -133,7 +134,10 @@ impl<'a> Checker<'a> {
             let count = count_of(*option_count, "option");
             let diagnostic = Diagnostic::error("unknown-option", format!("`{id}` has no option `{name}`"))
                 .at(span)
-                .help(format!("it has {count}; name one by its `id`, or by its position from 1"));
+                .help(match option_count {
+                    0 => "it has no options at all".into(),
+                    _ => format!("it has {count}; name one by its `id`, or by its position from 1"),
+                });
             self.diagnostics.unknown(diagnostic, name, options.keys().map(String::as_str));
         }
         found

@@ -48,7 +48,7 @@ impl Checker<'_> {
         let span = statement.span;
         let kind = match &statement.kind {
             ast::StatementKind::Assign(path, operator, value) => {
-                let variable = self.assignable(*path, setting)?;
+                let variable = self.assignable(*path, span, setting)?;
                 match (self.world.variable(variable).of_type, operator, &value.kind) {
                     (Type::Set, None, ast::ExprKind::List(members)) => {
                         out.push(Statement { kind: StatementKind::Clear(variable), span });
@@ -82,7 +82,7 @@ impl Checker<'_> {
                 StatementKind::Within(Target::Named(KindId::NATION, Box::new(id?)), body)
             }
         };
-        out.push(Statement { kind, span });
+        self.uses.texts.note(out.push_mut(Statement { kind, span }), self.world);
         Some(())
     }
 
@@ -91,10 +91,14 @@ impl Checker<'_> {
         (checked.unwrap_or(Expr::constant(0.0, condition.span)), self.statements(body, setting))
     }
 
-    fn assignable(&mut self, path: Path, setting: Setting) -> Option<VariableId> {
+    fn assignable(&mut self, path: Path, statement: Span, setting: Setting) -> Option<VariableId> {
         let (name, span) = (self.text(path.span()), path.span());
         if BUILT_IN_VALUES.iter().any(|value| value.0 == name) || self.journal(path).is_some() {
             return self.fail(Diagnostic::error("read-only", format!("`{name}` can be read, but not set")).at(span));
+        }
+        if path.owner.is_some_and(|owner| self.text(owner) != "world") {
+            let rest = self.text(Span { start: span.end, ..statement });
+            return self.unknown_owner(path, setting.rule_of.is_none().then_some(rest), true);
         }
         let variable = self.variable(path)?;
         let (message, help) = match setting.rule_of {
@@ -142,6 +146,9 @@ impl Checker<'_> {
     fn command(&mut self, path: Path, arguments: &[Argument], span: Span, setting: Setting) -> Option<StatementKind> {
         let name = self.text(path.span());
         let Some(&(_, example)) = COMMANDS.iter().find(|command| command.0 == name) else {
+            if path.owner.is_some_and(|owner| self.world.find_nation(self.text(owner)).is_some()) {
+                return self.unknown_owner(path, Some(self.text(Span { start: path.name.end, ..span })), true);
+            }
             if find_function(name).is_some() {
                 let diagnostic =
                     Diagnostic::error("type", format!("`{name}` gives a value, and does nothing by itself"));
@@ -176,7 +183,7 @@ impl Checker<'_> {
                 "fireEvent",
                 [_, ast::Expr { kind: kind @ (ast::ExprKind::Number(_) | ast::ExprKind::Text(_)), span, .. }],
                 _,
-            ) => {
+            ) if wait.is_none() || matches!(kind, ast::ExprKind::Text(_)) => {
                 let meant = if matches!(kind, ast::ExprKind::Number(_)) { "months =" } else { "nationId ==" };
                 let diagnostic =
                     Diagnostic::error("type", "the second value of `fireEvent` is a condition, or a delay").at(*span);

@@ -8,8 +8,9 @@ use winnow::token::{any, none_of, one_of, rest, take_till, take_until, take_whil
 
 use super::mistakes::{self, Mistake};
 use crate::model::Binary;
+use crate::model::limits::MAX_TOKENS;
 use crate::script::vocabulary::{continues_name, starts_name};
-use crate::source::{Diagnostic, Diagnostics, FileId, Span};
+use crate::source::{Diagnostic, Diagnostics, FileId, Span, grouped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bracket {
@@ -90,8 +91,19 @@ impl<'t> Lexer<'t> {
         Self { text, rest, file: span.file, starts_line: true, comments: Vec::new() }
     }
 
-    /// Adds tokens until there are `count`. Returns false if the text ends first, or has too many errors to go on.
+    /// Adds tokens until there are `count`. Returns false if the text ends first, or is too long or too faulty to go on.
     pub fn fill(&mut self, tokens: &mut Vec<Token>, count: usize, diagnostics: &mut Diagnostics) -> bool {
+        let (before, room) = (tokens.len(), MAX_TOKENS.saturating_sub(diagnostics.tokens));
+        let goes_on = self.read(tokens, count.min(before + room + 1), diagnostics);
+        diagnostics.tokens += tokens.len() - before;
+        let Some(extra) = tokens.get(before + room) else { return goes_on };
+        let message = format!("the scripts have more than {} words and signs in all", grouped(MAX_TOKENS as u64));
+        diagnostics.give_up(Diagnostic::error("limit", message).at(extra.span).help("play fewer scripts at a time"));
+        tokens.clear();
+        false
+    }
+
+    fn read(&mut self, tokens: &mut Vec<Token>, count: usize, diagnostics: &mut Diagnostics) -> bool {
         let (mut rest, mut starts_line) = (self.rest, self.starts_line);
         while tokens.len() < count {
             while let [space @ (b' ' | b'\t' | b'\n' | b'\r'), after @ ..] = rest {
