@@ -68,6 +68,7 @@ impl Replacement {
                 continue;
             };
             let problem = unwritable(&path, &error);
+            _ = remove_staged(&path, &new);
             // A commit can also fail after the renaming, as the folder is flushed.
             touched.extend(std::fs::read(&path).is_ok_and(|content| content == new).then_some((path, old)));
             touched.retain(|(path, old)| {
@@ -86,6 +87,18 @@ impl Replacement {
         }
         Ok(())
     }
+}
+
+/// A commit that fails leaves its temporary file, named `.NAME.` and some letters, beside the target.
+fn remove_staged(target: &Path, content: &[u8]) -> Option<()> {
+    let target = target.canonicalize().ok()?;
+    let prefix = format!(".{}.", target.file_name()?.to_string_lossy());
+    let mut entries = target.parent()?.read_dir().ok()?.flatten();
+    let staged = entries.find(|entry| {
+        entry.file_name().to_string_lossy().starts_with(&prefix)
+            && std::fs::read(entry.path()).is_ok_and(|it| it == content)
+    })?;
+    std::fs::remove_file(staged.path()).ok()
 }
 
 /// The bytes of a file, and their encoding, if it is still as it was read.
@@ -152,6 +165,7 @@ mod tests {
         let (message, contents) = outcome(&folder, replacements);
         assert_eq!(contents, ["1", "1"]);
         assert!(message.contains(UNCHANGED), "{message}");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 3);
     }
 
     #[test]
