@@ -158,6 +158,7 @@ pub fn tune(args: &args::Tune) -> Outcome {
     deliver_with_page(&tuning, &args.output, &args.html, &model.sources)?;
     let changes = count_of(tuning.changes.len(), "change");
     match (args.write, tuning.met && !tuning.changes.is_empty()) {
+        (true, _) if interrupt::was_pressed() => say("\nNothing was written, as the run was interrupted.\n"),
         (true, true) => tuning.write(simulator).map(|()| say(&format!("\nWrote {changes}.\n")))?,
         (true, false) => say("\nNothing was written.\n"),
         (false, true) if !args.input.options().settings.is_empty() => say(

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::csv::{BLANK, Cell, Sheet};
 use super::goals::{self, numbers};
-use super::words::{Grid, conditions, range, write_assumptions, write_lines};
+use super::words::{Grid, conditions, only_of, range, write_assumptions, write_lines};
 use super::{Report, findings};
 use crate::model::Month;
 use crate::source::{count_of, grouped, number, percent, printable};
@@ -17,7 +17,7 @@ const FIRST_FEW: usize = 20;
 const MAX_OPTIONS: usize = 5;
 
 pub fn heading(odds: &Odds) -> String {
-    let whose = odds.nation.as_ref().map(|nation| format!(" Only the events of {nation} are counted."));
+    let whose = only_of(&odds.nation);
     let campaigns = count_of(odds.campaigns as usize, "campaign");
     format!(
         "{}{campaigns} of seed {}, {}{}",

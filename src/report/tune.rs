@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::csv::{Cell, Sheet};
 use super::words::{Grid, law, paragraph, write_assumptions, write_lines};
-use super::{Report, goals};
+use super::{Report, goals, partial_mark};
 use crate::model::quoted;
 use crate::source::{count_of, list_of, number, percent, printable};
 use crate::study::tune::{Adjustment, Curve, Request, Shortfall};
@@ -16,7 +16,13 @@ const PLOT_ROWS: usize = 9;
 const PLOT_COLUMNS: usize = 57;
 
 pub fn heading(tuning: &Tuning) -> String {
-    format!("{} of seed {}. {}", count_of(tuning.campaigns as usize, "campaign"), tuning.seed, law(tuning.law))
+    format!(
+        "{}{} of seed {}. {}",
+        partial_mark(tuning.partial),
+        count_of(tuning.campaigns as usize, "campaign"),
+        tuning.seed,
+        law(tuning.law)
+    )
 }
 
 /// What came of it; and then which goals it says nothing of, if any.
@@ -30,6 +36,8 @@ pub fn outcome(tuning: &Tuning) -> Vec<String> {
         _ => ("what you asked for", "What you asked for was not reached"),
     };
     let result = match (tuning.met, tuning.changes.is_empty()) {
+        (_, true) if tuning.partial => "It stopped before it had found any change to make.".into(),
+        _ if tuning.partial => "These are the best values so far. They have not been fully checked.".into(),
         (true, true) => format!("{}{} is met already, so nothing needs to change.", all[..1].to_uppercase(), &all[1..]),
         (true, false) => {
             format!("With these changes {all} is met. All figures are from campaigns that the search did not use.")
@@ -49,7 +57,12 @@ pub fn outcome(tuning: &Tuning) -> Vec<String> {
 pub const CHANGE_HEADINGS: [&str; 5] = ["Change", ">From", ">To", "Event's chance", "Where"];
 
 pub fn change_cells(change: &Adjustment) -> [String; 5] {
-    let chances = format!("{} -> {}", percent(change.chance_before.value), percent(change.chance_after.value));
+    let [before, after] = [change.chance_before.value, change.chance_after.value];
+    let chances = if before.is_nan() || after.is_nan() {
+        "-".into()
+    } else {
+        format!("{} -> {}", percent(before), percent(after))
+    };
     [change.name(), change.from.to_string(), change.to.to_string(), chances, place(change)]
 }
 
@@ -60,7 +73,7 @@ pub fn verdict(goal: &GoalOdds) -> &'static str {
 }
 
 pub fn goal_cells(before: &GoalOdds, after: &GoalOdds) -> [String; 7] {
-    let [was, is] = [before, after].map(|goal| goals::figure(goal.measure, goal.estimate.value));
+    let [was, is] = [before, after].map(goals::result);
     [
         after.name.clone(),
         was,
@@ -151,7 +164,9 @@ impl Report for Tuning {
         if let Request::Wishes { goals_left_aside } = &self.request {
             goals_left_aside.iter().try_for_each(|name| sheet.row(["left_aside", name].map(Cell::Text)))?;
         }
-        sheet.finish_with(&[("seed", self.seed.to_string()), ("law", self.law.name().into())], &self.assumptions)
+        let mut settings = vec![("seed", self.seed.to_string()), ("law", self.law.name().into())];
+        settings.extend(self.partial.then(|| ("partial", "true".to_owned())));
+        sheet.finish_with(&settings, &self.assumptions)
     }
 }
 

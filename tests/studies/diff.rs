@@ -1,7 +1,7 @@
 use portent::study::{Aspect, Outcome};
 
 use crate::support::Folder;
-use crate::{assert_says, portent, prose, said};
+use crate::{assert_says, cancelled_after, portent, prose, said};
 
 const SCRIPT: &str = r#"
     { id = "cause" eventRepetitionLimit = 1 mtth = { months = 60 } immediate = { fireEvent("effect", months = 1) } }
@@ -179,4 +179,15 @@ fn the_number_of_pairs_offered_shows_a_real_change_for_most_seeds() {
         .collect();
     let shown = outcomes.iter().filter(|&&verdict| verdict == Outcome::Changed).count();
     assert!(outcomes.len() >= 30 && shown * 10 >= outcomes.len() * 9, "{shown} of {}", outcomes.len());
+}
+
+#[test]
+fn a_cancelled_comparison_is_that_of_its_first_pairs_and_says_so() {
+    let folder = Folder::of(SCRIPT, WORLD);
+    let [before, after] = [&[][..], &["cause.months=30"]].map(|settings| folder.load(settings).unwrap());
+    let (partial, played) = cancelled_after(100, |sample| {
+        portent::study::Diff::measure(before.simulator(), after.simulator(), sample).unwrap()
+    });
+    let whole = prose(&before.diff(&after, played).unwrap());
+    assert_eq!(prose(&partial), format!("Partial result, as the run was interrupted: {whole}"));
 }

@@ -15,8 +15,10 @@ mod tune;
 mod why;
 
 use std::process::Output;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use portent::report::{Format, Report};
+use portent::study::Sample;
 use support::Folder;
 
 /// Runs the binary in a folder.
@@ -27,6 +29,13 @@ fn portent(folder: &Folder, arguments: &str) -> Output {
 /// What the binary prints as its result.
 fn said(folder: &Folder, arguments: &str) -> String {
     String::from_utf8(portent(folder, arguments).stdout).unwrap()
+}
+
+/// The result of a study that is cancelled once it has played so many campaigns, and how many it played in all.
+fn cancelled_after<T>(campaigns: u64, study: impl FnOnce(&Sample) -> T) -> (T, u64) {
+    let (played, cancelled) = (AtomicU64::new(0), AtomicBool::new(false));
+    let progress = || _ = cancelled.fetch_or(played.fetch_add(1, Relaxed) + 1 >= campaigns, Relaxed);
+    (study(&Sample { progress: &progress, cancelled: &cancelled, ..Sample::of(1_000_000) }), played.load(Relaxed))
 }
 
 fn written(report: &impl Report, format: Format) -> String {

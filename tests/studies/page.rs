@@ -147,3 +147,18 @@ fn the_caveats_of_the_terminal_are_on_the_page() {
     ]);
     both(&folder, "tune .").say(&[given]);
 }
+
+#[test]
+fn a_blocked_event_is_not_counted_as_identical() {
+    let folder = Folder::with(&[]);
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("mods/three_rivers");
+    for entry in walkdir::WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.path().is_file()) {
+        folder.write(entry.path().strip_prefix(&root).unwrap().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+    }
+    let event = "country_event = { id = 7777 trigger = { moon_is_full = 1 } mean_time_to_happen = { months = 9 } option = { } }";
+    folder.write("events/Moon.txt", event);
+    let run = both(&folder, "diff . -n 20 --set 7777.months=3");
+    run.say(&["Not compared: 1 blocked", "`7777` was edited, but has no odds to compare"]);
+    let others = run.data["events"].as_array().unwrap().len() - 1;
+    run.say(&[&format!("{others} identical in every campaign")]);
+}

@@ -1,7 +1,7 @@
 use portent::study::Tuning;
 
 use crate::support::{Folder, scenario};
-use crate::{assert_says, portent, prose, said};
+use crate::{assert_says, cancelled_after, portent, prose, said};
 
 const WORLD: &str = "start = 1900\nend = 1920\n[nations.A]\n";
 
@@ -243,4 +243,19 @@ fn a_breach_is_replayed_with_the_tuned_numbers() {
     let tuning = tuned(&once("e", "months = 9", "true"), &goals);
     let setting = format!("--set e.months={}", tuning.changes[0].to);
     assert_says(tuning.goals[1].replay.as_ref().unwrap(), &[&setting]);
+}
+
+#[test]
+fn a_tuning_that_is_cancelled_at_any_point_claims_nothing_and_keeps_its_progress() {
+    let goals = goal("chance", r#"hasFired("e")"#, [0.5, 0.6], "'e'");
+    let scenario = scenario(&once("e", "months = 100", "true"), &format!("{WORLD}{goals}"));
+    let whole = scenario.tune().unwrap();
+    for after in (1..whole.campaigns).step_by(1900) {
+        let (tuning, played) = cancelled_after(after, |sample| scenario.tune_with(sample).unwrap());
+        assert!(tuning.partial && !tuning.met && tuning.shortfalls.is_empty() && tuning.campaigns == played, "{after}");
+        assert!(prose(&tuning).starts_with("Partial result") && tuning.write(scenario.simulator()).is_err());
+        if after > whole.search_campaigns {
+            assert_within(1.0 - (-240.0 / tuning.changes[0].to).exp(), [0.5, 0.6]);
+        }
+    }
 }

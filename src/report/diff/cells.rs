@@ -90,7 +90,7 @@ pub fn goal_headings(diff: &Diff) -> [&'static str; 7] {
 
 pub fn goal_cells(goal: &GoalDiff, diff: &Diff) -> [String; 7] {
     let sides = [&diff.before, &diff.after].map(|odds| odds.goal(&goal.name).filter(|it| it.measure == goal.measure));
-    let [before, after] = sides.map(|side| side.map_or("-".into(), |it| goals::figure(it.measure, it.estimate.value)));
+    let [before, after] = sides.map(|side| side.map_or("-".into(), goals::result));
     let is_a_share = matches!(goal.measure, Measure::Chance | Measure::Always);
     let [change, interval] =
         if is_a_share { change(goal.change, 100.0, "\u{a0}points") } else { change(goal.change, 1.0, "") };

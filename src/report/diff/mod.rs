@@ -112,6 +112,7 @@ impl Report for Diff {
             ("law", self.law.name().into()),
         ];
         settings.extend(self.nation.clone().map(|nation| ("nation", nation)));
+        settings.extend(self.partial.then(|| ("partial", "true".to_owned())));
         sheet.finish_with(&settings, &self.assumptions)
     }
 }

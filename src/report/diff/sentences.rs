@@ -1,8 +1,8 @@
 //! What is said of a comparison, in the terminal and on the page alike.
 
 use super::cells::is_touched;
-use crate::report::goals;
 use crate::report::words::{law, only_of};
+use crate::report::{goals, partial_mark};
 use crate::source::{count_of, grouped, list_of, number, percent};
 use crate::study::{Diff, EventDiff, GoalOdds, Outcome};
 
@@ -24,7 +24,7 @@ pub fn heading(diff: &Diff) -> String {
     let dropped: Vec<String> = dropped.map(|it| format!("{} = {}", it.name, it.value)).collect();
     let assumed = (!dropped.is_empty()).then(|| format!(" Assumed before, but not after: {}.", dropped.join("; ")));
     let rest: String = [earlier, dates, only_of(&diff.nation), assumed].into_iter().flatten().collect();
-    format!("{} of campaigns of seed {}. {}{rest}", pairs(diff), diff.seed, law(diff.law))
+    format!("{}{} of campaigns of seed {}. {}{rest}", partial_mark(diff.partial), pairs(diff), diff.seed, law(diff.law))
 }
 
 /// How many events came to what, and then what the pairs were too few for.

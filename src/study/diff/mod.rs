@@ -48,6 +48,9 @@ impl Outcome {
 pub struct Diff {
     pub seed: u64,
     pub campaigns: u64,
+    /// It was cancelled, so these are only the first of the pairs that were asked for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     /// Of the second version, as are the assumptions.
     pub law: Law,
     pub law_before: Law,
@@ -194,7 +197,8 @@ impl Diff {
             catalog.seed = seed;
             Odds::new(catalog, tally).map_err(|problem| models[side].error(problem))
         });
-        Ok(Self::new(before?, after?, &pairing, models))
+        let diff = Self::new(before?, after?, &pairing, models);
+        Ok(Self { partial: diff.campaigns < sample.count(), ..diff })
     }
 
     fn new(before: Odds, after: Odds, pairing: &Pairing, models: [&Model; 2]) -> Self {
@@ -234,6 +238,7 @@ impl Diff {
         Self {
             seed: before.seed,
             campaigns: before.campaigns,
+            partial: false,
             law: after.law,
             law_before: before.law,
             nation: after.nation.clone(),

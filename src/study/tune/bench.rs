@@ -6,12 +6,22 @@ use std::ops::Range;
 use super::knobs::Knob;
 use super::reading::Reading;
 use crate::sim::Simulator;
-use crate::source::Error;
+use crate::source::{Diagnostic, Error};
 use crate::study::Sample;
 use crate::study::goals::GoalTally;
 
 /// A position gives each knob the logarithm of the factor by which it differs from what was written.
 pub type Position = Vec<f64>;
+
+const INTERRUPTED: &str = "interrupted";
+
+/// `None` for a step that was cut short because the sample was cancelled.
+pub fn unless_cancelled<T>(step: Result<T, Error>) -> Result<Option<T>, Error> {
+    match step {
+        Err(error) if error.diagnostics.iter().any(|it| it.code == INTERRUPTED) => Ok(None),
+        step => step.map(Some),
+    }
+}
 
 pub struct Bench<'a> {
     pub simulator: &'a Simulator,
@@ -44,9 +54,13 @@ impl Bench<'_> {
         self.sample.over(campaigns.clone())
     }
 
+    /// Fails if the sample was cancelled, as part of a batch cannot be compared with the whole of another.
     pub fn tallies(&self, values: &[f64], campaigns: &Range<u64>) -> Result<Vec<GoalTally>, Error> {
-        GoalTally::play(&self.with_values(values), &self.charge(campaigns))
-            .map_err(|error| self.simulator.model().error(error.diagnostic))
+        let tallies = GoalTally::play(&self.with_values(values), &self.charge(campaigns));
+        if self.sample.is_cancelled() {
+            return Err(Diagnostic::error(INTERRUPTED, "the tuning was interrupted").into());
+        }
+        tallies.map_err(|error| self.simulator.model().error(error.diagnostic))
     }
 
     pub fn readings_of(&self, tallies: &[GoalTally], played: u64) -> Vec<Reading> {

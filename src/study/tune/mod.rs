@@ -23,7 +23,7 @@ use super::{Estimate, GoalOdds, Odds, Sample, Trial, Verdict};
 use crate::model::{Assumption, Law, Measure, Origin};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error, Position, Span};
-use bench::Bench;
+use bench::{Bench, unless_cancelled};
 use knobs::Knob;
 use search::Search;
 
@@ -57,6 +57,9 @@ pub struct Tuning {
     pub campaigns: u64,
     pub search_campaigns: u64,
     pub assumptions: Vec<Assumption>,
+    /// It was cancelled, so the changes are the best so far, and the goals are not known to be met.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     #[serde(flatten)]
     pub request: Request,
     /// Every one of `goals` that wants something is met.
@@ -133,8 +136,15 @@ impl Tuning {
         unwritable.map_err(|problem| model.error(problem))
     }
 
-    /// Solves all the goals together. The sample gives only the report of progress.
+    /// Solves all the goals together. The sample only reports progress, and can cancel it.
     pub fn solve(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
+        let (tuning, played) = sample.counting(|sample| Self::search(simulator, sample));
+        // The bench counts each batch in full.
+        let cut_short = |it: Self| Self { campaigns: played, search_campaigns: it.search_campaigns.min(played), ..it };
+        tuning.map(|it| if it.partial { cut_short(it) } else { it })
+    }
+
+    fn search(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
         let (model, knobs) = (simulator.model(), knobs_of(simulator)?);
         let bench =
             Bench { simulator, knobs: &knobs, sample, played: 0.into(), unused: recheck(RECHECKS).start.into() };
@@ -152,16 +162,17 @@ impl Tuning {
             }
         }
 
-        let (mut values, mut search, mut search_campaigns, mut unseen) = (written.clone(), None, 0, recheck(0).start);
-        if !trial.passes(true) && !knobs.is_empty() {
-            let started = bench.played.get();
-            let search = search.insert(Search::run(&bench)?);
+        let (mut values, mut search_campaigns, mut unseen) = (written.clone(), 0, recheck(0).start);
+        let (started, is_needed) = (bench.played.get(), !trial.passes(true) && !knobs.is_empty());
+        let mut search = if is_needed { unless_cancelled(Search::run(&bench))? } else { None };
+        if let Some(search) = &mut search {
             for attempt in 0..RECHECKS {
-                values = search.round()?;
+                values = unless_cancelled(search.round())?.unwrap_or_else(|| search.unrounded());
                 search_campaigns = bench.played.get() - started;
                 (trial, unseen) = (judge(&values, attempt, false)?, recheck(attempt).start);
                 let readings = bench.readings_of(&trial.tallies, trial.campaigns);
-                if trial.passes(true) || attempt + 1 == RECHECKS || !search.can_do_better(readings, trial.campaigns) {
+                let is_last = trial.partial || attempt + 1 == RECHECKS;
+                if trial.passes(true) || is_last || !search.can_do_better(readings, trial.campaigns) {
                     break;
                 }
             }
@@ -178,7 +189,8 @@ impl Tuning {
         let changes: Vec<Adjustment> = (bare.iter())
             .map(|change| Adjustment { lines: rewrite::lines(change, &bare, &model.sources), ..change.clone() })
             .collect();
-        let shortfalls = shortfall::explain(&bench, &values, search.as_ref(), &trial)?;
+        let shortfalls = unless_cancelled(shortfall::explain(&bench, &values, search.as_ref(), &trial))?;
+        let partial = sample.is_cancelled();
         let settings: Vec<String> = changes.iter().map(|change| format!("{}={}", change.name(), change.to)).collect();
         let origin = Origin { settings: [&model.origin.settings[..], &settings].concat(), ..model.origin.clone() };
         let goals: Vec<GoalOdds> =
@@ -191,11 +203,12 @@ impl Tuning {
             search_campaigns,
             assumptions: model.assumptions.clone(),
             request: Request::Goals,
-            met: trial.passes(true),
+            partial,
+            met: trial.passes(true) && !partial,
             changes,
             before: both.map_or_else(|| trial.goals.clone(), |[before, _]| before.goals),
             goals,
-            shortfalls,
+            shortfalls: shortfalls.filter(|_| !partial).unwrap_or_default(),
             curves: Vec::new(),
             setting: Setting { knobs: knobs.clone(), values, levers, unseen },
         })
@@ -208,6 +221,13 @@ impl Tuning {
 
     /// Plays goals against the number that moves each most: every goal, or else the few that the tuning was about.
     pub fn draw_curves(&mut self, simulator: &Simulator, sample: &Sample, every_goal: bool) -> Result<(), Error> {
+        let (drawn, played) = sample.counting(|sample| self.add_curves(simulator, sample, every_goal));
+        self.campaigns += played;
+        self.curves.sort_by_key(|curve| curve.goal);
+        unless_cancelled(drawn).map(drop)
+    }
+
+    fn add_curves(&mut self, simulator: &Simulator, sample: &Sample, every_goal: bool) -> Result<(), Error> {
         let (Setting { knobs, values, levers, unseen }, model) = (&self.setting, simulator.model());
         let bench = Bench { simulator, knobs, sample, played: 0.into(), unused: 0.into() };
         let mut goals: Vec<(usize, usize)> =
@@ -237,8 +257,6 @@ impl Tuning {
                 Curve { goal, knob: knob.name(model), unit: unit_of(knob), from, to, points }
             }));
         }
-        self.curves.sort_by_key(|curve| curve.goal);
-        self.campaigns += bench.played.get();
         Ok(())
     }
 
@@ -292,7 +310,9 @@ impl Adjustment {
 
     fn new(knob: &Knob, to: f64, odds: &[Odds; 2], simulator: &Simulator) -> Self {
         let model = simulator.model();
-        let [chance_before, chance_after] = odds.each_ref().map(|odds| odds.events[knob.event.index()].chance);
+        let [chance_before, chance_after] = odds
+            .each_ref()
+            .map(|odds| if odds.partial { Estimate::UNKNOWN } else { odds.events[knob.event.index()].chance });
         Self {
             event: model.event(knob.event).id.clone(),
             option: knob.option.map(|option| option + 1),

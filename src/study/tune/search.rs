@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::bench::{Bench, Position};
+use super::bench::{Bench, Position, unless_cancelled};
 use super::reading::{Reading, beyond};
 use crate::source::Error;
 
@@ -49,9 +49,16 @@ impl<'b> Search<'b> {
         let (slopes, sloped_at) = (vec![vec![0.0; goals]; knobs], position.clone());
         let mut search =
             Self { bench, position, readings, evidence: 0.0, slopes, sloped_at, moved: vec![false; goals], batch };
-        search.approach()?;
-        search.close_in()?;
+        unless_cancelled(search.approach().and_then(|()| search.close_in()))?;
         Ok(search)
+    }
+
+    /// The knobs' values to four figures, for when there is no time to round them.
+    pub fn unrounded(&self) -> Vec<f64> {
+        let values = self.bench.values(&self.position).into_iter().zip(&self.position);
+        values
+            .map(|(value, &shift)| if shift == 0.0 { value } else { format!("{value:.3e}").parse().unwrap_or(value) })
+            .collect()
     }
 
     /// The campaigns that it takes to know every goal well enough.
