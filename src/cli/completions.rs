@@ -2,7 +2,6 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use portent::source::Sources;
 
 use super::Outcome;
 use super::args::Cli;
@@ -14,5 +13,5 @@ pub fn print(shell: Shell) -> Outcome {
     // For PowerShell, clap takes every bare word for a subcommand, and so offers no flags after `odds myMod`.
     let all_words = "$i -lt $commandElements.Count";
     let script = String::from_utf8_lossy(&script).replace(all_words, &format!("$i -lt 2 -and {all_words}"));
-    emit(None, &Sources::default(), |out| out.write_all(script.as_bytes())).map(|()| true)
+    emit(None, |out| out.write_all(script.as_bytes())).map(|()| true)
 }

@@ -20,7 +20,7 @@ pub fn check(args: &args::Check) -> Outcome {
         let mut sources = Sources::default();
         let (checked, diagnostics) = journal::check(&args.path, &mut sources);
         show(&diagnostics, &sources);
-        return deliver(&checked, &args.output, &sources).map(|()| passes(&checked));
+        return deliver(&checked, &args.output).map(|()| passes(&checked));
     }
     let outcome = &*Box::leak(Box::new(load(&args.path, &Options { all_languages: true, ..args.input.options() })));
     let checked = Checked::new(outcome);
@@ -31,16 +31,16 @@ pub fn check(args: &args::Check) -> Outcome {
     show(diagnostics, sources);
     match outcome {
         Ok(loaded) if args.bytecode => {
-            emit(args.output.out.as_deref(), sources, |out| write!(out, "{}", Program::compile(loaded.model.clone())))?
+            emit(args.output.out.as_deref(), |out| write!(out, "{}", Program::compile(loaded.model.clone())))?
         }
-        _ => deliver(&checked, &args.output, sources)?,
+        _ => deliver(&checked, &args.output)?,
     }
     Ok(passes(&checked))
 }
 
 pub fn init(folder: &Path) -> Outcome {
     let written = portent::init(folder)?;
-    emit(None, &Sources::default(), |out| {
+    emit(None, |out| {
         written.iter().try_for_each(|path| writeln!(out, "Wrote {}", printable(&path.to_string_lossy())))?;
         writeln!(out, "\nNow try: portent odds {}", quoted(&folder.to_string_lossy()))
     })?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use portent::Error;
 use portent::editor::{Reformatted, scripts_in};
-use portent::source::{Sources, count_of, printable};
+use portent::source::{count_of, printable};
 
 use super::terminal::{emit, show};
 use super::{Outcome, args};
@@ -31,7 +31,7 @@ pub fn format(args: &args::Fmt) -> Outcome {
         [(changed.len(), outcome), (scripts.len() - changed.len() - refused, "already tidy"), (refused, "refused")];
     let counts: Vec<String> =
         counts.iter().filter(|it| it.0 > 0).map(|(count, words)| format!("{count} {words}")).collect();
-    emit(None, &Sources::default(), |out| {
+    emit(None, |out| {
         changed.iter().try_for_each(|path| writeln!(out, "{verb} {path}"))?;
         writeln!(out, "{}: {}.", count_of(scripts.len(), "script"), counts.join(", "))
     })?;

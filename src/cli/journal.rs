@@ -30,7 +30,7 @@ pub fn describe(args: &args::Journal) -> Outcome {
     let warnings = reading.warnings.iter().map(|warning| diagnostic_line(warning, &sources));
     let printouts = reading.printouts.iter().map(|printout| printout_line(printout, &sources));
     say(&warnings.chain(printouts).map(|line| line + "\n").collect::<String>());
-    emit(args.out.as_deref(), &sources, |out| match args::chosen_format(args.format, args.out.as_deref()) {
+    emit(args.out.as_deref(), |out| match args::chosen_format(args.format, args.out.as_deref()) {
         None | Some(JournalFormat::Text) => write_summary(&reading.journal, args.steps, out),
         Some(JournalFormat::Json) => write_json(&reading.journal, args.steps, out),
         Some(JournalFormat::Dot) => write_dot(&reading.journal, out),

@@ -23,14 +23,9 @@ fn nation(model: &Model, id: &Option<String>) -> Result<Option<Symbol>, Error> {
     id.as_ref().map(|id| model.nation_named(id)).transpose()
 }
 
-fn deliver_with_page(
-    result: &(impl Report + Page),
-    output: &args::Output,
-    html: &Option<PathBuf>,
-    inputs: &Sources,
-) -> Outcome {
-    deliver(result, output, inputs)?;
-    html.iter().try_for_each(|path| emit(Some(path), inputs, |out| result.write_html(out)))?;
+fn deliver_with_page(result: &(impl Report + Page), output: &args::Output, html: &Option<PathBuf>) -> Outcome {
+    deliver(result, output)?;
+    html.iter().try_for_each(|path| emit(Some(path), |out| result.write_html(out)))?;
     Ok(true)
 }
 
@@ -44,32 +39,30 @@ pub fn run(args: &args::Run) -> Outcome {
     };
     let mut chronicle = scenario.run(args.campaign)?;
     chronicle.selection = selection;
-    deliver(&chronicle, &args.output, &model.sources).map(|()| true)
+    deliver(&chronicle, &args.output).map(|()| true)
 }
 
 pub fn odds(args: &args::Odds) -> Outcome {
     let scenario = open(&args.path, &args.sample.options(&args.ask, &args.input))?;
-    let (simulator, sources, count) = (scenario.simulator(), &scenario.model().sources, args.sample.campaigns.get());
+    let (simulator, count) = (scenario.simulator(), args.sample.campaigns.get());
     let whole = Sample { nation: nation(scenario.model(), &args.sample.nation)?, ..Sample::of(count) };
     if let Some(share) = args.shard {
         let own = whole.over(share.campaigns(count)).count();
         let shard = with_progress(Some(own), whole, |whole| Shard::play(simulator, whole, share))?;
-        return emit(args.output.out.as_deref(), sources, |out| shard.write(out)).map(|()| true);
+        return emit(args.output.out.as_deref(), |out| shard.write(out)).map(|()| true);
     }
     let odds = with_progress(Some(count), whole, |sample| Odds::measure(simulator, sample))?;
-    deliver_with_page(&odds, &args.output, &args.html, sources)
+    deliver_with_page(&odds, &args.output, &args.html)
 }
 
 pub fn merge(args: &args::Merge) -> Outcome {
-    let mut shards = Sources::default();
-    args.parts.iter().for_each(|path| _ = shards.add(path, "", String::new()));
     let odds = Shard::merge(&args.parts)?;
     if !odds.lacks.is_empty() {
         let warning = Diagnostic::warning("old-shard", "these shards are in format 1, from an earlier portent");
         let warning = odds.lacks.iter().fold(warning, |warning, lack| warning.note(format!("they lack {lack}")));
-        show(&[warning.help("play them again with this version")], &shards);
+        show(&[warning.help("play them again with this version")], &Sources::default());
     }
-    deliver_with_page(&odds, &args.output, &args.html, &shards)
+    deliver_with_page(&odds, &args.output, &args.html)
 }
 
 pub fn why(args: &args::Why) -> Outcome {
@@ -81,7 +74,7 @@ pub fn why(args: &args::Why) -> Outcome {
         Some(campaign) => Why::in_campaign(simulator, event, campaign, &sample)?,
         None => with_progress(Some(count), sample, |sample| Why::measure(simulator, event, sample))?,
     };
-    deliver(&why, &args.output, &model.sources).map(|()| true)
+    deliver(&why, &args.output).map(|()| true)
 }
 
 pub fn diff(args: &args::Diff) -> Outcome {
@@ -97,19 +90,11 @@ pub fn diff(args: &args::Diff) -> Outcome {
     let sample = Sample { nation: nation(before.model(), &args.sample.nation)?, ..Sample::of(count) };
     let diff =
         with_progress(Some(count), sample, |sample| Diff::measure(before.simulator(), after.simulator(), sample))?;
-    deliver_with_page(&diff, &args.output, &args.html, &paths_of([before, after]))
-}
-
-/// The files that some scenarios were read from, without their text.
-fn paths_of<'s>(scenarios: impl IntoIterator<Item = &'s Scenario>) -> Sources {
-    let mut paths = Sources::default();
-    let files = scenarios.into_iter().flat_map(|scenario| scenario.model().sources.files());
-    files.for_each(|file| _ = paths.add(&file.path, "", String::new()));
-    paths
+    deliver_with_page(&diff, &args.output, &args.html)
 }
 
 pub fn test(args: &args::Test) -> Outcome {
-    let (options, mut opened) = (args.input.options(), Vec::new());
+    let options = args.input.options();
     let test = |path: &PathBuf| {
         let scenario = match interrupt::was_pressed() {
             true => {
@@ -118,7 +103,6 @@ pub fn test(args: &args::Test) -> Outcome {
             }
             false => open(path, &options),
         };
-        let scenario = scenario.inspect(|scenario| opened.push(*scenario));
         let outcome =
             scenario.and_then(|it| with_progress(None, Sample::of(0), |sample| Trial::hold(it.simulator(), sample)));
         let name = path.to_string_lossy().into_owned();
@@ -126,9 +110,8 @@ pub fn test(args: &args::Test) -> Outcome {
         Tested { name, outcome }
     };
     let trials = Trials { scenarios: args.paths.iter().map(test).collect(), strict: args.strict };
-    let inputs = paths_of(opened);
-    deliver(&trials, &args.output, &inputs)?;
-    args.junit.iter().try_for_each(|path| emit(Some(path), &inputs, |out| trials.write_junit(out)))?;
+    deliver(&trials, &args.output)?;
+    args.junit.iter().try_for_each(|path| emit(Some(path), |out| trials.write_junit(out)))?;
     Ok(trials.pass())
 }
 
@@ -155,7 +138,7 @@ pub fn tune(args: &args::Tune) -> Outcome {
         }
         Ok::<Tuning, Error>(tuning)
     })?;
-    deliver_with_page(&tuning, &args.output, &args.html, &model.sources)?;
+    deliver_with_page(&tuning, &args.output, &args.html)?;
     let changes = count_of(tuning.changes.len(), "change");
     match (args.write, tuning.met && !tuning.changes.is_empty()) {
         (true, _) if interrupt::was_pressed() => say("\nNothing was written, as the run was interrupted.\n"),

@@ -32,21 +32,13 @@ pub fn show_briefly(warnings: &[Diagnostic], sources: &Sources) {
     }
 }
 
-pub fn deliver(report: &impl Report, output: &Output, inputs: &Sources) -> Result<(), Error> {
-    emit(output.out.as_deref(), inputs, |out| report.write(output.format(), out))
+pub fn deliver(report: &impl Report, output: &Output) -> Result<(), Error> {
+    emit(output.out.as_deref(), |out| report.write(output.format(), out))
 }
 
 /// Writes a result to a file, or else to standard output, whose reader is free to stop reading.
-pub fn emit(
-    path: Option<&Path>,
-    inputs: &Sources,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Error> {
+pub fn emit(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     if let Some(path) = path {
-        if inputs.includes(path) {
-            let message = format!("{} is one of the files being read, so it is not written over", path.display());
-            return Err(Diagnostic::error("unwritable", message).help("give `--out` another name").into());
-        }
         return Ok(write_atomically(path, fill)?);
     }
     let mut out = io::BufWriter::new(io::stdout().lock());

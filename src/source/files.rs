@@ -167,12 +167,6 @@ impl Sources {
         &self.files
     }
 
-    /// Whether `path` leads to one of these files.
-    pub fn includes(&self, path: &Path) -> bool {
-        path.canonicalize()
-            .is_ok_and(|path| self.files.iter().any(|file| file.path.canonicalize().is_ok_and(|it| it == path)))
-    }
-
     /// The text that a span covers.
     pub fn text(&self, span: Span) -> &str {
         &self.file(span.file).text[span.range()]

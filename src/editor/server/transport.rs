@@ -39,7 +39,7 @@ pub fn listen() -> Receiver<Result<Message, Malformed>> {
     let (sender, receiver) = sync_channel(0);
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
-        std::iter::from_fn(|| body(&mut input)).try_for_each(|body| sender.send(body.and_then(|it| parse(&it))))
+        std::iter::from_fn(|| body(&mut input)).try_for_each(|body| sender.send(body.and_then(|it| parse(&it))).ok())
     });
     receiver
 }
