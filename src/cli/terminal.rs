@@ -25,7 +25,12 @@ pub fn show(diagnostics: &[Diagnostic], sources: &Sources) {
 }
 
 pub fn show_briefly(warnings: &[Diagnostic], sources: &Sources) {
-    let (shown, rest) = warnings.split_at(warnings.len().min(FEW_WARNINGS));
+    // Those about what was typed with a flag are always shown, as `check` is not given it.
+    let is_typed =
+        |warning: &Diagnostic| warning.span.is_some_and(|span| sources.file(span.file).name.starts_with("--"));
+    let (typed, others): (Vec<_>, Vec<_>) = warnings.iter().cloned().partition(is_typed);
+    let (shown, rest) = others.split_at(others.len().min(FEW_WARNINGS));
+    show(&typed, sources);
     show(shown, sources);
     if !rest.is_empty() {
         say(&format!("...and {}; `portent check` lists them.\n\n", count_of(rest.len(), "more warning")));

@@ -19,7 +19,8 @@ fn a_text_that_nothing_gives_is_found_wherever_it_is_compared() {
     ] {
         realm("true", "", more).portent("check . --strict").is_refusal(&words);
     }
-    assert!(realm("true", "", "").portent("odds . -n 1 --ask any(ruler=='kign')").err.contains(words[2]));
+    let other_warnings = r#"fireEvent("unwritten")  "#.repeat(9);
+    assert!(realm("true", &other_warnings, "").portent("odds . -n 1 --ask any(ruler=='kign')").err.contains(words[2]));
     realm(r#"heir == "Nroth""#, "heir = nationId", "").portent("check . --strict").is_refusal(&["mean `North`?"]);
 }
 
