@@ -64,6 +64,7 @@ impl Program {
         Self {
             start: Store::starting(&model.world, &layout),
             entity_keys: model.world.symbols.iter().take(layout.homes.len()).map(name_key).collect(),
+            has_precedence: model.events.iter().any(|event| event.precedence != 0),
             timers,
             timed: timed.into_iter().collect(),
             timeline: timeline(&model, &layout, &assembler.instructions, &circuits),

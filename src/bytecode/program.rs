@@ -29,6 +29,8 @@ pub struct Program {
     /// By entity: its part in the address of a draw.
     pub(crate) entity_keys: Vec<u64>,
     pub(crate) events: Vec<EventCode>,
+    /// Whether decisions go in any order but that of their ids.
+    pub(crate) has_precedence: bool,
     /// One for each kind of entity that has events which come up by themselves.
     pub(crate) circuits: Vec<Circuit>,
     /// In order: each month in which a world column that the calendar writes takes a new value.

@@ -42,7 +42,7 @@ pub fn read(
     assumed: &mut Vec<Assumption>,
     reader: &mut Reader,
 ) -> Option<((Calendar, u64, Law), Parts)> {
-    let mods = Mods::open(folders, desk(reader));
+    let mods = Mods::open(folders, desk(reader))?;
     let setup = setup::read(scenario, settings, Some(mods.months()), assumed, reader);
     let mut assumptions = Assumptions::default();
     for scenario in scenario.iter() {

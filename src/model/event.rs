@@ -22,6 +22,8 @@ pub struct Event {
     /// The most times it can happen in a campaign.
     pub global_limit: Option<u32>,
     pub trigger: Trigger,
+    /// Of an entity's decisions that are due together, the lowest goes first. Ids settle a tie.
+    pub precedence: u32,
     pub when_fired: Admission,
     /// Runs before an option is chosen. A decision's effect is here.
     pub immediate: Vec<Statement>,

@@ -33,6 +33,10 @@ impl Slot {
         Self::new(0, entity, decision.0)
     }
 
+    pub fn is_decision(self) -> bool {
+        self.0 >> (INDEX_BITS + ENTITY_BITS) == 0
+    }
+
     fn action(tick: u32, action: u32) -> Self {
         Self::new(if tick == 0 { 0 } else { tick + 1 }, Symbol::NOBODY, action)
     }

@@ -49,6 +49,10 @@ impl Docket {
     fn draw(&mut self, program: &Program, pacing: &Pacing, state: &State) {
         let lot = |slot: &Slot| Lot::draw(program, pacing, state, slot.entity(), EventId::new(slot.index()));
         self.due.sort_unstable();
+        if program.has_precedence {
+            let decisions = self.due.partition_point(|slot| slot.is_decision());
+            self.due[..decisions].sort_by_key(|slot| (slot.entity(), program.model.events[slot.index()].precedence));
+        }
         self.lots.extend(self.due.iter().map(lot));
     }
 

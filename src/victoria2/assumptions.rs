@@ -114,7 +114,7 @@ const RULES: &[(&str, &[&str])] = &[
     ("fired_trigger", &["ignored", "checked"]),
     ("fired_once", &["ignored", "honoured"]),
     ("any_country", &["all_other_tags", "all_tags", "living"]),
-    ("ai_will_do", &["positive", "chance"]),
+    ("ai_will_do", &["chance", "positive"]),
     ("month_base", &["1", "0"]),
 ];
 

@@ -35,6 +35,12 @@ fields! {
         Successor "present tag" String,
         PrimaryCulture "primary_culture" String,
         Accepted "accepted_cultures" Set,
+        /// It is the union of some culture group.
+        IsUnion "is a union" Boolean,
+        Releasable "is releasable" Boolean,
+        /// Of all its people. Like a state's, these two are kept up only if a script asks for them.
+        LargestCulture "largest culture" String,
+        LargestReligion "largest religion" String,
         Religion "religion" String,
         Government "government" String,
         NationalValue "nationalvalue" String,
@@ -50,6 +56,7 @@ fields! {
         IsSubstate "is_substate" Boolean,
         Subjects "subject countries" Set,
         SphereOwner "sphere_owner" String,
+        Sphere "sphere members" Set,
         Allies "allies" Set,
         Access "military access" Set,
         Neighbours "neighbouring countries" Set,
@@ -98,6 +105,10 @@ fields! {
         PopTypes "pop_types" Set,
         MainCulture "main_culture" String,
         MainReligion "main_religion" String,
+        StateCulture "state culture" String,
+        StateReligion "state religion" String,
+        /// The primary cultures of the countries whose core it is.
+        CoreCultures "core cultures" Set,
         Population "population" Number,
         StateCapital "is_state_capital" Boolean,
     }
@@ -108,6 +119,7 @@ fields! {
     PARTY {
         PartyName "name" String,
         PartyIdeology "ideology" String,
+        /// In months, as [`now`](super::formula::now) counts.
         PartyFrom "from" Number,
         PartyUntil "until" Number,
     }
@@ -131,6 +143,12 @@ fields! {
         ReformWant "reform want" Number,
         /// The countries whose borders have moved since the month opened.
         Redrawn "redrawn countries" Set,
+        /// Those that have themselves gained or lost land since then.
+        Resized "resized countries" Set,
+        /// A province of each state that has.
+        ResizedStates "resized states" Set,
+        /// The provinces whose cores have changed since then.
+        Reclaimed "reclaimed provinces" Set,
         /// The countries that have changed tag, and whose old tag has not been seen in use since.
         Renamed "renamed countries" Set,
         /// The argument of a routine. The fields that follow are what routines and rules work with.
@@ -146,6 +164,7 @@ fields! {
         Hooked "scratch hooked" String,
         Total "scratch total" Number,
         Pick "scratch pick" Number,
+        Count "scratch count" Number,
         Frontier "scratch frontier" Set,
         Found "scratch found" Set,
     }
@@ -172,6 +191,7 @@ pub fn variables() -> impl Iterator<Item = Variable> {
         let (min, max) = match field {
             Field::Plurality | Field::Exhaustion => (0.0, 100.0),
             Field::Militancy | Field::Consciousness => (0.0, 10.0),
+            Field::LifeRating => (0.0, 255.0),
             Field::Literacy | Field::Progress => (0.0, 1.0),
             Field::Infamy | Field::Prestige => (0.0, LARGEST),
             Field::Money | Field::Growth => (-LARGEST, LARGEST),

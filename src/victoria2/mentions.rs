@@ -29,6 +29,12 @@ pub struct Mentions {
     tested: BTreeMap<(Mark, String), Vec<Span>>,
     pub variables: BTreeSet<String>,
     pub sent: HashSet<u64>,
+    /// Those that `invention` asks about.
+    pub inventions: BTreeSet<String>,
+    /// Those that effects build.
+    pub factories: BTreeSet<String>,
+    /// Each modifier that provinces are given, and whether that is always for a time.
+    pub province_modifiers: BTreeMap<String, bool>,
 }
 
 /// The id of the event that an effect sends.
@@ -41,7 +47,15 @@ impl Mentions {
         for entry in entries {
             match (entry.name(), entry.word()) {
                 ("country_event" | "province_event", _) => self.sent.extend(sent_id(entry).and_then(Word::id)),
-                ("which", Some(word)) => _ = self.variables.insert(word.text.to_string()),
+                ("which" | "increment_variable" | "decrement_variable" | "set_variable_to_zero", Some(word)) => {
+                    self.variables.insert(word.text.to_string());
+                }
+                ("build_factory_in_capital_state", Some(word)) => _ = self.factories.insert(word.text.to_string()),
+                ("invention", Some(word)) => _ = self.inventions.insert(word.text.to_string()),
+                ("add_province_modifier", word) if let Some(name) = word.or(entry.field("name")) => {
+                    let is_timed = entry.field("duration").and_then(Word::number).is_some_and(|days| days > 0.0);
+                    *self.province_modifiers.entry(name.text.to_string()).or_insert(true) &= is_timed;
+                }
                 (key, Some(word)) => _ = self.notice_flag(key, word),
                 _ => {}
             }
@@ -53,6 +67,7 @@ impl Mentions {
 
     fn notice_flag(&mut self, key: &str, name: &Word) -> Option<()> {
         let (verb, kind) = key.strip_suffix("_flag")?.split_once('_')?;
+        let kind = if kind == "news" { "country" } else { kind };
         let flag = (FLAGS.iter().find(|flag| flag.1 == kind)?.0, name.text.to_string());
         if verb == "set" {
             self.set.insert(flag);

@@ -5,6 +5,7 @@
 //! event rests on that.
 
 mod assumptions;
+mod census;
 mod fields;
 mod formula;
 mod grade;
@@ -76,10 +77,11 @@ pub struct Desk<'d> {
 
 impl Mods {
     /// A later folder lies over an earlier one, so the base game, if there is one, comes first.
-    pub fn open(folders: &[PathBuf], desk: Desk) -> Self {
-        let paths = read::files::overlay(folders, desk.diagnostics);
+    /// `None` if one is for another game, which has been reported.
+    pub fn open(folders: &[PathBuf], desk: Desk) -> Option<Self> {
+        let paths = read::files::overlay(folders, desk.diagnostics).map_err(|it| desk.diagnostics.push(it)).ok()?;
         let catalog = Catalog::read(&mut Files::new(&paths, desk));
-        Self { paths, catalog }
+        Some(Self { paths, catalog })
     }
 
     fn days(&self) -> [Day; 2] {
@@ -113,6 +115,7 @@ impl Mods {
         let elsewhere = other_effects(&mut files, &catalog);
         of_the_game.notice(&elsewhere);
         events.iter().chain(&decisions).chain(&elsewhere).for_each(|entry| mentions.notice(entry.entries()));
+        mentions.factories.iter().for_each(|name| catalog.name_factory(name, None));
 
         let Files { sources, diagnostics, .. } = files;
         mentions.lint(sources, diagnostics);
@@ -121,9 +124,9 @@ impl Mods {
         let origins =
             Origins { catalog: &catalog, map: &map, history: &history, mentions: &mentions, assumptions: &assumptions };
         let (mut stage, slots, preludes) = start::build(&origins);
+        let kit = Kit::new(slots, &origins, &mut stage);
         // What is lowered next can use the memory of the trees that are done with.
         drop((history, elsewhere));
-        let kit = Kit::new(slots, assumptions, &catalog, &mut stage.world);
 
         let ids = lower::events_by_id(&outlines);
         let context = Context::new("", formula::NOBODY.expr(), Scope::Country);
@@ -182,7 +185,8 @@ fn uses_of_the_game(mentions: &Mentions, lowerer: &Lowerer) -> Uses {
 
 fn check_sizes(catalog: &Catalog, map: &Map, outlines: &[Outline]) -> Result<(), Diagnostic> {
     if catalog.names(Class::Tag).next().is_none() {
-        let help = "if it builds on the base game, write a scenario that names the game's folder as `base`";
+        let help =
+            "if it builds on the base game, a scenario's `base` must name the folder that has common/countries.txt";
         return Err(Diagnostic::error("no-nation", "this Victoria 2 mod has no countries of its own").help(help));
     }
     let sizes = [

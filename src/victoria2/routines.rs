@@ -1,10 +1,11 @@
 //! The routines that keep the world consistent as land, ties and tags change.
 
-use super::assumptions::Assumptions;
 use super::fields::Field::*;
-use super::fields::{Field, NATION, PARTY, PROVINCE};
+use super::fields::{CULTURE, Field, NATION, PARTY, PROVINCE};
 use super::formula::*;
 use super::kit::Slots;
+use super::read::catalog::Class;
+use super::start::{Origins, Stage};
 use crate::model::{Expr, StatementKind};
 
 /// Each runs for the country in scope, or the province for `cede`, with its argument in [`Field::Other`].
@@ -16,9 +17,14 @@ pub struct Routines {
     pub free: Routine,
     pub isolate: Routine,
     pub declare_war: Routine,
+    pub end_war: Routine,
+    /// Ends a war with a truce.
     pub make_peace: Routine,
+    pub list_spheres: Routine,
     pub change_tag: Routine,
     pub appoint: Routine,
+    /// Puts a party that the government allows in the place of one that it does not.
+    pub reappoint: Routine,
     pub rescale_seats: Routine,
 }
 
@@ -35,7 +41,13 @@ pub fn mutually(other: impl Formula, deeds: impl Fn(Field) -> Deeds) -> Deeds {
 /// Makes the province in scope a core of a country, or no longer one.
 pub fn set_core(country: impl Formula, is_core: bool) -> Deeds {
     let ours = within(NATION, Peer, [enrol(Cores, Land, is_core)]);
-    steps([set(Peer, country), set(Land, ID), enrol(CoreOf, Peer, is_core), ours])
+    steps([set(Peer, country), set(Land, ID), enrol(CoreOf, Peer, is_core), include(Reclaimed, ID), ours])
+}
+
+/// Has the country in scope accept every culture that passes but its primary one, or none of them.
+pub fn accept_cultures(condition: Expr, accepts: bool) -> Deeds {
+    let accept = steps([set(Peer, ID), within(NATION, Me, [enrol(Accepted, Peer, accepts)])]);
+    steps([set(Me, ID), visit(CULTURE, None, condition.and(ID.differs(PrimaryCulture.of(Me))), None, accept)])
 }
 
 /// Puts in `Peer` one member of a set of provinces that passes, if any does.
@@ -44,31 +56,44 @@ fn pick(provinces: impl Formula, condition: impl Formula) -> Deeds {
 }
 
 impl Routines {
-    pub fn new(slots: &Slots, assumptions: &Assumptions) -> Self {
+    pub fn new(slots: &Slots, origins: &Origins, stage: &mut Stage) -> Self {
+        let lay_down_arms = |foe: Field| steps([exclude(Enemies, foe), set(AtWar, Enemies.any(true))]);
+        let end_war: Routine = when(Enemies.has(Other), [mutually(Other, lay_down_arms)]).into();
         let leave = within(NATION, Overlord, [exclude(Subjects, Me)]);
         let free: Routine = steps([set(Me, ID), leave, set(Overlord, NOBODY), set(IsSubstate, false)]).into();
         let submit = [
             within(NATION, Other, [when(Overlord.equals(Peer), [run(&free)])]),
+            when(Overlord.differs(Other), [each(NATION, Allies, true, [exclude(Allies, Peer)]), clear(Allies)]),
             run(&free),
             set(Overlord, Other),
             within(NATION, Other, [include(Subjects, Peer)]),
+            run(&end_war),
         ];
         let subjugate =
             steps([set(Peer, ID), when(all_of([Exists.expr(), Exists.of(Other), Other.differs(ID)]), submit)]).into();
+        let enter = [set(Me, ID), within(NATION, SphereOwner, [include(Sphere, Me)])];
+        let list_spheres: Routine = steps([
+            each(NATION, Tags, Sphere.any(true), [clear(Sphere)]),
+            each(NATION, Tags, SphereOwner.names_someone(), enter),
+        ])
+        .into();
         let isolate: Routine = steps([
             set(Gone, ID),
             each(NATION, Allies, true, [exclude(Allies, Gone)]),
             clear(Allies),
             each(NATION, Subjects, true, [run(&free)]),
             each(NATION, Tags, SphereOwner.equals(Gone), [set(SphereOwner, NOBODY)]),
+            clear(Sphere),
+            within(NATION, SphereOwner, [exclude(Sphere, Gone)]),
+            update(SphereOwner, NOBODY),
         ])
         .into();
-        let truce_ends = now().plus(assumptions.number("war.truce_months"));
-        let lay_down_arms = |foe: Field| {
-            steps([exclude(Enemies, foe), set(entry(slots.truce, foe), &truce_ends), set(AtWar, Enemies.any(true))])
-        };
-        let take_up_arms = |foe: Field| steps([include(Enemies, foe), set(AtWar, true)]);
-        let cede = cede(&vanish(&free, &isolate));
+        let truce_ends = now().plus(origins.assumptions.number("war.truce_months"));
+        let sign_truce = |foe: Field| steps([lay_down_arms(foe), set(entry(slots.truce, foe), &truce_ends)]);
+        let take_up_arms = |foe: Field| steps([exclude(Allies, foe), include(Enemies, foe), set(AtWar, true)]);
+        let appoint = appoint();
+        let cede =
+            cede(vanish(&free, &isolate), found(slots, &appoint, origins, stage), drop_timed_modifiers(origins, stage));
         let hand_over = |condition: Expr| -> Routine {
             let provinces = each(PROVINCE, Provinces, condition, [call(&cede, Heir)]);
             steps([set(Heir, Other), when(Heir.names_someone().and(Heir.differs(ID)), [provinces])]).into()
@@ -77,9 +102,12 @@ impl Routines {
         Self {
             release: hand_over(CoreOf.has(Heir)),
             declare_war: when(Exists.and(Exists.of(Other)), [mutually(Other, take_up_arms)]).into(),
-            make_peace: when(Enemies.has(Other), [mutually(Other, lay_down_arms)]).into(),
-            change_tag: change_tag(slots, &annex, &free),
-            appoint: appoint(),
+            make_peace: when(Enemies.has(Other), [mutually(Other, sign_truce)]).into(),
+            change_tag: change_tag(slots, &annex, &free, &list_spheres),
+            reappoint: reappoint(origins, stage),
+            appoint,
+            end_war,
+            list_spheres,
             rescale_seats: rescale_seats(slots),
             cede,
             annex,
@@ -99,20 +127,51 @@ fn vanish(free: &Routine, isolate: &Routine) -> Deeds {
         run(isolate),
         each(NATION, Enemies, true, [exclude(Enemies, Gone), set(AtWar, Enemies.any(true))]),
         clear(Enemies),
+        clear(Access),
         exclude(GreatPowers, ID),
-        steps([AtWar, GreatPower, SecondaryPower, SphereOwner].map(|field| set(field, 0.0))),
+        steps([AtWar, GreatPower, SecondaryPower].map(|field| set(field, 0.0))),
     ])
 }
 
-fn cede(vanish: &Deeds) -> Routine {
-    let new_head =
-        [exclude(States, Land), set(Peer, NOBODY), pick(StateMates.in_province(Land), true), include(States, Peer)];
+/// A country that comes into being takes after the `Giver` of its first province.
+fn found(slots: &Slots, appoint: &Routine, origins: &Origins, stage: &mut Stage) -> Deeds {
+    let fields = [Civilized, Government, NationalValue, TechSchool, Plurality, TechYear].map(Field::id);
+    let variables =
+        fields.into_iter().chain(slots.reforms.values().copied()).chain(slots.seats.values().map(|it| it.1));
+    let inventions = origins.mentions.inventions.iter().map(String::as_str);
+    let knowledge = origins.catalog.names(Class::Technology).chain(inventions).map(|name| {
+        let known = stage.knowledge(name);
+        when(known.differs(known.of(Giver)), [when_else(known, [set(known, false)], [set(known, true)])])
+    });
+    steps([
+        steps(variables.map(|variable| set(variable, variable.of(Giver)))),
+        steps(knowledge),
+        steps([Prestige, Infamy].map(|field| update(field, 0.0))),
+        call(appoint, RulingIdeology.of(Giver)),
+        when(IsUnion, [accept_cultures(Union.equals(Me), true)]),
+    ])
+}
+
+/// For a province that changes hands. A modifier that is ever given for good is taken to stay.
+fn drop_timed_modifiers(origins: &Origins, stage: &mut Stage) -> Deeds {
+    let timed = origins.mentions.province_modifiers.iter().filter(|(_, is_timed)| **is_timed);
+    steps(timed.map(|(name, _)| stage.world.modifier(name)).map(|modifier| when(modifier, [set(modifier, false)])))
+}
+
+fn cede(vanish: Deeds, found: Deeds, drop_modifiers: Deeds) -> Routine {
+    let new_head = [
+        exclude(States, Land),
+        set(Peer, NOBODY),
+        pick(StateMates.in_province(Land), true),
+        include(States, Peer),
+        within(PROVINCE, Peer, [set(StateCapital, true)]),
+    ];
     let new_capital = [pick(Provinces, true), pick(Provinces, not(Colonial)), set(Capital, Peer)];
     let lose = [
         exclude(Provinces, Land),
         add(Size, -1.0),
         when(States.has(Land), new_head),
-        when_else(Size.equals(0.0), [vanish.clone()], [when(Capital.equals(Land), new_capital)]),
+        when_else(Size.equals(0.0), [vanish], [when(Capital.equals(Land), new_capital)]),
     ];
     let gain = [
         include(Provinces, Land),
@@ -127,7 +186,18 @@ fn cede(vanish: &Deeds) -> Routine {
         set(Land, ID),
         set(Giver, Owner),
         set(Taker, Other),
-        each(PROVINCE, StateMates, true, [exclude(StateMates, Land)]),
+        when(Giver.names_someone().and(not(Exists.of(Taker))), [within(NATION, Taker, [found])]),
+        // A change of tag is no change of hands.
+        when(Successor.of(Giver).differs(Taker), [drop_modifiers]),
+        each(
+            PROVINCE,
+            StateMates,
+            true,
+            [
+                exclude(StateMates, Land),
+                when(StateCapital.or(StateCapital.in_province(Land)), [include(ResizedStates, ID)]),
+            ],
+        ),
         within(NATION, Giver, lose),
         clear(StateMates),
         set(Owner, Taker),
@@ -135,7 +205,11 @@ fn cede(vanish: &Deeds) -> Routine {
         update(Owned, Taker.names_someone()),
         update(Colonial, is_colony),
         each(PROVINCE, RegionMates, Owner.equals(Taker), join),
+        update(StateCapital, StateMates.count().equals(1.0)),
         within(NATION, Taker, gain),
+        include(ResizedStates, Land),
+        include(Resized, Giver),
+        include(Resized, Taker),
         include(Redrawn, Giver),
         include(Redrawn, Taker),
         each(PROVINCE, Borders, true, [include(Redrawn, Owner)]),
@@ -144,7 +218,7 @@ fn cede(vanish: &Deeds) -> Routine {
 }
 
 /// Tags are fixed entities, so it is the country's state that moves.
-fn change_tag(slots: &Slots, annex: &Routine, free: &Routine) -> Routine {
+fn change_tag(slots: &Slots, annex: &Routine, free: &Routine, list_spheres: &Routine) -> Routine {
     const KEPT: [Field; 30] = [
         Ai,
         PrimaryCulture,
@@ -198,6 +272,7 @@ fn change_tag(slots: &Slots, annex: &Routine, free: &Routine) -> Routine {
         steps([Overlord, SphereOwner].map(|above| when(above.equals(ID), [set(above, NOBODY)]))),
         set(Seat, Capital.of(Old)),
         set(Successor, ID),
+        update(Exists, true),
         when(GreatPower, [include(GreatPowers, ID)]),
     ];
     let adopt = [set(Overlord, Heir), set(Peer, ID), within(NATION, Heir, [include(Subjects, Peer)])];
@@ -214,16 +289,35 @@ fn change_tag(slots: &Slots, annex: &Routine, free: &Routine) -> Routine {
         set(Successor, Heir),
         include(Renamed, ID),
         call(annex, Heir),
+        run(list_spheres),
         set(Ai, true),
     ];
     when(all_of([Exists.expr(), Other.names_someone(), Other.differs(ID)]), change).into()
 }
 
-/// Puts in power a party of the ideology `Other`. If none is active, the positions of the last one stay.
+/// Puts in power the first of the country's parties that is active and suits, if any does.
+fn seat_party(suits: Expr) -> Deeds {
+    let suits = all_of([suits, PartyFrom.at_most(now()), PartyUntil.above(now())]);
+    let seat = [update(RulingParty, Peer), update(RulingIdeology, PartyIdeology.at(PARTY, Peer))];
+    let choose = each(PARTY, Parties, suits, [when(Peer.equals(NOBODY), [set(Peer, ID)])]);
+    steps([set(Peer, NOBODY), choose, when(Peer.names_someone(), seat)])
+}
+
+/// Puts in power a party of the ideology `Other`. A country whose parties are left to the base game is taken to have one.
 fn appoint() -> Routine {
-    let suits = all_of([PartyIdeology.equals(Other), PartyFrom.at_most(YEAR), PartyUntil.above(YEAR)]);
-    let choose = visit(PARTY, Some(Parties.expr()), suits, Some(site("party")), set(Peer, ID));
-    steps([set(RulingIdeology, Other), set(Peer, RulingParty), choose, update(RulingParty, Peer)]).into()
+    when_else(Parties.any(true), [seat_party(PartyIdeology.equals(Other))], [set(RulingIdeology, Other)]).into()
+}
+
+fn reappoint(Origins { catalog, .. }: &Origins, stage: &mut Stage) -> Routine {
+    let mut forbids = |ideology: Field| {
+        any_of(catalog.all(Class::Government).filter_map(|(name, government)| {
+            let entry = government.entry.as_ref()?;
+            let allowed = catalog.names(Class::Ideology).filter(|it| entry.says_yes(it));
+            let is_not: Vec<Expr> = allowed.map(|it| ideology.differs(stage.world.symbol(it))).collect();
+            (!is_not.is_empty()).then(|| Other.equals(stage.world.symbol(name)).and(all_of(is_not)))
+        }))
+    };
+    steps([set(Other, Government), when(forbids(RulingIdeology), [seat_party(not(forbids(PartyIdeology)))])]).into()
 }
 
 fn rescale_seats(slots: &Slots) -> Routine {

@@ -9,7 +9,10 @@ pub fn terms() -> Terms {
         is_unsent: "no event, decision or hook that is played sends it".into(),
         cure_for_unsent:
             "Send it from another event, unless the game does: battles, peace terms and rebels are not played.".into(),
-        cure_for_spam: "Have it fire only once, or set a flag or a modifier that its trigger rules out.".into(),
+        cure_for_spam:
+            "Have it set a flag or a modifier that its conditions, or its sender's, rule out. An event that nothing \
+                        sends can also fire only once."
+                .into(),
         remover: "effect".into(),
         rule: "what stands in for the game".into(),
         outsider: "a hook, history or the scenario".into(),

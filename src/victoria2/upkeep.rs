@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use super::census;
 use super::fields::Field::*;
 use super::fields::{NATION, PROVINCE};
 use super::formula::*;
@@ -37,6 +38,7 @@ impl Upkeep<'_> {
         steps([
             each(NATION, Redrawn, true, [survey()]),
             clear(Redrawn),
+            census::take(self.kit),
             each(NATION, Renamed, Exists, [set(Successor, ID), exclude(Renamed, ID)]),
             self.ideologies(),
             when(is_january().and(Started), [self.growth(), self.modifiers()]),
@@ -48,7 +50,7 @@ impl Upkeep<'_> {
             self.elections(),
             self.pulse("on_yearly_pulse", is_january()),
             self.pulse("on_quarterly_pulse", MONTH.modulo(3.0).equals(1.0)),
-            if self.kit.assumptions.reads("ai_will_do", "chance") {
+            if self.kit.is_demanded(Whim) {
                 countries(true, [set(Whim, ExprKind::Random(site("whim")))])
             } else {
                 Deeds::new()
@@ -144,6 +146,7 @@ impl Upkeep<'_> {
 
     fn rank(&self) -> Deeds {
         let seats = self.catalog.constant("great_nations_count", 8.0);
+        let lesser_seats = self.catalog.constant("colonial_rank", 2.0 * seats).max(seats);
         let industry = self.years_played().times(self.number("rank.industry_growth"));
         let land = MilitaryScore.plus(IndustrialScore).times(self.number("rank.land")).plus(Size.times(TIE_BREAK));
         // Without a lead to make up, near ties would swap every year.
@@ -164,10 +167,10 @@ impl Upkeep<'_> {
             when_else(
                 Found.has(ID),
                 [set(Pick, Found.sum(is_ahead))],
-                [set(Pick, Found.count().raised_to(2.0 * seats))],
+                [set(Pick, Found.count().raised_to(lesser_seats))],
             ),
             update(Rank, Pick.plus(1.0)),
-            update(SecondaryPower, Rank.above(seats).and(Rank.at_most(2.0 * seats))),
+            update(SecondaryPower, Rank.above(seats).and(Rank.at_most(lesser_seats))),
             when(Rank.at_most(seats).and(not(GreatPower)), change(true, "on_new_great_nation")),
             when(Rank.above(seats).and(GreatPower), change(false, "on_lost_great_nation")),
         ];
@@ -180,6 +183,7 @@ impl Upkeep<'_> {
                 SphereOwner.names_someone().and(GreatPower.or(not(GreatPower.of(SphereOwner)))),
                 [set(SphereOwner, NOBODY)],
             ),
+            run(&self.kit.routines.list_spheres),
         ])
     }
 

@@ -424,7 +424,8 @@ impl<'m> Naive<'m> {
             due.extend(
                 self.delayed.extract_if(.., |it| it.0 / TICKS == month).map(|it| (Some((it.0 % TICKS) as u32), it.1)),
             );
-            due.sort_by_key(|(tick, sent)| (*tick, sent.entity, sent.event));
+            let precedence = |tick: Option<u32>, id: EventId| tick.is_none().then(|| model.event(id).precedence);
+            due.sort_by_key(|(tick, sent)| (*tick, sent.entity, precedence(*tick, sent.event), sent.event));
             let acts_first = |action: &&Action| due.first().is_none_or(|next| action.date.tick <= next.0.unwrap_or(0));
             if actions.first().is_some_and(acts_first) {
                 let action = actions.remove(0);

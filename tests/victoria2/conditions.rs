@@ -4,11 +4,18 @@ use crate::world::{event, firings, load, warnings, world};
 
 /// Each line is `holds | fails`.
 fn check(cases: &str) {
+    check_with(&[], cases);
+}
+
+/// With more files, or others in place of the usual ones.
+fn check_with(files: &[(&str, &str)], cases: &str) {
     let cases: Vec<&str> =
         cases.lines().filter(|line| !line.trim().is_empty()).flat_map(|line| line.split('|')).collect();
     let events: String =
         cases.iter().enumerate().map(|(id, case)| event(id, &format!("tag = AAA {case}"), "")).collect();
-    let scenario = load(&world(&events), "1836-02", &[]);
+    let folder = world(&events);
+    files.iter().for_each(|(name, text)| folder.write(name, text));
+    let scenario = load(&folder, "1836-02", &[]);
     assert_eq!(warnings(&scenario).iter().find(|warning| !warning.starts_with("flag-")), None);
     let fired = firings(&scenario);
     for (id, case) in cases.iter().enumerate() {
@@ -157,5 +164,90 @@ fn what_is_assumed() {
          1 = { controlled_by = owner has_building = naval_base } | controls = 4
          unemployment_by_type = { type = herders value = 0.05 } wool = 100 | unemployment = 0.1
          crisis_exist = no | num_of_revolts = 1",
+    );
+}
+
+#[test]
+fn the_largest_culture_of_a_state_or_a_country_need_not_lead_in_any_province() {
+    let pop = |culture: &str, religion: &str, size: u32| {
+        format!("herders = {{ culture = {culture} religion = {religion} size = {size} }}")
+    };
+    let (upper, sandy, lower) = (pop("upper", "sun", 60), pop("sandy", "moon", 61), pop("lower", "moon", 50));
+    let pops = format!(
+        "1 = {{ {upper} {lower} }} 2 = {{ {sandy} {lower} }} 3 = {{ {} }} 4 = {{ {lower} }}",
+        pop("odd", "sun", 110)
+    );
+    check_with(
+        &[("history/pops/1836.1.1/all.txt", &pops)],
+        "pop_majority_culture = odd | pop_majority_culture = upper
+         pop_majority_religion = sun | pop_majority_religion = moon
+         1 = { state_scope = { culture = lower is_accepted_culture = yes } } | 1 = { state_scope = { is_primary_culture = yes } }
+         1 = { state_scope = { pop_majority_religion = moon } } | 1 = { state_scope = { is_state_religion = yes } }
+         2 = { state_scope = { is_culture_group = hill } } | 2 = { is_culture_group = hill }
+         4 = { is_accepted_culture = THIS } | 4 = { is_accepted_culture = yes }
+         BBB = { any_pop = { is_accepted_culture = AAA culture = THIS } } | 3 = { any_pop = { culture = THIS } }
+         culture = lower culture = upper is_accepted_culture = BBB | culture = odd
+         1 = { has_national_minority = yes minorities = no } | 2 = { minorities = no }
+         1 = { has_culture_core = yes } | 3 = { any_pop = { has_culture_core = yes } }
+         2 = { any_pop = { is_cultural_union = DDD is_slave = no } } | 1 = { any_pop = { is_cultural_union = DDD } }",
+    );
+}
+
+#[test]
+fn a_state_is_asked_as_a_whole() {
+    check_with(
+        &[("history/provinces/a/2 - Two.txt", "owner = AAA life_rating = 50 add_core = BBB add_core = AAA")],
+        "1 = { state_scope = { is_core = THIS } } | 2 = { state_scope = { is_core = BBB } }
+         2 = { state_scope = { life_rating = 30 } } | 2 = { state_scope = { life_rating = 50 } }
+         1 = { is_core = yes continent = THIS } 3 = { is_core = no } | 7 = { continent = THIS }
+         owns = west | owns = middle
+         all_state = { owned_by = THIS } | all_state = { is_colonial = no }
+         all_pop = { NOT = { culture = odd } } | all_pop = { type = herders }",
+    );
+}
+
+#[test]
+fn factories_are_historys() {
+    check_with(
+        &[
+            ("common/buildings.txt", "pans = { type = factory production_type = boiling }"),
+            ("common/production_types.txt", "boiling = { output_goods = salt }"),
+            ("history/provinces/2 - Works.txt", "state_building = { level = 1 building = pans }"),
+        ],
+        "has_factories = yes 1 = { has_building = pans has_building = factory } | 3 = { has_factories = yes }
+         produces = salt produces = wool | BBB = { produces = salt }
+         1 = { state_scope = { produces = salt } } | 2 = { produces = salt }",
+    );
+}
+
+#[test]
+fn unions_spheres_and_vassals_to_be() {
+    check(
+        "UNI = { is_cultural_union = yes } is_cultural_union = UNI | is_cultural_union = DDD
+         BBB = { this_culture_union = this_union } | CCC = { this_culture_union = this_union }
+         any_sphere_member = { tag = BBB } all_sphere_member = { owns = 4 } | any_sphere_member = { tag = CCC }
+         has_cultural_sphere = yes | BBB = { has_cultural_sphere = yes }
+         can_create_vassals = yes is_releasable_vassal = REL | BBB = { can_create_vassals = yes }
+         every_country = { num_of_cities = 1 } all_greater_power = { tag = AAA } | every_country = { civilized = yes }
+         BBB = { NOT = { brigades_compare = 0.3 } } | BBB = { brigades_compare = 1 }
+         NOT = { 1 = { sea_zone = { always = yes } } } | crisis_state_scope = { always = yes }
+         total_defensives = 0 is_ai = yes neighbor = BBB | total_sea_battles = 1",
+    );
+    check_with(
+        &[("history/countries/REL - More.txt", "is_releasable_vassal = no")],
+        "REL = { is_releasable_vassal = no } can_create_vassals = no | is_possible_vassal = REL",
+    );
+}
+
+#[test]
+fn reforms_have_an_order_and_rules() {
+    let issues = "party_issues = { trade = { closed = { } open = { rules = { pop_build_factory = yes } } } }
+                  political_reforms = { votes = { few = { rules = { slavery_allowed = yes } } some = { } many = { } } }";
+    check_with(
+        &[("common/issues.txt", issues), ("history/countries/BBB - More.txt", "votes = some")],
+        "is_next_reform = some | is_next_reform = many
+         BBB = { is_next_reform = many } | is_next_reform = few
+         DDD = { is_slave = yes } | BBB = { is_slave = yes }
+         can_build_factory = no | 1 = { can_build_factory = yes }",
     );
 }

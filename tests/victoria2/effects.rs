@@ -4,9 +4,16 @@ use crate::world::{event, firings, load, rate, warnings, world};
 
 /// Each line is `effect | condition`. DDD asks the condition, of AAA.
 fn check(cases: &str) {
+    check_with(&[], cases);
+}
+
+/// With more files, or others in place of the usual ones.
+fn check_with(files: &[(&str, &str)], cases: &str) {
     for (effect, condition) in cases.lines().filter_map(|line| line.split_once('|')) {
         let events = event(1, "tag = AAA", effect) + &event(2, &format!("tag = DDD AAA = {{ {condition} }}"), "");
-        let scenario = load(&world(&events), "1836-03", &[]);
+        let folder = world(&events);
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        let scenario = load(&folder, "1836-03", &[]);
         assert_eq!(warnings(&scenario), [""; 0], "{effect}");
         assert_eq!(firings(&scenario), ["1836-01 AAA 1", "1836-02 DDD 2"], "{effect}");
     }
@@ -93,7 +100,7 @@ fn ties() {
          create_vassal = BBB | BBB = { vassal_of = AAA is_substate = no }
          neutrality = yes | NOT = { num_of_allies = 1 num_of_vassals = 1 is_sphere_leader_of = BBB }
          war = { target = DDD } | war = yes DDD = { war_with = AAA war_countries = { tag = AAA } }
-         war = { target = DDD } end_war = DDD | war = no truce_with = DDD
+         war = { target = DDD } end_war = DDD prestige = 1 | prestige = 51 war = no NOT = { truce_with = DDD }
          war = { attacker_goal = { casus_belli = help } call_ally = yes } | war = yes CCC = { war = yes } BBB = { war = no }
          casus_belli = { target = BBB months = 6 } add_casus_belli = { target = DDD months = 6 } | casus_belli = BBB DDD = { casus_belli = AAA }
          4 = { change_controller = THIS } | controls = 4",
@@ -131,4 +138,76 @@ fn lots_are_drawn_by_their_weights() {
     for (id, share) in [("2", 0.3), ("3", 0.25), ("4", 0.5)] {
         assert!((rate(&scenario, id, 4000) - share).abs() < 0.03, "{id}");
     }
+}
+
+#[test]
+fn a_new_country_takes_after_the_one_that_it_comes_from() {
+    check(
+        "badboy = 5 release = REL | REL = { exists = yes civilized = yes government = crown looms = 1 mint = coins tory = 75 NOT = { badboy = 0.1 } }
+         activate_invention = morse 2 = { secede_province = UNI } | UNI = { invention = morse nationalvalue = duty accepted_culture = lower }
+         release_vassal = REL | REL = { in_sphere = AAA } any_sphere_member = { tag = REL }
+         DDD = { add_core = 4 } BBB = { release = DDD } | DDD = { owns = 4 civilized = no }",
+    );
+}
+
+#[test]
+fn land_brings_its_people_and_sheds_what_was_given_for_a_time() {
+    check(
+        "1 = { secede_province = BBB } | pop_majority_culture = sandy pop_majority_religion = moon BBB = { pop_majority_culture = upper }
+         1 = { secede_province = BBB } | 2 = { is_state_capital = yes NOT = { state_scope = { culture = upper } } }
+         1 = { add_core = BBB } | 1 = { any_pop = { type = lords has_culture_core = yes } }
+         2 = { add_province_modifier = { name = boom duration = 99 } add_province_modifier = bust secede_province = BBB } | 2 = { has_province_modifier = bust NOT = { has_province_modifier = boom } }
+         2 = { add_province_modifier = { name = boom duration = 99 } } change_tag = UNI | 2 = { owned_by = UNI has_province_modifier = boom }
+         2 = { secede_province = FROM religion = moon any_owned = { add_core = DDD } } | owns = 2 religion = sun DDD = { is_core = 2 NOT = { is_core = 1 } }
+         BBB = { annex_to = null } | 4 = { empty = yes }
+         1 = { life_rating = -99 life_rating = 1 change_terrain = marsh } | 1 = { life_rating = 1 terrain = marsh }
+         build_factory_in_capital_state = salt_factory | 2 = { has_building = salt_factory has_factories = yes }
+         build_fort_in_capital = { in_whole_capital_state = yes } build_railway_in_capital = { in_whole_capital_state = no } | 2 = { has_building = fort NOT = { has_building = railroad } }",
+    );
+}
+
+#[test]
+fn one_tie_undoes_another() {
+    check(
+        "military_access = DDD | military_access = DDD NOT = { DDD = { military_access = AAA } }
+         war = { target = DDD } create_vassal = DDD | is_our_vassal = DDD war = no
+         create_vassal = BBB | BBB = { NOT = { num_of_allies = 1 } }
+         war = { target = BBB } | NOT = { alliance_with = BBB }
+         BBB = { neutrality = yes } | BBB = { part_of_sphere = no } NOT = { any_sphere_member = { tag = BBB } }
+         change_tag = UNI | UNI = { any_sphere_member = { tag = BBB } }
+         relation = { with = DDD value = 5 } modify_relation = { tag = DDD relation = 5 } | relation = { who = DDD value = 10 }
+         casus_belli = { target = BBB months = 0 } casus_belli = { target = BBB months = 1 } | casus_belli = BBB
+         add_casus_belli = { target = BBB } this_remove_casus_belli = { target = BBB } prestige = 1 | prestige = 51 NOT = { BBB = { casus_belli = AAA } }",
+    );
+}
+
+#[test]
+fn the_first_active_party_that_the_government_allows_rules() {
+    let parties = "party = { name = old ideology = tory } party = { name = gone ideology = whig end_date = 1836.1.1 }
+                   party = { name = new ideology = whig } party = { name = newer ideology = whig }";
+    check_with(
+        &[
+            ("common/countries/A.txt", parties),
+            ("common/governments.txt", "crown = { tory = yes } senate = { whig = yes }"),
+        ],
+        "ruling_party_ideology = whig | ruling_party = new
+         ruling_party_ideology = red prestige = 1 | prestige = 51 ruling_party_ideology = tory
+         government = senate | ruling_party = new ideology = whig
+         BBB = { ruling_party_ideology = THIS } | BBB = { ideology = tory }",
+    );
+}
+
+#[test]
+fn cultures_money_and_what_project_alice_adds() {
+    check(
+        "primary_culture = lower add_accepted_culture = lower | primary_culture = lower NOT = { accepted_culture = lower }
+         DDD = { add_accepted_culture = this_union } | DDD = { accepted_culture = upper accepted_culture = lower }
+         treasury = -9000 treasury = 1 | money = 1 NOT = { money = 2 }
+         remove_country_flag = proud clear_global_flag = dawn set_news_flag = x | has_news_flag = x NOT = { has_country_flag = proud has_global_flag = dawn }
+         increment_variable = n increment_variable = n decrement_variable = n | check_variable = { which = n value = 1 } NOT = { check_variable = { which = n value = 2 } }
+         if = { limit = { tag = BBB } prestige = 9 } else_if = { limit = { tag = AAA } prestige = 1 } else = { prestige = 9 } | prestige = 51 NOT = { prestige = 52 }
+         hidden_tooltip = { random_greater_power = { random_neighbor_country = { prestige = 1 } } } | BBB = { prestige = 6 }
+         any_existing_country_except_scoped = { set_country_flag = x } | BBB = { has_country_flag = x } NOT = { has_country_flag = x REL = { has_country_flag = x } }
+         4 = { any_empty_neighbor_province = { add_core = THIS } } | is_core = 5 NOT = { is_core = 3 }",
+    );
 }

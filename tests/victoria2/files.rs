@@ -3,7 +3,7 @@
 use portent::{Options, Scenario};
 
 use crate::support::Folder;
-use crate::world::{event, firings, load, world};
+use crate::world::{event, firings, load, warnings, world};
 
 fn ids(scenario: &Scenario) -> Vec<&str> {
     scenario.model().events.iter().map(|event| event.id.as_str()).collect()
@@ -94,4 +94,66 @@ fn init_adds_only_a_scenario_and_that_changes_nothing() {
     assert!(folder.read("scenario.toml").contains("\nwar.outbreak = 0.01\n"));
     assert!(!before.is_empty());
     assert_eq!(play(), before);
+}
+
+#[test]
+fn a_mod_for_another_game_is_refused_by_name() {
+    let mods: [(&str, &[(&str, &str)]); 9] = [
+        (
+            "Europa Universalis IV",
+            &[("events/a.txt", "namespace = a country_event = { option = { add_adm_power = 5 } }")],
+        ),
+        ("Europa Universalis III", &[("common/countries.txt", ""), ("common/tradegoods.txt", "")]),
+        ("Hearts of Iron IV", &[("common/national_focus/a.txt", "")]),
+        ("Hearts of Iron III", &[("common/countries.txt", ""), ("history/leaders/a.txt", "")]),
+        ("Crusader Kings II", &[("common/landed_titles/a.txt", ""), ("events/a.txt", "letter_event = { }")]),
+        ("Crusader Kings III", &[("common/landed_titles/a.txt", ""), ("localization/english/a.yml", "")]),
+        ("Stellaris", &[("events/a.txt", "namespace = a planet_event = { }")]),
+        ("Victoria 3", &[("events/deep/a.txt", ""), ("common/journal_entries/a.txt", "")]),
+        ("Imperator: Rome", &[("events/a.txt", ""), ("setup/main/a.txt", "")]),
+    ];
+    for (game, files) in mods {
+        let refusal = Folder::with(files).load(&[]).unwrap_err().to_string();
+        assert!(refusal.contains(&format!("are for {game}\n")), "{game}: {refusal}");
+    }
+}
+
+#[test]
+fn what_a_victoria_2_mod_borrows_from_another_game_does_not_get_it_refused() {
+    let whole = world(&event(1, "", "add_stability = 1 ROOT = { }"));
+    whole.write("missions/plans.txt", "");
+    whole.write("localisation/a_l_english.yml", "l_english:");
+    assert_eq!(ids(&load(&whole, "1837", &[])), ["1"]);
+    let scenario = format!("mods = ['part']\nbase = '{}'", whole.path("").display());
+    let script = format!("# namespace = add_adm_power\n{}", event(2, "", "ROOT = { }"));
+    let part = Folder::with(&[("part/events/more.txt", &script), ("scenario.toml", &scenario)]);
+    assert_eq!(ids(&load(&part, "1837", &[])), ["1", "2"]);
+}
+
+#[test]
+fn a_mod_file_may_lie_inside_its_folder() {
+    let game = world(&event(1, "", ""));
+    game.write("game.mod", "path = \"mod/elsewhere\"");
+    assert_eq!(ids(&Scenario::load(game.path("game.mod")).unwrap()), ["1"]);
+    let folder = Folder::with(&[
+        ("ours/ours.mod", "path = \"mod/ours\" replace_path = events"),
+        ("ours/events/new.txt", &event(2, "", "")),
+        ("scenario.toml", &format!("mods = ['ours/ours.mod']\nbase = '{}'", game.path("").display())),
+    ]);
+    assert_eq!(ids(&load(&folder, "1837", &[])), ["2"]);
+}
+
+#[test]
+fn a_localisation_file_that_gives_no_keys_gets_a_warning() {
+    let folder = world("");
+    let files = [
+        ("commas.csv", "A,Hello; you,x"),
+        ("good.csv", "A;Hello;x"),
+        ("off.csv", "\n"),
+        ("other.yml", "A:0 \"Hi\""),
+        ("wide.csv", "A\0;\0H\0"),
+    ];
+    files.into_iter().for_each(|(name, text)| folder.write(&format!("localisation/{name}"), text));
+    let warning = |name| format!("no-keys localisation/{name}:1 this localisation file gives no keys");
+    assert_eq!(warnings(&load(&folder, "1837", &[])), ["commas.csv", "other.yml", "wide.csv"].map(warning));
 }

@@ -85,11 +85,29 @@ fn decisions_are_taken_while_the_ai_is_willing() {
             founding = { potential = { always = no } effect = { release = REL } } }",
     );
     folder.write("history/countries/AAA - more.txt", "decision = founding");
-    let fired = firings(&load(&folder, "1836-04", &[]));
+    let fired = firings(&load(&folder, "1836-04", &["ai_will_do=positive"]));
     let others: Vec<&String> = fired.iter().filter(|it| !it.ends_with("idle")).collect();
     assert_eq!(others, ["1836-01 AAA founding", "1836-01 BBB grow", "1836-02 BBB grow"]);
     assert_eq!(fired.len(), 6);
-    assert!((rate(&load(&folder, "1846", &["ai_will_do=chance"]), "idle", 50) - 30.0).abs() < 3.0);
+    assert!((rate(&load(&folder, "1846", &[]), "idle", 50) - 30.0).abs() < 3.0);
+}
+
+#[test]
+fn decisions_are_tried_in_the_order_of_their_files() {
+    let folder = world("");
+    let list = |choices: &[(&str, f64)]| {
+        let rest = "potential = { tag = AAA NOT = { has_global_flag = picked } } effect = { set_global_flag = picked }";
+        let each =
+            choices.iter().map(|(name, factor)| format!("{name} = {{ {rest} ai_will_do = {{ factor = {factor} }} }}"));
+        format!("political_decisions = {{ {} }}", each.collect::<String>())
+    };
+    folder.write("decisions/a.txt", list(&[("zinc", 0.5), ("tin", 0.2)]));
+    folder.write("decisions/B.txt", list(&[("lead", 1.0), ("iron", 9.0)]));
+    let scenario = load(&folder, "1836-03", &[]);
+    assert_eq!(firings(&scenario).len(), 1);
+    for (id, share) in [("zinc", 0.5), ("tin", 0.1), ("lead", 0.4), ("iron", 0.0)] {
+        assert!((rate(&scenario, id, 3000) - share).abs() < 0.03, "{id}");
+    }
 }
 
 #[test]

@@ -47,6 +47,7 @@ impl Checker<'_> {
             immediate: self.effect(block, if is_decision { "effect" } else { "immediate" }),
             secret: self.effect(block, "secretEffect"),
             options: self.options(block.blocks("options")),
+            precedence: 0,
             grade: None,
         }
     }

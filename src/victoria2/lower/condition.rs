@@ -84,7 +84,8 @@ impl Lowerer<'_> {
                 (value, Takes::Number | Takes::Fields(..)) => value.at_least(given.x),
                 (value, _) => (value != 0.0).expr(),
             },
-            Test::Asks(ask) => ask(given),
+            Test::SetOrAsks(_) if self.kit.assumptions.number(&row.setting()) != 0.0 => true.expr(),
+            Test::Asks(ask) | Test::SetOrAsks(ask) => ask(given),
         };
         let test = Route::between(scope, row.home, Quantity::Any).ask(test);
         match (is_zero && matches!(takes, Takes::Truth), test.as_constant()) {

@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::route::Route;
 use super::value::{Purpose, Refusal};
-use crate::model::{Duration, EventId, ExprKind, KindId, StatementKind, Unit};
+use crate::model::{Duration, EventId, Expr, ExprKind, KindId, StatementKind, Unit};
 use crate::source::Diagnostic;
 use crate::victoria2::assumptions::Topic;
 use crate::victoria2::fields::{Field, NATION, PROVINCE};
@@ -31,27 +31,44 @@ impl Lowerer<'_> {
     /// The effects of a block, leaving out the fields named in `others`.
     pub(super) fn effects(&mut self, block: &Entry, scope: Scope, others: &[&str]) -> Deeds {
         let mut may_have_moved = false;
-        steps(block.entries().iter().filter(|entry| !others.contains(&entry.name())).map(|entry| {
-            let effect = self.effect(entry, scope);
+        let mut entries = block.entries().iter().filter(|entry| !others.contains(&entry.name())).peekable();
+        steps(std::iter::from_fn(|| {
+            let (entry, mut arms) = (entries.next()?, Vec::new());
+            let effect = if entry.name() == "if" && entry.is_block() {
+                arms.push(entry);
+                arms.extend(std::iter::from_fn(|| entries.next_if(|it| ["else_if", "else"].contains(&it.name()))));
+                self.by_limits(&arms, scope)
+            } else {
+                self.effect(entry, scope)
+            };
             let mut effect = if may_have_moved { as_successor(effect) } else { effect };
             stamp_all(&mut effect, entry.span);
-            may_have_moved |= self.context.changes_tag && scope == Scope::Country && entry.mentions("change_tag");
-            effect
+            let changes_tag = || arms.iter().chain([&entry]).any(|it| it.mentions("change_tag"));
+            may_have_moved |= self.context.changes_tag && scope == Scope::Country && changes_tag();
+            Some(effect)
         }))
+    }
+
+    fn limit(&mut self, block: &Entry, scope: Scope) -> Expr {
+        stamped(self.conditions(block.all("limit").flat_map(Entry::entries), scope), block.span)
+    }
+
+    /// Runs the first of the blocks whose limit holds.
+    fn by_limits(&mut self, arms: &[&Entry], scope: Scope) -> Deeds {
+        let branches = arms.iter().map(|arm| (self.limit(arm, scope), self.effects(arm, scope, &["limit"])));
+        deed(StatementKind::If(branches.collect(), Vec::new()))
     }
 
     fn effect(&mut self, entry: &Entry, scope: Scope) -> Deeds {
         match entry.name() {
             "random" if self.number(entry, "chance").is_some() => return self.by_chance(entry, scope),
             "random_list" if entry.is_block() => return self.by_lot(entry, scope),
+            "hidden_tooltip" if entry.is_block() => return self.effects(entry, scope, &[]),
             _ => {}
         }
         let before = (self.context.uses.topics, self.context.uses.blocked.clone(), self.context.uses.reads.len());
         if let Some(route) = self.route(entry, scope, Purpose::Acting) {
-            let limit = entry.get("limit").map(|_| {
-                let limits = entry.all("limit").flat_map(Entry::entries);
-                stamped(self.conditions(limits, route.scope), entry.span)
-            });
+            let limit = entry.get("limit").map(|_| self.limit(entry, route.scope));
             let body = self.effects(entry, route.scope, &["limit"]);
             if body.is_empty() {
                 // Nothing that is played depends on the limit, unless it is an effect that could not be read.
@@ -93,7 +110,7 @@ impl Lowerer<'_> {
             Act::Ignored => Deeds::new(),
             Act::Sets(field) => set(field, given.x),
             Act::Adds(field) => add(field, given.x),
-            Act::Enrols(field, included) => enrol(field, given.x, included),
+            Act::Removes(field) => exclude(field, given.x),
             Act::Turns(on) => set(given.x, on),
             Act::Sends => self.send(entry, home.kind()).unwrap_or_default(),
             Act::Does(does) => does(Given { site: self.site(), ..given }),

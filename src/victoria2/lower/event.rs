@@ -66,7 +66,7 @@ impl Lowerer<'_> {
 
     /// `is_sent` says whether any effect sends it. What it uses is left in the context.
     fn definition(&mut self, outline: &Outline, is_sent: bool) -> Event {
-        let &Outline { ref id, ref name, ref entry, scope, is_decision } = outline;
+        let &Outline { ref id, ref name, ref entry, scope, is_decision, precedence } = outline;
         let this = ID.seen_by(Target::This);
         let changes_tag = entry.mentions("change_tag");
         self.context =
@@ -118,6 +118,7 @@ impl Lowerer<'_> {
             limit: None,
             global_limit: entry.says_yes("fire_only_once").then_some(1),
             trigger,
+            precedence,
             when_fired,
             immediate,
             secret: Vec::new(),
@@ -181,15 +182,21 @@ impl Lowerer<'_> {
     fn willingness(&mut self, decision: &Entry) -> Expr {
         let Some(block) = decision.get("ai_will_do") else { return stamped(true.expr(), decision.key.span) };
         let (base, factors) = self.weight(block, Scope::Country);
-        let willing = if self.kit.assumptions.reads("ai_will_do", "chance") {
+        let (vetoes, factors): (Vec<_>, Vec<_>) =
+            factors.into_iter().partition(|it| it.value.as_constant() == Some(0.0));
+        let least = factors.iter().filter_map(|it| it.value.as_constant()).map(|it| it.min(1.0)).product::<f64>();
+        let may_hesitate = base.as_constant().is_some_and(|base| base > 0.0 && base * least < 1.0);
+        let is_keen = if may_hesitate && self.kit.assumptions.reads("ai_will_do", "chance") {
             // One draw a month serves all of a country's decisions, as each reads other digits of it.
             let stride = (name_key(&self.context.name) % (1 << 20) + (1 << 10)) as f64;
-            let whim = Field::Whim.times(stride).modulo(1.0);
+            let whim = self.kit.demand(Field::Whim).times(stride).modulo(1.0);
             whim.below(factors.into_iter().fold(base, |product, it| product.times(either(it.when, it.value, 1.0))))
         } else {
-            let vetoes = factors.into_iter().filter(|factor| factor.value.as_constant() == Some(0.0));
-            all_of([base.above(0.0)].into_iter().chain(vetoes.map(|veto| stamped(not(&veto.when), veto.when.span))))
+            base.above(0.0)
         };
+        let willing = all_of(
+            [is_keen].into_iter().chain(vetoes.into_iter().map(|veto| stamped(not(&veto.when), veto.when.span))),
+        );
         stamped(willing, block.span)
     }
 

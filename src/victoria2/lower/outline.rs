@@ -16,6 +16,8 @@ pub struct Outline {
     pub entry: Entry,
     pub scope: Scope,
     pub is_decision: bool,
+    /// Rises with the order of the files.
+    pub precedence: u32,
 }
 
 /// A brace too many leaves the rest of a decision where the next decision should be.
@@ -49,7 +51,7 @@ pub fn outline(
             (Some(_), _) if is_a_send(&entry) => skip(&entry, "brace", "sends an event, but is outside any event"),
             (Some(&(_, scope)), Some(name)) => {
                 let id = name.id().map_or_else(|| name.text.to_string(), |id| id.to_string());
-                outlines.push(Outline { id, name, entry, scope, is_decision: false });
+                outlines.push(Outline { id, name, entry, scope, is_decision: false, precedence: 0 });
             }
             (Some(_), None) => skip(&entry, "missing-field", "has no `id`"),
             (None, _) => skip(&entry, "brace", "is outside any event"),
@@ -64,8 +66,15 @@ pub fn outline(
             if entry.name() == "political_decisions" {
                 skip(&entry, "brace", "is inside another `political_decisions`");
             } else if is_a_decision(&entry) {
-                let id = sources.text(entry.key.span).to_owned();
-                outlines.push(Outline { id, name: entry.key.clone(), entry, scope: Scope::Country, is_decision: true });
+                let (id, precedence) = (sources.text(entry.key.span).to_owned(), outlines.len() as u32);
+                outlines.push(Outline {
+                    id,
+                    name: entry.key.clone(),
+                    entry,
+                    scope: Scope::Country,
+                    is_decision: true,
+                    precedence,
+                });
             } else {
                 skip(&entry, "brace", "is not a decision, and is outside any decision");
             }

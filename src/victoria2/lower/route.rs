@@ -152,19 +152,32 @@ impl Lowerer<'_> {
         self.rest_on(row);
         let Passage { quantity, to, target, filter } = row.meaning;
         let mut route =
-            Route::between(from, row.home, if quantity == Quantity::Random { quantity } else { Quantity::Any });
+            Route::between(from, row.home, if quantity == Quantity::The { Quantity::Any } else { quantity });
         let value = match (key.class, entry.name().strip_suffix("_strata")) {
             (Some(_), _) => self.key_value(key, &entry.key, purpose),
             (None, Some(strata)) => self.stage.world.symbol(strata).expr(),
             (None, None) if entry.name() == "any_country" => {
                 self.other_countries(entry, from, purpose, &mut route.prelude)
             }
+            (None, None) if entry.name() == "random_country" => self.countries_to_draw(entry),
+            (None, None) if entry.name() == "any_existing_country_except_scoped" => {
+                route.prelude = set(Field::Me, ID);
+                Exists.and(ID.differs(Field::Me))
+            }
             (None, None) => NOBODY.expr(),
         };
-        route.filter = filter.map(|filter| filter(value.clone()));
+        route.filter = filter.map(|filter| filter(value.clone())).filter(|it| it.as_constant() != Some(1.0));
         let target = target(value);
         route.legs.extend((!matches!(target.kind, ExprKind::Id)).then_some(Leg { quantity, to, target }));
         Some(Route { scope: to, ..route })
+    }
+
+    /// Which tags `random_country` draws among. It is also how authors write an `if` about one tag, living or not.
+    fn countries_to_draw(&self, entry: &Entry) -> Expr {
+        let may_want_the_dead = entry.all("limit").any(|limit| limit.mentions("tag") || asks_for_the_dead(limit));
+        let is_living =
+            self.kit.assumptions.reads("any_country", "living") || (self.context.is_decision && !may_want_the_dead);
+        if is_living { Exists.expr() } else { true.expr() }
     }
 
     /// Which tags `any_country` covers.

@@ -13,7 +13,9 @@ pub const LOGIC: [&str; 3] = ["and", "or", "not"];
 pub const DECISION_PARTS: [&str; 4] = ["potential", "allow", "effect", "ai_will_do"];
 const EVENT_PARTS: [&str; 4] = ["option", "trigger", "mean_time_to_happen", "immediate"];
 /// Keywords that are neither conditions, effects nor scopes, with where each belongs.
-const PLACES: [(&str, &str); 5] = [
+const PLACES: [(&str, &str); 7] = [
+    ("else", "directly after an `if`"),
+    ("else_if", "directly after an `if`"),
     ("limit", "directly inside the scope of an effect, such as `any_owned`"),
     ("modifier", "directly inside `mean_time_to_happen`, `ai_chance` or `ai_will_do`"),
     ("factor", "directly inside `modifier`, `ai_chance` or `ai_will_do`"),
@@ -86,21 +88,21 @@ impl Lowerer<'_> {
         if let Some((_, place)) = PLACES.iter().find(|place| place.0 == name) {
             return Some(("is out of place".into(), format!("it belongs {place}; check the braces around it")));
         }
-        let is_chance = ["random", "random_list"].contains(&name);
+        let holds_effects = ["random", "random_list", "if", "hidden_tooltip"].contains(&name);
         let opens_a_block = ["this", "from"].contains(&name) || self.key(&SCOPES, entry).is_some();
         let (problem, help) = match purpose {
             Purpose::Acting if LOGIC.contains(&name) || (!opens_a_block && self.key(&CONDITIONS, entry).is_some()) => (
                 "is a condition, but stands among effects",
                 "conditions belong in a `trigger`, or in a scope's `limit = { ... }`".into(),
             ),
-            Purpose::Asking if is_chance || self.key(&EFFECTS, entry).is_some() => (
+            Purpose::Asking if holds_effects || self.key(&EFFECTS, entry).is_some() => (
                 "is an effect, but stands among conditions",
                 "effects belong in an `option`, or in a decision's `effect`".into(),
             ),
             _ if name == "random" => {
                 ("has no `chance` that is a number", "write `random = { chance = 50 ... }`".into())
             }
-            _ if is_chance || opens_a_block || LOGIC.contains(&name) => {
+            _ if holds_effects || opens_a_block || LOGIC.contains(&name) => {
                 ("takes a block", format!("write `{written} = {{ ... }}`"))
             }
             _ => return None,

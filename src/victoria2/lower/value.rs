@@ -8,7 +8,7 @@ use super::{Key, Lowerer};
 use crate::model::{Expr, Site, Symbol, Type};
 use crate::source::{Diagnostic, list_of};
 use crate::victoria2::assumptions::Topic;
-use crate::victoria2::fields::{CULTURE, Field, PARTY};
+use crate::victoria2::fields::{CULTURE, Field};
 use crate::victoria2::formula::*;
 use crate::victoria2::mentions::Mark;
 use crate::victoria2::read::catalog::Class;
@@ -39,6 +39,9 @@ pub enum Refusal {
     Unknown,
 }
 
+/// What authors write for no country at all.
+const NO_COUNTRY: [&str; 3] = ["---", "null", "qqq"];
+
 /// A name as the catalog has it.
 pub fn canonical(class: Class, word: &Word) -> Cow<'_, str> {
     match word.id().filter(|_| class == Class::Province && word.text.starts_with(['0', '+'])) {
@@ -48,11 +51,15 @@ pub fn canonical(class: Class, word: &Word) -> Cow<'_, str> {
 }
 
 fn described(takes: Takes) -> String {
+    let usual = |spellings: &'static str| spellings.split(' ').next().unwrap_or_default();
     match takes {
         Takes::Number => "a number".into(),
         Takes::Truth => "`yes` or `no`".into(),
-        Takes::Fields(main, _, number, None) => format!("`{{ {main} = ... {number} = ... }}`"),
+        Takes::Fields(main, _, number, None) => format!("`{{ {} = ... {} = ... }}`", usual(main), usual(number)),
         Takes::Fields(main, ..) => format!("a block with `{main}`"),
+        Takes::Without(field) => format!("a block without `{field}`"),
+        Takes::UnionGroup => "`this_union`".into(),
+        Takes::Stage | Takes::NextStage => "a stage of a reform".into(),
         Takes::Keyword(keyword) => format!("`{keyword}`"),
         _ => class_of(takes).map_or("a name".into(), |class| class.one()),
     }
@@ -61,11 +68,13 @@ fn described(takes: Takes) -> String {
 /// The class of the names that a form takes.
 fn class_of(takes: Takes) -> Option<Class> {
     match takes {
-        Takes::Nation | Takes::Theirs(_) | Takes::TheirGroup => Some(Class::Tag),
+        Takes::Nation | Takes::Nobody | Takes::Theirs(_) | Takes::TheirGroup | Takes::TheirContinent => {
+            Some(Class::Tag)
+        }
         Takes::Name(class) | Takes::Known(class) => Some(class),
         Takes::Marked(Mark::Modifier) => Some(Class::Modifier),
         Takes::Seats => Some(Class::Ideology),
-        Takes::Stage => Some(Class::IssueOption),
+        Takes::Stage | Takes::NextStage => Some(Class::IssueOption),
         _ => None,
     }
 }
@@ -84,7 +93,7 @@ impl<'a> Lowerer<'a> {
         for (row, takes) in forms() {
             let mut given = Given { key: NOBODY.expr(), x: NOBODY.expr(), n: 0.0.expr(), site: Site(0), kit: self.kit };
             if self.read(takes, entry, row.home, purpose, &mut given).is_some() {
-                if !matches!(takes, Takes::Stage) {
+                if !matches!(takes, Takes::Stage | Takes::NextStage) {
                     given.key = self.key_value(key, &entry.key, purpose);
                 }
                 self.rest_on(row);
@@ -99,7 +108,7 @@ impl<'a> Lowerer<'a> {
             Takes::Fields(main, inner, number, default)
                 if default.is_some() || self.number(entry, number).is_some() =>
             {
-                class_of(*inner).zip(entry.field(main))
+                class_of(*inner).zip(entry.get_any(main).and_then(Entry::word))
             }
             takes => class_of(takes).zip(entry.word()),
         };
@@ -148,24 +157,42 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn number(&self, block: &Entry, field: &str) -> Option<f64> {
-        block.field(field)?.number()
+        block.get_any(field)?.word()?.number()
     }
 
     fn read(&mut self, takes: Takes, entry: &Entry, home: Scope, purpose: Purpose, given: &mut Given) -> Option<()> {
         let word = match takes {
             Takes::Anything => return Some(()),
+            Takes::Without(field) => return (entry.is_block() && entry.get(field).is_none()).then_some(()),
             Takes::Fields(main, inner, number, default) => {
                 given.n = self.number(entry, number).or(default)?.expr();
-                return self.read(*inner, entry.get(main)?, home, purpose, given);
+                return self.read(*inner, entry.get_any(main)?, home, purpose, given);
             }
             _ => entry.word()?,
         };
+        let group = || Field::Group.at(CULTURE, Field::PrimaryCulture);
         given.x = match takes {
             Takes::Number => word.number()?.expr(),
             Takes::Truth => word.truth()?.expr(),
             Takes::Nation => self.country(word, home)?,
             Takes::Theirs(field) => field.of(self.country(word, home)?),
-            Takes::TheirGroup => Field::Group.at(CULTURE, Field::PrimaryCulture.of(self.country(word, home)?)),
+            Takes::Nobody => {
+                if !NO_COUNTRY.contains(&word.text.as_str()) {
+                    self.undefined(Class::Tag, word, "so nobody gets the land");
+                }
+                NOBODY.expr()
+            }
+            Takes::TheirGroup => group().of(self.country(word, home)?),
+            Takes::TheirContinent => Field::Continent.in_province(Field::Capital).of(self.country(word, home)?),
+            Takes::UnionGroup if word.text == "union" => group(),
+            Takes::UnionGroup => {
+                let whose = Word { text: word.text.strip_suffix("_union")?.into(), span: word.span };
+                group().of(self.country(&whose, home)?)
+            }
+            Takes::Name(Class::Region) => {
+                given.n = (self.provinces_of(word).len() as f64).expr();
+                self.name(Class::Region, word)?
+            }
             Takes::Name(class) => self.name(class, word)?,
             Takes::Marked(mark) => self.mark(mark, word, purpose)?,
             Takes::Known(class) => {
@@ -173,13 +200,15 @@ impl<'a> Lowerer<'a> {
             }
             Takes::Switch(noun) => self.stage.global(&format!("{noun} {}", word.text), Type::Boolean).expr(),
             Takes::Seats => self.kit.slots.seats.get(word.text.as_str())?.1.expr(),
-            Takes::Stage => {
+            Takes::Stage | Takes::NextStage => {
                 let reform = &self.catalog.find(Class::IssueOption, &word.text)?.parent;
                 given.key = self.kit.slots.reforms.get(reform)?.expr();
-                self.stage.world.symbol(&word.text).expr()
+                let before = self.catalog.stages(reform).take_while(|&stage| stage != word.text).last();
+                let stage = if matches!(takes, Takes::Stage) { Some(word.text.as_str()) } else { before };
+                stage.map_or(NOBODY, |stage| self.stage.world.symbol(stage)).expr()
             }
             Takes::Keyword(keyword) => (word.text == keyword).then(|| NOBODY.expr())?,
-            Takes::Anything | Takes::Fields(..) => return None,
+            Takes::Anything | Takes::Without(_) | Takes::Fields(..) => return None,
         };
         Some(())
     }
@@ -188,13 +217,16 @@ impl<'a> Lowerer<'a> {
         Some(match word.text.as_str() {
             "this" => self.context.this_country(),
             "from" => self.context.from.clone().unwrap_or(NOBODY.expr()),
-            "owner" if home == Scope::Province => Field::Owner.expr(),
-            "this_union" => Field::Union.at(CULTURE, Field::PrimaryCulture.of(self.context.this_country())),
+            "owner" => match home {
+                Scope::State | Scope::Province => Field::Owner.expr(),
+                Scope::Pop => Field::Owner.in_province(Field::Location),
+                Scope::Country => ID.expr(),
+                Scope::Anywhere => self.context.this_country(),
+            },
             tag => self.stage.country(tag)?.expr(),
         })
     }
 
-    /// A region is read as whether the province in scope lies in it.
     fn name(&mut self, class: Class, word: &Word) -> Option<Expr> {
         let is_taken_on_trust = !self.catalog.is_complete(class) && word.truth().is_none();
         if !is_taken_on_trust && self.catalog.find(class, &canonical(class, word)).is_none() {
@@ -247,7 +279,12 @@ impl<'a> Lowerer<'a> {
     pub(super) fn key_value(&mut self, key: Key, word: &Word, purpose: Purpose) -> Expr {
         let slots = &self.kit.slots;
         match key.class {
-            None => self.context.from.clone().unwrap_or_else(|| self.context.this_country()),
+            None if word.text == "brigades_compare" => {
+                // `THIS` is compared with its sender, and any other country with `THIS`.
+                let this = self.context.this_country();
+                self.context.from.as_ref().map_or(this.clone(), |from| either(ID.equals(&this), from, &this))
+            }
+            None => NOBODY.expr(),
             Some(Class::Tag) => self.stage.country(&word.text).unwrap_or_default().expr(),
             Some(Class::Region) => {
                 let set = self.stage.global(&format!("region {}", word.text), Type::Set);
@@ -257,8 +294,7 @@ impl<'a> Lowerer<'a> {
             Some(class @ (Class::Technology | Class::Invention)) => {
                 self.knowledge(class, word, purpose).unwrap_or(false.expr())
             }
-            Some(Class::Reform) => slots.reforms[word.text.as_str()].expr(),
-            Some(Class::PartyIssue) => slots.positions[word.text.as_str()].at(PARTY, Field::RulingParty),
+            Some(Class::Reform | Class::PartyIssue) => slots.stance(&word.text),
             Some(Class::Ideology) => slots.seats[word.text.as_str()].1.expr(),
             Some(class) => self.name(class, word).unwrap_or(NOBODY.expr()),
         }

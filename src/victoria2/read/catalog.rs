@@ -36,6 +36,8 @@ pub enum Class {
     /// A stage of a reform, or a position on a party issue.
     IssueOption,
     Modifier,
+    /// Its parent is the good that it makes.
+    Factory,
     /// Any name at all.
     Other,
 }
@@ -62,6 +64,7 @@ impl Class {
             Self::PartyIssue => "party issue",
             Self::IssueOption => "reform or party position",
             Self::Modifier => "modifier",
+            Self::Factory => "factory",
             Self::Other => "name",
         }
     }
@@ -141,6 +144,14 @@ impl Catalog {
                 catalog.define_within(Class::IssueOption, issue);
             }
         }
+        let recipes = files.entries("common/production_types.txt");
+        for building in blocks(&files.entries("common/buildings.txt")) {
+            if building.field("type").is_some_and(|kind| kind.text == "factory") {
+                let recipe = building.field("production_type").map_or(building.name(), |word| &word.text);
+                let good = recipes.iter().find(|it| it.name() == recipe).and_then(|it| it.field("output_goods"));
+                catalog.name_factory(building.name(), good);
+            }
+        }
         for script in files.scripts_under("poptypes") {
             let span = files.sources.whole(script.file);
             let key = Word { text: script.name.trim_end_matches(".txt").into(), span };
@@ -176,6 +187,11 @@ impl Catalog {
         }
     }
 
+    /// Where no file says what a factory makes, its name does.
+    pub fn name_factory(&mut self, name: &str, good: Option<&Word>) {
+        self.name(Class::Factory, good.map_or(name.trim_end_matches("_factory"), |good| &good.text), name);
+    }
+
     /// Takes a name on trust, if the mod leaves its class to the base game.
     pub fn infer(&mut self, class: Class, name: &str) {
         if self.inferred.contains(&class) {
@@ -205,8 +221,8 @@ impl Catalog {
         self.all(class).map(|named| named.0)
     }
 
-    pub fn first_stage(&self, reform: &str) -> Option<&str> {
-        self.all(Class::IssueOption).find(|option| option.1.parent == reform).map(|option| option.0)
+    pub fn stages(&self, reform: &str) -> impl Iterator<Item = &str> {
+        self.all(Class::IssueOption).filter(move |option| option.1.parent == reform).map(|option| option.0)
     }
 
     /// A positive number from `defines.lua`.

@@ -1,12 +1,14 @@
 //! The files of a mod, laid over those of the mods and the game beneath it.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::games::{is_a_games_folder, other_games};
 use super::syntax::{self, Entry};
-use crate::source::{Diagnostic, Diagnostics, FileId, Sources};
+use crate::source::{Diagnostic, Diagnostics, FileId, Sources, list_of};
 use crate::victoria2::Desk;
 
 const FOLDERS: [&str; 9] =
@@ -16,7 +18,10 @@ const FOLDERS: [&str; 9] =
 fn listing(root: &Path, depth: usize) -> impl Iterator<Item = Result<(String, PathBuf), walkdir::Error>> {
     let matters = |entry: &walkdir::DirEntry| match entry.depth() {
         0 => true,
-        1 => FOLDERS.iter().any(|name| entry.file_name().eq_ignore_ascii_case(name)),
+        1 => {
+            let name = entry.file_name().to_string_lossy().to_lowercase();
+            FOLDERS.contains(&&*name) || is_a_games_folder(&name) || name.ends_with(".mod") || name.ends_with(".events")
+        }
         _ => !entry.file_name().as_encoded_bytes().starts_with(b"."),
     };
     let walk = WalkDir::new(root).max_depth(depth).follow_links(true).sort_by_file_name().into_iter();
@@ -32,33 +37,49 @@ fn is_descriptor(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mod")) && path.is_file()
 }
 
-/// The entries of a `.mod` file, and the folder beside it that its `path` names.
+/// The entries of a `.mod` file, and its mod's folder: the one beside it that has its `path` or its name, or else the
+/// one that it is in.
 fn descriptor(path: &Path) -> Option<(Vec<Entry>, PathBuf)> {
     let mut sources = Sources::default();
     let file = sources.read_windows_1252(path, "").ok()?;
     let entries = syntax::parse(file, &sources.file(file).text, &mut Diagnostics::default());
     let written = entries.iter().find(|entry| entry.name() == "path").and_then(Entry::word);
-    let name = written.and_then(|word| sources.text(word.span).split(['/', '\\', '"']).rfind(|part| !part.is_empty()));
-    let named = name.map(|name| path.with_file_name(name)).filter(|folder| folder.is_dir());
-    Some((entries, named.unwrap_or_else(|| path.with_extension(""))))
+    let named = written.and_then(|word| word.text.split(['/', '\\']).rfind(|part| !part.is_empty()));
+    let around = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let beside = |name: &OsStr| {
+        let found = around.read_dir().ok()?.flatten().find(|it| it.file_name().eq_ignore_ascii_case(name))?;
+        Some(path.with_file_name(found.file_name())).filter(|folder| is_a_mod(folder))
+    };
+    let folder = named.map(OsStr::new).into_iter().chain(path.file_stem()).find_map(beside);
+    Some((entries, folder.unwrap_or(around.to_owned())))
 }
 
-/// The folder of the Victoria 2 mod that `path` stands for, if it is one or is its `.mod` file.
-pub fn folder_of(path: &Path) -> Option<PathBuf> {
-    let folder = if is_descriptor(path) { descriptor(path)?.1 } else { path.to_owned() };
-    let is_script = |name: &str| {
+/// Whether a folder holds the scripts of one of Paradox's games, and none in portent's language.
+fn is_a_mod(folder: &Path) -> bool {
+    let is_script = |name: &String| {
         name.ends_with(".txt") && ["events/", "decisions/", "common/"].iter().any(|folder| name.starts_with(folder))
     };
-    let names: Vec<String> = listing(&folder, 2).flatten().map(|file| file.0).collect();
-    (names.iter().any(|name| is_script(name)) && !names.iter().any(|name| name.ends_with(".events"))).then_some(folder)
+    let files = |depth: usize| listing(folder, depth).flatten().collect::<Paths>();
+    let near = files(2);
+    if near.keys().any(is_script) {
+        return !near.keys().any(|name| name.ends_with(".events") && name.contains('/'));
+    }
+    let all = files(usize::MAX);
+    !all.keys().any(|name| name.ends_with(".events")) && !other_games(&all).is_empty()
+}
+
+/// The folder of the mod that `path` stands for, if it is one or is its `.mod` file. It may yet prove to be for
+/// another game than Victoria 2.
+pub fn folder_of(path: &Path) -> Option<PathBuf> {
+    Some(if is_descriptor(path) { descriptor(path)?.1 } else { path.to_owned() }).filter(|folder| is_a_mod(folder))
 }
 
 /// The folders whose files a mod hides from those beneath it, each with a `/` at its end.
 fn replaced_by(folder: &Path) -> Option<Vec<String>> {
     let folder = folder.canonicalize().ok()?;
-    let beside = folder.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
-    let ours =
-        beside.filter(|path| is_descriptor(path)).filter_map(|path| descriptor(&path)).filter(|it| it.1 == folder);
+    let near = [folder.parent()?, &folder].into_iter().flat_map(Path::read_dir).flatten().flatten();
+    let descriptors = near.map(|entry| entry.path()).filter(|path| is_descriptor(path));
+    let ours = descriptors.filter_map(|path| descriptor(&path)).filter(|it| it.1 == folder);
     let entries = ours.flat_map(|it| it.0).filter(|entry| entry.name() == "replace_path");
     Some(entries.filter_map(|it| Some(format!("{}/", it.word()?.text.replace('\\', "/").trim_matches('/')))).collect())
 }
@@ -74,22 +95,26 @@ pub struct Script {
 /// Where each file is, by its name within a mod.
 pub type Paths = BTreeMap<String, PathBuf>;
 
-/// A later folder's file replaces an earlier one's that has the same name.
-pub fn overlay(folders: &[PathBuf], diagnostics: &mut Diagnostics) -> Paths {
+/// A later folder's file replaces an earlier one's that has the same name. A folder of another game's is refused.
+pub fn overlay(folders: &[PathBuf], diagnostics: &mut Diagnostics) -> Result<Paths, Diagnostic> {
     let mut paths = Paths::new();
     for folder in folders {
         if !paths.is_empty() {
             let replaced = replaced_by(folder).unwrap_or_default();
             paths.retain(|name, _| !replaced.iter().any(|hidden| name.starts_with(hidden)));
         }
-        for file in listing(folder, usize::MAX) {
-            match file {
-                Ok((name, path)) => drop(paths.insert(name, path)),
-                Err(error) => diagnostics.push(Diagnostic::warning("unreadable", error.to_string())),
-            }
+        let mut warn = |error: walkdir::Error| diagnostics.push(Diagnostic::warning("unreadable", error.to_string()));
+        let mut own: Paths = listing(folder, usize::MAX).filter_map(|file| file.map_err(&mut warn).ok()).collect();
+        let games = other_games(&own);
+        if !games.is_empty() {
+            let message = format!("the files in {} are for {}", folder.display(), list_of(games, "or"));
+            return Err(
+                Diagnostic::error("other-game", message).help("of Paradox's games, portent reads only Victoria 2")
+            );
         }
+        paths.append(&mut own);
     }
-    paths
+    Ok(paths)
 }
 
 pub struct Files<'r> {

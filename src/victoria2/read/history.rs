@@ -99,6 +99,9 @@ impl History {
                 ("religion", Some(word)) => catalog.infer(Class::Religion, &word.text),
                 ("ideology", Some(word)) => catalog.infer(Class::Ideology, &word.text),
                 ("trade_goods", Some(word)) => catalog.infer(Class::Good, &word.text),
+                ("state_building", None) => {
+                    entry.field("building").into_iter().for_each(|it| catalog.name_factory(&it.text, None))
+                }
                 ("upper_house", None) => {
                     entry.entries().iter().for_each(|it| catalog.infer(Class::Ideology, it.name()))
                 }

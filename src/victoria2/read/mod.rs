@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod files;
+mod games;
 pub mod history;
 pub mod localisation;
 pub mod map;

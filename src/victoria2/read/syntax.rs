@@ -99,6 +99,11 @@ impl Entry {
         self.all(name).next_back()
     }
 
+    /// A field that has several spellings, with spaces between.
+    pub fn get_any(&self, names: &str) -> Option<&Entry> {
+        names.split(' ').find_map(|name| self.get(name))
+    }
+
     pub fn field(&self, name: &str) -> Option<&Word> {
         self.get(name)?.word()
     }

@@ -7,7 +7,7 @@ use crate::victoria2::fields::{CULTURE, PARTY};
 use crate::victoria2::kit::Slots;
 use crate::victoria2::mentions::Mark;
 use crate::victoria2::read::catalog::Class;
-use crate::victoria2::read::syntax::{Entry, Word};
+use crate::victoria2::read::syntax::{Day, Entry, Word};
 
 /// The level of influence at which a country is in another's sphere.
 const SPHERE_LEVEL: f64 = 5.0;
@@ -43,12 +43,13 @@ impl Filler<'_> {
     fn set_defaults(&mut self) {
         let (world, catalog) = (&mut self.stage.world, self.origins.catalog);
         for (reform, variable) in &self.slots.reforms {
-            if let Some(first) = catalog.first_stage(reform) {
+            if let Some(first) = catalog.stages(reform).next() {
                 world.variables[variable.index()].default = Value::Scalar(world.symbol(first).value());
             }
         }
         let militancy = self.origins.assumptions.number("unrest.militancy").min(10.0);
-        for (field, default) in [(Ai, 1.0), (Growth, 1.0), (Militancy, militancy), (Rank, world.nations().len() as f64)]
+        for (field, default) in
+            [(Ai, 1.0), (Releasable, 1.0), (Growth, 1.0), (Militancy, militancy), (Rank, world.nations().len() as f64)]
         {
             world.variables[field.id().index()].default = Value::Scalar(default);
         }
@@ -59,9 +60,10 @@ impl Filler<'_> {
         for (party, (tag, entry)) in stage.world.kind(PARTY).members().zip(&self.origins.history.parties) {
             let Some(country) = stage.country(tag) else { continue };
             stage.include(country, Parties, party);
-            let year = |name: &str| entry.field(name).and_then(Word::day).map(|day| day.0);
-            stage.put(party, PartyFrom, year("start_date").unwrap_or(i32::MIN));
-            stage.put(party, PartyUntil, year("end_date").unwrap_or(i32::MAX));
+            let day = |name: &str| entry.field(name).and_then(Word::day);
+            let months = |(year, month, _): Day| year * 12 + i32::from(month);
+            stage.put(party, PartyFrom, day("start_date").map_or(i32::MIN, months));
+            stage.put(party, PartyUntil, day("end_date").map_or(i32::MAX, |day| months(day) + i32::from(day.2 > 1)));
             let positions = self.slots.positions.iter().map(|(issue, &variable)| (issue.as_str(), variable));
             for (name, variable) in positions.chain([("name", PartyName.id()), ("ideology", PartyIdeology.id())]) {
                 entry.field(name).into_iter().for_each(|word| stage.put_name(party, variable, &word.text));
@@ -86,6 +88,7 @@ impl Filler<'_> {
             "nationalvalue" => stage.put_name(country, NationalValue.id(), name),
             "schools" => stage.put_name(country, TechSchool.id(), name),
             "civilized" => stage.put(country, Civilized, word.truth()?),
+            "is_releasable_vassal" => stage.put(country, Releasable, word.truth()?),
             "prestige" => stage.put(country, Prestige, word.number()?),
             "plurality" => stage.put(country, Plurality, word.number()?),
             "literacy" => stage.put(country, Literacy, word.number()?),

@@ -3,6 +3,8 @@
 mod countries;
 mod provinces;
 
+use std::collections::BTreeSet;
+
 use compact_str::{CompactString, ToCompactString};
 use foldhash::HashMap;
 
@@ -19,6 +21,8 @@ use crate::model::{Entity, Family, Kind, KindId, ModifierId, Names, Symbol, Type
 
 const BEST_RELATION: f64 = 200.0;
 const BUILDINGS: [&str; 3] = ["fort", "naval_base", "railroad"];
+/// What a province has, besides the factory itself, if it has any.
+const FACTORY: &str = "factory";
 
 /// A world that is being filled in, with the names by which scripts find its parts.
 pub struct Stage {
@@ -42,6 +46,8 @@ pub fn build(origins: &Origins) -> (Stage, Slots, Preludes) {
     let Origins { catalog, history, .. } = origins;
     let pops = provinces::census(origins);
     let numbered = |noun: &str, count: usize| (0..count).map(|number| format!("{noun} {number:07}")).collect();
+    let cultures_and_religions = pops.keys().flat_map(|(_, names)| &names[1..]).copied().collect::<BTreeSet<&str>>();
+    let buildings = catalog.names(Class::Factory).chain(BUILDINGS).chain([FACTORY]);
     let mut stage = Stage::new([
         catalog.names(Class::Tag).map(str::to_uppercase).collect(),
         catalog.names(Class::Province).map(str::to_owned).collect(),
@@ -49,14 +55,17 @@ pub fn build(origins: &Origins) -> (Stage, Slots, Preludes) {
         numbered("party", history.parties.len()),
         numbered("pop", pops.len()),
         // Only an entity can be put into a set.
-        catalog.names(Class::PopType).chain(BUILDINGS).map(str::to_owned).collect(),
+        catalog.names(Class::PopType).chain(buildings).chain(cultures_and_religions).map(str::to_owned).collect(),
     ]);
     let slots = stage.slots(origins);
     for (name, culture) in catalog.all(Class::Culture) {
         let Some(id) = stage.entity(CULTURE, name) else { continue };
         stage.put_name(id, Field::Group.id(), &culture.parent);
         let union = catalog.find(Class::CultureGroup, &culture.parent).and_then(|group| group.field("union"));
-        stage.put(id, Field::Union, union.and_then(|tag| stage.country(&tag.text)).unwrap_or_default().value());
+        if let Some(union) = union.and_then(|tag| stage.country(&tag.text)) {
+            stage.put(id, Field::Union, union.value());
+            stage.put(union, Field::IsUnion, true);
+        }
     }
     provinces::fill(&mut stage, origins, &pops);
     let preludes = countries::fill(&mut stage, &slots, origins);
@@ -113,6 +122,8 @@ impl Stage {
             seats,
             counters,
             buildings: BUILDINGS.map(|name| self.world.symbol(name)),
+            factory: self.world.symbol(FACTORY),
+            slaves: self.world.symbol("slaves"),
             election: self.world.modifier("state:election"),
             defeat: self.world.modifier("state:recently_lost_war"),
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{BUILDINGS, Origins, Stage};
+use super::{BUILDINGS, FACTORY, Origins, Stage};
 use crate::model::Symbol;
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{Field, POP, PROVINCE};
@@ -39,7 +39,7 @@ pub fn fill(stage: &mut Stage, origins: &Origins, census: &Census) {
     }
 }
 
-/// What is left out, such as railways, feeds only the parts of the game that are not played.
+/// What is left out, such as party loyalty, feeds only the parts of the game that are not played.
 fn apply(stage: &mut Stage, province: Symbol, entry: &Entry) -> Option<()> {
     let word = entry.word().or_else(|| entry.field("building"))?;
     let country = |stage: &Stage| stage.country(&word.text);
@@ -61,7 +61,7 @@ fn apply(stage: &mut Stage, province: Symbol, entry: &Entry) -> Option<()> {
             let building = stage.world.symbol(key);
             stage.enrol(province, Buildings.id(), building, word.truth()?);
         }
-        "state_building" => [word.text.as_str(), "factory"].into_iter().for_each(|name| {
+        "state_building" => [word.text.as_str(), FACTORY].into_iter().for_each(|name| {
             let building = stage.world.symbol(name);
             stage.include(province, Buildings, building);
         }),

@@ -8,15 +8,15 @@ use crate::victoria2::assumptions::Topic as On;
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{CULTURE, NATION, PROVINCE};
 use crate::victoria2::formula::*;
-use crate::victoria2::routines::{mutually, set_core};
+use crate::victoria2::routines::{accept_cultures, mutually, set_core};
 
 pub enum Act {
     /// It moves only what is not played.
     Ignored,
     Sets(Field),
     Adds(Field),
-    /// Puts the value into a set, or takes it out.
-    Enrols(Field, bool),
+    /// Takes the value out of a set.
+    Removes(Field),
     /// Turns on or off the flag, modifier or switch that the value names.
     Turns(bool),
     /// Sends an event to the entity in scope.
@@ -31,16 +31,25 @@ pub static EFFECTS: Lazy<Act> = Lazy::new(|| Table::new(ROWS));
 const A_MODIFIER: &[Takes] = &[Marked(Mark::Modifier)];
 const A_TIMED_MODIFIER: &[Takes] =
     &[Fields("name", &Marked(Mark::Modifier), "duration", Some(-1.0)), Marked(Mark::Modifier)];
-const A_CLAIM: &[Takes] = &[Fields("target", &Nation, "months", Some(12.0))];
+const A_CLAIM: &[Takes] = &[Fields("target", &Nation, "months", Some(0.0))];
+const A_VARIABLE: &[Takes] = &[Marked(Mark::Variable)];
+const WHOLE_STATE: &[Takes] = &[Fields("in_whole_capital_state", &Truth, "", Some(0.0)), Anything];
+/// The months that a justification of war lasts if it is given no end.
+const FOR_GOOD: f64 = 1e6;
 
 fn add_modifier(g: Given) -> Deeds {
     grant(g.x, g.n.as_constant().unwrap_or_default(), Unit::Days)
 }
 
-/// A country that exists is set free, and one that does not is made from its cores, as a vassal.
+/// A country that exists is set free. One that does not is made from its cores, as a vassal, and in a great power's sphere.
 fn release_vassal(g: Given) -> Deeds {
     let routines = &g.kit.routines;
-    let create = [call(&routines.release, &g.x), set(Other, ID), within(NATION, &g.x, [run(&routines.subjugate)])];
+    let enter = [include(Sphere, &g.x), set(Other, ID), within(NATION, &g.x, [set(SphereOwner, Other)])];
+    let create = [
+        call(&routines.release, &g.x),
+        for_them(&g, &routines.subjugate),
+        when(GreatPower.and(Exists.of(&g.x)), enter),
+    ];
     when_else(Exists.of(&g.x), [within(NATION, &g.x, [run(&routines.free)])], create)
 }
 
@@ -49,17 +58,37 @@ fn for_them(g: &Given, routine: &Routine) -> Deeds {
     steps([set(Other, ID), within(NATION, &g.x, [run(routine)])])
 }
 
-/// The word `culture` stands for the union of the country's culture group.
-fn change_tag(g: Given) -> Deeds {
-    let is_union = g.x.as_constant() == Some(0.0);
-    call(&g.kit.routines.change_tag, if is_union { Union.at(CULTURE, PrimaryCulture) } else { g.x })
+/// A `FROM` that names nobody must not empty the province.
+fn secede(g: Given) -> Deeds {
+    let cede = call(&g.kit.routines.cede, &g.x);
+    if g.x.as_constant().is_some_and(|tag| tag != 0.0) { cede } else { when(g.x.names_someone(), [cede]) }
 }
 
-/// Accepts every other culture of the primary culture's group, or none of them.
-fn accept_kin(accepts: bool) -> Deeds {
-    let is_kin = Group.equals(Group.at(CULTURE, PrimaryCulture.of(Me))).and(ID.differs(PrimaryCulture.of(Me)));
-    let accept = steps([set(Peer, ID), within(NATION, Me, [enrol(Accepted, Peer, accepts)])]);
-    steps([set(Me, ID), visit(CULTURE, None, is_kin, None, accept)])
+/// Only the player moves to the other tag.
+fn move_player(tag: Expr) -> Deeds {
+    when(not(Ai).and((&tag).names_someone()), [set(Other, tag), set(Ai, true), within(NATION, Other, [set(Ai, false)])])
+}
+
+fn accept_group(group: Expr, accepts: bool) -> Deeds {
+    steps([set(Other, group), accept_cultures(Group.equals(Other), accepts)])
+}
+
+/// The AI never goes into debt by an effect.
+fn pay(g: Given) -> Deeds {
+    let is_a_cost = g.x.as_constant() < Some(0.0);
+    steps([add(Money, g.x), if is_a_cost { when(Ai.and(Money.below(0.0)), [set(Money, 0.0)]) } else { Deeds::new() }])
+}
+
+/// For the country in scope. One that it has already may last longer.
+fn justify_war(g: &Given, target: impl Formula) -> Deeds {
+    let (until, months) = (entry(g.kit.slots.claim, target), g.n.as_constant().filter(|&months| months > 0.0));
+    set(&until, (&until).raised_to(now().plus(months.unwrap_or(FOR_GOOD))))
+}
+
+fn build_in_capital(g: Given, building: usize) -> Deeds {
+    let build = include(Buildings, g.kit.slots.buildings[building]);
+    let is_for_the_state = g.x.as_constant() == Some(1.0);
+    within(PROVINCE, Capital, [if is_for_the_state { each(PROVINCE, StateMates, true, [build]) } else { build }])
 }
 
 fn move_capital(g: Given) -> Deeds {
@@ -101,7 +130,7 @@ fn call_to_arms(_: Given) -> Deeds {
 #[rustfmt::skip]
 static ROWS: &[Row<Act>] = &[
     row("set_global_flag", Anywhere, &[Marked(Mark::GlobalFlag)], Turns(true)),
-    row("clr_global_flag", Anywhere, &[Marked(Mark::GlobalFlag)], Turns(false)),
+    row("clr_global_flag clear_global_flag", Anywhere, &[Marked(Mark::GlobalFlag)], Turns(false)),
     row("enable_ideology", Anywhere, &[Switch("ideology")], Turns(true)),
     row("enable_canal", Anywhere, &[Switch("canal")], Turns(true)),
     row("great_wars_enabled", Anywhere, TRUTH, Sets(GreatWars)),
@@ -109,26 +138,29 @@ static ROWS: &[Row<Act>] = &[
 
     // A country's own state.
     row("country_event", Country, ANYTHING, Sends),
-    row("set_country_flag", Country, &[Marked(Mark::CountryFlag)], Turns(true)),
-    row("clr_country_flag", Country, &[Marked(Mark::CountryFlag)], Turns(false)),
+    row("set_country_flag set_news_flag", Country, &[Marked(Mark::CountryFlag)], Turns(true)),
+    row("clr_country_flag remove_country_flag clear_news_flag", Country, &[Marked(Mark::CountryFlag)], Turns(false)),
     row("add_country_modifier", Country, A_TIMED_MODIFIER, Does(add_modifier)),
     row("remove_country_modifier", Country, A_MODIFIER, Turns(false)),
     row("set_variable", Country, WHICH_AND_VALUE, Does(|g| set(g.x, g.n))),
     row("change_variable", Country, WHICH_AND_VALUE, Does(|g| add(g.x, g.n))),
+    row("increment_variable", Country, A_VARIABLE, Does(|g| add(g.x, 1.0))),
+    row("decrement_variable", Country, A_VARIABLE, Does(|g| add(g.x, -1.0))),
+    row("set_variable_to_zero", Country, A_VARIABLE, Does(|g| set(g.x, 0.0))),
     row("prestige", Country, NUMBER, Adds(Prestige)),
     row("prestige_factor", Country, NUMBER, Does(|g| add(Prestige, Prestige.times(g.x)))),
     row("badboy", Country, NUMBER, Adds(Infamy)),
-    row("treasury money", Country, NUMBER, Adds(Money)),
-    row("government", Country, &[Theirs(Government), Name(Class::Government)], Sets(Government)),
+    row("treasury money", Country, NUMBER, Does(pay)),
+    row("government", Country, &[Theirs(Government), Name(Class::Government)], Does(|g| steps([set(Government, g.x), run(&g.kit.routines.reappoint)]))),
     row("nationalvalue", Country, &[Name(Class::NationalValue)], Sets(NationalValue)),
     row("tech_school", Country, &[Name(Class::Other)], Sets(TechSchool)),
     row("civilized", Country, TRUTH, Sets(Civilized)),
     row("religion", Country, A_RELIGION, Sets(Religion)),
-    row("primary_culture", Country, A_CULTURE, Sets(PrimaryCulture)),
-    row("add_accepted_culture", Country, A_CULTURE, Enrols(Accepted, true)),
-    row("remove_accepted_culture", Country, A_CULTURE, Enrols(Accepted, false)),
-    row("add_accepted_culture", Country, &[Keyword("union")], Does(|_| accept_kin(true))),
-    row("remove_accepted_culture", Country, &[Keyword("union")], Does(|_| accept_kin(false))),
+    row("primary_culture", Country, A_CULTURE, Does(|g| steps([set(PrimaryCulture, g.x), exclude(Accepted, PrimaryCulture)]))),
+    row("add_accepted_culture", Country, &[UnionGroup], Does(|g| accept_group(g.x, true))),
+    row("remove_accepted_culture", Country, &[UnionGroup], Does(|g| accept_group(g.x, false))),
+    row("add_accepted_culture", Country, A_CULTURE, Does(|g| when(PrimaryCulture.differs(&g.x), [include(Accepted, g.x)]))),
+    row("remove_accepted_culture", Country, A_CULTURE, Removes(Accepted)),
     row("activate_technology", Country, &[Known(Class::Technology), Known(Class::Invention)], Turns(true)),
     row("activate_invention", Country, &[Known(Class::Invention)], Turns(true)),
     row("<technology> <invention>", Country, TRUTH, Does(|g| set(g.key, g.x))),
@@ -143,23 +175,33 @@ static ROWS: &[Row<Act>] = &[
     row("remove_core", Country, LAND, Does(|g| steps([set(Me, ID), within(PROVINCE, g.x, [set_core(Me, false)])]))),
     row("inherit", Country, COUNTRY, Does(|g| for_them(&g, &g.kit.routines.annex))),
     row("annex_to", Country, COUNTRY, Does(|g| call(&g.kit.routines.annex, g.x))),
+    row("annex_to", Country, &[Keyword("null")], Does(|g| each(PROVINCE, Provinces, true, [call(&g.kit.routines.cede, NOBODY)]))),
     row("release", Country, COUNTRY, Does(|g| call(&g.kit.routines.release, g.x))),
     row("release_vassal", Country, COUNTRY, Does(release_vassal)),
-    row("change_tag", Country, &[Nation, Keyword("culture")], Does(change_tag)),
-    row("change_tag_no_core_switch", Country, COUNTRY, Does(|g| when(not(Ai), [set(Ai, true), within(NATION, g.x, [set(Ai, false)])]))),
+    row("release_vassal", Country, &[Keyword("random")], Ignored).on(On::Skipped),
+    row("change_tag", Country, COUNTRY, Does(|g| call(&g.kit.routines.change_tag, g.x))),
+    row("change_tag", Country, &[Keyword("culture")], Does(|g| call(&g.kit.routines.change_tag, Union.at(CULTURE, PrimaryCulture)))),
+    row("change_tag_no_core_switch", Country, COUNTRY, Does(|g| move_player(g.x))),
+    row("change_tag_no_core_switch", Country, &[Keyword("culture")], Does(|_| move_player(Union.at(CULTURE, PrimaryCulture)))),
+    row("build_fort_in_capital", Country, WHOLE_STATE, Does(|g| build_in_capital(g, 0))),
+    row("build_naval_base_in_capital", Country, WHOLE_STATE, Does(|g| build_in_capital(g, 1))),
+    row("build_railway_in_capital", Country, WHOLE_STATE, Does(|g| build_in_capital(g, 2))),
+    row("build_factory_in_capital_state", Country, &[Name(Class::Other)], Does(|g| within(PROVINCE, Capital, [include(Buildings, g.x), include(Buildings, g.kit.slots.factory)]))),
 
     // Its ties.
-    row("relation", Country, WHO_AND_VALUE, Does(|g| mutually(&g.x, |them| add(entry(g.kit.slots.relation, them), &g.n)))),
+    row("relation modify_relation", Country, WHO_AND_VALUE, Does(|g| mutually(&g.x, |them| add(entry(g.kit.slots.relation, them), &g.n)))),
     row("create_alliance", Country, COUNTRY, Does(|g| when(Exists.and(Exists.of(&g.x)), [mutually(g.x, |them| include(Allies, them))]))),
     row("leave_alliance", Country, COUNTRY, Does(|g| mutually(g.x, |them| exclude(Allies, them)))),
-    row("military_access", Country, COUNTRY, Does(|g| mutually(g.x, |them| include(Access, them)))),
-    row("end_military_access", Country, COUNTRY, Does(|g| mutually(g.x, |them| exclude(Access, them)))),
+    row("military_access", Country, COUNTRY, Does(|g| include(Access, g.x))),
+    row("end_military_access", Country, COUNTRY, Removes(Access)),
     row("create_vassal", Country, COUNTRY, Does(|g| for_them(&g, &g.kit.routines.subjugate))),
     row("neutrality", Country, ANYTHING, Does(|g| run(&g.kit.routines.isolate))),
 
     // Provinces.
     row("province_event", Province, ANYTHING, Sends),
-    row("secede_province", Province, &[Nation, Anything], Does(|g| call(&g.kit.routines.cede, g.x))),
+    row("secede_province", Province, COUNTRY, Does(secede)),
+    row("secede_province", Province, &[Nobody], Does(|g| call(&g.kit.routines.cede, NOBODY))),
+    row("annex_to", Province, &[Keyword("null")], Does(|g| call(&g.kit.routines.cede, NOBODY))),
     row("add_core", Province, COUNTRY, Does(|g| set_core(g.x, true))),
     row("remove_core", Province, COUNTRY, Does(|g| set_core(g.x, false))),
     row("add_province_modifier", Province, A_TIMED_MODIFIER, Does(add_modifier)),
@@ -167,6 +209,7 @@ static ROWS: &[Row<Act>] = &[
     row("set_province_flag", Province, &[Marked(Mark::ProvinceFlag)], Turns(true)),
     row("clr_province_flag", Province, &[Marked(Mark::ProvinceFlag)], Turns(false)),
     row("trade_goods", Province, &[Name(Class::Good)], Sets(Goods)),
+    row("change_terrain", Province, &[Name(Class::Other)], Sets(Terrain)),
     row("life_rating", Province, NUMBER, Adds(LifeRating)),
     row("is_slave", Province, TRUTH, Sets(Slave)),
     row("fort", Province, NUMBER, Does(|g| build(g, 0))),
@@ -176,24 +219,26 @@ static ROWS: &[Row<Act>] = &[
     row("change_controller", Province, COUNTRY, Sets(Controller)).on(On::Occupation),
 
     row("war", Country, &[Fields("target", &Nation, "", Some(0.0)), Nation], Does(|g| call(&g.kit.routines.declare_war, g.x))).on(On::War),
-    row("war", Country, &[Fields("attacker_goal", &Anything, "", Some(0.0))], Does(call_to_arms)).on(On::War),
-    row("end_war", Country, COUNTRY, Does(|g| call(&g.kit.routines.make_peace, g.x))).on(On::War),
-    row("casus_belli", Country, A_CLAIM, Does(|g| set(entry(g.kit.slots.claim, g.x), now().plus(g.n)))).on(On::War),
-    row("add_casus_belli", Country, A_CLAIM, Does(|g| steps([set(Me, ID), within(NATION, g.x, [set(entry(g.kit.slots.claim, Me), now().plus(g.n))])]))).on(On::War),
+    row("war", Country, &[Without("target"), Fields("target", &Keyword("---"), "", Some(0.0))], Does(call_to_arms)).on(On::War),
+    row("end_war", Country, COUNTRY, Does(|g| call(&g.kit.routines.end_war, g.x))).on(On::War),
+    row("casus_belli", Country, A_CLAIM, Does(|g| justify_war(&g, &g.x))).on(On::War),
+    row("add_casus_belli", Country, A_CLAIM, Does(|g| steps([set(Me, ID), within(NATION, &g.x, [justify_war(&g, Me)])]))).on(On::War),
     row("remove_casus_belli", Country, A_CLAIM, Does(|g| set(entry(g.kit.slots.claim, g.x), 0.0))).on(On::War),
+    row("this_remove_casus_belli", Country, A_CLAIM, Does(|g| steps([set(Me, ID), within(NATION, g.x, [set(entry(g.kit.slots.claim, Me), 0.0)])]))).on(On::War),
     row("war_exhaustion", Country, NUMBER, Adds(Exhaustion)).on(On::War),
 
-    row("ruling_party_ideology", Country, &[Name(Class::Ideology)], Does(|g| call(&g.kit.routines.appoint, g.x))).on(On::Politics),
+    row("ruling_party_ideology", Country, &[Theirs(RulingIdeology), Name(Class::Ideology)], Does(|g| call(&g.kit.routines.appoint, g.x))).on(On::Politics),
     row("upper_house", Country, IDEOLOGY_AND_VALUE, Does(|g| steps([add(g.x, g.n), run(&g.kit.routines.rescale_seats)]))).on(On::Politics),
     row("plurality", Country, NUMBER, Adds(Plurality)).on(On::Politics),
-    row("election", Country, ANYTHING, Does(|g| grant(g.kit.slots.election, g.kit.campaign_months(), Unit::Months))).on(On::Politics),
+    row("election", Country, ANYTHING, Does(|g| when(not(g.kit.slots.election), [grant(g.kit.slots.election, g.kit.campaign_months(), Unit::Months)]))).on(On::Politics),
 
-    row("money religion", Pop, ANYTHING, Ignored),
+    row("money religion is_slave", Pop, ANYTHING, Ignored),
+    row("religion", Province, ANYTHING, Ignored),
     row("militancy consciousness scaled_militancy scaled_consciousness ideology dominant_issue literacy", Anywhere, ANYTHING, Ignored),
-    row("reduce_pop move_pop assimilate move_issue_percentage party_loyalty", Anywhere, ANYTHING, Ignored),
-    row("change_province_name change_region_name add_crime rgo_size", Anywhere, ANYTHING, Ignored),
-    row("build_factory_in_capital_state build_railway_in_capital build_fort_in_capital build_naval_base_in_capital", Anywhere, ANYTHING, Ignored),
-    row("<stockpile> nationalize add_tax_relative_income years_of_research research_points bank", Anywhere, ANYTHING, Ignored),
+    row("reduce_pop reduce_pop_abs set_culture move_pop assimilate move_issue_percentage party_loyalty", Anywhere, ANYTHING, Ignored),
+    row("change_province_name change_region_name add_crime rgo_size province_selector province_immigrator immigrator immigrator_selector", Anywhere, ANYTHING, Ignored),
+    row("bank university build_bank_in_capital build_university_in_capital change_factory_limit", Anywhere, ANYTHING, Ignored),
+    row("<stockpile> nationalize add_tax_relative_income years_of_research research_points diplo_points suppression_points", Anywhere, ANYTHING, Ignored),
     row("sub_unit leadership define_general define_admiral kill_leader add_war_goal trigger_revolt", Anywhere, ANYTHING, Ignored),
-    row("diplomatic_influence flashpoint_tension add_crisis_temperature add_crisis_interest set_news_flag clear_news_flag", Anywhere, ANYTHING, Ignored),
+    row("diplomatic_influence flashpoint_tension add_crisis_temperature add_crisis_interest", Anywhere, ANYTHING, Ignored),
 ];

@@ -63,10 +63,17 @@ pub enum Takes {
     Truth,
     /// A tag, `THIS`, `FROM` or `owner`.
     Nation,
+    /// Any word that is no country. All but the usual ones, such as `---`, get a warning.
+    Nobody,
     /// A country, read as this field of it.
     Theirs(Field),
     /// A country, read as the group of its primary culture.
     TheirGroup,
+    /// A country, read as the continent of its capital.
+    TheirContinent,
+    /// `union`, `this_union` or `from_union`, read as the culture group of that country.
+    UnionGroup,
+    /// A region is read as whether a province lies in it, and the number is how many do.
     Name(Class),
     /// The name of a flag, a variable or a modifier, read as that thing.
     Marked(Mark),
@@ -78,7 +85,11 @@ pub enum Takes {
     Seats,
     /// A stage of a reform. The reform becomes the key.
     Stage,
-    /// A block: its main field, then a number, with the value that it has if left out.
+    /// Likewise, but read as the stage before it.
+    NextStage,
+    /// A block that lacks this field.
+    Without(&'static str),
+    /// A block: the spellings of its main field, then those of a number, with the value that it has if left out.
     Fields(&'static str, &'static Takes, &'static str, Option<f64>),
     /// This very word, read as nothing.
     Keyword(&'static str),
@@ -88,8 +99,7 @@ pub enum Takes {
 
 /// What a meaning is worked out from.
 pub struct Given<'k> {
-    /// What a key of a class, such as a reform's name, stands for. For any other key, the country to compare with:
-    /// `FROM` if there is one, or else `THIS`.
+    /// What a key of a class, such as a reform's name, stands for. For `brigades_compare`, the other country.
     pub key: Expr,
     /// The value, or a block's main field.
     pub x: Expr,
@@ -175,10 +185,11 @@ impl<M> Table<M> {
 
 /// The name and the default of each value that stands still.
 pub fn fixed_values() -> impl Iterator<Item = (String, f64)> {
-    CONDITIONS
-        .rows
-        .iter()
-        .filter_map(|row| if let Test::Fixed(value) = row.meaning { Some((row.setting(), value)) } else { None })
+    CONDITIONS.rows.iter().filter_map(|row| match row.meaning {
+        Test::Fixed(value) => Some((row.setting(), value)),
+        Test::SetOrAsks(_) => Some((row.setting(), 0.0)),
+        _ => None,
+    })
 }
 
 const NUMBER: &[Takes] = &[Takes::Number];
@@ -186,7 +197,7 @@ const TRUTH: &[Takes] = &[Takes::Truth];
 const COUNTRY: &[Takes] = &[Takes::Nation];
 const LAND: &[Takes] = &[Takes::Name(Class::Province)];
 const ANYTHING: &[Takes] = &[Takes::Anything];
-const WHO_AND_VALUE: &[Takes] = &[Takes::Fields("who", &Takes::Nation, "value", None)];
+const WHO_AND_VALUE: &[Takes] = &[Takes::Fields("who with tag", &Takes::Nation, "value relation", None)];
 const WHICH_AND_VALUE: &[Takes] = &[Takes::Fields("which", &Takes::Marked(Mark::Variable), "value", None)];
 const IDEOLOGY_AND_VALUE: &[Takes] = &[Takes::Fields("ideology", &Takes::Seats, "value", None)];
 const A_CULTURE: &[Takes] = &[Takes::Theirs(Field::PrimaryCulture), Takes::Name(Class::Culture)];
