@@ -211,7 +211,7 @@ fn factories_are_historys() {
     check_with(
         &[
             ("common/buildings.txt", "pans = { type = factory production_type = boiling }"),
-            ("common/production_types.txt", "boiling = { output_goods = salt }"),
+            ("common/production_types.txt", "boiling = { output_goods = salt employees = { { amount = 1 } } }"),
             ("history/provinces/2 - Works.txt", "state_building = { level = 1 building = pans }"),
         ],
         "has_factories = yes 1 = { has_building = pans has_building = factory } | 3 = { has_factories = yes }

@@ -177,6 +177,7 @@ fn one_tie_undoes_another() {
          change_tag = UNI | UNI = { any_sphere_member = { tag = BBB } }
          relation = { with = DDD value = 5 } modify_relation = { tag = DDD relation = 5 } | relation = { who = DDD value = 10 }
          casus_belli = { target = BBB months = 0 } casus_belli = { target = BBB months = 1 } | casus_belli = BBB
+         casus_belli = { target = 8 months = 9 } | casus_belli = DDD
          add_casus_belli = { target = BBB } this_remove_casus_belli = { target = BBB } prestige = 1 | prestige = 51 NOT = { BBB = { casus_belli = AAA } }",
     );
 }

@@ -141,6 +141,8 @@ fn a_mod_file_may_lie_inside_its_folder() {
         ("scenario.toml", &format!("mods = ['ours/ours.mod']\nbase = '{}'", game.path("").display())),
     ]);
     assert_eq!(ids(&load(&folder, "1837", &[])), ["2"]);
+    folder.write("lost.mod", "path = \"mod/lost\"");
+    assert!(Scenario::load(folder.path("lost.mod")).unwrap_err().to_string().contains("cannot find the scripts"));
 }
 
 #[test]

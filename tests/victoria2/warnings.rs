@@ -153,3 +153,18 @@ fn what_a_misplaced_brace_leaves_outside_is_not_played() {
     assert_eq!(scenario.model().events.iter().map(|event| &event.id).collect::<Vec<_>>(), ["election"]);
     assert_eq!(scenario.warnings().iter().map(|warning| warning.code).collect::<Vec<_>>(), ["brace"; 6]);
 }
+
+#[test]
+fn what_would_quietly_be_read_as_something_else_gets_a_warning() {
+    let events = "country_event = { id = 1 mean_time_to_happen = { days = 1 factor = { modifier = 2 } }
+                  option = { ai_chance = { factor = high } secede_province = ZZZ war = { target = YYY attacker_goal = { } } } }";
+    assert_eq!(
+        found(events),
+        [
+            "bad-value 1 `factor` cannot open a block",
+            "bad-value 2 `factor` takes a number",
+            "undefined-name 2 the country `ZZZ` is not defined in the mod",
+            "undefined-name 2 the country `YYY` is not defined in the mod",
+        ]
+    );
+}

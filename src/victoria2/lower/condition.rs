@@ -110,6 +110,12 @@ impl Lowerer<'_> {
                     let diagnostic = Diagnostic::warning("bad-value", "this modifier has no `factor` that is a number");
                     self.diagnostics.push(diagnostic.at(entry.key.span).label("it is skipped"));
                 }
+                ("factor", _) if entry.is_block() => {
+                    let diagnostic =
+                        Diagnostic::warning("bad-value", "`factor` cannot open a block").at(entry.key.span);
+                    let help = "write `modifier = { factor = 0.5 ... }`";
+                    self.diagnostics.push(diagnostic.label("it is skipped").help(help));
+                }
                 ("group", _) => factors.extend(self.factors(entry, scope, &[])),
                 _ => self.stray(entry, block, others),
             }

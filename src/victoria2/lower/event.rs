@@ -174,6 +174,10 @@ impl Lowerer<'_> {
     fn weight(&mut self, block: &Entry, scope: Scope) -> (Expr, Vec<Factor>) {
         let written = block.field("factor").or(block.field("base")).or(block.word());
         let base = written.and_then(|word| Some(Expr::constant(word.number()?.max(0.0), word.span)));
+        if let Some(factor) = block.get("factor").filter(|_| base.is_none()) {
+            let diagnostic = Diagnostic::warning("bad-value", "`factor` takes a number").at(factor.span);
+            self.diagnostics.push(diagnostic.label("it is read as `1`"));
+        }
         let mut factors = self.factors(block, scope, &["factor", "base"]);
         raise_to(0.0, &mut factors);
         (base.unwrap_or(Expr::constant(1.0, after(block.key.span))), factors)

@@ -73,6 +73,7 @@ fn class_of(takes: Takes) -> Option<Class> {
         }
         Takes::Name(class) | Takes::Known(class) => Some(class),
         Takes::Marked(Mark::Modifier) => Some(Class::Modifier),
+        Takes::ItsOwner => Some(Class::Province),
         Takes::Seats => Some(Class::Ideology),
         Takes::Stage | Takes::NextStage => Some(Class::IssueOption),
         _ => None,
@@ -184,6 +185,7 @@ impl<'a> Lowerer<'a> {
             }
             Takes::TheirGroup => group().of(self.country(word, home)?),
             Takes::TheirContinent => Field::Continent.in_province(Field::Capital).of(self.country(word, home)?),
+            Takes::ItsOwner => Field::Owner.in_province(self.name(Class::Province, word)?),
             Takes::UnionGroup if word.text == "union" => group(),
             Takes::UnionGroup => {
                 let whose = Word { text: word.text.strip_suffix("_union")?.into(), span: word.span };

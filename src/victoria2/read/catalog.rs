@@ -144,7 +144,7 @@ impl Catalog {
                 catalog.define_within(Class::IssueOption, issue);
             }
         }
-        let recipes = files.entries("common/production_types.txt");
+        let recipes = files.entries_unchecked("common/production_types.txt");
         for building in blocks(&files.entries("common/buildings.txt")) {
             if building.field("type").is_some_and(|kind| kind.text == "factory") {
                 let recipe = building.field("production_type").map_or(building.name(), |word| &word.text);

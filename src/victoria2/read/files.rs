@@ -68,10 +68,14 @@ fn is_a_mod(folder: &Path) -> bool {
     !all.keys().any(|name| name.ends_with(".events")) && !other_games(&all).is_empty()
 }
 
-/// The folder of the mod that `path` stands for, if it is one or is its `.mod` file. It may yet prove to be for
-/// another game than Victoria 2.
+/// The folder of the mod that `path` stands for, if it is one or is its `.mod` file. It is left to [`overlay`] to refuse
+/// another game's mod, and a `.mod` file that has no folder and so stands for itself.
 pub fn folder_of(path: &Path) -> Option<PathBuf> {
-    Some(if is_descriptor(path) { descriptor(path)?.1 } else { path.to_owned() }).filter(|folder| is_a_mod(folder))
+    if !is_descriptor(path) {
+        return is_a_mod(path).then(|| path.to_owned());
+    }
+    let (entries, folder) = descriptor(path)?;
+    if is_a_mod(&folder) { Some(folder) } else { entries.iter().any(|it| it.name() == "path").then(|| path.to_owned()) }
 }
 
 /// The folders whose files a mod hides from those beneath it, each with a `/` at its end.
@@ -99,6 +103,11 @@ pub type Paths = BTreeMap<String, PathBuf>;
 pub fn overlay(folders: &[PathBuf], diagnostics: &mut Diagnostics) -> Result<Paths, Diagnostic> {
     let mut paths = Paths::new();
     for folder in folders {
+        if is_descriptor(folder) {
+            let message = format!("cannot find the scripts of the mod that {} describes", folder.display());
+            let help = "put it in its mod's folder, or beside the folder that its `path` names";
+            return Err(Diagnostic::error("no-scripts", message).help(help));
+        }
         if !paths.is_empty() {
             let replaced = replaced_by(folder).unwrap_or_default();
             paths.retain(|name, _| !replaced.iter().any(|hidden| name.starts_with(hidden)));
@@ -159,6 +168,13 @@ impl<'r> Files<'r> {
     /// None if there is no such file.
     pub fn entries(&mut self, name: &str) -> Vec<Entry> {
         self.script(name).map(|script| script.entries).unwrap_or_default()
+    }
+
+    /// Likewise with no warnings, for a file in which a block may rightly have no name.
+    pub fn entries_unchecked(&mut self, name: &str) -> Vec<Entry> {
+        let parse =
+            |file, sources: &Sources| syntax::parse(file, &sources.file(file).text, &mut Diagnostics::default());
+        self.read(name).map(|file| parse(file, self.sources)).unwrap_or_default()
     }
 
     /// Every script within `folder`, however deep.

@@ -31,7 +31,8 @@ pub static EFFECTS: Lazy<Act> = Lazy::new(|| Table::new(ROWS));
 const A_MODIFIER: &[Takes] = &[Marked(Mark::Modifier)];
 const A_TIMED_MODIFIER: &[Takes] =
     &[Fields("name", &Marked(Mark::Modifier), "duration", Some(-1.0)), Marked(Mark::Modifier)];
-const A_CLAIM: &[Takes] = &[Fields("target", &Nation, "months", Some(0.0))];
+const A_CLAIM: &[Takes] =
+    &[Fields("target", &Nation, "months", Some(0.0)), Fields("target", &ItsOwner, "months", Some(0.0))];
 const A_VARIABLE: &[Takes] = &[Marked(Mark::Variable)];
 const WHOLE_STATE: &[Takes] = &[Fields("in_whole_capital_state", &Truth, "", Some(0.0)), Anything];
 /// The months that a justification of war lasts if it is given no end.

@@ -71,6 +71,8 @@ pub enum Takes {
     TheirGroup,
     /// A country, read as the continent of its capital.
     TheirContinent,
+    /// A province, read as its owner.
+    ItsOwner,
     /// `union`, `this_union` or `from_union`, read as the culture group of that country.
     UnionGroup,
     /// A region is read as whether a province lies in it, and the number is how many do.
