@@ -24,7 +24,7 @@ pub use names::{EventId, KindId, ModifierId, Names, SeriesId, Site, Symbol, Vari
 pub use origin::{Origin, quoted};
 pub use range::Range;
 pub use statement::{Duration, Rule, Statement, StatementKind};
-pub use terms::Terms;
+pub use terms::{Marker, Spelling, Terms};
 pub use world::{Entity, Kind, Type, Value, Variable, World};
 
 use std::sync::Arc;

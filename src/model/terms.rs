@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::{KindId, Variable};
+
 /// Each is a piece of a sentence. The default is those of portent's own language.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Terms {
@@ -23,6 +25,80 @@ pub struct Terms {
     pub rule: Cow<'static, str>,
     /// What can fire an event, besides events and decisions.
     pub outsider: Cow<'static, str>,
+    /// Only `why` needs these, so a shard does not keep them.
+    #[serde(skip)]
+    pub spelling: Spelling,
+}
+
+/// How an author's files spell what the model has names of its own for.
+#[derive(Clone, Debug)]
+pub struct Spelling {
+    /// The field that limits an event's firings for one entity.
+    pub limit: &'static str,
+    /// The field that limits them in a campaign.
+    pub global_limit: &'static str,
+    /// What a nation is called.
+    pub nation: &'static str,
+    /// Opens a sentence which says that no script does something.
+    pub nothing: &'static str,
+    /// What the model keeps as modifiers, besides modifiers: each with the prefix of its names.
+    pub markers: &'static [(&'static str, Marker)],
+    /// What a variable of the world that is true or false is, if not just that.
+    pub world_marker: Option<Marker>,
+    /// What the author writes before the name of a variable of the world.
+    pub world_prefix: &'static str,
+    /// What the model puts before the name of an author's own variable.
+    pub variable_prefix: &'static str,
+}
+
+/// Something that is either there or not, such as a modifier or a flag.
+#[derive(Clone, Copy, Debug)]
+pub struct Marker {
+    pub noun: &'static str,
+    /// As in "nothing adds it".
+    pub adds: &'static str,
+    /// As in "it is added by".
+    pub added: &'static str,
+    pub removed: &'static str,
+}
+
+impl Marker {
+    pub const MODIFIER: Self = Self { noun: "modifier", adds: "adds", added: "added", removed: "removed" };
+}
+
+impl Spelling {
+    /// What one of the model's modifiers is to the author, and its name there.
+    pub fn modifier<'n>(&self, name: &'n str) -> (Marker, &'n str) {
+        let marked = self.markers.iter().find_map(|&(prefix, marker)| Some((marker, name.strip_prefix(prefix)?)));
+        marked.unwrap_or((Marker::MODIFIER, name))
+    }
+
+    /// Whether a game keeps a variable. Where there is a game, an author's own have the prefix, or are markers.
+    pub fn is_of_the_game(&self, variable: &Variable) -> bool {
+        variable.kind != KindId::WORLD && !variable.name.starts_with(self.variable_prefix)
+    }
+
+    pub fn variable(&self, variable: &Variable) -> String {
+        match variable.kind {
+            KindId::WORLD => [self.world_prefix, &variable.name].concat(),
+            _ => variable.name.strip_prefix(self.variable_prefix).unwrap_or(&variable.name).to_owned(),
+        }
+    }
+}
+
+impl Default for Spelling {
+    fn default() -> Self {
+        Self {
+            limit: "eventRepetitionLimit",
+            global_limit: "globalRepetitionLimit",
+            nation: "nation",
+            nothing: "Nothing",
+            markers: &[],
+            world_marker: None,
+            world_prefix: "world.",
+            variable_prefix: "",
+        }
+    }
 }
 
 impl Default for Terms {
@@ -37,6 +113,7 @@ impl Default for Terms {
             remover: "`removeModifier`".into(),
             rule: "a monthly rule".into(),
             outsider: "the scenario".into(),
+            spelling: Spelling::default(),
         }
     }
 }

@@ -5,10 +5,12 @@ use std::io::{self, Write};
 use super::Report;
 use super::csv::{BLANK, Cell, Sheet};
 use super::words::{Grid, law, paragraph, range, write_assumptions};
-use crate::source::{Position, count_of, grouped, list_of, number, percent, printable};
+use crate::model::Unit;
+use crate::source::{Position, count_of, list_of, number, percent, printable};
 use crate::study::why::{Chain, Clause, Explanation, OptionWeights, Pace, Remark, Why};
 
 const MAX_CHAINS: usize = 10;
+const MAX_CAUSES: usize = 5;
 const MAX_PARTS: usize = 12;
 
 impl Report for Why {
@@ -18,14 +20,18 @@ impl Report for Why {
         writeln!(out, "{played} of seed {}. {}", self.seed, law(self.law))?;
         write_assumptions(&self.assumptions, verbose, out)?;
         writeln!(out)?;
-        write_explanation(&self.asked, true, verbose, out)?;
+        write_explanation("", &self.asked, true, verbose, out)?;
         write_chains(&self.chains, verbose, out)?;
         for explanation in &self.upstream {
-            write!(out, "\nGoing back: ")?;
-            write_explanation(explanation, verbose, verbose, out)?;
+            writeln!(out)?;
+            write_explanation("Going back: ", explanation, verbose, verbose, out)?;
         }
-        let is_news = !self.upstream.is_empty() || !self.asked.blockers.is_empty();
-        section(out, "Root cause", self.root_causes.iter().filter(|_| is_news).map(|remark| (0, remark)))
+        let shown = if verbose { self.root_causes.len() } else { self.root_causes.len().min(MAX_CAUSES) };
+        section(out, "Root cause", self.root_causes[..shown].iter().map(|remark| (0, remark)))?;
+        match self.root_causes.len() - shown {
+            0 => Ok(()),
+            rest => writeln!(out, "  ...and {rest} more; --verbose shows them all."),
+        }
     }
 
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -89,10 +95,17 @@ fn section<'r>(
 }
 
 /// Without `in_full`, only what bears on its not firing.
-fn write_explanation(it: &Explanation, in_full: bool, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{}", printable(&it.summary))?;
+fn write_explanation(
+    opening: &str,
+    it: &Explanation,
+    in_full: bool,
+    verbose: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    paragraph(0, &format!("{opening}{}", it.summary), out)?;
     let about = it.title.iter().map(|title| format!("\"{title}\"")).chain([place(Some(&it.position))]);
-    let about: Vec<String> = about.chain(it.standing.iter().map(|standing| standing.described())).collect();
+    let about: Vec<String> =
+        about.chain(it.standing.iter().filter(|_| in_full).map(|standing| standing.described())).collect();
     paragraph(2, &about.join(", "), out)?;
     if in_full {
         write_eligibility(it, verbose, out)?;
@@ -103,7 +116,7 @@ fn write_explanation(it: &Explanation, in_full: bool, verbose: bool, out: &mut d
         .flat_map(|it| [(0, &it.verdict)].into_iter().chain(it.reasons.iter().map(|reason| (1, reason))));
     section(out, "What is in the way", blame)?;
     section(out, "What fires it", it.senders.iter().map(|remark| (0, remark)))?;
-    let lapses = format!("It lapsed {}: it was due, but no longer allowed", count_of(it.lapses as usize, "time"));
+    let lapses = format!("It lapsed {}: it was due, but not allowed", count_of(it.lapses as usize, "time"));
     section(out, &lapses, it.lapse_reasons.iter().map(|remark| (0, remark)))?;
     if in_full {
         it.mtth.iter().try_for_each(|pace| write_pace(pace, it.noun, out))?;
@@ -128,20 +141,21 @@ fn extent([least, greatest]: [f64; 2]) -> String {
 
 fn write_eligibility(it: &Explanation, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
     let (eligibility, most) = (&it.eligibility, if verbose { usize::MAX } else { MAX_PARTS });
-    if eligibility.clauses.is_empty() || eligibility.months == 0 {
+    if eligibility.clauses.is_empty() || eligibility.arrivals.unwrap_or(eligibility.months) == 0 {
         return Ok(());
     }
-    let whose = match eligibility.nation.as_deref().map(printable) {
-        Some(nation) if it.noun == "nation" => format!("months of {nation}"),
-        Some(owner) => format!("{}-months of {owner}", it.noun),
-        None => format!("{}-months", it.noun),
+    let (nation, months) = (eligibility.nation.as_deref().map(printable), eligibility.months as usize);
+    let looked_at = match (eligibility.arrivals, nation) {
+        (Some(arrivals), nation) => {
+            count_of(arrivals as usize, "arrival") + &nation.map(|it| format!(" for {it}")).unwrap_or_default()
+        }
+        (_, Some(nation)) if it.noun == "nation" => format!("{} of {nation}", count_of(months, "month")),
+        (_, nation) => {
+            count_of(months, &format!("{}-month", it.noun)) + &nation.map(|it| format!(" of {it}")).unwrap_or_default()
+        }
     };
-    writeln!(
-        out,
-        "\nEligible in {} of {} {whose}, leaving out any after its limit",
-        percent(eligibility.share),
-        grouped(eligibility.months)
-    )?;
+    let left_out = if eligibility.arrivals.is_some() { "" } else { ", leaving out any after its limit" };
+    writeln!(out, "\nEligible in {} of {looked_at}{left_out}", percent(eligibility.share))?;
     let mut grid = Grid::with_headings(&[">Holds", ">Fails\u{a0}alone", "Clause", "Values", "Where"]).indented();
     for (depth, clause) in flattened(&eligibility.clauses, 0, most) {
         let hidden = clause
@@ -151,7 +165,7 @@ fn write_eligibility(it: &Explanation, verbose: bool, out: &mut dyn Write) -> io
             .filter(|&hidden| hidden > 0)
             .map(|hidden| format!(" (--verbose shows {hidden} more)"));
         grid.row([
-            percent(clause.share),
+            [if clause.sampled && !clause.share.is_nan() { "~" } else { "" }, &percent(clause.share)].concat(),
             clause.alone.map(percent).unwrap_or_default(),
             indented(depth, &clause.text) + &hidden.unwrap_or_default(),
             clause.range.map(extent).unwrap_or_default(),
@@ -165,6 +179,10 @@ fn duration(months: f64) -> String {
     match months {
         f64::INFINITY => "for ever".into(),
         1.0 => "1 month".into(),
+        0.0..1.0 if months > 0.0 => match number(months / Unit::Days.to_months(1.0)).as_str() {
+            "1" => "1 day".into(),
+            days => format!("{days} days"),
+        },
         24.0.. => format!(
             "{} months ({} years)",
             number((months * 10.0).round() / 10.0),

@@ -150,35 +150,15 @@ impl View<'_> {
         self.program.goals[goal].1.is_none_or(|given| evaluator.holds(given, &frame))
     }
 
-    /// The value of one of the model's probes, for an entity that was sent an event by `from`.
-    #[inline]
-    pub fn probe(&mut self, probe: usize, entity: Symbol, from: Symbol) -> f64 {
-        let mut value = [0.0];
-        self.probe_each(probe, &[(entity, from)], &mut value);
-        value[0]
-    }
-
-    /// The same for several entities, each with its sender. This is quicker than asking for one at a time.
-    #[inline(never)]
-    pub fn probe_each(&mut self, probe: usize, subjects: &[(Symbol, Symbol)], values: &mut [f64]) {
-        let homes = self.program.layout.homes.as_slice();
-        let frame = |&(entity, from): &(Symbol, Symbol)| Frame {
-            from: homes[from.index()],
-            ..Frame::of(homes[entity.index()])
-        };
-        let mut evaluator = Evaluator::new(self.program, self.store, self.scratch);
-        evaluator.values(self.program.probes[probe], subjects.iter().map(frame), values);
-    }
-
     /// An entity as the one that has an event, which `from` sent.
     #[inline]
     pub fn frame(&self, entity: Symbol, from: Symbol) -> Frame {
         Frame { from: self.home(from), ..Frame::of(self.home(entity)) }
     }
 
-    /// The value of a probe in each of several frames.
+    /// The value of one of the model's probes in each of several frames.
     #[inline(never)]
-    pub fn probe_frames(&mut self, probe: usize, frames: &[Frame], values: &mut [f64]) {
+    pub fn probe(&mut self, probe: usize, frames: &[Frame], values: &mut [f64]) {
         let mut evaluator = Evaluator::new(self.program, self.store, self.scratch);
         evaluator.values(self.program.probes[probe], frames.iter().copied(), values);
     }

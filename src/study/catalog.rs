@@ -145,7 +145,7 @@ impl EventInfo {
             has_when: option.when.as_constant() != Some(1.0),
             is_weightless: option.weight.as_constant() == Some(0.0),
         });
-        let has_other_senders = links.doers(Deed::Fires(id)).iter().any(|doer| doer.0.event().is_none());
+        let has_other_senders = links.doers(Deed::Fires(id)).iter().any(|doer| doer.owner.event().is_none());
         Self {
             id: event.id.clone(),
             title: event.title.clone(),

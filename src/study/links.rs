@@ -1,9 +1,11 @@
 //! What in the scripts acts on what: who fires each event, and who sets each modifier and variable.
 
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use crate::model::{
-    Event, EventId, Expr, ExprKind, History, Model, ModifierId, Statement, StatementKind, Unary, VariableId,
+    Binary, Event, EventId, Expr, ExprKind, History, KindId, Model, ModifierId, Statement, StatementKind, Symbol,
+    Target, Type, Unary, VariableId,
 };
 use crate::source::Span;
 
@@ -17,7 +19,7 @@ pub enum Deed {
 }
 
 /// What a statement belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Owner {
     /// With the option, if it is in one.
     Event(EventId, Option<u32>),
@@ -29,42 +31,202 @@ impl Owner {
     pub fn event(self) -> Option<EventId> {
         if let Self::Event(event, _) = self { Some(event) } else { None }
     }
+
+    /// Its lists of statements in order, each with the kind of entity that it runs for.
+    pub fn bodies(self, model: &Model) -> Vec<(KindId, &[Statement])> {
+        match self {
+            Self::Event(id, option) => {
+                let event = model.event(id);
+                let option = option.map(|option| &event.options[option as usize]);
+                let bodies = option.map_or([&event.immediate, &event.secret], |it| [&it.effect, &it.secret]);
+                bodies.map(|body| (event.kind, body.as_slice())).into()
+            }
+            Self::Action(index) => vec![(KindId::NATION, &model.actions[index].effect)],
+            Self::Rule => model.rules.iter().map(|rule| (rule.kind, rule.body.as_slice())).collect(),
+        }
+    }
 }
 
-pub struct Links(HashMap<Deed, Vec<(Owner, Span)>>);
+/// The entity that a statement acts on, as far as the scripts alone can tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recipient {
+    /// The one that its owner runs for.
+    Own,
+    Named(Symbol),
+    Unknown,
+}
 
-impl Links {
-    pub fn new(model: &Model) -> Self {
-        let mut doers: HashMap<Deed, Vec<(Owner, Span)>> = HashMap::default();
-        let mut note = |owner: Owner, statements: &[Statement]| {
-            // A front end's own routines are written nowhere, so they take the place of what led to them.
-            let mut place = Span::default();
-            Statement::walk(statements, &mut |statement| {
-                if statement.span != Span::default() || owner == Owner::Rule {
-                    place = statement.span;
-                }
-                deed(statement).into_iter().for_each(|deed| doers.entry(deed).or_default().push((owner, place)));
-            });
+/// A statement that does something.
+#[derive(Clone, Copy, Debug)]
+pub struct Doer<'m> {
+    pub owner: Owner,
+    /// Where it is written. What a front end adds by itself has the default.
+    pub span: Span,
+    /// Its place among the owner's statements, each of which comes before those within it. A routine counts as one.
+    pub index: u32,
+    /// A routine, if the deed is one of several that a front end's routine may do.
+    pub statement: &'m Statement,
+    pub kind: KindId,
+    pub recipient: Recipient,
+    /// The entity that a routine is given, if it is named outright.
+    pub argument: Option<Symbol>,
+}
+
+impl Doer<'_> {
+    pub fn is_a_routine(&self) -> bool {
+        matches!(self.statement.kind, StatementKind::Routine(_))
+    }
+}
+
+pub struct Links<'m>(HashMap<Deed, Vec<Doer<'m>>>);
+
+impl<'m> Links<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let mut finder = Finder {
+            model,
+            doers: HashMap::default(),
+            routines: HashMap::default(),
+            picks: HashMap::default(),
+            count: 0,
         };
         for (id, event) in (0..).map(EventId).zip(&model.events) {
-            [&event.immediate, &event.secret].into_iter().for_each(|body| note(Owner::Event(id, None), body));
-            for (index, option) in (0..).zip(&event.options) {
-                [&option.effect, &option.secret].into_iter().for_each(|body| note(Owner::Event(id, Some(index)), body));
-            }
+            let options = (0..event.options.len() as u32).map(Some);
+            [None].into_iter().chain(options).for_each(|option| finder.search(Owner::Event(id, option)));
         }
-        model.rules.iter().for_each(|rule| note(Owner::Rule, &rule.body));
-        model.actions.iter().enumerate().for_each(|(index, action)| note(Owner::Action(index), &action.effect));
-        Self(doers)
+        finder.search(Owner::Rule);
+        (0..model.actions.len()).for_each(|index| finder.search(Owner::Action(index)));
+        Self(finder.doers)
     }
 
     /// The statements that do it, with those of each event together.
-    pub fn doers(&self, deed: Deed) -> &[(Owner, Span)] {
+    pub fn doers(&self, deed: Deed) -> &[Doer<'m>] {
         self.0.get(&deed).map_or(&[], Vec::as_slice)
     }
 
     /// The events that do it, each once.
     pub fn events(&self, deed: Deed) -> impl Iterator<Item = EventId> {
-        self.doers(deed).chunk_by(|a, b| a.0.event() == b.0.event()).filter_map(|doers| doers[0].0.event())
+        let groups = self.doers(deed).chunk_by(|a, b| a.owner.event() == b.owner.event());
+        groups.filter_map(|doers| doers[0].owner.event())
+    }
+}
+
+/// Where a list of statements runs.
+#[derive(Clone, Copy)]
+struct Setting {
+    owner: Owner,
+    kind: KindId,
+    recipient: Recipient,
+    /// The statement that decided earlier whether these would run.
+    picked_by: Option<u32>,
+}
+
+struct Finder<'m> {
+    model: &'m Model,
+    doers: HashMap<Deed, Vec<Doer<'m>>>,
+    /// By the address of their statements.
+    routines: HashMap<*const Statement, Vec<Deed>>,
+    /// The latest statement to give a front end's own variable each constant.
+    picks: HashMap<(VariableId, u64), u32>,
+    /// The owner's statements so far.
+    count: u32,
+}
+
+impl<'m> Finder<'m> {
+    fn search(&mut self, owner: Owner) {
+        self.count = 0;
+        self.picks.clear();
+        let nation = if let Owner::Action(index) = owner { self.model.actions[index].nation } else { None };
+        for (kind, body) in owner.bodies(self.model) {
+            let recipient = nation.map_or(Recipient::Own, Recipient::Named);
+            self.walk(body, Setting { owner, kind, recipient, picked_by: None });
+        }
+    }
+
+    fn walk(&mut self, statements: &'m [Statement], setting: Setting) {
+        let mut argument = None;
+        for statement in statements {
+            let Setting { owner, kind, recipient, picked_by } = setting;
+            let doer = Doer { owner, span: statement.span, index: self.count, statement, kind, recipient, argument };
+            self.count += 1;
+            argument = None;
+            match &statement.kind {
+                StatementKind::If(branches, otherwise) => {
+                    for (condition, body) in branches {
+                        self.walk(body, Setting { picked_by: self.pick_tested_by(condition).or(picked_by), ..setting });
+                    }
+                    self.walk(otherwise, setting);
+                }
+                StatementKind::While(_, body) => self.walk(body, setting),
+                &StatementKind::Each { kind, ref condition, ref body, .. } => {
+                    let recipient = named_by(condition).map_or(Recipient::Unknown, Recipient::Named);
+                    self.walk(body, Setting { kind, recipient, ..setting });
+                }
+                StatementKind::Within(target, body) => {
+                    let (kind, id) = match target {
+                        Target::Named(kind, id) => (*kind, id.as_constant().map(Symbol::from_value)),
+                        Target::This | Target::From => (KindId::NATION, None),
+                    };
+                    self.walk(
+                        body,
+                        Setting { kind, recipient: id.map_or(Recipient::Unknown, Recipient::Named), ..setting },
+                    );
+                }
+                StatementKind::Routine(body) => {
+                    for &deed in &*self.routines.entry(body.as_ptr()).or_insert_with(|| deeds_of_routine(body)) {
+                        self.doers.entry(deed).or_default().push(doer);
+                    }
+                }
+                StatementKind::Assign(variable, value) if self.is_scratch(*variable) => {
+                    argument = value.as_constant().map(Symbol::from_value);
+                    self.picks.extend(value.as_constant().map(|value| ((*variable, value.to_bits()), doer.index)));
+                }
+                _ => {
+                    let Some(deed) = deed(statement) else { continue };
+                    self.doers.entry(deed).or_default().push(Doer { index: picked_by.unwrap_or(doer.index), ..doer });
+                }
+            }
+        }
+    }
+
+    fn is_scratch(&self, variable: VariableId) -> bool {
+        let variable = self.model.world.variable(variable);
+        variable.is_internal && variable.kind == KindId::WORLD && variable.of_type != Type::Boolean
+    }
+
+    /// A front end may note a draw in a variable, and act on it later. The conditions that matter are around the note.
+    fn pick_tested_by(&self, condition: &Expr) -> Option<u32> {
+        let ExprKind::Binary(Binary::Equal, tested, value) = &condition.kind else { return None };
+        let ExprKind::Variable(variable) = tested.kind else { return None };
+        self.picks.get(&(variable, value.as_constant()?.to_bits())).copied()
+    }
+}
+
+/// A routine that carries a variable from one entity to another gives it no new value, so it is no writer of that one.
+fn deeds_of_routine(body: &[Statement]) -> Vec<Deed> {
+    let (mut deeds, mut carried) = (IndexSet::<Deed>::new(), Vec::new());
+    Statement::walk(body, &mut |statement| {
+        deeds.extend(deed(statement));
+        carried.extend(deed(statement).filter(|_| is_a_copy(statement)));
+    });
+    deeds.into_iter().filter(|deed| !carried.contains(deed)).collect()
+}
+
+/// Whether a statement gives a variable the value that it has for another entity.
+pub fn is_a_copy(statement: &Statement) -> bool {
+    let StatementKind::Assign(variable, Expr { kind: ExprKind::Within(_, read), .. }) = &statement.kind else {
+        return false;
+    };
+    matches!(read.kind, ExprKind::Variable(it) if it == *variable)
+}
+
+/// The one entity for which a condition can hold, if it names it outright.
+pub fn named_by(condition: &Expr) -> Option<Symbol> {
+    match &condition.kind {
+        ExprKind::And(parts) => parts.iter().find_map(named_by),
+        ExprKind::Binary(Binary::Equal, id, name) if matches!(id.kind, ExprKind::Id) => {
+            name.as_constant().map(Symbol::from_value)
+        }
+        _ => None,
     }
 }
 

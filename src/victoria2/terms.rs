@@ -1,6 +1,10 @@
 //! Advice in the game's own words.
 
-use crate::model::Terms;
+use crate::model::{Marker, Spelling, Terms};
+
+const FLAG: Marker = Marker { noun: "flag", adds: "sets", added: "set", removed: "cleared" };
+const KNOWLEDGE: Marker =
+    Marker { noun: "technology or invention", adds: "gives", added: "given", removed: "taken away" };
 
 pub fn terms() -> Terms {
     Terms {
@@ -16,5 +20,15 @@ pub fn terms() -> Terms {
         remover: "effect".into(),
         rule: "what stands in for the game".into(),
         outsider: "a hook, history or the scenario".into(),
+        spelling: Spelling {
+            limit: "fire_only_once",
+            global_limit: "fire_only_once",
+            nation: "country",
+            nothing: "Nothing that is played",
+            markers: &[("flag:", FLAG), ("knows:", KNOWLEDGE)],
+            world_marker: Some(FLAG),
+            world_prefix: "",
+            variable_prefix: "variable_",
+        },
     }
 }

@@ -13,6 +13,7 @@ mod support;
 mod trial;
 mod tune;
 mod why;
+mod why_planted;
 
 use std::process::Output;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};

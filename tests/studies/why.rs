@@ -49,7 +49,7 @@ fn the_trail_is_followed_back_to_the_root_cause() {
         "c",
     );
     assert_eq!(why.upstream.iter().map(|it| it.event.as_str()).collect::<Vec<_>>(), ["b", "a"]);
-    assert_eq!(why.root_causes[0].message, "In `a`, `gold > 12` never holds.");
+    assert_eq!(why.root_causes[0].message, "In `a`, `gold > 12` never holds. `gold` has a `max` of 10.");
     assert_says(&prose(&why), &["`gold` ranges from 2 to 10", "has a `max` of 10", "changed by a monthly rule"]);
 }
 
@@ -124,4 +124,97 @@ fn one_campaign_shows_the_chain_of_causes() {
     assert_eq!(causes, ["by its MTTH", "by its MTTH, once spark had added lit", "sent by fire"]);
     let dates: Vec<_> = scenario.run(5).unwrap().firings().map(|firing| firing.date).collect();
     assert_eq!(links.iter().map(|link| link.date).collect::<Vec<_>>(), dates);
+}
+
+/// The root causes of an event's never firing, for one nation or for any.
+fn causes(script: &str, more: &str, event: &str, nation: Option<&str>) -> Vec<String> {
+    let scenario = scenario(script, &format!("{WORLD}\n{more}"));
+    let model = scenario.model();
+    let sample = Sample { nation: nation.map(|it| model.nation_named(it).unwrap()), ..Sample::of(200) };
+    let why = Why::measure(scenario.simulator(), model.event_named(event).unwrap(), &sample).unwrap();
+    why.root_causes.into_iter().map(|cause| cause.message).collect()
+}
+
+#[track_caller]
+fn assert_the_cause(causes: Vec<String>, phrases: &[&str]) {
+    assert_eq!(causes.len(), 1, "{causes:#?}");
+    assert_says(&causes[0], phrases);
+}
+
+#[test]
+fn a_fired_event_is_judged_with_its_sender_as_it_arrives() {
+    let script = r#"{ id = "envoy" eventRepetitionLimit = 1 mtth = { months = 0 } immediate = { fireEvent("audience", true) } }
+        { id = "audience" eligibility = { from(nationId) != nationId } }"#;
+    let eligibility = why(script, "audience").asked.eligibility;
+    assert_eq!((eligibility.arrivals, eligibility.share, eligibility.clauses[0].share), (Some(800), 0.5, 0.5));
+}
+
+#[test]
+fn a_lapse_names_its_limit_and_who_reached_it() {
+    let script = r#"{ id = "first" eligibility = { nationId == "B" } eventRepetitionLimit = 1 mtth = { months = 0 }
+          immediate = { fireEvent("prize") fireEvent("medal") fireEvent("medal") fireEvent("prize", nationId == "A", months = 2) } }
+        { id = "prize" eventRepetitionLimit = 5 globalRepetitionLimit = 1 }
+        { id = "medal" eventRepetitionLimit = 1 globalRepetitionLimit = 5 }"#;
+    assert_the_cause(
+        causes(script, "", "prize", Some("A")),
+        &["`globalRepetitionLimit`", "by B, when `first` fired it"],
+    );
+    let [reason] = &why(script, "medal").asked.lapse_reasons[..] else { panic!() };
+    assert_says(&reason.message, &["`eventRepetitionLimit`", "the nation itself, when `first` fired it"]);
+}
+
+#[test]
+fn a_nation_that_others_always_beat_is_not_blamed_for_a_clause() {
+    let script = r#"{ id = "summit" globalRepetitionLimit = 1 mtth = { months = 0 } eligibility = { year >= 1905 or nationId == "B" } }"#;
+    assert_the_cause(causes(script, "", "summit", Some("A")), &["`globalRepetitionLimit`", "used up by B"]);
+}
+
+#[test]
+fn what_happens_only_to_others_is_followed_for_the_one_that_needs_it() {
+    let script = r#"{ id = "mint" eligibility = { gold > 5 } mtth = { months = 1 } immediate = { addModifier("coined") } }
+        { id = "fair" eligibility = { nationId == "A" and hasModifier("coined") } mtth = { months = 1 } }"#;
+    assert_the_cause(causes(script, "gold = 9", "fair", None), &["In `mint`, `gold > 5` never holds for A"]);
+}
+
+#[test]
+fn rules_actions_and_pins_are_followed_too() {
+    let waiting = r#"{ id = "e" eligibility = { gold > 5 } mtth = { months = 1 } }"#;
+    let ruled = format!("monthly {{ if year > 1950 {{ gold += 1 }} }} {waiting}");
+    assert_the_cause(causes(&ruled, "", "e", None), &["In a monthly rule, `year > 1950` never holds"]);
+    let action = "[[action]]\ndate = \"1905-01-01\"\neffect = 'if month > 6 { gold = 8 }'";
+    assert_the_cause(causes(waiting, action, "e", None), &["action of 1905-01-01, `month > 6` never holds"]);
+    let offered = format!(
+        r#"{{ id = "offer" mtth = {{ months = 1 }} options = [{{ text = "a" }} {{ text = "b" effect = {{ gold = 8 }} }}] }} {waiting}"#
+    );
+    assert_the_cause(causes(&offered, "[[choice]]\nevent = \"offer\"\noption = 1", "e", None), &["pins option 1"]);
+}
+
+#[test]
+fn a_writer_that_could_not_help_is_not_followed() {
+    let script = r#"{ id = "theft" eligibility = { year > 1950 } mtth = { months = 1 } immediate = { gold -= 1  gold = 2 } }
+        { id = "e" eligibility = { gold > 5 } mtth = { months = 1 } }"#;
+    assert_the_cause(causes(script, "", "e", None), &["In `e`, `gold > 5`", "nothing raises it far enough"]);
+}
+
+#[test]
+fn a_circle_with_a_way_in_is_no_cause() {
+    let script = r#"{ id = "echo" eligibility = { hasModifier("loud") } mtth = { months = 1 } immediate = { addModifier("loud") } }
+        { id = "shout" eligibility = { gold > 5 } mtth = { months = 1 } immediate = { addModifier("loud") } }"#;
+    assert_the_cause(causes(script, "", "echo", None), &["In `shout`, `gold > 5`"]);
+}
+
+#[test]
+fn what_is_only_rare_further_back_is_not_blamed() {
+    let script = r#"{ id = "omen" globalRepetitionLimit = 1 mtth = { years = 1500 } immediate = { addModifier("warned") } }
+        { id = "flight" eligibility = { hasModifier("warned") and gold > 5 } mtth = { months = 1 } immediate = { fireEvent("e") } }
+        { id = "e" }"#;
+    assert!(why(script, "omen").asked.firings > 0.0);
+    assert_the_cause(causes(script, "", "e", None), &["In `flight`, `gold > 5`"]);
+}
+
+#[test]
+fn a_long_chain_is_followed_to_its_end() {
+    let link = |n: usize| format!("{{ id = \"e{n}\" immediate = {{ fireEvent(\"e{}\") }} }}\n", n + 1);
+    let script = (0..60).map(link).collect::<String>() + r#"{ id = "e60" }"#;
+    assert_the_cause(causes(&script, "", "e60", None), &["`e0` never fired", "nothing fires it"]);
 }

@@ -13,4 +13,5 @@ mod reports;
 #[path = "../support/mod.rs"]
 mod support;
 mod warnings;
+mod why;
 mod world;

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::model::{Assumption, Date, Law};
-use crate::source::Position;
+use crate::model::{Assumption, Date, Law, Model};
+use crate::source::{Position, Span};
 use crate::study::{Estimate, Standing};
 
 /// Why an event fires when it does, or does not.
@@ -35,6 +35,17 @@ pub struct Remark {
     pub position: Option<Position>,
 }
 
+impl Remark {
+    pub(super) fn plain(message: String) -> Self {
+        Self { message, position: None }
+    }
+
+    /// What a front end adds by itself is written nowhere.
+    pub(super) fn at(message: String, span: Span, model: &Model) -> Self {
+        Self { message, position: (span != Span::default()).then(|| model.sources.position(span)) }
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Explanation {
     pub event: String,
@@ -46,12 +57,14 @@ pub struct Explanation {
     #[serde(flatten)]
     pub standing: Option<Standing>,
     pub chance: Estimate,
+    /// How many campaigns the clauses were judged in. An event that only waits for another gets fewer than were asked for.
+    pub campaigns_judged: u64,
     /// In an average campaign.
     pub firings: f64,
     /// The answer in a sentence.
     pub summary: String,
     pub eligibility: Eligibility,
-    /// The clauses that keep it from firing, or hold it back most.
+    /// The clauses that keep it from firing, or hold it back most: its own, and those around what it waits for.
     pub blockers: Vec<Blocker>,
     /// What can fire it.
     pub senders: Vec<Remark>,
@@ -66,6 +79,9 @@ pub struct Explanation {
 pub struct Eligibility {
     /// The nation-months looked at: those in which the nation existed and no limit had been reached.
     pub months: u64,
+    /// For an event that only comes when it is fired, these are looked at in place of months.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arrivals: Option<u64>,
     /// The one nation that they are of, if not all.
     pub nation: Option<String>,
     /// Of those months, the share in which every clause held.
@@ -79,8 +95,11 @@ pub struct Clause {
     pub text: String,
     #[serde(flatten)]
     pub position: Option<Position>,
-    /// Of the months, the share in which it held.
+    /// Of the months, the share in which it held. Within a scope, each entity that the scope leads to counts.
     pub share: f64,
+    /// It lies within a scope that leads to so many entities that only some months were looked at.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub sampled: bool,
     /// For a top clause: the share in which it alone failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alone: Option<f64>,

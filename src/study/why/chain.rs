@@ -53,7 +53,10 @@ pub fn chains(chronicle: &Chronicle, event: EventId, nation: Option<Symbol>) -> 
         let because = match (firing.cause, causes[index]) {
             (Cause::Action, _) => "sent by an action of the scenario".to_owned(),
             (_, Some((cause, _))) if firing.parent.is_some() => format!("sent by {}", firings[cause].event),
-            (_, Some((cause, Some(modifier)))) => format!("{how}, once {} had added {modifier}", firings[cause].event),
+            (_, Some((cause, Some(modifier)))) => {
+                let (marker, name) = model.world.terms.spelling.modifier(modifier);
+                format!("{how}, once {} had {} {name}", firings[cause].event, marker.added)
+            }
             (_, Some((cause, None))) => format!("{how}, once {} had happened", firings[cause].event),
             (_, None) => how,
         };

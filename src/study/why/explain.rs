@@ -1,45 +1,48 @@
 //! Turns a survey of one event into an explanation.
 
-use super::answer::{Blocker, Clause, Eligibility, Explanation, FactorUse, OptionWeights, Pace, Remark};
-use super::clauses::{Clauses, Shape};
-use super::survey::{Obstacle, Survey};
-use super::trace::Tracer;
-use crate::model::{Event, EventId, Expr, Model, Mtth, Symbol, Trigger};
-use crate::sim::HAZARD_UNIT;
-use crate::source::{count_of, excerpt, grouped, number, percent};
+use std::cmp::Reverse;
+
+use super::answer::{Clause, Eligibility, Explanation, FactorUse, OptionWeights, Pace, Remark};
+use super::blame::Evidence;
+use super::condition::{Gauge, Shape};
+use super::inquiry::Inquiry;
+use super::judge::Occasions;
+use super::survey::{Obstacle, Origin, Plan, Survey};
+use super::wording::Wording;
+use crate::model::{Event, Expr, Model, Mtth, Symbol, Trigger, Type};
+use crate::sim::{Cause, HAZARD_UNIT};
+use crate::source::{Span, count_of, excerpt, grouped, number, percent};
 use crate::study::links::Deed;
 use crate::study::{Estimate, Standing};
 
-const MAX_BLOCKERS: usize = 4;
-/// An event that fires is said to be held back by a clause only if that alone fails this often.
-const WORTH_MENTIONING: f64 = 0.05;
-
+#[derive(Clone, Copy)]
 pub struct Explainer<'a> {
-    pub id: EventId,
+    inquiry: &'a Inquiry<'a>,
+    model: &'a Model,
     pub event: &'a Event,
-    pub model: &'a Model,
-    pub nation: Option<Symbol>,
-    pub clauses: &'a Clauses<'a>,
+    pub plan: &'a Plan,
     pub survey: &'a Survey,
 }
 
-impl Explainer<'_> {
-    pub fn explain(&self, tracer: &mut Tracer) -> Explanation {
-        let (event, survey) = (self.event, self.survey);
-        let (campaigns, standing) = (survey.campaigns, Standing::of(event, self.model));
-        let mut explanation = Explanation {
+impl<'a> Explainer<'a> {
+    pub fn new(inquiry: &'a Inquiry<'a>, plan: &'a Plan, survey: &'a Survey) -> Self {
+        Self { inquiry, model: inquiry.model, event: inquiry.model.event(plan.id), plan, survey }
+    }
+
+    /// All but its blockers.
+    pub fn explain(&self) -> Explanation {
+        let (event, survey, standing) = (self.event, self.survey, Standing::of(self.event, self.model));
+        let described = standing.as_ref().map(Standing::described).unwrap_or_default();
+        let explanation = Explanation {
             event: event.id.clone(),
             title: event.title.clone(),
             noun: self.noun(),
             position: self.model.sources.position(event.span),
             chance: Estimate::UNKNOWN,
+            campaigns_judged: survey.campaigns,
             firings: f64::NAN,
-            summary: format!(
-                "`{}` has no odds: it is {}.",
-                event.id,
-                standing.as_ref().map(Standing::described).unwrap_or_default()
-            ),
-            eligibility: Eligibility { months: 0, nation: None, share: f64::NAN, clauses: Vec::new() },
+            summary: format!("`{}` has no odds: it is {described}.", event.id),
+            eligibility: Eligibility { months: 0, arrivals: None, nation: None, share: f64::NAN, clauses: Vec::new() },
             blockers: Vec::new(),
             senders: Vec::new(),
             lapses: 0,
@@ -51,17 +54,14 @@ impl Explainer<'_> {
         if explanation.standing.as_ref().is_some_and(Standing::is_blocked) {
             return explanation;
         }
-        // Only what keeps an event from ever firing is worth following further back.
-        let is_silent = survey.firings.sum == 0;
-        tracer.follows = is_silent && matches!(event.trigger, Trigger::FiredOnly) && survey.lapses == 0;
-        explanation.senders = tracer.doers(Deed::Fires(self.id), "It is fired by", true);
-        tracer.follows = is_silent;
-        explanation.blockers = self.blockers(tracer);
+        let senders = self.inquiry.links.doers(Deed::Fires(self.plan.id));
         Explanation {
-            chance: survey.firings.chance(campaigns),
-            firings: survey.firings.sum as f64 / campaigns as f64,
-            summary: self.summary(!explanation.senders.is_empty()),
+            // An event is judged in fewer campaigns only if it happened in none of them all.
+            chance: survey.firings.chance(self.inquiry.tally.campaigns),
+            firings: survey.firings.sum as f64 / survey.campaigns as f64,
+            summary: self.summary(),
             eligibility: self.eligibility(),
+            senders: Wording(self.inquiry).doers(senders, "It is fired by", self.plan.whom),
             lapses: survey.lapses,
             lapse_reasons: self.lapse_reasons(),
             mtth: event.mtth().map(|mtth| self.pace(mtth)),
@@ -74,9 +74,9 @@ impl Explainer<'_> {
         self.model.world.kind(self.event.kind).noun
     }
 
-    fn summary(&self, has_senders: bool) -> String {
+    fn summary(&self) -> String {
         let (survey, id, terms) = (self.survey, &self.event.id, &self.model.world.terms);
-        let whom = self.nation.map(|nation| format!(" for {}", self.model.world.text(nation))).unwrap_or_default();
+        let whom = Wording(self.inquiry).for_whom(self.plan.whom);
         if survey.firings.sum > 0 {
             let (chance, times) = (
                 survey.firings.chance(survey.campaigns).value,
@@ -88,21 +88,27 @@ impl Explainer<'_> {
                 _ => format!("`{id}` fires{whom} in {} of campaigns, and then {times}.", percent(chance)),
             };
         }
-        let expected = survey.hazard as f64 * HAZARD_UNIT / survey.campaigns as f64;
+        let (expected, months) = (survey.hazard as f64 * HAZARD_UNIT / survey.campaigns as f64, survey.months.whole());
         let reason = match &self.event.trigger {
             _ if self.event.limit == Some(0) || self.event.global_limit == Some(0) => {
                 "its repetition limit is 0".to_owned()
             }
-            _ if survey.lapses > 0 => {
-                format!("it was due {}, and lapsed each time", count_of(survey.lapses as usize, "time"))
+            _ if survey.lapses == 1 => "it was due once, and lapsed".into(),
+            _ if survey.lapses > 0 => format!("it was due {} times, and lapsed each time", grouped(survey.lapses)),
+            _ if self.is_preempted() => "others used up its limit first".into(),
+            Trigger::FiredOnly if self.inquiry.links.doers(Deed::Fires(self.plan.id)).is_empty() => {
+                format!("{}, and {}", terms.has_no_clock, terms.is_unsent)
             }
-            Trigger::FiredOnly if has_senders => {
-                format!("{}, and was never fired by another event", terms.has_no_clock)
+            Trigger::FiredOnly => format!("{}, and never arrived from anything that can fire it", terms.has_no_clock),
+            _ if months.judged == 0 => format!("no {} that could have it existed as any month opened", self.noun()),
+            Trigger::Decision { .. }
+                if months.met == 0 && self.plan.trigger.clauses().len() > self.plan.eligibility.clauses().len() =>
+            {
+                "it was never both eligible and wanted".into()
             }
-            Trigger::FiredOnly => format!("{}, and {}", terms.has_no_clock, terms.is_unsent),
-            _ if survey.months == 0 => format!("no {} that could have it ever existed", self.noun()),
-            _ if survey.eligible_months() == 0 => "it was never eligible".into(),
-            _ if expected == 0.0 => "it was eligible, but its MTTH was always infinite".into(),
+            _ if months.met == 0 => "it was never eligible".into(),
+            Trigger::Decision { .. } => "it was eligible, but was not taken".into(),
+            _ if expected == 0.0 => "it was eligible, but its MTTH was always too long for it ever to come".into(),
             _ if expected > 0.1 => "it was eligible, but its clock did not run out".into(),
             _ => format!(
                 "it was eligible, but is too slow: it would come about once in {} campaigns",
@@ -112,147 +118,188 @@ impl Explainer<'_> {
         format!("`{id}` never fired{whom}: {reason}.")
     }
 
-    fn share(&self, months: u64) -> f64 {
-        months as f64 / self.survey.months as f64
+    /// Whether it would have had its chance, had others not reached the global limit.
+    fn is_preempted(&self) -> bool {
+        let [months, eligible] = self.survey.preempted;
+        eligible > 0 || months > 0 && self.survey.months.whole().judged == 0
     }
 
-    fn eligibility(&self) -> Eligibility {
-        let top = self.clauses.top.iter().enumerate();
-        Eligibility {
-            months: self.survey.months,
-            nation: self.nation.or(self.clauses.owner).map(|nation| self.model.world.text(nation).to_owned()),
-            share: self.share(self.survey.eligible_months()),
-            clauses: top
-                .map(|(bit, &node)| Clause {
-                    alone: Some(self.share(self.survey.months_failing(1 << bit))),
-                    ..self.clause(node)
-                })
-                .collect(),
+    /// Where a field of the event is written; or else its id.
+    fn field(&self, name: &str) -> Span {
+        let Span { start, .. } = self.event.definition;
+        let at = self.model.sources.text(self.event.definition).find(name).map(|at| start + at as u32);
+        at.map_or(self.event.span, |start| Span { start, end: start, ..self.event.definition })
+    }
+
+    /// Says which limit was reached, and by whom: the start of a sentence, the end of it, and its place.
+    fn limit(&self, is_global: bool) -> (String, String, Span) {
+        let (spelling, wording) = (&self.model.world.terms.spelling, Wording(self.inquiry));
+        let (name, limit) = if is_global {
+            (spelling.global_limit, self.event.global_limit)
+        } else {
+            (spelling.limit, self.event.limit)
+        };
+        let mut users = self.inquiry.tally.events[self.plan.id.index()].entities.clone();
+        users.sort_by_key(|(entity, sums)| (Reverse(sums.firings), *entity));
+        let users = match is_global {
+            true => wording.entities(users.iter().map(|user| Symbol(user.0))),
+            false => format!("the {} itself", self.noun()),
+        };
+        let origins = self.survey.obstacles.iter().filter_map(|(obstacle, &count)| match (*obstacle, is_global) {
+            (Obstacle::GlobalLimit(origin), true) | (Obstacle::Limit(origin), false) => Some((count, origin?)),
+            _ => None,
+        });
+        let how = origins.clone().max().map(|(_, origin)| {
+            format!(", {}{}", if origins.count() > 1 { "most often " } else { "" }, self.origin(origin))
+        });
+        let by = if limit == Some(0) { String::new() } else { format!(" by {users}{}", how.unwrap_or_default()) };
+        (format!("limit of {} (`{name}`)", limit.unwrap_or_default()), by, self.field(name))
+    }
+
+    fn origin(&self, origin: Origin) -> String {
+        match origin {
+            (_, Some(sender)) => format!("when `{}` fired it", self.model.event(sender).id),
+            (Cause::Action, _) => "when the scenario fired it".into(),
+            _ if matches!(self.event.trigger, Trigger::FiredOnly) => {
+                format!("when {} fired it", self.model.world.terms.rule)
+            }
+            _ => "when it came up by itself".into(),
         }
     }
 
-    fn clause(&self, index: usize) -> Clause {
-        let (node, (held, range)) = (&self.clauses.nodes[index], self.survey.nodes[index]);
+    /// The limit that keeps an event from ever firing, if one does.
+    pub fn spent_limit(&self) -> Option<Remark> {
+        let lapses = self.survey.obstacles.iter().filter(|it| matches!(it.0, Obstacle::GlobalLimit(_)));
+        let is_global = self.event.limit != Some(0);
+        let is_zero = !is_global || self.event.global_limit == Some(0);
+        let is_spent = self.is_preempted() || lapses.map(|it| it.1).sum::<u64>() > self.survey.lapses / 2;
+        let ((limit, by, span), id) = ((is_zero || is_spent).then(|| self.limit(is_global))?, &self.event.id);
+        let message = match is_zero {
+            true => format!("`{id}` has a {limit}."),
+            false => format!("`{id}` has a {limit}, which is used up{by}."),
+        };
+        Some(Remark::at(message, span, self.model))
+    }
+
+    /// Why an event that was eligible did not come up, with the factor that slowed it most.
+    pub fn slowness(&self) -> Remark {
+        let Some(mtth) = self.event.mtth() else { return Remark::at(self.summary(), self.event.span, self.model) };
+        let (eligible, pace) = (self.survey.months.whole().met, self.pace(mtth));
+        let mut message = format!(
+            "{} In months, its MTTH is {}, and the {}s are eligible for {} a campaign.",
+            self.summary(),
+            number(pace.months),
+            self.noun(),
+            number(eligible as f64 / self.survey.campaigns as f64)
+        );
+        let slowing = pace.factors.into_iter().filter_map(|factor| Some((factor.range?[0], factor)));
+        let slowing = slowing.filter(|(least, factor)| *least > 1.0 && factor.share > 0.5);
+        let Some((least, factor)) = slowing.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            return Remark::at(message, mtth.span, self.model);
+        };
+        let value = if factor.factor.parse::<f64>().is_ok() {
+            String::new()
+        } else {
+            format!(", which is at least {},", number(least))
+        };
+        let when = factor.when.map(|when| format!(", by `{when}`")).unwrap_or_default();
+        message +=
+            &format!(" The factor `{}`{value} applies in {} of them{when}.", factor.factor, percent(factor.share));
+        Remark { message, position: Some(factor.position) }
+    }
+
+    fn eligibility(&self) -> Eligibility {
+        let is_sent = matches!(self.event.trigger, Trigger::FiredOnly);
+        let evidence = match is_sent {
+            true => Evidence { condition: &self.plan.eligibility, counts: &self.survey.arrivals },
+            false => Evidence { condition: &self.plan.trigger, counts: &self.survey.months },
+        };
+        let whole = evidence.counts.whole();
+        let top = |&node: &usize| Clause {
+            alone: Some(evidence.counts.of(node, Occasions::All).alone as f64 / whole.judged as f64),
+            ..self.clause(evidence, node, false)
+        };
+        let nation = self.plan.whom.or(self.plan.only.filter(|_| !is_sent));
+        Eligibility {
+            months: self.survey.months.whole().judged,
+            arrivals: is_sent.then_some(whole.judged),
+            nation: nation.map(|nation| self.model.world.text(nation).to_owned()),
+            share: whole.met as f64 / whole.judged as f64,
+            clauses: evidence.condition.clauses().iter().map(top).collect(),
+        }
+    }
+
+    fn clause(&self, evidence: Evidence, index: usize, sampled: bool) -> Clause {
+        let (node, count) = (&evidence.condition.nodes[index], evidence.counts.of(index, Occasions::All));
+        let is_a_number = matches!(node.shape, Shape::Test { gauge: Some(Gauge { of_type: Type::Number, .. }), .. });
+        let parts = node
+            .parts
+            .iter()
+            .filter(|&&part| evidence.condition.nodes[part].is_written || matches!(node.shape, Shape::Not));
+        let mut parts: Vec<Clause> =
+            parts.map(|&part| self.clause(evidence, part, sampled || count.skipped > 0)).collect();
+        // The parts of a scope must all hold, as those of a trigger must, which goes without saying.
+        if let (Shape::Scope { .. }, [body]) = (node.shape, &mut parts[..])
+            && matches!(evidence.condition.nodes[node.parts[0]].shape, Shape::All)
+        {
+            parts = std::mem::take(&mut body.parts);
+        }
         Clause {
             text: match node.shape {
                 Shape::All => "all of".into(),
                 Shape::Any => "any of".into(),
                 Shape::Not => "not".into(),
-                Shape::Leaf(..) | Shape::Gauge(..) => self.quoted(index),
+                Shape::Test { .. } | Shape::Scope { .. } => Wording(self.inquiry).text(node),
             },
-            position: node.expr.map(|expr| self.model.sources.position(expr.span)),
-            share: self.share(held),
+            position: (node.span != Span::default()).then(|| self.model.sources.position(node.span)),
+            share: (if node.wanted { count.met } else { count.judged - count.met }) as f64 / count.judged as f64,
+            sampled,
             alone: None,
-            range: (matches!(node.shape, Shape::Gauge(..)) && range[0] <= range[1]).then_some(range),
-            parts: node.parts.iter().map(|&part| self.clause(part)).collect(),
+            range: count.gauge.ends().filter(|_| is_a_number),
+            parts,
         }
     }
 
-    fn quoted(&self, node: usize) -> String {
-        self.clauses.nodes[node]
-            .expr
-            .map_or("the remaining clauses".into(), |expr| excerpt(&self.model.sources, expr.span))
-    }
-
-    fn remark(&self, top_clause: usize, what: &str) -> Remark {
-        let node = self.clauses.top[top_clause];
-        let position = self.clauses.nodes[node].expr.map(|expr| self.model.sources.position(expr.span));
-        Remark { message: format!("`{}` {what}.", self.quoted(node)), position }
-    }
-
-    /// The top clauses to blame, and what to say of each.
-    fn suspects(&self) -> Vec<(usize, String)> {
-        let (survey, all) = (self.survey, 0..self.clauses.top.len());
-        if survey.firings.sum == 0 && survey.lapses > 0 {
-            let failures = |clause: usize| survey.obstacles.get(&Obstacle::Clause(clause)).copied().unwrap_or(0);
-            let most = all.clone().map(failures).max().filter(|&most| most > 0);
-            let said = format!(
-                "failed {} of the times that it was due",
-                percent(most.unwrap_or(0) as f64 / survey.lapses as f64)
-            );
-            return all.filter(|&clause| Some(failures(clause)) == most).map(|clause| (clause, said.clone())).collect();
-        }
-        if matches!(self.event.trigger, Trigger::FiredOnly) || survey.months == 0 {
-            return Vec::new();
-        }
-        let never_held = all.clone().filter(|&clause| survey.nodes[self.clauses.top[clause]].0 == 0);
-        let never_held: Vec<(usize, String)> = never_held.map(|clause| (clause, "never holds".into())).collect();
-        let alone = all.map(|clause| (survey.months_failing(1 << clause), clause)).max().filter(|most| most.0 > 0);
-        match (alone, survey.eligible_months()) {
-            _ if !never_held.is_empty() => never_held,
-            (Some((_, clause)), 0) => vec![(clause, "fails whenever the other clauses hold".into())],
-            (None, 0) => self
-                .conflict()
-                .into_iter()
-                .map(|clause| (clause, "is one of several that never hold together".into()))
-                .collect(),
-            (Some((months, clause)), _) if self.share(months) >= WORTH_MENTIONING => {
-                vec![(
-                    clause,
-                    format!(
-                        "holds it back most: in {} of the months, nothing else is in the way",
-                        percent(self.share(months))
-                    ),
-                )]
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    /// Top clauses that never all hold, though they do if any one is left out.
-    fn conflict(&self) -> Vec<usize> {
-        let all = 0..self.clauses.top.len();
-        let never_together = |clauses: u64| self.survey.failing.keys().all(|failing| failing & clauses != 0);
-        let needed = all.clone().fold(u64::MAX, |kept, clause| {
-            Some(kept & !(1 << clause)).filter(|&fewer| never_together(fewer)).unwrap_or(kept)
-        });
-        all.filter(|clause| needed >> clause & 1 == 1).collect()
-    }
-
-    fn blockers(&self, tracer: &mut Tracer) -> Vec<Blocker> {
-        let blocker = |(clause, said): (usize, String)| {
-            let (node, mut reasons) = (self.clauses.top[clause], Vec::new());
-            self.trace(node, true, tracer, &mut reasons);
-            Blocker { clause: self.quoted(node), verdict: self.remark(clause, &said), reasons }
-        };
-        self.suspects().into_iter().take(MAX_BLOCKERS).map(blocker).collect()
-    }
-
-    /// Finds the leaves that keep a node from having the `wanted` truth.
-    fn trace(&self, index: usize, wanted: bool, tracer: &mut Tracer, reasons: &mut Vec<Remark>) {
-        let node = &self.clauses.nodes[index];
-        let as_wanted = |part: usize| {
-            if wanted { self.survey.nodes[part].0 } else { self.survey.months - self.survey.nodes[part].0 }
-        };
-        match (node.shape, node.expr) {
-            (Shape::Leaf(..) | Shape::Gauge(..), Some(expr)) => {
-                tracer.leaf(expr, wanted, self.clause(index).range, reasons)
-            }
-            (Shape::Not, _) => node.parts.iter().for_each(|&part| self.trace(part, !wanted, tracer, reasons)),
-            (shape, _) => {
-                // Where every part is needed, the rarest is to blame; where any would do, they all are.
-                let rarest =
-                    node.parts.iter().map(|&part| as_wanted(part)).min().filter(|_| (shape == Shape::All) == wanted);
-                let parts = node.parts.iter().filter(|&&part| rarest.is_none_or(|rarest| as_wanted(part) == rarest));
-                parts.take(MAX_BLOCKERS).for_each(|&part| self.trace(part, wanted, tracer, reasons));
-            }
-        }
-    }
-
+    /// The commonest first.
     fn lapse_reasons(&self) -> Vec<Remark> {
-        let mut obstacles: Vec<(Obstacle, u64)> =
-            self.survey.obstacles.iter().map(|(&obstacle, &count)| (obstacle, count)).collect();
-        obstacles.sort_by_key(|&(obstacle, count)| (std::cmp::Reverse(count), obstacle));
-        let reason = |(obstacle, count): (Obstacle, u64)| {
-            let share = percent(count as f64 / self.survey.lapses as f64);
-            let general = |what: &str| Remark { message: format!("{what} in {share} of them."), position: None };
-            match obstacle {
-                Obstacle::Clause(clause) => self.remark(clause, &format!("failed in {share} of them")),
-                Obstacle::Limit => general("Its repetition limit had been reached"),
-                Obstacle::Gone => general(&format!("The {} did not exist", self.noun())),
-            }
+        let (survey, condition) = (self.survey, &self.plan.eligibility);
+        let share = |count: u64| percent(count as f64 / survey.lapses as f64);
+        let count = |is_one: fn(&Obstacle) -> bool| {
+            survey.obstacles.iter().filter(|it| is_one(it.0)).map(|it| it.1).sum::<u64>()
         };
-        obstacles.into_iter().map(reason).collect()
+        let mut reasons: Vec<(u64, Remark)> = Vec::new();
+        for &node in condition.clauses() {
+            let (counted, span) = (survey.refusals.of(node, Occasions::All), condition.nodes[node].span);
+            let failures = counted.judged - counted.met;
+            let message = format!("`{}` failed in {} of them.", excerpt(&self.model.sources, span), share(failures));
+            reasons.push((failures, Remark::at(message, span, self.model)));
+        }
+        for (is_global, lapses) in [
+            (false, count(|it| matches!(it, Obstacle::Limit(_)))),
+            (true, count(|it| matches!(it, Obstacle::GlobalLimit(_)))),
+        ] {
+            let (limit, by, span) = self.limit(is_global);
+            reasons.push((
+                lapses,
+                Remark::at(
+                    format!("In {} of them, its {limit} had been reached{by}.", share(lapses)),
+                    span,
+                    self.model,
+                ),
+            ));
+        }
+        let (gone, lapses) =
+            (Wording(self.inquiry).entities(survey.absentees()), count(|it| matches!(it, Obstacle::Gone(_))));
+        reasons.push((
+            lapses,
+            Remark::plain(format!("In {} of them, the {} did not exist: {gone}.", share(lapses), self.noun())),
+        ));
+        let lapses = count(|it| *it == Obstacle::SameDay);
+        let message =
+            format!("In {} of them, it had already come to the same {} that day.", share(lapses), self.noun());
+        reasons.push((lapses, Remark::plain(message)));
+        reasons.sort_by_key(|reason| Reverse(reason.0));
+        reasons.into_iter().filter(|reason| reason.0 > 0).map(|reason| reason.1).collect()
     }
 
     /// A condition's text, unless it always holds.
@@ -261,7 +308,7 @@ impl Explainer<'_> {
     }
 
     fn pace(&self, mtth: &Mtth) -> Pace {
-        let (eligible, rate) = (self.survey.eligible_months() as f64, self.model.law.rate_for(self.event.kind));
+        let (eligible, rate) = (self.survey.months.whole().met as f64, self.model.law.rate_for(self.event.kind));
         let hazard =
             if eligible > 0.0 { self.survey.hazard as f64 * HAZARD_UNIT / eligible } else { rate / mtth.months() };
         // Only a mean time of zero is a certainty, however near to 1 the chance comes.

@@ -1,94 +1,127 @@
-//! Watches one event's clauses, factors and options through many campaigns.
+//! Watches one event's clauses, lapses, factors and options through many campaigns.
 
-use foldhash::HashMap;
+use std::collections::BTreeMap;
 
-use super::clauses::{Clauses, FactorProbes, MAX_SUBJECTS};
-use crate::model::{Event, EventId, Model, Symbol};
-use crate::sim::{Firing, HAZARD_UNIT, Lapse, Observer, RunError, Simulator, View};
+use super::condition::{Builder, Condition, Probes};
+use super::judge::{BATCH, Counts, Judge};
+use crate::bytecode::Frame;
+use crate::model::{Admission, Event, EventId, Expr, ExprKind, Factor, Model, Symbol, Trigger};
+use crate::sim::{Cause, Firing, HAZARD_UNIT, Lapse, Observer, View};
+use crate::source::Span;
 use crate::study::audience::Audience;
-use crate::study::batch::{Both, Each, Sample};
-use crate::study::counter::{Counter, Ledger};
-use crate::study::stats::{Counts, Extent};
-use crate::study::tally::Tally;
+use crate::study::links::named_by;
+use crate::study::stats::{self, Extent};
 
 /// A hazard above this is as good as certain, and would swamp an average.
 const GREATEST_HAZARD: f64 = 50.0;
+/// A scope is entered for about this many entities a month, besides two for each that asks. Every nation asking about
+/// every other would cost far more than playing does.
+const VISITS_A_MONTH: i64 = 256;
 
-/// Why an event lapsed.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Obstacle {
-    /// By its place among the top clauses.
-    Clause(usize),
-    Limit,
-    Gone,
+/// The probes of a factor's `when` and value.
+type FactorProbes = (usize, usize);
+
+/// What is read of an event.
+#[derive(Clone)]
+pub struct Plan {
+    pub id: EventId,
+    /// The entity, or the nation with all that it owns, that is counted; if not all.
+    pub whom: Option<Symbol>,
+    /// That, or else the one entity that the event names for itself.
+    pub only: Option<Symbol>,
+    /// What is checked when it is due.
+    pub eligibility: Condition,
+    /// What makes it come up: the same, and a decision's will.
+    pub trigger: Condition,
+    exists: Option<usize>,
+    is_eligible: usize,
+    factors: Vec<FactorProbes>,
+    /// By option: its `when`, its weight and its factors.
+    options: Vec<(usize, usize, Vec<FactorProbes>)>,
 }
 
-/// The sums. Months are counted for each entity that exists and is under the event's limits.
-#[derive(Clone, Default)]
+/// The one entity that an event names for itself, if it does.
+pub fn sole_entity(event: &Event, model: &Model) -> Option<Symbol> {
+    named_by(&event.eligibility).filter(|entity| model.world.kind(event.kind).members.contains(&entity.0))
+}
+
+impl Plan {
+    pub fn new(id: EventId, whom: Option<Symbol>, model: &Model, probes: &mut Probes) -> Self {
+        let event = model.event(id);
+        let [eligibility, trigger] = [false, true].map(|with_will| {
+            let mut builder = Builder::new(model, probes);
+            builder.require(&event.eligibility, Span::default());
+            if let (Trigger::Decision { willing }, true) = (&event.trigger, with_will) {
+                builder.require_will(willing);
+            }
+            builder.finish()
+        });
+        let kind = model.world.kind(event.kind);
+        let factors = |factors: &[Factor], probes: &mut Probes| -> Vec<FactorProbes> {
+            factors.iter().map(|factor| (probes.add(&factor.when), probes.add(&factor.value))).collect()
+        };
+        Self {
+            id,
+            whom,
+            only: whom.filter(|whom| kind.members.contains(&whom.0)).or(sole_entity(event, model)),
+            eligibility,
+            trigger,
+            exists: kind.exists.map(|exists| probes.add(&Expr::new(ExprKind::Variable(exists), event.span))),
+            is_eligible: probes.add(&event.eligibility),
+            factors: factors(event.mtth().map_or(&[], |mtth| &mtth.factors), probes),
+            options: (event.options.iter())
+                .map(|it| (probes.add(&it.when), probes.add(&it.weight), factors(&it.factors, probes)))
+                .collect(),
+        }
+    }
+}
+
+/// What brought a firing about, and the event that sent it if one did.
+pub type Origin = (Cause, Option<EventId>);
+
+/// Why an event lapsed, other than by its eligibility. A limit has the origin of the firing that reached it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    Gone(Symbol),
+    Limit(Option<Origin>),
+    GlobalLimit(Option<Origin>),
+    SameDay,
+}
+
+/// The sums.
+#[derive(Clone)]
 pub struct Survey {
     pub campaigns: u64,
-    pub months: u64,
-    /// By node: the months in which it held, and the least and greatest value of its gauge.
-    pub nodes: Vec<(u64, [f64; 2])>,
-    /// The months in which exactly these top clauses failed.
-    pub failing: HashMap<u64, u64>,
+    /// Its trigger, in each month of each entity that exists and is under the event's limits.
+    pub months: Counts,
+    /// Its eligibility, each time that it was fired at an entity; and each time that it lapsed by that.
+    pub arrivals: Counts,
+    pub refusals: Counts,
+    /// The months after others had reached its global limit: all, and those in which it would have been eligible.
+    pub preempted: [u64; 2],
     /// By factor: its values in the eligible months in which it applied.
     pub factors: Vec<Extent>,
     /// Over the eligible months, in [`HAZARD_UNIT`]s.
     pub hazard: u128,
-    pub firings: Counts,
+    pub firings: stats::Counts,
     pub lapses: u64,
-    pub obstacles: HashMap<Obstacle, u64>,
+    pub obstacles: BTreeMap<Obstacle, u64>,
     /// By option: its weights when it was available, and its picks.
     pub options: Vec<(Extent, u64)>,
 }
 
 impl Survey {
-    fn new(clauses: &Clauses) -> Self {
-        Self {
-            nodes: vec![(0, [f64::INFINITY, f64::NEG_INFINITY]); clauses.nodes.len()],
-            factors: vec![Extent::default(); clauses.factors.len()],
-            options: vec![Default::default(); clauses.options.len()],
-            ..Self::default()
-        }
+    /// The entities that it came to while they did not exist.
+    pub fn absentees(&self) -> impl Iterator<Item = Symbol> {
+        self.obstacles.keys().filter_map(|it| if let Obstacle::Gone(entity) = it { Some(*entity) } else { None })
     }
 
-    /// One for each of the events. Also counts every event, for all nations. The simulator has the clauses' probes.
-    pub fn take(
-        simulator: &Simulator,
-        events: &[(EventId, &Clauses)],
-        sample: &Sample,
-    ) -> Result<(Vec<Self>, Tally), RunError> {
-        let (model, everyone) = (simulator.model(), Sample { nation: None, ..sample.clone() });
-        let observer = || {
-            let surveyors = events.iter().map(|&(id, clauses)| Surveyor::new(model, id, clauses, sample.nation));
-            Both(Counter::new(model, None), Each(surveyors.collect()))
-        };
-        let workers = sample.watch(
-            simulator,
-            || Ledger::new(model, &everyone),
-            observer,
-            |ledger, Both(counter, Each(surveyors)), ending| {
-                counter.conclude(ledger, ending);
-                counter.settle(ledger, ending);
-                surveyors.iter_mut().for_each(Surveyor::end_campaign);
-            },
-        )?;
-        let mut wholes: Vec<Self> = events.iter().map(|event| Self::new(event.1)).collect();
-        for Both(_, Each(surveyors)) in workers.iter().flat_map(|worker| &worker.1) {
-            wholes.iter_mut().zip(surveyors).for_each(|(whole, surveyor)| whole.merge(&surveyor.survey));
-        }
-        let parts = workers.into_iter().map(|(ledger, observers)| ledger.close(observers.into_iter().map(|it| it.0)));
-        Ok((wholes, Tally::join(parts)))
-    }
-
-    fn merge(&mut self, other: &Self) {
+    pub fn merge(&mut self, other: &Self) {
         self.campaigns += other.campaigns;
-        self.months += other.months;
-        for ((held, [least, greatest]), other) in self.nodes.iter_mut().zip(&other.nodes) {
-            (*held, *least, *greatest) = (*held + other.0, least.min(other.1[0]), greatest.max(other.1[1]));
-        }
-        other.failing.iter().for_each(|(&failing, months)| *self.failing.entry(failing).or_default() += months);
+        self.months.merge(&other.months);
+        self.arrivals.merge(&other.arrivals);
+        self.refusals.merge(&other.refusals);
+        self.preempted = [0, 1].map(|place| self.preempted[place] + other.preempted[place]);
         self.factors.iter_mut().zip(&other.factors).for_each(|(own, other)| own.merge(other));
         self.hazard += other.hazard;
         self.firings.merge(&other.firings);
@@ -99,138 +132,169 @@ impl Survey {
             own.1 += other.1;
         }
     }
-
-    pub fn months_failing(&self, clauses: u64) -> u64 {
-        self.failing.get(&clauses).copied().unwrap_or(0)
-    }
-
-    pub fn eligible_months(&self) -> u64 {
-        self.months_failing(0)
-    }
 }
 
-struct Surveyor<'a> {
-    id: EventId,
+/// Firings in this campaign, and the origin of the latest.
+type History = (u64, Option<Origin>);
+
+pub struct Surveyor<'a> {
+    plan: &'a Plan,
     event: &'a Event,
     rate: f64,
-    clauses: &'a Clauses<'a>,
-    /// The entities whose months are counted.
+    /// The entities whose months are counted. An event that has to be fired has none.
     entities: Vec<Symbol>,
     audience: Audience<'a>,
-    /// In this campaign: the firings of each entity, of all, and of those counted.
-    firings_of: Vec<u64>,
-    all_firings: u64,
+    months_played: u64,
+    /// Of each entity, and of all.
+    histories: Vec<History>,
+    history: History,
     counted_firings: u64,
-    /// Some of those whose months are counted, each as its own sender.
-    subjects: Vec<(Symbol, Symbol)>,
-    truths: Vec<u64>,
+    frames: Vec<Frame>,
+    /// As in [`Survey`]: months, arrivals and refusals.
+    judges: [Judge<'a>; 3],
     survey: Survey,
 }
 
+fn value(probe: usize, frame: Frame, view: &mut View) -> f64 {
+    let mut value = [0.0];
+    view.probe(probe, &[frame], &mut value);
+    value[0]
+}
+
 impl<'a> Surveyor<'a> {
-    fn new(model: &'a Model, id: EventId, clauses: &'a Clauses<'a>, nation: Option<Symbol>) -> Self {
-        let event = model.event(id);
-        let kind = model.world.kind(event.kind);
-        let only = nation.filter(|_| kind.owner.is_none()).or(clauses.owner);
+    pub fn new(plan: &'a Plan, model: &'a Model) -> Self {
+        let event = model.event(plan.id);
+        let is_counted = |&entity: &Symbol| {
+            !matches!(event.trigger, Trigger::FiredOnly) && plan.only.is_none_or(|only| only == entity)
+        };
+        let judges = [&plan.trigger, &plan.eligibility, &plan.eligibility].map(Judge::new);
+        let [months, arrivals, refusals] = judges.each_ref().map(|judge| judge.counts.clone());
+        let survey = Survey {
+            campaigns: 0,
+            months,
+            arrivals,
+            refusals,
+            preempted: [0; 2],
+            factors: vec![Extent::default(); plan.factors.len()],
+            hazard: 0,
+            firings: stats::Counts::default(),
+            lapses: 0,
+            obstacles: BTreeMap::new(),
+            options: vec![Default::default(); plan.options.len()],
+        };
         Self {
-            id,
+            plan,
             event,
             rate: model.law.rate_for(event.kind),
-            clauses,
-            entities: kind.members().filter(|&entity| only.is_none_or(|only| only == entity)).collect(),
-            audience: Audience::new(model, nation),
-            firings_of: vec![0; model.world.actors()],
-            all_firings: 0,
+            entities: model.world.kind(event.kind).members().filter(is_counted).collect(),
+            audience: Audience::new(model, plan.whom.filter(|_| plan.whom != plan.only)),
+            months_played: 0,
+            histories: vec![History::default(); model.world.actors()],
+            history: History::default(),
             counted_firings: 0,
-            subjects: Vec::new(),
-            truths: vec![0; clauses.nodes.len()],
-            survey: Survey::new(clauses),
+            frames: Vec::new(),
+            judges,
+            survey,
         }
     }
 
-    fn end_campaign(&mut self) {
+    pub fn end_campaign(&mut self) {
         self.survey.campaigns += 1;
         self.survey.firings.add(self.counted_firings);
-        self.firings_of.fill(0);
-        (self.all_firings, self.counted_firings) = (0, 0);
+        self.histories.fill(History::default());
+        (self.history, self.counted_firings, self.months_played) = Default::default();
+        self.judges[0].end_campaign();
+    }
+
+    pub fn finish(self) -> Survey {
+        let [months, arrivals, refusals] = self.judges.map(|judge| judge.counts);
+        Survey { months, arrivals, refusals, ..self.survey }
     }
 
     #[inline(always)]
     fn concerns(&self, event: EventId, entity: Symbol) -> bool {
-        event == self.id && self.audience.includes(entity)
+        let Plan { id, whom, only, .. } = *self.plan;
+        event == id
+            && if whom == only { whom.is_none_or(|whom| whom == entity) } else { self.audience.includes(entity) }
     }
 
     fn count_a_month(&mut self, view: &mut View) {
-        let Self { survey, subjects, truths, clauses, .. } = self;
-        clauses.judge(view, subjects, truths, |node, values| {
-            let extremes = &mut survey.nodes[node].1;
-            *extremes =
-                values.iter().fold(*extremes, |[least, greatest], it| [least.min(it + 0.0), greatest.max(it + 0.0)]);
-        });
-        survey.nodes.iter_mut().zip(&*truths).for_each(|(node, holders)| node.0 += u64::from(holders.count_ones()));
-        survey.months += subjects.len() as u64;
-        let (mut uncounted, mut eligible) = (u64::MAX >> (64 - subjects.len()), 0);
-        while uncounted != 0 {
-            let (failing, alike) = clauses.failing(truths, uncounted.trailing_zeros());
-            *survey.failing.entry(failing).or_default() += u64::from((alike & uncounted).count_ones());
-            eligible |= if failing == 0 { alike & uncounted } else { 0 };
-            uncounted &= !alike;
-        }
+        let Self { survey, frames, plan, .. } = self;
+        let eligible = self.judges[0].judge(view, frames);
         let Some(mtth) = self.event.mtth().filter(|_| eligible != 0) else { return };
         let mut places = 0..;
-        subjects.retain(|_| places.next().is_some_and(|place| eligible >> place & 1 == 1));
-        let [mut months, mut applies, mut values] = [[mtth.months(); MAX_SUBJECTS]; 3];
-        for (&(when, value), extent) in clauses.factors.iter().zip(&mut survey.factors) {
-            view.probe_each(when, subjects, &mut applies);
-            view.probe_each(value, subjects, &mut values);
-            for place in (0..subjects.len()).filter(|&place| applies[place] != 0.0) {
+        frames.retain(|_| places.next().is_some_and(|place| eligible >> place & 1 == 1));
+        let [mut months, mut applies, mut values] = [[mtth.months(); BATCH]; 3];
+        for (&(when, value), extent) in plan.factors.iter().zip(&mut survey.factors) {
+            view.probe(when, frames, &mut applies);
+            view.probe(value, frames, &mut values);
+            for place in (0..frames.len()).filter(|&place| applies[place] != 0.0) {
                 extent.add(values[place]);
                 months[place] *= values[place];
             }
         }
         let hazard = |months: &f64| u128::from(((self.rate / months.abs()).min(GREATEST_HAZARD) / HAZARD_UNIT) as u64);
-        survey.hazard += months[..subjects.len()].iter().map(hazard).sum::<u128>();
+        survey.hazard += months[..frames.len()].iter().map(hazard).sum::<u128>();
     }
 
     /// What rules an entity out before any clause is looked at.
     #[inline(always)]
-    fn barred(&self, entity: Symbol, view: &mut View) -> Option<Obstacle> {
-        let reached = |limit: Option<u32>, firings: u64| limit.is_some_and(|limit| firings >= u64::from(limit));
-        if reached(self.event.limit, self.firings_of[entity.index()])
-            || reached(self.event.global_limit, self.all_firings)
-        {
-            return Some(Obstacle::Limit);
+    fn obstacle(&self, frame: Frame, checks_limits: bool, view: &mut View) -> Option<Obstacle> {
+        let reached = |limit: Option<u32>, (firings, origin): History| {
+            limit.filter(|&limit| checks_limits && firings >= u64::from(limit)).map(|_| origin)
+        };
+        let entity = frame.scope.entity;
+        if let Some(origin) = reached(self.event.limit, self.histories[entity.index()]) {
+            return Some(Obstacle::Limit(origin));
         }
-        self.clauses.exists.filter(|&exists| view.probe(exists, entity, entity) == 0.0).map(|_| Obstacle::Gone)
+        let is_gone = self.plan.exists.is_some_and(|exists| value(exists, frame, view) == 0.0);
+        is_gone
+            .then_some(Obstacle::Gone(entity))
+            .or(reached(self.event.global_limit, self.history).map(Obstacle::GlobalLimit))
     }
-}
-
-/// The value of each factor that applies, with its number.
-fn applying<'v>(
-    factors: &'v [FactorProbes],
-    view: &'v mut View,
-    (entity, from): (Symbol, Symbol),
-) -> impl Iterator<Item = (usize, f64)> {
-    let mut probe = move |probe: usize| view.probe(probe, entity, from);
-    factors
-        .iter()
-        .enumerate()
-        .filter_map(move |(index, &(when, value))| if probe(when) == 0.0 { None } else { Some((index, probe(value))) })
 }
 
 impl Observer for Surveyor<'_> {
     #[inline(never)]
     fn rolling(&mut self, view: &mut View) {
         self.audience.refresh(view);
-        for index in 0..self.entities.len() {
+        let is_spent = self.event.global_limit.is_some_and(|limit| self.history.0 >= u64::from(limit));
+        if self.entities.is_empty() || is_spent && (self.plan.whom.is_none() || self.counted_firings > 0) {
+            return;
+        }
+        self.judges[0].allow(VISITS_A_MONTH + 2 * self.entities.len() as i64);
+        // Scopes are entered for whoever comes first, so each month starts somewhere else.
+        self.months_played += 1;
+        let first = (self.months_played.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % self.entities.len();
+        for index in (first..self.entities.len()).chain(0..first) {
             let entity = self.entities[index];
-            if self.audience.includes(entity) && self.barred(entity, view).is_none() {
-                self.subjects.push((entity, entity));
+            if !self.audience.includes(entity) {
+                continue;
             }
-            if self.subjects.len() == MAX_SUBJECTS || index + 1 == self.entities.len() && !self.subjects.is_empty() {
+            let frame = view.frame(entity, entity);
+            match self.obstacle(frame, true, view) {
+                None => self.frames.push(frame),
+                Some(Obstacle::GlobalLimit(_)) => {
+                    self.survey.preempted[0] += 1;
+                    self.survey.preempted[1] += value(self.plan.is_eligible, frame, view) as u64;
+                }
+                Some(_) => {}
+            }
+            if self.frames.len() == BATCH {
                 self.count_a_month(view);
-                self.subjects.clear();
+                self.frames.clear();
             }
+        }
+        if !self.frames.is_empty() {
+            self.count_a_month(view);
+            self.frames.clear();
+        }
+    }
+
+    #[inline(always)]
+    fn arriving(&mut self, event: EventId, frame: &Frame, view: &mut View) {
+        if self.concerns(event, frame.scope.entity) {
+            self.judges[1].judge(view, &[*frame]);
         }
     }
 
@@ -239,23 +303,23 @@ impl Observer for Surveyor<'_> {
         if !self.concerns(lapse.event, lapse.entity) {
             return;
         }
-        let barred = self.barred(lapse.entity, view);
-        self.clauses.judge(view, &[(lapse.entity, lapse.from)], &mut self.truths, |_, _| ());
-        let (failing, _) = self.clauses.failing(&self.truths, 0);
-        let clauses = (0..self.clauses.eligibility.min(self.clauses.top.len()))
-            .filter(|clause| barred.is_none() && failing >> clause & 1 == 1);
+        let frame = view.frame(lapse.entity, lapse.from);
+        let checks = if lapse.was_sent { self.event.when_fired } else { Admission::USUAL };
         self.survey.lapses += 1;
-        clauses
-            .map(Obstacle::Clause)
-            .chain(barred)
-            .for_each(|obstacle| *self.survey.obstacles.entry(obstacle).or_default() += 1);
+        match self.obstacle(frame, checks.limits, view) {
+            None if checks.eligibility && value(self.plan.is_eligible, frame, view) == 0.0 => {
+                self.judges[2].judge(view, &[frame]);
+            }
+            obstacle => *self.survey.obstacles.entry(obstacle.unwrap_or(Obstacle::SameDay)).or_default() += 1,
+        }
     }
 
     #[inline(always)]
     fn fired(&mut self, firing: &Firing) {
-        if firing.event == self.id {
-            self.firings_of[firing.entity.index()] += 1;
-            self.all_firings += 1;
+        if firing.event == self.plan.id {
+            for history in [&mut self.histories[firing.entity.index()], &mut self.history] {
+                *history = (history.0 + 1, Some((firing.cause, firing.sender)));
+            }
             self.counted_firings += u64::from(self.concerns(firing.event, firing.entity));
         }
     }
@@ -265,10 +329,16 @@ impl Observer for Surveyor<'_> {
         if !self.concerns(firing.event, firing.entity) {
             return;
         }
-        for ((when, weight, factors), (weights, _)) in self.clauses.options.iter().zip(&mut self.survey.options) {
-            if view.probe(*when, firing.entity, from) != 0.0 {
-                let weight = view.probe(*weight, firing.entity, from);
-                weights.add(applying(factors, view, (firing.entity, from)).fold(weight, |weight, it| weight * it.1));
+        let frame = view.frame(firing.entity, from);
+        let mut value = |probe: usize| value(probe, frame, view);
+        for ((when, weight, factors), (weights, _)) in self.plan.options.iter().zip(&mut self.survey.options) {
+            if value(*when) != 0.0 {
+                let weight = value(*weight);
+                weights.add(
+                    factors
+                        .iter()
+                        .fold(weight, |weight, it| if value(it.0) == 0.0 { weight } else { weight * value(it.1) }),
+                );
             }
         }
     }

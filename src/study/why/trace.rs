@@ -1,228 +1,447 @@
-//! Follows a clause back to whatever sets, or fails to set, the things that it reads.
+//! Follows an event back through whatever it waits for, to what an author can mend.
 
-use super::answer::Remark;
-use super::clauses::{bare, gauged};
-use crate::model::{
-    Event, EventId, Expr, ExprKind, History, KindId, Model, ModifierId, Symbol, Type, Value, VariableId,
-};
-use crate::source::{Span, excerpt, grouped, list_of, nearest, number, percent};
-use crate::study::links::{Deed, Links, Owner, assumptions_in};
-use crate::study::tally::Tally;
+use foldhash::HashMap;
 
-/// More than this many who could do something are counted, not named.
-const MAX_DOERS: usize = 4;
-/// Of a variable that more than this many change, no four say anything.
-const CROWD: usize = 100;
+use super::answer::{Blocker, Explanation, Remark};
+use super::blame::{Culprit, Evidence, Failure};
+use super::explain::Explainer;
+use super::facts::{Description, Facts};
+use super::guards::{Address, Path, Progress};
+use super::inquiry::{Inquiry, Subject};
+use super::leads::Leads;
+use super::wording::{Venue, Wording, head, sentence};
+use super::writers::{Whose, Writers};
+use crate::model::{EventId, Symbol, Trigger};
+use crate::source::{Span, count_of, excerpt, list_of, number, percent};
+use crate::study::Standing;
+use crate::study::links::{Deed, Owner};
 
-pub struct Tracer<'a> {
-    pub model: &'a Model,
-    /// The one that is being explained.
-    pub event: &'a Event,
-    pub links: &'a Links,
-    /// Of all nations.
-    pub tally: &'a Tally,
-    /// The entity whose months were looked at, if not all.
-    pub entity: Option<Symbol>,
-    /// Whether to note the events that are waited for in vain.
-    pub follows: bool,
-    /// Those events.
-    pub awaited: Vec<EventId>,
+/// Once this many events are explained, only one way is followed further.
+const ENOUGH_EVENTS: usize = 6;
+/// Of the ways in which one need could be met, how many are followed.
+const MAX_ALTERNATIVES: usize = 3;
+const MAX_DEPTH: usize = 200;
+/// An event that fires is said to be held back by a clause only if that alone fails this often.
+const WORTH_MENTIONING: f64 = 0.05;
+
+/// The answer, as far as the campaigns played so far can give it.
+#[derive(Default)]
+pub struct Trail {
+    /// The event that was asked about, and then those that it waits for.
+    pub explanations: Vec<Explanation>,
+    pub root_causes: Vec<Remark>,
+    /// What has to be watched to go on.
+    pub unwatched: Vec<Subject>,
+    /// What is blamed on the strength of only some of the campaigns.
+    pub unconfirmed: Vec<Subject>,
 }
 
-impl Tracer<'_> {
-    fn at(&self, message: String, span: Span) -> Remark {
-        Remark { message, position: (span != Span::default()).then(|| self.model.sources.position(span)) }
+impl Trail {
+    pub fn follow(inquiry: &Inquiry, event: EventId, whom: Option<Symbol>) -> Self {
+        let (trail, stack, known, blockers, certain) = Default::default();
+        let mut tracer = Tracer {
+            inquiry,
+            wording: Wording(inquiry),
+            trail,
+            stack,
+            known,
+            blockers,
+            certain,
+            rests_on_watching: false,
+            has_guessed: false,
+        };
+        let Causes { mut roots, circles } = tracer.follow(Subject::Event(event, whom), "");
+        roots.sort_by_key(|root| !tracer.certain.contains(root));
+        // Where anything else is wrong, to mend that may well open the circle.
+        Self { root_causes: if roots.is_empty() { circles } else { roots }, ..tracer.trail }
+    }
+}
+
+#[derive(Clone, Default)]
+struct Causes {
+    roots: Vec<Remark>,
+    circles: Vec<Remark>,
+}
+
+impl Causes {
+    fn add(&mut self, other: Self) {
+        other.roots.into_iter().for_each(|root| add_remark(&mut self.roots, root));
+        other.circles.into_iter().for_each(|circle| add_new(&mut self.circles, circle));
+    }
+}
+
+fn add_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+/// A clause may well be written twice, as in a decision's `potential` and its `allow`.
+fn add_remark(remarks: &mut Vec<Remark>, remark: Remark) {
+    if remarks.iter().all(|known| known.message != remark.message) {
+        remarks.push(remark);
+    }
+}
+
+struct Tracer<'a, 'm> {
+    inquiry: &'a Inquiry<'m>,
+    wording: Wording<'a, 'm>,
+    trail: Trail,
+    /// What is being followed, from the event that was asked about.
+    stack: Vec<Subject>,
+    known: HashMap<Subject, Causes>,
+    /// Those of the event that is being explained.
+    blockers: Vec<Blocker>,
+    /// Something was found of that event which the tally of the whole sample does not bear out by itself.
+    rests_on_watching: bool,
+    /// The root causes that nothing in the scripts could ever lift. They are told first.
+    certain: Vec<Remark>,
+    /// What the game itself may change is followed back just once, as any one of its writers may have no bearing.
+    has_guessed: bool,
+}
+
+impl Tracer<'_, '_> {
+    fn root(&mut self, remark: Remark) -> Causes {
+        self.rests_on_watching = true;
+        Causes { roots: vec![remark], circles: Vec::new() }
     }
 
-    fn campaigns(&self, event: EventId) -> u64 {
-        self.tally.events[event.index()].firings.non_zero
+    fn root_at(&mut self, message: String, span: Span) -> Causes {
+        self.root(Remark::at(message, span, self.inquiry.model))
     }
 
-    /// How often an event happens, as the end of a sentence.
-    fn happens(&mut self, event: EventId, is_wanted: bool) -> String {
-        let share = |campaigns: u64| percent(campaigns as f64 / self.tally.campaigns as f64);
-        let members = &self.model.world.kind(self.model.event(event).kind).members;
-        let own = self.entity.filter(|entity| members.contains(&entity.0)).map(|entity| {
-            (self.model.world.text(entity), self.tally.events[event.index()].of_entity(entity.0).campaigns)
-        });
-        match (self.campaigns(event), own) {
-            (0, _) => {
-                self.awaited.extend(Some(event).filter(|_| self.follows && is_wanted));
-                "never happens".into()
+    /// `outcome` says what does not happen if the subject is a statement.
+    fn follow(&mut self, subject: Subject, outcome: &str) -> Causes {
+        if let Some(first) = self.stack.iter().position(|it| *it == subject) {
+            return Causes { roots: Vec::new(), circles: vec![self.circle(&self.stack[first..])] };
+        }
+        if let Some(causes) = self.known.get(&subject) {
+            return causes.clone();
+        }
+        let is_watched = self.inquiry.events.contains_key(&subject) || self.inquiry.statements.contains_key(&subject);
+        if !is_watched || self.stack.len() == MAX_DEPTH {
+            if !is_watched {
+                add_new(&mut self.trail.unwatched, subject);
             }
-            (_, Some((nation, 0))) => format!("happens only to others than {nation}"),
-            _ if self.tally.campaigns == 1 => "happened".into(),
-            (campaigns, _) => format!("happens in {} of campaigns", share(campaigns)),
+            let message = format!(
+                "The trail is too long to follow past {}. Ask `why` about that.",
+                self.wording.owner(owner_of(subject))
+            );
+            return Causes { roots: vec![Remark::plain(message)], circles: Vec::new() };
         }
+        self.stack.push(subject);
+        let causes = match subject {
+            Subject::Event(..) => self.event(subject),
+            Subject::Statement(address, whom) => self.statement(address, whom, outcome),
+        };
+        self.stack.pop();
+        self.known.insert(subject, causes.clone());
+        causes
     }
 
-    /// A sentence for each event, rule or action that does something. `is_wanted` says that the clause needs it done.
-    pub fn doers(&mut self, deed: Deed, opening: &str, is_wanted: bool) -> Vec<Remark> {
-        let mut groups: Vec<&[(Owner, Span)]> = self
-            .links
-            .doers(deed)
-            .chunk_by(|a, b| a.0 == b.0 || (a.0.event().is_some() && a.0.event() == b.0.event()))
-            .collect();
-        if groups.len() > CROWD && matches!(deed, Deed::Sets(_)) {
-            return vec![plain(format!("{opening} {} events and decisions.", grouped(groups.len() as u64)))];
+    fn circle(&self, subjects: &[Subject]) -> Remark {
+        let (model, first) = (self.inquiry.model, owner_of(subjects[0]));
+        let name =
+            |owner: Owner| owner.event().map_or_else(|| self.wording.owner(owner), |it| model.event(it).id.clone());
+        let mut names: Vec<String> = subjects.iter().map(|&subject| name(owner_of(subject))).collect();
+        names.dedup();
+        let message = match &names[..] {
+            [_] => sentence(&format!("{} waits for something that only it can bring about", self.wording.owner(first))),
+            _ => format!("These wait for one another, so none can be first: {} -> {}.", names.join(" -> "), names[0]),
+        };
+        Remark::at(message, first.event().map(|event| model.event(event).span).unwrap_or_default(), model)
+    }
+
+    fn event(&mut self, subject: Subject) -> Causes {
+        let (inquiry, place) = (self.inquiry, self.trail.explanations.len());
+        let (plan, survey) = &inquiry.events[&subject];
+        let explainer = Explainer::new(inquiry, plan, survey);
+        self.trail.explanations.push(explainer.explain());
+        let outer = (std::mem::take(&mut self.blockers), std::mem::take(&mut self.rests_on_watching));
+        let causes = self.causes_of(&explainer, place);
+        let sums = &inquiry.tally.events[plan.id.index()];
+        let was_never_due = sums.firings.sum == 0 && sums.lapses == 0 && sums.spent == 0;
+        let is_borne_out =
+            was_never_due && (!self.rests_on_watching || matches!(explainer.event.trigger, Trigger::FiredOnly));
+        if survey.campaigns < inquiry.tally.campaigns && !is_borne_out {
+            self.trail.unconfirmed.push(subject);
         }
-        let campaigns = |group: &[(Owner, Span)]| group[0].0.event().map_or(u64::MAX, |event| self.campaigns(event));
-        groups.sort_by_key(|group| std::cmp::Reverse(campaigns(group)));
-        // While something does do it, those that never happen are a side issue.
-        let is_wanted =
-            is_wanted && groups.first().is_none_or(|group| campaigns(group) == 0 || group[0].0.event().is_none());
-        let mut remarks = Vec::new();
-        for group in groups.iter().take(MAX_DOERS) {
-            let who = match group[0].0 {
-                Owner::Rule => self.model.world.terms.rule.to_string(),
-                Owner::Action(action) => format!("the scenario's action of {}", self.model.actions[action].date),
-                Owner::Event(event, _) => self.within_event(event, group, is_wanted),
+        self.trail.explanations[place].blockers = std::mem::replace(&mut self.blockers, outer.0);
+        self.rests_on_watching = outer.1;
+        causes
+    }
+
+    fn causes_of(&mut self, explainer: &Explainer, place: usize) -> Causes {
+        let (Explainer { plan, survey, event, .. }, terms) = (*explainer, &self.inquiry.model.world.terms);
+        let summary = self.trail.explanations[place].summary.clone();
+        if let Some(Standing::Blocked { blocked_at, .. }) = &self.trail.explanations[place].standing {
+            return self.root(Remark { message: summary, position: Some(blocked_at.clone()) });
+        }
+        let venue = Venue { owner: Owner::Event(plan.id, None), whom: plan.whom, when: "", outcome: String::new() };
+        let (months, mut causes) = (Evidence { condition: &plan.trigger, counts: &survey.months }, Causes::default());
+        let (looked_at, eligible) = (survey.months.whole().judged, survey.months.whole().met);
+        if let Some((clause, alone)) = months.greatest_hindrance().filter(|_| eligible > 0)
+            && alone as f64 >= WORTH_MENTIONING * looked_at as f64
+        {
+            self.hindrance(months, clause, alone as f64 / looked_at as f64, &venue);
+        }
+        if survey.firings.sum > 0 {
+            return causes;
+        }
+        if let Some(limit) = explainer.spent_limit() {
+            return self.root(limit);
+        }
+        if survey.refusals.whole().judged > 0 {
+            let refusals = Evidence { condition: &plan.eligibility, counts: &survey.refusals };
+            causes.add(self.condition(refusals, &Venue { when: " when the event is due", ..venue.clone() }));
+        }
+        let gone: Vec<Symbol> = survey.absentees().collect();
+        if !gone.is_empty() {
+            let whom = self.wording.entities(gone.iter().copied());
+            let verb = if gone.len() == 1 { "does" } else { "do" };
+            let message = format!("`{}` comes to {whom}, which {verb} not exist at the time.", event.id);
+            causes.add(self.absence(message, Some(gone[0]).filter(|_| gone.len() == 1), event.span));
+        }
+        match &event.trigger {
+            Trigger::FiredOnly => {}
+            _ if survey.lapses > 0 && eligible > 0 => {}
+            _ if looked_at == 0 => {
+                let only = plan.only.map(|only| format!(" It is only for {}.", self.wording.entity(only)));
+                let message = summary.clone() + &only.filter(|_| plan.only != plan.whom).unwrap_or_default();
+                causes.add(self.absence(message, plan.only, event.span));
+            }
+            _ if eligible == 0 => causes.add(self.condition(months, &venue)),
+            _ => causes.add(self.root(explainer.slowness())),
+        }
+        let senders = self.inquiry.links.doers(Deed::Fires(plan.id));
+        let whom = plan.whom.filter(|&whom| plan.only == Some(whom));
+        let (helpers, others) = Writers(self.inquiry).for_entity(senders.iter().copied(), whom);
+        // If it has arrived, then a sender works.
+        if survey.lapses == 0 {
+            let leads = self.inquiry.leads(&helpers, whom, format!("`{}` is not fired", event.id));
+            causes.add(self.follow_any(&leads, MAX_ALTERNATIVES));
+        }
+        if causes.roots.is_empty() && causes.circles.is_empty() {
+            let advice = match (senders.is_empty(), helpers.is_empty()) {
+                (true, _) if matches!(event.trigger, Trigger::FiredOnly) => format!(" {}", terms.cure_for_unsent),
+                (false, true) => format!(" It is only fired at {others}."),
+                _ => String::new(),
             };
-            remarks.push(self.at(format!("{opening} {who}."), group[0].1));
+            return self.root_at(summary + &advice, event.span);
         }
-        if let Some(rest) = groups.len().checked_sub(MAX_DOERS).filter(|&rest| rest > 0) {
-            remarks
-                .push(Remark { message: format!("{opening} {} more besides.", grouped(rest as u64)), position: None });
-        }
-        remarks
+        causes
     }
 
-    fn within_event(&mut self, id: EventId, statements: &[(Owner, Span)], is_wanted: bool) -> String {
-        let (event, sums) = (self.model.event(id), &self.tally.events[id.index()]);
-        let options = statements.iter().map(|it| if let Owner::Event(_, option) = it.0 { option } else { None });
-        let mut options: Vec<u32> = options.collect::<Option<_>>().unwrap_or_default();
-        options.dedup();
-        let is_some_of_them = !options.is_empty() && options.len() < event.options.len();
-        let part = match options.len() {
-            1 if is_some_of_them => format!("option {} of ", options[0] + 1),
-            _ if is_some_of_them => {
-                format!("options {} of ", list_of(options.iter().map(|option| (option + 1).to_string()), "and"))
-            }
-            0 | 1 => String::new(),
-            2 => "both options of ".into(),
-            _ => "every option of ".into(),
-        };
-        let picks: u128 = options.iter().map(|&option| sums.options[option as usize].part.sum).sum();
-        let chosen = match picks {
-            _ if !is_some_of_them || sums.firings.sum == 0 => String::new(),
-            0 => "; but that is never chosen".into(),
-            _ => format!("; that is chosen {} of the time", percent(picks as f64 / sums.firings.sum as f64)),
-        };
-        format!("{part}`{}`, which {}{chosen}", event.id, self.happens(id, is_wanted))
+    /// An entity that does not exist is the cause, and so is whatever fails to bring it into being.
+    fn absence(&mut self, message: String, entity: Option<Symbol>, span: Span) -> Causes {
+        let (facts, mut causes) = (Facts(self.inquiry), self.root_at(message.clone(), span));
+        if let Some(read) = entity.and_then(|entity| facts.existence_of(entity)) {
+            let supply = facts.supply(read, Whose { kind: None, entity, is_measured: false });
+            let leads = self.inquiry.leads_to_value(read, entity, &supply);
+            let verdict = Remark::at(message, span, self.inquiry.model);
+            self.blockers.push(Blocker { clause: "exists".into(), verdict, reasons: supply.facts });
+            causes.add(if supply.is_uncertain {
+                self.guess(&leads)
+            } else {
+                self.follow_any(&leads, MAX_ALTERNATIVES)
+            });
+        }
+        causes
     }
 
-    /// Explains a condition that has no `and` or `or` at its top. `range` is that of the number which it compares.
-    pub fn leaf(&mut self, clause: &Expr, wanted: bool, range: Option<[f64; 2]>, reasons: &mut Vec<Remark>) {
-        let (inner, negated) = bare(clause);
-        let mut found = Vec::new();
-        if let (Some((gauge, _)), Some([least, greatest])) = (gauged(inner, self.model), range) {
-            // One word can hold both the number and the comparison.
-            let text = format!("`{}`", excerpt(&self.model.sources, gauge.span));
-            let text = if gauge.span == inner.span { format!("What {text} compares") } else { text };
-            found.push(plain(match least == greatest {
-                true => format!("{text} is always {}.", number(least)),
-                false => format!("{text} ranges from {} to {}.", number(least), number(greatest)),
-            }));
+    /// Tells of the clause that most holds back an event which is eligible at times.
+    fn hindrance(&mut self, evidence: Evidence, clause: Culprit, share: f64, venue: &Venue) {
+        let (node, mut reasons) = (&evidence.condition.nodes[clause.node], Vec::new());
+        for leaf in evidence.leaves(clause) {
+            let facts = Facts(self.inquiry).describe(evidence, leaf, venue).facts;
+            facts.into_iter().for_each(|fact| add_remark(&mut reasons, fact));
         }
-        self.reads(inner, wanted != negated, &mut found);
-        found.extend(
-            assumptions_in(self.event, clause, self.model)
-                .iter()
-                .map(|it| plain(format!("This rests on an assumed value: {it}."))),
+        let message = format!(
+            "`{}` holds it back most: in {} of the months, nothing else is in the way.",
+            self.wording.text(node),
+            percent(share)
         );
-        for remark in found {
-            if !reasons.contains(&remark) {
-                reasons.push(remark);
-            }
-        }
+        let (model, span) = (self.inquiry.model, node.span);
+        self.blockers.push(Blocker {
+            clause: excerpt(&model.sources, span),
+            verdict: Remark::at(message, span, model),
+            reasons,
+        });
     }
 
-    fn reads(&mut self, expr: &Expr, wanted: bool, found: &mut Vec<Remark>) {
-        match (&expr.kind, bare(expr)) {
-            (_, (inner, true)) => self.reads(inner, !wanted, found),
-            (&ExprKind::HasModifier(modifier), _) => self.modifier(modifier, wanted, found),
-            (&ExprKind::Variable(variable), _) if !self.model.world.variable(variable).is_internal => {
-                self.variable(variable, found)
-            }
-            (&ExprKind::History(history, id), _) => {
-                let message = match history {
-                    History::Chose(option) => format!(
-                        "It asks about {}.",
-                        self.within_event(id, &[(Owner::Event(id, Some(option)), expr.span)], wanted)
-                    ),
-                    _ => format!("`{}` {}.", self.model.event(id).id, self.happens(id, wanted)),
-                };
-                found.push(self.at(message, self.model.event(id).span));
-            }
-            (ExprKind::Year, _) => {
-                let calendar = self.model.calendar;
-                found.push(plain(format!(
-                    "The campaign runs from {} until just before {}.",
-                    calendar.start,
-                    calendar.end()
-                )));
-            }
-            _ => expr.parts().into_iter().for_each(|part| self.reads(part, wanted, found)),
+    /// The causes of a condition's never holding.
+    fn condition(&mut self, evidence: Evidence, venue: &Venue) -> Causes {
+        let (model, nodes, mut causes) = (self.inquiry.model, &evidence.condition.nodes, Causes::default());
+        let (opening, clauses) = (format!("In {}, ", self.wording.owner(venue.owner)), evidence.clauses_to_blame());
+        let is_a_conflict = clauses.iter().all(|clause| clause.failure == Failure::Together);
+        if is_a_conflict && let Some(first) = clauses.first() {
+            let texts = list_of(clauses.iter().map(|it| format!("`{}`", self.wording.text(&nodes[it.node]))), "and");
+            let whom = self.wording.for_whom(venue.whom);
+            let message =
+                format!("{opening}{texts} are each as needed at times, but never together{whom}{}.", venue.outcome);
+            causes = self.root_at(message, nodes[first.node].span);
         }
+        // Every clause has to be mended, so further back it is enough to follow one.
+        let mut is_followed = false;
+        for clause in clauses {
+            let role = evidence.condition.role_of(clause.node);
+            let verdict = self.wording.verdict(evidence, clause, role, venue);
+            let verdict =
+                if venue.outcome.is_empty() { verdict } else { format!("{opening}{verdict}{}", venue.outcome) };
+            let (span, place, leaves) = (nodes[clause.node].span, self.blockers.len(), evidence.leaves(clause));
+            let verdict = Remark::at(sentence(&verdict), span, model);
+            self.blockers.push(Blocker { clause: excerpt(&model.sources, span), verdict, reasons: Vec::new() });
+            let may_follow = !is_followed || self.stack.len() == 1;
+            for &leaf in &leaves {
+                let (verdict, leaf_span) = (self.wording.verdict(evidence, leaf, role, venue), nodes[leaf.node].span);
+                let Description { facts, gist, supplies } = Facts(self.inquiry).describe(evidence, leaf, venue);
+                let part = (leaf_span != span).then(|| Remark::at(sentence(&verdict), leaf_span, model));
+                part.into_iter().chain(facts).for_each(|fact| add_remark(&mut self.blockers[place].reasons, fact));
+                if is_a_conflict {
+                    continue;
+                }
+                let (mut further, mut waits) = (Causes::default(), false);
+                let mut is_root = leaf.failure != Failure::Always;
+                for (read, entity, supply) in &supplies {
+                    let leads = self.inquiry.leads_to_value(*read, *entity, supply);
+                    is_root |= leads.has_run || supply.is_uncertain;
+                    waits |= !leads.subjects.is_empty();
+                    further.add(match supply.is_uncertain {
+                        true if leaves.len() == 1 && leaf.failure == Failure::Always => self.guess(&leads),
+                        true => Causes::default(),
+                        false => self.follow_any(&leads, if may_follow { MAX_ALTERNATIVES } else { 0 }),
+                    });
+                }
+                if is_root || !waits {
+                    let gist = gist.map(|gist| format!(" {gist}")).unwrap_or_default();
+                    let root = self.root_at(format!("{opening}{verdict}{}.{gist}", venue.outcome), leaf_span);
+                    let is_certain = leaves.len() == 1 && supplies.iter().all(|it| it.2.is_fixed);
+                    self.certain.extend(root.roots.iter().filter(|_| is_certain).cloned());
+                    causes.add(root);
+                }
+                is_followed |= !is_root && !further.roots.is_empty();
+                causes.add(further);
+            }
+        }
+        causes
     }
 
-    fn entities(&self, kind: KindId) -> impl Iterator<Item = Symbol> {
-        let only = self.entity.filter(|entity| self.model.world.kind(kind).members.contains(&entity.0));
-        self.model.world.kind(kind).members().filter(move |&entity| only.is_none_or(|only| only == entity))
+    fn guess(&mut self, leads: &Leads) -> Causes {
+        if self.has_guessed || leads.subjects.is_empty() {
+            return Causes::default();
+        }
+        self.has_guessed = true;
+        self.follow_any(leads, 1)
     }
 
-    fn modifier(&mut self, modifier: ModifierId, wanted: bool, found: &mut Vec<Remark>) {
-        let (world, name) = (&self.model.world, self.model.world.modifiers.name(modifier.index()));
-        let holders =
-            self.entities(KindId::NATION).filter(|it| world.entities[it.index()].modifiers.contains(&modifier));
-        let holders: Vec<&str> = holders.take(MAX_DOERS).map(|nation| world.text(nation)).collect();
-        if !holders.is_empty() {
-            found.push(plain(format!("`{name}` is there from the start, for {}.", list_of(&holders, "and"))));
-        }
-        let added = self.doers(Deed::Adds(modifier), &format!("`{name}` is added by"), wanted);
-        let removed = self.doers(Deed::Removes(modifier), &format!("`{name}` is removed by"), !wanted);
-        if added.is_empty() && holders.is_empty() {
-            let known = (0..)
-                .map(ModifierId)
-                .zip(world.modifiers.iter())
-                .filter(|it| !self.links.doers(Deed::Adds(it.0)).is_empty());
-            let hint = nearest(name, known.map(|it| it.1)).map(|near| format!(" Did you mean `{near}`?"));
-            found.push(plain(format!("Nothing adds `{name}`.{}", hint.unwrap_or_default())));
-        }
-        let is_never_removed = removed.is_empty() && !wanted;
-        found.extend(
-            added
-                .into_iter()
-                .chain(removed)
-                .chain(is_never_removed.then(|| plain(format!("No {} takes `{name}` away.", world.terms.remover)))),
-        );
-    }
-
-    fn variable(&mut self, id: VariableId, found: &mut Vec<Remark>) {
-        let (world, variable) = (&self.model.world, self.model.world.variable(id));
-        let name = variable.full_name();
-        let changers = self.doers(Deed::Sets(id), &format!("`{name}` is changed by"), true);
-        let mut starts = self.entities(variable.kind).map(|entity| world.starting_value(entity, id));
-        let first = starts.next().unwrap_or(&variable.default);
-        let start = match (first, variable.of_type) {
-            _ if starts.any(|other| other != first) => None,
-            (Value::Set(members), _) => members.is_empty().then(|| "empty".to_owned()),
-            (&Value::Scalar(truth), Type::Boolean) => Some((truth != 0.0).to_string()),
-            (&Value::Scalar(symbol), Type::String) => {
-                Some(format!("as \"{}\"", world.text(Symbol::from_value(symbol))))
+    /// Follows leads until `most` of them have come to an end. Any statement among the rest may yet turn out to run.
+    fn follow_any(&mut self, leads: &Leads, most: usize) -> Causes {
+        for &subject in leads.subjects.iter().filter(|subject| matches!(subject, Subject::Statement(..))) {
+            match self.inquiry.statements.get(&subject) {
+                None => add_new(&mut self.trail.unwatched, subject),
+                Some(watched) if watched.2 < self.inquiry.tally.campaigns => {
+                    add_new(&mut self.trail.unconfirmed, subject)
+                }
+                Some(_) => {}
             }
-            (&Value::Scalar(amount), _) => Some(format!("at {}", number(amount))),
+        }
+        let (mut causes, mut ended) = (Causes::default(), 0);
+        for (tried, &subject) in leads.subjects.iter().enumerate() {
+            let has_enough = self.trail.explanations.len() >= ENOUGH_EVENTS;
+            if ended == most || has_enough && (ended > 0 || tried >= MAX_ALTERNATIVES) {
+                break;
+            }
+            let found = self.follow(subject, &leads.outcome);
+            ended += usize::from(!found.roots.is_empty());
+            causes.add(found);
+        }
+        causes
+    }
+
+    /// Why a statement of something that does happen never runs.
+    fn statement(&mut self, address: Address, whom: Option<Symbol>, outcome: &str) -> Causes {
+        let (inquiry, subject) = (self.inquiry, Subject::Statement(address, whom));
+        let (path, progress, _) = &inquiry.statements[&subject];
+        let (owner, last) = (self.wording.owner(address.owner), path.stages.len() - 1);
+        let Some(furthest) = progress.furthest() else {
+            let calendar = inquiry.model.calendar;
+            let reason = match address.owner {
+                Owner::Action(action) if calendar.turn(inquiry.model.actions[action].date.month).is_none() => {
+                    format!("lies outside the campaign, which {}", self.wording.dates())
+                }
+                _ => format!("never runs{}", self.wording.for_whom(whom)),
+            };
+            return self.obstruction(sentence(&format!("{owner} {reason}, so {outcome}")), path.stages[last].span);
         };
-        let bounds = [("min", variable.min), ("max", variable.max)].into_iter().filter(|bound| bound.1.is_finite());
-        let facts = start.map(|start| format!("starts {start}")).into_iter();
-        let facts = facts.chain(
-            bounds.filter(|_| !changers.is_empty()).map(|(side, bound)| format!("has a `{side}` of {}", number(bound))),
+        let (stage, counts) = (&path.stages[furthest], &progress.stages[furthest]);
+        let evidence = Evidence { condition: &stage.guard, counts };
+        if furthest == last {
+            return self.lateness(path, progress, &owner, outcome);
+        }
+        let outcome = format!(", so {outcome}");
+        if stage.span == Span::default() && !stage.is_a_choice {
+            let span = path.stages[last].span;
+            let place = head(&excerpt(&inquiry.model.sources, span));
+            let whom = self.wording.for_whom(whom);
+            return self.obstruction(sentence(&format!("{owner} never comes to `{place}`{whom}{outcome}")), span);
+        }
+        if counts.whole().met == 0 {
+            let when = if stage.is_a_choice { " when the choice is made" } else { " when it is reached" };
+            // Up to the last scope, a guard is asked of whoever sends and not of whoever is sought.
+            let whom = whom.filter(|_| stage.concerns_the_sought);
+            return self.condition(evidence, &Venue { owner: address.owner, whom, when, outcome });
+        }
+        let pin = inquiry.model.choices.iter().find(|pin| {
+            matches!(address.owner, Owner::Event(event, Some(option)) if pin.event == event && pin.option != option)
+                && pin.nation.zip(whom).is_none_or(|(one, other)| one == other)
+        });
+        let times = count_of(counts.whole().met as usize, "time");
+        let message = match pin.filter(|_| stage.is_a_choice) {
+            Some(pin) => format!(
+                "{owner} is never chosen{outcome}. The scenario pins option {}{}",
+                pin.option + 1,
+                self.wording.for_whom(pin.nation)
+            ),
+            None if stage.is_a_choice => {
+                format!("{owner} had a chance {times}, but its weight never won against the others{outcome}")
+            }
+            None => format!(
+                "{owner} had a chance {times} of coming to the entity sought, but the draw went to another{outcome}"
+            ),
+        };
+        self.obstruction(sentence(&message), stage.span)
+    }
+
+    /// A statement that runs can still come to nothing.
+    fn lateness(&mut self, path: &Path, progress: &Progress, owner: &str, outcome: &str) -> Causes {
+        let span = path.stages[path.stages.len() - 1].span;
+        let Some([shortest, longest]) = progress.delays.ends() else {
+            return self.obstruction(sentence(&format!("{owner} always drew something else, so {outcome}")), span);
+        };
+        let delay = format!(
+            "{}{} month{}",
+            if shortest == longest { "" } else { "at least " },
+            number(shortest),
+            if shortest == 1.0 { "" } else { "s" }
         );
-        let facts = list_of(facts.chain(changers.is_empty().then(|| "is never changed by anything".to_owned())), "and");
-        found.extend((!facts.is_empty()).then(|| plain(format!("`{name}` {facts}."))).into_iter().chain(changers));
+        let (text, end) = (excerpt(&self.inquiry.model.sources, span), self.inquiry.model.calendar.end());
+        let message =
+            format!("In {owner}, `{text}` always lands after the campaign ends in {end}: its delay is {delay}.");
+        self.obstruction(message, span)
+    }
+
+    /// A cause that is no condition.
+    fn obstruction(&mut self, message: String, span: Span) -> Causes {
+        let verdict = Remark::at(message, span, self.inquiry.model);
+        let clause = if span == Span::default() { String::new() } else { excerpt(&self.inquiry.model.sources, span) };
+        self.blockers.push(Blocker { clause, verdict: verdict.clone(), reasons: Vec::new() });
+        self.root(verdict)
     }
 }
 
-fn plain(message: String) -> Remark {
-    Remark { message, position: None }
+fn owner_of(subject: Subject) -> Owner {
+    match subject {
+        Subject::Event(event, _) => Owner::Event(event, None),
+        Subject::Statement(address, _) => address.owner,
+    }
 }

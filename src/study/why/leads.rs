@@ -1,0 +1,101 @@
+//! Of the statements and events that could meet a need, which never come about.
+
+use super::guards::{Address, way_to};
+use super::inquiry::{Inquiry, Subject};
+use super::reads::{Read, Thing};
+use super::wording::Wording;
+use super::writers::Supply;
+use crate::model::{EventId, History, StatementKind, Symbol};
+use crate::study::links::{Doer, Owner, Recipient};
+
+/// No more statements than this are watched to see whether one of them runs.
+const MAX_WATCHED: usize = 12;
+
+/// Ways to meet one need, of which any would do.
+#[derive(Default)]
+pub struct Leads {
+    /// Those that are not known to come about. The ones that get furthest are first.
+    pub subjects: Vec<Subject>,
+    /// Another does come about, or may.
+    pub has_run: bool,
+    /// What does not happen, if a statement among them never runs.
+    pub outcome: String,
+}
+
+impl Inquiry<'_> {
+    pub fn leads_to_value(&self, read: Read, entity: Option<Symbol>, supply: &Supply) -> Leads {
+        let (world, wording) = (&self.model.world, Wording(self));
+        let (whom, outcome) = match read.thing {
+            Thing::History(..) if read.want.as_truth() == Some(false) || supply.is_fixed => return Leads::default(),
+            Thing::History(history, event) => {
+                let whom = entity.filter(|&it| wording.kind_of(it) == Some(self.model.event(event).kind));
+                let option = if let History::Chose(option) = history { Some(option) } else { None };
+                let choice = option
+                    .map(|_| Subject::Statement(Address { owner: Owner::Event(event, option), index: None }, whom));
+                let subject = self.missing_event(event, whom).or(choice.filter(|&it| !self.has_run(it)));
+                return Leads {
+                    subjects: Vec::from_iter(subject),
+                    has_run: subject.is_none(),
+                    outcome: "it is not chosen".into(),
+                };
+            }
+            Thing::Modifier(modifier) => {
+                let (marker, name) = world.terms.spelling.modifier(world.modifiers.name(modifier.index()));
+                let done = if read.want.as_truth() == Some(false) { marker.removed } else { marker.added };
+                (entity, format!("`{name}` is not {done}"))
+            }
+            Thing::Variable(id) => {
+                let variable = world.variable(id);
+                let whom = entity.filter(|&it| wording.kind_of(it) == Some(variable.kind));
+                (whom, format!("`{}` is not changed", world.terms.spelling.variable(variable)))
+            }
+            _ => return Leads::default(),
+        };
+        let mut leads = self.leads(&supply.helpers, whom, outcome);
+        if leads.has_run && !supply.adds_up {
+            leads.subjects.clear();
+        }
+        leads
+    }
+
+    pub fn leads(&self, doers: &[Doer], whom: Option<Symbol>, outcome: String) -> Leads {
+        let obstacles: Vec<Option<Subject>> = doers.iter().map(|doer| self.obstacle_to(doer, whom)).collect();
+        let distinct: indexmap::IndexSet<Subject> = obstacles.iter().flatten().copied().collect();
+        let (events, mut subjects): (Vec<Subject>, Vec<Subject>) =
+            distinct.into_iter().partition(|it| matches!(it, Subject::Event(..)));
+        let has_run = obstacles.contains(&None) || subjects.len() > MAX_WATCHED;
+        subjects.truncate(MAX_WATCHED);
+        Leads { subjects: [subjects, events].concat(), has_run, outcome }
+    }
+
+    fn missing_event(&self, event: EventId, whom: Option<Symbol>) -> Option<Subject> {
+        [None, whom].into_iter().find(|&to| !self.has_happened(event, to)).map(|to| Subject::Event(event, to))
+    }
+
+    /// Whether a statement was seen to run, and if it fires an event, in time.
+    fn has_run(&self, subject: Subject) -> bool {
+        let watched = self.statements.get(&subject);
+        watched.is_some_and(|(path, progress, _)| progress.stages[path.stages.len() - 1].whole().judged > progress.late)
+    }
+
+    /// What has to be looked into to see why a statement does not run for an entity; or nothing, if it does run.
+    fn obstacle_to(&self, doer: &Doer, whom: Option<Symbol>) -> Option<Subject> {
+        let (address, whom) =
+            (Address { owner: doer.owner, index: Some(doer.index) }, whom.filter(|_| !doer.is_a_routine()));
+        let own = whom.filter(|_| doer.recipient == Recipient::Own);
+        if let Some(subject) = doer.owner.event().and_then(|event| self.missing_event(event, own)) {
+            return Some(subject);
+        }
+        let is_begun = match doer.owner {
+            Owner::Event(event, Some(option)) => {
+                let picks = self.tally.events[event.index()].options[option as usize].part.sum;
+                picks > 0 && (whom.is_none() || self.model.event(event).options.len() == 1)
+            }
+            Owner::Event(_, None) | Owner::Rule => true,
+            Owner::Action(_) => false,
+        };
+        let is_delayed = matches!(doer.statement.kind, StatementKind::Fire(_, Some(_)));
+        let is_sure = is_begun && !is_delayed && way_to(address, self.model).len() == 1;
+        Some(Subject::Statement(address, whom)).filter(|&subject| !is_sure && !self.has_run(subject))
+    }
+}
