@@ -17,7 +17,7 @@ impl Report for Why {
     fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
         let played =
             self.campaign.map_or(count_of(self.campaigns as usize, "campaign"), |number| format!("Campaign {number}"));
-        writeln!(out, "{played} of seed {}. {}", self.seed, law(self.law))?;
+        writeln!(out, "{}{played} of seed {}. {}", super::partial_mark(self.partial), self.seed, law(self.law))?;
         write_assumptions(&self.assumptions, verbose, out)?;
         writeln!(out)?;
         write_explanation("", &self.asked, true, verbose, out)?;
@@ -66,7 +66,9 @@ impl Report for Why {
         for link in self.chains.iter().flat_map(|chain| &chain.links) {
             row("link", &link.event, &format!("{} {}: {}", link.date, link.nation, link.because), f64::NAN, None)?;
         }
-        sheet.finish_with(&[("seed", self.seed.to_string()), ("law", self.law.name().into())], &self.assumptions)
+        let mut settings = vec![("seed", self.seed.to_string()), ("law", self.law.name().into())];
+        settings.extend(self.partial.then(|| ("partial", "true".to_owned())));
+        sheet.finish_with(&settings, &self.assumptions)
     }
 }
 

@@ -1,14 +1,12 @@
 //! A cancelled study reports on the campaigns that it had played.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-
 use portent::Scenario;
 use portent::report::{Format, Report, Tested, Trials};
-use portent::study::{Odds, Sample, Shard, Trial, Verdict};
+use portent::study::{Odds, Shard, Trial, Verdict, Why};
 use serde_json::Value;
 
 use crate::support::Folder;
-use crate::{assert_says, prose, written};
+use crate::{assert_says, cancelled_after, prose, written};
 
 fn folder() -> Folder {
     Folder::of(
@@ -21,13 +19,6 @@ fn folder() -> Folder {
 
 fn scenario() -> Scenario {
     folder().load(&[]).unwrap()
-}
-
-/// Runs a study of very many campaigns, and cancels it once it has played some.
-fn cancelled_after<T>(campaigns: u64, study: impl FnOnce(&Sample) -> T) -> T {
-    let (cancelled, played) = (AtomicBool::new(campaigns == 0), AtomicU64::new(0));
-    let progress = || _ = cancelled.fetch_or(played.fetch_add(1, Relaxed) + 1 >= campaigns, Relaxed);
-    study(&Sample { cancelled: &cancelled, progress: &progress, ..Sample::of(1 << 30) })
 }
 
 /// The JSON of a partial result, without the mark.
@@ -46,7 +37,7 @@ fn json(report: &impl Report) -> Value {
 fn partial_odds_are_those_of_a_shorter_run() {
     let scenario = scenario();
     for campaigns in [0, 1, 777] {
-        let odds = cancelled_after(campaigns, |sample| Odds::measure(scenario.simulator(), sample)).unwrap();
+        let odds = cancelled_after(campaigns, |sample| Odds::measure(scenario.simulator(), sample)).0.unwrap();
         assert!(odds.campaigns >= campaigns.max(1));
         assert_eq!(unmarked(&odds), json(&scenario.odds(odds.campaigns).unwrap()));
     }
@@ -54,7 +45,7 @@ fn partial_odds_are_those_of_a_shorter_run() {
 
 #[test]
 fn a_partial_trial_keeps_its_verdicts_but_does_not_pass() {
-    let trial = cancelled_after(1100, |sample| Trial::hold(scenario().simulator(), sample)).unwrap();
+    let trial = cancelled_after(1100, |sample| Trial::hold(scenario().simulator(), sample)).0.unwrap();
     assert_eq!(
         trial.goals.iter().map(|goal| goal.verdict.unwrap()).collect::<Vec<_>>(),
         [Verdict::Unsure, Verdict::Met]
@@ -66,8 +57,17 @@ fn a_partial_trial_keeps_its_verdicts_but_does_not_pass() {
 }
 
 #[test]
+fn a_partial_why_is_that_of_a_shorter_run() {
+    let script = r#"{ id = "a" mtth = { months = 3 } immediate = { if (gold > 5) { fireEvent("b") } } } { id = "b" }"#;
+    let scenario = crate::support::scenario(script, "start = 1900\nend = 1901\nvariables.gold = 0\n[nations.A]");
+    let event = scenario.model().event_named("b").unwrap();
+    let why = cancelled_after(300, |sample| Why::measure(scenario.simulator(), event, sample)).0.unwrap();
+    assert_eq!(unmarked(&why), json(&scenario.why("b", why.campaigns).unwrap()));
+}
+
+#[test]
 fn part_of_a_shard_is_refused() {
-    let shard = cancelled_after(5, |sample| Shard::play(scenario().simulator(), sample, "1/2".parse().unwrap()));
+    let shard = cancelled_after(5, |sample| Shard::play(scenario().simulator(), sample, "1/2".parse().unwrap())).0;
     assert_says(&shard.err().unwrap().to_string(), &["so it was not written"]);
 }
 

@@ -11,6 +11,9 @@ use crate::study::{Estimate, Standing};
 pub struct Why {
     pub seed: u64,
     pub campaigns: u64,
+    /// It was cancelled, so these are only the first of the campaigns that were asked for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
     pub law: Law,
     pub nation: Option<String>,
     pub assumptions: Vec<Assumption>,

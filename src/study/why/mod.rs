@@ -54,14 +54,17 @@ impl Why {
                 (true, false) => (&trail.unconfirmed, count),
                 (true, true) => break,
             };
-            inquiry.watch(subjects, &Sample { progress: &|| (), ..sample.over(first..first + campaigns) })?;
+            // These rounds cannot be cancelled, as they must see the campaigns that the first one did.
+            let again = Sample { nation: sample.nation, ..Sample::of(0).over(first..first + campaigns) };
+            inquiry.watch(subjects, &again)?;
             trail = Trail::follow(&inquiry, event, sample.nation);
         }
         let Trail { explanations: mut upstream, root_causes, .. } = trail;
         let asked = upstream.remove(0);
         Ok(Self {
             seed: model.seed,
-            campaigns: sample.count(),
+            campaigns: count,
+            partial: count < sample.count(),
             law: model.law,
             nation: sample.nation.map(|nation| model.world.text(nation).to_owned()),
             assumptions: model.assumptions.clone(),
