@@ -100,6 +100,13 @@ impl<'a> Explainer<'a> {
                 format!("{}, and {}", terms.has_no_clock, terms.is_unsent)
             }
             Trigger::FiredOnly => format!("{}, and never arrived from anything that can fire it", terms.has_no_clock),
+            _ if months.judged == 0
+                && let Some(only) = self.plan.only.filter(|&it| self.plan.whom.is_none_or(|whom| whom == it)) =>
+            {
+                let only = Wording(self.inquiry).entity(only);
+                let is_for = if self.plan.whom.is_none() { format!("it is only for {only}, which") } else { only };
+                format!("{is_for} never exists as a month opens")
+            }
             _ if months.judged == 0 => format!("no {} that could have it existed as any month opened", self.noun()),
             Trigger::Decision { .. }
                 if months.met == 0 && self.plan.trigger.clauses().len() > self.plan.eligibility.clauses().len() =>

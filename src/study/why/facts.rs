@@ -9,7 +9,7 @@ use super::reads::{Holder, Read, Thing, Want};
 use super::wording::{Venue, Wording};
 use super::writers::{Supply, Whose, Writers};
 use crate::model::{Expr, ExprKind, History, Symbol, Type};
-use crate::source::{Span, count_of, excerpt, nearest};
+use crate::source::{Span, count_of, excerpt, nearest, number};
 use crate::study::links::{Owner, assumptions_in};
 
 #[derive(Default)]
@@ -59,6 +59,21 @@ impl<'m> Facts<'_, 'm> {
             gists.extend(supply.gist.take());
             facts.append(&mut supply.facts);
             supplies.push((read, entity, supply));
+        }
+        // A word may scale the number that is written with it.
+        if let (Some(said), Shape::Test { want: Want::Comparison(_, limit, _), gauge: Some(it), .. }) =
+            (&mut gauge, node.shape)
+            && (it.of_type, it.span) == (Type::Number, None)
+            && self
+                .0
+                .model
+                .sources
+                .text(node.span)
+                .split([' ', '='])
+                .filter_map(|word| word.parse::<f64>().ok())
+                .any(|written| written != limit)
+        {
+            *said += &format!(" It is compared with {}.", number(limit));
         }
         let operands = node.operands.iter().zip(&count.operands);
         let operands = operands.filter_map(|(it, &bounds)| self.values(&quoted(it.span?), bounds, it.of_type, " then"));
@@ -167,7 +182,10 @@ impl<'m> Facts<'_, 'm> {
                     supply.state(format!("{} does not exist at the start.", wording.entity(entity)));
                 }
             }
-            Thing::Calendar => supply.state(format!("The campaign {}.", wording.dates())),
+            Thing::Calendar => {
+                supply.state(format!("The campaign {}.", wording.dates()));
+                supply.is_fixed = true;
+            }
             Thing::Journal => supply.facts.push(Remark::plain("It reads a journal, which no event can change.".into())),
             Thing::Chance => supply.state("It is a matter of chance, so more campaigns (-n) may see it.".into()),
         }

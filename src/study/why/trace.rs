@@ -4,11 +4,13 @@ use foldhash::HashMap;
 
 use super::answer::{Blocker, Explanation, Remark};
 use super::blame::{Culprit, Evidence, Failure};
+use super::condition::Role;
 use super::explain::Explainer;
 use super::facts::{Description, Facts};
 use super::guards::{Address, Path, Progress};
 use super::inquiry::{Inquiry, Subject};
 use super::leads::Leads;
+use super::reads::Thing;
 use super::wording::{Venue, Wording, head, sentence};
 use super::writers::{Whose, Writers};
 use crate::model::{EventId, Symbol, Trigger};
@@ -205,11 +207,7 @@ impl Tracer<'_, '_> {
         match &event.trigger {
             Trigger::FiredOnly => {}
             _ if survey.lapses > 0 && eligible > 0 => {}
-            _ if looked_at == 0 => {
-                let only = plan.only.map(|only| format!(" It is only for {}.", self.wording.entity(only)));
-                let message = summary.clone() + &only.filter(|_| plan.only != plan.whom).unwrap_or_default();
-                causes.add(self.absence(message, plan.only, event.span));
-            }
+            _ if looked_at == 0 => causes.add(self.absence(summary.clone(), plan.only, event.span)),
             _ if eligible == 0 => causes.add(self.condition(months, &venue)),
             _ => causes.add(self.root(explainer.slowness())),
         }
@@ -277,12 +275,19 @@ impl Tracer<'_, '_> {
         if is_a_conflict && let Some(first) = clauses.first() {
             let texts = list_of(clauses.iter().map(|it| format!("`{}`", self.wording.text(&nodes[it.node]))), "and");
             let whom = self.wording.for_whom(venue.whom);
-            let message =
-                format!("{opening}{texts} are each as needed at times, but never together{whom}{}.", venue.outcome);
+            let is_plain = clauses.iter().all(|it| evidence.condition.role_of(it.node) == Role::Plain);
+            let each = if is_plain { "each hold" } else { "are each as needed" };
+            let message = format!("{opening}{texts} {each} at times, but never together{whom}{}.", venue.outcome);
             causes = self.root_at(message, nodes[first.node].span);
         }
         // Every clause has to be mended, so further back it is enough to follow one.
         let mut is_followed = false;
+        // If its date is never reached, what it waits for is most likely not due yet either.
+        let is_too_early = clauses.iter().any(|it| {
+            it.failure == Failure::Always
+                && nodes[it.node].reads.iter().any(|read| read.thing == Thing::Calendar)
+                && nodes[it.node].reads.len() == 1
+        });
         for clause in clauses {
             let role = evidence.condition.role_of(clause.node);
             let verdict = self.wording.verdict(evidence, clause, role, venue);
@@ -291,7 +296,8 @@ impl Tracer<'_, '_> {
             let (span, place, leaves) = (nodes[clause.node].span, self.blockers.len(), evidence.leaves(clause));
             let verdict = Remark::at(sentence(&verdict), span, model);
             self.blockers.push(Blocker { clause: excerpt(&model.sources, span), verdict, reasons: Vec::new() });
-            let may_follow = !is_followed || self.stack.len() == 1;
+            let (is_asked, may_follow) =
+                (self.stack.len() == 1, !is_too_early && (!is_followed || self.stack.len() == 1));
             for &leaf in &leaves {
                 let (verdict, leaf_span) = (self.wording.verdict(evidence, leaf, role, venue), nodes[leaf.node].span);
                 let Description { facts, gist, supplies } = Facts(self.inquiry).describe(evidence, leaf, venue);
@@ -307,7 +313,9 @@ impl Tracer<'_, '_> {
                     is_root |= leads.has_run || supply.is_uncertain;
                     waits |= !leads.subjects.is_empty();
                     further.add(match supply.is_uncertain {
-                        true if leaves.len() == 1 && leaf.failure == Failure::Always => self.guess(&leads),
+                        true if is_asked && may_follow && leaves.len() == 1 && leaf.failure == Failure::Always => {
+                            self.guess(&leads)
+                        }
                         true => Causes::default(),
                         false => self.follow_any(&leads, if may_follow { MAX_ALTERNATIVES } else { 0 }),
                     });
@@ -315,7 +323,8 @@ impl Tracer<'_, '_> {
                 if is_root || !waits {
                     let gist = gist.map(|gist| format!(" {gist}")).unwrap_or_default();
                     let root = self.root_at(format!("{opening}{verdict}{}.{gist}", venue.outcome), leaf_span);
-                    let is_certain = leaves.len() == 1 && supplies.iter().all(|it| it.2.is_fixed);
+                    let is_certain =
+                        leaves.len() == 1 && !supplies.is_empty() && supplies.iter().all(|it| it.2.is_fixed);
                     self.certain.extend(root.roots.iter().filter(|_| is_certain).cloned());
                     causes.add(root);
                 }
@@ -331,7 +340,9 @@ impl Tracer<'_, '_> {
             return Causes::default();
         }
         self.has_guessed = true;
-        self.follow_any(leads, 1)
+        let (certain, causes) = (self.certain.len(), self.follow_any(leads, 1));
+        self.certain.truncate(certain);
+        causes
     }
 
     /// Follows leads until `most` of them have come to an end. Any statement among the rest may yet turn out to run.

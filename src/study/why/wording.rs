@@ -198,6 +198,7 @@ impl Wording<'_, '_> {
             Failure::Always => format!("{always}{whom}{when}"),
             Failure::WhenDecisive => format!("{fails}{whom} whenever the other clauses hold"),
             Failure::WhenAlone => format!("{fails}{whom} whenever nothing beside it is in the way"),
+            Failure::Together if node.wanted => format!("is one of several that never hold together{whom}"),
             Failure::Together => format!("is one of several that are never as needed together{whom}"),
             Failure::Sometimes if whom.is_empty() => format!("{fails} for some"),
             Failure::Sometimes => format!("{fails}{whom}"),
