@@ -213,6 +213,22 @@ fn what_is_only_rare_further_back_is_not_blamed() {
 }
 
 #[test]
+fn what_spoils_a_value_that_starts_right_is_named() {
+    let script = r#"{ id = "e" eligibility = { gold > 0 and year > 1905 } mtth = { months = 1 } }
+        { id = "tax" eligibility = { year == 1900 } mtth = { months = 0 } immediate = { gold = 0 } }"#;
+    assert_the_cause(causes(script, "", "e", None), &["`gold > 0` fails whenever", "changed by `tax`"]);
+}
+
+#[test]
+fn an_interrupted_answer_is_marked_and_still_reaches_the_cause() {
+    let scenario = scenario(r#"{ id = "a" immediate = { fireEvent("b") } } { id = "b" }"#, WORLD);
+    let sample = Sample { cancelled: &true.into(), ..Sample::of(5000) };
+    let why = Why::measure(scenario.simulator(), scenario.model().event_named("b").unwrap(), &sample).unwrap();
+    assert!(why.partial && why.campaigns < 5000);
+    assert_says(&why.root_causes[0].message, &["`a` never fired"]);
+}
+
+#[test]
 fn a_long_chain_is_followed_to_its_end() {
     let link = |n: usize| format!("{{ id = \"e{n}\" immediate = {{ fireEvent(\"e{}\") }} }}\n", n + 1);
     let script = (0..60).map(link).collect::<String>() + r#"{ id = "e60" }"#;

@@ -187,7 +187,7 @@ impl<'m> Facts<'_, 'm> {
                 supply.is_fixed = true;
             }
             Thing::Journal => supply.facts.push(Remark::plain("It reads a journal, which no event can change.".into())),
-            Thing::Chance => supply.state("It is a matter of chance, so more campaigns (-n) may see it.".into()),
+            Thing::Chance => supply.state("It rests on a random draw.".into()),
         }
         supply
     }

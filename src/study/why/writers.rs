@@ -78,7 +78,7 @@ impl<'m> Writers<'_, 'm> {
         let holders = self.holders(whose.kind.unwrap_or(KindId::NATION), whose.entity);
         let holders = wording.entities(holders.filter(|it| world.entities[it.index()].modifiers.contains(&id)));
         let (adders, others) = self.for_entity(self.doers(Deed::Adds(id), whose.kind), whose.entity);
-        let (removers, _) = self.for_entity(self.doers(Deed::Removes(id), whose.kind), whose.entity);
+        let (removers, removed_elsewhere) = self.for_entity(self.doers(Deed::Removes(id), whose.kind), whose.entity);
         let is_wanted = want.as_truth() != Some(false);
         if !holders.is_empty() {
             supply.state(format!("`{name}` is there from the start, for {holders}."));
@@ -102,7 +102,15 @@ impl<'m> Writers<'_, 'm> {
         supply.gist = supply.gist.or(undoer.filter(|_| is_ever_there).map(|it| it.message.clone()));
         supply.facts.extend(added.into_iter().chain(removed.into_iter().filter(|_| is_ever_there || !is_wanted)));
         if !is_wanted && removers.is_empty() {
-            supply.facts.push(Remark::plain(format!("No {} takes `{name}` away.", world.terms.remover)));
+            let from = whose
+                .entity
+                .filter(|_| !removed_elsewhere.is_empty())
+                .map(|it| format!(" from {}", wording.entity(it)));
+            supply.facts.push(Remark::plain(format!(
+                "No {} takes `{name}` away{}.",
+                world.terms.remover,
+                from.unwrap_or_default()
+            )));
         }
         let (stand_ins, helpers): (Vec<Doer>, Vec<Doer>) =
             if is_wanted { adders } else { removers }.into_iter().partition(is_a_stand_in);
@@ -233,10 +241,13 @@ impl<'m> Writers<'_, 'm> {
             supply.facts.push(Remark::plain(format!("`{name}` may be changed by {}.", count_of(rest, other))));
             supply.is_uncertain = true;
         }
-        if variable.of_type != Type::Number && (starts_right || helpers.iter().any(|it| wording.owner_ran(it))) {
+        if (variable.of_type != Type::Number || is_stuck)
+            && (starts_right || helpers.iter().any(|it| wording.owner_ran(it)))
+        {
             let undoers = changers.into_iter().filter(|it| !helps(it, id, want) && wording.owner_ran(it)).collect();
             let undone = wording.doers(&bearing(undoers, supply.is_uncertain), &opening(hinders_so), entity);
-            supply.gist = supply.gist.or(undone.first().filter(|_| !supply.is_uncertain).map(|it| it.message.clone()));
+            let undoer = undone.first().filter(|_| !supply.is_uncertain).map(|it| it.message.clone());
+            supply.gist = supply.gist.into_iter().chain(undoer).reduce(|gist, undoer| format!("{gist} {undoer}"));
             supply.facts.extend(undone);
         }
         if is_stood_in_for {
