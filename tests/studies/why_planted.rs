@@ -145,6 +145,10 @@ fn plant(step: &mut Step, kind: usize, [clause, cover, guard]: [usize; 3]) -> Op
             step.statement = format!("fireEvent(\"{}\",\n@nationId == \"D\")", sent?);
             return Some("D does not exist");
         }
+        14 => {
+            step.statement = format!("nation(\"D\") {{\n@fireEvent(\"{}\") }}", sent?);
+            return Some("D, which does not exist");
+        }
         _ => return None,
     }
     Some(words)
@@ -161,20 +165,20 @@ fn ask(steps: &[Step], nation: Option<&str>) -> Why {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(600))]
 
     #[test]
     fn the_one_root_cause_is_the_blocker_that_was_planted(
         links in prop::collection::vec((0..LINKS.len(), any::<bool>(), any::<bool>()), 1..6),
         place in any::<prop::sample::Index>(),
-        kind in 0..14usize,
+        kind in 0..15usize,
         condition in [0..CLAUSES.len(), 0..COVERS.len(), 0..GUARDS.len()],
         is_for_one in any::<bool>(),
     ) {
         let (mut steps, nation) = (chain(&links), is_for_one.then_some("A"));
         prop_assert!(ask(&steps, nation).asked.firings > 0.0);
         // A recipient that does not exist blocks only those that are asked about in general.
-        let words = plant(place.get_mut(&mut steps), kind, condition).filter(|_| !(is_for_one && kind == 13));
+        let words = plant(place.get_mut(&mut steps), kind, condition).filter(|_| !(is_for_one && kind >= 13));
         prop_assume!(words.is_some());
         let (why, script) = (ask(&steps, nation), script(&steps));
         let line = script.lines().position(|line| line.contains("/*here*/")).unwrap() + 1;

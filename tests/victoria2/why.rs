@@ -26,6 +26,8 @@ fn each_cause_is_named_in_the_games_words() {
             waiting("has_country_flag = pact") + &event(2, "tag = BBB", "set_country_flag = pact"),
             "`pact` is only set for BBB, not for AAA.",
         ),
+        (waiting("wires = 1") + &event(2, "tag = AAA", "wires = 0"), "It comes from what stands in for the game."),
+        (waiting("owns = 6"), "`owns = 6` never holds. `owner` starts as \"CCC\" for province 6"),
         (waiting("BBB = { civilized = yes prestige = 40 }"), "`prestige` starts at 5 for BBB"),
         (waiting("any_owned_province = { is_colonial = no life_rating = 99 }"), "`life_rating = 99` never holds"),
         (
@@ -34,7 +36,10 @@ fn each_cause_is_named_in_the_games_words() {
                 + &event(3, "always = no", "change_tag = UNI"),
             "In `2`, `year = 1900` never holds.",
         ),
-        (sent.to_owned() + &event(2, "tag = AAA", "UNI = { country_event = 1 }"), "comes to UNI, which does not exist"),
+        (
+            sent.to_owned() + &event(2, "tag = AAA", "UNI = { country_event = 1 }"),
+            "comes to UNI, which does not exist at the time. It is fired by `2`.",
+        ),
         (
             sent.to_owned() + &event(2, "tag = AAA", "overlord = { country_event = 1 }"),
             "`overlord = { ... }` finds nobody",

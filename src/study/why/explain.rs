@@ -193,11 +193,11 @@ impl<'a> Explainer<'a> {
         let Some(mtth) = self.event.mtth() else { return Remark::at(self.summary(), self.event.span, self.model) };
         let (eligible, pace) = (self.survey.months.whole().met, self.pace(mtth));
         let mut message = format!(
-            "{} In months, its MTTH is {}, and the {}s are eligible for {} a campaign.",
+            "{} Its MTTH, in months, is {}. It is eligible for {} {}-months a campaign.",
             self.summary(),
             number(pace.months),
-            self.noun(),
-            number(eligible as f64 / self.survey.campaigns as f64)
+            number(eligible as f64 / self.survey.campaigns as f64),
+            self.noun()
         );
         let slowing = pace.factors.into_iter().filter_map(|factor| Some((factor.range?[0], factor)));
         let slowing = slowing.filter(|(least, factor)| *least > 1.0 && factor.share > 0.5);

@@ -197,12 +197,18 @@ impl Tracer<'_, '_> {
             let refusals = Evidence { condition: &plan.eligibility, counts: &survey.refusals };
             causes.add(self.condition(refusals, &Venue { when: " when the event is due", ..venue.clone() }));
         }
+        let senders = self.inquiry.links.doers(Deed::Fires(plan.id));
         let gone: Vec<Symbol> = survey.absentees().collect();
         if !gone.is_empty() {
             let whom = self.wording.entities(gone.iter().copied());
             let verb = if gone.len() == 1 { "does" } else { "do" };
-            let message = format!("`{}` comes to {whom}, which {verb} not exist at the time.", event.id);
-            causes.add(self.absence(message, Some(gone[0]).filter(|_| gone.len() == 1), event.span));
+            let (mut suspects, _) = Writers(self.inquiry).for_entity(senders.iter().copied(), Some(gone[0]));
+            suspects.retain(|doer| self.wording.owner_ran(doer));
+            let sender = suspects.first().filter(|_| suspects.len() == 1);
+            let by = sender.map(|it| format!(" It is fired by {}.", self.wording.owner(it.owner))).unwrap_or_default();
+            let message = format!("`{}` comes to {whom}, which {verb} not exist at the time.{by}", event.id);
+            let span = sender.map_or(event.span, |sender| sender.span);
+            causes.add(self.absence(message, Some(gone[0]).filter(|_| gone.len() == 1), span));
         }
         match &event.trigger {
             Trigger::FiredOnly => {}
@@ -211,7 +217,6 @@ impl Tracer<'_, '_> {
             _ if eligible == 0 => causes.add(self.condition(months, &venue)),
             _ => causes.add(self.root(explainer.slowness())),
         }
-        let senders = self.inquiry.links.doers(Deed::Fires(plan.id));
         let whom = plan.whom.filter(|&whom| plan.only == Some(whom));
         let (helpers, others) = Writers(self.inquiry).for_entity(senders.iter().copied(), whom);
         // If it has arrived, then a sender works.

@@ -115,7 +115,7 @@ impl<'m> Writers<'_, 'm> {
         let (stand_ins, helpers): (Vec<Doer>, Vec<Doer>) =
             if is_wanted { adders } else { removers }.into_iter().partition(is_a_stand_in);
         if !stand_ins.is_empty() {
-            supply.gist.get_or_insert(format!("It comes from {}.", world.terms.rule));
+            supply.gist = Some(format!("It comes from {}.", world.terms.rule));
         }
         supply.is_uncertain = is_wanted && !holders.is_empty() || !stand_ins.is_empty();
         Supply { is_fixed: helpers.is_empty() && !supply.is_uncertain && !is_ever_there, helpers, ..supply }
@@ -168,7 +168,8 @@ impl<'m> Writers<'_, 'm> {
         let name = spelling.variable(variable);
         let starts = || self.holders(variable.kind, entity).map(|holder| world.starting_value(holder, id));
         let start = starts().next().filter(|&first| starts().all(|other| other == first));
-        let starts_right = starts().any(|start| matches!(*start, Value::Scalar(value) if want.accepts(value)));
+        let starts_right = matches!(want, Want::Comparison(..))
+            && starts().any(|start| matches!(*start, Value::Scalar(value) if want.accepts(value)));
 
         let (routines, direct): (Vec<Doer>, Vec<Doer>) = all.iter().partition(|doer| doer.is_a_routine());
         let is_new_anywhere = direct.iter().any(|doer| helps(doer, id, want) && !is_a_copy(doer.statement))
