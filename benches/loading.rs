@@ -3,7 +3,7 @@
 mod support;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, criterion_group, criterion_main};
-use portent::bytecode::Program;
+use portent::sim::Program;
 use portent::source::{Diagnostics, Sources};
 use portent::{Scenario, script};
 use walkdir::WalkDir;

@@ -29,11 +29,9 @@
 //! | [`journal`] | Reading an exploration journal by itself |
 //! | [`editor`] | Formatting scripts, and the language server |
 
-// The command line prints it and the tests draw its dice, but it changes whenever the engine does.
-#[doc(hidden)]
-pub mod bytecode;
 #[warn(missing_docs)]
 pub mod editor;
+mod engine;
 pub mod journal;
 pub mod load;
 pub mod model;

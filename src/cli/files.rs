@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use portent::Options;
-use portent::bytecode::Program;
 use portent::load::{is_journal, load};
 use portent::model::quoted;
 use portent::report::Checked;
+use portent::sim::Program;
 use portent::source::{Severity, Sources, printable};
 
 use super::terminal::{deliver, emit, show};

@@ -185,8 +185,8 @@ macro_rules! pass_on {
 // Changes are not passed on, as only a chronicle wants them.
 pass_on! {
     rolling(view: &mut View);
-    arriving(event: crate::model::EventId, frame: &crate::bytecode::Frame, view: &mut View);
-    reached(checkpoint: u32, frame: &crate::bytecode::Frame, date: crate::model::Date, view: &mut View);
+    arriving(event: crate::model::EventId, frame: &crate::sim::Frame, view: &mut View);
+    reached(checkpoint: u32, frame: &crate::sim::Frame, date: crate::model::Date, view: &mut View);
     lapsed(lapse: &Lapse, view: &mut View);
     fired(firing: &Firing);
     choosing(firing: &Firing, from: Symbol, view: &mut View);

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use super::audience::Audience;
 use super::counter::Counter;
 use super::stats::{ExactSum, PairedMean, PairedShare, Signs};
-use crate::bytecode::Dice;
 use crate::model::{Date, Event, EventId, EventOption, Model, Symbol, TICKS_PER_MONTH, name_key};
-use crate::sim::{Firing, Observer, View};
+use crate::sim::{Firing, Observer, RngKey, View};
 
 /// Where something is in each version, if it is there.
 pub type Places = [Option<usize>; 2];
@@ -19,7 +18,7 @@ pub struct Fingerprints<'m> {
     keys: Vec<u64>,
     /// By event and option: a number that the same option has in the other version too.
     options: &'m [Vec<u32>],
-    hashes: Vec<Dice>,
+    hashes: Vec<RngKey>,
 }
 
 impl<'m> Fingerprints<'m> {
@@ -29,7 +28,7 @@ impl<'m> Fingerprints<'m> {
             audience: Audience::new(model, nation),
             keys,
             options,
-            hashes: vec![Dice::default(); model.events.len()],
+            hashes: vec![RngKey::default(); model.events.len()],
         }
     }
 

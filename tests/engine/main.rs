@@ -5,6 +5,7 @@ mod compare;
 mod generate;
 mod golden;
 mod laws;
+mod layers;
 mod naive;
 #[path = "../support/mod.rs"]
 mod support;

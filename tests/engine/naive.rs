@@ -3,9 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use portent::bytecode::{Dice, Purpose};
 use portent::model::*;
-use portent::sim::{CHOICE, Cause};
+use portent::sim::{CHOICE, Cause, Purpose, RngKey};
 
 const TICKS: u64 = TICKS_PER_MONTH as u64;
 const ONE: f64 = (1u64 << 40) as f64;
@@ -38,7 +37,7 @@ struct Who {
     scope: Symbol,
     this: Symbol,
     from: Symbol,
-    dice: Dice,
+    dice: RngKey,
     /// Reads come from the state as the month opened.
     abroad: bool,
 }
@@ -59,7 +58,7 @@ pub struct Stopped;
 
 pub struct Naive<'m> {
     model: &'m Model,
-    root: Dice,
+    root: RngKey,
     pub state: State,
     opened: Option<State>,
     /// What is left of the budget, and how many have been drawn.
@@ -88,7 +87,7 @@ impl<'m> Naive<'m> {
             model.world.kinds.iter().filter_map(|kind| Some((kind.exists?, Value::Scalar(0.0)))).collect();
         Self {
             model,
-            root: Dice::for_campaign(model.seed, campaign),
+            root: RngKey::for_campaign(model.seed, campaign),
             state,
             opened: None,
             clocks: BTreeMap::new(),
@@ -117,7 +116,7 @@ impl<'m> Naive<'m> {
         Date { month: self.model.calendar.month(self.now), tick: self.tick }
     }
 
-    fn dice(&self, entity: Symbol) -> Dice {
+    fn dice(&self, entity: Symbol) -> RngKey {
         self.root.named(self.keys[entity.index()])
     }
 
@@ -386,7 +385,7 @@ impl<'m> Naive<'m> {
         let (model, mut due) = (self.model, Vec::new());
         for (id, event) in (0..).map(EventId).zip(&model.events) {
             for entity in model.world.kind(event.kind).members() {
-                let who = Who { scope: entity, this: entity, from: entity, dice: Dice::default(), abroad: false };
+                let who = Who { scope: entity, this: entity, from: entity, dice: RngKey::default(), abroad: false };
                 match &event.trigger {
                     Trigger::Decision { willing }
                         if self.is_allowed(id, Admission::USUAL, who) && self.holds(willing, who) =>
@@ -464,7 +463,7 @@ impl<'m> Naive<'m> {
             Some(Value::Scalar(id)) => Symbol::from_value(id),
             _ => entity,
         };
-        let mut who = Who { scope: entity, this: entity, from, dice: Dice::default(), abroad: false };
+        let mut who = Who { scope: entity, this: entity, from, dice: RngKey::default(), abroad: false };
         let checks = if is_fired { event.when_fired } else { Admission::USUAL };
         if !self.is_allowed(id, checks, who)
             || (checks.once_a_day && !self.admitted.insert((date.month, date.day(), entity, id)))

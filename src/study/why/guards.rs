@@ -4,9 +4,8 @@ use foldhash::HashMap;
 
 use super::condition::{Builder, Condition, Probes, Role};
 use super::judge::{Bounds, Counts, Judge};
-use crate::bytecode::Frame;
 use crate::model::{Date, EventId, Model, Statement, StatementKind, Symbol, Target, Unit};
-use crate::sim::{Observer, View};
+use crate::sim::{Frame, Observer, View};
 use crate::source::Span;
 use crate::study::links::Owner;
 

@@ -4,9 +4,8 @@ use foldhash::HashSet;
 
 use super::condition::{Condition, Members, Shape};
 use super::reads::Want;
-use crate::bytecode::Frame;
 use crate::model::Symbol;
-use crate::sim::View;
+use crate::sim::{Frame, View};
 
 /// The truths of one part are kept in one word, for this many entities.
 pub const BATCH: usize = 64;

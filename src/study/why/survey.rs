@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use super::condition::{Builder, Condition, Probes};
 use super::judge::{BATCH, Counts, Judge};
-use crate::bytecode::Frame;
 use crate::model::{Admission, Event, EventId, Expr, ExprKind, Factor, Model, Symbol, Trigger};
-use crate::sim::{Cause, Firing, HAZARD_UNIT, Lapse, Observer, View};
+use crate::sim::{Cause, Firing, Frame, HAZARD_UNIT, Lapse, Observer, View};
 use crate::source::Span;
 use crate::study::audience::Audience;
 use crate::study::links::named_by;

@@ -1,0 +1,90 @@
+//! The events that came up in one campaign's roll, sorted and ready to be resolved.
+
+use prefetch_index::prefetch_index;
+
+use super::FiringDraw;
+use crate::engine::program::{Program, Step};
+use crate::engine::schedule::Rates;
+use crate::engine::state::{AgendaKey, State};
+use crate::model::{EventId, Symbol};
+
+/// The code of this many events stays in the cache by itself.
+const EVENTS_IN_CACHE: usize = 512;
+
+#[derive(Default)]
+pub struct DueList {
+    due: Vec<AgendaKey>,
+    draws: Vec<FiringDraw>,
+    /// Expected firings whose code and state have yet to be prefetched.
+    prefetch_queue: Vec<(Symbol, EventId)>,
+}
+
+impl DueList {
+    #[inline(always)]
+    pub fn take(&mut self, due: &mut Vec<AgendaKey>) {
+        if self.due.is_empty() { std::mem::swap(&mut self.due, due) } else { self.due.append(due) }
+    }
+
+    /// Sorts what is due, and makes its random draws in advance.
+    #[inline(always)]
+    pub fn prepare(&mut self, program: &Program, rates: &Rates, state: &State) {
+        if program.events.len() <= EVENTS_IN_CACHE {
+            self.due.iter().for_each(|key| state.prefetch_count(key.entity(), &program.events[key.index()]));
+            return self.draw(program, rates, state);
+        }
+        let delayed = state.agenda.imminent();
+        let firing_of = |key: AgendaKey| (key.entity(), EventId::new(key.index()));
+        self.prefetch_queue
+            .extend(self.due.iter().copied().chain(delayed.filter(|it| it.entity() != Symbol::NOBODY)).map(firing_of));
+        self.prefetch(program, rates, state);
+        self.draw(program, rates, state);
+        for (key, drawn) in self.due.iter().zip(&self.draws) {
+            let option = program.events[key.index()].options.get(drawn.choice as usize);
+            self.prefetch_queue.extend(option.and_then(|option| Some((key.entity(), option.fires_next?))));
+        }
+        self.prefetch(program, rates, state);
+    }
+
+    #[inline(never)]
+    fn draw(&mut self, program: &Program, rates: &Rates, state: &State) {
+        let drawn = |key: &AgendaKey| FiringDraw::draw(program, rates, state, key.entity(), EventId::new(key.index()));
+        self.due.sort_unstable();
+        if program.has_precedence {
+            let decisions = self.due.partition_point(|key| key.is_decision());
+            self.due[..decisions].sort_by_key(|key| (key.entity(), program.model.events[key.index()].precedence));
+        }
+        self.draws.extend(self.due.iter().map(drawn));
+    }
+
+    /// Prefetches for the queued firings. Here the cache misses overlap; while resolving they would come one by one.
+    #[inline(never)]
+    fn prefetch(&mut self, program: &Program, rates: &Rates, state: &State) {
+        for &(_, event) in &self.prefetch_queue {
+            let code = &program.events[event.index()];
+            prefetch_index(std::slice::from_ref(&code.key), 0);
+            prefetch_index(std::slice::from_ref(&code.options), 0);
+            prefetch_index(std::slice::from_ref(&code.is_decision), 0);
+            prefetch_index(&rates.odds, event.index());
+        }
+        // With more than one firing to an entity, many will have to be checked again.
+        let is_crowded = self.prefetch_queue.len() > state.rng.len();
+        for (entity, event) in self.prefetch_queue.drain(..) {
+            let code = &program.events[event.index()];
+            state.prefetch_count(entity, code);
+            state.store.flags.prefetch(entity, code.exhausts.1);
+            state.prefetch_modifier(program, entity, code.added_modifier);
+            if is_crowded && let Some(allowed) = code.allowed {
+                (0..3).for_each(|line| prefetch_index(&program.instructions, allowed.0 as usize + 2 * line));
+            }
+            (0..3).for_each(|option| prefetch_index(&code.options, option));
+            (0..3).for_each(|line| {
+                prefetch_index(&program.steps, code.first_step as usize + line * 64 / size_of::<Step>())
+            });
+        }
+    }
+
+    #[inline(always)]
+    pub fn drain(&mut self) -> impl Iterator<Item = (AgendaKey, FiringDraw)> {
+        self.due.drain(..).zip(self.draws.drain(..))
+    }
+}

@@ -1,0 +1,64 @@
+//! Plays a program month by month. A month has three phases: `open.rs` moves the date on and runs the monthly rules;
+//! the roll (see `schedule`) finds the events that come up; and `resolve.rs` carries them out in order.
+
+mod convoy;
+mod due;
+mod observer;
+mod open;
+mod options;
+mod resolve;
+mod rules;
+mod single;
+mod statement;
+
+use std::sync::Arc;
+
+pub use self::{convoy::*, due::*, observer::*, open::*, options::*, resolve::*, rules::*, single::*, statement::*};
+use crate::engine::program::Program;
+use crate::engine::schedule::{Parameters, Rates};
+use crate::engine::state::Store;
+use crate::model::Model;
+use crate::model::limits::MAX_LOAD;
+
+/// A program that is ready to play. It is cheap to clone, and any number of threads can share it.
+#[derive(Clone, Debug)]
+pub struct Simulator {
+    program: Arc<Program>,
+    rates: Arc<Rates>,
+    /// The values and flags that each campaign starts with.
+    start: Arc<Store>,
+}
+
+impl Simulator {
+    pub fn new(model: Model) -> Self {
+        let program = Program::compile(model);
+        let rates = Rates::new(&program, Parameters::written_in(&program.model));
+        let start = Arc::new(Store::starting(&program.model.world, &program.layout));
+        Self { program: Arc::new(program), rates: Arc::new(rates), start }
+    }
+
+    /// The same program with other mean times and weights. Nothing is compiled again.
+    pub fn with_parameters(&self, parameters: Parameters) -> Self {
+        Self { rates: Arc::new(Rates::new(&self.program, parameters)), ..self.clone() }
+    }
+
+    /// How many threads may each hold a campaign. Only in a world near the limit does memory matter more than speed.
+    pub fn most_threads(&self) -> u64 {
+        match MAX_LOAD / self.model().load().max(1) {
+            fitting @ ..4 => fitting.max(1) as u64,
+            _ => u64::MAX,
+        }
+    }
+
+    pub fn parameters(&self) -> &Parameters {
+        &self.rates.parameters
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.program.model
+    }
+}

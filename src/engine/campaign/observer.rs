@@ -1,0 +1,181 @@
+//! How a study watches a campaign. A method that it leaves alone costs nothing.
+
+use crate::engine::evaluate::{Evaluator, Frame, Scratch};
+use crate::engine::program::{EntityAddr, Flag, Program};
+use crate::engine::state::{Cause, Store};
+use crate::model::{Date, EventId, KindId, ModifierId, Symbol, Type, Value, VariableId};
+
+/// An event that happens, or a decision that is taken.
+#[derive(Clone, Copy, Debug)]
+pub struct Firing {
+    /// Its index in the campaign's log, from 0.
+    pub number: u64,
+    pub date: Date,
+    pub entity: Symbol,
+    pub event: EventId,
+    pub cause: Cause,
+    /// The number of the firing that caused it.
+    pub parent: Option<u64>,
+    /// That firing's event.
+    pub sender: Option<EventId>,
+}
+
+/// An event that came up or was fired, but was not allowed to happen.
+#[derive(Clone, Copy, Debug)]
+pub struct Lapse {
+    pub entity: Symbol,
+    pub event: EventId,
+    pub cause: Cause,
+    /// The entity that fired it, or else its own.
+    pub from: Symbol,
+    /// Something fired it, so only the checks of its [`Admission`](crate::model::Admission) were made.
+    pub was_sent: bool,
+}
+
+/// What an effect did.
+#[derive(Clone, Copy, Debug)]
+pub enum Change {
+    Assigned {
+        variable: VariableId,
+        before: f64,
+        after: f64,
+    },
+    Included {
+        set: VariableId,
+        member: Symbol,
+        included: bool,
+    },
+    /// With the number of monthly rolls that will see it, unless it stays for good.
+    ModifierAdded(ModifierId, Option<u32>),
+    ModifierRemoved(ModifierId),
+}
+
+/// Hears of what happens in a campaign, in order.
+#[allow(unused_variables)]
+pub trait Observer {
+    /// If this is false as a campaign starts, [`rolling`](Self::rolling) and [`month_ended`](Self::month_ended) need
+    /// not be called, which saves time in a small world.
+    fn watches_months(&self) -> bool {
+        true
+    }
+
+    /// The month has opened, and the state is as the roll sees it.
+    fn rolling(&mut self, view: &mut View) {}
+
+    /// An event that was fired has come to an entity, and is about to be checked.
+    fn arriving(&mut self, event: EventId, frame: &Frame, view: &mut View) {}
+
+    fn lapsed(&mut self, lapse: &Lapse, view: &mut View) {}
+
+    /// Called before any of the firing's effects run.
+    fn fired(&mut self, firing: &Firing) {}
+
+    /// The firing's `immediate` has run, and its option is about to be chosen. `from` is as in a [`Lapse`].
+    fn choosing(&mut self, firing: &Firing, from: Symbol, view: &mut View) {}
+
+    /// `option` counts from 0. `overruled` says that the scenario pinned another, which was not available.
+    fn chose(&mut self, firing: &Firing, option: u32, overruled: bool) {}
+
+    /// An action of the scenario is about to run for a nation, or for [`Symbol::NOBODY`] if it needs none.
+    fn acting(&mut self, action: usize, entity: Symbol) {}
+
+    /// An effect of a firing, or else of the latest action, changed an entity. The world is [`Symbol::NOBODY`].
+    fn changed(&mut self, firing: Option<u64>, secret: bool, entity: Symbol, change: Change) {}
+
+    /// An effect, an action or a rule has come to a [`Checkpoint`](crate::model::StatementKind::Checkpoint).
+    fn reached(&mut self, checkpoint: u32, frame: &Frame, date: Date, view: &mut View) {}
+
+    fn month_ended(&mut self, view: &mut View) {}
+}
+
+/// Of what monthly rules do, an observer hears only of checkpoints.
+pub(super) struct OnlyCheckpoints<'a>(pub &'a mut dyn Observer);
+
+impl Observer for OnlyCheckpoints<'_> {
+    fn reached(&mut self, checkpoint: u32, frame: &Frame, date: Date, view: &mut View) {
+        self.0.reached(checkpoint, frame, date, view);
+    }
+}
+
+/// Watches nothing.
+impl Observer for () {
+    fn watches_months(&self) -> bool {
+        false
+    }
+}
+
+/// A look at a campaign's state.
+pub struct View<'a> {
+    pub(super) program: &'a Program,
+    pub(super) store: &'a Store,
+    pub(super) scratch: &'a mut Scratch,
+}
+
+impl View<'_> {
+    /// The value of a goal's expression.
+    pub fn goal(&mut self, goal: usize) -> f64 {
+        let frame = self.frame_of(goal);
+        Evaluator::new(self.program, self.store, self.scratch).value(self.program.goals[goal].0, &frame)
+    }
+
+    /// Whether a goal's `given` holds.
+    pub fn counts_for(&mut self, goal: usize) -> bool {
+        let frame = self.frame_of(goal);
+        let mut evaluator = Evaluator::new(self.program, self.store, self.scratch);
+        self.program.goals[goal].1.is_none_or(|given| evaluator.holds(given, &frame))
+    }
+
+    /// An entity as the one that has an event, which `from` sent.
+    #[inline]
+    pub fn frame(&self, entity: Symbol, from: Symbol) -> Frame {
+        Frame { from: self.addr(from), ..Frame::of(self.addr(entity)) }
+    }
+
+    /// The value of one of the model's probes in each of several frames.
+    #[inline(never)]
+    pub fn probe(&mut self, probe: usize, frames: &[Frame], values: &mut [f64]) {
+        let mut evaluator = Evaluator::new(self.program, self.store, self.scratch);
+        evaluator.values(self.program.probes[probe], frames.iter().copied(), values);
+    }
+
+    /// The frame within the entity that a probe names, if it names one; with a `kind`, one of that kind.
+    pub fn enter(&mut self, probe: usize, kind: Option<KindId>, frame: &Frame) -> Option<Frame> {
+        let id = Evaluator::new(self.program, self.store, self.scratch).value(self.program.probes[probe], frame);
+        let layout = &self.program.layout;
+        Some(Frame { scope: kind.map_or_else(|| layout.find_any(id), |kind| layout.find(kind, id))?, ..*frame })
+    }
+
+    /// Adds the frame within each member of the set that a probe gives.
+    pub fn visit_members(&mut self, probe: usize, frame: &Frame, visits: &mut Vec<Frame>) {
+        let (program, mut evaluator) = (self.program, Evaluator::new(self.program, self.store, self.scratch));
+        let set = evaluator.value(program.probes[probe], frame);
+        let addrs = evaluator.members(set).iter().map(|member| program.layout.addrs[member.index()]);
+        visits.extend(addrs.map(|addr| frame.visiting(addr, program)));
+    }
+
+    /// Adds the frame within each entity of a kind that exists.
+    pub fn visit_existing(&self, kind: KindId, frame: &Frame, visits: &mut Vec<Frame>) {
+        visits.extend(self.program.existing(kind, self.store).map(|addr| frame.visiting(addr, self.program)));
+    }
+
+    fn frame_of(&self, goal: usize) -> Frame {
+        Frame::of(self.addr(self.program.model.goals[goal].nation.unwrap_or(Symbol::NOBODY)))
+    }
+
+    fn addr(&self, entity: Symbol) -> EntityAddr {
+        self.program.layout.addrs[entity.index()]
+    }
+
+    /// A variable of an entity, or of the world if `entity` is [`Symbol::NOBODY`].
+    pub fn value(&self, entity: Symbol, variable: VariableId) -> Value {
+        let cell = self.store.get(self.addr(entity), self.program.layout.variables[variable.index()].column);
+        match self.program.model.world.variable(variable).of_type {
+            Type::Set => Value::Set(self.store.sets.members(cell).iter().collect()),
+            _ => Value::Scalar(cell),
+        }
+    }
+
+    pub fn has_modifier(&self, entity: Symbol, modifier: ModifierId) -> bool {
+        entity.index() < self.program.model.world.actors() && self.store.flags.get(entity, Flag::of(modifier))
+    }
+}

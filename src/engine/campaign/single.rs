@@ -1,0 +1,39 @@
+//! Plays campaigns one at a time.
+
+use super::{Convoy, Observer, Simulator, View};
+use crate::engine::evaluate::RunError;
+use crate::engine::schedule::hazard_spent;
+use crate::model::{EventId, Symbol};
+
+/// The memory for playing campaigns. One of these plays any number of them, one after another. For many campaigns of
+/// a small world, a [`Convoy`] is quicker.
+pub struct Campaign<'s>(Convoy<'s>);
+
+impl<'s> Campaign<'s> {
+    /// Plays on the calling thread alone. This is the one to use when many campaigns run side by side.
+    pub fn new(simulator: &'s Simulator) -> Self {
+        Self(Convoy::new(simulator, 1))
+    }
+
+    /// Shares out the nations among rayon's threads, if there is enough work to gain by it.
+    pub fn parallel(simulator: &'s Simulator) -> Self {
+        Self(Convoy::parallel(simulator))
+    }
+
+    /// Shares out the nations into this many parts, which open and roll in parallel. The results are always the same.
+    pub fn split(simulator: &'s Simulator, parts: usize) -> Self {
+        Self(Convoy::with_layout(simulator, 1, parts))
+    }
+
+    /// Plays campaign `number` of a seed, and returns how it ended.
+    pub fn play(&mut self, seed: u64, number: u64, observer: &mut impl Observer) -> Result<View<'_>, RunError> {
+        let mut endings = self.0.play(seed, number, std::slice::from_mut(observer))?;
+        Ok(endings.next().expect("each observer's campaign has an ending").1.view)
+    }
+
+    /// The hazard that an event's clocks spent in the last campaign: see
+    /// [`Ending::hazard_spent`](super::Ending::hazard_spent).
+    pub fn hazard_spent(&self, event: EventId, entity: Option<Symbol>) -> u128 {
+        hazard_spent(&self.0.partitions, 0, event, entity)
+    }
+}

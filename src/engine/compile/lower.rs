@@ -1,0 +1,143 @@
+//! From a model's expressions to terms. Whatever an expression reads is given a column or a flag on the way.
+
+use super::{Term, aggregate};
+use crate::engine::program::{Column, Flag, Layout, Meaning, WrittenBy};
+use crate::model::{
+    Admission, Aggregate, Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary,
+};
+
+/// What is known of the scope that an expression is evaluated in.
+#[derive(Clone, Copy)]
+pub struct ScopeInfo {
+    /// The entity in scope is the one that has the event.
+    pub is_this: bool,
+    /// Nothing fired the event, so `from` means `this`.
+    pub unprompted: bool,
+}
+
+impl ScopeInfo {
+    pub const FIRED: Self = Self { is_this: true, unprompted: false };
+    pub const UNPROMPTED: Self = Self { is_this: true, unprompted: true };
+
+    pub fn elsewhere(self) -> Self {
+        Self { is_this: false, ..self }
+    }
+}
+
+pub struct Lowering<'m> {
+    pub model: &'m Model,
+    pub layout: Layout,
+    /// By kind: the `exists` column, if conditions have to test it.
+    pub existences: Vec<Option<Column>>,
+}
+
+impl<'m> Lowering<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Self { model, layout: Layout::new(&model.world), existences: Vec::new() }
+    }
+
+    pub fn term(&mut self, expr: &Expr, scope: ScopeInfo) -> Term {
+        match &expr.kind {
+            ExprKind::Constant(value) => Term::Constant(*value),
+            ExprKind::Variable(id) => {
+                let variable = self.model.world.variable(*id);
+                let load = self.load(variable.kind, Meaning::Variable(*id), WrittenBy::Nothing);
+                if variable.of_type == Type::Boolean { load.holds_true() } else { load }
+            }
+            ExprKind::Id => self.load(KindId::NATION, Meaning::Id, WrittenBy::Nothing),
+            ExprKind::Year => self.load(KindId::WORLD, Meaning::Year, WrittenBy::Calendar),
+            ExprKind::Month => self.load(KindId::WORLD, Meaning::Month, WrittenBy::Calendar),
+            ExprKind::Series(series) => {
+                let load = self.load(KindId::WORLD, Meaning::Series(*series), WrittenBy::Calendar);
+                if self.model.series[series.index()].of_type == Type::Boolean { load.holds_true() } else { load }
+            }
+            ExprKind::HasModifier(modifier) => Term::Flag(Flag::of(*modifier)),
+            ExprKind::History(history @ (History::HasFired | History::Chose(_)), event) => {
+                Term::Flag(self.layout.flag(Meaning::History(*history, *event)))
+            }
+            ExprKind::History(history, event) => {
+                self.load(self.model.event(*event).kind, Meaning::History(*history, *event), WrittenBy::Effects)
+            }
+            ExprKind::Has(set, member) => Term::Has(self.boxed(set, scope), self.boxed(member, scope)),
+            ExprKind::Unary(operator, operand) => Term::unary(*operator, self.term(operand, scope)),
+            ExprKind::Binary(operator, a, b) => Term::binary(*operator, self.term(a, scope), self.term(b, scope)),
+            ExprKind::And(parts) => Term::all(parts.iter().map(|part| self.term(part, scope))),
+            ExprKind::Or(parts) => Term::any(parts.iter().map(|part| self.term(part, scope))),
+            ExprKind::Within(target, inner) => self.within(target, inner, scope),
+            ExprKind::Aggregate(fold, kind, inner) => {
+                let body = self.term(inner, scope.elsewhere());
+                aggregate(*fold, *kind, self.layout.kind(*kind), body)
+            }
+            ExprKind::Over(fold, set, inner) => match self.term(inner, scope.elsewhere()) {
+                Term::Constant(value) if value == f64::from(*fold == Aggregate::All) => Term::Constant(value),
+                inner => Term::Over(*fold, self.boxed(set, scope), Box::new(inner)),
+            },
+            ExprKind::Element(family, key) => {
+                Term::Element(self.layout.variables[family.first.index()].column, family.keys, self.boxed(key, scope))
+            }
+            ExprKind::Random(site) => Term::Random(*site),
+            ExprKind::Normal(site) => Term::Normal(*site),
+        }
+    }
+
+    fn boxed(&mut self, expr: &Expr, scope: ScopeInfo) -> Box<Term> {
+        Box::new(self.term(expr, scope))
+    }
+
+    fn load(&mut self, kind: KindId, meaning: Meaning, writer: WrittenBy) -> Term {
+        Term::Load { of_world: kind == KindId::WORLD, column: self.layout.column(kind, meaning, writer) }
+    }
+
+    fn within(&mut self, target: &Target, inner: &Expr, scope: ScopeInfo) -> Term {
+        match target {
+            Target::Named(kind, id) => {
+                let named = match self.term(inner, scope.elsewhere()) {
+                    constant @ Term::Constant(_) => return constant,
+                    body => Term::Named(*kind, self.boxed(id, scope), Box::new(body)),
+                };
+                if self.is_a_set(inner) { named.read_from_others() } else { named }
+            }
+            Target::From if !scope.unprompted => Term::From(self.boxed(inner, scope.elsewhere())),
+            _ if scope.is_this => self.term(inner, scope),
+            _ => Term::This(self.boxed(inner, scope)),
+        }
+    }
+
+    fn is_a_set(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Variable(id) => self.model.world.variable(*id).of_type == Type::Set,
+            ExprKind::Within(_, inner) => self.is_a_set(inner),
+            _ => false,
+        }
+    }
+
+    /// Whether any member of a kind starts out not existing, or what has been emitted so far can change who does.
+    pub fn may_vanish(&self, kind: KindId) -> bool {
+        let world = &self.model.world;
+        self.layout.kind(kind).exists.is_some_and(|exists| self.layout.info(kind, exists).writer != WrittenBy::Nothing)
+            || !world.kind(kind).members().all(|entity| world.starts_existing(kind, entity))
+    }
+
+    /// Call once every statement has been emitted. Where every member always exists, no condition need test it.
+    pub fn resolve_existence(&mut self) {
+        let existence = |kind: KindId| self.layout.kind(kind).exists.filter(|_| self.may_vanish(kind));
+        self.existences = (0..self.layout.kinds.len()).map(KindId::new).map(existence).collect();
+    }
+
+    /// All that must hold for an event to happen: the entity exists, no limit is reached, and it is eligible.
+    pub fn allowed(&mut self, id: EventId, checks: Admission, scope: ScopeInfo) -> Term {
+        let event = self.model.event(id);
+        let mut parts =
+            Vec::from_iter(self.existences[event.kind.index()].map(|exists| Term::own(exists).holds_true()));
+        parts.extend(event.limit.filter(|_| checks.limits).map(|limit| match limit {
+            0 => Term::Constant(0.0),
+            _ => Term::unary(Unary::Not, Term::Flag(self.layout.flag(Meaning::Exhausted(id)))),
+        }));
+        parts.extend(event.global_limit.filter(|_| checks.limits).map(|limit| {
+            let total = self.load(KindId::WORLD, Meaning::TotalFirings(id), WrittenBy::Effects);
+            Term::binary(Binary::Less, total, Term::Constant(f64::from(limit)))
+        }));
+        parts.extend(checks.eligibility.then(|| self.term(&event.eligibility, scope)));
+        Term::all(parts)
+    }
+}

@@ -1,0 +1,197 @@
+//! The compiler. `lower.rs` turns a model's expressions into the terms of `ir.rs`. From those, `expression.rs`,
+//! `statement.rs`, `kernel.rs` and `rules.rs` emit instructions, and `triggers.rs` and `network.rs` build what the
+//! scheduler evaluates. This file runs the passes in order.
+
+mod aggregates;
+mod expression;
+mod ir;
+mod kernel;
+mod lower;
+mod network;
+mod rules;
+mod statement;
+mod timeline;
+mod triggers;
+
+use self::{
+    aggregates::*, expression::*, ir::*, kernel::*, lower::*, network::*, rules::*, statement::*, timeline::*,
+    triggers::*,
+};
+use crate::engine::program::{
+    EventCode, FactorCode, Flag, Footprint, HistoryUpdate, Layout, Meaning, Network, OptionCode, Program, Step,
+};
+use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Symbol, name_key};
+
+impl Program {
+    /// Compiles a checked model. This cannot fail: the front end has refused whatever would.
+    pub fn compile(model: Model) -> Self {
+        let mut emitter = Emitter::new(&model);
+        let ids = || (0..model.events.len()).map(EventId::new);
+
+        let mut events: Vec<EventCode> = ids().map(|id| event_code(&mut emitter, id)).collect();
+        let actions =
+            model.actions.iter().map(|action| emitter.statements(&action.effect, ScopeInfo::UNPROMPTED)).collect();
+        let goals = (model.goals.iter())
+            .map(|goal| {
+                let given = goal.given.as_ref().map(|given| emitter.expr(given, ScopeInfo::UNPROMPTED));
+                (emitter.expr(&goal.expr, ScopeInfo::UNPROMPTED), given)
+            })
+            .collect();
+        let probes = model.probes.iter().map(|probe| emitter.expr(probe, ScopeInfo::FIRED.elsewhere())).collect();
+        let statements_of = |kind: KindId| model.rules.iter().filter(move |rule| rule.kind == kind);
+        let world_rules =
+            emitter.statements(statements_of(KindId::WORLD).flat_map(|rule| &rule.body), ScopeInfo::UNPROMPTED);
+        // Late, because they depend on whether anything at all writes `exists`.
+        let rules = (1..model.world.kinds.len())
+            .map(KindId::new)
+            .filter_map(|kind| {
+                compile_rules(&mut emitter, kind, statements_of(kind).flat_map(|rule| &rule.body).collect())
+            })
+            .collect();
+        emitter.lowering.resolve_existence();
+        emitter.assembler.exists.clone_from(&emitter.lowering.existences);
+        ids().zip(&mut events).for_each(|(id, code)| admission_code(&mut emitter, id, code));
+        let kinds = (1..model.world.kinds.len()).map(KindId::new);
+        let triggers: Vec<KindTriggers> = kinds.map(|kind| KindTriggers::new(&mut emitter, kind)).collect();
+
+        let Emitter { lowering, assembler, steps, loops, step_spans, timed, .. } = emitter;
+        let mut layout = lowering.layout;
+        layout.assign_addrs();
+        let mut cells = model.world.actors() as u32;
+        for (id, code) in ids().zip(&mut events) {
+            let (event, members) = (model.event(id), &model.world.kind(model.event(id).kind).members);
+            if event.limit != Some(1) || !event.when_fired.limits {
+                code.counter = cells - members.start;
+                cells += members.len() as u32;
+            }
+            keep_history(code, id, event, &layout);
+        }
+        pin_choices(&mut events, &model);
+        let modifiers = (0..model.world.modifiers.count() as u32).map(Flag);
+        let timers: Vec<Option<u32>> = modifiers.map(|flag| Some(timed.get_index_of(&flag)? as u32)).collect();
+        let triggers = triggers.into_iter().filter(|triggers| !triggers.all.is_empty());
+        let networks: Vec<Network> =
+            triggers.map(|triggers| build_network(triggers, &model, &layout, &timers)).collect();
+        Self {
+            entity_keys: model.world.symbols.iter().take(layout.addrs.len()).map(name_key).collect(),
+            has_precedence: model.events.iter().any(|event| event.precedence != 0),
+            timers,
+            timed: timed.into_iter().collect(),
+            timeline: timeline(&model, &layout, &assembler.instructions, &networks),
+            networks,
+            memo_slots: assembler.memo_versioned.len(),
+            ranges: assembler.ranges.iter().map(|&(low, high)| (f64::from_bits(low), f64::from_bits(high))).collect(),
+            layout,
+            instructions: assembler.instructions,
+            scans: assembler.scans,
+            rankings: assembler.rankings,
+            steps,
+            loops,
+            step_spans,
+            events,
+            world_rules,
+            rules,
+            actions,
+            goals,
+            probes,
+            model,
+        }
+    }
+}
+
+fn admission_code(emitter: &mut Emitter, id: EventId, code: &mut EventCode) {
+    let event = emitter.lowering.model.event(id);
+    let allowed = emitter.lowering.allowed(id, Admission::USUAL, ScopeInfo::FIRED);
+    code.self_contained = !allowed.reads_others();
+    add_reads(&allowed, &mut code.reads);
+    code.allowed = emitter.assembler.condition(&allowed);
+    code.admitted = if event.when_fired == Admission::USUAL {
+        code.allowed
+    } else {
+        let admitted = emitter.lowering.allowed(id, event.when_fired, ScopeInfo::FIRED);
+        emitter.assembler.condition(&admitted)
+    };
+}
+
+/// Adds what a term reads: of its entity, and of the world.
+fn add_reads(term: &Term, reads: &mut [Footprint; 2]) {
+    if let Some((of_world, column)) = term.reads() {
+        reads[usize::from(of_world)] |= Footprint::of_column(column);
+    } else if let &Term::Flag(flag) = term {
+        reads[0] |= Footprint::of_flag(flag);
+    }
+    term.parts().for_each(|part| add_reads(part, reads));
+}
+
+fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
+    let (event, first_step) = (emitter.lowering.model.event(id), emitter.steps.len());
+    let options: Box<[OptionCode]> = event.options.iter().map(|option| option_code(emitter, option)).collect();
+    EventCode {
+        key: name_key(&event.id),
+        forwarded_by: event.when_fired.forwarded_by.map(|it| emitter.lowering.layout.variables[it.index()].column),
+        once_a_day: event.when_fired.once_a_day,
+        is_decision: event.is_decision(),
+        immediate: emitter.statements(&event.immediate, ScopeInfo::FIRED),
+        secret: emitter.statements(&event.secret, ScopeInfo::FIRED),
+        fixed_odds: options.iter().all(|option| option.when.or(option.weight).is_none() && option.factors.is_empty()),
+        options,
+        first_step: first_step as u32,
+        added_modifier: emitter.steps[first_step..]
+            .iter()
+            .find_map(|step| if let Step::AddModifier(flag, _) = *step { Some(flag) } else { None })
+            .unwrap_or_default(),
+        ..EventCode::default()
+    }
+}
+
+fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {
+    let when = emitter.lowering.term(&option.when, ScopeInfo::FIRED);
+    let is_constant = option.weight.as_constant().is_some_and(|weight| weight >= 0.0);
+    let mut code = OptionCode {
+        when: emitter.assembler.condition(&when),
+        weight: (!is_constant).then(|| emitter.expr(&option.weight, ScopeInfo::FIRED)),
+        factors: (option.factors.iter())
+            .map(|factor| {
+                let when = emitter.lowering.term(&factor.when, ScopeInfo::FIRED);
+                FactorCode {
+                    when: emitter.assembler.condition(&when),
+                    value: emitter.expr(&factor.value, ScopeInfo::FIRED),
+                }
+            })
+            .collect(),
+        chosen: None,
+        effect: emitter.statements(&option.effect, ScopeInfo::FIRED),
+        fires_next: None,
+        secret: emitter.statements(&option.secret, ScopeInfo::FIRED),
+    };
+    let mut steps = emitter.steps[code.effect.start as usize..].iter();
+    code.fires_next = steps.find_map(|step| if let Step::Fire(event, _) = *step { Some(event) } else { None });
+    code
+}
+
+fn keep_history(code: &mut EventCode, id: EventId, event: &Event, layout: &Layout) {
+    let flag = |history: History| layout.find_flag(Meaning::History(history, id));
+    let column = |history: History| layout.find_column(event.kind, Meaning::History(history, id));
+    code.exhausts = event.limit.zip(layout.find_flag(Meaning::Exhausted(id))).unwrap_or_default();
+    let records = [
+        flag(History::HasFired).map(HistoryUpdate::Fired),
+        column(History::TimesFired).map(HistoryUpdate::Times),
+        column(History::FirstFired).map(HistoryUpdate::First),
+        column(History::LastFired).map(HistoryUpdate::Last),
+        layout.find_column(KindId::WORLD, Meaning::TotalFirings(id)).map(HistoryUpdate::Total),
+    ];
+    code.records = records.into_iter().flatten().collect();
+    code.has_prologue = !(code.records.is_empty() && code.immediate.is_empty() && code.secret.is_empty());
+    for (index, option) in (0..).zip(&mut code.options) {
+        option.chosen = flag(History::Chose(index));
+    }
+}
+
+fn pin_choices(events: &mut [EventCode], model: &Model) {
+    let mut choices: Vec<_> =
+        model.choices.iter().map(|it| (it.event, it.nation.unwrap_or(Symbol::NOBODY), it.option)).collect();
+    choices.sort_unstable();
+    for pins in choices.chunk_by(|a, b| a.0 == b.0) {
+        events[pins[0].0.index()].pins = pins.iter().map(|&(_, entity, option)| (entity, option)).collect();
+    }
+}

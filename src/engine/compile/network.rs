@@ -1,0 +1,337 @@
+//! Builds a [`Network`]: splits each trigger into gate and residual, numbers the atoms, and indexes who reads them.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+use indexmap::IndexSet;
+
+use super::{Conjunct, FactorValue, KindTriggers, TriggerIr};
+use crate::engine::program::{
+    Atom, Clause, Clock, Column, ColumnInfo, Conjunction, Flag, HazardFactor, Layout, Literal, Meaning, NO_ENTRY,
+    Nested, Network, TABLED_FACTORS, Threshold, ThresholdIndex, ThresholdList, Tracking, USE_SITES, UseSite, WrittenBy,
+    is_positive_finite, negation_unless,
+};
+use crate::engine::util::Csr;
+use crate::model::{KindId, Model, Statement, StatementKind, Type, VariableId, name_key};
+
+const ALWAYS: Literal = Literal { atom: 0, negation: 0 };
+
+/// The lengths of list that are lazy. A shorter one is cheap to keep whole; inserting into a longer one is too slow.
+const LAZY_LENGTHS: Range<usize> = 24..1 << 14;
+
+/// A clock that reads an atom, and where.
+#[derive(Clone, Copy)]
+struct Dependent {
+    clock: u32,
+    use_site: UseSite,
+}
+
+pub fn build_network(triggers: KindTriggers, model: &Model, layout: &Layout, timers: &[Option<u32>]) -> Network {
+    let KindTriggers { kind, all, predicates, costs, readers } = triggers;
+    let network = Network {
+        kind,
+        clocks: Vec::new(),
+        by_event: vec![NO_ENTRY; model.events.len()],
+        gates: Vec::new(),
+        residuals: Vec::new(),
+        simple: 0,
+        volatile: vec![0; all.len().div_ceil(64)],
+        whens: Vec::new(),
+        factors: Vec::new(),
+        formulas: Vec::new(),
+        clauses: Vec::new(),
+        first_factors: vec![0],
+        nested: Vec::new(),
+        atoms: Vec::new(),
+        own: ThresholdIndex::default(),
+        rule_lists: 0,
+        volatile_lists: 0,
+        world: ThresholdIndex::default(),
+        flags: vec![NO_ENTRY; layout.flags.len()],
+        predicates,
+        readers,
+        dependents: Csr::default(),
+        lazy_thresholds: Csr::default(),
+        only_volatile_readers: Vec::new(),
+    };
+    let mut rule_written = HashSet::from_iter(model.world.kind(kind).exists);
+    for rule in &model.rules {
+        Statement::walk(&rule.body, &mut |statement| {
+            if let StatementKind::Assign(variable, _) = statement.kind {
+                rule_written.insert(variable);
+            }
+        });
+    }
+    let atoms = [Atom::Always].into_iter().chain((0..network.predicates.len() as u32).map(Atom::Predicate)).collect();
+    let mut builder = NetworkBuilder { model, layout, timers, rule_written, network, costs, atoms, edges: Vec::new() };
+    builder.lay_out(all);
+    builder.finish()
+}
+
+struct NetworkBuilder<'w> {
+    model: &'w Model,
+    layout: &'w Layout,
+    timers: &'w [Option<u32>],
+    /// The variables that rules assign, and `exists`, which every clock reads.
+    rule_written: HashSet<VariableId>,
+    network: Network,
+    costs: Vec<u32>,
+    atoms: IndexSet<Atom, foldhash::fast::RandomState>,
+    /// The (group, clock) entries of [`Network::dependents`].
+    edges: Vec<(u32, u32)>,
+}
+
+impl NetworkBuilder<'_> {
+    /// Indexes the atoms: thresholds by column, in order, and flags by number.
+    fn place_atoms(&mut self) {
+        let mut thresholds = Vec::new();
+        for (atom, &meaning) in (0..).zip(&self.atoms) {
+            match meaning {
+                Atom::Threshold { of_world, column, cutoff } => {
+                    let order = (
+                        !self.written_by_rules(of_world, column),
+                        !self.is_volatile(of_world, column),
+                        of_world,
+                        column,
+                    );
+                    thresholds.push((order, Threshold { cutoff: f64::from_bits(cutoff), atom }));
+                }
+                Atom::Flag(flag) => self.network.flags[flag.index()] = atom,
+                Atom::Always | Atom::Predicate(_) => {}
+            }
+        }
+        thresholds.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.cutoff.total_cmp(&b.1.cutoff)));
+        self.network.own.by_column = vec![NO_ENTRY; self.layout.kind(self.network.kind).columns.len()];
+        self.network.world.by_column = vec![NO_ENTRY; self.layout.kind(KindId::WORLD).columns.len()];
+        for list in thresholds.chunk_by(|a, b| a.0 == b.0) {
+            let (.., of_world, column) = list[0].0;
+            self.add_list(of_world, column, list.iter().map(|threshold| threshold.1).collect());
+        }
+    }
+
+    fn add_list(&mut self, of_world: bool, column: Column, thresholds: Vec<Threshold>) {
+        let is_volatile = !of_world && self.is_volatile(of_world, column);
+        self.network.rule_lists += usize::from(self.written_by_rules(of_world, column));
+        self.network.volatile_lists += usize::from(is_volatile);
+        let lists = if of_world { &mut self.network.world } else { &mut self.network.own };
+        lists.by_column[column.index()] = lists.all.len() as u32;
+        lists.all.push(ThresholdList {
+            column,
+            is_lazy: is_volatile && LAZY_LENGTHS.contains(&thresholds.len()),
+            thresholds,
+        });
+    }
+
+    fn info(&self, of_world: bool, column: Column) -> ColumnInfo {
+        self.layout.info(if of_world { KindId::WORLD } else { self.network.kind }, column)
+    }
+
+    fn written_by_rules(&self, of_world: bool, column: Column) -> bool {
+        !of_world && self.info(of_world, column).writer == WrittenBy::Rules
+    }
+
+    /// Whether a column is likely to change often, which keeps it out of gates.
+    fn is_volatile(&self, of_world: bool, column: Column) -> bool {
+        let info = self.info(of_world, column);
+        match info.meaning {
+            Meaning::Variable(variable) if !of_world && info.writer != WrittenBy::Nothing => {
+                self.model.world.variable(variable).of_type == Type::Number || self.rule_written.contains(&variable)
+            }
+            meaning => meaning == Meaning::Month,
+        }
+    }
+
+    fn lay_out(&mut self, triggers: Vec<TriggerIr>) {
+        let is_residual = |conjunct: &Conjunct| {
+            // A cool-down comes and goes often, and seldom holds for every entity at once.
+            let is_timed = |flag: Flag| self.timers.get(flag.index()).is_some_and(Option::is_some);
+            matches!(*conjunct, Conjunct::Is(Atom::Flag(flag), false) if is_timed(flag))
+                || shape_of(conjunct) == Shape::Nested
+                || conjunct.reads(
+                    &|atom| matches!(atom, Atom::Threshold { of_world, column, .. } if self.is_volatile(of_world, column)),
+                )
+        };
+        let split = |mut trigger: TriggerIr| {
+            let residual: Vec<Conjunct> = trigger.condition.extract_if(.., |conjunct| is_residual(conjunct)).collect();
+            (trigger, residual)
+        };
+        let mut triggers: Vec<(TriggerIr, Vec<Conjunct>)> = triggers.into_iter().map(split).collect();
+        triggers.sort_by_cached_key(|(trigger, residual)| {
+            let count = |shape: Shape| residual.iter().filter(|conjunct| shape_of(conjunct) == shape).count();
+            (
+                !is_simple(trigger, residual),
+                (count(Shape::Clause) + count(Shape::Literal).div_ceil(2)).max(1),
+                trigger.factors.len(),
+            )
+        });
+        self.network.simple = triggers.partition_point(|(trigger, residual)| is_simple(trigger, residual));
+        // What is read every month lies together, and so do the atoms of one clock.
+        for (clock, (trigger, residual)) in (0..).zip(&triggers) {
+            let dependent = Dependent { clock, use_site: UseSite::Literal };
+            let residual = self.conjunction(residual, dependent, UseSite::Nested);
+            self.network.residuals.push(residual);
+            trigger.factors.iter().for_each(|(when, amount)| self.add_factor(when, *amount, dependent));
+            self.network.first_factors.push(self.network.factors.len() as u32);
+        }
+        for (clock, (trigger, _)) in (0..).zip(triggers) {
+            let gate =
+                self.conjunction(&trigger.condition, Dependent { clock, use_site: UseSite::Gate }, UseSite::Gate);
+            self.network.gates.push(gate);
+            let event = self.model.event(trigger.event);
+            self.network.by_event[trigger.event.index()] = clock;
+            self.network.clocks.push(Clock {
+                event: trigger.event,
+                key: name_key(&event.id),
+                is_decision: event.is_decision(),
+                entities: trigger.entities,
+            });
+        }
+    }
+
+    fn add_factor(&mut self, when: &[Conjunct], amount: FactorValue, dependent: Dependent) {
+        let (literal, formula) = match *when {
+            [] => (ALWAYS, None),
+            [Conjunct::Is(atom, wanted)] if is_a_literal(when) => (self.literal(atom, wanted, dependent), None),
+            _ => {
+                let formula = self.conjunction(when, dependent, dependent.use_site);
+                self.network.formulas.push(formula);
+                (ALWAYS, Some(self.network.formulas.len() as u32 - 1))
+            }
+        };
+        let (value, dynamic) = match amount {
+            FactorValue::Constant(value) => (value, None),
+            FactorValue::Predicate(predicate) => {
+                self.literal(Atom::Predicate(predicate), true, dependent);
+                (1.0, Some(predicate))
+            }
+        };
+        self.network.whens.push(literal);
+        self.network.factors.push(HazardFactor { value, formula, dynamic });
+    }
+
+    /// Atoms in nested parts are recorded with the use site `deeper`.
+    fn conjunction(&mut self, conjuncts: &[Conjunct], dependent: Dependent, deeper: UseSite) -> Conjunction {
+        let of_shape = |shape: Shape| conjuncts.iter().filter(move |conjunct| shape_of(conjunct) == shape);
+        let mut clauses = Vec::new();
+        for two in of_shape(Shape::Literal).collect::<Vec<&Conjunct>>().chunks(2) {
+            clauses.push(self.clause(two.iter().copied(), true, dependent));
+        }
+        for conjunct in of_shape(Shape::Clause) {
+            if let Conjunct::NotAll(both) = conjunct {
+                clauses.push(self.clause(both.iter(), false, dependent));
+            }
+        }
+        let (first, start) =
+            (clauses.pop().unwrap_or(Clause::new([ALWAYS; 2], true)), self.network.clauses.len() as u32);
+        self.network.clauses.extend(clauses);
+        let others = (start, self.network.clauses.len() as u32);
+
+        // Cheapest first, as a predicate is evaluated only for the entities that pass all before it.
+        let mut complex: Vec<&Conjunct> = of_shape(Shape::Nested).collect();
+        complex.sort_by_cached_key(|conjunct| self.cost(conjunct));
+        let dependent = Dependent { use_site: deeper, ..dependent };
+        let item = |conjunct: &Conjunct| match conjunct {
+            &Conjunct::Is(atom @ Atom::Predicate(number), wanted) => {
+                self.literal(atom, wanted, dependent);
+                Nested::Predicate {
+                    number,
+                    wanted,
+                    is_polled: self.network.predicates[number as usize].tracking == Tracking::Polled,
+                }
+            }
+            Conjunct::Is(..) => unreachable!("no other atom is nested"),
+            Conjunct::NotAll(inner) => Nested::NotAll(self.conjunction(inner, dependent, deeper)),
+        };
+        let nested: Vec<Nested> = complex.into_iter().map(item).collect();
+        let first_nested = self.network.nested.len() as u32;
+        self.network.nested.extend(nested);
+        Conjunction { first, others, nested: (first_nested, self.network.nested.len() as u32) }
+    }
+
+    fn cost(&self, conjunct: &Conjunct) -> u32 {
+        let mut cost = 0u32;
+        conjunct.visit(&mut |atom| {
+            if let Atom::Predicate(predicate) = atom {
+                cost = cost.saturating_add(self.costs[predicate as usize]);
+            }
+        });
+        cost
+    }
+
+    /// There are one or two `singles`.
+    fn clause<'d>(
+        &mut self,
+        singles: impl Iterator<Item = &'d Conjunct>,
+        must_hold: bool,
+        dependent: Dependent,
+    ) -> Clause {
+        let mut literals = [ALWAYS; 2];
+        for (literal, single) in literals.iter_mut().zip(singles) {
+            if let &Conjunct::Is(atom, wanted) = single {
+                *literal = self.literal(atom, wanted, dependent);
+            }
+        }
+        Clause::new(literals, must_hold)
+    }
+
+    /// Also records that the clock depends on the atom.
+    fn literal(&mut self, atom: Atom, wanted: bool, dependent: Dependent) -> Literal {
+        let number = self.atoms.insert_full(atom).0 as u32;
+        let is_volatile =
+            matches!(atom, Atom::Threshold { of_world: false, column, .. } if self.is_volatile(false, column));
+        self.network.volatile[dependent.clock as usize / 64] |= u64::from(is_volatile) << (dependent.clock % 64);
+        self.edges.push((USE_SITES as u32 * number + dependent.use_site as u32, dependent.clock));
+        Literal { atom: number, negation: negation_unless(wanted) }
+    }
+
+    fn finish(mut self) -> Network {
+        self.place_atoms();
+        let mut lazy = vec![None; self.atoms.len()];
+        for (number, list) in (0..).zip(&self.network.own.all).filter(|list| list.1.is_lazy) {
+            (0..)
+                .zip(&list.thresholds)
+                .for_each(|(index, threshold)| lazy[threshold.atom as usize] = Some((number, index)));
+        }
+        let conjuncts =
+            self.edges.iter().filter_map(|&(group, clock)| Some((clock, lazy[group as usize / USE_SITES]?)));
+        self.network.lazy_thresholds = Csr::new(self.network.clocks.len(), conjuncts.collect());
+        self.network.atoms = self.atoms.into_iter().collect();
+        self.network.dependents = Csr::new(USE_SITES * self.network.atoms(), self.edges);
+        let is_volatile = |&clock: &u32| self.network.volatile[clock as usize / 64] >> (clock % 64) & 1 == 1;
+        let only_volatile_readers =
+            |atom: u32| matches!(self.network.dependents(atom), [[], clocks, []] if clocks.iter().all(is_volatile));
+        self.network.only_volatile_readers = (0..self.network.atoms() as u32).map(only_volatile_readers).collect();
+        self.network
+    }
+}
+
+/// Which part of a [`Conjunction`] a conjunct goes into.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    Literal,
+    Clause,
+    Nested,
+}
+
+fn shape_of(conjunct: &Conjunct) -> Shape {
+    match conjunct {
+        Conjunct::Is(Atom::Predicate(_), _) => Shape::Nested,
+        Conjunct::Is(..) => Shape::Literal,
+        Conjunct::NotAll(both) if both.len() == 2 && both.iter().all(|either| shape_of(either) == Shape::Literal) => {
+            Shape::Clause
+        }
+        Conjunct::NotAll(_) => Shape::Nested,
+    }
+}
+
+fn is_a_literal(when: &[Conjunct]) -> bool {
+    when.len() <= 1 && when.iter().all(|conjunct| shape_of(conjunct) == Shape::Literal)
+}
+
+fn is_simple(trigger: &TriggerIr, residual: &[Conjunct]) -> bool {
+    let is_positive_finite =
+        |amount: &FactorValue| matches!(*amount, FactorValue::Constant(value) if is_positive_finite(value));
+    residual.iter().all(|conjunct| shape_of(conjunct) != Shape::Nested)
+        && trigger.factors.len() <= TABLED_FACTORS
+        && trigger.factors.iter().all(|(when, amount)| is_a_literal(when) && is_positive_finite(amount))
+}

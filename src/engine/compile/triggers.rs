@@ -1,0 +1,206 @@
+//! Normalises each trigger into a formula over atoms.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::{Emitter, LaneRole, RangeTest, ResultKind, ScopeInfo, StructuralKey, Term};
+use crate::engine::program::{Atom, Column, Predicate, Tracking, WrittenBy};
+use crate::model::{Admission, EventId, KindId, Trigger, Unary};
+
+/// One of a list of things that must all hold.
+#[derive(Debug)]
+pub enum Conjunct {
+    Is(Atom, bool),
+    NotAll(Vec<Conjunct>),
+}
+
+impl Conjunct {
+    pub fn visit(&self, visit: &mut impl FnMut(Atom)) {
+        match self {
+            &Self::Is(atom, _) => visit(atom),
+            Self::NotAll(conjuncts) => conjuncts.iter().for_each(|conjunct| conjunct.visit(visit)),
+        }
+    }
+
+    pub fn reads(&self, test: &impl Fn(Atom) -> bool) -> bool {
+        let mut found = false;
+        self.visit(&mut |atom| found |= test(atom));
+        found
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum FactorValue {
+    Constant(f64),
+    Predicate(u32),
+}
+
+/// One event's trigger.
+pub struct TriggerIr {
+    pub event: EventId,
+    pub condition: Vec<Conjunct>,
+    pub factors: Vec<(Vec<Conjunct>, FactorValue)>,
+    pub entities: Range<u32>,
+}
+
+/// The triggers of one kind of entity.
+pub struct KindTriggers {
+    pub kind: KindId,
+    pub all: Vec<TriggerIr>,
+    pub predicates: Vec<Predicate>,
+    /// By predicate: roughly what it costs to evaluate.
+    pub costs: Vec<u32>,
+    pub readers: [Vec<Vec<u32>>; 2],
+}
+
+impl KindTriggers {
+    /// Call once the layout knows what writes each column.
+    pub fn new(emitter: &mut Emitter, kind: KindId) -> Self {
+        let (model, layout) = (emitter.lowering.model, &emitter.lowering.layout);
+        let columns = layout.kinds.iter().flat_map(|kind| (0..).map(Column).zip(&kind.columns));
+        let mut rule_written: Vec<Column> =
+            columns.filter(|it| it.1.writer == WrittenBy::Rules).map(|it| it.0).collect();
+        rule_written.sort_unstable();
+        let triggers =
+            Self { kind, all: Vec::new(), predicates: Vec::new(), costs: Vec::new(), readers: Default::default() };
+        let mut normalizer = Normalizer { emitter, triggers, rule_written, by_key: HashMap::default() };
+        let events = (0..model.events.len()).map(EventId::new);
+        events.filter(|&event| model.event(event).kind == kind).for_each(|event| normalizer.trigger(event));
+        normalizer.triggers
+    }
+}
+
+struct Normalizer<'e, 'm> {
+    emitter: &'e mut Emitter<'m>,
+    triggers: KindTriggers,
+    /// The columns that rules write, of whatever kind.
+    rule_written: Vec<Column>,
+    /// Keyed also by whether the term is a condition, as only a condition's result is cached as a bit.
+    by_key: HashMap<(StructuralKey, bool), u32>,
+}
+
+impl Normalizer<'_, '_> {
+    fn trigger(&mut self, event: EventId) {
+        let lowering = &mut self.emitter.lowering;
+        let (willing, factors) = match &lowering.model.event(event).trigger {
+            Trigger::FiredOnly => return,
+            Trigger::Mtth(mtth) => (Term::TRUE, mtth.factors.as_slice()),
+            Trigger::Decision { willing } => (lowering.term(willing, ScopeInfo::UNPROMPTED), [].as_slice()),
+        };
+        let condition = Term::all([lowering.allowed(event, Admission::USUAL, ScopeInfo::UNPROMPTED), willing]);
+        let members = lowering.layout.kind(self.triggers.kind).members.clone();
+        let entities = condition.named_ids().map_or(members, |ids| {
+            let ids = ids.into_iter().map(|id| id as u32);
+            ids.clone().min().unwrap_or(0)..ids.max().map_or(0, |last| last.saturating_add(1))
+        });
+        let factors = factors.iter().map(|factor| {
+            let [when, value] =
+                [&factor.when, &factor.value].map(|it| self.emitter.lowering.term(it, ScopeInfo::UNPROMPTED));
+            let amount = value
+                .as_constant()
+                .map_or_else(|| FactorValue::Predicate(self.predicate(&value, false)), FactorValue::Constant);
+            (self.conjuncts(&when, true), amount)
+        });
+        let factors = factors.collect();
+        let condition = tightened(self.conjuncts(&condition, true));
+        self.triggers.all.push(TriggerIr { event, condition, factors, entities });
+    }
+
+    /// What holds exactly when `term` has the `wanted` truth.
+    fn conjuncts(&mut self, term: &Term, wanted: bool) -> Vec<Conjunct> {
+        let (conjuncts, truth) = match term {
+            &Term::Constant(value) => (Vec::new(), value != 0.0),
+            Term::Unary(Unary::Not, inner) => return self.conjuncts(inner, !wanted),
+            Term::And(parts) | Term::Or(parts) => {
+                let truth = matches!(term, Term::And(_));
+                (parts.iter().flat_map(|part| self.conjuncts(part, truth)).collect(), truth)
+            }
+            &Term::Flag(flag) => (vec![Conjunct::Is(Atom::Flag(flag), true)], true),
+            &Term::RangeTest(RangeTest { of_world, column, low, high }) => {
+                let threshold = |cutoff: f64| Atom::Threshold { of_world, column, cutoff: (cutoff + 0.0).to_bits() };
+                let above = (low != f64::NEG_INFINITY).then(|| Conjunct::Is(threshold(low), true));
+                let below = (high != f64::INFINITY).then(|| Conjunct::Is(threshold(high.next_up()), false));
+                (above.into_iter().chain(below).collect(), true)
+            }
+            _ => (vec![Conjunct::Is(Atom::Predicate(self.predicate(term, true)), true)], true),
+        };
+        if truth == wanted { conjuncts } else { opposite(conjuncts) }
+    }
+
+    fn predicate(&mut self, term: &Term, is_condition: bool) -> u32 {
+        let next = self.triggers.predicates.len();
+        let number = *self.by_key.entry((term.structural_key(), is_condition)).or_insert(next as u32);
+        if number as usize == next {
+            let tracking = self.tracking(term, is_condition);
+            if tracking == Tracking::Columns {
+                self.record_reads(term, number);
+            }
+            let (assembler, is_uniform) = (&mut self.emitter.assembler, term.is_uniform());
+            let code = if tracking == Tracking::ReadSet { assembler.tracked_code(term) } else { assembler.code(term) };
+            let is_scanned = tracking != Tracking::ReadSet && !is_uniform;
+            let result_kind = if is_condition { ResultKind::Truths } else { ResultKind::Values };
+            let scan = is_scanned.then(|| assembler.scan(term, LaneRole::This, result_kind)).flatten();
+            self.triggers.predicates.push(Predicate { code, scan, tracking, is_uniform });
+            self.triggers.costs.push(term.cost());
+        }
+        number
+    }
+
+    fn tracking(&self, term: &Term, is_condition: bool) -> Tracking {
+        let written_by_rules =
+            |part: &Term| matches!(part.reads(), Some((false, it)) if self.rule_written.binary_search(&it).is_ok());
+        let is_arithmetic =
+            || !term.reads_others() && !term.contains(&|part| matches!(part, Term::Flag(_) | Term::Has(..)));
+        // An aggregate reads so much that tracking it would cost more than evaluating it again.
+        if term.contains(&|part| written_by_rules(part) || matches!(part, Term::Aggregate(..))) {
+            Tracking::Polled
+        } else if is_condition && is_arithmetic() {
+            Tracking::Columns
+        } else {
+            Tracking::ReadSet
+        }
+    }
+
+    fn record_reads(&mut self, term: &Term, predicate: u32) {
+        if let Some((of_world, column)) = term.reads() {
+            let readers = &mut self.triggers.readers[usize::from(of_world)];
+            readers.resize(readers.len().max(column.index() + 1), Vec::new());
+            readers[column.index()].push(predicate);
+        }
+        term.parts().for_each(|part| self.record_reads(part, predicate));
+    }
+}
+
+/// Of the bounds on a column, keeps only the closest from either side. If those leave no room, nothing can meet them.
+fn tightened(conjuncts: Vec<Conjunct>) -> Vec<Conjunct> {
+    let (mut bounds, mut others) = (Vec::new(), Vec::new());
+    for conjunct in conjuncts {
+        match conjunct {
+            Conjunct::Is(Atom::Threshold { of_world, column, cutoff }, is_floor) => {
+                bounds.push(((of_world, column), f64::from_bits(cutoff), is_floor));
+            }
+            other => others.push(other),
+        }
+    }
+    bounds.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    for bounds in bounds.chunk_by(|a, b| a.0 == b.0) {
+        let (floor, ceiling) = (bounds.iter().rfind(|bound| bound.2), bounds.iter().find(|bound| !bound.2));
+        if floor.zip(ceiling).is_some_and(|(floor, ceiling)| floor.1 >= ceiling.1) {
+            return vec![Conjunct::Is(Atom::Always, false)];
+        }
+        others.extend(floor.into_iter().chain(ceiling).map(|&((of_world, column), cutoff, is_floor)| {
+            Conjunct::Is(Atom::Threshold { of_world, column, cutoff: cutoff.to_bits() }, is_floor)
+        }));
+    }
+    others
+}
+
+fn opposite(conjuncts: Vec<Conjunct>) -> Vec<Conjunct> {
+    match <[Conjunct; 1]>::try_from(conjuncts) {
+        Ok([Conjunct::Is(atom, wanted)]) => vec![Conjunct::Is(atom, !wanted)],
+        Ok([Conjunct::NotAll(inner)]) => inner,
+        Err(none) if none.is_empty() => vec![Conjunct::Is(Atom::Always, false)],
+        Err(several) => vec![Conjunct::NotAll(several)],
+    }
+}

@@ -1,0 +1,377 @@
+//! The interpreter for expressions. It only reads the state, so many can run at once.
+
+use super::{CellId, Read, ReadSet, Registers, SortedKeys};
+use crate::engine::program::{
+    Check, Code, Column, Comparand, EntityAddr, FLAG_SET, FactorCode, Fold, Instruction, Jump, Op, Program, WHOLE_VALUE,
+};
+use crate::engine::state::{Members, Sets, Store};
+use crate::engine::util::RngKey;
+use crate::model::{Aggregate, KindId, Symbol};
+
+/// The entities that an expression is about, and the key of its draws.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub scope: EntityAddr,
+    pub this: EntityAddr,
+    pub from: EntityAddr,
+    pub rng: RngKey,
+}
+
+impl Frame {
+    /// An entity on its own: nothing fired the event, and nothing is drawn.
+    #[inline]
+    pub fn of(addr: EntityAddr) -> Self {
+        Self { scope: addr, this: addr, from: addr, rng: RngKey::default() }
+    }
+
+    /// The frame of one iteration of a loop over entities. Each has draws of its own.
+    #[inline]
+    pub fn visiting(self, addr: EntityAddr, program: &Program) -> Self {
+        Self { scope: addr, rng: self.rng.named(program.entity_keys[addr.entity.index()]), ..self }
+    }
+}
+
+/// The memory that evaluation reuses.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    pub(super) stack: Vec<f64>,
+    pub(super) registers: Registers,
+    pub(super) candidates: Vec<EntityAddr>,
+    /// By ranking.
+    pub(super) sorted_keys: Vec<SortedKeys>,
+    /// By memo slot: the version of the store that the value is for, and the value.
+    memo: Vec<(u64, f64)>,
+    pub read_set: ReadSet,
+}
+
+impl Scratch {
+    pub fn new(program: &Program) -> Self {
+        let sorted_keys = vec![SortedKeys::default(); program.rankings.len()];
+        Self { memo: vec![(0, 0.0); program.memo_slots], sorted_keys, ..Self::default() }
+    }
+}
+
+/// If `TRACKED`, it records in the scratch's [`ReadSet`] whatever it reads that can change. Tracked code has no
+/// aggregate over a kind.
+pub struct Evaluator<'a, const TRACKED: bool = false> {
+    pub(super) program: &'a Program,
+    pub(super) store: &'a Store,
+    /// The store that `nation(...)` and aggregates read: `store` itself, or a snapshot while monthly rules run.
+    pub(super) others: &'a Store,
+    pub(super) scratch: &'a mut Scratch,
+}
+
+impl<'a> Evaluator<'a> {
+    #[inline(always)]
+    pub fn new(program: &'a Program, store: &'a Store, scratch: &'a mut Scratch) -> Self {
+        Self { program, store, others: store, scratch }
+    }
+
+    #[inline(always)]
+    pub fn with_snapshot(self, others: &'a Store) -> Self {
+        Self { others, ..self }
+    }
+
+    #[inline(always)]
+    pub fn tracked(self) -> Evaluator<'a, true> {
+        Evaluator { program: self.program, store: self.store, others: self.others, scratch: self.scratch }
+    }
+}
+
+impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
+    #[inline(always)]
+    pub(super) fn record(&mut self, addr: EntityAddr, column: Column, range: u16, answer: bool) {
+        if TRACKED && self.program.layout.is_written[addr.row() + column.index()] {
+            let answer = answer || range == WHOLE_VALUE;
+            self.scratch.read_set.reads.push(Read { cell: CellId::column(addr, column), range, answer });
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn load(&mut self, addr: EntityAddr, column: Column) -> f64 {
+        self.record(addr, column, WHOLE_VALUE, true);
+        self.store.get(addr, column)
+    }
+
+    #[inline(always)]
+    pub fn holds(&mut self, code: Code, frame: &Frame) -> bool {
+        self.value(code, frame) != 0.0
+    }
+
+    /// `start` times each factor that applies, in order.
+    #[inline(always)]
+    pub fn product(&mut self, start: f64, factors: &[FactorCode], frame: &Frame) -> f64 {
+        let mut product = start;
+        for factor in factors {
+            if factor.when.is_none_or(|when| self.holds(when, frame)) {
+                product *= self.value(factor.value, frame);
+            }
+        }
+        product
+    }
+
+    #[inline(never)]
+    pub fn value(&mut self, code: Code, frame: &Frame) -> f64 {
+        self.run(code, frame)
+    }
+
+    /// The value for each of several frames.
+    #[inline(always)]
+    pub fn values(&mut self, code: Code, frames: impl Iterator<Item = Frame>, values: &mut [f64]) {
+        values.iter_mut().zip(frames).for_each(|(value, frame)| *value = self.run(code, &frame));
+    }
+
+    /// The dispatch loop. It is inlined into loops over entities, as most bodies take less time than a call.
+    #[inline(always)]
+    pub(super) fn run(&mut self, code: Code, frame: &Frame) -> f64 {
+        let (instructions, mut next, mut acc) = (self.program.instructions.as_slice(), code.0 as usize, 0.0);
+        loop {
+            let instruction = &instructions[next];
+            let mut then = instruction.then[0];
+            // A real branch lets the processor speculate, where a computed jump would wait for the result.
+            if let Op::Check(check) = &instruction.op {
+                let holds = self.check(check, frame);
+                acc = 0.0;
+                if holds {
+                    std::hint::cold_path();
+                    (acc, then) = (1.0, instruction.then[1]);
+                }
+            } else {
+                acc = self.apply(&instruction.op, acc, frame);
+                if acc != 0.0 {
+                    std::hint::cold_path();
+                    then = instruction.then[1];
+                }
+            }
+            match then {
+                Jump(ahead) if then < Jump::NO => next += ahead as usize,
+                Jump::RETURN => return acc,
+                out => return f64::from(out.0 - Jump::NO.0),
+            }
+        }
+    }
+
+    /// The next value of `acc`.
+    #[inline(always)]
+    fn apply(&mut self, op: &Op, acc: f64, frame: &Frame) -> f64 {
+        match *op {
+            Op::Constant(value) => value,
+            Op::Load(column) => self.load(frame.scope, column),
+            Op::LoadWorld(column) => self.load(EntityAddr::WORLD, column),
+            Op::ThisId => frame.this.entity.value(),
+            Op::Check(_) => unreachable!("`run` branches on these"),
+            Op::Push => {
+                self.scratch.stack.push(acc);
+                0.0
+            }
+            Op::Unary(operator) => operator.apply(acc),
+            Op::Binary(operator) => operator.apply(self.pop(), acc),
+            Op::WithConstant(operator, value) => operator.apply(acc, value),
+            Op::WithColumn(operator, column) => operator.apply(acc, self.load(frame.scope, column)),
+            Op::WithWorld(operator, column) => operator.apply(acc, self.load(EntityAddr::WORLD, column)),
+            Op::Has => {
+                let set = self.pop();
+                self.has(set, Symbol::from_value(acc))
+            }
+            Op::In(column) => {
+                let set = self.load(frame.scope, column);
+                self.has(set, Symbol::from_value(acc))
+            }
+            Op::Size => self.members(acc).count() as f64,
+            Op::MemoTracked { body, .. } if !TRACKED => self.value(body, frame),
+            Op::MemoTracked { slot, by_scope, by_this, body } => self.memo_tracked(
+                slot,
+                by_scope.then_some(frame.scope.entity),
+                by_this.then_some(frame.this.entity),
+                body,
+                frame,
+            ),
+            Op::This(body) => self.value(body, &Frame { scope: frame.this, ..*frame }),
+            Op::From(body) => self.value(body, &Frame { scope: frame.from, ..*frame }),
+            Op::Named(kind, body) => {
+                let scope = self.named(kind, acc);
+                self.reading_others().value(body, &Frame { scope, ..*frame })
+            }
+            Op::LoadNamed(kind, column) => {
+                let addr = self.named(kind, acc);
+                self.reading_others().load(addr, column)
+            }
+            Op::MemoVersioned(slot, body) => self.memo_versioned(slot, body, frame),
+            Op::Aggregate(fold, kind) => self.aggregate(fold, kind, frame),
+            Op::Count(kind, scan) => self.count(kind, scan, frame),
+            Op::Total(kind, scan) => self.total(kind, scan, frame),
+            Op::Rank(slot) => self.rank(slot, frame),
+            Op::Over(fold) => self.over(fold, acc, frame),
+            Op::Element(first, keys) => self.element(first, keys, acc, frame),
+            Op::Random(site) => frame.rng.at(site).uniform(),
+            Op::Normal(site) => frame.rng.at(site).normal(),
+        }
+    }
+
+    #[inline(always)]
+    fn has(&self, set: f64, member: Symbol) -> f64 {
+        f64::from(self.sets_of(set).holds(set.abs(), member))
+    }
+
+    /// The members of the set that a set expression evaluated to.
+    #[inline(always)]
+    pub fn members(&self, set: f64) -> &'a Members {
+        self.sets_of(set).members(set.abs())
+    }
+
+    /// A negative number stands for a set in `others`.
+    #[inline(always)]
+    fn sets_of(&self, set: f64) -> &'a Sets {
+        if set.is_sign_negative() { &self.others.sets } else { &self.store.sets }
+    }
+
+    fn pop(&mut self) -> f64 {
+        self.scratch.stack.pop().unwrap_or_default()
+    }
+
+    pub(super) fn reading_others(&mut self) -> Evaluator<'_, TRACKED> {
+        Evaluator { program: self.program, store: self.others, others: self.others, scratch: self.scratch }
+    }
+
+    #[inline(always)]
+    fn named(&self, kind: KindId, id: f64) -> EntityAddr {
+        self.program.layout.find(kind, id).unwrap_or(self.program.layout.kind(kind).nobody)
+    }
+
+    #[inline(always)]
+    fn memo_versioned(&mut self, slot: u32, body: Code, frame: &Frame) -> f64 {
+        if self.scratch.memo[slot as usize].0 != self.others.version {
+            self.scratch.memo[slot as usize] = (self.others.version, self.value(body, frame));
+        }
+        self.scratch.memo[slot as usize].1
+    }
+
+    #[inline(never)]
+    fn over(&mut self, fold: Fold, set: f64, frame: &Frame) -> f64 {
+        let addrs = self.program.layout.addrs.as_slice();
+        match self.members(set) {
+            // The usual case has a loop of its own, over a plain slice.
+            Members::Sorted(list) => self.fold(fold, list.iter().map(|member| addrs[member.index()]), frame),
+            dense => self.fold(fold, dense.iter().map(|member| addrs[member.index()]), frame),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn fold(&mut self, fold: Fold, addrs: impl Iterator<Item = EntityAddr>, frame: &Frame) -> f64 {
+        let (program, mut inner, mut visit) = (self.program, self.reading_others(), *frame);
+        let (first, decisive, mut sum) = (inner.scratch.read_set.reads.len(), fold.how == Aggregate::Any, 0.0);
+        for addr in addrs {
+            let own_reads = inner.scratch.read_set.reads.len();
+            visit.scope = addr;
+            if fold.draws {
+                visit = frame.visiting(addr, program);
+            }
+            let part = inner.run(fold.body, &visit);
+            if fold.how == Aggregate::Sum {
+                sum += part;
+            } else if (part != 0.0) == decisive {
+                // The result depends only on the member that decided it, so the reads of the others are dropped.
+                if TRACKED {
+                    inner.scratch.read_set.reads.drain(first..own_reads);
+                }
+                return f64::from(decisive);
+            }
+        }
+        if fold.how == Aggregate::All { 1.0 } else { sum }
+    }
+
+    #[inline(never)]
+    fn memo_tracked(
+        &mut self,
+        slot: u32,
+        scope: Option<Symbol>,
+        this: Option<Symbol>,
+        body: Code,
+        frame: &Frame,
+    ) -> f64 {
+        let memo_id = self.scratch.read_set.memo_id(slot, scope, this);
+        let (value, can_change) = self.scratch.read_set.memo_tracked[memo_id as usize].unwrap_or_else(|| {
+            let first = self.scratch.read_set.reads.len();
+            let value = self.value(body, frame);
+            self.scratch.read_set.store_memo(memo_id, value, first)
+        });
+        if can_change {
+            self.scratch.read_set.reads.push(Read {
+                cell: CellId::memo_tracked(&self.program.layout, memo_id),
+                range: WHOLE_VALUE,
+                answer: true,
+            });
+        }
+        value
+    }
+
+    #[inline(never)]
+    fn element(&mut self, first: Column, keys: KindId, key: f64, frame: &Frame) -> f64 {
+        self.program.layout.position(keys, key).map_or(0.0, |at| self.load(frame.scope, Column(first.0 + at)))
+    }
+}
+
+impl<const TRACKED: bool> Evaluator<'_, TRACKED> {
+    #[inline(always)]
+    pub(super) fn check(&mut self, check: &Check, frame: &Frame) -> bool {
+        match *check {
+            Check::Flag(flag) => {
+                let answer = self.store.flags.get(frame.scope.entity, flag);
+                if TRACKED {
+                    let cell = CellId::flag(&self.program.layout, frame.scope.entity, flag);
+                    self.scratch.read_set.reads.push(Read { cell, range: FLAG_SET, answer });
+                }
+                answer
+            }
+            Check::InRange { of_world, column, low, high, range } => {
+                let addr = if of_world { EntityAddr::WORLD } else { frame.scope };
+                let value = self.store.get(addr, column);
+                let answer = (low <= value) & (value <= high);
+                self.record(addr, column, range, answer);
+                answer
+            }
+            Check::Is(column, other, wanted) => {
+                (self.comparand(other, frame) == self.load(frame.scope, column)) == wanted
+            }
+            Check::Holds(column, member) => {
+                let member = Symbol::from_value(self.comparand(member, frame));
+                self.store.sets.holds(self.load(frame.scope, column), member)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn comparand(&mut self, comparand: Comparand, frame: &Frame) -> f64 {
+        match comparand {
+            Comparand::Constant(value) => value,
+            Comparand::This => frame.this.entity.value(),
+            Comparand::World(column) => self.load(EntityAddr::WORLD, column),
+            Comparand::Computed(code) => self.value(code, frame),
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    /// Drops the `addrs` that fail one of the checks with which a condition begins. Each check is a short loop, in
+    /// which the cache misses overlap. Returns the rest of the condition, if there is any.
+    pub(super) fn screen(&mut self, addrs: &mut Vec<EntityAddr>, mut condition: Code, frame: &Frame) -> Option<Code> {
+        while !addrs.is_empty() {
+            let (mut check, wanted, then) = match self.program.instructions[condition.0 as usize] {
+                Instruction { op: Op::Check(check), then: [Jump::NO | Jump::RETURN, then] } => (check, true, then),
+                Instruction { op: Op::Check(check), then: [then, Jump::NO] } => (check, false, then),
+                _ => break,
+            };
+            if let Check::Is(_, comparand, _) | Check::Holds(_, comparand) = &mut check {
+                *comparand = Comparand::Constant(self.comparand(*comparand, frame));
+            }
+            addrs.retain(|&scope| self.check(&check, &Frame { scope, ..*frame }) == wanted);
+            match then {
+                Jump::YES => return None,
+                Jump::RETURN if wanted => return None,
+                Jump::NO | Jump::RETURN => addrs.clear(),
+                Jump(ahead) => condition.0 += ahead,
+            }
+        }
+        Some(condition)
+    }
+}

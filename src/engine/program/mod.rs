@@ -1,0 +1,142 @@
+//! What the compiler emits. It never changes, so every campaign on every thread shares one.
+
+mod disassemble;
+mod expression;
+mod footprint;
+mod kernel;
+mod layout;
+mod network;
+mod statement;
+
+pub use self::{expression::*, footprint::*, kernel::*, layout::*, network::*, statement::*};
+use crate::model::{EventId, KindId, Model, Symbol};
+use crate::source::Span;
+
+/// A [`Model`] and its bytecode.
+#[derive(Debug)]
+pub struct Program {
+    pub(crate) model: Model,
+    pub(crate) layout: Layout,
+    pub(crate) instructions: Vec<Instruction>,
+    pub(crate) scans: Vec<Scan>,
+    pub(crate) rankings: Vec<RankingCode>,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) loops: Vec<EntityLoop>,
+    /// By step.
+    pub(crate) step_spans: Vec<Span>,
+    pub(crate) memo_slots: usize,
+    /// The distinct ranges that columns are tested against.
+    pub(crate) ranges: Vec<(f64, f64)>,
+    /// By entity: its part in the key of a draw.
+    pub(crate) entity_keys: Vec<u64>,
+    pub(crate) events: Vec<EventCode>,
+    /// Whether decisions go in any order but that of their ids.
+    pub(crate) has_precedence: bool,
+    /// One for each kind of entity that has events which come up by themselves.
+    pub(crate) networks: Vec<Network>,
+    /// In order: each month in which a world column that the calendar writes takes a new value.
+    pub(crate) timeline: Vec<(u32, Column, f64)>,
+    pub(crate) world_rules: StepRange,
+    pub(crate) rules: Vec<RuleCode>,
+    pub(crate) actions: Vec<StepRange>,
+    /// By goal: its expression and its `given`.
+    pub(crate) goals: Vec<(Code, Option<Code>)>,
+    pub(crate) probes: Vec<Code>,
+    /// The modifiers that are ever added for a time.
+    pub(crate) timed: Vec<Flag>,
+    /// By flag: its index among those.
+    pub(crate) timers: Vec<Option<u32>>,
+}
+
+impl Program {
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+}
+
+/// What happens when an event does.
+#[derive(Debug, Default)]
+#[repr(align(128))]
+pub struct EventCode {
+    /// Its part in the key of a draw.
+    pub key: u64,
+    /// Whether it may happen now.
+    pub allowed: Option<Code>,
+    /// The same, when something fires it.
+    pub admitted: Option<Code>,
+    pub once_a_day: bool,
+    pub forwarded_by: Option<Column>,
+    /// `allowed` reads only its own entity and the world.
+    pub self_contained: bool,
+    /// What it reads of those.
+    pub reads: [Footprint; 2],
+    pub is_decision: bool,
+    /// Added to an entity's symbol, the index of its count of firings. It is 0 if the event happens at most once, and
+    /// so needs no count.
+    pub counter: u32,
+    /// The firing that reaches its limit, or 0; and the flag to set then.
+    pub exhausts: (u32, Flag),
+    /// It has `records`, or statements that run before its choice.
+    pub has_prologue: bool,
+    pub records: Box<[HistoryUpdate]>,
+    pub immediate: StepRange,
+    pub secret: StepRange,
+    pub options: Box<[OptionCode]>,
+    /// For prefetching: where its steps begin, and a modifier that they add, if any.
+    pub first_step: u32,
+    pub added_modifier: Flag,
+    /// Every option is always available, with a weight that is known in advance.
+    pub fixed_odds: bool,
+    /// Pinned options, sorted by entity; [`Symbol::NOBODY`] stands for all the others.
+    pub pins: Box<[(Symbol, u32)]>,
+}
+
+/// What to record when an event fires. Only history that something reads is kept.
+#[derive(Clone, Copy, Debug)]
+pub enum HistoryUpdate {
+    Fired(Flag),
+    Times(Column),
+    First(Column),
+    Last(Column),
+    Total(Column),
+}
+
+#[derive(Debug)]
+#[repr(align(64))]
+pub struct OptionCode {
+    pub when: Option<Code>,
+    /// `None` if the weight is a plain number, which is a parameter of the run.
+    pub weight: Option<Code>,
+    pub factors: Box<[FactorCode]>,
+    pub chosen: Option<Flag>,
+    pub effect: StepRange,
+    /// For prefetching: an event that the effect fires.
+    pub fires_next: Option<EventId>,
+    pub secret: StepRange,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FactorCode {
+    pub when: Option<Code>,
+    pub value: Code,
+}
+
+/// The monthly rules of one kind of entity.
+#[derive(Debug)]
+pub struct RuleCode {
+    pub kind: KindId,
+    /// Values to work out once, before any rule has written.
+    pub uniforms: Vec<Code>,
+    /// Holds `exists` as the month opened, unless every member always exists.
+    pub running: Option<Column>,
+    pub stages: Vec<RuleStage>,
+    /// A scalar stage looks at other entities, so it needs a copy of the state as the month opened.
+    pub needs_snapshot: bool,
+}
+
+#[derive(Debug)]
+pub enum RuleStage {
+    Vector(Vec<RuleOp>),
+    /// Statements that have no vector form, run for one entity after another.
+    Scalar(StepRange),
+}

@@ -1,0 +1,281 @@
+//! The triggers of one kind of entity, compiled so that bit masks evaluate them for hundreds of entities at once.
+//!
+//! A condition is a formula over *atoms*, which events share. An atom is a flag, a *threshold* (`column >= cutoff`), or
+//! a *predicate*: anything else, which needs the interpreter. Each condition is split into a *gate*, which seldom
+//! changes, and the *residual*. A column that changes often is *volatile*, and no gate reads it.
+
+use std::ops::Range;
+
+use prefetch_index::prefetch_index;
+
+use super::{Code, Column, Flag};
+use crate::engine::util::Csr;
+use crate::model::{EventId, KindId};
+
+/// Stands for no entry, in the tables that are indexed by column or by flag.
+pub const NO_ENTRY: u32 = u32::MAX;
+
+/// A clock with no more factors than this has a table with a hazard for each combination of them.
+pub const TABLED_FACTORS: usize = 5;
+
+/// All ones to negate, or all zeros. It is applied by exclusive or.
+pub type Negation = u8;
+
+/// A yes-or-no question about an entity, which triggers share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Atom {
+    Always,
+    /// `cutoff` holds the bits of an `f64`.
+    Threshold {
+        of_world: bool,
+        column: Column,
+        cutoff: u64,
+    },
+    Flag(Flag),
+    Predicate(u32),
+}
+
+/// An atom or its opposite.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Literal {
+    pub atom: u32,
+    pub negation: Negation,
+}
+
+/// Two literals that must both hold; or, if the clause is negated, that must not both hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Clause {
+    atoms: [u32; 2],
+    negations: [Negation; 2],
+    pub negation: Negation,
+}
+
+impl Clause {
+    pub fn new(literals: [Literal; 2], must_hold: bool) -> Self {
+        Self {
+            atoms: literals.map(|it| it.atom),
+            negations: literals.map(|it| it.negation),
+            negation: negation_unless(must_hold),
+        }
+    }
+
+    #[inline(always)]
+    pub fn literal(&self, which: usize) -> Literal {
+        Literal { atom: self.atoms[which], negation: self.negations[which] }
+    }
+}
+
+pub fn negation_unless(wanted: bool) -> Negation {
+    if wanted { 0 } else { Negation::MAX }
+}
+
+/// Things that must all hold: clauses, and then [`Nested`] parts.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+pub struct Conjunction {
+    /// Stored inline, as most conjunctions have no other.
+    pub first: Clause,
+    pub others: (u32, u32),
+    pub nested: (u32, u32),
+}
+
+impl Conjunction {
+    #[inline(always)]
+    pub fn others<'c>(&self, all: &'c [Clause]) -> &'c [Clause] {
+        if self.others.0 == self.others.1 { &[] } else { &all[self.others.0 as usize..self.others.1 as usize] }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, all: &[Clause]) {
+        prefetch_index(all, self.others.0 as usize);
+    }
+
+    #[inline(always)]
+    pub fn is_simple(&self) -> bool {
+        self.nested.0 == self.nested.1
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Nested {
+    /// Not all of these hold.
+    NotAll(Conjunction),
+    /// A predicate must have the `wanted` result.
+    Predicate { number: u32, wanted: bool, is_polled: bool },
+}
+
+/// How a predicate's cached result is invalidated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tracking {
+    /// Its reads are recorded as it runs, and a write that alters one invalidates it.
+    ReadSet,
+    /// A write to any column that it reads invalidates it for the whole chunk.
+    Columns,
+    /// It is valid for one roll only.
+    Polled,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Predicate {
+    pub code: Code,
+    /// The same code, as a scan of a whole chunk.
+    pub scan: Option<u32>,
+    pub tracking: Tracking,
+    /// Its result is the same for every entity.
+    pub is_uniform: bool,
+}
+
+/// A factor of a mean time. Its literal is in [`Network::whens`].
+#[derive(Clone, Copy, Debug)]
+pub struct HazardFactor {
+    pub value: f64,
+    /// What else must hold for it to apply, by its index in [`Network::formulas`].
+    pub formula: Option<u32>,
+    /// The predicate that computes its value, if that is not the constant `value`.
+    pub dynamic: Option<u32>,
+}
+
+impl HazardFactor {
+    /// It has only its literal and a constant; and no product of such is negative, or 0 times infinity.
+    pub fn is_simple(&self) -> bool {
+        self.formula.is_none() && self.dynamic.is_none() && is_positive_finite(self.value)
+    }
+}
+
+pub fn is_positive_finite(factor: f64) -> bool {
+    factor.is_finite() && factor > 0.0
+}
+
+/// An event that comes up by itself.
+#[derive(Clone, Debug)]
+pub struct Clock {
+    pub event: EventId,
+    /// The event's part in the key of a draw.
+    pub key: u64,
+    pub is_decision: bool,
+    /// No entity outside these is ever eligible.
+    pub entities: Range<u32>,
+}
+
+/// The atom `column >= cutoff`.
+#[derive(Clone, Copy, Debug)]
+pub struct Threshold {
+    pub cutoff: f64,
+    pub atom: u32,
+}
+
+/// The thresholds of one column, from the lowest up.
+#[derive(Clone, Debug)]
+pub struct ThresholdList {
+    pub column: Column,
+    pub thresholds: Vec<Threshold>,
+    /// A threshold is kept up to date only while a clock that reads it has its gate open.
+    pub is_lazy: bool,
+}
+
+impl ThresholdList {
+    /// A value's *bucket*: how many of the thresholds it meets.
+    pub fn bucket(&self, value: f64) -> usize {
+        self.thresholds.partition_point(|threshold| threshold.cutoff <= value)
+    }
+}
+
+/// Where in a clock an atom is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UseSite {
+    Gate,
+    /// In a factor, or among the clauses of the residual.
+    Literal,
+    /// In a [`Nested`] of the residual.
+    Nested,
+}
+
+pub const USE_SITES: usize = 3;
+
+/// The threshold lists of the entities' columns, or of the world's.
+#[derive(Debug, Default)]
+pub struct ThresholdIndex {
+    pub all: Vec<ThresholdList>,
+    /// By column: its index in `all`.
+    pub by_column: Vec<u32>,
+}
+
+#[derive(Debug)]
+pub struct Network {
+    pub kind: KindId,
+    /// Sorted by shape, which keeps the branches in loops over them predictable.
+    pub clocks: Vec<Clock>,
+    /// The first this many clocks are *simple*: they have only literals and a few constant, positive factors.
+    pub simple: usize,
+    /// By event: its clock.
+    pub by_event: Vec<u32>,
+    /// By clock: the part of its condition that seldom changes. A clock whose gate is shut for every entity is skipped.
+    pub gates: Vec<Conjunction>,
+    /// By clock: the rest of its condition.
+    pub residuals: Vec<Conjunction>,
+    /// A bit for each clock that reads a volatile column of its entities.
+    pub volatile: Vec<u64>,
+    /// By clock: its first factor. One more says where the last ends.
+    pub first_factors: Vec<u32>,
+    /// By factor: what must hold for it to apply.
+    pub whens: Vec<Literal>,
+    pub factors: Vec<HazardFactor>,
+    pub formulas: Vec<Conjunction>,
+    pub clauses: Vec<Clause>,
+    pub nested: Vec<Nested>,
+    /// One that always holds, then the predicates, then the others in the order in which the clocks read them.
+    pub atoms: Vec<Atom>,
+    pub own: ThresholdIndex,
+    /// The first this many lists in `own` are of columns that monthly rules write.
+    pub rule_lists: usize,
+    /// The first this many are of volatile columns, which include those.
+    pub volatile_lists: usize,
+    pub world: ThresholdIndex,
+    /// By flag: its atom.
+    pub flags: Vec<u32>,
+    pub predicates: Vec<Predicate>,
+    /// By column of the entities, and then of the world: the predicates that a write to it invalidates.
+    pub readers: [Vec<Vec<u32>>; 2],
+    /// For each atom in turn, and for each [`UseSite`]: the clocks that read it there.
+    pub dependents: Csr<u32>,
+    /// By atom: only volatile clocks read it, as a literal. So when all of those are marked dirty, it can be ignored.
+    pub only_volatile_readers: Vec<bool>,
+    /// By clock: each threshold of a lazy list that it reads, as the list and the index there.
+    pub lazy_thresholds: Csr<(u32, u32)>,
+}
+
+impl Network {
+    pub fn atoms(&self) -> usize {
+        self.atoms.len()
+    }
+
+    #[inline(always)]
+    pub fn atom_of(predicate: u32) -> u32 {
+        predicate + 1
+    }
+
+    #[inline(always)]
+    pub fn factors_of(&self, clock: u32) -> Range<usize> {
+        self.first_factors[clock as usize] as usize..self.first_factors[clock as usize + 1] as usize
+    }
+
+    #[inline(always)]
+    pub fn nested(&self, all: &Conjunction) -> &[Nested] {
+        &self.nested[all.nested.0 as usize..all.nested.1 as usize]
+    }
+
+    /// The clocks that read an atom, by [`UseSite`].
+    #[inline(always)]
+    pub fn dependents(&self, atom: u32) -> [&[u32]; USE_SITES] {
+        std::array::from_fn(|use_site| self.dependents.of(USE_SITES * atom as usize + use_site))
+    }
+
+    #[inline(always)]
+    pub fn prefetch_dependents(&self, atom: u32) {
+        self.dependents.prefetch(USE_SITES * atom as usize);
+    }
+
+    pub fn clock_of(&self, event: EventId) -> Option<u32> {
+        Some(self.by_event[event.index()]).filter(|&clock| clock != NO_ENTRY)
+    }
+}

@@ -1,0 +1,89 @@
+//! The instructions that statements compile to.
+
+use super::{Code, Flag};
+use crate::model::{EventId, Family, KindId, Site, TICKS_PER_MONTH, Unit, VariableId};
+
+/// A run of steps.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StepRange {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl StepRange {
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// A length of time.
+#[derive(Clone, Copy, Debug)]
+pub enum TimeSpan {
+    /// Known when compiling.
+    Ticks(u64),
+    Computed(Code, Unit),
+}
+
+impl TimeSpan {
+    /// `months` is not negative. The result saturates, far beyond any campaign's end.
+    pub fn ticks(months: f64) -> u64 {
+        (months.min(1e9) * f64::from(TICKS_PER_MONTH) + 0.5) as u64
+    }
+
+    /// How many monthly rolls see a modifier that is added for this long.
+    pub fn rolls(ticks: u64) -> u32 {
+        ticks.div_ceil(TICKS_PER_MONTH.into()) as u32
+    }
+}
+
+/// The entities that a loop of statements runs for.
+#[derive(Clone, Copy, Debug)]
+pub struct EntityLoop {
+    pub kind: KindId,
+    /// The set that it picks from; or else all of the kind that exist.
+    pub among: Option<Code>,
+    pub condition: Option<Code>,
+    /// Only one of those that pass, drawn at random.
+    pub one_of: Option<Site>,
+}
+
+/// An instruction that changes the campaign. A step with a body is followed by the `length` steps of that body.
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    /// Adds a constant to a variable of the entity in scope: the commonest effect of all.
+    AddConstant(VariableId, f64),
+    Assign(VariableId, Code),
+    /// With the code of the key, and of the value.
+    AssignElement(Family, Code, Code),
+    CopySet(VariableId, Code),
+    Include {
+        set: VariableId,
+        member: Code,
+        included: bool,
+    },
+    Clear(VariableId),
+    /// Skips this many steps unless the condition holds.
+    SkipUnless(Code, u32),
+    Skip(u32),
+    /// For this many [rolls](TimeSpan::rolls), or for good.
+    AddModifier(Flag, Option<u32>),
+    /// For a time that has to be worked out.
+    AddModifierFor(Flag, Code, Unit),
+    RemoveModifier(Flag),
+    SwapModifiers(KindId, Code),
+    Fire(EventId, TimeSpan),
+    TakeDecision(EventId),
+    /// With its index in [`Program::loops`](super::Program::loops).
+    Each(u32, u32),
+    While(Code, u32),
+    /// Runs steps that lie elsewhere.
+    Call(StepRange),
+    /// Tells the observer that it has been reached.
+    Checkpoint(u32),
+    /// Runs its body for the entity that the code names, if there is one; with a `kind`, only if it is of that kind.
+    Within {
+        kind: Option<KindId>,
+        id: Code,
+        length: u32,
+    },
+}

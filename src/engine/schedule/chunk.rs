@@ -1,0 +1,207 @@
+//! The roll for one chunk: as many entities as a mask has bits.
+//!
+//! Writes change the truth of atoms. The clocks that read those are evaluated again, for all lanes at once. Only a lane
+//! whose hazard has really changed is handled singly.
+
+use fearless_simd::Simd;
+
+use super::atoms::{ActiveThresholds, AtomValues, SavedAtoms};
+use super::clocks::Clocks;
+use super::eligibility::{Eligibility, FullEvaluator, Gates, LiteralEvaluator};
+use super::lanes::LaneMap;
+use super::predicates::{PredicateCache, PredicateEvaluator};
+use super::rates::HazardTable;
+use crate::engine::evaluate::{FirstFault, WriteHook};
+use crate::engine::program::{Column, Flag, Network, Program};
+use crate::engine::state::{AgendaKey, State, Store};
+use crate::engine::util::{DirtySet, Mask, outlined};
+use crate::model::Symbol;
+
+/// Simple clocks go through the stages this many at a time, so that what one stage loads is still cached for the next.
+const BATCH: usize = 2048;
+
+pub struct Chunk<'s> {
+    network: &'s Network,
+    pub lane_map: LaneMap<'s>,
+    hazard_table: &'s HazardTable,
+    atoms: AtomValues<'s>,
+    /// The atoms before the first month.
+    start: SavedAtoms,
+    active: Option<ActiveThresholds>,
+    cache: PredicateCache,
+    /// The columns that predicates read, and that have been written for an entity of this chunk.
+    written: DirtySet,
+    gates: Gates<'s>,
+    eligibility: Eligibility<'s>,
+    pub clocks: Clocks<'s>,
+}
+
+impl<'s> Chunk<'s> {
+    pub fn new(
+        program: &'s Program,
+        network: &'s Network,
+        hazard_table: &'s HazardTable,
+        lane_map: LaneMap<'s>,
+        start: &Store,
+    ) -> Self {
+        let atoms = AtomValues::new(network, lane_map, start);
+        Self {
+            network,
+            lane_map,
+            hazard_table,
+            start: atoms.save(),
+            atoms,
+            active: ActiveThresholds::of(network),
+            cache: PredicateCache::new(network),
+            written: DirtySet::new(network.readers[0].len()),
+            gates: Gates::new(network),
+            eligibility: Eligibility::new(network, hazard_table),
+            clocks: Clocks::new(network, lane_map, program.model.calendar.months),
+        }
+    }
+
+    pub fn reset(&mut self, states: &[State]) {
+        self.lane_map.campaigns = states.len();
+        self.atoms.restore(&self.start);
+        self.active.iter_mut().for_each(ActiveThresholds::reset);
+        self.cache.reset();
+        self.gates.reset(Mask::of(self.lane_map.lanes().map(|lane| lane.0)));
+        self.clocks.reset(self.lane_map, states);
+    }
+
+    /// Applies a campaign's logged writes: the world's, and those given, which may include other chunks' entities.
+    #[inline(always)]
+    pub fn apply_writes(
+        &mut self,
+        campaign: usize,
+        state: &State,
+        columns: &[(Symbol, Column)],
+        flags: &[(Symbol, Flag)],
+    ) {
+        self.atoms.apply_writes(campaign, state, columns, flags);
+        let ([own, world], lane_map) = (&self.network.readers, &self.lane_map);
+        if own.is_empty() & world.is_empty() {
+            return;
+        }
+        for &(entity, column) in columns.iter().filter(|write| write.1.index() < own.len()) {
+            self.written.insert_if(column.0, lane_map.index_of(entity) < lane_map.addrs.len());
+        }
+        let own = self.written.drain().iter().map(|&column| &own[column as usize]);
+        for &predicate in
+            own.chain(state.changes.world.items().iter().filter_map(|&it| world.get(it as usize))).flatten()
+        {
+            self.atoms.dirty_atoms.record(
+                Network::atom_of(predicate),
+                self.cache.invalidate(self.network, predicate, lane_map, campaign, 0),
+            );
+        }
+    }
+
+    /// Invalidates a predicate for the entity at an index of the chunk, in one campaign.
+    #[inline(always)]
+    pub fn invalidate(&mut self, predicate: u32, campaign: usize, index: usize) {
+        let lanes = self.cache.invalidate(self.network, predicate, &self.lane_map, campaign, index);
+        self.atoms.dirty_atoms.record(Network::atom_of(predicate), lanes);
+    }
+
+    /// The first roll starts every clock at once, so its buffers are far larger than later rolls need.
+    pub fn release_buffers(&mut self) {
+        self.eligibility.release_buffers();
+        self.clocks.release_buffers();
+    }
+
+    /// Checks the buckets' bounds as rules write. It must see every column that they write.
+    #[inline(always)]
+    pub fn write_hook<S: Simd>(&mut self) -> impl WriteHook<S> {
+        self.atoms.tracker.bounds_table.write_hook(&self.network.own.by_column)
+    }
+
+    /// Calls `come_up` with the campaign and the key of whatever is due.
+    #[inline(always)]
+    pub fn roll<S: Simd>(
+        &mut self,
+        simd: S,
+        predicates: &mut [PredicateEvaluator<'s>],
+        states: &[State],
+        now: u32,
+        fault: &mut FirstFault,
+        come_up: impl FnMut(usize, AgendaKey),
+    ) {
+        self.clocks.advance_to(simd, now);
+        if self.network.rule_lists > 0 {
+            outlined!(simd, self.atoms.tracker.check_bounds(simd, states));
+        }
+        let is_quiet = (self.atoms.tracker.moves() == 0) & self.atoms.dirty_atoms.is_empty() & !self.gates.has_dirty;
+        if !(is_quiet & self.clocks.is_idle()) {
+            outlined!(simd, self.roll_in_full(simd, predicates, states, fault, come_up));
+        }
+    }
+
+    #[inline(always)]
+    fn roll_in_full<S: Simd>(
+        &mut self,
+        simd: S,
+        predicates: &mut [PredicateEvaluator<'s>],
+        states: &[State],
+        fault: &mut FirstFault,
+        mut come_up: impl FnMut(usize, AgendaKey),
+    ) {
+        let &mut Self { network, lane_map, hazard_table, .. } = self;
+        let Self { atoms, active, cache, gates, eligibility, clocks, .. } = self;
+        clocks.prefetch_due();
+        if atoms.tracker.moves() > 0 {
+            outlined!(simd, atoms.update_buckets(simd, states));
+        }
+        if atoms.is_bulk | !atoms.dirty_atoms.is_empty() | gates.has_dirty {
+            let simple = LiteralEvaluator { simd, clauses: &network.clauses, truths: &atoms.truths };
+            outlined!(simd, gates.propagate(simple, &mut atoms.dirty_atoms, std::mem::take(&mut atoms.is_bulk)));
+            if let Some(active) = active {
+                outlined!(simd, active.update(simd, gates.awake(), atoms, states, clocks.now));
+            }
+            let simple = LiteralEvaluator { simd, clauses: &network.clauses, truths: &atoms.truths };
+            for first in (0..network.simple).step_by(BATCH) {
+                if first > 0 {
+                    outlined!(simd, clocks.assign_budgets());
+                }
+                if outlined!(
+                    simd,
+                    eligibility.find_running(simple, gates, clocks, first..network.simple.min(first + BATCH))
+                ) && outlined!(simd, eligibility.diff_masks(simple, gates, clocks))
+                {
+                    outlined!(simd, eligibility.update_hazards(simple, clocks));
+                }
+            }
+            if network.simple < network.clocks.len() {
+                let (truths, now) = (atoms.truths.as_slice(), clocks.now);
+                let full = &mut FullEvaluator {
+                    simd,
+                    network,
+                    lane_map,
+                    hazard_table,
+                    truths,
+                    cache,
+                    predicates,
+                    states,
+                    fault,
+                    now,
+                };
+                if outlined!(
+                    simd,
+                    eligibility.find_running(&mut *full, gates, clocks, network.simple..network.clocks.len())
+                ) && outlined!(simd, eligibility.diff_masks(&mut *full, gates, clocks))
+                {
+                    outlined!(simd, eligibility.update_hazards(&mut *full, clocks));
+                }
+                cache.invalidate_polled().iter().for_each(|&clock| gates.mark_dirty(clock));
+            }
+        }
+        if !clocks.is_idle() {
+            let come_up = |clock: u32, lane: u8, campaign: usize, key: AgendaKey| {
+                eligibility.stop(clock, lane);
+                gates.mark_dirty(clock);
+                come_up(campaign, key);
+            };
+            outlined!(simd, clocks.roll(come_up));
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Everything that changes as one campaign is played, apart from the clocks. Writes go through [`State`], which logs
+//! them for the scheduler.
+
+mod agenda;
+mod changes;
+mod members;
+mod sets;
+mod store;
+
+use fearless_simd::Simd;
+use prefetch_index::prefetch_index;
+
+pub use self::{agenda::*, changes::*, members::*, sets::*, store::*};
+use crate::engine::program::{Column, EntityAddr, EventCode, Flag, Footprint, Program};
+use crate::engine::util::{DirtySet, RngKey, TimingWheel, is_near};
+use crate::model::{KindId, Symbol};
+
+#[derive(Debug)]
+pub struct State {
+    pub store: Store,
+    pub changes: Changes,
+    pub agenda: Agenda,
+    /// The store as the month opened, if a rule needs it.
+    pub snapshot: Store,
+    /// By the rules of a kind: the values of their uniforms, as the month opened.
+    pub uniforms: Vec<Vec<f64>>,
+    /// By entity: the root of its draws.
+    pub rng: Vec<RngKey>,
+    /// By entity: what has been written since the month began to resolve.
+    written: Vec<Footprint>,
+    /// By an event's counter, and by entity.
+    firings: Vec<u32>,
+    /// By timer and entity: the month whose opening removes the modifier.
+    expiries: Vec<u32>,
+    expiring: TimingWheel<u32>,
+}
+
+impl State {
+    pub fn new(program: &Program) -> Self {
+        let entities = program.model.world.actors();
+        let counters = program.events.iter().map(|event| event.counter as usize).max().unwrap_or(0);
+        Self {
+            store: Store::default(),
+            changes: Changes {
+                columns: WriteLog::default(),
+                flags: WriteLog::default(),
+                world: DirtySet::new(program.layout.kind(KindId::WORLD).columns.len()),
+            },
+            agenda: Agenda::default(),
+            snapshot: Store::default(),
+            uniforms: program.rules.iter().map(|rules| vec![0.0; rules.uniforms.len()]).collect(),
+            rng: Vec::new(),
+            written: vec![Footprint::NONE; entities],
+            firings: vec![0; counters + entities],
+            expiries: vec![0; entities * program.timed.len()],
+            expiring: TimingWheel::new(program.model.calendar.months),
+        }
+    }
+
+    pub fn reset(&mut self, program: &Program, start: &Store, rng: RngKey) {
+        let unused_version = self.store.version + 1;
+        self.store.copy_from(start);
+        self.store.version = unused_version;
+        self.changes.clear();
+        self.agenda.reset(program);
+        self.rng.clear();
+        self.rng.extend(program.entity_keys[..self.written.len()].iter().map(|&key| rng.named(key)));
+        self.firings.fill(0);
+        self.expiries.fill(self.expiring.never);
+        self.expiring.clear();
+        self.expiring.resize(self.expiries.len());
+    }
+
+    /// Call as the month begins to resolve.
+    #[inline(always)]
+    pub fn forget_footprints(&mut self) {
+        self.written.fill(Footprint::NONE);
+    }
+
+    /// Whether it is sure that an event's condition still reads, for an entity, what the roll did.
+    #[inline(always)]
+    pub fn is_as_rolled(&self, entity: Symbol, event: &EventCode) -> bool {
+        let [own, world] = [entity, Symbol::NOBODY].map(|entity| self.written[entity.index()]);
+        event.self_contained & !own.meets(event.reads[0]) & !world.meets(event.reads[1])
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, addr: EntityAddr, column: Column, value: f64) {
+        if addr == EntityAddr::WORLD {
+            self.store.set(addr, column, value);
+            self.written[Symbol::NOBODY.index()] |= Footprint::of_column(column);
+            self.changes.world.insert_if(column.0, true);
+        } else {
+            self.write_own(addr, column, value, true);
+        }
+    }
+
+    /// `addr` is not the world. A write to a column that rules write need not be logged, as the scheduler checks such
+    /// columns every month.
+    #[inline(always)]
+    pub fn write_own(&mut self, addr: EntityAddr, column: Column, value: f64, is_logged: bool) {
+        self.store.set(addr, column, value);
+        self.written[addr.entity.index()] |= Footprint::of_column(column);
+        self.changes.columns.record((addr.entity, column), is_logged);
+    }
+
+    /// Writes a world column unless it already holds the value.
+    #[inline(always)]
+    pub fn update_world(&mut self, column: Column, value: f64) {
+        if self.store.get(EntityAddr::WORLD, column).to_bits() != value.to_bits() {
+            self.write(EntityAddr::WORLD, column, value);
+        }
+    }
+
+    /// Returns whether the flag changed.
+    #[inline(always)]
+    pub fn set_flag(&mut self, entity: Symbol, flag: Flag, on: bool) -> bool {
+        let changed = self.store.flags.set(entity, flag, on);
+        if changed {
+            self.store.version += 1;
+            self.changes.flags.record((entity, flag), true);
+            self.written[entity.index()] |= Footprint::of_flag(flag);
+        }
+        changed
+    }
+
+    /// An entity's index in `expiries`, for a timer.
+    #[inline(always)]
+    fn cell(&self, row: u32, entity: Symbol) -> usize {
+        row as usize * self.written.len() + entity.index()
+    }
+
+    #[inline(always)]
+    pub fn prefetch_count(&self, entity: Symbol, event: &EventCode) {
+        prefetch_index(&self.firings, event.counter as usize + entity.index());
+    }
+
+    /// Prefetches what adding a modifier touches.
+    #[inline(always)]
+    pub fn prefetch_modifier(&self, program: &Program, entity: Symbol, flag: Flag) {
+        self.store.flags.prefetch(entity, flag);
+        let cell = self.cell(program.timers.get(flag.index()).copied().flatten().unwrap_or(0), entity);
+        prefetch_index(&self.expiries, cell);
+        prefetch_index(self.expiring.dates(), cell);
+    }
+
+    /// How many firings there will have been, with one more.
+    #[inline(always)]
+    pub fn next_count(&self, entity: Symbol, event: &EventCode) -> u32 {
+        (self.firings[event.counter as usize + entity.index()] * u32::from(event.counter != 0)).saturating_add(1)
+    }
+
+    #[inline(always)]
+    pub fn set_count(&mut self, entity: Symbol, event: &EventCode, count: u32) {
+        self.firings[event.counter as usize + entity.index()] = count;
+    }
+
+    /// Says in which month a modifier goes, in place of whatever was said before.
+    #[inline(always)]
+    pub fn set_expiry(&mut self, program: &Program, entity: Symbol, flag: Flag, now: u32, month: Option<u32>) {
+        let Some(timer) = program.timers[flag.index()] else { return };
+        let (month, cell) = (month.unwrap_or(u32::MAX).min(self.expiring.never), self.cell(timer, entity));
+        self.expiries[cell] = month;
+        self.expiring.due_dates().schedule(cell, month);
+        self.expiring.insert_if(cell as u32, month, is_near(month, now));
+    }
+
+    /// Trades one modifier, and the time left on it, between two entities.
+    pub fn swap_modifier(&mut self, program: &Program, flag: Flag, pair: [Symbol; 2], now: u32) {
+        let held = pair.map(|entity| self.store.flags.get(entity, flag));
+        if held == [false; 2] {
+            return;
+        }
+        let expiries = pair.map(|it| program.timers[flag.index()].map(|timer| self.expiries[self.cell(timer, it)]));
+        for (entity, other) in pair.into_iter().zip([1, 0]) {
+            self.set_flag(entity, flag, held[other]);
+            self.set_expiry(program, entity, flag, now, expiries[other].filter(|_| held[other]));
+        }
+    }
+
+    /// The first month from `now` on in which a modifier may expire, or something delayed is due.
+    #[inline(always)]
+    pub fn next_wakeup(&self, now: u32) -> u32 {
+        self.expiring.next_busy(now).min(self.agenda.next_month)
+    }
+
+    #[inline(always)]
+    pub fn expire_modifiers<S: Simd>(&mut self, simd: S, program: &Program, now: u32) {
+        self.expiring.advance_to(simd, now, |cell| (cell < self.expiries.len()).then_some(cell as u32));
+        if !self.expiring.at(now).is_empty() {
+            self.expire_listed(program, now);
+        }
+    }
+
+    #[inline(never)]
+    fn expire_listed(&mut self, program: &Program, now: u32) {
+        let entities = self.written.len() as u32;
+        for index in 0..self.expiring.at(now).length() {
+            let cell = self.expiring.at(now).items()[index];
+            if self.expiries[cell as usize] == now {
+                self.set_flag(Symbol(cell % entities), program.timed[(cell / entities) as usize], false);
+            }
+        }
+        self.expiring.at(now).clear();
+    }
+}

@@ -1,0 +1,11 @@
+//! Data structures and helpers that know nothing of events.
+
+mod branchless;
+mod csr;
+mod mask;
+mod outline;
+mod parallel;
+mod rng;
+mod wheel;
+
+pub use self::{branchless::*, csr::*, mask::*, outline::*, parallel::*, rng::*, wheel::*};
