@@ -29,6 +29,7 @@
 //! | [`journal`] | Reading an exploration journal by itself |
 //! | [`editor`] | Formatting scripts, and the language server |
 
+mod analysis;
 #[warn(missing_docs)]
 pub mod editor;
 mod engine;

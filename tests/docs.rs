@@ -1,8 +1,9 @@
 //! The manual is run, and the examples are held to their own goals.
 //!
 //! A script or TOML block names its file after its language, as in `toml river/mod.toml`; blocks that name the same
-//! file are joined. Each folder so made has to load without a warning. `console` blocks then run beside those folders,
-//! `mods` and `scenarios`. `TRYCMD=overwrite cargo test --test docs` refreshes their output.
+//! file are joined. Each folder so made has to load without a warning, unless a comment owns up to
+//! "A slip". `console` blocks then run beside those folders, `mods` and `scenarios`.
+//! `TRYCMD=overwrite cargo test --test docs` refreshes their output.
 
 mod support;
 
@@ -64,7 +65,9 @@ fn quoted_files_load_and_play() {
     let folders: BTreeSet<&str> = files.keys().filter_map(|name| name.split('/').next()).collect();
     assert!(!folders.is_empty());
     for folder in folders {
-        load_clean(&sandbox.path(folder)).odds(20).unwrap();
+        let has_a_slip = files.iter().any(|(name, text)| name.starts_with(folder) && text.contains("// A slip"));
+        let path = sandbox.path(folder);
+        if has_a_slip { Scenario::load(path).unwrap() } else { load_clean(&path) }.odds(20).unwrap();
     }
 }
 

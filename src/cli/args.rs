@@ -115,8 +115,13 @@ pub struct Odds {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub ask: Vec<String>,
     /// Play only this share of the campaigns, and write it for `portent merge`
-    #[arg(long, value_name = "I/N", conflicts_with_all = ["html", "format"])]
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["html", "format", "baseline", "strict"])]
     pub shard: Option<Share>,
+    #[command(flatten)]
+    pub baseline: Baseline,
+    /// Fail if there is any finding
+    #[arg(long)]
+    pub strict: bool,
     #[command(flatten)]
     pub input: Input,
     /// Also write a web page
@@ -218,11 +223,29 @@ pub struct Merge {
     /// Every shard of the run, in any order
     #[arg(required = true)]
     pub parts: Vec<PathBuf>,
+    #[command(flatten)]
+    pub baseline: Baseline,
+    /// Fail if there is any finding
+    #[arg(long)]
+    pub strict: bool,
     /// Also write a web page
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
     #[command(flatten)]
     pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Baseline {
+    /// Hide the findings that this earlier JSON result of `check` or `odds` has
+    #[arg(id = "baseline", long = "baseline", value_name = "FILE")]
+    pub path: Option<PathBuf>,
+}
+
+impl Baseline {
+    pub fn read(&self) -> Result<portent::load::Baseline, portent::Error> {
+        self.path.as_deref().map_or(Ok(Default::default()), portent::load::Baseline::read)
+    }
 }
 
 #[derive(Args)]
@@ -264,6 +287,11 @@ pub struct Check {
     /// Fail on warnings too
     #[arg(long)]
     pub strict: bool,
+    #[command(flatten)]
+    pub baseline: Baseline,
+    /// Also write the problems as SARIF, which a pull request can show in place
+    #[arg(long, value_name = "FILE")]
+    pub sarif: Option<PathBuf>,
     /// Print the compiled bytecode
     #[arg(long, conflicts_with = "format")]
     pub bytecode: bool,
@@ -321,6 +349,12 @@ pub struct Input {
     /// The language of titles and options; English fills in what it lacks
     #[arg(long, value_name = "CODE")]
     pub lang: Option<String>,
+    /// Take the game to do its part on the ways to this event: its wars, reforms and so on come as needed; may be repeated
+    #[arg(long, value_name = "EVENT")]
+    pub suppose: Vec<String>,
+    /// ...but only from this date
+    #[arg(long, value_name = "DATE", value_parser = portent::load::parse_date, requires = "suppose")]
+    pub suppose_from: Option<Date>,
 }
 
 impl Input {
@@ -334,7 +368,14 @@ impl Input {
                 seed
             }
         });
-        Options { seed, settings: self.set.clone(), language: self.lang.clone(), ..Options::default() }
+        Options {
+            seed,
+            settings: self.set.clone(),
+            language: self.lang.clone(),
+            suppose: self.suppose.clone(),
+            suppose_from: self.suppose_from.map(|date| date.month),
+            ..Options::default()
+        }
     }
 }
 

@@ -5,37 +5,35 @@ use std::path::Path;
 use portent::Options;
 use portent::load::{is_journal, load};
 use portent::model::quoted;
-use portent::report::Checked;
+use portent::report::{Checked, Format};
 use portent::sim::Program;
-use portent::source::{Severity, Sources, printable};
+use portent::source::{Severity, printable};
 
 use super::terminal::{deliver, emit, show};
 use super::{Outcome, args, journal};
 
 pub fn check(args: &args::Check) -> Outcome {
-    let passes = |checked: &Checked| {
-        checked.count(Severity::Error) == 0 && !(args.strict && checked.count(Severity::Warning) > 0)
+    let baseline = args.baseline.read()?;
+    let (mut checked, loaded) = if is_journal(&args.path) {
+        (journal::check(&args.path), None)
+    } else {
+        let options = Options { all_languages: true, ..args.input.options() };
+        let outcome = &*Box::leak(Box::new(load(&args.path, &options)));
+        (Checked::new(outcome), outcome.as_ref().ok())
     };
-    if is_journal(&args.path) {
-        let mut sources = Sources::default();
-        let (checked, diagnostics) = journal::check(&args.path, &mut sources);
-        show(&diagnostics, &sources);
-        return deliver(&checked, &args.output).map(|()| passes(&checked));
-    }
-    let outcome = &*Box::leak(Box::new(load(&args.path, &Options { all_languages: true, ..args.input.options() })));
-    let checked = Checked::new(outcome);
-    let (diagnostics, sources) = match outcome {
-        Ok(loaded) => (&loaded.warnings, &loaded.model.sources),
-        Err(error) => (&error.diagnostics, &error.sources),
-    };
-    show(diagnostics, sources);
-    match outcome {
-        Ok(loaded) if args.bytecode => {
+    checked.accept(&baseline);
+    let (diagnostics, sources) = (checked.diagnostics(), &checked.sources);
+    // The terminal shows only so many at a time.
+    let at_a_time = if args.output.format() == Format::VerboseText { 1 } else { usize::MAX };
+    diagnostics.chunks(at_a_time).for_each(|diagnostics| show(diagnostics, sources));
+    match loaded {
+        Some(loaded) if args.bytecode => {
             emit(args.output.out.as_deref(), |out| write!(out, "{}", Program::compile(loaded.model.clone())))?
         }
         _ => deliver(&checked, &args.output)?,
     }
-    Ok(passes(&checked))
+    args.sarif.iter().try_for_each(|path| emit(Some(path), |out| checked.write_sarif(out)))?;
+    Ok(checked.count(Severity::Error) == 0 && !(args.strict && checked.count(Severity::Warning) > 0))
 }
 
 pub fn init(folder: &Path) -> Outcome {

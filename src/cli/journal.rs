@@ -39,10 +39,11 @@ pub fn describe(args: &args::Journal) -> Outcome {
     Ok(true)
 }
 
-pub fn check(path: &Path, sources: &mut Sources) -> (Checked, Vec<Diagnostic>) {
-    let (steps, diagnostics) = match read(path, sources) {
+pub fn check(path: &Path) -> Checked {
+    let mut sources = Sources::default();
+    let (steps, diagnostics) = match read(path, &mut sources) {
         Ok(reading) => (Some(reading.journal.step_count()), reading.warnings.clone()),
         Err(refusal) => (None, vec![refusal]),
     };
-    (Checked::of_journal(steps, &diagnostics, sources), diagnostics)
+    Checked::of_journal(steps, &diagnostics, sources.into())
 }

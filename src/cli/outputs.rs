@@ -27,7 +27,7 @@ impl<'c> Paths<'c> {
         let (inputs, out, also) = match command {
             Command::Run(it) => (vec![&it.path], &it.output.out, nothing),
             Command::Why(it) => (vec![&it.path], &it.output.out, nothing),
-            Command::Check(it) => (vec![&it.path], &it.output.out, nothing),
+            Command::Check(it) => (vec![&it.path], &it.output.out, ("--sarif", &it.sarif)),
             Command::Journal(it) => (vec![&it.file], &it.out, nothing),
             Command::Odds(it) => (vec![&it.path], &it.output.out, page(&it.html)),
             Command::Tune(it) => (vec![&it.path], &it.output.out, page(&it.html)),

@@ -13,10 +13,12 @@ use super::terminal::{deliver, emit, say, show, show_briefly, with_progress};
 use super::{Outcome, args, interrupt};
 
 /// The scenario lives until the process ends, which frees it faster than dropping it would.
+fn open_quietly(path: &Path, options: &Options) -> Result<&'static Scenario, Error> {
+    Ok(Box::leak(Box::new(Scenario::load_with(path, options)?)))
+}
+
 fn open(path: &Path, options: &Options) -> Result<&'static Scenario, Error> {
-    let scenario = Box::leak(Box::new(Scenario::load_with(path, options)?));
-    show_briefly(scenario.warnings(), &scenario.model().sources);
-    Ok(scenario)
+    open_quietly(path, options).inspect(|scenario| show_briefly(scenario.model(), true))
 }
 
 fn nation(model: &Model, id: &Option<String>) -> Result<Option<Symbol>, Error> {
@@ -43,7 +45,11 @@ pub fn run(args: &args::Run) -> Outcome {
 }
 
 pub fn odds(args: &args::Odds) -> Outcome {
-    let scenario = open(&args.path, &args.sample.options(&args.ask, &args.input))?;
+    let baseline = args.baseline.read()?;
+    let scenario = open_quietly(&args.path, &args.sample.options(&args.ask, &args.input))?;
+    // The warnings are among the findings, so they are shown here only if those will not be read.
+    let is_read = args.output.out.is_none() && matches!(args.output.format(), Format::Text | Format::VerboseText);
+    show_briefly(scenario.model(), args.shard.is_some() || !is_read && args.baseline.path.is_none());
     let (simulator, count) = (scenario.simulator(), args.sample.campaigns.get());
     let whole = Sample { nation: nation(scenario.model(), &args.sample.nation)?, ..Sample::of(count) };
     if let Some(share) = args.shard {
@@ -51,18 +57,20 @@ pub fn odds(args: &args::Odds) -> Outcome {
         let shard = with_progress(Some(own), whole, |whole| Shard::play(simulator, whole, share))?;
         return emit(args.output.out.as_deref(), |out| shard.write(out)).map(|()| true);
     }
-    let odds = with_progress(Some(count), whole, |sample| Odds::measure(simulator, sample))?;
-    deliver_with_page(&odds, &args.output, &args.html)
+    let mut odds = with_progress(Some(count), whole, |sample| Odds::measure(simulator, sample))?;
+    odds.accept(&baseline);
+    deliver_with_page(&odds, &args.output, &args.html).map(|_| !args.strict || odds.findings.is_empty())
 }
 
 pub fn merge(args: &args::Merge) -> Outcome {
-    let odds = Shard::merge(&args.parts)?;
+    let mut odds = Shard::merge(&args.parts)?;
+    odds.accept(&args.baseline.read()?);
     if !odds.lacks.is_empty() {
         let warning = Diagnostic::warning("old-shard", "these shards are in format 1, from an earlier portent");
         let warning = odds.lacks.iter().fold(warning, |warning, lack| warning.note(format!("they lack {lack}")));
         show(&[warning.help("play them again with this version")], &Sources::default());
     }
-    deliver_with_page(&odds, &args.output, &args.html)
+    deliver_with_page(&odds, &args.output, &args.html).map(|_| !args.strict || odds.findings.is_empty())
 }
 
 pub fn why(args: &args::Why) -> Outcome {

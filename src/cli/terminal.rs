@@ -5,6 +5,7 @@ use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use portent::Error;
+use portent::model::{Model, Problem};
 use portent::report::Report;
 use portent::source::{Diagnostic, Sources, count_of, render, write_atomically};
 use portent::study::Sample;
@@ -24,14 +25,15 @@ pub fn show(diagnostics: &[Diagnostic], sources: &Sources) {
     say(&render(diagnostics, sources, true));
 }
 
-pub fn show_briefly(warnings: &[Diagnostic], sources: &Sources) {
-    // Those about what was typed with a flag are always shown, as `check` is not given it.
+/// Warnings about what was typed with a flag are always shown, as `check` is not given it; the rest only if asked for.
+pub fn show_briefly(model: &Model, with_the_rest: bool) {
+    let sources = &model.sources;
     let is_typed =
-        |warning: &Diagnostic| warning.span.is_some_and(|span| sources.file(span.file).name.starts_with("--"));
-    let (typed, others): (Vec<_>, Vec<_>) = warnings.iter().cloned().partition(is_typed);
+        |it: &&Problem| it.diagnostics[0].span.is_some_and(|span| sources.file(span.file).name.starts_with("--"));
+    let (typed, others): (Vec<_>, Vec<_>) =
+        model.outlook.problems.iter().filter(|it| with_the_rest || is_typed(it)).partition(is_typed);
     let (shown, rest) = others.split_at(others.len().min(FEW_WARNINGS));
-    show(&typed, sources);
-    show(shown, sources);
+    typed.iter().chain(shown).for_each(|problem| show(&[Problem::summary(&problem.diagnostics, sources)], sources));
     if !rest.is_empty() {
         say(&format!("...and {}; `portent check` lists them.\n\n", count_of(rest.len(), "more warning")));
     }

@@ -1,5 +1,6 @@
 //! From a path to a checked model: finds the files, reads the scenario, and runs the front end.
 
+mod baseline;
 mod dates;
 mod experiment;
 mod inventory;
@@ -7,6 +8,7 @@ mod journals;
 mod json_schema;
 mod localization;
 mod mods;
+mod outlook;
 mod paths;
 mod reader;
 mod schema;
@@ -21,6 +23,7 @@ mod world;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use baseline::Baseline;
 pub use dates::parse as parse_date;
 pub use inventory::{files_of, is_source};
 pub use json_schema::json_schemas;
@@ -30,7 +33,7 @@ pub(crate) use paths::{child, follow, has_extension, is_named, list_files};
 pub use starter::init;
 
 use crate::journal::Journal;
-use crate::model::{Model, Origin};
+use crate::model::{Model, Month, Origin};
 use crate::script::{self, Checker};
 use crate::source::{Diagnostic, Drafts, Error};
 use crate::victoria2::Parts;
@@ -52,6 +55,10 @@ pub struct Options {
     pub questions: Vec<String>,
     /// The nation that the questions are about.
     pub nation: Option<String>,
+    /// The events on whose ways the game is taken to do its part.
+    pub suppose: Vec<String>,
+    /// The month from which it is, if not from the start.
+    pub suppose_from: Option<Month>,
     /// Scripts and TOML files that an editor has not saved yet.
     pub drafts: Drafts,
 }
@@ -70,7 +77,7 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
         let model = build(path, options, &mut reader).filter(|_| !reader.diagnostics.has_errors());
         let (sources, mut diagnostics) = (Arc::new(reader.sources), reader.diagnostics.into_sorted());
         match model {
-            Some(model) => Ok(Loaded { model: Model { sources, ..model }, warnings: diagnostics }),
+            Some(model) => outlook::analyse(Model { sources, ..model }, diagnostics, options),
             None => {
                 // What could not be read may well hold the very things that the warnings find missing. But an empty
                 // file explains the errors.
@@ -92,10 +99,12 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
         let (setup, parts) = victoria2::read(&folders, &scenario, &settings, options, &mut assumptions, reader)?;
         (setup, Some(parts))
     };
+    let mut game = Arc::default();
     let localization = if foreign.is_none() { localization::read(&mods, options, reader) } else { Default::default() };
     let scripts: Vec<Vec<script::ast::Script>> = mods.iter().map(|found| found.parse(reader)).collect();
     let ((mut world, listed), mut events, mut rules, mut actions) = match foreign {
-        Some(Parts { world, events, rules, actions, .. }) => {
+        Some(Parts { world, events, rules, actions, game: around, .. }) => {
+            game = Arc::new(around);
             (world::adjust(world, &scenario, &settings, reader), events, rules, actions)
         }
         None => (world::read(&scenario, &mods, &scripts, &settings, &mut assumptions, reader)?, vec![], vec![], vec![]),
@@ -124,9 +133,10 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
 
     let (sources, probes, seed) = (Arc::default(), Vec::new(), options.seed.unwrap_or(seed));
     let (settings, language) = (options.settings.clone(), options.language.clone());
+    let (suppose, suppose_from) = (options.suppose.clone(), options.suppose_from.map(|month| month.to_string()));
     let model = Model {
         sources,
-        origin: Origin { path: path.to_string_lossy().into_owned(), settings, language },
+        origin: Origin { path: path.to_string_lossy().into_owned(), settings, language, suppose, suppose_from },
         calendar,
         seed,
         law,
@@ -140,6 +150,8 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
         series,
         annals,
         assumptions,
+        game,
+        outlook: Arc::default(),
     };
     reader.diagnostics.extend(world::too_large(&model, &scenario));
     Some(model)

@@ -58,6 +58,7 @@ pub fn read(
         }
     }
     let mut parts = mods.lower(setup.0, assumptions, options.language.as_deref(), desk(reader))?;
+    parts.game.lacks_base = scenario.as_ref().is_none_or(|scenario| scenario.content.base.is_none());
     assumed.append(&mut parts.assumptions);
     Some((setup, parts))
 }

@@ -1,6 +1,6 @@
 //! Events and decisions.
 
-use super::{Expr, KindId, Statement, Unit, VariableId};
+use super::{EventId, Expr, KindId, Statement, Unit, VariableId};
 use crate::source::Span;
 
 /// An event or a decision. Its texts are already in the reader's language.
@@ -54,8 +54,12 @@ impl Admission {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Grade {
     Exact,
-    /// They rest on the assumptions with these names.
-    Assumed(Vec<String>),
+    /// They rest on stand-ins for the game.
+    Assumed {
+        /// Those that the event's own conditions read.
+        stand_ins: Vec<String>,
+        through: Option<Through>,
+    },
     /// They depend on a key that is not modelled, so there are none to give.
     Blocked {
         key: String,
@@ -63,9 +67,27 @@ pub enum Grade {
     },
 }
 
+/// The nearest event above another that rests on further stand-ins.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Through {
+    pub event: EventId,
+    pub stand_ins: Vec<String>,
+}
+
 impl Event {
+    pub fn named(&self) -> String {
+        named(&self.id, self.title.as_deref())
+    }
+
     pub fn is_decision(&self) -> bool {
         matches!(self.trigger, Trigger::Decision { .. })
+    }
+
+    /// Its lists of statements, each with its option, in the order in which they run.
+    pub fn bodies(&self) -> impl Iterator<Item = (Option<u32>, &[Statement])> {
+        let options =
+            (0..).zip(&self.options).flat_map(|(index, it)| [(Some(index), &it.effect), (Some(index), &it.secret)]);
+        [(None, &self.immediate), (None, &self.secret)].into_iter().chain(options).map(|(option, it)| (option, &it[..]))
     }
 
     pub fn mtth(&self) -> Option<&Mtth> {
@@ -121,4 +143,12 @@ pub struct EventOption {
     pub factors: Vec<Factor>,
     pub effect: Vec<Statement>,
     pub secret: Vec<Statement>,
+}
+
+/// An event's id as a message gives it, with its title if it has one.
+pub fn named(id: &str, title: Option<&str>) -> String {
+    match title.filter(|title| !title.is_empty() && *title != id) {
+        Some(title) => format!("`{id}` ({title})"),
+        None => format!("`{id}`"),
+    }
 }

@@ -51,6 +51,30 @@ pub struct Family {
     pub keys: KindId,
 }
 
+/// Serves shared and exclusive borrows alike.
+macro_rules! for_each_part {
+    ($kind:expr, $visit:ident) => {
+        match $kind {
+            ExprKind::Has(a, b)
+            | ExprKind::Binary(_, a, b)
+            | ExprKind::Over(_, a, b)
+            | ExprKind::Within(Target::Named(_, a), b) => {
+                $visit(a);
+                $visit(b);
+            }
+            ExprKind::Unary(_, a) | ExprKind::Within(_, a) | ExprKind::Aggregate(_, _, a) | ExprKind::Element(_, a) => {
+                $visit(a)
+            }
+            ExprKind::And(parts) | ExprKind::Or(parts) => {
+                for part in parts {
+                    $visit(part);
+                }
+            }
+            _ => {}
+        }
+    };
+}
+
 impl Expr {
     pub fn new(kind: ExprKind, span: Span) -> Self {
         Self { kind, span, basis: Basis::Exact }
@@ -64,22 +88,31 @@ impl Expr {
         Self::new(ExprKind::Binary(operator, Box::new(left), Box::new(right)), span)
     }
 
-    /// The expressions directly within this one.
+    /// Calls `visit` with each expression directly within this one.
+    pub fn for_each_part<'e>(&'e self, mut visit: impl FnMut(&'e Expr)) {
+        for_each_part!(&self.kind, visit);
+    }
+
+    pub fn for_each_part_mut(&mut self, mut visit: impl FnMut(&mut Expr)) {
+        for_each_part!(&mut self.kind, visit);
+    }
+
     pub fn parts(&self) -> Vec<&Expr> {
-        match &self.kind {
-            ExprKind::Has(a, b) | ExprKind::Binary(_, a, b) | ExprKind::Within(Target::Named(_, a), b) => vec![a, b],
-            ExprKind::Over(_, set, body) => vec![set, body],
-            ExprKind::Element(_, key) => vec![key],
-            ExprKind::Unary(_, a) | ExprKind::Within(_, a) | ExprKind::Aggregate(_, _, a) => vec![a],
-            ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter().collect(),
-            _ => Vec::new(),
-        }
+        let mut parts = Vec::new();
+        self.for_each_part(|part| parts.push(part));
+        parts
+    }
+
+    pub fn has_parts(&self) -> bool {
+        let mut has_parts = false;
+        self.for_each_part(|_| has_parts = true);
+        has_parts
     }
 
     /// Calls `visit` with this expression, and then with every one within it.
     pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
         visit(self);
-        self.parts().into_iter().for_each(|part| part.walk(visit));
+        self.for_each_part(|part| part.walk(visit));
     }
 
     pub fn as_constant(&self) -> Option<f64> {
@@ -121,6 +154,12 @@ pub enum Target {
     From,
     /// The one of this kind with this id. An id that names none reads as an entity that never existed.
     Named(KindId, Box<Expr>),
+}
+
+impl Target {
+    pub fn id(&self) -> Option<&Expr> {
+        if let Self::Named(_, id) = self { Some(id) } else { None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -170,6 +209,18 @@ pub enum Binary {
 }
 
 impl Binary {
+    /// The comparison that says the same with its sides swapped; `None` for arithmetic.
+    pub fn mirrored(self) -> Option<Self> {
+        match self {
+            Self::Less => Some(Self::Greater),
+            Self::LessOrEqual => Some(Self::GreaterOrEqual),
+            Self::Greater => Some(Self::Less),
+            Self::GreaterOrEqual => Some(Self::LessOrEqual),
+            Self::Equal | Self::NotEqual => Some(self),
+            _ => None,
+        }
+    }
+
     pub fn gives(self) -> Type {
         match self {
             Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder | Self::Min | Self::Max => {

@@ -51,6 +51,8 @@ pub struct Game {
     pub omitted: HashSet<(EventId, Option<u32>)>,
     /// The game has files of its own, which were not loaded.
     pub lacks_base: bool,
+    /// Its names mean the same in any capitals.
+    pub ignores_case: bool,
     /// No scenario says who plays, so what the nations start with is a guess.
     pub guesses_nations: bool,
     /// Nothing says when a campaign starts.
@@ -58,12 +60,9 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn stand_in(&mut self, name: &str) -> StandInId {
-        let known = self.stand_ins.iter().position(|known| known == name);
-        StandInId(known.unwrap_or_else(|| {
-            self.stand_ins.push(name.to_owned());
-            self.stand_ins.len() - 1
-        }) as u16)
+    pub fn add_stand_in(&mut self, name: String) -> StandInId {
+        self.stand_ins.push(name);
+        StandInId(self.stand_ins.len() as u16 - 1)
     }
 
     pub fn name(&self, stand_in: StandInId) -> &str {

@@ -10,18 +10,20 @@ mod game;
 pub mod limits;
 mod names;
 mod origin;
+mod outlook;
 mod range;
 mod statement;
 mod terms;
 mod world;
 
 pub use calendar::{Calendar, Date, Month, TICKS_PER_MONTH, Unit};
-pub use event::{Admission, Event, EventOption, Factor, Grade, Mtth, Trigger};
+pub use event::{Admission, Event, EventOption, Factor, Grade, Mtth, Through, Trigger, named};
 pub use experiment::{Action, Annal, Assumption, Choice, Goal, Law, Measure, Series};
 pub use expr::{Aggregate, Binary, Expr, ExprKind, Family, History, Target, Unary};
 pub use game::{Basis, Game, GameState, StandInId, Unplayed};
 pub use names::{EventId, KindId, ModifierId, Names, SeriesId, Site, Symbol, VariableId, name_key};
 pub use origin::{Origin, quoted};
+pub use outlook::{Allowance, Need, Outlook, Problem, SUPPOSED, Supplier, Supposed, Urgency, Way, Ways};
 pub use range::Range;
 pub use statement::{Duration, Rule, Statement, StatementKind};
 pub use terms::{Marker, Spelling, Terms};
@@ -53,7 +55,12 @@ pub struct Model {
     pub annals: Vec<Annal>,
     /// What the author did not state, and portent had to suppose.
     pub assumptions: Vec<Assumption>,
+    pub game: Arc<Game>,
+    pub outlook: Arc<Outlook>,
 }
+
+/// In a comment within an event, this says that it is meant to come again and again.
+pub const REPEAT_MARK: &str = "portent: repeats";
 
 impl Model {
     pub fn event(&self, id: EventId) -> &Event {
@@ -71,6 +78,18 @@ impl Model {
         let sets = variables.iter().filter(|variable| variable.of_type == Type::Set).count();
         let heavy = (self.events.len() + sets) * limits::HEAVY_LOAD;
         self.world.nations().len() * (heavy + variables.len() - sets + modifiers.count())
+    }
+
+    /// The statements of every event, rule and action.
+    pub fn bodies(&self) -> impl Iterator<Item = &[Statement]> {
+        let others = self.rules.iter().map(|rule| &rule.body).chain(self.actions.iter().map(|action| &action.effect));
+        self.events.iter().flat_map(Event::bodies).map(|body| body.1).chain(others.map(Vec::as_slice))
+    }
+
+    /// Whether an event holds the [`REPEAT_MARK`], in any capitals and spacing.
+    pub fn is_meant_to_repeat(&self, id: EventId) -> bool {
+        let bare = |text: &str| text.to_ascii_lowercase().replace([' ', '\t'], "");
+        bare(self.sources.text(self.event(id).definition)).contains(&bare(REPEAT_MARK))
     }
 
     /// An error that can quote this model's files.

@@ -10,6 +10,9 @@ pub struct Origin {
     pub path: String,
     pub settings: Vec<String>,
     pub language: Option<String>,
+    #[serde(default)]
+    pub suppose: Vec<String>,
+    pub suppose_from: Option<String>,
 }
 
 impl Origin {
@@ -20,6 +23,8 @@ impl Origin {
         let mut words = vec!["portent", verb, &path];
         words.extend(self.settings.iter().flat_map(|setting| ["--set", setting]));
         words.extend(self.language.iter().flat_map(|language| ["--lang", language]));
+        words.extend(self.suppose.iter().flat_map(|event| ["--suppose", event]));
+        words.extend(self.suppose_from.iter().flat_map(|month| ["--suppose-from", month]));
         words.extend(["--seed", &seed]);
         words.iter().chain(arguments).map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
     }

@@ -24,7 +24,7 @@ impl Range {
     }
 
     /// A condition that can come out in one of these ways at least.
-    fn of_outcomes(may_hold: bool, may_fail: bool) -> Self {
+    pub fn of_outcomes(may_hold: bool, may_fail: bool) -> Self {
         Self::new(f64::from(!may_fail), f64::from(may_hold))
     }
 

@@ -12,20 +12,24 @@ pub struct Statement {
 }
 
 impl Statement {
+    /// The lists of statements directly within this one. Those of an `if` end with its `else`.
+    pub fn blocks(&self) -> impl Iterator<Item = &[Statement]> {
+        let (branches, last): (&[_], Option<&[Statement]>) = match &self.kind {
+            StatementKind::If(branches, otherwise) => (branches, Some(otherwise)),
+            StatementKind::Each { body, .. } | StatementKind::Within(_, body) | StatementKind::While(_, body) => {
+                (&[], Some(body))
+            }
+            StatementKind::Routine(body) => (&[], Some(body)),
+            _ => (&[], None),
+        };
+        branches.iter().map(|(_, body)| body.as_slice()).chain(last)
+    }
+
     /// Calls `visit` with each of the statements, and with every one within them.
     pub fn walk<'s>(statements: &'s [Statement], visit: &mut impl FnMut(&'s Statement)) {
         for statement in statements {
             visit(statement);
-            match &statement.kind {
-                StatementKind::If(branches, otherwise) => {
-                    branches.iter().map(|(_, body)| body).chain([otherwise]).for_each(|body| Self::walk(body, visit));
-                }
-                StatementKind::Each { body, .. } | StatementKind::Within(_, body) | StatementKind::While(_, body) => {
-                    Self::walk(body, visit)
-                }
-                StatementKind::Routine(body) => Self::walk(body, visit),
-                _ => {}
-            }
+            statement.blocks().for_each(|body| Self::walk(body, visit));
         }
     }
 }

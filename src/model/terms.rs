@@ -8,6 +8,7 @@ use super::{KindId, Variable};
 
 /// Each is a piece of a sentence. The default is those of portent's own language.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Terms {
     /// The field that holds a mean time.
     pub mtth: Cow<'static, str>,
@@ -19,6 +20,12 @@ pub struct Terms {
     pub cure_for_unsent: Cow<'static, str>,
     /// What to do about an event that comes too often.
     pub cure_for_spam: Cow<'static, str>,
+    /// What to do about two tests that exclude each other.
+    pub cure_for_conflict: Cow<'static, str>,
+    /// What to do about a decision that can be taken for ever.
+    pub cure_for_endless_decision: Cow<'static, str>,
+    /// What starts a comment.
+    pub comment: Cow<'static, str>,
     /// What takes a modifier away.
     pub remover: Cow<'static, str>,
     /// What runs as each month opens.
@@ -110,6 +117,9 @@ impl Default for Terms {
             cure_for_unsent: "Give it an `mtth`, or fire it from another event.".into(),
             cure_for_spam:
                 "Give it an `eventRepetitionLimit`, or have it add a modifier that its `eligibility` rules out.".into(),
+            cure_for_conflict: "if either is enough, join them with `or`".into(),
+            cure_for_endless_decision: "lower its `eventRepetitionLimit`, or give it a cost".into(),
+            comment: "//".into(),
             remover: "`removeModifier`".into(),
             rule: "a monthly rule".into(),
             outsider: "the scenario".into(),

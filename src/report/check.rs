@@ -1,15 +1,17 @@
 //! The verdict on a set of files.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::Report;
 use super::csv::{BLANK, Cell, Sheet};
+use super::findings::urgency;
 use super::words::write_assumptions;
-use crate::load::Loaded;
-use crate::model::{Assumption, KindId};
-use crate::source::{Diagnostic, Error, Position, Severity, Sources, count_of, list_of};
+use crate::load::{Baseline, Loaded};
+use crate::model::{Assumption, KindId, Problem, Urgency};
+use crate::source::{Diagnostic, Error, Position, Severity, Sources, count_of, grouped, list_of};
 
 /// What loading found. The counts are `None` if it failed.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -22,24 +24,74 @@ pub struct Checked {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps: Option<usize>,
     pub assumptions: Vec<Assumption>,
-    diagnostics: Vec<Problem>,
+    #[serde(rename = "diagnostics", serialize_with = "every_message")]
+    pub(super) listed: Vec<Listed>,
+    /// The causes of the warnings that a baseline hides.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<String>,
+    #[serde(skip)]
+    pub sources: Arc<Sources>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-struct Problem {
+/// An error, or every warning that has one cause.
+#[derive(Clone, Debug)]
+pub(super) struct Listed {
+    pub diagnostics: Vec<Diagnostic>,
+    positions: Vec<Option<Position>>,
+    pub cause: Option<String>,
+    pub urgency: Option<Urgency>,
+    events: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Message<'l> {
     severity: Severity,
     code: &'static str,
     #[serde(flatten)]
-    position: Option<Position>,
-    message: String,
-    help: Option<String>,
+    position: &'l Option<Position>,
+    message: &'l str,
+    help: &'l Option<String>,
+    cause: &'l Option<String>,
+    urgency: Option<Urgency>,
+    /// Only the first message of a cause has them.
+    events: &'l [String],
+}
+
+impl Listed {
+    fn new(diagnostics: Vec<Diagnostic>, sources: &Sources) -> Self {
+        let positions = diagnostics.iter().map(|it| it.span.map(|span| sources.position(span))).collect();
+        Self { diagnostics, positions, cause: None, urgency: None, events: Vec::new() }
+    }
+
+    fn messages(&self) -> impl Iterator<Item = Message<'_>> {
+        self.diagnostics.iter().zip(&self.positions).enumerate().map(|(index, (diagnostic, position))| Message {
+            severity: diagnostic.severity,
+            code: diagnostic.code,
+            position,
+            message: &diagnostic.message,
+            help: &diagnostic.help,
+            cause: &self.cause,
+            urgency: self.urgency,
+            events: if index == 0 { &self.events } else { &[] },
+        })
+    }
+}
+
+fn every_message<S: Serializer>(listed: &[Listed], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(listed.iter().flat_map(Listed::messages))
 }
 
 impl Checked {
     pub fn new(outcome: &Result<Loaded, Error>) -> Self {
-        let Loaded { model, warnings } = match outcome {
-            Ok(loaded) => loaded,
-            Err(error) => return Self { diagnostics: problems(&error.diagnostics, &error.sources), ..Self::default() },
+        let model = match outcome {
+            Ok(loaded) => &loaded.model,
+            Err(error) => return Self::of_journal(None, &error.diagnostics, error.sources.clone()),
+        };
+        let listed = |problem: &Problem| Listed {
+            cause: Some(problem.cause.clone()),
+            urgency: Some(problem.urgency),
+            events: problem.events.iter().map(|&event| model.event(event).id.clone()).collect(),
+            ..Listed::new(problem.diagnostics.clone(), &model.sources)
         };
         let decisions = model.events.iter().filter(|event| event.is_decision()).count();
         Self {
@@ -48,31 +100,37 @@ impl Checked {
             nations: Some(
                 model.world.nations().filter(|&nation| model.world.starts_existing(KindId::NATION, nation)).count(),
             ),
-            steps: None,
             assumptions: model.assumptions.clone(),
-            diagnostics: problems(warnings, &model.sources),
+            listed: model.outlook.problems.iter().map(listed).collect(),
+            sources: model.sources.clone(),
+            ..Self::default()
         }
     }
 
     /// `steps` is `None` if the journal was refused.
-    pub fn of_journal(steps: Option<usize>, diagnostics: &[Diagnostic], sources: &Sources) -> Self {
-        Self { steps, diagnostics: problems(diagnostics, sources), ..Self::default() }
+    pub fn of_journal(steps: Option<usize>, diagnostics: &[Diagnostic], sources: Arc<Sources>) -> Self {
+        let listed = |diagnostic: &Diagnostic| Listed {
+            cause: (!diagnostic.is_error()).then(|| format!("{}: {}", diagnostic.code, diagnostic.message)),
+            ..Listed::new(vec![diagnostic.clone()], &sources)
+        };
+        Self { steps, listed: diagnostics.iter().map(listed).collect(), sources: sources.clone(), ..Self::default() }
     }
 
+    /// Hides the warnings that a baseline has.
+    pub fn accept(&mut self, baseline: &Baseline) {
+        let is_accepted = |it: &mut Listed| it.cause.as_ref().is_some_and(|cause| baseline.accepts(cause));
+        self.accepted.extend(self.listed.extract_if(.., is_accepted).filter_map(|it| it.cause));
+    }
+
+    /// Warnings that have one cause count once.
     pub fn count(&self, severity: Severity) -> usize {
-        self.diagnostics.iter().filter(|problem| problem.severity == severity).count()
+        self.listed.iter().filter(|it| it.diagnostics[0].severity == severity).count()
     }
-}
 
-fn problems(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Problem> {
-    let problem = |diagnostic: &Diagnostic| Problem {
-        severity: diagnostic.severity,
-        code: diagnostic.code,
-        position: diagnostic.span.map(|span| sources.position(span)),
-        message: diagnostic.message.clone(),
-        help: diagnostic.help.clone(),
-    };
-    diagnostics.iter().map(problem).collect()
+    /// One for each cause, in the order in which to mend them.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.listed.iter().map(|it| Problem::summary(&it.diagnostics, &self.sources)).collect()
+    }
 }
 
 impl Report for Checked {
@@ -80,23 +138,33 @@ impl Report for Checked {
         let counts =
             [(self.events, "event"), (self.decisions, "decision"), (self.nations, "nation"), (self.steps, "step")];
         let checked = list_of(counts.iter().filter_map(|&(count, noun)| Some(count_of(count?, noun))), "and");
+        let counted = |same: &[Listed]| Some(format!("{} {}", grouped(same.len() as u64), urgency(same[0].urgency?)));
+        let kinds: Vec<String> = self.listed.chunk_by(|a, b| a.urgency == b.urgency).filter_map(counted).collect();
+        let kinds = if kinds.len() > 1 { format!(" ({})", kinds.join(", ")) } else { String::new() };
+        let accepted = match self.accepted.len() {
+            0 => String::new(),
+            count => format!(", besides {} in the baseline", grouped(count as u64)),
+        };
         match (self.count(Severity::Error), self.count(Severity::Warning)) {
-            (0, 0) => writeln!(out, "Checked {checked}: no problems.")?,
-            (0, warnings) => writeln!(out, "Checked {checked}: {}.", count_of(warnings, "warning"))?,
+            (0, 0) => writeln!(out, "Checked {checked}: no problems{accepted}.")?,
+            (0, warnings) => writeln!(out, "Checked {checked}: {}{kinds}{accepted}.", count_of(warnings, "warning"))?,
             (errors, _) => writeln!(out, "Found {}.", count_of(errors, "error"))?,
         }
         write_assumptions(&self.assumptions, verbose, out)
     }
 
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut sheet = Sheet::new(out, &["row", "id", "text", "file", "line", "column", "help"])?;
-        for Problem { severity, code, position, message, help } in &self.diagnostics {
-            let severity = if *severity == Severity::Error { "error" } else { "warning" };
+        let mut sheet = Sheet::new(out, &["row", "id", "text", "file", "line", "column", "help", "cause", "events"])?;
+        for Message { severity, code, position, message, help, cause, events, .. } in
+            self.listed.iter().flat_map(Listed::messages)
+        {
+            let severity = if severity == Severity::Error { "error" } else { "warning" };
             let place = position.as_ref().map_or([BLANK; 3], |at| {
                 [Cell::Text(&at.file), Cell::Number(at.line as f64), Cell::Number(at.column as f64)]
             });
-            let help = Cell::Text(help.as_deref().unwrap_or_default());
-            sheet.row([[severity, code, message].map(Cell::Text), place].concat().into_iter().chain([help]))?;
+            let events = events.join(" ");
+            let rest = [help.as_deref().unwrap_or_default(), cause.as_deref().unwrap_or_default(), &events];
+            sheet.row([[severity, code, message].map(Cell::Text), place, rest.map(Cell::Text)].concat())?;
         }
         sheet.finish_with(&[], &self.assumptions)
     }

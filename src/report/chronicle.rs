@@ -37,6 +37,9 @@ impl Serialize for Chronicle<'_> {
         map.serialize_entry("start", &model.calendar.start)?;
         map.serialize_entry("end", &model.calendar.end())?;
         map.serialize_entry("assumptions", &model.assumptions)?;
+        if !model.outlook.supposed.is_empty() {
+            map.serialize_entry("supposed", &model.outlook.supposed)?;
+        }
         map.serialize_entry("firings", &Streamed(|| self.firings()))?;
         map.serialize_entry("actions", &Streamed(|| self.actions()))?;
         map.serialize_entry("journals", self.annals())?;

@@ -22,6 +22,7 @@ mod html;
 pub mod journal;
 mod json;
 mod odds;
+mod sarif;
 mod trial;
 mod tune;
 mod why;

@@ -8,13 +8,15 @@ use super::words::{Grid, conditions, only_of, range, write_assumptions, write_li
 use super::{Report, findings};
 use crate::model::Month;
 use crate::source::{count_of, grouped, number, percent, printable};
-use crate::study::{EventOdds, Odds, Standing};
+use crate::study::{EventOdds, Odds, Reach, Standing};
 
 /// A mod with no more events than this gets them all listed. A larger one gets only its first few.
 const MAX_ROWS: usize = 60;
 const FIRST_FEW: usize = 20;
 /// The shares of more options than this do not fit on a line.
 const MAX_OPTIONS: usize = 5;
+
+const STAYS_ALIVE: &str = "Every grade takes it for granted that an event's own country stays alive.";
 
 pub fn heading(odds: &Odds) -> String {
     let whose = only_of(&odds.nation);
@@ -53,7 +55,7 @@ impl Report for Odds {
         writeln!(out, "{}", printable(&heading(self)))?;
         write_assumptions(&self.assumptions, verbose, out)?;
         if !self.events.is_empty() {
-            findings::write(&self.findings, verbose, out)?;
+            findings::write(self, verbose, out)?;
             write_events(self, verbose, out)?;
         }
         goals::write(&self.goals, out)
@@ -63,17 +65,16 @@ impl Report for Odds {
         #[rustfmt::skip]
         let mut sheet = Sheet::new(out, &[
             "row", "id", "text", "value", "low", "high", "firings", "firings_low", "firings_high",
-            "first_p10", "first_median", "first_p90", "option", "verdict", "grade",
+            "first_p10", "first_median", "first_p90", "option", "verdict", "grade", "reach",
         ])?;
         let grade = |standing: &Option<Standing>| standing.as_ref().map(Standing::described).unwrap_or_default();
         for event in &self.events {
             let (kind, grade) = (if event.decision { "decision" } else { "event" }, grade(&event.standing));
             let names = [kind, &event.id, event.title.as_deref().unwrap_or_default()].map(Cell::Text);
             let first = event.first.map_or([BLANK; 3], |first| [first.p10, first.median, first.p90].map(Cell::Number));
-            sheet.row(
-                [names, numbers(event.chance), numbers(event.firings), first, [BLANK, BLANK, Cell::Text(&grade)]]
-                    .concat(),
-            )?;
+            let last = [BLANK, BLANK, Cell::Text(&grade), Cell::Text(event.reach.map_or("", Reach::name))];
+            sheet
+                .row([names, numbers(event.chance), numbers(event.firings), first].concat().into_iter().chain(last))?;
             for (position, option) in (1..).zip(&event.options) {
                 let names = ["option", &event.id, &option.text].map(Cell::Text);
                 let share = [option.share, option.low, option.high].map(Cell::Number);
@@ -92,7 +93,7 @@ impl Report for Odds {
         }
         self.findings
             .iter()
-            .try_for_each(|it| sheet.row(["finding", &it.event, &findings::sentence(it)].map(Cell::Text)))?;
+            .try_for_each(|it| sheet.row(["finding", &it.event, &findings::sentence(it, self)].map(Cell::Text)))?;
         let mut settings = vec![("seed", self.seed.to_string()), ("campaigns", self.campaigns.to_string())];
         settings.extend(self.partial.then(|| ("partial", "true".to_owned())));
         settings.push(("law", self.law.name().to_owned()));
@@ -110,6 +111,8 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
             |event: &EventOdds| event.first.is_some_and(|it| Month::containing(it.p90) == odds.start);
         events.sort_by_key(|event| event.chance.value == 1.0 && in_the_first_month(event));
     }
+    let asked = odds.catalog.origin().suppose;
+    events.sort_by_key(|event| shown < odds.events.len() && !asked.contains(&event.id));
     let is_graded = events.iter().any(|event| event.standing.is_some());
     let last = if verbose { "Title" } else { "Options" };
     let headings = [
@@ -125,6 +128,10 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
     let mut grid = Grid::with_headings(&headings).unwrapped();
     for event in &events[..shown] {
         let mut cells = cells(event);
+        // An event that never came has no dates, and its reach says more.
+        if let Some(reach) = event.reach.filter(|reach| *reach != Reach::Seen) {
+            cells[4] = format!("({})", reach.name());
+        }
         if verbose {
             cells[5] = event.title.clone().unwrap_or_default();
         }
@@ -155,7 +162,14 @@ pub fn footnotes(odds: &Odds) -> Vec<String> {
         let (id, share) = (&event.id, percent(event.pin_unavailable?.value));
         Some(format!("The pinned option of {id} was not available in {share} of its firings, so another was drawn."))
     });
-    legend.map(String::from).into_iter().chain(grade_counts(odds)).chain(pins).collect()
+    let has_silent = odds.events.iter().any(|event| event.reach.is_some_and(|reach| reach != Reach::Seen));
+    legend
+        .into_iter()
+        .chain(has_silent.then_some("`portent why` tells what an event that never came is waiting for."))
+        .map(String::from)
+        .chain(grade_counts(odds).into_iter().flat_map(|it| [it, STAYS_ALIVE.into()]))
+        .chain(pins)
+        .collect()
 }
 
 fn grade_counts(odds: &Odds) -> Option<String> {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::Report;
 use super::csv::{BLANK, Cell, Sheet};
+use super::findings::explained;
 use super::words::{Grid, law, paragraph, range, write_assumptions};
 use crate::model::Unit;
 use crate::source::{Position, count_of, list_of, number, percent, printable};
@@ -28,10 +29,17 @@ impl Report for Why {
         }
         let shown = if verbose { self.root_causes.len() } else { self.root_causes.len().min(MAX_CAUSES) };
         section(out, "Root cause", self.root_causes[..shown].iter().map(|remark| (0, remark)))?;
-        match self.root_causes.len() - shown {
-            0 => Ok(()),
-            rest => writeln!(out, "  ...and {rest} more; --verbose shows them all."),
+        if shown < self.root_causes.len() {
+            writeln!(out, "  ...and {} more; --verbose shows them all.", self.root_causes.len() - shown)?;
         }
+        if let Some(reach) = explained(self.reach, &self.needs) {
+            writeln!(out)?;
+            paragraph(0, &reach, out)?;
+        }
+        section(out, "The proof", self.proofs.iter().map(|remark| (0, remark)))?;
+        self.suppose
+            .iter()
+            .try_for_each(|command| writeln!(out, "For its odds if the game does its part:\n  {command}"))
     }
 
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -67,6 +75,7 @@ impl Report for Why {
             row("link", &link.event, &format!("{} {}: {}", link.date, link.nation, link.because), f64::NAN, None)?;
         }
         let mut settings = vec![("seed", self.seed.to_string()), ("law", self.law.name().into())];
+        settings.push(("reach", self.reach.name().into()));
         settings.extend(self.partial.then(|| ("partial", "true".to_owned())));
         sheet.finish_with(&settings, &self.assumptions)
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 
-use crate::model::{Assumption, Law, Month};
+use crate::model::{Assumption, Law, Month, SUPPOSED};
 use crate::source::printable;
 
 /// Output is the same whatever the terminal, so tables wrap at a fixed width.
@@ -12,6 +12,7 @@ const WIDTH: u16 = 118;
 /// Where the assumed values come to more bytes than this, only the short ones are spelt out.
 const BRIEF_ASSUMPTIONS: usize = 300;
 const SHORT_VALUE: usize = 20;
+const FEW_SUPPOSED: usize = 15;
 
 /// The dates and the law of a result.
 pub fn conditions(start: Month, end: Month, in_force: Law) -> String {
@@ -33,7 +34,25 @@ pub fn range(low: f64, high: f64, show: impl Fn(f64) -> String) -> String {
     if low.is_nan() { String::new() } else { format!("{}\u{a0}to\u{a0}{}", show(low), show(high)) }
 }
 
+/// What was assumed, and then what was supposed.
+pub fn split_supposed(assumptions: &[Assumption]) -> (&[Assumption], &[Assumption]) {
+    let supposed = assumptions.iter().rev().take_while(|it| it.name == SUPPOSED).count();
+    assumptions.split_at(assumptions.len() - supposed)
+}
+
 pub fn write_assumptions(assumptions: &[Assumption], verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+    let (assumed, supposed) = split_supposed(assumptions);
+    write_assumed(assumed, verbose, out)?;
+    let (shown, rest) = supposed.split_at(if verbose { supposed.len() } else { supposed.len().min(FEW_SUPPOSED) });
+    let more = (!rest.is_empty()).then(|| format!("...and {} more; --verbose shows them all.", rest.len()));
+    let mut grid = Grid::plain();
+    for (index, line) in shown.iter().map(|it| it.value.as_str()).chain(more.as_deref()).enumerate() {
+        grid.row([if index == 0 { "Supposed:" } else { "" }, line]);
+    }
+    if supposed.is_empty() { Ok(()) } else { writeln!(out).and_then(|()| grid.write(out)) }
+}
+
+fn write_assumed(assumptions: &[Assumption], verbose: bool, out: &mut dyn Write) -> io::Result<()> {
     if assumptions.is_empty() {
         return Ok(());
     }

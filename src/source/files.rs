@@ -40,6 +40,11 @@ impl Span {
         Self { end: last.end, ..self }
     }
 
+    /// Whether another span lies wholly within this one.
+    pub fn holds(self, inner: Span) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

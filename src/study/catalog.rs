@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::bounds::{Bounder, Bounds};
+use super::findings::Finding;
 use super::links::{Deed, Links, Need, assumptions_in, needs};
 use super::standing::Standing;
+use crate::analysis;
 use crate::model::{
-    Assumption, EventId, ExprKind, Goal, Grade, History, KindId, Law, Measure, Model, Month, Origin, Terms, Trigger,
+    Assumption, EventId, ExprKind, Goal, Grade, History, KindId, Law, Measure, Model, Month, Mtth, Origin, Supposed,
+    Terms, Trigger, Ways, named,
 };
 use crate::source::{Position, Span};
 
@@ -28,6 +31,13 @@ pub struct Catalog {
     pub entities: Vec<String>,
     pub events: Vec<EventInfo>,
     pub goals: Vec<GoalInfo>,
+    /// Absent from a shard of format 1, as are the rest.
+    pub ways: Option<Ways>,
+    /// What `check` finds.
+    #[serde(default)]
+    pub problems: Vec<Finding>,
+    #[serde(default)]
+    pub supposed: Vec<Supposed>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +70,20 @@ pub struct EventInfo {
     /// The assumptions that its grade names, or else that its eligibility reads.
     pub rests_on: Vec<String>,
     pub standing: Option<Standing>,
+    /// Its eligibility reads state that the game moves.
+    #[serde(default)]
+    pub waits_on_the_game: bool,
+    /// Effects that portent leaves out could end its eligibility.
+    #[serde(default)]
+    pub may_end_in_the_game: bool,
+    #[serde(default)]
+    pub is_for_the_ai: bool,
+    #[serde(default)]
+    pub is_meant_to_repeat: bool,
+    /// Its mean time before any factor, if that is finite.
+    pub months: Option<f64>,
+    #[serde(default)]
+    pub has_factors: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -106,6 +130,9 @@ impl Catalog {
             entities: model.world.symbols.iter().take(model.world.actors()).map(str::to_owned).collect(),
             events,
             goals: GoalInfo::all_with(model, &links),
+            ways: Some(model.outlook.ways.clone()),
+            problems: model.outlook.problems.iter().map(|problem| Finding::of_problem(problem, model)).collect(),
+            supposed: model.outlook.supposed.clone(),
         }
     }
 
@@ -117,8 +144,18 @@ impl Catalog {
             it.goals.iter().map(|goal| (&goal.name, goal.measure, goal.is_conditional, goal.between, goal.bounds))
         });
         (self.start, self.end, self.law, &self.entities) == (other.start, other.end, other.law, &other.entities)
+            && self.supposed == other.supposed
             && events.eq(other_events)
             && goals.eq(other_goals)
+    }
+
+    /// A command that opens the scenario in the same way.
+    pub fn command(&self, verb: &str, arguments: &[&str]) -> String {
+        self.origin().command(verb, self.seed, arguments)
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.origin.clone().unwrap_or(Origin { path: "SCENARIO".into(), ..Origin::default() })
     }
 
     pub fn start(&self) -> Month {
@@ -167,15 +204,25 @@ impl EventInfo {
             senders: (links.events(Deed::Fires(id)).map(|sender| sender.0).collect(), has_other_senders),
             unlockers,
             rests_on: match &event.grade {
-                Some(Grade::Assumed(names)) => names.clone(),
+                Some(Grade::Assumed { stand_ins, .. }) => stand_ins.clone(),
                 _ => assumptions_in(event, &event.eligibility, model),
             },
             standing: Standing::of(event, model),
+            waits_on_the_game: !analysis::stand_ins([&event.eligibility], &model.game).is_empty(),
+            may_end_in_the_game: analysis::may_end_in_the_game(id, model),
+            is_for_the_ai: analysis::is_for_the_ai(event, model),
+            is_meant_to_repeat: model.is_meant_to_repeat(id),
+            months: event.mtth().map(Mtth::months).filter(|months| months.is_finite()),
+            has_factors: event.mtth().is_some_and(|mtth| !mtth.factors.is_empty()),
         }
     }
 
     pub fn is_blocked(&self) -> bool {
         self.standing.as_ref().is_some_and(Standing::is_blocked)
+    }
+
+    pub fn named(&self) -> String {
+        named(&self.id, self.title.as_deref())
     }
 }
 
@@ -191,8 +238,7 @@ fn causes(need: Need, links: &Links) -> Vec<EventId> {
 }
 
 impl GoalInfo {
-    /// A goal takes the worst grade of the events that it asks about, and of those that add the modifiers, or set the
-    /// values of the world, that it reads.
+    /// A goal rests on the stand-ins that it reads, and on the events that it asks about or that write what it reads.
     fn new(goal: &Goal, bounds: Bounds, model: &Model, links: &Links) -> Self {
         let (mut events, mut has_dates) = (Vec::new(), false);
         goal.expr.walk(&mut |part| has_dates |= matches!(part.kind, ExprKind::History(History::FirstFired, _)));
@@ -200,13 +246,14 @@ impl GoalInfo {
             expr.walk(&mut |part| match part.kind {
                 ExprKind::History(_, event) => events.push(event),
                 ExprKind::HasModifier(modifier) => events.extend(links.events(Deed::Adds(modifier))),
-                ExprKind::Variable(id) if model.world.variable(id).kind == KindId::WORLD => {
+                ExprKind::Variable(id) if !model.game.variables.contains_key(&id) => {
                     events.extend(links.events(Deed::Sets(id)));
                 }
                 _ => {}
             });
         }
         events.dedup();
+        let read = analysis::stand_ins(goal.given.iter().chain([&goal.expr]), &model.game);
         Self {
             name: goal.name.clone(),
             measure: goal.measure,
@@ -215,10 +262,11 @@ impl GoalInfo {
             between: goal.between.map(|range| range.map(f64::to_bits)),
             bounds,
             has_dates,
-            standing: events
-                .into_iter()
-                .filter_map(|event| Standing::of(model.event(event), model))
-                .reduce(Standing::worse),
+            standing: Standing::of_question(
+                read.into_iter().map(|it| model.game.name(it).to_owned()).collect(),
+                &events,
+                model,
+            ),
             span: Some(goal.expr.span),
         }
     }

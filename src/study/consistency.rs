@@ -23,6 +23,8 @@ pub fn check(catalog: &Catalog, tally: &Tally, campaigns: Range<u64>, shards: u3
     let is_in_order = catalog.events.is_sorted_by(|a, b| a.id < b.id);
     require(is_in_order && tally.events.len() == catalog.events.len(), &|| "its lists of events".into())?;
     require(tally.goals.len() == catalog.goals.len(), &|| "its lists of goals".into())?;
+    let options: Vec<usize> = catalog.events.iter().map(|event| event.options.len()).collect();
+    require(catalog.ways.as_ref().is_none_or(|ways| ways.fit(&options)), &|| "its events and the ways to them".into())?;
     for (event, sums) in catalog.events.iter().zip(&tally.events) {
         let holds = names_what_exists(event, sums, catalog) && adds_up(sums, tally, start..end, shards);
         require(holds, &|| format!("its figures for the event `{}`", event.id))?;

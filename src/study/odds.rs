@@ -9,10 +9,12 @@ use super::batch::Sample;
 use super::catalog::{Catalog, EventInfo, Timing};
 use super::findings::{self, Finding};
 use super::goals::GoalOdds;
+use super::reach::{self, Reach};
 use super::standing::Standing;
 use super::stats::{Dates, Estimate, median_ranks, wilson};
 use super::tally::{EventTally, Tally};
-use crate::model::{Assumption, Law, Month, Origin};
+use crate::load::Baseline;
+use crate::model::{Assumption, Law, Month, Supposed};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
 
@@ -33,8 +35,13 @@ pub struct Odds {
     /// The one nation whose events were counted, if not all.
     pub nation: Option<String>,
     pub assumptions: Vec<Assumption>,
-    /// The most pressing first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub supposed: Vec<Supposed>,
+    /// In the order in which to mend them.
     pub findings: Vec<Finding>,
+    /// The causes of the findings that a baseline hides.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<String>,
     /// Events and decisions, in byte order of their ids.
     pub events: Vec<EventOdds>,
     pub goals: Vec<GoalOdds>,
@@ -48,6 +55,11 @@ pub struct EventOdds {
     pub id: String,
     pub title: Option<String>,
     pub decision: bool,
+    /// `None` only if it was merged from shards that are too old to tell.
+    pub reach: Option<Reach>,
+    /// If it needs the game: the stand-ins whose state it waits for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<String>,
     #[serde(flatten)]
     pub standing: Option<Standing>,
     /// That it happens at least once in a campaign.
@@ -110,11 +122,14 @@ impl Odds {
     }
 
     pub(super) fn new(catalog: Catalog, tally: Tally) -> Result<Self, Diagnostic> {
-        let origin = catalog.origin.clone().unwrap_or(Origin { path: "SCENARIO".into(), ..Origin::default() });
+        let origin = catalog.origin();
         let goals = tally.goals.iter().zip(&catalog.goals).map(|(sums, goal)| {
             sums.odds(goal, catalog.start(), catalog.seed).map(|odds| odds.replayed_from(&origin, catalog.seed))
         });
-        let (goals, findings) = (goals.collect::<Result<_, _>>()?, findings::find(&catalog, &tally));
+        let reached =
+            catalog.ways.as_ref().map(|ways| reach::classify(ways, &tally, |it| catalog.events[it].is_blocked()));
+        let (goals, findings) =
+            (goals.collect::<Result<_, _>>()?, findings::find(&catalog, &tally, reached.as_deref()));
         let names: Vec<Arc<str>> = catalog.entities.iter().map(|name| name.as_str().into()).collect();
         let Tally { campaigns, nation, events, .. } = tally;
         let events = events.into_iter().zip(&catalog.events).map(|(mut sums, event)| {
@@ -124,6 +139,10 @@ impl Odds {
                 false => EventOdds::new(event, sums, campaigns, &catalog, &names),
             }
         });
+        let mut events: Vec<EventOdds> = events.collect();
+        for (event, reached) in events.iter_mut().zip(reached.into_iter().flatten()) {
+            (event.reach, event.needs) = (Some(reached.reach), reached.needs);
+        }
         Ok(Self {
             seed: catalog.seed,
             campaigns,
@@ -134,11 +153,18 @@ impl Odds {
             end: catalog.end(),
             nation: nation.map(|nation| catalog.entities[nation as usize].clone()),
             assumptions: catalog.assumptions.clone(),
+            supposed: catalog.supposed.clone(),
             findings,
-            events: events.collect(),
+            accepted: Vec::new(),
+            events,
             goals,
             catalog,
         })
+    }
+
+    /// Hides the findings that a baseline has.
+    pub fn accept(&mut self, baseline: &Baseline) {
+        self.accepted.extend(self.findings.extract_if(.., |it| baseline.accepts(&it.cause)).map(|it| it.cause));
     }
 
     pub fn event(&self, id: &str) -> Option<&EventOdds> {
@@ -174,6 +200,8 @@ impl EventOdds {
             id: event.id.clone(),
             title: event.title.clone(),
             decision: event.timing == Timing::Decision,
+            reach: None,
+            needs: Vec::new(),
             standing: event.standing.clone(),
             chance: sums.firings.chance(campaigns),
             firings: if campaigns == 0 { Estimate::UNKNOWN } else { sums.firings.mean(campaigns) },

@@ -23,6 +23,7 @@ const FORMAT_1_LACKS: &[&str] = &[
     "the bounds of each `mean`, so it can take 64,000 campaigns to meet one",
     "exact squares, so a mean that is far from zero can get too wide a range",
     "the scenario's path and what-ifs, so add those to a command that replays a campaign",
+    "the proofs and warnings of `check`, so no event has a `reach`, and each that never came is a finding",
 ];
 const MAX_NAMED: usize = 10;
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Event, Grade, Model};
+use crate::model::{self, Event, EventId, Grade, Model};
 use crate::source::Position;
 
 /// How far a figure can be trusted, where the front end does not model all that a mod can say.
@@ -10,15 +10,55 @@ use crate::source::Position;
 #[serde(tag = "grade", rename_all = "lowercase")]
 pub enum Standing {
     Exact,
-    Assumed { assumptions: Vec<String> },
-    Blocked { blocked_by: String, blocked_at: Position },
+    Assumed {
+        /// Those that it reads itself, then those of `through`.
+        assumptions: Vec<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        through: Option<Through>,
+    },
+    Blocked {
+        blocked_by: String,
+        blocked_at: Position,
+    },
+}
+
+/// The nearest event above that rests on further assumptions.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Through {
+    pub event: String,
+    pub assumptions: Vec<String>,
 }
 
 impl Standing {
+    fn assumed(own: Vec<String>, through: Option<Through>) -> Self {
+        let inherited = through.iter().flat_map(|it| it.assumptions.clone());
+        let assumptions: Vec<String> = own.into_iter().chain(inherited).collect();
+        if assumptions.is_empty() { Self::Exact } else { Self::Assumed { assumptions, through } }
+    }
+
+    /// That of a question which reads these stand-ins, and what these events bring about.
+    pub(super) fn of_question(own: Vec<String>, events: &[EventId], model: &Model) -> Option<Self> {
+        model.events.first()?.grade.as_ref()?;
+        let standings = || events.iter().filter_map(|&id| Some((id, Self::of(model.event(id), model)?)));
+        let further = |(id, standing): (EventId, Self)| {
+            let Self::Assumed { mut assumptions, .. } = standing else { return None };
+            assumptions.retain(|it| !own.contains(it));
+            (!assumptions.is_empty()).then(|| Through { event: model.event(id).id.clone(), assumptions })
+        };
+        let through = standings().find_map(further);
+        standings().map(|it| it.1).find(Self::is_blocked).or(Some(Self::assumed(own, through)))
+    }
+
     pub fn of(event: &Event, model: &Model) -> Option<Self> {
         Some(match event.grade.as_ref()? {
             Grade::Exact => Self::Exact,
-            Grade::Assumed(names) => Self::Assumed { assumptions: names.clone() },
+            Grade::Assumed { stand_ins, through } => {
+                let named = |it: &model::Through| Through {
+                    event: model.event(it.event).id.clone(),
+                    assumptions: it.stand_ins.clone(),
+                };
+                Self::assumed(stand_ins.clone(), through.as_ref().map(named))
+            }
             Grade::Blocked { key, span } => {
                 Self::Blocked { blocked_by: key.clone(), blocked_at: model.sources.position(*span) }
             }
@@ -41,18 +81,26 @@ impl Standing {
     pub fn described(&self) -> String {
         match self {
             Self::Exact => "exact".into(),
-            Self::Assumed { assumptions } => format!("assumed: {}", assumptions.join(", ")),
+            Self::Assumed { assumptions, through } => {
+                let is_own = |name: &&String| through.as_ref().is_none_or(|it| !it.assumptions.contains(name));
+                let own: Vec<&str> = assumptions.iter().filter(is_own).map(String::as_str).collect();
+                let inherited =
+                    through.iter().map(|it| format!("through `{}`, {}", it.event, it.assumptions.join(", ")));
+                let parts: Vec<String> =
+                    (!own.is_empty()).then(|| own.join(", ")).into_iter().chain(inherited).collect();
+                format!("assumed: {}", parts.join("; "))
+            }
             Self::Blocked { blocked_by, blocked_at } => format!("blocked by `{blocked_by}` at {blocked_at}"),
         }
     }
 
     pub(super) fn worse(self, other: Self) -> Self {
         match (self, other) {
-            (Self::Assumed { mut assumptions }, Self::Assumed { assumptions: more }) => {
+            (Self::Assumed { mut assumptions, through }, Self::Assumed { assumptions: more, .. }) => {
                 assumptions.extend(more);
                 assumptions.sort_unstable();
                 assumptions.dedup();
-                Self::Assumed { assumptions }
+                Self::Assumed { assumptions, through }
             }
             (worse @ Self::Blocked { .. }, _) | (worse, Self::Exact) | (_, worse) => worse,
         }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::batch::Sample;
 use super::catalog::GoalInfo;
 use super::goals::{GoalOdds, GoalTally, Verdict};
-use crate::model::{Assumption, Law, Measure};
+use crate::model::{Assumption, Law, Measure, Supposed};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
 
@@ -28,6 +28,8 @@ pub struct Trial {
     pub law: Law,
     pub error_rate: f64,
     pub assumptions: Vec<Assumption>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub supposed: Vec<Supposed>,
     /// Each as it stood when it got its verdict.
     pub goals: Vec<GoalOdds>,
     /// Over all the campaigns played.
@@ -84,7 +86,17 @@ impl Trial {
             }
         }
         let (seed, law, assumptions) = (model.seed, model.law, model.assumptions.clone());
-        Ok(Self { seed, campaigns, partial, law, error_rate: ERROR_RATE, assumptions, goals, tallies })
+        Ok(Self {
+            seed,
+            campaigns,
+            partial,
+            law,
+            error_rate: ERROR_RATE,
+            assumptions,
+            supposed: model.outlook.supposed.clone(),
+            goals,
+            tallies,
+        })
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {

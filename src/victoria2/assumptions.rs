@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 
 use super::vocabulary::fixed_values;
-use crate::model::Assumption;
+use crate::model::{Assumption, StandInId};
 use crate::source::{Diagnostic, Diagnostics, Span, list_of};
 
 macro_rules! topics {
@@ -20,19 +20,24 @@ macro_rules! topics {
 
 topics! {
     Adjacency "adjacency" "without map/provinces.bmp, a region's provinces border each other and a naval base makes a port",
+    Countries "countries" "only effects found and end countries, and change their cultures",
     Crisis "crisis" "no crisis ever breaks out",
+    Diplomacy "diplomacy" "only effects change alliances, subjects, spheres and relations",
     Economy "economy" "income follows land, and the rest stands still",
+    Government "government" "only effects change governments and reforms",
     Hooks "hooks" "of the game's hooks, only pulses, elections, rank and westernising fire",
     Influence "influence" "no country gains any influence",
     Inventions "inventions" "an invention is known some years after its limit holds",
+    Land "land" "only effects move borders, cores and capitals",
     Literacy "literacy" "literacy grows steadily",
     Military "military" "forces follow land",
     Occupation "occupation" "only effects change who controls a province",
     Politics "politics" "only effects change the ruling party and the upper house",
     Pops "pops" "pops stay where history has them, and all grow alike",
+    Prestige "prestige" "only effects and modifiers move prestige and infamy",
     Rank "rank" "countries are ranked each January by prestige and land",
     Revolts "revolts" "no rebels ever rise",
-    Skipped "skipped" "an effect that cannot be read does nothing",
+    Skipped "skipped" "an effect that cannot be read, or whose scope only the game has, does nothing",
     Slips "slips" "a misspelt condition is left out, and a value of the wrong kind is read as no or zero",
     Terrain "terrain" "a province has only the terrain that its history names",
     Tick "tick" "triggers are looked at once a month",
@@ -46,6 +51,14 @@ impl Topic {
     pub fn name(self) -> &'static str {
         TOPICS[self as usize].1
     }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        TOPICS.iter().map(|topic| topic.0)
+    }
+
+    pub fn stand_in(self) -> StandInId {
+        StandInId(self as u16)
+    }
 }
 
 /// A set of assumptions.
@@ -57,14 +70,7 @@ impl Topics {
         self.0 |= 1 << topic as u32;
     }
 
-    /// Returns whether it grew.
-    pub fn absorb(&mut self, other: Self) -> bool {
-        let before = self.0;
-        self.0 |= other.0;
-        self.0 != before
-    }
-
-    pub fn has(self, topic: Topic) -> bool {
+    fn has(self, topic: Topic) -> bool {
         self.0 >> topic as u32 & 1 == 1
     }
 
@@ -115,7 +121,7 @@ const RULES: &[(&str, &[&str])] = &[
     ("fired_once", &["ignored", "honoured"]),
     ("any_country", &["all_other_tags", "all_tags", "living"]),
     ("ai_will_do", &["chance", "positive"]),
-    ("month_base", &["1", "0"]),
+    ("month_base", &["auto", "1", "0"]),
 ];
 
 /// The value of every assumption and rule.
@@ -177,25 +183,30 @@ impl Assumptions {
         self.numbers[name].0
     }
 
+    /// Gives a rule that is left at `auto` the reading that the mod's own files point to.
+    pub fn settle(&mut self, rule: &str, reading: &'static str) {
+        if self.reads(rule, "auto") {
+            self.rules[rule] = reading;
+        }
+    }
+
     /// Whether a disputed rule is read in this way.
     pub fn reads(&self, rule: &str, reading: &str) -> bool {
         self.rules[rule] == reading
     }
 
-    /// For reports: each assumption in `used` with its driving numbers, each number that was changed, and each rule.
-    pub fn listed(&self, used: Topics) -> Vec<Assumption> {
-        let topics = TOPICS.iter().filter(|topic| used.has(topic.0)).map(|&(_, topic, summary)| {
+    /// For reports: each assumption with its driving numbers, each number that was changed, and each rule.
+    pub fn listed(&self) -> Vec<Assumption> {
+        let topics = TOPICS.iter().map(|&(_, topic, summary)| {
             let of_topic = |&(name, _): &(&str, f64)| {
                 Some(format!("{} {}", name.strip_prefix(topic)?.strip_prefix('.')?, self.number(name)))
             };
             let values: Vec<String> = NUMBERS.iter().filter_map(of_topic).collect();
             (topic, if values.is_empty() { summary.to_owned() } else { format!("{summary} ({})", values.join(", ")) })
         });
-        let scripted =
-            ("scripted", "only effects change governments, reforms, alliances, spheres and borders".to_owned());
         let changed = self.numbers.iter().filter(|(_, it)| it.1).map(|(name, it)| (name.as_str(), it.0.to_string()));
         let rules = self.rules.iter().map(|(name, reading)| (*name, (*reading).to_owned()));
-        let all = topics.chain([scripted]).chain(changed).chain(rules);
+        let all = topics.chain(changed).chain(rules);
         all.map(|(name, value)| Assumption { name: name.to_owned(), value }).collect()
     }
 }

@@ -49,6 +49,9 @@ fields! {
         Prestige "prestige" Number,
         Infamy "badboy" Number,
         Money "money" Number,
+        /// Nothing reads these two, but they tell what a decision gains or costs.
+        ResearchPoints "research points" Number,
+        ResearchYears "years of research" Number,
         Plurality "plurality" Number,
         Literacy "literacy" Number,
         Militancy "militancy" Number,
@@ -174,6 +177,14 @@ impl Field {
     pub fn id(self) -> VariableId {
         VariableId(self as u32)
     }
+
+    pub fn kind(self) -> KindId {
+        FIELDS[self as usize].1
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        FIELDS.iter().map(|row| row.0)
+    }
 }
 
 /// A variable that starts empty, false or at zero.
@@ -194,7 +205,7 @@ pub fn variables() -> impl Iterator<Item = Variable> {
             Field::LifeRating => (0.0, 255.0),
             Field::Literacy | Field::Progress => (0.0, 1.0),
             Field::Infamy | Field::Prestige => (0.0, LARGEST),
-            Field::Money | Field::Growth => (-LARGEST, LARGEST),
+            Field::Money | Field::Growth | Field::ResearchPoints | Field::ResearchYears => (-LARGEST, LARGEST),
             _ => (f64::NEG_INFINITY, f64::INFINITY),
         };
         Variable { min, max, ..blank(name, kind, of_type) }

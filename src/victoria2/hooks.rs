@@ -6,11 +6,10 @@ use super::assumptions::Topic;
 use super::fields::Field::{Hooked, Pick, Total};
 use super::fields::{NATION, PROVINCE};
 use super::formula::*;
-use super::grade::Uses;
 use super::lower::{Context, Lowerer, Outline};
 use super::read::syntax::{Entry, blocks};
 use super::vocabulary::Scope;
-use crate::model::{Duration, EventId, ExprKind, StatementKind, Unit};
+use crate::model::{Duration, EventId, ExprKind, StatementKind, Unit, Unplayed};
 use crate::source::{Diagnostic, list_of};
 
 /// A rule runs before the month's queue opens, so what it sends has to wait a moment.
@@ -18,23 +17,31 @@ const MOMENT_IN_DAYS: f64 = 0.01;
 /// The hooks that come by the calendar alone.
 const PULSES: [&str; 2] = ["on_yearly_pulse", "on_quarterly_pulse"];
 
-/// By name: draws one of the hook's events for the country in scope.
-pub struct Hooks(HashMap<String, Deeds>);
+pub struct Hooks {
+    /// By name: draws one of the hook's events for the country in scope.
+    draws: HashMap<String, Deeds>,
+    /// Sends each event that the game may send when portent does not.
+    pub unplayed: Unplayed,
+    /// Those that the events' triggers ask about.
+    pub inventions: Vec<String>,
+}
 
 impl Hooks {
-    /// What each hook rests on is added to `uses`.
-    pub fn lower(entries: &[Entry], outlines: &[Outline], lowerer: &mut Lowerer, uses: &mut Vec<Uses>) -> Self {
+    pub fn lower(entries: &[Entry], outlines: &[Outline], lowerer: &mut Lowerer) -> Self {
+        let (mut unplayed, mut inventions) = (Deeds::new(), Vec::new());
         let (mut hooks, mut missing) = (HashMap::default(), Vec::new());
         for hook in blocks(entries) {
             let (mut weighing, mut branches, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
             lowerer.context = Context::new(hook.name(), Hooked.expr(), Scope::Country);
             for (weight, id) in hook.entries().iter().filter_map(|entry| Some((entry.key.number()?, entry.word()?))) {
                 if let Some(&event) = id.id().and_then(|id| lowerer.ids.get(&(id, PROVINCE))) {
-                    uses.push(Uses { sends: vec![event], ..Uses::on(Topic::Hooks) });
+                    unplayed.extend(send(event));
                     continue;
                 }
                 let event = id.id().and_then(|id| lowerer.ids.get(&(id, NATION))).copied();
                 missing.extend(event.is_none().then_some(id));
+                let is_played = PULSES.contains(&hook.name()) && weight > 0.0;
+                unplayed.extend(event.filter(|_| !is_played).into_iter().flat_map(send));
                 let Some(event) = event.filter(|_| weight > 0.0) else { continue };
                 let outline = &outlines[event.index()];
                 let draw =
@@ -45,11 +52,7 @@ impl Hooks {
                 branches.push((Pick.equals(f64::from(event.0)), send(event)));
                 rivals.push(event);
             }
-            let mut shared = Uses { sends: rivals, ..std::mem::take(&mut lowerer.context.uses) };
-            if !PULSES.contains(&hook.name()) {
-                shared.topics.add(Topic::Hooks);
-            }
-            uses.push(shared);
+            inventions.append(&mut lowerer.context.uses.inventions);
             if !branches.is_empty() {
                 let start = [set(Hooked, ExprKind::Id), set(Total, 0.0)];
                 let end = when(Total.above(0.0), [deed(StatementKind::If(branches, Vec::new()))]);
@@ -69,12 +72,12 @@ impl Hooks {
                 .diagnostics
                 .push(diagnostic.help("if the base game has them, name its folder as `base` in a scenario"));
         }
-        Self(hooks)
+        Self { draws: hooks, unplayed: Unplayed { stand_in: Topic::Hooks.stand_in(), body: unplayed }, inventions }
     }
 
     /// Nothing, if the hook lists no event.
     pub fn draw(&self, name: &str) -> Deeds {
-        self.0.get(name).cloned().unwrap_or_default()
+        self.draws.get(name).cloned().unwrap_or_default()
     }
 }
 

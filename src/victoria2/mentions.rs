@@ -22,6 +22,17 @@ pub enum Mark {
 const FLAGS: [(Mark, &str); 3] =
     [(Mark::CountryFlag, "country"), (Mark::GlobalFlag, "global"), (Mark::ProvinceFlag, "province")];
 
+/// Mods have families of flags that differ by a tag, which is three letters.
+const MAX_FLAG_EDITS: usize = 2;
+
+/// A quick first test. Flags that differ in a number are of one family, and not slips for each other.
+fn may_be_a_slip_for(name: &str, known: &str) -> bool {
+    let digits = |text| str::bytes(text).filter(u8::is_ascii_digit);
+    name.len().abs_diff(known.len()) <= MAX_FLAG_EDITS
+        && (name.bytes().next() == known.bytes().next() || name.bytes().last() == known.bytes().last())
+        && digits(name).eq(digits(known))
+}
+
 #[derive(Default)]
 pub struct Mentions {
     set: BTreeSet<(Mark, String)>,
@@ -35,6 +46,8 @@ pub struct Mentions {
     pub factories: BTreeSet<String>,
     /// Each modifier that provinces are given, and whether that is always for a time.
     pub province_modifiers: BTreeMap<String, bool>,
+    /// Some test makes sense only if January is month 0.
+    pub has_month_zero: bool,
 }
 
 /// The id of the event that an effect sends.
@@ -56,6 +69,8 @@ impl Mentions {
                     let is_timed = entry.field("duration").and_then(Word::number).is_some_and(|days| days > 0.0);
                     *self.province_modifiers.entry(name.text.to_string()).or_insert(true) &= is_timed;
                 }
+                ("month", Some(word)) => self.has_month_zero |= word.number() == Some(0.0),
+                ("not", _) => self.has_month_zero |= entry.field("month").and_then(Word::number) == Some(1.0),
                 (key, Some(word)) => _ = self.notice_flag(key, word),
                 _ => {}
             }
@@ -78,17 +93,15 @@ impl Mentions {
         Some(())
     }
 
-    pub fn flags_set(&self) -> impl Iterator<Item = &(Mark, String)> {
-        self.set.iter()
-    }
-
     /// Warns of each flag that is tested but never set.
     pub fn lint(&self, sources: &Sources, diagnostics: &mut Diagnostics) {
         for ((mark, name), tests) in self.tested.iter().filter(|(flag, _)| !self.set.contains(flag)) {
             let kind = FLAGS.iter().find(|flag| flag.0 == *mark).map_or("", |flag| flag.1);
             let namesake = FLAGS.iter().find(|other| self.set.contains(&(other.0, name.clone())));
             let known = self.set.iter().filter(|flag| flag.0 == *mark).map(|flag| flag.1.as_str());
-            let near = namesake.is_none().then(|| diagnostics.suggest(name, known)).flatten();
+            let mut known = known.filter(|known| namesake.is_none() && may_be_a_slip_for(name, known)).peekable();
+            let near = known.peek().is_some().then(|| diagnostics.suggest(name, known)).flatten();
+            let near = near.filter(|near| strsim::osa_distance(name, near) <= MAX_FLAG_EDITS);
             for &span in tests {
                 let written = sources.text(span).trim_matches('"');
                 let diagnostic = match namesake {

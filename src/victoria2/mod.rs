@@ -1,14 +1,14 @@
 //! The front end for Victoria 2 mods: from their folders, as they are, to the parts of a model.
 //!
 //! `read` parses the files, `start` builds the world from history, and `lower` turns events and decisions into the
-//! model's by the tables of `vocabulary`. `upkeep` stands in for the rest of the game, and `grade` says how much each
-//! event rests on that.
+//! model's by the tables of `vocabulary`. `upkeep` stands in for the rest of the game, and `game` tells the analysis which
+//! state that is.
 
 mod assumptions;
 mod census;
 mod fields;
 mod formula;
-mod grade;
+mod game;
 mod hooks;
 mod inventions;
 mod kit;
@@ -19,6 +19,7 @@ mod routines;
 mod start;
 mod terms;
 mod upkeep;
+mod uses;
 mod vocabulary;
 
 use std::path::{Path, PathBuf};
@@ -27,11 +28,12 @@ pub use assumptions::Assumptions;
 pub use read::files::folder_of;
 
 use crate::model::limits::MAX_EVENTS;
-use crate::model::{Action, Assumption, Calendar, Date, Event, EventId, KindId, Month, Rule, StatementKind, World};
+use crate::model::{
+    Action, Assumption, Calendar, Date, Event, EventId, Game, KindId, Month, Rule, StatementKind, Unplayed, World,
+};
 use crate::source::{Diagnostic, Diagnostics, Sources, grouped};
 use assumptions::Topic;
 use formula::Formula;
-use grade::Uses;
 use hooks::Hooks;
 use kit::Kit;
 use lower::{Context, Lowerer, Outline};
@@ -66,6 +68,7 @@ pub struct Parts {
     /// The decisions that history takes before anything else happens.
     pub actions: Vec<Action>,
     pub assumptions: Vec<Assumption>,
+    pub game: Game,
 }
 
 /// Where files are read into, and the folder that they are named from.
@@ -97,7 +100,7 @@ impl Mods {
     pub fn lower(
         self,
         calendar: Calendar,
-        assumptions: Assumptions,
+        mut assumptions: Assumptions,
         language: Option<&str>,
         desk: Desk,
     ) -> Option<Parts> {
@@ -106,16 +109,20 @@ impl Mods {
         let Self { paths, mut catalog } = self;
         let mut files = Files::new(&paths, desk);
         let mut mentions = Mentions::default();
-        let history = History::read(&mut files, &mut catalog, first_day, |entries| mentions.notice(entries));
+        // A campaign that starts at a later bookmark has these.
+        let mut later_history = Vec::new();
+        let history = History::read(&mut files, &mut catalog, first_day, |entries| {
+            mentions.notice(entries);
+            later_history.extend(entries.iter().filter(|it| it.key.day() > Some(first_day)).cloned());
+        });
         let map = read_map(&mut files, &history, &mut catalog);
         let texts = read::localisation::read(&mut files, language);
         let (events, decisions) = (files.entries_in("events"), files.entries_in("decisions"));
         let on_actions = files.entries("common/on_actions.txt");
-        let mut of_the_game = Mentions::default();
         let elsewhere = other_effects(&mut files, &catalog);
-        of_the_game.notice(&elsewhere);
         events.iter().chain(&decisions).chain(&elsewhere).for_each(|entry| mentions.notice(entry.entries()));
         mentions.factories.iter().for_each(|name| catalog.name_factory(name, None));
+        assumptions.settle("month_base", if mentions.has_month_zero { "0" } else { "1" });
 
         let Files { sources, diagnostics, .. } = files;
         mentions.lint(sources, diagnostics);
@@ -126,7 +133,7 @@ impl Mods {
         let (mut stage, slots, preludes) = start::build(&origins);
         let kit = Kit::new(slots, &origins, &mut stage);
         // What is lowered next can use the memory of the trees that are done with.
-        drop((history, elsewhere));
+        drop(history);
 
         let ids = lower::events_by_id(&outlines);
         let context = Context::new("", formula::NOBODY.expr(), Scope::Country);
@@ -142,19 +149,21 @@ impl Mods {
             context,
         };
         let actions = take_preludes(preludes, &outlines, calendar, &mut lowerer);
-        let mut other_uses = vec![uses_of_the_game(&of_the_game, &lowerer)];
-        let hooks = Hooks::lower(&on_actions, &outlines, &mut lowerer, &mut other_uses);
-        let (mut events, mut uses) = lowerer.definitions(outlines, &mentions);
-        uses.extend(other_uses);
-        let inventing = inventions::lower(&mut lowerer, &mut uses);
+        let unplayed = [(Topic::Hooks, elsewhere), (Topic::Countries, later_history)]
+            .map(|(topic, entries)| Unplayed { stand_in: topic.stand_in(), body: lowerer.possible_effects(&entries) });
+        let hooks = Hooks::lower(&on_actions, &outlines, &mut lowerer);
+        let (mut events, uses) = lowerer.definitions(outlines, &mentions);
+        let asked = hooks.inventions.iter().chain(uses.iter().flat_map(|uses| &uses.inventions));
+        let inventing = inventions::lower(&mut lowerer, asked.cloned().collect());
 
         let body =
             Upkeep { stage: &mut stage, kit: &kit, catalog: &catalog, hooks: &hooks, inventing, start: calendar.start }
                 .rule();
-        let (grades, topics) = grade::grade(&uses);
-        events.iter_mut().zip(grades).for_each(|(event, grade)| event.grade = Some(grade));
+        let mut game = game::describe(&stage.world, &kit.slots, &catalog, &map);
+        game.unplayed.extend(unplayed.into_iter().chain([hooks.unplayed]));
+        (0..).zip(&mut events).zip(uses).for_each(|((id, event), uses)| uses.hand_over(EventId(id), event, &mut game));
         let rules = vec![Rule { kind: KindId::WORLD, body }];
-        Some(Parts { world: stage.world, events, rules, actions, assumptions: kit.assumptions.listed(topics) })
+        Some(Parts { world: stage.world, events, rules, actions, game, assumptions: kit.assumptions.listed() })
     }
 }
 
@@ -173,14 +182,6 @@ fn other_effects(files: &mut Files, catalog: &Catalog) -> Vec<Entry> {
     let defined = [Class::IssueOption, Class::Invention].into_iter().flat_map(|class| catalog.all(class));
     let read = ["common/cb_types.txt", "common/rebel_types.txt"].into_iter().flat_map(|name| files.entries(name));
     read.chain(defined.filter_map(|(_, definition)| definition.entry.clone())).collect()
-}
-
-fn uses_of_the_game(mentions: &Mentions, lowerer: &Lowerer) -> Uses {
-    let sent = lowerer.ids.iter().filter(|((id, _), _)| mentions.sent.contains(id)).map(|(_, &event)| event);
-    let mut uses =
-        Uses { writes: mentions.flags_set().cloned().collect(), sends: sent.collect(), ..Uses::on(Topic::Hooks) };
-    uses.sends.sort_unstable();
-    uses
 }
 
 fn check_sizes(catalog: &Catalog, map: &Map, outlines: &[Outline]) -> Result<(), Diagnostic> {

@@ -17,6 +17,9 @@ pub fn terms() -> Terms {
             "Have it set a flag or a modifier that its conditions, or its sender's, rule out. An event that nothing \
                         sends can also fire only once."
                 .into(),
+        cure_for_conflict: "if either is enough, put them in `OR = { ... }`".into(),
+        cure_for_endless_decision: "have it set a flag that its `potential` rules out, or give it a cost".into(),
+        comment: "#".into(),
         remover: "effect".into(),
         rule: "what stands in for the game".into(),
         outsider: "a hook, history or the scenario".into(),

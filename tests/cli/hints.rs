@@ -36,7 +36,7 @@ fn an_offered_replacement_compiles() {
     ] {
         let [before, _, after] = marked.split('|').collect::<Vec<_>>()[..] else { unreachable!() };
         let fix = offered(&realm(&marked.replace('|', "")));
-        realm(&format!("{before}{fix}{after}")).portent("check . --strict").text();
+        realm(&format!("{before}{fix}{after} /* portent: repeats */")).portent("check . --strict").text();
     }
 }
 

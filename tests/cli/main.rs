@@ -2,6 +2,7 @@
 
 mod actions;
 #[cfg(unix)]
+mod baseline;
 mod faults;
 mod files;
 mod flags;

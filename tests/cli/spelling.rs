@@ -3,7 +3,9 @@
 use crate::{Folder, TWO_NATIONS};
 
 fn realm(condition: &str, effect: &str, more: &str) -> Folder {
-    let script = format!("decision {{ id = \"d\"  eligibility = {{ {condition} }}\neffect = {{ {effect} }} }}");
+    let script = format!(
+        "decision {{ id = \"d\"  eligibility = {{ {condition} }} }}\ndecision {{ id = \"e\"  effect = {{ {effect} }} }}"
+    );
     Folder::of(&script, &format!("{}{more}", TWO_NATIONS.replace("gold = 10", "gold = 10, heir = \"\"")))
 }
 

@@ -7,6 +7,8 @@ mod golden;
 mod laws;
 mod layers;
 mod naive;
+mod players;
+mod proofs;
 #[path = "../support/mod.rs"]
 mod support;
 mod threads;

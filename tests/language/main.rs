@@ -44,7 +44,9 @@ fn play(script: &str) -> (Vec<(usize, String)>, Value) {
         Ok(scenario) => scenario,
         Err(error) => return (marks("error", &error.diagnostics, &error.sources), Value::Null),
     };
-    let warnings = marks("warning", scenario.warnings(), &scenario.model().sources);
+    let mut warnings = marks("warning", scenario.warnings(), &scenario.model().sources);
+    // Many scripts show that something does not happen. Proofs of that have tests of their own.
+    warnings.retain(|(_, mark)| mark != "warning: impossible");
     match scenario.run(0) {
         Ok(chronicle) => (warnings, serde_json::to_value(chronicle).unwrap()),
         Err(error) => ([warnings, marks("fault", &error.diagnostics, &error.sources)].concat(), Value::Null),

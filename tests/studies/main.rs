@@ -7,6 +7,7 @@ mod findings;
 mod interrupt;
 mod means;
 mod page;
+mod reach;
 mod shards;
 #[path = "../support/mod.rs"]
 mod support;

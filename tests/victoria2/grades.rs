@@ -9,7 +9,10 @@ fn grades(scenario: &Scenario) -> Vec<String> {
     let model = scenario.model();
     let described = |grade: &Grade| match grade {
         Grade::Exact => "exact".into(),
-        Grade::Assumed(names) => names.join(" "),
+        Grade::Assumed { stand_ins, through: None } => stand_ins.join(" "),
+        Grade::Assumed { stand_ins, through: Some(through) } => {
+            format!("{} / {}: {}", stand_ins.join(" "), model.event(through.event).id, through.stand_ins.join(" "))
+        }
         Grade::Blocked { key, span } => format!("{key} at {}", model.sources.position(*span).line),
     };
     model.events.iter().map(|event| described(event.grade.as_ref().unwrap())).collect()
@@ -32,7 +35,8 @@ fn a_grade_passes_down_sends_and_flags() {
         event(8, "", ""),
     ];
     let scenario = load(&world(&events.concat()), "1837", &[]);
-    let expected = ["exact", "war", "rank war", "rank war", "Moon_Phase at 5", "Moon_Phase at 5", "skipped", "tick"];
+    let expected =
+        ["exact", "war", "rank / 2: war", " / 3: rank", "Moon_Phase at 5", "Moon_Phase at 5", "skipped", "tick"];
     assert_eq!(grades(&scenario), expected);
     let listed: Vec<&str> = scenario.model().assumptions.iter().map(|it| it.name.as_str()).collect();
     assert!(listed.contains(&"war") && listed.contains(&"fired_once") && !listed.contains(&"pops"), "{listed:?}");
@@ -54,17 +58,32 @@ fn a_slip_is_read_as_project_alice_reads_it_and_blocks_nothing() {
         ["vassal = yes", "presitge = 999", "prestige = lots", "civilized = yeah", "civilized = nah", "owns = { 4 }"];
     let events: String = (1..).zip(triggers).map(|(id, it)| event(id, &format!("tag = AAA {it}"), "")).collect();
     let scenario = load(&world(&events), "1836-02", &[]);
-    assert_eq!(grades(&scenario), ["slips tick"; 6]);
+    assert!(grades(&scenario).iter().all(|grade| grade.contains("slips tick")));
     assert_eq!(firings(&scenario), [1, 2, 3, 4, 6].map(|id| format!("1836-01 AAA {id}")));
     assert_eq!(scenario.warnings().len(), 6);
     assert_eq!(scenario.warnings()[0].help.as_deref(), Some("did you mean `is_vassal`?"));
 }
 
 #[test]
-fn an_invention_passes_on_what_its_limit_rests_on() {
-    let folder = world(&(slow(1, "shuttle = 1", "") + &slow(2, "invention = morse", "")));
-    folder.write("inventions/all.txt", "shuttle = { limit = { war = no } }\nmorse = { limit = { odd = 1 } }");
-    assert_eq!(grades(&load(&folder, "1837", &[])), ["inventions war", "odd at 2"]);
+fn land_governments_and_who_exists_are_the_games_to_move() {
+    let tests = ["owns = 4", "government = crown", "exists = REL", "tag = REL", "vassal_of = AAA", "shuttle = 1"];
+    let events: String = (1..).zip(tests).map(|(id, test)| slow(id, test, "")).collect();
+    let expected = ["land", "government", "countries", "countries", "diplomacy", "inventions"];
+    assert_eq!(grades(&load(&world(&events), "1837", &[])), expected);
+}
+
+#[test]
+fn a_question_is_graded_as_an_event_is() {
+    let folder = world(&(slow(1, "war = no", "set_global_flag = x") + &slow(2, "tag = AAA", "")));
+    let questions = ["world.x and nation('AAA', government == 'crown')", "any(hasFired('2'))", "nation('REL', exists)"];
+    let options = portent::Options {
+        questions: questions.map(|it| it.replace('\'', "\"")).into(),
+        settings: vec!["end=1837".into()],
+        ..Default::default()
+    };
+    let goals = Scenario::load_with(folder.path(""), &options).unwrap().odds(1).unwrap().goals;
+    let described: Vec<String> = goals.iter().map(|goal| goal.standing.as_ref().unwrap().described()).collect();
+    assert_eq!(described, ["assumed: government; through `1`, war", "exact", "assumed: countries"]);
 }
 
 #[test]
@@ -78,7 +97,7 @@ fn a_goal_on_a_global_flag_takes_the_grade_of_what_sets_it() {
 #[test]
 fn borders_are_assumed_only_without_the_bitmap() {
     let folder = world(&slow(1, "neighbour = BBB", ""));
-    assert_eq!(grades(&load(&folder, "1837", &[])), ["exact"]);
+    assert_eq!(grades(&load(&folder, "1837", &[])), ["land"]);
     std::fs::remove_file(folder.path("map/provinces.bmp")).unwrap();
     assert_eq!(grades(&load(&folder, "1837", &[])), ["adjacency"]);
 }
@@ -101,7 +120,8 @@ fn an_undefined_name_fails_its_test_and_blocks_nothing() {
         let scenario = load(&world(&events), "1836-02", &[]);
         assert_eq!(grades(&scenario), ["tick undefined"; 2], "{test}");
         assert_eq!(firings(&scenario), ["1836-01 AAA 2"], "{test}");
-        let (model, warning) = (scenario.model(), &scenario.warnings()[0]);
+        let (model, warning) =
+            (scenario.model(), scenario.warnings().iter().find(|it| it.code != "impossible").unwrap());
         let failing = model.events[0].eligibility.parts()[1].parts()[0];
         assert_eq!((failing.as_constant(), model.sources.text(failing.span)), (Some(0.0), test));
         assert!(

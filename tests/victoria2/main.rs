@@ -8,7 +8,11 @@ mod files;
 mod grades;
 #[path = "../engine/naive.rs"]
 mod naive;
+#[path = "../engine/players.rs"]
+mod players;
 mod playing;
+mod proofs;
+mod reach;
 mod reports;
 #[path = "../support/mod.rs"]
 mod support;

@@ -98,7 +98,7 @@ fn long_lists_are_cut_to_what_is_news_unless_all_is_asked_for() {
     let scenario = load(&world(&events), "1836-02", &[]);
     let chronicle = scenario.run(0).unwrap();
     let [brief, full] = [Format::Text, Format::VerboseText].map(|format| text(&chronicle, format));
-    for news in ["rank, tick, unrest, war, scripted;", "war.outbreak = 0;", "world won true AAA", "flag:* (70)"] {
+    for news in ["rank, tick, unrest, war;", "war.outbreak = 0;", "world won true AAA", "flag:* (70)"] {
         assert!(brief.contains(news), "{news}: {brief}");
     }
     for detail in ["wars start and end by chance", "g7 false", "flag:f69,", "REL does not exist"] {

@@ -102,11 +102,14 @@ pub fn firings(scenario: &Scenario) -> Vec<String> {
     scenario.run(0).unwrap().firings().map(|it| format!("{} {} {}", it.date.month, it.nation, it.event)).collect()
 }
 
-/// Each warning, as "code file:line message".
+/// Each warning but the proofs, as "code file:line message".
 pub fn warnings(scenario: &Scenario) -> Vec<String> {
     let place = |span| scenario.model().sources.position(span);
-    let all =
-        scenario.warnings().iter().map(|it| (it, it.span.map(place).map(|at| format!("{}:{}", at.file, at.line))));
+    let all = scenario
+        .warnings()
+        .iter()
+        .filter(|it| it.code != "impossible")
+        .map(|it| (it, it.span.map(place).map(|at| format!("{}:{}", at.file, at.line))));
     all.map(|(it, at)| format!("{} {} {}", it.code, at.unwrap_or_default(), it.message)).collect()
 }
 

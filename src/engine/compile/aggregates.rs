@@ -1,6 +1,6 @@
 //! Rewrites aggregates that read `this`, so that evaluating one for every nation does not take quadratic time.
 
-use super::{RangeTest, Term, mirrored};
+use super::{RangeTest, Term};
 use crate::engine::program::{Column, KindLayout};
 use crate::model::{Aggregate, Binary, KindId, Unary};
 
@@ -14,7 +14,7 @@ pub struct Criterion<'t> {
 impl<'t> Criterion<'t> {
     fn of(term: &'t Term) -> Option<Self> {
         let Term::Binary(operator, left, right) = term else { return None };
-        let sides = [(left, *operator, right), (right, mirrored(*operator)?, left)];
+        let sides = [(left, *operator, right), (right, operator.mirrored()?, left)];
         let (key, comparison, limit) =
             sides.into_iter().find(|(key, _, limit)| !key.reads_this() && !limit.reads_scope() && !limit.draws())?;
         Some(Self { key, comparison, limit })

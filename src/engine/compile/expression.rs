@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
-use super::{Criterion, LaneRole, RangeTest, Ranking, ResultKind, StructuralKey, Term, mirrored};
+use super::{Criterion, LaneRole, RangeTest, Ranking, ResultKind, StructuralKey, Term};
 use crate::engine::program::{
     Check, Code, Column, Comparand, CriterionCode, FIXED_RANGES, Fold, Instruction, Jump, Layout, Op, RankingCode,
     Scan, WHOLE_VALUE,
@@ -178,7 +178,7 @@ impl Assembler {
                 Term::Constant(value) => (Op::WithConstant(*operator, value), None, Some(left)),
                 Term::Load { of_world: false, column } => (Op::WithColumn(*operator, column), None, Some(left)),
                 Term::Load { of_world: true, column } => (Op::WithWorld(*operator, column), None, Some(left)),
-                _ => match (mirrored(*operator), &**left) {
+                _ => match (operator.mirrored(), &**left) {
                     (Some(mirrored), &Term::Load { of_world: false, column }) => {
                         (Op::WithColumn(mirrored, column), None, Some(right))
                     }

@@ -84,7 +84,7 @@ impl Term {
             (Self::Load { .. }, _) if operator == Binary::Equal && left == right => Some(Self::TRUE),
             (&Self::Load { of_world, column }, &Self::Constant(limit)) => compare(operator, of_world, column, limit),
             (&Self::Constant(limit), &Self::Load { of_world, column }) => {
-                mirrored(operator).and_then(|operator| compare(operator, of_world, column, limit))
+                operator.mirrored().and_then(|operator| compare(operator, of_world, column, limit))
             }
             _ => None,
         };
@@ -255,17 +255,6 @@ impl Term {
 }
 
 /// The operator that gives the same answer with its operands swapped, if it is a comparison.
-pub fn mirrored(operator: Binary) -> Option<Binary> {
-    match operator {
-        Binary::Less => Some(Binary::Greater),
-        Binary::LessOrEqual => Some(Binary::GreaterOrEqual),
-        Binary::Greater => Some(Binary::Less),
-        Binary::GreaterOrEqual => Some(Binary::LessOrEqual),
-        Binary::Equal | Binary::NotEqual => Some(operator),
-        _ => None,
-    }
-}
-
 /// `column operator limit` as a range test. Columns never hold a NaN, so `<` is just the opposite of `>=`.
 fn compare(operator: Binary, of_world: bool, column: Column, limit: f64) -> Option<Term> {
     let (low, high, inside) = match operator {

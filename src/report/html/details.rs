@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::graph::Graph;
 use crate::model::Month;
 use crate::report::diff::{cells, sentences};
-use crate::report::findings::sentence;
+use crate::report::findings::{advice, explained};
 use crate::report::words::range;
 use crate::source::{grouped, number, percent};
 use crate::study::catalog::EventInfo;
@@ -97,11 +97,9 @@ impl<'o> Data<'o> {
         let mut findings: HashMap<&str, Vec<String>> = HashMap::default();
         for finding in &latest.findings {
             let version = if diff.is_some() { "After: " } else { "" };
-            findings.entry(&finding.event).or_default().push(format!(
-                "{version}{} {}",
-                sentence(finding),
-                finding.help
-            ));
+            for event in &finding.events {
+                findings.entry(event).or_default().push(format!("{version}{} {}", finding.message, advice(finding)));
+            }
         }
         let compared: HashMap<&str, &EventDiff> =
             diff.iter().flat_map(|diff| &diff.events).map(|event| (event.id.as_str(), event)).collect();
@@ -125,6 +123,7 @@ impl<'o> Data<'o> {
             let mut notes: Vec<String> =
                 change.zip(diff).and_then(|(it, diff)| sentences::remark(it, diff)).into_iter().collect();
             notes.extend(absences(&sides, latest));
+            notes.extend(event.reach.filter(|_| diff.is_none()).and_then(|reach| explained(reach, &event.needs)));
             notes.extend(findings.remove(event.id.as_str()).unwrap_or_default());
             let detail = Detail {
                 id: &event.id,

@@ -19,7 +19,7 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use serde::Serialize;
 
 use super::goals;
-use super::words::{is_wordy, names};
+use super::words::{is_wordy, names, split_supposed};
 use crate::model::Assumption;
 use crate::study::GoalOdds;
 
@@ -71,12 +71,16 @@ fn write_page(
 }
 
 fn assumed(assumptions: &[Assumption]) -> Markup {
+    let (assumptions, supposed) = split_supposed(assumptions);
     let spelt_out = || assumptions.iter().map(|it| format!("{} = {}", it.name, it.value));
     html! {
         @if is_wordy(assumptions) {
             details.quiet { summary { b { "Assumed: " } (names(assumptions.iter())) } ul { @for it in spelt_out() { li { (it) } } } }
         } @else if !assumptions.is_empty() {
             p.quiet { b { "Assumed: " } (spelt_out().collect::<Vec<_>>().join("; ")) }
+        }
+        @if !supposed.is_empty() {
+            details.quiet open { summary { b { "Supposed" } } ul { @for it in supposed { li { (prose(&it.value)) } } } }
         }
     }
 }

@@ -8,16 +8,13 @@ use super::details::Data;
 use super::events::{self, link, sorted_by};
 use super::graph::Graph;
 use super::{Page, goal_list, prose, write_page};
-use crate::report::findings::{ALL_CLEAR, sentence};
+use crate::report::findings::{self, SHOWN, reach_counts, sentence, urgency};
 use crate::report::goals;
 use crate::report::odds::{by_first_date, cells, footnotes, heading};
-use crate::source::{count_of, grouped};
-use crate::study::{Finding, Odds};
+use crate::source::grouped;
+use crate::study::{Finding, Odds, Reach};
 
-/// The rest of a kind are folded away.
-const SHOWN_OF_A_KIND: usize = 3;
-/// Of those, the rest are only named: an event that is opened tells its own.
-const SPELT_OUT_OF_A_KIND: usize = 100;
+const MAX_LINKS: usize = 12;
 
 impl Page for Odds {
     fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -27,33 +24,28 @@ impl Page for Odds {
             let date = event.first.map_or(f64::INFINITY, |first| first.median);
             let row = html! {
                 (sorted_by(event.chance.value, &chance)) td.quiet { (interval) } (sorted_by(event.firings.value, &times))
-                (sorted_by(date, &first)) td.quiet { (spread) } td { (shares) }
+                (sorted_by(date, &first)) td.quiet { (spread) } td { (shares) } td { (event.reach.map_or("", Reach::name)) }
                 @if is_graded { td { (event.standing.as_ref().map_or("", |standing| standing.name())) } }
             };
             (event, row)
         });
-        let headings = ["Event", ">Chance", "95% range", ">Times", ">First", "Early to late", "Options", "Grade"];
+        let headings =
+            ["Event", ">Chance", "95% range", ">Times", ">First", "Early to late", "Options", "Reach", "Grade"];
         let body = html! {
-            @if !self.findings.is_empty() {
-                h2 { (count_of(self.findings.len(), "finding")) }
-            } @else if !self.events.is_empty() {
-                h2 { "No findings" }
-                p { "In these campaigns, " (ALL_CLEAR) }
+            @if !self.events.is_empty() {
+                @if let Some(counts) = reach_counts(self) { p { (counts) } }
+                h2 { (findings::heading(self).trim_end_matches('.')) }
             }
-            @for kind in self.findings.chunk_by(|a, b| a.kind == b.kind) {
-                @let (shown, folded) = kind.split_at(kind.len().min(SHOWN_OF_A_KIND));
-                @for it in shown { (finding(it)) }
-                @if !folded.is_empty() {
-                    @let (spelt_out, named) = folded.split_at(folded.len().min(SPELT_OUT_OF_A_KIND));
-                    details {
-                        summary { (grouped(folded.len() as u64)) " more: " (kind[0].kind.name()) }
-                        @for it in spelt_out { (finding(it)) }
-                        @if !named.is_empty() { p.links { @for it in named { (link(&it.event)) " " } } }
-                    }
+            @let (shown, folded) = self.findings.split_at(self.findings.len().min(SHOWN));
+            @for it in shown { (finding(it, self)) }
+            @for same in folded.chunk_by(|a, b| a.urgency == b.urgency) {
+                details {
+                    summary { (grouped(same.len() as u64)) " more: " (urgency(same[0].urgency)) }
+                    @for it in same { (finding(it, self)) }
                 }
             }
             @if !self.goals.is_empty() { h2 { "Goals" } (goal_list(&self.goals, goals::verdict, goals::notes)) }
-            (events::table(&headings[..if is_graded { 8 } else { 7 }], rows))
+            (events::table(&headings[..if is_graded { 9 } else { 8 }], rows))
             p.quiet { (footnotes(self).join(" ")) }
             (graph.section(self, ""))
         };
@@ -61,11 +53,13 @@ impl Page for Odds {
     }
 }
 
-fn finding(finding: &Finding) -> Markup {
+fn finding(finding: &Finding, odds: &Odds) -> Markup {
     html! {
         .finding {
-            span.badge.missed { (finding.kind.name()) } " " (link(&finding.event)) " " span.quiet { (finding.position) }
-            div { (prose(&sentence(finding))) }
+            span.badge.missed { (finding.code.replace('-', " ")) } " "
+            @for event in finding.events.iter().take(MAX_LINKS) { (link(event)) " " }
+            @if let Some(position) = &finding.position { span.quiet { (position) } }
+            div { (prose(&sentence(finding, odds))) }
             .quiet { (prose(&finding.help)) }
         }
     }

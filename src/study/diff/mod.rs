@@ -14,7 +14,7 @@ use super::pairing::{EventPair, Fingerprints, GoalPair, Pairing, Places};
 use super::standing::Standing;
 use super::stats::{Difference, Estimate, discovery_threshold};
 use super::tally::Tally;
-use crate::model::{Assumption, Law, Measure, Model, TICKS_PER_MONTH};
+use crate::model::{Assumption, Law, Measure, Model, Supposed, TICKS_PER_MONTH};
 use crate::sim::Simulator;
 use crate::source::Error;
 
@@ -56,6 +56,8 @@ pub struct Diff {
     pub law_before: Law,
     pub nation: Option<String>,
     pub assumptions: Vec<Assumption>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub supposed: Vec<Supposed>,
     pub assumptions_before: Vec<Assumption>,
     pub false_discovery_rate: f64,
     /// How many figures of events the verdicts allow for.
@@ -243,6 +245,7 @@ impl Diff {
             law_before: before.law,
             nation: after.nation.clone(),
             assumptions: after.assumptions.clone(),
+            supposed: after.supposed.clone(),
             assumptions_before: before.assumptions.clone(),
             false_discovery_rate: FALSE_DISCOVERY_RATE,
             rows_compared,

@@ -20,7 +20,7 @@ pub use wish::Wish;
 use super::catalog::GoalInfo;
 use super::trial::MOST_CAMPAIGNS;
 use super::{Estimate, GoalOdds, Odds, Sample, Trial, Verdict};
-use crate::model::{Assumption, Law, Measure, Origin};
+use crate::model::{Assumption, Law, Measure, Origin, Supposed};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error, Position, Span};
 use bench::{Bench, unless_cancelled};
@@ -57,6 +57,8 @@ pub struct Tuning {
     pub campaigns: u64,
     pub search_campaigns: u64,
     pub assumptions: Vec<Assumption>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub supposed: Vec<Supposed>,
     /// It was cancelled, so the changes are the best so far, and the goals are not known to be met.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
@@ -202,6 +204,7 @@ impl Tuning {
             campaigns: bench.played.get(),
             search_campaigns,
             assumptions: model.assumptions.clone(),
+            supposed: model.outlook.supposed.clone(),
             request: Request::Goals,
             partial,
             met: trial.passes(true) && !partial,

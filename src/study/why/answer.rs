@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::model::{Assumption, Date, Law, Model};
+use crate::model::{Assumption, Date, Law, Model, Supposed};
 use crate::source::{Position, Span};
-use crate::study::{Estimate, Standing};
+use crate::study::{Estimate, Reach, Standing};
 
 /// Why an event fires when it does, or does not.
 #[derive(Clone, Debug, Serialize)]
@@ -17,6 +17,18 @@ pub struct Why {
     pub law: Law,
     pub nation: Option<String>,
     pub assumptions: Vec<Assumption>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub supposed: Vec<Supposed>,
+    pub reach: Reach,
+    /// If it needs the game: the stand-ins whose state it waits for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<String>,
+    /// If it is impossible: the proof.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proofs: Vec<Remark>,
+    /// If it needs the game: the command that gives its odds when the game does its part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suppose: Option<String>,
     #[serde(flatten)]
     pub asked: Explanation,
     /// The events that it waits for in vain, and those that they wait for.

@@ -24,8 +24,9 @@ pub use answer::{
     Blocker, Chain, ChainLink, Clause, Eligibility, Explanation, FactorUse, OptionWeights, Pace, Remark, Why,
 };
 
-use super::{Chronicle, Sample};
-use crate::model::EventId;
+use super::reach::{Reached, classify};
+use super::{Chronicle, Fault, Finding, Reach, Sample};
+use crate::model::{EventId, Grade};
 use crate::sim::Simulator;
 use crate::source::Error;
 use inquiry::Inquiry;
@@ -61,6 +62,15 @@ impl Why {
         }
         let Trail { explanations: mut upstream, root_causes, .. } = trail;
         let asked = upstream.remove(0);
+        let is_blocked = |index: usize| matches!(model.events[index].grade, Some(Grade::Blocked { .. }));
+        let Reached { reach, needs, .. } =
+            classify(&model.outlook.ways, &inquiry.tally, is_blocked).swap_remove(event.index());
+        let problems =
+            model.outlook.problems.iter().filter(|it| reach == Reach::Impossible && it.events.contains(&event));
+        let proofs = problems.map(|it| Finding::of_problem(it, model)).filter(|it| it.kind == Fault::Impossible);
+        let proofs = proofs.map(|it| Remark { message: format!("{} {}", it.message, it.help), position: it.position });
+        let id = &model.event(event).id;
+        let may_suppose = reach == Reach::NeedsGame && !model.origin.suppose.contains(id);
         Ok(Self {
             seed: model.seed,
             campaigns: count,
@@ -68,6 +78,11 @@ impl Why {
             law: model.law,
             nation: sample.nation.map(|nation| model.world.text(nation).to_owned()),
             assumptions: model.assumptions.clone(),
+            supposed: model.outlook.supposed.clone(),
+            reach,
+            needs,
+            proofs: proofs.collect(),
+            suppose: may_suppose.then(|| model.command("odds", &["-n", &count.to_string(), "--suppose", id])),
             asked,
             upstream,
             root_causes,

@@ -3,12 +3,21 @@
 use super::Lowerer;
 use super::route::Route;
 use super::value::{Purpose, Refusal};
-use crate::model::{Expr, ExprKind, Factor};
+use crate::model::{Basis, Expr, ExprKind, Factor};
 use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::Topic;
 use crate::victoria2::formula::*;
+use crate::victoria2::game::{is_faithful, stand_in};
 use crate::victoria2::read::syntax::{Entry, Value, Word};
 use crate::victoria2::vocabulary::{CONDITIONS, Given, Quantity, Row, Scope, Takes, Test};
+
+/// A row that rests on an assumption only approximates the game's test, unless it just reads a faithful field.
+fn approximation(row: &Row<Test>) -> Option<Topic> {
+    match row.meaning {
+        Test::Is(field) | Test::Equals(field) | Test::Holds(field) if is_faithful(field) => None,
+        _ => row.topic,
+    }
+}
 
 impl Lowerer<'_> {
     /// All of a list must hold.
@@ -48,26 +57,32 @@ impl Lowerer<'_> {
             _ => {}
         }
         if let Some(route) = self.route(entry, scope, Purpose::Asking) {
-            return Some(route.ask(self.conditions(entry.entries(), route.scope)));
+            let asked = route.ask(self.conditions(entry.entries(), route.scope));
+            return Some(self.standing_in(asked, route.dead_end));
         }
         let chosen = match self.key(&CONDITIONS, entry) {
             Some(key) => self.choose(&CONDITIONS, key, entry, scope, Purpose::Asking),
             None => Err(self.unknown(&CONDITIONS, entry, Purpose::Asking)),
         };
         match chosen {
-            Ok((row, takes, given)) => Some(self.test(row, takes, given, scope)),
+            Ok((row, takes, given)) => {
+                let is_from = |it: &Entry| it.word().is_some_and(|word| word.text == "from");
+                let lacks_from = self.context.from.is_none() && entry.entries().iter().chain([entry]).any(is_from);
+                let topic = approximation(row).or(lacks_from.then_some(Topic::Hooks));
+                Some(self.standing_in(self.test(row, takes, given, scope), topic))
+            }
             Err(Refusal::Undefined) => Some(false.expr()),
             Err(Refusal::Slip(stand_in)) => {
-                self.context.uses.topics.add(Topic::Slips);
+                self.context.uses.caveats.add(Topic::Slips);
                 let value = Value::Word(Word { text: stand_in?.into(), span: entry.span });
                 self.condition(&Entry { value, ..entry.clone() }, scope)
             }
-            Err(Refusal::Unknown) => {
-                let key = self.written(&entry.key).to_owned();
-                self.context.uses.blocked.get_or_insert((key, entry.key.span));
-                Some(false.expr())
-            }
+            Err(Refusal::Unknown) => Some(Expr { basis: Basis::Unknown, ..false.expr() }),
         }
+    }
+
+    fn standing_in(&self, test: Expr, topic: Option<Topic>) -> Expr {
+        Expr { basis: topic.map_or(test.basis, |topic| Basis::StandIn(stand_in(topic, self.map))), ..test }
     }
 
     fn test(&self, row: &Row<Test>, takes: Takes, given: Given, scope: Scope) -> Expr {

@@ -59,25 +59,23 @@ impl Lowerer<'_> {
         deed(StatementKind::If(branches.collect(), Vec::new()))
     }
 
-    fn effect(&mut self, entry: &Entry, scope: Scope) -> Deeds {
+    pub(super) fn effect(&mut self, entry: &Entry, scope: Scope) -> Deeds {
         match entry.name() {
             "random" if self.number(entry, "chance").is_some() => return self.by_chance(entry, scope),
             "random_list" if entry.is_block() => return self.by_lot(entry, scope),
             "hidden_tooltip" if entry.is_block() => return self.effects(entry, scope, &[]),
             _ => {}
         }
-        let before = (self.context.uses.topics, self.context.uses.blocked.clone(), self.context.uses.reads.len());
+        let asked_before = self.context.uses.inventions.len();
         if let Some(route) = self.route(entry, scope, Purpose::Acting) {
+            if route.dead_end.is_some() {
+                self.skip(entry);
+            }
             let limit = entry.get("limit").map(|_| self.limit(entry, route.scope));
             let body = self.effects(entry, route.scope, &["limit"]);
             if body.is_empty() {
-                // Nothing that is played depends on the limit, unless it is an effect that could not be read.
-                let uses = &mut self.context.uses;
-                uses.reads.truncate(before.2);
-                let unread = [Topic::Undefined, Topic::Skipped].into_iter().filter(|&topic| uses.topics.has(topic));
-                let mut topics = before.0;
-                unread.for_each(|topic| topics.add(topic));
-                (uses.topics, uses.blocked) = (topics, before.1);
+                // Nothing that is played depends on the limit.
+                self.context.uses.inventions.truncate(asked_before);
                 return body;
             }
             let peace = ends_every_war(entry)
@@ -97,17 +95,29 @@ impl Lowerer<'_> {
                     Route::between(scope, row.home, Quantity::All).act(None, deeds, self)
                 }
             }
-            Err(Refusal::Undefined) => Deeds::new(),
+            Err(Refusal::Undefined) => self.skip(entry),
             Err(Refusal::Slip(_) | Refusal::Unknown) => {
-                self.context.uses.topics.add(Topic::Skipped);
-                Deeds::new()
+                self.context.uses.caveats.add(Topic::Skipped);
+                self.skip(entry)
             }
         }
     }
 
+    fn omit(&mut self) -> Deeds {
+        self.context.uses.omitted.push(self.context.option);
+        Deeds::new()
+    }
+
+    /// The game may make more of an effect than portent can, so what lies within it counts as possible.
+    fn skip(&mut self, entry: &Entry) -> Deeds {
+        let possible = self.possible_effects(entry.entries());
+        self.context.uses.skipped.extend(possible);
+        self.omit()
+    }
+
     fn act(&mut self, act: &Act, given: Given, entry: &Entry, home: Scope) -> Deeds {
         match *act {
-            Act::Ignored => Deeds::new(),
+            Act::Ignored => self.omit(),
             Act::Sets(field) => set(field, given.x),
             Act::Adds(field) => add(field, given.x),
             Act::Removes(field) => exclude(field, given.x),
@@ -128,7 +138,6 @@ impl Lowerer<'_> {
         };
         let event = self.event_with(id, kind)?;
         let days = self.number(entry, "days").filter(|&days| days > 0.0);
-        self.context.uses.sends.push(event);
         Some(deed(StatementKind::Fire(event, days.map(|days| Duration { amount: days.expr(), unit: Unit::Days }))))
     }
 

@@ -7,9 +7,9 @@ use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::Topic;
 use crate::victoria2::fields::Field;
 use crate::victoria2::formula::*;
-use crate::victoria2::grade::Uses;
 use crate::victoria2::mentions::Mentions;
 use crate::victoria2::read::syntax::{Entry, Word};
+use crate::victoria2::uses::Uses;
 use crate::victoria2::vocabulary::Scope;
 
 const EVENT_FIELDS: [&str; 19] = [
@@ -165,7 +165,7 @@ impl Lowerer<'_> {
             raise_to(floor, &mut mtth.factors);
         }
         if mtth.months() < Unit::Days.to_months(30.0) {
-            self.context.uses.topics.add(Topic::Tick);
+            self.context.uses.caveats.add(Topic::Tick);
         }
         mtth
     }
@@ -206,6 +206,7 @@ impl Lowerer<'_> {
 
     fn option(&mut self, outline: &Outline, option: &Entry, number: usize, may_have_moved: bool) -> EventOption {
         (self.context.name, self.context.draws) = (format!("{} option {number}", outline.id), 0);
+        self.context.option = Some(number as u32 - 1);
         let unweighted = f64::from(self.kit.assumptions.reads("missing_ai_chance", "equal"));
         let (weight, factors) = match option.get("ai_chance") {
             Some(block) => self.weight(block, outline.scope),

@@ -6,23 +6,23 @@ mod event;
 mod outline;
 mod route;
 mod unknown;
+mod unplayed;
 mod value;
 
 use foldhash::HashMap;
 
 pub use outline::{Outline, events_by_id, outline};
 
-use super::assumptions::Topic;
 use super::fields::{Field, NATION, PROVINCE};
 use super::formula::*;
-use super::grade::Uses;
 use super::kit::Kit;
 use super::read::catalog::{Catalog, Class};
 use super::read::localisation::Texts;
 use super::read::map::Map;
 use super::read::syntax::{Entry, Word};
 use super::start::Stage;
-use super::vocabulary::{CLASS_KEYS, Row, Scope, Table};
+use super::uses::Uses;
+use super::vocabulary::{CLASS_KEYS, Scope, Table};
 use crate::model::{EventId, Expr, KindId, Site, Target};
 use crate::source::{Diagnostics, Sources};
 
@@ -38,6 +38,8 @@ pub struct Context {
     is_decision: bool,
     /// Some effect of it is `change_tag`.
     changes_tag: bool,
+    /// The option that is being lowered, counting from 0.
+    option: Option<u32>,
     pub uses: Uses,
 }
 
@@ -52,6 +54,7 @@ impl Context {
             from: None,
             is_decision: false,
             changes_tag: false,
+            option: None,
             uses: Uses::default(),
         }
     }
@@ -99,12 +102,6 @@ impl<'a> Lowerer<'a> {
     fn site(&mut self) -> Site {
         self.context.draws += 1;
         site(&format!("{} {}", self.context.name, self.context.draws))
-    }
-
-    fn rest_on<M>(&mut self, row: &Row<M>) {
-        if let Some(topic) = row.topic.filter(|&topic| topic != Topic::Adjacency || !self.map.is_drawn) {
-            self.context.uses.topics.add(topic);
-        }
     }
 
     /// How a table has a key, if it does. Its own words come first.

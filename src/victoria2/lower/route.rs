@@ -3,6 +3,7 @@
 use super::Lowerer;
 use super::value::Purpose;
 use crate::model::{Aggregate, Binary, Expr, ExprKind, Target};
+use crate::victoria2::assumptions::Topic;
 use crate::victoria2::fields::Field::{self, Exists, Location, Owner, Pops, Provinces, StateMates, States};
 use crate::victoria2::formula::*;
 use crate::victoria2::read::syntax::Entry;
@@ -25,6 +26,8 @@ pub struct Route {
     filter: Option<Expr>,
     /// Must run before an effect sets out.
     pub prelude: Deeds,
+    /// If it leads nowhere, though it may in the game: the assumption that has it so.
+    pub dead_end: Option<Topic>,
 }
 
 impl Route {
@@ -45,7 +48,7 @@ impl Route {
             (Pop, State | Province) => vec![up(to, Location)],
             _ => Vec::new(),
         };
-        Self { legs, scope: to, filter: None, prelude: Vec::new() }
+        Self { legs, scope: to, filter: None, prelude: Vec::new(), dead_end: None }
     }
 
     /// Whether a condition holds at the end of the route.
@@ -144,12 +147,14 @@ impl Lowerer<'_> {
         match entry.name() {
             _ if !entry.is_block() => return None,
             "this" => return Some(direct(self.context.this_scope, self.context.this.clone())),
-            "from" => return Some(direct(Scope::Country, self.country(&entry.key, from)?)),
+            "from" => {
+                let route = direct(Scope::Country, self.country(&entry.key, from)?);
+                return Some(Route { dead_end: self.context.from.is_none().then_some(Topic::Hooks), ..route });
+            }
             _ => {}
         }
         let key = self.key(&SCOPES, entry)?;
         let row = SCOPES.rows(key.spelling, from).next()?;
-        self.rest_on(row);
         let Passage { quantity, to, target, filter } = row.meaning;
         let mut route =
             Route::between(from, row.home, if quantity == Quantity::The { Quantity::Any } else { quantity });
@@ -169,7 +174,7 @@ impl Lowerer<'_> {
         route.filter = filter.map(|filter| filter(value.clone())).filter(|it| it.as_constant() != Some(1.0));
         let target = target(value);
         route.legs.extend((!matches!(target.kind, ExprKind::Id)).then_some(Leg { quantity, to, target }));
-        Some(Route { scope: to, ..route })
+        Some(Route { scope: to, dead_end: row.topic, ..route })
     }
 
     /// Which tags `random_country` draws among. It is also how authors write an `if` about one tag, living or not.

@@ -136,7 +136,7 @@ impl Lowerer<'_> {
             Diagnostic::warning("undefined-name", message).at(entry.key.span).label(purpose.if_undefined());
         let names = [Class::Region, Class::PopType].into_iter().flat_map(|class| self.catalog.names(class));
         self.diagnostics.unknown(diagnostic, entry.name(), SCOPES.keys().map(|key| -> &str { key }).chain(names));
-        self.context.uses.topics.add(Topic::Undefined);
+        self.context.uses.caveats.add(Topic::Undefined);
         true
     }
 

@@ -97,7 +97,6 @@ impl<'a> Lowerer<'a> {
                 if !matches!(takes, Takes::Stage | Takes::NextStage) {
                     given.key = self.key_value(key, &entry.key, purpose);
                 }
-                self.rest_on(row);
                 return Ok((row, takes, given));
             }
         }
@@ -151,7 +150,7 @@ impl<'a> Lowerer<'a> {
         }
         let message = format!("the {} `{}` is not defined in the mod", class.noun(), self.written(word));
         let diagnostic = Diagnostic::warning("undefined-name", message).at(word.span).label(outcome);
-        self.context.uses.topics.add(Topic::Undefined);
+        self.context.uses.caveats.add(Topic::Undefined);
         // Any short code is a slip away from another, so a near one says nothing.
         let known = self.catalog.names(class).filter(|_| !matches!(class, Class::Tag | Class::Province));
         self.diagnostics.unknown(diagnostic, &word.text, known);
@@ -265,8 +264,9 @@ impl<'a> Lowerer<'a> {
             Mark::Variable => self.kit.slots.counters.get(name)?.expr(),
             Mark::Modifier => self.name(Class::Modifier, word).map(|_| self.stage.world.modifier(name))?.expr(),
         };
-        let uses = &mut self.context.uses;
-        if purpose == Purpose::Asking { &mut uses.reads } else { &mut uses.writes }.push((mark, name.to_owned()));
+        if mark == Mark::Invention && purpose == Purpose::Asking {
+            self.context.uses.inventions.push(name.to_owned());
+        }
         Some(place)
     }
 

@@ -75,6 +75,9 @@ impl Class {
     }
 }
 
+/// The parent of the modifiers that the game gives by itself.
+pub const BY_THE_GAME: &str = "the game";
+
 /// A name's definition, and the name of the block around it.
 pub struct Definition {
     pub parent: String,
@@ -122,13 +125,15 @@ impl Catalog {
             (Class::Government, files.entries("common/governments.txt")),
             (Class::NationalValue, files.entries("common/nationalvalues.txt")),
             (Class::Modifier, files.entries("common/event_modifiers.txt")),
-            (Class::Modifier, files.entries("common/static_modifiers.txt")),
-            (Class::Modifier, files.entries("common/triggered_modifiers.txt")),
             (Class::Technology, files.entries_in("technologies")),
             (Class::Invention, files.entries_in("inventions")),
         ];
         for (class, entries) in flat {
             entries.into_iter().filter(Entry::is_block).for_each(|entry| catalog.define(class, "", entry));
+        }
+        for name in ["common/static_modifiers.txt", "common/triggered_modifiers.txt"] {
+            let entries = files.entries(name).into_iter().filter(Entry::is_block);
+            entries.for_each(|entry| catalog.define(Class::Modifier, BY_THE_GAME, entry));
         }
         for (class, name) in [(Class::Religion, "religion"), (Class::Ideology, "ideologies"), (Class::Good, "goods")] {
             blocks(&files.entries(&format!("common/{name}.txt"))).for_each(|group| catalog.define_within(class, group));

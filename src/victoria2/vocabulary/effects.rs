@@ -4,7 +4,6 @@ use super::Scope::{Anywhere, Country, Pop, Province};
 use super::Takes::*;
 use super::*;
 use crate::model::{ExprKind, Symbol, Unit, VariableId};
-use crate::victoria2::assumptions::Topic as On;
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{CULTURE, NATION, PROVINCE};
 use crate::victoria2::formula::*;
@@ -150,6 +149,8 @@ static ROWS: &[Row<Act>] = &[
     row("set_variable_to_zero", Country, A_VARIABLE, Does(|g| set(g.x, 0.0))),
     row("prestige", Country, NUMBER, Adds(Prestige)),
     row("prestige_factor", Country, NUMBER, Does(|g| add(Prestige, Prestige.times(g.x)))),
+    row("research_points", Country, NUMBER, Adds(ResearchPoints)),
+    row("years_of_research", Country, NUMBER, Adds(ResearchYears)),
     row("badboy", Country, NUMBER, Adds(Infamy)),
     row("treasury money", Country, NUMBER, Does(pay)),
     row("government", Country, &[Theirs(Government), Name(Class::Government)], Does(|g| steps([set(Government, g.x), run(&g.kit.routines.reappoint)]))),
@@ -179,7 +180,7 @@ static ROWS: &[Row<Act>] = &[
     row("annex_to", Country, &[Keyword("null")], Does(|g| each(PROVINCE, Provinces, true, [call(&g.kit.routines.cede, NOBODY)]))),
     row("release", Country, COUNTRY, Does(|g| call(&g.kit.routines.release, g.x))),
     row("release_vassal", Country, COUNTRY, Does(release_vassal)),
-    row("release_vassal", Country, &[Keyword("random")], Ignored).on(On::Skipped),
+    row("release_vassal", Country, &[Keyword("random")], Ignored),
     row("change_tag", Country, COUNTRY, Does(|g| call(&g.kit.routines.change_tag, g.x))),
     row("change_tag", Country, &[Keyword("culture")], Does(|g| call(&g.kit.routines.change_tag, Union.at(CULTURE, PrimaryCulture)))),
     row("change_tag_no_core_switch", Country, COUNTRY, Does(|g| move_player(g.x))),
@@ -216,22 +217,22 @@ static ROWS: &[Row<Act>] = &[
     row("fort", Province, NUMBER, Does(|g| build(g, 0))),
     row("naval_base", Province, NUMBER, Does(|g| build(g, 1))),
     row("railroad infrastructure", Province, NUMBER, Does(|g| build(g, 2))),
-    row("pop_type", Pop, &[Name(Class::PopType)], Does(retrain)).on(On::Pops),
-    row("change_controller", Province, COUNTRY, Sets(Controller)).on(On::Occupation),
+    row("pop_type", Pop, &[Name(Class::PopType)], Does(retrain)),
+    row("change_controller", Province, COUNTRY, Sets(Controller)),
 
-    row("war", Country, &[Fields("target", &Nation, "", Some(0.0)), Nation], Does(|g| call(&g.kit.routines.declare_war, g.x))).on(On::War),
-    row("war", Country, &[Without("target"), Fields("target", &Keyword("---"), "", Some(0.0))], Does(call_to_arms)).on(On::War),
-    row("end_war", Country, COUNTRY, Does(|g| call(&g.kit.routines.end_war, g.x))).on(On::War),
-    row("casus_belli", Country, A_CLAIM, Does(|g| justify_war(&g, &g.x))).on(On::War),
-    row("add_casus_belli", Country, A_CLAIM, Does(|g| steps([set(Me, ID), within(NATION, &g.x, [justify_war(&g, Me)])]))).on(On::War),
-    row("remove_casus_belli", Country, A_CLAIM, Does(|g| set(entry(g.kit.slots.claim, g.x), 0.0))).on(On::War),
-    row("this_remove_casus_belli", Country, A_CLAIM, Does(|g| steps([set(Me, ID), within(NATION, g.x, [set(entry(g.kit.slots.claim, Me), 0.0)])]))).on(On::War),
-    row("war_exhaustion", Country, NUMBER, Adds(Exhaustion)).on(On::War),
+    row("war", Country, &[Fields("target", &Nation, "", Some(0.0)), Nation], Does(|g| call(&g.kit.routines.declare_war, g.x))),
+    row("war", Country, &[Without("target"), Fields("target", &Keyword("---"), "", Some(0.0))], Does(call_to_arms)),
+    row("end_war", Country, COUNTRY, Does(|g| call(&g.kit.routines.end_war, g.x))),
+    row("casus_belli", Country, A_CLAIM, Does(|g| justify_war(&g, &g.x))),
+    row("add_casus_belli", Country, A_CLAIM, Does(|g| steps([set(Me, ID), within(NATION, &g.x, [justify_war(&g, Me)])]))),
+    row("remove_casus_belli", Country, A_CLAIM, Does(|g| set(entry(g.kit.slots.claim, g.x), 0.0))),
+    row("this_remove_casus_belli", Country, A_CLAIM, Does(|g| steps([set(Me, ID), within(NATION, g.x, [set(entry(g.kit.slots.claim, Me), 0.0)])]))),
+    row("war_exhaustion", Country, NUMBER, Adds(Exhaustion)),
 
-    row("ruling_party_ideology", Country, &[Theirs(RulingIdeology), Name(Class::Ideology)], Does(|g| call(&g.kit.routines.appoint, g.x))).on(On::Politics),
-    row("upper_house", Country, IDEOLOGY_AND_VALUE, Does(|g| steps([add(g.x, g.n), run(&g.kit.routines.rescale_seats)]))).on(On::Politics),
-    row("plurality", Country, NUMBER, Adds(Plurality)).on(On::Politics),
-    row("election", Country, ANYTHING, Does(|g| when(not(g.kit.slots.election), [grant(g.kit.slots.election, g.kit.campaign_months(), Unit::Months)]))).on(On::Politics),
+    row("ruling_party_ideology", Country, &[Theirs(RulingIdeology), Name(Class::Ideology)], Does(|g| call(&g.kit.routines.appoint, g.x))),
+    row("upper_house", Country, IDEOLOGY_AND_VALUE, Does(|g| steps([add(g.x, g.n), run(&g.kit.routines.rescale_seats)]))),
+    row("plurality", Country, NUMBER, Adds(Plurality)),
+    row("election", Country, ANYTHING, Does(|g| when(not(g.kit.slots.election), [grant(g.kit.slots.election, g.kit.campaign_months(), Unit::Months)]))),
 
     row("money religion is_slave", Pop, ANYTHING, Ignored),
     row("religion", Province, ANYTHING, Ignored),
@@ -239,7 +240,7 @@ static ROWS: &[Row<Act>] = &[
     row("reduce_pop reduce_pop_abs set_culture move_pop assimilate move_issue_percentage party_loyalty", Anywhere, ANYTHING, Ignored),
     row("change_province_name change_region_name add_crime rgo_size province_selector province_immigrator immigrator immigrator_selector", Anywhere, ANYTHING, Ignored),
     row("bank university build_bank_in_capital build_university_in_capital change_factory_limit", Anywhere, ANYTHING, Ignored),
-    row("<stockpile> nationalize add_tax_relative_income years_of_research research_points diplo_points suppression_points", Anywhere, ANYTHING, Ignored),
+    row("<stockpile> nationalize add_tax_relative_income diplo_points suppression_points", Anywhere, ANYTHING, Ignored),
     row("sub_unit leadership define_general define_admiral kill_leader add_war_goal trigger_revolt", Anywhere, ANYTHING, Ignored),
     row("diplomatic_influence flashpoint_tension add_crisis_temperature add_crisis_interest", Anywhere, ANYTHING, Ignored),
 ];

@@ -1,0 +1,145 @@
+//! What the parts of one condition have demanded so far, so that two which exclude each other are seen to.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+
+use super::shape::Comparison;
+use crate::model::{Basis, Binary, Expr, ExprKind, History, KindId, Target, World};
+use crate::source::Span;
+
+/// Stands for the one entity that is in scope somewhere in a condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Subject(u64);
+
+impl Subject {
+    /// The entity that has the event.
+    pub const THIS: Self = Self(0);
+
+    /// One that nothing else in the condition is known to be.
+    pub fn fresh(place: &Expr) -> Self {
+        Self(FixedState::default().hash_one(std::ptr::from_ref(place)))
+    }
+
+    pub fn turned_to(self, target: &Target, place: &Expr, world: &World) -> Self {
+        match target {
+            Target::This => Self::THIS,
+            Target::From => Self(1),
+            Target::Named(kind, id) => match self.key_of(id, world) {
+                Some(key) => Self(FixedState::default().hash_one((kind, key))),
+                None => Self::fresh(place),
+            },
+        }
+    }
+
+    /// The same for two terms that must have the same value. `None` if the term is drawn, or only stands in.
+    fn key_of(self, term: &Expr, world: &World) -> Option<u64> {
+        let (mut hasher, mut is_steady, mut is_personal) = (FixedState::default().build_hasher(), true, false);
+        term.walk(&mut |part| {
+            is_steady &= part.basis == Basis::Exact;
+            is_personal |= match part.kind {
+                ExprKind::Constant(_) | ExprKind::Year | ExprKind::Month | ExprKind::Series(_) => false,
+                ExprKind::Unary(..) | ExprKind::Binary(..) => false,
+                ExprKind::Variable(variable) => world.variable(variable).kind != KindId::WORLD,
+                _ => true,
+            };
+            std::mem::discriminant(&part.kind).hash(&mut hasher);
+            match &part.kind {
+                ExprKind::Constant(value) => value.to_bits().hash(&mut hasher),
+                ExprKind::Variable(variable) => variable.hash(&mut hasher),
+                ExprKind::Series(series) => series.hash(&mut hasher),
+                ExprKind::HasModifier(modifier) => modifier.hash(&mut hasher),
+                ExprKind::History(history, event) => (history, event).hash(&mut hasher),
+                ExprKind::Unary(operator, _) => operator.hash(&mut hasher),
+                ExprKind::Binary(operator, ..) => operator.hash(&mut hasher),
+                ExprKind::And(parts) | ExprKind::Or(parts) => parts.len().hash(&mut hasher),
+                ExprKind::Within(Target::Named(kind, _), _) => kind.hash(&mut hasher),
+                ExprKind::Within(target, _) => std::mem::discriminant(target).hash(&mut hasher),
+                ExprKind::Aggregate(fold, kind, _) => (fold, kind).hash(&mut hasher),
+                ExprKind::Over(fold, ..) => fold.hash(&mut hasher),
+                ExprKind::Element(family, _) => family.first.hash(&mut hasher),
+                ExprKind::Random(_) | ExprKind::Normal(_) => is_steady = false,
+                ExprKind::Id | ExprKind::Year | ExprKind::Month | ExprKind::Has(..) => {}
+            }
+        });
+        is_personal.then_some(self).hash(&mut hasher);
+        is_steady.then(|| hasher.finish())
+    }
+}
+
+/// A term's least and greatest value, each with the test that demands it.
+type Bounds = [(f64, Span); 2];
+const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+
+enum Undo {
+    Bounds(u64, Option<Bounds>),
+    Exclusion((u64, u64)),
+}
+
+#[derive(Default)]
+pub struct Constraints {
+    bounds: HashMap<u64, Bounds>,
+    /// By a term's key and the bits of a value that it must not have.
+    exclusions: HashMap<(u64, u64), Span>,
+    trail: Vec<Undo>,
+}
+
+impl Constraints {
+    pub fn mark(&self) -> usize {
+        self.trail.len()
+    }
+
+    /// Forgets all that has been demanded since a mark.
+    pub fn undo(&mut self, mark: usize) {
+        for undo in self.trail.drain(mark..).rev() {
+            match undo {
+                Undo::Bounds(key, Some(bounds)) => _ = self.bounds.insert(key, bounds),
+                Undo::Bounds(key, None) => _ = self.bounds.remove(&key),
+                Undo::Exclusion(key) => _ = self.exclusions.remove(&key),
+            }
+        }
+    }
+
+    /// Adds the test at `span`, whose term is not NaN. The error is the place of an earlier test that excludes it.
+    pub fn demand(&mut self, test: Comparison, span: Span, subject: Subject, world: &World) -> Result<(), Span> {
+        let Some(key) = subject.key_of(test.term, world) else { return Ok(()) };
+        let before = self.bounds.get(&key).copied();
+        let [mut low, mut high] = before.unwrap_or(UNBOUNDED.map(|end| (end, span)));
+        let exclusion = |value: f64| (key, (value + 0.0).to_bits());
+        match interval(test) {
+            Some([least, most]) => {
+                low = if least > low.0 { (least, span) } else { low };
+                high = if most < high.0 { (most, span) } else { high };
+                self.bounds.insert(key, [low, high]);
+                self.trail.push(Undo::Bounds(key, before));
+            }
+            None if self.exclusions.contains_key(&exclusion(test.limit)) => {}
+            None => {
+                self.exclusions.insert(exclusion(test.limit), span);
+                self.trail.push(Undo::Exclusion(exclusion(test.limit)));
+            }
+        }
+        let excluder = self.exclusions.get(&exclusion(low.0)).filter(|_| low.0 == high.0);
+        if low.0 <= high.0 && excluder.is_none() {
+            return Ok(());
+        }
+        Err(excluder.into_iter().chain([&low.1, &high.1]).copied().find(|&other| other != span).unwrap_or(span))
+    }
+}
+
+/// The values that a comparison admits, or `None` if that is all but its limit.
+fn interval(test: Comparison) -> Option<[f64; 2]> {
+    let Comparison { limit, operator, .. } = test;
+    let [low, high] = match operator {
+        Binary::Equal | Binary::NotEqual if test.admits(limit) => [limit; 2],
+        Binary::Equal | Binary::NotEqual => return None,
+        _ if matches!(operator, Binary::Less | Binary::LessOrEqual) == test.holds => {
+            [f64::NEG_INFINITY, if test.admits(limit) { limit } else { limit.next_down() }]
+        }
+        _ => [if test.admits(limit) { limit } else { limit.next_up() }, f64::INFINITY],
+    };
+    let is_whole =
+        matches!(test.term.kind, ExprKind::Year | ExprKind::Month | ExprKind::History(History::TimesFired, _));
+    Some(if is_whole { [low.ceil(), high.floor()] } else { [low, high] })
+}

@@ -1,0 +1,214 @@
+//! The values that an expression may have, given the facts.
+
+use super::facts::{Fact, Facts, Start};
+use super::shape::Domain;
+use super::values::Values;
+use crate::model::{
+    Aggregate, Allowance, Basis, EventId, Expr, ExprKind, History, KindId, Model, ModifierId, Range, Symbol, Target,
+    Type, VariableId,
+};
+
+const FINITE: Range = Range::new(f64::MIN, f64::MAX);
+
+pub struct Evaluator<'m> {
+    pub model: &'m Model,
+    pub facts: Facts,
+    start: Start,
+    /// The entities that may have the event in hand.
+    pub this: Values,
+    /// Looks only at the state in which a campaign starts, though at every date.
+    pub at_start: bool,
+}
+
+impl<'m> Evaluator<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Self { model, facts: Facts::default(), start: Start::new(&model.world), this: Values::ANY, at_start: false }
+    }
+
+    /// Whether the game could make a test come out either way.
+    pub fn is_open(&self, expr: &Expr) -> bool {
+        match expr.basis {
+            Basis::Exact => false,
+            Basis::StandIn(_) => !self.at_start,
+            Basis::Unknown => true,
+        }
+    }
+
+    /// `scope` holds the entities that may be in scope.
+    pub fn values(&mut self, expr: &Expr, scope: &Values) -> Values {
+        match &expr.kind {
+            _ if self.is_open(expr) => Values::BOOLEAN,
+            &ExprKind::Constant(value) => Values::one(value),
+            &ExprKind::Variable(variable) => self.variable(variable, scope),
+            ExprKind::Id => scope.clone(),
+            ExprKind::Year => self.years().into(),
+            ExprKind::Month => Range::new(1.0, 12.0).into(),
+            ExprKind::Series(_) if self.facts.grants(Allowance::LaterDates) => Values::ANY,
+            ExprKind::Series(series) => {
+                let changes = self.model.series[series.index()].changes.iter();
+                changes.fold(Values::default(), |all, change| all.join(&Values::one(change.1)))
+            }
+            &ExprKind::HasModifier(modifier) => {
+                Values::outcomes(!self.holders(modifier).meet(scope).is_empty(), self.may_lack(modifier, scope))
+            }
+            &ExprKind::History(history, event) => self.history(history, event, scope),
+            ExprKind::Has(set, member) => {
+                Values::outcomes(!self.values(set, scope).meet(&self.values(member, scope)).is_empty(), true)
+            }
+            ExprKind::Unary(operator, operand) => self.values(operand, scope).unary(*operator),
+            ExprKind::Binary(operator, left, right) => {
+                self.values(left, scope).binary(*operator, &self.values(right, scope))
+            }
+            ExprKind::And(parts) | ExprKind::Or(parts) => {
+                let parts: Vec<Values> = parts.iter().map(|part| self.values(part, scope)).collect();
+                let is_and = matches!(expr.kind, ExprKind::And(_));
+                let all = parts.iter().all(|part| part.may_be(is_and));
+                let any = parts.iter().any(|part| part.may_be(!is_and));
+                if is_and { Values::outcomes(all, any) } else { Values::outcomes(any, all) }
+            }
+            ExprKind::Within(target, inner) => {
+                let scope = self.target(target, scope);
+                self.values(inner, &scope)
+            }
+            &ExprKind::Aggregate(fold, kind, ref body) => self.fold(fold, Domain::Kind(kind), body, scope),
+            ExprKind::Over(fold, set, body) => self.fold(*fold, Domain::Set(set), body, scope),
+            ExprKind::Element(..) | ExprKind::Normal(_) => FINITE.into(),
+            ExprKind::Random(_) => Range::new(0.0, 1f64.next_down()).into(),
+        }
+    }
+
+    pub fn variable(&mut self, id: VariableId, scope: &Values) -> Values {
+        let (game, variable) = (&self.model.game, self.model.world.variable(id));
+        if self.at_start {
+            return self.start.of(id, scope, &self.model.world);
+        }
+        let is_free = game.variables.contains_key(&id)
+            || game.guesses_nations
+            || game.is_ai == Some(id) && self.facts.grants(Allowance::Players);
+        match variable.of_type {
+            Type::Boolean if is_free => Values::BOOLEAN,
+            // The bounds of the game's own state are only portent's guess.
+            _ if game.variables.contains_key(&id) => FINITE.into(),
+            _ if is_free => FINITE.clamped(variable.min, variable.max).into(),
+            _ => {
+                let assigned = self.facts.read(Fact::Assigned(id)).clamped(variable.min, variable.max);
+                self.start.of(id, scope, &self.model.world).join(&assigned)
+            }
+        }
+    }
+
+    fn years(&mut self) -> Range {
+        let calendar = self.model.calendar;
+        let is_guessed = self.model.game.guesses_start && !self.at_start;
+        let first = if is_guessed { f64::MIN } else { calendar.start.year().into() };
+        let last = calendar.month(calendar.months - 1).year().into();
+        Range::new(first, if self.facts.grants(Allowance::LaterDates) { f64::MAX } else { last })
+    }
+
+    /// The entities that may have a modifier.
+    pub fn holders(&mut self, modifier: ModifierId) -> Values {
+        let first = self.start.holders(modifier).clone();
+        match self.at_start {
+            true => first,
+            false if self.model.game.modifiers.contains_key(&modifier) => Values::ANY,
+            false => match first.join(self.facts.read(Fact::Added(modifier))) {
+                holders if holders.meet(self.facts.read(Fact::Swapped)).is_empty() => holders,
+                holders => holders.join(self.facts.read(Fact::Swapped)),
+            },
+        }
+    }
+
+    fn may_lack(&mut self, modifier: ModifierId, scope: &Values) -> bool {
+        let entities = &self.model.world.entities;
+        let starts_with_it =
+            |entity: &f64| entities.get(*entity as usize).is_some_and(|it| it.modifiers.contains(&modifier));
+        if !scope.listed().is_some_and(|scope| scope.iter().all(starts_with_it)) {
+            return true;
+        }
+        !self.at_start
+            && (self.model.game.modifiers.contains_key(&modifier)
+                || !self.facts.read(Fact::Removed(modifier)).meet(scope).is_empty()
+                || !self.facts.read(Fact::Swapped).is_empty())
+    }
+
+    /// The entities that may remember an event, or an option of it.
+    pub fn witnesses(&mut self, history: History, event: EventId) -> Values {
+        match history {
+            _ if self.at_start => Values::default(),
+            History::Chose(option) => self.facts.read(Fact::Chose(event, option)).clone(),
+            _ => self.facts.read(Fact::Fired(event)).clone(),
+        }
+    }
+
+    fn history(&mut self, history: History, id: EventId, scope: &Values) -> Values {
+        let before = Values::one(history.before_firing());
+        if self.witnesses(history, id).meet(scope).is_empty() {
+            return before;
+        }
+        let event = self.model.event(id);
+        let limit = event.limit.into_iter().chain(event.global_limit).min().filter(|_| event.when_fired.limits);
+        let after = match history {
+            History::HasFired | History::Chose(_) => Range::BOOLEAN,
+            // An event whose limit is 0 comes only once it is switched on, which lifts the limit.
+            History::TimesFired => Range::new(0.0, limit.filter(|&it| it > 0).map_or(f64::MAX, f64::from)),
+            History::FirstFired | History::LastFired => Range::new(self.years().low, f64::MAX),
+        };
+        before.join(&after.into())
+    }
+
+    /// The entities that a scope may turn to, with nobody among them if it may miss.
+    pub fn target(&mut self, target: &Target, scope: &Values) -> Values {
+        match target {
+            Target::This => self.this.clone(),
+            Target::From => Values::ANY,
+            Target::Named(kind, id) => {
+                let (ids, members) = (self.values(id, scope), Values::members_of(self.model.world.kind(*kind)));
+                let named = ids.meet(&members);
+                if named == ids { named } else { named.join(&Values::one(Symbol::NOBODY.value())) }
+            }
+        }
+    }
+
+    pub fn members(&mut self, domain: Domain, scope: &Values) -> Values {
+        match domain {
+            Domain::Kind(kind) => self.existing(kind, &Values::ANY),
+            Domain::Set(set) => self.values(set, scope),
+        }
+    }
+
+    /// Those of some entities that are of a kind, and may exist.
+    pub fn existing(&mut self, kind: KindId, among: &Values) -> Values {
+        let kind = self.model.world.kind(kind);
+        let mut members = Values::members_of(kind).meet(among);
+        if let (Some(exists), Values::Listed(members)) = (kind.exists, &mut members) {
+            members.retain(|member| self.variable(exists, &Values::one(*member)).may_be(true));
+        }
+        members
+    }
+
+    fn fold(&mut self, fold: Aggregate, domain: Domain, body: &Expr, scope: &Values) -> Values {
+        let members = self.members(domain, scope);
+        let Some(each) = (!members.is_empty()).then(|| self.values(body, &members)) else {
+            return Values::one(f64::from(fold == Aggregate::All));
+        };
+        let most = match domain {
+            _ if self.model.game.guesses_nations => f64::MAX,
+            Domain::Kind(kind) => self.model.world.kind(kind).members.len() as f64,
+            Domain::Set(_) => self.model.world.entities.len() as f64,
+        };
+        match (fold, each.range().unwrap_or(Range::ANY)) {
+            (Aggregate::Any, _) => Values::outcomes(each.may_be(true), true),
+            (Aggregate::All, _) => Values::outcomes(true, each.may_be(false)),
+            (Aggregate::Sum, Range { low, high, may_be_nan }) => {
+                // Rounding can carry a sum past a product, but not past a count.
+                let reach = |size: f64| match size {
+                    ..=0.0 => 0.0,
+                    ..=1.0 => most,
+                    _ => f64::INFINITY,
+                };
+                let may_be_nan = may_be_nan || low < -1.0 && high > 1.0;
+                Range { low: -reach(-low), high: reach(high), may_be_nan }.into()
+            }
+        }
+    }
+}

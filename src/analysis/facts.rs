@@ -1,0 +1,190 @@
+//! What may have happened by some time in some campaign. It only ever grows.
+
+use foldhash::HashMap;
+
+use super::values::Values;
+use crate::model::{
+    Allowance, EventId, Expr, ExprKind, Game, History, KindId, Model, ModifierId, Statement, StatementKind, Symbol,
+    Value, VariableId, World,
+};
+
+/// After this many changes a range is widened.
+const PATIENCE: u32 = 4;
+
+/// Unless it says otherwise, its values are the entities that it may have happened to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Fact {
+    /// Its values are those that the variable may have been given, or the members put into a set.
+    Assigned(VariableId),
+    Added(ModifierId),
+    /// Or it ran out.
+    Removed(ModifierId),
+    /// Its values are the entities that may have traded modifiers.
+    Swapped,
+    Sent(EventId),
+    Fired(EventId),
+    Chose(EventId, u32),
+    Granted(Allowance),
+}
+
+impl Fact {
+    /// What a statement itself brings about, leaving out what the game could do anyway.
+    pub fn written_by(statement: &Statement, game: &Game) -> impl Iterator<Item = Self> + use<> {
+        let facts = match statement.kind {
+            StatementKind::Assign(variable, _)
+            | StatementKind::Include { set: variable, .. }
+            | StatementKind::Clear(variable) => [Some(Self::Assigned(variable)), None],
+            StatementKind::AddModifier(modifier, ref duration) => {
+                [Some(Self::Added(modifier)), duration.as_ref().map(|_| Self::Removed(modifier))]
+            }
+            StatementKind::RemoveModifier(modifier) => [Some(Self::Removed(modifier)), None],
+            StatementKind::SwapModifiers(..) => [Some(Self::Swapped), None],
+            StatementKind::Fire(event, _) | StatementKind::TakeDecision(event) => [Some(Self::Sent(event)), None],
+            _ => [None; 2],
+        };
+        facts.map(|fact| fact.filter(|fact| !fact.is_free(game))).into_iter().flatten()
+    }
+
+    /// What could turn this very expression towards `rises`, or either way if that is `None`.
+    pub fn read_by(expr: &Expr, rises: Option<bool>, game: &Game) -> impl Iterator<Item = Self> + use<> {
+        let unless = |direction: bool, fact: Self| (rises != Some(direction)).then_some(fact);
+        let facts = match expr.kind {
+            ExprKind::Variable(variable) => [Some(Self::Assigned(variable)), None],
+            ExprKind::HasModifier(it) => [unless(false, Self::Added(it)), unless(true, Self::Removed(it))],
+            ExprKind::History(History::Chose(option), event) => [unless(false, Self::Chose(event, option)), None],
+            ExprKind::History(History::HasFired, event) => [unless(false, Self::Fired(event)), None],
+            ExprKind::History(_, event) => [Some(Self::Fired(event)), None],
+            _ => [None; 2],
+        };
+        facts.map(|fact| fact.filter(|fact| !fact.is_free(game))).into_iter().flatten()
+    }
+
+    /// That of its variable or modifier.
+    pub fn name(self, model: &Model) -> &str {
+        match self {
+            Self::Added(it) | Self::Removed(it) => {
+                model.world.terms.spelling.modifier(model.world.modifiers.name(it.index())).1
+            }
+            Self::Assigned(variable) => &model.world.variable(variable).name,
+            _ => "",
+        }
+    }
+
+    fn is_free(self, game: &Game) -> bool {
+        match self {
+            Self::Assigned(variable) => game.variables.contains_key(&variable),
+            Self::Added(modifier) | Self::Removed(modifier) => game.modifiers.contains_key(&modifier),
+            _ => false,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Entry {
+    values: Values,
+    changes: u32,
+    /// The units to look at again when it grows.
+    readers: Vec<u32>,
+}
+
+#[derive(Default)]
+pub struct Facts {
+    entries: HashMap<Fact, Entry>,
+    /// The unit that is being looked at, if any.
+    pub reader: Option<u32>,
+    /// The units that have read something which has since grown.
+    pub stale: Vec<u32>,
+}
+
+impl Facts {
+    pub fn read(&mut self, fact: Fact) -> &Values {
+        let entry = self.entries.entry(fact).or_default();
+        entry.readers.extend(self.reader.filter(|reader| entry.readers.last() != Some(reader)));
+        &entry.values
+    }
+
+    pub fn grants(&mut self, allowance: Allowance) -> bool {
+        !self.read(Fact::Granted(allowance)).is_empty()
+    }
+
+    pub fn add(&mut self, fact: Fact, values: &Values) {
+        let entry = self.entries.entry(fact).or_default();
+        let grown = entry.values.clone().join(values);
+        if grown != entry.values {
+            entry.changes += 1;
+            entry.values = if entry.changes > PATIENCE { grown.widened(&entry.values) } else { grown };
+            self.stale.append(&mut entry.readers);
+        }
+    }
+}
+
+/// What the entities start with, all together.
+pub struct Start {
+    /// By variable.
+    values: Vec<Values>,
+    /// By modifier.
+    holders: Vec<Values>,
+}
+
+impl Start {
+    pub fn new(world: &World) -> Self {
+        let mut values = vec![Values::default(); world.variables.len()];
+        let mut holders = vec![Values::default(); world.modifiers.count()];
+        // For each variable: how many entities have a value of their own, and the last that did.
+        let mut given = vec![(0, usize::MAX); values.len()];
+        for (index, entity) in world.entities.iter().enumerate() {
+            for (variable, value) in entity.values.iter().rev() {
+                let (count, last) = &mut given[variable.index()];
+                if std::mem::replace(last, index) != index {
+                    *count += 1;
+                    values[variable.index()] = std::mem::take(&mut values[variable.index()]).join(&values_of(value));
+                }
+            }
+            for modifier in &entity.modifiers {
+                let holders = &mut holders[modifier.index()];
+                *holders = std::mem::take(holders).join(&Values::one(index as f64));
+            }
+        }
+        for ((values, variable), (count, _)) in values.iter_mut().zip(&world.variables).zip(given) {
+            if variable.kind == KindId::WORLD || count < world.kind(variable.kind).members.len() {
+                *values = std::mem::take(values).join(&values_of(&variable.default));
+            }
+        }
+        Self { values, holders }
+    }
+
+    /// What a variable starts at, for some entities.
+    pub fn of(&self, variable: VariableId, entities: &Values, world: &World) -> Values {
+        let declared = world.variable(variable);
+        let members = &world.kind(declared.kind).members;
+        // An id that names no member reads the default, and does not exist.
+        let of_strangers = || match world.kind(declared.kind).exists {
+            Some(exists) if exists == variable => values_of(&declared.default).join(&Values::one(0.0)),
+            _ => values_of(&declared.default),
+        };
+        match entities {
+            _ if declared.kind == KindId::WORLD => self.values[variable.index()].clone(),
+            Values::Listed(entities) => entities.iter().fold(Values::default(), |all, &entity| {
+                all.join(&match Symbol::from_value(entity) {
+                    member if members.contains(&member.0) => values_of(world.starting_value(member, variable)),
+                    _ => of_strangers(),
+                })
+            }),
+            Values::Between(range) if range.low < members.start.into() || range.high >= members.end.into() => {
+                of_strangers().join(&self.values[variable.index()])
+            }
+            Values::Between(_) => self.values[variable.index()].clone(),
+        }
+    }
+
+    pub fn holders(&self, modifier: ModifierId) -> &Values {
+        &self.holders[modifier.index()]
+    }
+}
+
+fn values_of(value: &Value) -> Values {
+    match value {
+        Value::Scalar(value) => Values::one(*value),
+        Value::Set(members) => Values::of_symbols(members.iter().copied()),
+    }
+}

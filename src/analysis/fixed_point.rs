@@ -1,0 +1,319 @@
+//! Works out all that may happen, by running every script on sets of values until nothing more can be added.
+//!
+//! Invariant: whatever happens in any campaign is among the facts, so an event that is not can never come.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::constraints::Subject;
+use super::facts::Fact;
+use super::shape::{Domain, Wanted};
+use super::solve::{Obstacle, Solution, Solver};
+use super::values::Values;
+use super::writes::Block;
+use crate::model::{
+    Allowance, Choice, Duration, Event, EventId, EventOption, KindId, Model, Statement, StatementKind, Target, Trigger,
+};
+use crate::source::Span;
+
+/// What is looked at again, as a whole, when something that it read has grown.
+#[derive(Clone, Copy)]
+enum Unit<'m> {
+    Event(EventId),
+    Rule(usize),
+    Action(usize),
+    /// Statements that may run for anyone.
+    Anywhere(&'m [Statement]),
+}
+
+pub struct FixedPoint<'m> {
+    model: &'m Model,
+    pub solver: Solver<'m>,
+    units: Vec<Unit<'m>>,
+    routines: HashSet<*const Statement>,
+    pins: HashMap<EventId, Vec<&'m Choice>>,
+    allowance: Allowance,
+    /// By event: the least allowance under which it may come.
+    pub allowances: Vec<Option<Allowance>>,
+    /// The same for each statement that writes a fact.
+    pub ran: HashMap<*const Statement, Allowance>,
+    /// What keeps an event from coming, or an option of it from being on offer.
+    pub barred: HashMap<(EventId, Option<u32>), Vec<Obstacle<'m>>>,
+    /// What keeps a block from running, by [`Block::key`].
+    pub closed: HashMap<(*const Statement, usize), Vec<Obstacle<'m>>>,
+}
+
+impl<'m> FixedPoint<'m> {
+    /// `warned` holds the places of the front end's warnings.
+    pub fn new(model: &'m Model, warned: Vec<Span>) -> Self {
+        let events = (0..model.events.len()).map(|event| Unit::Event(EventId::new(event)));
+        let unplayed = model.game.unplayed.iter().map(|it| Unit::Anywhere(&it.body));
+        let others = (0..model.rules.len()).map(Unit::Rule).chain((0..model.actions.len()).map(Unit::Action));
+        let units: Vec<Unit> = unplayed.chain(others).chain(events).collect();
+        let mut solver = Solver::new(model, warned);
+        solver.evaluator.facts.stale.extend(0..units.len() as u32);
+        let mut pins: HashMap<EventId, Vec<&Choice>> = HashMap::default();
+        model.choices.iter().for_each(|pin| pins.entry(pin.event).or_default().push(pin));
+        Self {
+            model,
+            solver,
+            units,
+            routines: HashSet::default(),
+            pins,
+            allowance: Allowance::Game,
+            allowances: vec![None; model.events.len()],
+            ran: HashMap::default(),
+            barred: HashMap::default(),
+            closed: HashMap::default(),
+        }
+    }
+
+    /// Grants one more allowance, and follows all that comes of it.
+    pub fn grant(&mut self, allowance: Allowance) {
+        self.allowance = allowance;
+        self.add(Fact::Granted(allowance), &Values::one(1.0));
+        // Those seen least go first, so that a long chain is followed to its end before what reads all of it is.
+        let (mut queue, mut states) = (BinaryHeap::new(), Vec::<(u32, bool)>::new());
+        loop {
+            states.resize(self.units.len(), (0, false));
+            for unit in self.solver.evaluator.facts.stale.drain(..) {
+                let (visits, is_queued) = &mut states[unit as usize];
+                if !std::mem::replace(is_queued, true) {
+                    queue.push(Reverse((*visits, unit)));
+                }
+            }
+            self.solver.evaluator.facts.reader = queue.pop().map(|Reverse((_, unit))| unit);
+            let Some(unit) = self.solver.evaluator.facts.reader else { break };
+            states[unit as usize] = (states[unit as usize].0 + 1, false);
+            self.visit(self.units[unit as usize]);
+        }
+        (self.solver.is_in_rule, self.solver.evaluator.this) = (false, Values::ANY);
+    }
+
+    fn add(&mut self, fact: Fact, values: &Values) {
+        self.solver.evaluator.facts.add(fact, values);
+    }
+
+    fn grants(&mut self, allowance: Allowance) -> bool {
+        self.solver.evaluator.facts.grants(allowance)
+    }
+
+    fn visit(&mut self, unit: Unit<'m>) {
+        let model = self.model;
+        self.solver.is_in_rule = matches!(unit, Unit::Rule(_));
+        let (scope, body) = match unit {
+            Unit::Event(id) => return self.event(id),
+            Unit::Rule(index) => match &model.rules[index] {
+                rule if rule.kind == KindId::WORLD => (Values::ANY, &rule.body[..]),
+                rule => (self.solver.evaluator.existing(rule.kind, &Values::ANY), &rule.body[..]),
+            },
+            Unit::Action(index) => match &model.actions[index] {
+                late if late.date.month >= model.calendar.end() && !self.grants(Allowance::LaterDates) => return,
+                action => (action.nation.map_or(Values::ANY, |it| Values::one(it.value())), &action.effect[..]),
+            },
+            Unit::Anywhere(body) => (Values::ANY, body),
+        };
+        self.solver.evaluator.this = scope.clone();
+        self.run(body, &scope);
+    }
+
+    fn event(&mut self, id: EventId) {
+        let event = self.model.event(id);
+        let recipients = match self.recipients(id) {
+            Ok(recipients) => recipients,
+            Err(obstacles) => {
+                self.barred.insert((id, None), obstacles);
+                return;
+            }
+        };
+        self.allowances[id.index()].get_or_insert(self.allowance);
+        self.add(Fact::Fired(id), &recipients);
+        self.solver.evaluator.this = recipients.clone();
+        let choosers: Vec<Values> = (0..event.options.len()).map(|it| self.choosers(id, it, &recipients)).collect();
+        (0..).zip(&choosers).for_each(|(option, choosers)| self.add(Fact::Chose(id, option), choosers));
+        for (option, body) in event.bodies() {
+            let scope = option.map_or(&recipients, |option| &choosers[option as usize]);
+            self.solver.evaluator.this = scope.clone();
+            self.run(body, scope);
+        }
+    }
+
+    fn recipients(&mut self, id: EventId) -> Solution<'m> {
+        let event = self.model.event(id);
+        let evaluator = &mut self.solver.evaluator;
+        let (members, mut sent) =
+            (evaluator.existing(event.kind, &Values::ANY), evaluator.facts.read(Fact::Sent(id)).clone());
+        if let Some(forwarded_by) = event.when_fired.forwarded_by.filter(|_| !sent.is_empty()) {
+            sent = evaluator.variable(forwarded_by, &sent);
+        }
+        let is_limited = event.limit == Some(0) || event.global_limit == Some(0);
+        let sent = if is_limited && event.when_fired.limits {
+            Values::default()
+        } else {
+            evaluator.existing(event.kind, &sent)
+        };
+        evaluator.this = members.clone();
+
+        let eligible = Wanted::holds(&event.eligibility);
+        let unprompted = match &event.trigger {
+            _ if is_limited => Err(Vec::new()),
+            Trigger::FiredOnly => Err(Vec::new()),
+            Trigger::Decision { willing } if !self.grants(Allowance::Players) => {
+                self.solver.solve(&[eligible, Wanted::holds(willing)], &members, Some(Subject::THIS))
+            }
+            _ => self.solver.solve(&[eligible], &members, Some(Subject::THIS)),
+        };
+        let prompted = match event.when_fired.eligibility {
+            _ if sent.is_empty() => Err(Vec::new()),
+            true => self.solver.solve(&[eligible], &sent, Some(Subject::THIS)),
+            false => Ok(sent),
+        };
+        match (unprompted, prompted) {
+            (Ok(some), more) if !some.is_empty() => Ok(some.join(&more.unwrap_or_default())),
+            (_, Ok(recipients)) => Ok(recipients),
+            _ if (is_limited || self.is_switched_off(event)) && self.grants(Allowance::SwitchedOn) => Ok(Values::ANY),
+            (Err(own), _) if !own.is_empty() => Err(own),
+            (_, Err(on_arrival)) => Err(on_arrival),
+        }
+    }
+
+    /// Whatever else is wrong with such an event does not matter.
+    fn is_switched_off(&self, event: &Event) -> bool {
+        let mut is_off = false;
+        Wanted::holds(&event.eligibility).for_each_conjunct(&mut |part| is_off |= self.solver.is_switch(part));
+        is_off
+    }
+
+    /// Those of an event's recipients that may take an option.
+    fn choosers(&mut self, id: EventId, index: usize, recipients: &Values) -> Values {
+        let when = Wanted::holds(&self.model.event(id).options[index].when);
+        match self.solver.solve(&[when], recipients, Some(Subject::THIS)) {
+            Ok(offered) if self.may_be_drawn(id, index, &offered) || self.grants(Allowance::Players) => offered,
+            Ok(_) => Values::default(),
+            Err(obstacles) => {
+                self.barred.insert((id, Some(index as u32)), obstacles);
+                Values::default()
+            }
+        }
+    }
+
+    fn may_be_drawn(&mut self, id: EventId, index: usize, scope: &Values) -> bool {
+        let options = &self.model.event(id).options;
+        let pins = self.pins.get(&id).cloned().unwrap_or_default();
+        let mut may_be_missing = |option: &'m EventOption| self.solver.may_be(Wanted::fails(&option.when), scope);
+        if pins.iter().any(|pin| pin.option as usize == index) {
+            return true;
+        }
+        if pins.iter().any(|pin| pin.nation.is_none())
+            && !pins.iter().any(|it| may_be_missing(&options[it.option as usize]))
+        {
+            return false;
+        }
+        // If all weigh nothing, the first on offer is taken.
+        let may_be_first = options[..index].iter().all(may_be_missing);
+        self.may_weigh(&options[index], true, scope)
+            || may_be_first
+                && options[index + 1..].iter().all(|other| {
+                    self.may_weigh(other, false, scope) || self.solver.may_be(Wanted::fails(&other.when), scope)
+                })
+    }
+
+    /// Whether an option may weigh something, or else whether it may weigh nothing.
+    fn may_weigh(&mut self, option: &'m EventOption, something: bool, scope: &Values) -> bool {
+        let solver = &mut self.solver;
+        let base = solver.evaluator.values(&option.weight, scope).may_be(something);
+        let mut factors = option.factors.iter().map(|factor| {
+            let value = solver.evaluator.values(&factor.value, scope).may_be(something);
+            match something {
+                true => value || solver.may_be(Wanted::fails(&factor.when), scope),
+                false => value && solver.may_be(Wanted::holds(&factor.when), scope),
+            }
+        });
+        if something { base && factors.all(|it| it) } else { base || factors.any(|it| it) }
+    }
+
+    fn run(&mut self, body: &'m [Statement], scope: &Values) {
+        if scope.is_empty() {
+            return;
+        }
+        for statement in body {
+            let block = |index: usize| Block { statement, index };
+            match &statement.kind {
+                StatementKind::If(branches, otherwise) => {
+                    let mut rest = Ok(scope.clone());
+                    for (index, (condition, body)) in branches.iter().enumerate() {
+                        let mut narrow = |wanted| rest.clone().and_then(|it| self.solver.solve(&[wanted], &it, None));
+                        let taken = narrow(Wanted::holds(condition));
+                        if index + 1 < branches.len() || !otherwise.is_empty() {
+                            rest = narrow(Wanted::fails(condition));
+                        }
+                        self.enter(block(index), body, taken);
+                    }
+                    self.enter(block(branches.len()), otherwise, rest);
+                }
+                StatementKind::Each { kind, among, condition, body, .. } => {
+                    let members = self.solver.evaluator.members(Domain::of(*kind, among), scope);
+                    let picked = match among {
+                        Some(set) if members.is_empty() => Err(vec![Obstacle::Test(Wanted::holds(set))]),
+                        _ => self.solver.solve(&[Wanted::holds(condition)], &members, None),
+                    };
+                    self.enter(block(0), body, picked);
+                }
+                StatementKind::While(condition, body) => {
+                    let going = self.solver.solve(&[Wanted::holds(condition)], scope, None);
+                    self.enter(block(0), body, going);
+                }
+                StatementKind::Within(target, body) => {
+                    let entities = match (self.solver.evaluator.target(target, scope), target) {
+                        (nobody, Target::Named(_, id)) if !nobody.may_be(true) => {
+                            Err(vec![Obstacle::Test(Wanted::holds(id))])
+                        }
+                        (entities, _) => Ok(entities),
+                    };
+                    self.enter(block(0), body, entities);
+                }
+                StatementKind::Routine(body) => {
+                    if self.routines.insert(body.as_ptr()) {
+                        self.solver.evaluator.facts.stale.push(self.units.len() as u32);
+                        self.units.push(Unit::Anywhere(body));
+                    }
+                }
+                StatementKind::Fire(_, Some(delay))
+                    if self.outlasts_the_campaign(delay, scope) && !self.grants(Allowance::LaterDates) => {}
+                _ => Fact::written_by(statement, &self.model.game).for_each(|fact| self.write(fact, statement, scope)),
+            }
+        }
+    }
+
+    fn enter(&mut self, block: Block<'m>, body: &'m [Statement], scope: Solution<'m>) {
+        match scope {
+            Ok(scope) => {
+                self.closed.remove(&block.key());
+                self.run(body, &scope);
+            }
+            Err(obstacles) => _ = self.closed.insert(block.key(), obstacles),
+        }
+    }
+
+    fn outlasts_the_campaign(&mut self, delay: &Duration, scope: &Values) -> bool {
+        let least = self.solver.evaluator.values(&delay.amount, scope).range().map_or(0.0, |range| range.low);
+        delay.unit.to_months(least) >= f64::from(self.model.calendar.months)
+    }
+
+    fn write(&mut self, fact: Fact, statement: &'m Statement, scope: &Values) {
+        self.ran.entry(statement).or_insert(self.allowance);
+        let values = match &statement.kind {
+            StatementKind::Assign(id, value) => {
+                let variable = self.model.world.variable(*id);
+                self.solver.evaluator.values(value, scope).clamped(variable.min, variable.max)
+            }
+            StatementKind::Include { member, included: true, .. } => self.solver.evaluator.values(member, scope),
+            StatementKind::Include { .. } | StatementKind::Clear(_) => return,
+            StatementKind::SwapModifiers(kind, _) => Values::members_of(self.model.world.kind(*kind)),
+            _ => scope.clone(),
+        };
+        self.add(fact, &values);
+    }
+}

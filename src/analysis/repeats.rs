@@ -1,0 +1,203 @@
+//! Faults of repetition that show without playing: endless chains, decisions without end, and options that settle nothing.
+
+use foldhash::HashMap;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+
+use super::constraints::Subject;
+use super::effects::{After, Effects, Place, literal, sure_sends};
+use super::fixed_point::FixedPoint;
+use super::problems::Draft;
+use super::shape::{Comparison, Wanted};
+use super::solve::Solver;
+use super::values::Values;
+use crate::model::{Basis, Event, EventId, Model, REPEAT_MARK, Urgency};
+use crate::source::{Diagnostic, Span, list_of, number};
+
+/// An event that comes back later than this, in months, may well be asking again on purpose.
+const MONTHS_TO_ASK_AGAIN: f64 = 6.0;
+/// A place that more decisions test is no switch between two.
+const MAX_PARTNERS: usize = 8;
+
+/// Nothing must have been switched on yet.
+pub fn find<'m>(model: &'m Model, fixed: &mut FixedPoint<'m>) -> Vec<Draft> {
+    let may_come = |id: &EventId| fixed.allowances[id.index()].is_some();
+    let events: Vec<EventId> = (0..model.events.len()).map(EventId::new).filter(may_come).collect();
+    let mut drafts = endless_chains(&events, model);
+    let events: Vec<EventId> = events.into_iter().filter(|&id| is_unlimited(model.event(id), model)).collect();
+    drafts.extend(endless_decisions(&events, &mut fixed.solver));
+    drafts.extend(events.iter().filter_map(|&event| unsettled(event, model)));
+    drafts.retain(|draft| !draft.events.iter().any(|&event| model.is_meant_to_repeat(event)));
+    drafts
+}
+
+/// A limit of a thousand times, and of once a month, is only a way to write none.
+fn is_unlimited(event: &Event, model: &Model) -> bool {
+    event.limit.into_iter().chain(event.global_limit).all(|limit| limit >= model.calendar.months.max(1000))
+}
+
+fn draft(diagnostic: Diagnostic, urgency: Urgency, events: Vec<EventId>, model: &Model) -> Draft {
+    let ids = events.iter().map(|&event| &model.event(event).id);
+    let cause = format!("{}: {}", diagnostic.code, list_of(ids, "and"));
+    let diagnostic = diagnostic
+        .note(format!("if it is meant, write the comment `{} {REPEAT_MARK}` inside it", model.world.terms.comment));
+    Draft { cause, urgency, diagnostic, events, absorbs: None }
+}
+
+/// Events that always send one another with no delay, and that nothing can stop.
+fn endless_chains(events: &[EventId], model: &Model) -> Vec<Draft> {
+    let mut graph = DiGraphMap::<EventId, Span, foldhash::fast::RandomState>::default();
+    for &id in events {
+        let event = model.event(id);
+        let mut sends: HashMap<Option<u32>, Vec<_>> = HashMap::default();
+        event.bodies().for_each(|(option, body)| sure_sends(body, sends.entry(option).or_default()));
+        let in_every_option = |target: EventId| {
+            let sends_it = |option: u32| sends[&Some(option)].iter().any(|send| send.0 == target);
+            (0..event.options.len() as u32).all(sends_it)
+                && event.options.iter().any(|it| it.when.as_constant() == Some(1.0))
+        };
+        let of_options = sends.get(&Some(0)).into_iter().flatten().filter(|send| in_every_option(send.0));
+        for &(target, statement) in sends[&None].iter().chain(of_options) {
+            let sent = model.event(target);
+            if !sent.when_fired.limits || sent.limit.or(sent.global_limit).is_none() {
+                graph.add_edge(id, target, statement.span);
+            }
+        }
+    }
+    let describe = |mut ring: Vec<EventId>| {
+        ring.sort_unstable();
+        let (_, _, &span) = graph.edges(ring[0]).find(|edge| ring.binary_search(&edge.1).is_ok())?;
+        let checked = || ring.iter().map(|&id| model.event(id)).filter(|event| event.when_fired.eligibility);
+        let goes_on = |event: &Event| event.eligibility.as_constant() == Some(1.0);
+        let stays_eligible = |event: &Event| {
+            let stays_home =
+                |&id: &EventId| model.event(id).bodies().flat_map(|it| it.1).all(|it| it.blocks().next().is_none());
+            ring.iter().all(stays_home)
+                && Effects::default().then(ring[0], Some(0), model).leave(&event.eligibility) == After::Holds
+                && ring.len() == 1
+        };
+        if !checked().all(|event| goes_on(event) || stays_eligible(event)) {
+            return None;
+        }
+        let message = match &ring[..] {
+            [only] => {
+                format!("{} always sends itself with no delay, so it loops without end", model.event(*only).named())
+            }
+            _ => {
+                let names = list_of(ring.iter().map(|&id| model.event(id).named()), "and");
+                format!("{names} always send one another with no delay, so they loop without end")
+            }
+        };
+        let diagnostic = Diagnostic::warning("endless-loop", message).at(span).label("this is sent whatever is chosen");
+        Some(draft(diagnostic.help("check which event was meant to be sent"), Urgency::Certain, ring, model))
+    };
+    kosaraju_scc(&graph).into_iter().filter_map(describe).collect()
+}
+
+fn literals(event: &Event) -> Vec<(Place, Comparison<'_>)> {
+    let mut literals = Vec::new();
+    Wanted::holds(&event.eligibility).for_each_conjunct(&mut |part| literals.extend(literal(part)));
+    literals
+}
+
+/// Whether an event's conditions rule out every nation that a person plays.
+pub fn is_for_the_ai(event: &Event, model: &Model) -> bool {
+    let is_ai = model.game.is_ai.map(Place::Variable);
+    is_ai.is_some() && literals(event).iter().any(|(place, test)| Some(*place) == is_ai && !test.admits(0.0))
+}
+
+/// Whether effects that portent leaves out could end an event's conditions in the game.
+pub fn may_end_in_the_game(id: EventId, model: &Model) -> bool {
+    let event = model.event(id);
+    let mut stands_in = false;
+    event.eligibility.walk(&mut |part| stands_in |= part.basis != Basis::Exact);
+    stands_in && event.bodies().any(|(part, _)| model.game.omitted.contains(&(id, part)))
+}
+
+/// Decisions that a player can take again and again at a gain, alone or in turn with another.
+fn endless_decisions<'m>(events: &[EventId], solver: &mut Solver<'m>) -> Vec<Draft> {
+    let model = solver.evaluator.model;
+    let is_for_players = |&id: &EventId| model.event(id).is_decision() && !is_for_the_ai(model.event(id), model);
+    let decisions = || events.iter().copied().filter(is_for_players);
+    let mut testers: HashMap<Place, Vec<EventId>> = HashMap::default();
+    decisions()
+        .for_each(|id| literals(model.event(id)).iter().for_each(|it| testers.entry(it.0).or_default().push(id)));
+    let after = |sequence: &[EventId]| sequence.iter().fold(Effects::default(), |all, &id| all.then(id, None, model));
+    let leaves = |sequence: &[EventId], id: EventId| after(sequence).leave(&model.event(id).eligibility);
+    // One nation has to meet, at one time, all the conditions that the decisions do not change themselves.
+    let mut suit_one_nation = |cycle: &[EventId]| {
+        let (effects, mut standing) = (after(cycle), Vec::new());
+        for &id in cycle {
+            let is_standing = |part: &Wanted| cycle.len() == 1 || !effects.touch(part.expr);
+            Wanted::holds(&model.event(id).eligibility)
+                .for_each_conjunct(&mut |part| standing.extend(Some(part).filter(is_standing)));
+        }
+        solver.solve(&standing, &Values::ANY, Some(Subject::THIS)).is_ok()
+    };
+    let cycle_of = |id: EventId| {
+        if leaves(&[id], id) == After::Holds {
+            return suit_one_nation(&[id]).then(|| vec![id]);
+        }
+        let shared = literals(model.event(id)).into_iter().map(|it| &testers[&it.0]);
+        let mut partners =
+            shared.filter(|testers| testers.len() <= MAX_PARTNERS).flatten().filter(|&&other| other > id);
+        let reopens =
+            |first, second| leaves(&[first, second], first) == After::Holds && leaves(&[first], second) != After::Fails;
+        let partner =
+            partners.find(|&&other| reopens(id, other) && reopens(other, id) && suit_one_nation(&[id, other]));
+        partner.map(|&other| vec![id, other])
+    };
+    let describe = |cycle: Vec<EventId>| {
+        let gains = gains(&after(&cycle), model)?;
+        let names = list_of(cycle.iter().map(|&id| model.event(id).named()), "and");
+        let (how, label) = match cycle.len() {
+            1 => ("", "it changes nothing that its own conditions read"),
+            _ => (" in turn", "the other decision opens this one again"),
+        };
+        let message = format!("a player can take {names}{how} for ever, and gains {gains} each time");
+        let diagnostic = Diagnostic::warning("endless-decision", message).at(model.event(cycle[0]).span).label(label);
+        Some(draft(diagnostic.help(&*model.world.terms.cure_for_endless_decision), Urgency::Likely, cycle, model))
+    };
+    decisions().filter_map(cycle_of).filter_map(describe).collect()
+}
+
+/// What is gained, if nothing is or may be lost. Where no game says what a player wants, more is better.
+fn gains(effects: &Effects, model: &Model) -> Option<String> {
+    let rewards = &model.game.rewards;
+    let worth = |variable| rewards.iter().find(|it| it.0 == variable).map_or(f64::from(rewards.is_empty()), |it| it.1);
+    let mut moved: Vec<_> = effects.gains.iter().filter(|&(&variable, step)| step * worth(variable) != 0.0).collect();
+    moved.sort_unstable_by_key(|gain| gain.0);
+    let may_lose = moved.iter().any(|&(&variable, step)| step * worth(variable) < 0.0)
+        || effects.unsure.iter().any(|&variable| !rewards.is_empty() && worth(variable) != 0.0);
+    let named =
+        moved.iter().map(|&(&variable, &step)| format!("{} {}", number(step), model.world.variable(variable).name));
+    (!may_lose && !moved.is_empty()).then(|| list_of(named, "and"))
+}
+
+/// An event that one option stops for good, and that another leaves to come straight back.
+fn unsettled(id: EventId, model: &Model) -> Option<Draft> {
+    let event = model.event(id);
+    let mtth = event.mtth().filter(|_| event.options.len() > 1)?;
+    let effects: Vec<Effects> =
+        (0..event.options.len() as u32).map(|it| Effects::default().then(id, Some(it), model)).collect();
+    // An option that notes the answer in a flag meant to settle the matter; one that slows the event down did not.
+    let was_meant_to_stop = |it: &Effects| {
+        (mtth.months() <= MONTHS_TO_ASK_AGAIN || it.set_a_flag())
+            && !mtth.factors.iter().any(|factor| it.touch(&factor.when))
+    };
+    let stopper = effects.iter().position(|it| it.leave(&event.eligibility) == After::Fails);
+    let leaver = effects.iter().position(|it| it.leave(&event.eligibility) == After::Holds && was_meant_to_stop(it));
+    let (stopper, leaver) = (stopper?, leaver?);
+    let message = format!(
+        "option {} of {} leaves the event's conditions true, so it comes back, though option {} stops it",
+        leaver + 1,
+        event.named(),
+        stopper + 1
+    );
+    let place = |option: usize| event.options[option].when.span;
+    let diagnostic =
+        Diagnostic::warning("option-repeats", message).at(place(leaver)).label("after this it is due again");
+    let diagnostic =
+        diagnostic.related(place(stopper), "this stops it").help("have it do what the other does to stop the event");
+    Some(draft(diagnostic, Urgency::Likely, vec![id], model))
+}

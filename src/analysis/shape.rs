@@ -1,0 +1,121 @@
+//! A condition as logic: what it takes for it to come out one way.
+
+use crate::model::{Aggregate, Basis, Binary, EventOption, Expr, ExprKind, KindId, Target, Unary};
+
+/// A condition, and the way in which it has to come out.
+#[derive(Clone, Copy, Debug)]
+pub struct Wanted<'m> {
+    pub expr: &'m Expr,
+    pub holds: bool,
+}
+
+/// What a quantifier or a loop goes over.
+#[derive(Clone, Copy, Debug)]
+pub enum Domain<'m> {
+    /// Those of a kind that exist.
+    Kind(KindId),
+    Set(&'m Expr),
+}
+
+impl<'m> Domain<'m> {
+    /// That of a loop.
+    pub fn of(kind: KindId, among: &'m Option<Expr>) -> Self {
+        among.as_ref().map_or(Self::Kind(kind), Self::Set)
+    }
+
+    pub fn set(self) -> Option<&'m Expr> {
+        if let Self::Set(set) = self { Some(set) } else { None }
+    }
+}
+
+pub enum Shape<'m> {
+    All(&'m [Expr], bool),
+    Any(&'m [Expr], bool),
+    Within(&'m Target, Wanted<'m>),
+    /// It has to come out so for some member.
+    ForSome(Domain<'m>, Wanted<'m>),
+    /// It has to for every member, and does if there are none.
+    ForEvery(Domain<'m>, Wanted<'m>),
+    Test(Wanted<'m>),
+}
+
+impl<'m> Wanted<'m> {
+    pub fn holds(expr: &'m Expr) -> Self {
+        Self { expr, holds: true }
+    }
+
+    pub fn fails(expr: &'m Expr) -> Self {
+        Self { expr, holds: false }
+    }
+
+    /// Each of `parts`, wanted in the same way.
+    pub fn each(parts: &'m [Expr], holds: bool) -> impl Iterator<Item = Self> + Clone {
+        parts.iter().map(move |expr| Self { expr, holds })
+    }
+
+    /// Looks through any `not`.
+    pub fn shape(self) -> Shape<'m> {
+        let holds = self.holds;
+        let quantified = |fold: Aggregate, domain: Domain<'m>, expr: &'m Expr| match (fold, holds) {
+            (Aggregate::Sum, _) => Shape::Test(self),
+            (Aggregate::Any, true) | (Aggregate::All, false) => Shape::ForSome(domain, Self { expr, holds }),
+            _ => Shape::ForEvery(domain, Self { expr, holds }),
+        };
+        match &self.expr.kind {
+            _ if self.expr.basis != Basis::Exact => Shape::Test(self),
+            ExprKind::Unary(Unary::Not, expr) => Self { expr, holds: !holds }.shape(),
+            ExprKind::And(parts) if holds => Shape::All(parts, holds),
+            ExprKind::Or(parts) if !holds => Shape::All(parts, holds),
+            ExprKind::And(parts) | ExprKind::Or(parts) => Shape::Any(parts, holds),
+            ExprKind::Within(target, expr) => Shape::Within(target, Self { expr, holds }),
+            ExprKind::Aggregate(fold, kind, expr) => quantified(*fold, Domain::Kind(*kind), expr),
+            ExprKind::Over(fold, set, expr) => quantified(*fold, Domain::Set(set), expr),
+            _ => Shape::Test(self),
+        }
+    }
+
+    /// Calls `visit` with each of the parts that all have to come out right, in the order written.
+    pub fn for_each_conjunct(self, visit: &mut impl FnMut(Self)) {
+        match self.shape() {
+            Shape::All(parts, holds) => Self::each(parts, holds).for_each(|part| part.for_each_conjunct(visit)),
+            Shape::Test(test) => visit(test),
+            _ => visit(self),
+        }
+    }
+
+    /// A test as a comparison of a term with a constant. Any other test is its own term, compared with 0.
+    pub fn comparison(self) -> Comparison<'m> {
+        let (term, operator, limit) = match &self.expr.kind {
+            ExprKind::Binary(operator, left, right) => {
+                match (left.as_constant(), right.as_constant(), operator.mirrored()) {
+                    (None, Some(limit), Some(_)) => (&**left, *operator, limit),
+                    (Some(limit), None, Some(mirrored)) => (&**right, mirrored, limit),
+                    _ => (self.expr, Binary::NotEqual, 0.0),
+                }
+            }
+            _ => (self.expr, Binary::NotEqual, 0.0),
+        };
+        Comparison { term, operator, limit, holds: self.holds }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Comparison<'m> {
+    pub term: &'m Expr,
+    pub operator: Binary,
+    pub limit: f64,
+    pub holds: bool,
+}
+
+impl Comparison<'_> {
+    /// Whether it comes out as wanted when its term has this value.
+    pub fn admits(self, value: f64) -> bool {
+        (self.operator.apply(value, self.limit) != 0.0) == self.holds
+    }
+}
+
+/// The conditions under which an option weighs anything.
+pub fn weighs(option: &EventOption) -> impl Iterator<Item = Wanted<'_>> {
+    let vetoes = option.factors.iter().filter(|factor| factor.value.as_constant() == Some(0.0));
+    vetoes.map(|veto| Wanted::fails(&veto.when)).chain([Wanted::holds(&option.weight)])
+}

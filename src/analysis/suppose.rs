@@ -1,0 +1,274 @@
+//! Supposing that the game does its part: on the ways to an event, its state comes out as each condition needs.
+
+use foldhash::{HashMap, HashSet};
+
+use super::facts::Fact;
+use super::reads::{game_state, walk_written};
+use super::shape::{Shape, Wanted, weighs};
+use super::values::Values;
+use super::ways::Needs;
+use super::writes::{Awaited, Owner, Write, Writes};
+use crate::model::{
+    Action, Binary, Date, Event, EventId, EventOption, Expr, ExprKind, KindId, Model, Month, Need, Statement,
+    StatementKind, Supposed, Symbol, Target, Trigger, Unary, VariableId,
+};
+use crate::source::{Span, excerpt};
+
+/// What is to be supposed.
+#[derive(Default)]
+pub struct Supposition {
+    /// By address, as nothing else tells apart two tests that a front end made from one.
+    tests: HashMap<*const Expr, (bool, Span)>,
+    /// The nations that have to exist, each with the place of an event that is for it.
+    founded: Vec<(Symbol, Span)>,
+    /// The events that only the game sends.
+    sent: Vec<EventId>,
+    /// The events on the ways.
+    pub events: HashSet<EventId>,
+}
+
+struct Finder<'a, 'm> {
+    model: &'m Model,
+    writes: &'a Writes<'m>,
+    needs: &'a Needs,
+    found: Supposition,
+    pending: Vec<u32>,
+}
+
+impl Supposition {
+    /// `recipients` gives those who may have an event.
+    pub fn find(
+        targets: &[EventId],
+        model: &Model,
+        writes: &Writes,
+        needs: &Needs,
+        mut recipients: impl FnMut(EventId) -> Values,
+    ) -> Self {
+        let mut finder = Finder { model, writes, needs, found: Self::default(), pending: Vec::new() };
+        targets.iter().for_each(|&target| finder.owner(Owner::Event(target, None)));
+        let mut followed = HashSet::default();
+        while let Some(supply) = finder.pending.pop() {
+            if !followed.insert(supply) {
+                continue;
+            }
+            for supplier in &needs.supplies[supply as usize] {
+                supplier.needs().for_each(|need| finder.follow(need));
+            }
+            match needs.awaited[supply as usize] {
+                awaited if let Fact::Fired(event) = awaited.fact => finder.owner(Owner::Event(event, None)),
+                awaited if let Fact::Chose(event, option) = awaited.fact => {
+                    finder.owner(Owner::Event(event, Some(option)))
+                }
+                // A stand-in's rules are the game's part already.
+                awaited => awaited.writes(writes, model).filter(|it| it.owner.event().is_some()).for_each(|write| {
+                    finder.owner(write.owner);
+                    write.path.iter().flat_map(|block| block.guards()).for_each(|guard| finder.condition(guard, None));
+                }),
+            }
+        }
+        let mut found = finder.found;
+        let mut events: Vec<EventId> = found.events.iter().copied().collect();
+        events.sort_unstable();
+        let only_the_game_sends = |&id: &EventId| {
+            let (event, sends) = (model.event(id), writes.of(Fact::Sent(id)));
+            let is_the_games = |send: &Write| matches!(send.owner, Owner::Rule(_) | Owner::Unplayed(_));
+            let is_unprompted = !matches!(event.trigger, Trigger::FiredOnly);
+            !is_unprompted && event.kind == KindId::NATION && !sends.is_empty() && sends.iter().all(is_the_games)
+        };
+        found.sent = events.iter().copied().filter(only_the_game_sends).collect();
+        let is_the_games =
+            model.world.kind(KindId::NATION).exists.is_some_and(|it| model.game.variables.contains_key(&it));
+        for id in events.into_iter().filter(|&id| is_the_games && model.event(id).kind == KindId::NATION) {
+            let nations: Vec<Symbol> =
+                recipients(id).listed().into_iter().flatten().map(|&it| Symbol::from_value(it)).collect();
+            if let Some(&first) = nations.first()
+                && !nations.iter().any(|&it| {
+                    model.world.starts_existing(KindId::NATION, it) || found.founded.iter().any(|known| known.0 == it)
+                })
+            {
+                found.founded.push((first, model.event(id).span));
+            }
+        }
+        found
+    }
+
+    /// Changes the model that it was found in, which must not have moved, and returns what was supposed.
+    pub fn apply(self, from: Option<Month>, model: &mut Model) -> Vec<Supposed> {
+        for event in &self.events {
+            self.rewrite_event(&mut model.events[event.index()], from);
+        }
+        let mut places: Vec<(Span, bool)> = self.tests.values().map(|&(holds, span)| (span, holds)).collect();
+        places.sort_unstable();
+        places.dedup();
+        let supposed = |test: String, holds: bool, span: Span| Supposed {
+            test,
+            holds,
+            position: model.sources.position(span),
+            from: from.map(|month| month.to_string()),
+        };
+        let founded = self
+            .founded
+            .iter()
+            .map(|&(nation, span)| supposed(format!("{} exists", model.world.text(nation)), true, span));
+        let sent = self.sent.iter().map(|&id| model.event(id));
+        let sent = sent.map(|it| supposed(format!("the game sends {} to every nation, once", it.id), true, it.span));
+        let tests = places.into_iter().map(|(span, holds)| supposed(excerpt(&model.sources, span), holds, span));
+        let all = founded.chain(sent).chain(tests).collect();
+        let date = Date { month: from.unwrap_or(model.calendar.start).max(model.calendar.start), tick: 0 };
+        for (&(nation, span), exists) in self.founded.iter().zip(model.world.kind(KindId::NATION).exists.iter().cycle())
+        {
+            let effect = vec![Statement { kind: StatementKind::Assign(*exists, Expr::constant(1.0, span)), span }];
+            model.actions.push(Action { date, nation: Some(nation), effect });
+        }
+        for &id in &self.sent {
+            let effect = vec![Statement { kind: StatementKind::Fire(id, None), span: model.event(id).span }];
+            model.actions.push(Action { date, nation: None, effect });
+        }
+        all
+    }
+
+    fn rewrite_event(&self, event: &mut Event, from: Option<Month>) {
+        self.rewrite(&mut event.eligibility, from);
+        if let Trigger::Decision { willing } = &mut event.trigger {
+            self.rewrite(willing, from);
+        }
+        [&mut event.immediate, &mut event.secret].into_iter().for_each(|body| self.rewrite_guards(body, from));
+        for EventOption { when, factors, effect, secret, .. } in &mut event.options {
+            factors.iter_mut().map(|factor| &mut factor.when).chain([when]).for_each(|it| self.rewrite(it, from));
+            [effect, secret].into_iter().for_each(|body| self.rewrite_guards(body, from));
+        }
+    }
+
+    fn rewrite_guards(&self, body: &mut [Statement], from: Option<Month>) {
+        for statement in body {
+            match &mut statement.kind {
+                StatementKind::If(branches, otherwise) => {
+                    for (condition, body) in branches {
+                        self.rewrite(condition, from);
+                        self.rewrite_guards(body, from);
+                    }
+                    self.rewrite_guards(otherwise, from);
+                }
+                StatementKind::Each { condition, body, .. } => {
+                    self.rewrite(condition, from);
+                    self.rewrite_guards(body, from);
+                }
+                StatementKind::Within(_, body) => self.rewrite_guards(body, from),
+                _ => {}
+            }
+        }
+    }
+
+    fn rewrite(&self, expr: &mut Expr, from: Option<Month>) {
+        let Some(&(holds, _)) = self.tests.get(&std::ptr::from_ref(expr)) else {
+            return expr.for_each_part_mut(|part| self.rewrite(part, from));
+        };
+        let span = expr.span;
+        let original = std::mem::replace(expr, Expr::constant(holds.into(), span));
+        if let Some(from) = from {
+            let compare = |operator: Binary, term: ExprKind, limit: f64| {
+                Expr::binary(operator, Expr::new(term, span), Expr::constant(limit, span), span)
+            };
+            let (year, month) = (f64::from(from.year()), f64::from(from.of_year()));
+            let in_its_year =
+                [compare(Binary::Equal, ExprKind::Year, year), compare(Binary::GreaterOrEqual, ExprKind::Month, month)];
+            let begun =
+                [compare(Binary::Greater, ExprKind::Year, year), Expr::new(ExprKind::And(in_its_year.into()), span)];
+            let begun = Expr::new(ExprKind::Or(begun.into()), span);
+            expr.kind = match holds {
+                true => ExprKind::Or(vec![begun, original]),
+                false => ExprKind::And(vec![Expr::new(ExprKind::Unary(Unary::Not, Box::new(begun)), span), original]),
+            };
+        }
+    }
+}
+
+impl Finder<'_, '_> {
+    fn owner(&mut self, owner: Owner) {
+        let Owner::Event(id, option) = owner else { return };
+        let event = self.model.event(id);
+        let own = self.model.world.kind(event.kind).owner;
+        if let Some(option) = option.map(|option| &event.options[option as usize]) {
+            weighs(option).chain([Wanted::holds(&option.when)]).for_each(|it| self.condition(it, own));
+        }
+        if self.found.events.insert(id) {
+            self.condition(Wanted::holds(&event.eligibility), own);
+            if let Trigger::Decision { willing } = &event.trigger {
+                self.condition(Wanted::holds(willing), own);
+            }
+            self.follow(&self.needs.events[id.index()]);
+        }
+    }
+
+    /// Goes on to the suppliers that are still needed once the game has done its part.
+    fn follow(&mut self, need: &Need) {
+        fn is_granted(need: &Need) -> bool {
+            match need {
+                Need::Supply(_) => false,
+                Need::All(parts) => parts.iter().all(is_granted),
+                Need::Any(parts) => parts.iter().any(is_granted),
+                _ => true,
+            }
+        }
+        match need {
+            _ if is_granted(need) => {}
+            Need::Supply(supply) => self.pending.push(*supply),
+            Need::All(parts) | Need::Any(parts) => parts.iter().for_each(|part| self.follow(part)),
+            _ => {}
+        }
+    }
+
+    /// Whether a fact is of an entity's variable that nothing changes, as a province's region is.
+    fn is_geography(&self, fact: Fact) -> bool {
+        let Fact::Assigned(id) = fact else { return false };
+        let variable = self.model.world.variable(id);
+        (variable.is_internal || variable.kind > KindId::NATION) && self.writes.of(fact).is_empty()
+    }
+
+    /// `owner` is the variable that names the nation of the entity in scope, which is part of who that is.
+    fn condition(&mut self, condition: Wanted, owner: Option<VariableId>) {
+        let (game, whole) = (&self.model.game, condition.expr);
+        let is_moved = |expr: &Expr| {
+            let mut is_moved = false;
+            walk_written(expr, &mut |part| {
+                let is_the_owner = matches!(part.kind, ExprKind::Variable(it) if Some(it) == owner);
+                is_moved |= game_state(part, game).is_some_and(|state| !state.is_identity && !is_the_owner);
+            });
+            is_moved
+        };
+        let (mut is_scripted, mut is_one_test) = (false, true);
+        walk_written(whole, &mut |part| {
+            is_scripted |= Fact::read_by(part, None, game).any(|fact| !self.is_geography(fact));
+            is_one_test &= part.span == whole.span;
+        });
+        // A scope that the game moves can lead nowhere, so what it asks there is supposed as one test.
+        let is_whole = !is_scripted
+            && match condition.shape() {
+                _ if is_one_test => true,
+                Shape::Test(_) => true,
+                Shape::Within(target, _) => target.id().is_some_and(is_moved),
+                Shape::ForSome(domain, _) | Shape::ForEvery(domain, _) => domain.set().is_some_and(is_moved),
+                Shape::All(..) | Shape::Any(..) => false,
+            };
+        // So is a flag that the game may set, as by peace terms.
+        let is_unplayed = |write: &Write| matches!(write.owner, Owner::Unplayed(_));
+        let is_left_to_the_game = matches!(condition.shape(), Shape::Test(test) if test.holds && Awaited::by(test, self.model).iter().any(|it| it.writes(self.writes, self.model).any(is_unplayed)));
+        if is_left_to_the_game {
+            self.found.tests.insert(whole, (condition.holds, whole.span));
+            return;
+        }
+        // What has no place is the front end's own, such as the test that a country exists before a loop visits it.
+        match condition.shape() {
+            _ if is_whole && (!is_moved(whole) || whole.span == Span::default()) => {}
+            _ if is_whole => _ = self.found.tests.insert(whole, (condition.holds, whole.span)),
+            Shape::All(parts, holds) | Shape::Any(parts, holds) => {
+                Wanted::each(parts, holds).for_each(|part| self.condition(part, owner));
+            }
+            Shape::Within(Target::This, inner) => self.condition(inner, owner),
+            Shape::Within(_, inner) | Shape::ForSome(_, inner) | Shape::ForEvery(_, inner) => {
+                self.condition(inner, None)
+            }
+            Shape::Test(_) => {}
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! What each event waits for, as a formula that a study can hold against what its campaigns saw.
+
+use indexmap::IndexSet;
+
+use super::facts::Fact;
+use super::fixed_point::FixedPoint;
+use super::reads::{stand_ins, walk_written};
+use super::shape::{Domain, Shape, Wanted, weighs};
+use super::values::Values;
+use super::writes::{Awaited, Block, Owner, Write, Writes};
+use crate::model::{EventId, Expr, ExprKind, Model, Need, StatementKind, Supplier, Trigger};
+
+/// Reads the facts as they stand under [`Allowance::Game`](crate::model::Allowance::Game).
+pub struct WayFinder<'a, 'm> {
+    model: &'m Model,
+    fixed: &'a mut FixedPoint<'m>,
+    writes: &'a Writes<'m>,
+    /// In the order of [`Need::Supply`].
+    awaited: IndexSet<Awaited, foldhash::fast::RandomState>,
+}
+
+pub struct Needs {
+    pub events: Vec<Need>,
+    pub supplies: Vec<Vec<Supplier>>,
+    /// What each of the supplies is of.
+    pub awaited: Vec<Awaited>,
+}
+
+impl<'a, 'm> WayFinder<'a, 'm> {
+    pub fn find(model: &'m Model, fixed: &'a mut FixedPoint<'m>, writes: &'a Writes<'m>) -> Needs {
+        let mut finder = Self { model, fixed, writes, awaited: IndexSet::default() };
+        let events = (0..model.events.len()).map(|id| finder.event(EventId::new(id))).collect();
+        let mut supplies = Vec::new();
+        // A supplier can wait for more, so this grows as it is gone through.
+        while let Some(&awaited) = finder.awaited.get_index(supplies.len()) {
+            supplies.push(finder.suppliers(awaited));
+        }
+        Needs { events, supplies, awaited: finder.awaited.into_iter().collect() }
+    }
+
+    fn supply(&mut self, awaited: Awaited) -> Need {
+        Need::Supply(self.awaited.insert_full(awaited).0 as u32)
+    }
+
+    /// Puts an event's recipients in scope, and returns them.
+    fn turn_to(&mut self, id: EventId) -> Values {
+        let evaluator = &mut self.fixed.solver.evaluator;
+        evaluator.this = evaluator.facts.read(Fact::Fired(id)).clone();
+        evaluator.this.clone()
+    }
+
+    fn event(&mut self, id: EventId) -> Need {
+        let (event, scope) = (self.model.event(id), self.turn_to(id));
+        if scope.is_empty() {
+            return Need::SHUT;
+        }
+        let eligible = self.condition(Wanted::holds(&event.eligibility), &scope);
+        let sent = match self.writes.of(Fact::Sent(id)) {
+            [] => Need::SHUT,
+            _ => self.supply(Awaited::any(Fact::Sent(id))),
+        };
+        let sent = Need::all([sent].into_iter().chain(event.when_fired.eligibility.then(|| eligible.clone())));
+        let unprompted = match &event.trigger {
+            Trigger::FiredOnly => Need::SHUT,
+            Trigger::Mtth(_) => eligible,
+            Trigger::Decision { willing } => Need::all([eligible, self.condition(Wanted::holds(willing), &scope)]),
+        };
+        Need::all([self.existence(id, &scope), Need::any([unprompted, sent])])
+    }
+
+    /// That a recipient stays alive is taken for granted, but not that one comes to be.
+    fn existence(&mut self, id: EventId, scope: &Values) -> Need {
+        let Some(exists) = self.model.world.kind(self.model.event(id).kind).exists else { return Need::Met };
+        match self.model.game.variables.get(&exists) {
+            _ if self.at_start(|it| it.fixed.solver.evaluator.variable(exists, scope).may_be(true)) => Need::Met,
+            Some(state) => Need::Game { stand_in: state.stand_in.0, at_start: false },
+            None => self.supply(Awaited::any(Fact::Assigned(exists))),
+        }
+    }
+
+    fn at_start<T>(&mut self, ask: impl FnOnce(&mut Self) -> T) -> T {
+        self.fixed.solver.evaluator.at_start = true;
+        let answer = ask(self);
+        self.fixed.solver.evaluator.at_start = false;
+        answer
+    }
+
+    fn game(&self, expr: &Expr, at_start: bool) -> Need {
+        let read = stand_ins([expr], &self.model.game);
+        Need::all(read.into_iter().map(|stand_in| Need::Game { stand_in: stand_in.0, at_start }))
+    }
+
+    /// Whether scripts or luck have any part in a condition.
+    fn is_scripted(&self, expr: &Expr) -> bool {
+        let mut is_scripted = false;
+        walk_written(expr, &mut |part| {
+            is_scripted |= is_a_draw(part) || Fact::read_by(part, None, &self.model.game).next().is_some();
+        });
+        is_scripted
+    }
+
+    fn condition(&mut self, condition: Wanted<'m>, scope: &Values) -> Need {
+        let (inner, entities, way_in) = match condition.shape() {
+            Shape::All(parts, holds) => return Need::all(self.each(Wanted::each(parts, holds), scope)),
+            Shape::Any(parts, holds) => return Need::any(self.each(Wanted::each(parts, holds), scope)),
+            Shape::Test(test) => return self.test(test, scope),
+            _ if !self.is_scripted(condition.expr) => return self.test(condition, scope),
+            Shape::Within(target, inner) => (inner, self.fixed.solver.evaluator.target(target, scope), target.id()),
+            Shape::ForSome(domain, inner) | Shape::ForEvery(domain, inner) => {
+                (inner, self.fixed.solver.evaluator.members(domain, scope), domain.set())
+            }
+        };
+        let need = Need::all([self.condition(inner, &entities), way_in.map_or(Need::Met, |it| self.game(it, true))]);
+        // There may be no members.
+        if need == Need::SHUT && matches!(condition.shape(), Shape::ForEvery(..)) { Need::Met } else { need }
+    }
+
+    fn each(&mut self, conditions: impl IntoIterator<Item = Wanted<'m>>, scope: &Values) -> Vec<Need> {
+        conditions.into_iter().map(|condition| self.condition(condition, scope)).collect()
+    }
+
+    fn test(&mut self, test: Wanted<'m>, scope: &Values) -> Need {
+        if self.at_start(|it| it.fixed.solver.may_be(test, scope)) {
+            let mut is_drawn = false;
+            walk_written(test.expr, &mut |part| is_drawn |= is_a_draw(part));
+            return Need::all([self.game(test.expr, true)].into_iter().chain(is_drawn.then_some(Need::Luck)));
+        }
+        if !self.fixed.solver.may_be(test, scope) {
+            return Need::SHUT;
+        }
+        let mut awaited = Awaited::by(test, self.model);
+        awaited.retain(|it| !it.is_never_written(self.writes, self.model));
+        let mut ways: Vec<Need> = awaited.into_iter().map(|it| self.supply(it)).collect();
+        ways.extend(Some(self.game(test.expr, false)).filter(|game| *game != Need::Met));
+        // Else it rests on a guess at how a campaign starts, or on a trade of modifiers.
+        if ways.is_empty() { Need::Met } else { Need::any(ways) }
+    }
+
+    fn suppliers(&mut self, awaited: Awaited) -> Vec<Supplier> {
+        let writes = self.writes;
+        match awaited.fact {
+            Fact::Fired(event) => vec![self.supplier(Owner::Event(event, None), &[])],
+            Fact::Chose(event, option) => vec![self.supplier(Owner::Event(event, Some(option)), &[])],
+            _ => {
+                let has_run = |write: &&Write| self.fixed.ran.contains_key(&std::ptr::from_ref(write.statement));
+                let live: Vec<&Write> = awaited.writes(writes, self.model).filter(has_run).collect();
+                let mut all: Vec<Supplier> = live.iter().map(|it| self.supplier(it.owner, &it.path)).collect();
+                all.dedup();
+                all
+            }
+        }
+    }
+
+    fn supplier(&mut self, owner: Owner, path: &[Block<'m>]) -> Supplier {
+        self.fixed.solver.evaluator.this = Values::ANY;
+        let mut scope = owner.event().map_or(Values::ANY, |event| self.turn_to(event));
+        let (mut option, mut needs) = (None, Vec::new());
+        match owner {
+            Owner::Event(event, Some(index)) => option = Some((index, self.option(event, index, &scope))),
+            Owner::Unplayed(index) => {
+                needs.push(Need::Game { stand_in: self.model.game.unplayed[index].stand_in.0, at_start: false });
+            }
+            _ => {}
+        }
+        for block in path {
+            let evaluator = &mut self.fixed.solver.evaluator;
+            scope = match &block.statement.kind {
+                StatementKind::Within(target, _) => evaluator.target(target, &scope),
+                StatementKind::Each { kind, among, .. } => evaluator.members(Domain::of(*kind, among), &scope),
+                _ => scope,
+            };
+            needs.extend(block.way_in().map(|it| self.game(it, true)));
+            needs.extend(self.each(block.guards(), &scope));
+        }
+        Supplier { event: owner.event().map(|event| event.0), option, need: Need::all(needs) }
+    }
+
+    fn option(&mut self, event: EventId, index: u32, scope: &Values) -> Need {
+        let option = &self.model.event(event).options[index as usize];
+        let weighs = Need::all(self.each(weighs(option), scope));
+        // An option that weighs nothing is still taken if it is pinned, or if all the rest weigh nothing too.
+        let drawn = if weighs == Need::SHUT { Need::Met } else { weighs };
+        Need::all([self.condition(Wanted::holds(&option.when), scope), drawn, Need::Luck])
+    }
+}
+
+fn is_a_draw(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Random(_) | ExprKind::Normal(_))
+}

@@ -1,0 +1,148 @@
+//! Every statement that brings a fact about, with what it belongs to and the blocks around it.
+
+use foldhash::HashMap;
+
+use super::facts::Fact;
+use super::shape::Wanted;
+use crate::model::{Binary, EventId, Expr, Model, Statement, StatementKind};
+
+/// What a statement belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Owner {
+    /// With the option, if it is in one.
+    Event(EventId, Option<u32>),
+    Rule(usize),
+    Action(usize),
+    /// Effects that portent does not play.
+    Unplayed(usize),
+}
+
+impl Owner {
+    pub fn event(self) -> Option<EventId> {
+        if let Self::Event(event, _) = self { Some(event) } else { None }
+    }
+}
+
+/// A block of a statement. The blocks of an `if` count from 0, and its `else` is the last.
+#[derive(Clone, Copy, Debug)]
+pub struct Block<'m> {
+    pub statement: &'m Statement,
+    pub index: usize,
+}
+
+impl<'m> Block<'m> {
+    pub fn key(self) -> (*const Statement, usize) {
+        (self.statement, self.index)
+    }
+
+    /// The id or the set that says for whom it runs.
+    pub fn way_in(self) -> Option<&'m Expr> {
+        match &self.statement.kind {
+            StatementKind::Within(target, _) => target.id(),
+            StatementKind::Each { among, .. } => among.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The conditions under which it runs.
+    pub fn guards(self) -> Vec<Wanted<'m>> {
+        match &self.statement.kind {
+            StatementKind::If(branches, _) => {
+                let passed = branches[..self.index].iter().map(|branch| Wanted::fails(&branch.0));
+                passed.chain(branches.get(self.index).map(|branch| Wanted::holds(&branch.0))).collect()
+            }
+            StatementKind::Each { condition, .. } | StatementKind::While(condition, _) => {
+                vec![Wanted::holds(condition)]
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+pub struct Write<'m> {
+    pub statement: &'m Statement,
+    pub owner: Owner,
+    /// Outermost first.
+    pub path: Vec<Block<'m>>,
+}
+
+/// A front end's own routines are left out: they only move about what the scripts have written.
+pub struct Writes<'m>(HashMap<Fact, Vec<Write<'m>>>);
+
+impl<'m> Writes<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let mut writes = Self(HashMap::default());
+        let mut add = |owner: Owner, body: &'m [Statement]| writes.add(body, owner, &mut Vec::new(), model);
+        for (id, event) in (0..).map(EventId).zip(&model.events) {
+            event.bodies().for_each(|(option, body)| add(Owner::Event(id, option), body));
+        }
+        model.rules.iter().enumerate().for_each(|(index, rule)| add(Owner::Rule(index), &rule.body));
+        model.actions.iter().enumerate().for_each(|(index, action)| add(Owner::Action(index), &action.effect));
+        model.game.unplayed.iter().enumerate().for_each(|(index, it)| add(Owner::Unplayed(index), &it.body));
+        writes
+    }
+
+    fn add(&mut self, body: &'m [Statement], owner: Owner, path: &mut Vec<Block<'m>>, model: &Model) {
+        for statement in body.iter().filter(|it| !matches!(it.kind, StatementKind::Routine(_))) {
+            for fact in Fact::written_by(statement, &model.game) {
+                self.0.entry(fact).or_default().push(Write { statement, owner, path: path.clone() });
+            }
+            for (index, body) in statement.blocks().enumerate() {
+                path.push(Block { statement, index });
+                self.add(body, owner, path, model);
+                path.pop();
+            }
+        }
+    }
+
+    pub fn of(&self, fact: Fact) -> &[Write<'m>] {
+        self.0.get(&fact).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Something that a test waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Awaited {
+    pub fact: Fact,
+    /// If the test compares a variable with a constant: the operator, the constant's bits, and the outcome wanted.
+    comparison: Option<(Binary, u64, bool)>,
+}
+
+impl Awaited {
+    pub fn any(fact: Fact) -> Self {
+        Self { fact, comparison: None }
+    }
+
+    /// Whether it takes a statement, and there is none that could do it.
+    pub fn is_never_written(self, writes: &Writes, model: &Model) -> bool {
+        !matches!(self.fact, Fact::Fired(_) | Fact::Chose(..)) && self.writes(writes, model).next().is_none()
+    }
+
+    /// All that could turn a test the way that is wanted.
+    pub fn by(test: Wanted, model: &Model) -> Vec<Self> {
+        let (it, game) = (test.comparison(), &model.game);
+        if !it.term.has_parts() {
+            let rises = (it.admits(0.0) != it.admits(1.0)).then(|| it.admits(1.0));
+            let awaited = |fact: Fact| Self {
+                fact,
+                comparison: matches!(fact, Fact::Assigned(_)).then_some((it.operator, it.limit.to_bits(), it.holds)),
+            };
+            return Fact::read_by(it.term, rises, game).map(awaited).collect();
+        }
+        let mut all = Vec::new();
+        test.expr.walk(&mut |part| all.extend(Fact::read_by(part, None, game).map(Self::any)));
+        all
+    }
+
+    /// The writes that could be what it waits for. To clear a flag is no help to a test that wants it set.
+    pub fn writes<'w, 'm>(self, writes: &'w Writes<'m>, model: &Model) -> impl Iterator<Item = &'w Write<'m>> {
+        writes.of(self.fact).iter().filter(move |write| match (&write.statement.kind, self.comparison) {
+            (StatementKind::Assign(id, value), Some((operator, limit, holds))) => {
+                let variable = model.world.variable(*id);
+                let stored = value.as_constant().map(|value| value.clamp(variable.min, variable.max));
+                stored.is_none_or(|value| (operator.apply(value, f64::from_bits(limit)) != 0.0) == holds)
+            }
+            _ => true,
+        })
+    }
+}
