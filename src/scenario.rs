@@ -95,7 +95,7 @@ impl Scenario {
 
     /// Plays until each goal is met or missed.
     pub fn test(&self) -> Result<Trial, Error> {
-        Trial::hold(&self.simulator, &Sample::of(0))
+        Trial::measure(&self.simulator, &Sample::of(0))
     }
 
     /// Finds the numbers that meet the goals. [`Tuning::write`] puts them into the scripts.

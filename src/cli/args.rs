@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use portent::Options;
 use portent::model::Date;
 use portent::report::Format;
-use portent::study::Share;
+use portent::study::ShardNumber;
 
 use super::terminal::say;
 
@@ -116,7 +116,7 @@ pub struct Odds {
     pub ask: Vec<String>,
     /// Play only this share of the campaigns, and write it for `portent merge`
     #[arg(long, value_name = "I/N", conflicts_with_all = ["html", "format", "baseline", "strict"])]
-    pub shard: Option<Share>,
+    pub shard: Option<ShardNumber>,
     #[command(flatten)]
     pub baseline: Baseline,
     /// Fail if there is any finding

@@ -14,14 +14,14 @@ use super::args::Command;
 const MAX_LINKS: usize = 40;
 
 /// The paths that a command is given.
-struct Paths<'c> {
+struct CommandPaths<'c> {
     inputs: Vec<&'c PathBuf>,
     out: &'c Option<PathBuf>,
     /// The flag and the path of a second result.
     also: (&'static str, &'c Option<PathBuf>),
 }
 
-impl<'c> Paths<'c> {
+impl<'c> CommandPaths<'c> {
     fn of(command: &'c Command) -> Option<Self> {
         let (page, nothing) = (|html| ("--html", html), ("", &None));
         let (inputs, out, also) = match command {
@@ -41,7 +41,7 @@ impl<'c> Paths<'c> {
 }
 
 pub fn check(command: &Command) -> Result<(), Diagnostic> {
-    let Some(Paths { inputs, out, also }) = Paths::of(command) else { return Ok(()) };
+    let Some(CommandPaths { inputs, out, also }) = CommandPaths::of(command) else { return Ok(()) };
     let mut earlier: Option<PathBuf> = None;
     for (flag, path) in [("--out", out), also] {
         // A device or a pipe, such as /dev/null, holds nothing that could be lost.

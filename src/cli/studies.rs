@@ -112,7 +112,7 @@ pub fn test(args: &args::Test) -> Outcome {
             false => open(path, &options),
         };
         let outcome =
-            scenario.and_then(|it| with_progress(None, Sample::of(0), |sample| Trial::hold(it.simulator(), sample)));
+            scenario.and_then(|it| with_progress(None, Sample::of(0), |sample| Trial::measure(it.simulator(), sample)));
         let name = path.to_string_lossy().into_owned();
         let outcome = outcome.inspect_err(|error| show(&error.diagnostics, &error.sources));
         Tested { name, outcome }

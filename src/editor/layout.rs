@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::words::{Place, Word, within, words};
+use super::words::{BracketContent, Word, within, words};
 use crate::model::Binary;
 use crate::script::{self, Bracket, Kind};
 use crate::source::{Diagnostic, Diagnostics, Error, FileId, Sources, Span};
@@ -36,7 +36,7 @@ pub fn parsed(sources: &Sources, file: FileId) -> Result<Vec<Span>, Vec<Diagnost
 
 pub fn laid_out(sources: &Sources, file: FileId) -> Result<String, Vec<Diagnostic>> {
     let (comments, tokens) = (parsed(sources, file)?, script::tokens(sources, sources.whole(file)).0);
-    let (text, words) = (&sources.file(file).text, words(sources, &tokens, Place::Items));
+    let (text, words) = (&sources.file(file).text, words(sources, &tokens, BracketContent::Items));
     let mut writer = Writer { text, comments: &comments, ..Writer::default() };
     writer.write(&words);
 
@@ -135,9 +135,10 @@ impl Writer<'_> {
         for (index, word) in words.iter().enumerate() {
             let (level, before) = (levels.last().copied().unwrap_or(OUTSIDE), words[..index].last());
             let inner = matches!(word.kind, Kind::Open(_)).then(|| within(before, word));
-            let opens_block = inner.is_some_and(|it| !matches!(it, Place::Group | Place::Arguments { .. }));
+            let opens_block =
+                inner.is_some_and(|it| !matches!(it, BracketContent::Group | BracketContent::Arguments { .. }));
             let closes = matches!(word.kind, Kind::Close(_));
-            let runs_on = matches!(word.place, Place::Fields(_) | Place::Statements)
+            let runs_on = matches!(word.place, BracketContent::Fields(_) | BracketContent::Statements)
                 && !(word.starts_member || opens_block || closes || word.text == "else");
             let indent = level.indent + usize::from(runs_on);
 
@@ -150,7 +151,7 @@ impl Writer<'_> {
                 _ if level.style == Style::Spread && before.is_some_and(|it| matches!(it.kind, Kind::Open(_))) => true,
                 Kind::Comma | Kind::Dot | Kind::Assign(_) => false,
                 Kind::Name if word.text == "else" => was_broken && last_closed.style == Style::OneLine,
-                _ => was_broken && !opens_block && !matches!(word.place, Place::Items),
+                _ => was_broken && !opens_block && !matches!(word.place, BracketContent::Items),
             };
             if closes {
                 self.blank_line = Some(false);

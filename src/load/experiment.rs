@@ -9,7 +9,7 @@ use super::schema::{ActionEntry, ChoiceEntry, GoalEntry, ScenarioFile};
 use super::{Options, dates, values};
 use crate::model::limits::MAX_EVENTS;
 use crate::model::{Action, Calendar, Choice, Event, EventId, Goal, Measure, Symbol, Type};
-use crate::script::{self, Checker, Setting, ast};
+use crate::script::{self, Checker, Permissions, ast};
 use crate::source::{Diagnostic, Span, grouped};
 
 type Measures = Vec<(Measure, ast::Expr)>;
@@ -70,8 +70,14 @@ impl<'s> Parsed<'s> {
         let (mut choices, mut actions, mut goals) = (Vec::new(), Vec::new(), Vec::new());
         if let Some(scenario) = self.scenario {
             let file = &scenario.content;
-            let mut entries =
-                Entries { scenario, events, calendar, checker, pinned: HashMap::default(), names: HashMap::default() };
+            let mut entries = ExperimentEntries {
+                scenario,
+                events,
+                calendar,
+                checker,
+                pinned: HashMap::default(),
+                names: HashMap::default(),
+            };
             choices.extend(file.choice.iter().filter_map(|entry| entries.choice(entry)));
             actions.extend(
                 file.action.iter().zip(&self.actions).filter_map(|(entry, effect)| entries.action(entry, effect)),
@@ -88,7 +94,7 @@ impl<'s> Parsed<'s> {
             }
         }
         let nation = self.nation.and_then(|(id, span)| values::nation(id, span, checker.world, checker.diagnostics));
-        let setting = if self.nation.is_some() { Setting::NATION } else { Setting::WORLD };
+        let setting = if self.nation.is_some() { Permissions::NATION } else { Permissions::WORLD };
         for (name, question) in &self.questions {
             let Some((expr, of_type)) = checker.expr(question, setting) else { continue };
             let measure = match of_type {
@@ -115,7 +121,7 @@ impl<'s> Parsed<'s> {
     }
 }
 
-struct Entries<'e, 'c> {
+struct ExperimentEntries<'e, 'c> {
     scenario: &'e Toml<ScenarioFile>,
     events: &'e [Event],
     calendar: Calendar,
@@ -124,7 +130,7 @@ struct Entries<'e, 'c> {
     names: HashMap<String, Span>,
 }
 
-impl Entries<'_, '_> {
+impl ExperimentEntries<'_, '_> {
     fn fail<T>(&mut self, diagnostic: Diagnostic) -> Option<T> {
         self.checker.diagnostics.push(diagnostic);
         None
@@ -191,7 +197,7 @@ impl Entries<'_, '_> {
                     .at(span),
             );
         };
-        let setting = if entry.nation.is_some() { Setting::NATION } else { Setting::WORLD };
+        let setting = if entry.nation.is_some() { Permissions::NATION } else { Permissions::WORLD };
         let wanted = if matches!(measure, Measure::Mean | Measure::Median) { Type::Number } else { Type::Boolean };
         let checked = self.checker.typed(expr, wanted, setting);
         let given = given.as_ref().and_then(|given| self.checker.typed(given, Type::Boolean, setting));

@@ -10,7 +10,7 @@ use super::settings::Settings;
 use super::{Options, setup};
 use crate::model::{Assumption, Calendar, Law};
 use crate::source::{Diagnostic, Span};
-use crate::victoria2::{Assumptions, Desk, Mods, Parts};
+use crate::victoria2::{Assumptions, LoadContext, Mods, Parts};
 
 /// The base game and the mods, if the scenario is one of Victoria 2.
 pub fn folders(scenario: &Scenario, mods: &[Mod], reader: &mut Reader) -> Option<Vec<PathBuf>> {
@@ -42,7 +42,7 @@ pub fn read(
     assumed: &mut Vec<Assumption>,
     reader: &mut Reader,
 ) -> Option<((Calendar, u64, Law), Parts)> {
-    let mods = Mods::open(folders, desk(reader))?;
+    let mods = Mods::open(folders, context(reader))?;
     let setup = setup::read(scenario, settings, Some(mods.months()), assumed, reader);
     let mut assumptions = Assumptions::default();
     for scenario in scenario.iter() {
@@ -57,14 +57,14 @@ pub fn read(
             assumptions.set(&name, setting.text.trim_matches('"'), setting.span, &mut reader.diagnostics);
         }
     }
-    let mut parts = mods.lower(setup.0, assumptions, options.language.as_deref(), desk(reader))?;
+    let mut parts = mods.lower(setup.0, assumptions, options.language.as_deref(), context(reader))?;
     parts.game.lacks_base = scenario.as_ref().is_none_or(|scenario| scenario.content.base.is_none());
     assumed.append(&mut parts.assumptions);
     Some((setup, parts))
 }
 
-fn desk(reader: &mut Reader) -> Desk<'_> {
-    Desk { root: &reader.root, sources: &mut reader.sources, diagnostics: &mut reader.diagnostics }
+fn context(reader: &mut Reader) -> LoadContext<'_> {
+    LoadContext { root: &reader.root, sources: &mut reader.sources, diagnostics: &mut reader.diagnostics }
 }
 
 /// TOML reads `war.peace = 0.1` as a table, so tables are joined back into dotted names.

@@ -62,7 +62,7 @@ pub fn read(
 
     let by_name = HashMap::from_iter([((KindId::NATION, "exists".to_owned()), (VariableId(0), None))]);
     let listed = Listed { is_complete: inference.is_none(), ..Listed::default() };
-    let mut builder = Builder { world, by_name, listed, diagnostics: &mut reader.diagnostics };
+    let mut builder = WorldAssembler { world, by_name, listed, diagnostics: &mut reader.diagnostics };
     tables.iter().for_each(|&(file, variables, world)| builder.declare_all(file, variables, world));
     for (kind, name, of_type, span) in inference.iter().filter(|_| tables.is_empty()).flat_map(|it| &it.variables) {
         let zero = values::zero(*of_type);
@@ -91,12 +91,12 @@ pub fn adjust(world: World, scenario: &Scenario, settings: &Settings, reader: &m
     let variables = [KindId::WORLD, KindId::NATION].into_iter().flat_map(|kind| world.variables_of(kind));
     let by_name = variables.map(|(id, variable)| ((variable.kind, variable.name.clone()), (id, None))).collect();
     let listed = Listed { is_complete: true, ..Listed::default() };
-    let mut builder = Builder { world, by_name, listed, diagnostics: &mut reader.diagnostics };
+    let mut builder = WorldAssembler { world, by_name, listed, diagnostics: &mut reader.diagnostics };
     scenario.iter().for_each(|it| builder.declare_all(it.file, &it.content.variables, &it.content.world));
     builder.finish(scenario, settings, &mut Vec::new())
 }
 
-struct Builder<'d> {
+struct WorldAssembler<'d> {
     world: World,
     /// With the place of each declaration.
     by_name: HashMap<(KindId, String), (VariableId, Option<Span>)>,
@@ -104,7 +104,7 @@ struct Builder<'d> {
     diagnostics: &'d mut Diagnostics,
 }
 
-impl Builder<'_> {
+impl WorldAssembler<'_> {
     fn declare_all(&mut self, file: FileId, variables: &Table, world: &Table) {
         for (kind, table) in [(KindId::NATION, variables), (KindId::WORLD, world)] {
             for (name, value) in table {

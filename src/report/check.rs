@@ -25,7 +25,7 @@ pub struct Checked {
     pub steps: Option<usize>,
     pub assumptions: Vec<Assumption>,
     #[serde(rename = "diagnostics", serialize_with = "every_message")]
-    pub(super) listed: Vec<Listed>,
+    pub(super) listed: Vec<MessageGroup>,
     /// The causes of the warnings that a baseline hides.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<String>,
@@ -35,7 +35,7 @@ pub struct Checked {
 
 /// An error, or every warning that has one cause.
 #[derive(Clone, Debug)]
-pub(super) struct Listed {
+pub(super) struct MessageGroup {
     pub diagnostics: Vec<Diagnostic>,
     positions: Vec<Option<Position>>,
     pub cause: Option<String>,
@@ -57,7 +57,7 @@ struct Message<'l> {
     events: &'l [String],
 }
 
-impl Listed {
+impl MessageGroup {
     fn new(diagnostics: Vec<Diagnostic>, sources: &Sources) -> Self {
         let positions = diagnostics.iter().map(|it| it.span.map(|span| sources.position(span))).collect();
         Self { diagnostics, positions, cause: None, urgency: None, events: Vec::new() }
@@ -77,8 +77,8 @@ impl Listed {
     }
 }
 
-fn every_message<S: Serializer>(listed: &[Listed], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(listed.iter().flat_map(Listed::messages))
+fn every_message<S: Serializer>(listed: &[MessageGroup], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(listed.iter().flat_map(MessageGroup::messages))
 }
 
 impl Checked {
@@ -87,11 +87,11 @@ impl Checked {
             Ok(loaded) => &loaded.model,
             Err(error) => return Self::of_journal(None, &error.diagnostics, error.sources.clone()),
         };
-        let listed = |problem: &Problem| Listed {
+        let listed = |problem: &Problem| MessageGroup {
             cause: Some(problem.cause.clone()),
             urgency: Some(problem.urgency),
             events: problem.events.iter().map(|&event| model.event(event).id.clone()).collect(),
-            ..Listed::new(problem.diagnostics.clone(), &model.sources)
+            ..MessageGroup::new(problem.diagnostics.clone(), &model.sources)
         };
         let decisions = model.events.iter().filter(|event| event.is_decision()).count();
         Self {
@@ -109,16 +109,16 @@ impl Checked {
 
     /// `steps` is `None` if the journal was refused.
     pub fn of_journal(steps: Option<usize>, diagnostics: &[Diagnostic], sources: Arc<Sources>) -> Self {
-        let listed = |diagnostic: &Diagnostic| Listed {
+        let listed = |diagnostic: &Diagnostic| MessageGroup {
             cause: (!diagnostic.is_error()).then(|| format!("{}: {}", diagnostic.code, diagnostic.message)),
-            ..Listed::new(vec![diagnostic.clone()], &sources)
+            ..MessageGroup::new(vec![diagnostic.clone()], &sources)
         };
         Self { steps, listed: diagnostics.iter().map(listed).collect(), sources: sources.clone(), ..Self::default() }
     }
 
     /// Hides the warnings that a baseline has.
     pub fn accept(&mut self, baseline: &Baseline) {
-        let is_accepted = |it: &mut Listed| it.cause.as_ref().is_some_and(|cause| baseline.accepts(cause));
+        let is_accepted = |it: &mut MessageGroup| it.cause.as_ref().is_some_and(|cause| baseline.accepts(cause));
         self.accepted.extend(self.listed.extract_if(.., is_accepted).filter_map(|it| it.cause));
     }
 
@@ -138,7 +138,8 @@ impl Report for Checked {
         let counts =
             [(self.events, "event"), (self.decisions, "decision"), (self.nations, "nation"), (self.steps, "step")];
         let checked = list_of(counts.iter().filter_map(|&(count, noun)| Some(count_of(count?, noun))), "and");
-        let counted = |same: &[Listed]| Some(format!("{} {}", grouped(same.len() as u64), urgency(same[0].urgency?)));
+        let counted =
+            |same: &[MessageGroup]| Some(format!("{} {}", grouped(same.len() as u64), urgency(same[0].urgency?)));
         let kinds: Vec<String> = self.listed.chunk_by(|a, b| a.urgency == b.urgency).filter_map(counted).collect();
         let kinds = if kinds.len() > 1 { format!(" ({})", kinds.join(", ")) } else { String::new() };
         let accepted = match self.accepted.len() {
@@ -156,7 +157,7 @@ impl Report for Checked {
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut sheet = Sheet::new(out, &["row", "id", "text", "file", "line", "column", "help", "cause", "events"])?;
         for Message { severity, code, position, message, help, cause, events, .. } in
-            self.listed.iter().flat_map(Listed::messages)
+            self.listed.iter().flat_map(MessageGroup::messages)
         {
             let severity = if severity == Severity::Error { "error" } else { "warning" };
             let place = position.as_ref().map_or([BLANK; 3], |at| {

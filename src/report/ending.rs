@@ -6,26 +6,26 @@ use indexmap::IndexMap;
 
 use super::words::{Grid, paragraph};
 use crate::source::number;
-use crate::study::{Chronicle, NationEntry, Plain, Snapshot};
+use crate::study::{Chronicle, NamedValue, NationEntry, Snapshot};
 
 /// A nation or a world with more variables than this is told only by what has changed.
 const FEW_VARIABLES: usize = 60;
 /// More modifiers than this with one prefix, such as `knows:`, are then only counted.
 const FEW_OF_A_FAMILY: usize = 20;
 
-type Values<'m> = IndexMap<&'m str, Plain<'m>>;
+type NamedValues<'m> = IndexMap<&'m str, NamedValue<'m>>;
 
-pub fn value(value: &Plain) -> String {
+pub fn value(value: &NamedValue) -> String {
     match value {
-        Plain::Number(amount) => number(*amount),
-        Plain::Boolean(truth) => truth.to_string(),
-        Plain::Text(text) => format!("\"{text}\""),
-        Plain::Set(members) => format!("[{}]", members.join(" ")),
+        NamedValue::Number(amount) => number(*amount),
+        NamedValue::Boolean(truth) => truth.to_string(),
+        NamedValue::Text(text) => format!("\"{text}\""),
+        NamedValue::Set(members) => format!("[{}]", members.join(" ")),
     }
 }
 
 /// Leaves out those that are as in `before`.
-fn variables(values: &Values, before: Option<&Values>) -> String {
+fn variables(values: &NamedValues, before: Option<&NamedValues>) -> String {
     let changed = values.iter().filter(|(name, held)| before.is_none_or(|before| before[**name] != **held));
     changed.map(|(name, held)| format!("{name}\u{a0}{}", value(held))).collect::<Vec<_>>().join(", ")
 }

@@ -81,7 +81,7 @@ pub fn notes(goal: &GoalOdds) -> Vec<String> {
         (goal.is_conditional && !goal.is_blocked()).then_some(given),
         (goal.rough && held.is_none()).then(|| "has a rough range: a few campaigns decide its mean, or could.".into()),
         held,
-        goal.standing.as_ref().map(|standing| format!("is {}.", standing.described())),
+        goal.grade.as_ref().map(|grade| format!("is {}.", grade.described())),
         (goal.measure == Measure::Always && goal.verdict == Some(Verdict::Unsure) && is_measured)
             .then(|| format!("was not broken in {counted}, but it takes 4,000 to meet it.")),
         breach,

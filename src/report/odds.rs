@@ -8,7 +8,7 @@ use super::words::{Grid, conditions, only_of, range, write_assumptions, write_li
 use super::{Report, findings};
 use crate::model::Month;
 use crate::source::{count_of, grouped, number, percent, printable};
-use crate::study::{EventOdds, Odds, Reach, Standing};
+use crate::study::{EventOdds, GradeReport, Odds, Reach};
 
 /// A mod with no more events than this gets them all listed. A larger one gets only its first few.
 const MAX_ROWS: usize = 60;
@@ -67,9 +67,9 @@ impl Report for Odds {
             "row", "id", "text", "value", "low", "high", "firings", "firings_low", "firings_high",
             "first_p10", "first_median", "first_p90", "option", "verdict", "grade", "reach",
         ])?;
-        let grade = |standing: &Option<Standing>| standing.as_ref().map(Standing::described).unwrap_or_default();
+        let grade = |grade: &Option<GradeReport>| grade.as_ref().map(GradeReport::described).unwrap_or_default();
         for event in &self.events {
-            let (kind, grade) = (if event.decision { "decision" } else { "event" }, grade(&event.standing));
+            let (kind, grade) = (if event.decision { "decision" } else { "event" }, grade(&event.grade));
             let names = [kind, &event.id, event.title.as_deref().unwrap_or_default()].map(Cell::Text);
             let first = event.first.map_or([BLANK; 3], |first| [first.p10, first.median, first.p90].map(Cell::Number));
             let last = [BLANK, BLANK, Cell::Text(&grade), Cell::Text(event.reach.map_or("", Reach::name))];
@@ -85,7 +85,7 @@ impl Report for Odds {
             }
         }
         for goal in &self.goals {
-            let (names, grade) = (["goal", &goal.name, goal.measure.name()].map(Cell::Text), grade(&goal.standing));
+            let (names, grade) = (["goal", &goal.name, goal.measure.name()].map(Cell::Text), grade(&goal.grade));
             sheet.row(
                 [&names[..], &numbers(goal.estimate), &[BLANK; 7], &[goals::verdict(goal), &grade].map(Cell::Text)]
                     .concat(),
@@ -113,7 +113,7 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
     }
     let asked = odds.catalog.origin().suppose;
     events.sort_by_key(|event| shown < odds.events.len() && !asked.contains(&event.id));
-    let is_graded = events.iter().any(|event| event.standing.is_some());
+    let is_graded = events.iter().any(|event| event.grade.is_some());
     let last = if verbose { "Title" } else { "Options" };
     let headings = [
         "Event",
@@ -135,8 +135,7 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
         if verbose {
             cells[5] = event.title.clone().unwrap_or_default();
         }
-        let grade =
-            event.standing.as_ref().map(|standing| if verbose { standing.described() } else { standing.name().into() });
+        let grade = event.grade.as_ref().map(|grade| if verbose { grade.described() } else { grade.name().into() });
         grid.row([event.id.clone()].into_iter().chain(cells).chain(grade));
         for (position, option) in (1..).zip(&event.options).filter(|_| verbose && event.first.is_some()) {
             let (name, interval) = (format!("  option {position}"), range(option.low, option.high, percent));
@@ -173,7 +172,7 @@ pub fn footnotes(odds: &Odds) -> Vec<String> {
 }
 
 fn grade_counts(odds: &Odds) -> Option<String> {
-    let grades = || odds.events.iter().filter_map(|event| event.standing.as_ref().map(Standing::name));
+    let grades = || odds.events.iter().filter_map(|event| event.grade.as_ref().map(GradeReport::name));
     let count = |name: &str| grouped(grades().filter(|grade| *grade == name).count() as u64);
     let [exact, assumed, blocked] = ["exact", "assumed", "blocked"].map(count);
     grades().next().map(|_| {

@@ -7,7 +7,7 @@ use std::path::Component;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::check::{Checked, Listed};
+use super::check::{Checked, MessageGroup};
 use crate::model::Urgency;
 use crate::source::{Severity, SourceFile, Span};
 
@@ -30,7 +30,7 @@ impl Checked {
         super::json::write(&log, out)
     }
 
-    fn result(&self, listed: &Listed) -> Value {
+    fn result(&self, listed: &MessageGroup) -> Value {
         let lead = &listed.diagnostics[0];
         let level = match (lead.severity, listed.urgency) {
             (Severity::Error, _) => "error",

@@ -26,7 +26,7 @@ pub struct Tested {
 }
 
 #[derive(Serialize)]
-struct Entry<'t> {
+struct TrialJson<'t> {
     scenario: &'t str,
     passed: bool,
     #[serde(flatten)]
@@ -39,19 +39,19 @@ struct Entry<'t> {
 
 /// With one scenario, its figures stand at the top as well.
 #[derive(Serialize)]
-struct Entries<'t> {
+struct TrialsJson<'t> {
     passed: bool,
     /// With one scenario, its trial says this.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     partial: bool,
     #[serde(flatten)]
     only: Option<&'t Trial>,
-    scenarios: Vec<Entry<'t>>,
+    scenarios: Vec<TrialJson<'t>>,
 }
 
 impl Serialize for Trials {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let scenarios = self.scenarios.iter().map(|tested| Entry {
+        let scenarios = self.scenarios.iter().map(|tested| TrialJson {
             scenario: &tested.name,
             passed: tested.passes(self.strict),
             trial: tested.outcome.as_ref().ok(),
@@ -59,7 +59,7 @@ impl Serialize for Trials {
             replays: tested.goals().iter().filter_map(|goal| goal.replay.as_deref()).collect(),
         });
         let only = if let [only] = &self.scenarios[..] { only.outcome.as_ref().ok() } else { None };
-        Entries {
+        TrialsJson {
             passed: self.pass(),
             partial: only.is_none() && self.is_partial(),
             only,

@@ -115,8 +115,7 @@ fn write_explanation(
 ) -> io::Result<()> {
     paragraph(0, &format!("{opening}{}", it.summary), out)?;
     let about = it.title.iter().map(|title| format!("\"{title}\"")).chain([place(Some(&it.position))]);
-    let about: Vec<String> =
-        about.chain(it.standing.iter().filter(|_| in_full).map(|standing| standing.described())).collect();
+    let about: Vec<String> = about.chain(it.grade.iter().filter(|_| in_full).map(|grade| grade.described())).collect();
     paragraph(2, &about.join(", "), out)?;
     if in_full {
         write_eligibility(it, verbose, out)?;

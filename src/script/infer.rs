@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::ast::{Argument, Block, Expr, ExprKind, FieldValue, Item, Path, Script, Statement, StatementKind, unescape};
-use super::vocabulary::{BUILT_IN_VALUES, DECISION, EVENT, Parameter, Schema, Shape, find_function, is_reserved};
+use super::vocabulary::{BUILT_IN_VALUES, DECISION, EVENT, FieldShape, Parameter, Schema, find_function, is_reserved};
 use crate::model::{Binary, KindId, Type, Unary};
 use crate::source::{Sources, Span};
 
@@ -115,9 +115,9 @@ impl Reader<'_> {
     fn block(&mut self, block: &Block, schema: &Schema) {
         for field in &block.fields {
             match (&field.value, schema.field(field.name)) {
-                (FieldValue::Expr(expr), Some((_, Shape::Value(of_type)))) => self.expect(expr, of_type),
+                (FieldValue::Expr(expr), Some((_, FieldShape::Value(of_type)))) => self.expect(expr, of_type),
                 (FieldValue::Statements(body), _) => self.statements(body),
-                (FieldValue::Blocks(blocks), Some((_, Shape::Block(schema) | Shape::List(schema)))) => {
+                (FieldValue::Blocks(blocks), Some((_, FieldShape::Block(schema) | FieldShape::List(schema)))) => {
                     blocks.iter().for_each(|block| self.block(block, schema));
                 }
                 _ => {}

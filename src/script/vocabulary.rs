@@ -4,7 +4,7 @@ use crate::model::{Aggregate, Binary, History, Type, Unary};
 
 /// What follows a field's `=`.
 #[derive(Clone, Copy)]
-pub enum Shape {
+pub enum FieldShape {
     /// Plain or localized text.
     Words,
     Value(Type),
@@ -17,46 +17,46 @@ pub enum Shape {
 pub struct Schema {
     /// As a message names it.
     pub name: &'static str,
-    pub fields: &'static [(&'static str, Shape)],
+    pub fields: &'static [(&'static str, FieldShape)],
 }
 
-const NUMBER: Shape = Shape::Value(Type::Number);
-const CONDITION: Shape = Shape::Value(Type::Boolean);
+const NUMBER: FieldShape = FieldShape::Value(Type::Number);
+const CONDITION: FieldShape = FieldShape::Value(Type::Boolean);
 
 pub static EVENT: Schema = Schema {
     name: "an event",
     fields: &[
-        ("id", Shape::Words),
-        ("imageName", Shape::Words),
-        ("title", Shape::Words),
-        ("description", Shape::Words),
+        ("id", FieldShape::Words),
+        ("imageName", FieldShape::Words),
+        ("title", FieldShape::Words),
+        ("description", FieldShape::Words),
         ("eligibility", CONDITION),
         ("eventRepetitionLimit", NUMBER),
         ("globalRepetitionLimit", NUMBER),
-        ("mtth", Shape::Block(&MTTH)),
-        ("immediate", Shape::Statements),
-        ("options", Shape::List(&OPTION)),
+        ("mtth", FieldShape::Block(&MTTH)),
+        ("immediate", FieldShape::Statements),
+        ("options", FieldShape::List(&OPTION)),
     ],
 };
 
 pub static DECISION: Schema = Schema {
     name: "a decision",
     fields: &[
-        ("id", Shape::Words),
-        ("title", Shape::Words),
-        ("description", Shape::Words),
+        ("id", FieldShape::Words),
+        ("title", FieldShape::Words),
+        ("description", FieldShape::Words),
         ("eligibility", CONDITION),
         ("aiWillDo", CONDITION),
         ("eventRepetitionLimit", NUMBER),
         ("globalRepetitionLimit", NUMBER),
-        ("effect", Shape::Statements),
-        ("secretEffect", Shape::Statements),
+        ("effect", FieldShape::Statements),
+        ("secretEffect", FieldShape::Statements),
     ],
 };
 
 static MTTH: Schema = Schema {
     name: "an `mtth`",
-    fields: &[("months", NUMBER), ("days", NUMBER), ("years", NUMBER), ("modifiers", Shape::List(&FACTOR))],
+    fields: &[("months", NUMBER), ("days", NUMBER), ("years", NUMBER), ("modifiers", FieldShape::List(&FACTOR))],
 };
 
 static FACTOR: Schema = Schema { name: "a modifier", fields: &[("factor", NUMBER), ("when", CONDITION)] };
@@ -64,14 +64,14 @@ static FACTOR: Schema = Schema { name: "a modifier", fields: &[("factor", NUMBER
 static OPTION: Schema = Schema {
     name: "an option",
     fields: &[
-        ("id", Shape::Words),
-        ("text", Shape::Words),
-        ("hoverText", Shape::Words),
+        ("id", FieldShape::Words),
+        ("text", FieldShape::Words),
+        ("hoverText", FieldShape::Words),
         ("when", CONDITION),
         ("weight", NUMBER),
-        ("modifiers", Shape::List(&FACTOR)),
-        ("effect", Shape::Statements),
-        ("secretEffect", Shape::Statements),
+        ("modifiers", FieldShape::List(&FACTOR)),
+        ("effect", FieldShape::Statements),
+        ("secretEffect", FieldShape::Statements),
     ],
 };
 
@@ -92,7 +92,7 @@ pub const SYNONYMS: &[(&str, &str)] = &[
 ];
 
 impl Schema {
-    pub fn field(&self, name: &str) -> Option<(&'static str, Shape)> {
+    pub fn field(&self, name: &str) -> Option<(&'static str, FieldShape)> {
         self.fields.iter().copied().find(|field| field.0 == name)
     }
 }

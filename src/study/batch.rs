@@ -64,10 +64,10 @@ impl Sample<'_> {
     }
 
     /// The memory for one thread's campaigns. A lone campaign gets all the threads.
-    pub(super) fn escort<'s, O>(&self, simulator: &'s Simulator, observer: impl Fn() -> O) -> Escort<'s, O> {
+    pub(super) fn worker<'s, O>(&self, simulator: &'s Simulator, observer: impl Fn() -> O) -> BatchWorker<'s, O> {
         let share = usize::try_from(self.count().div_ceil(self.threads())).unwrap_or(usize::MAX);
         let convoy = if self.count() == 1 { Convoy::parallel(simulator) } else { Convoy::new(simulator, share) };
-        Escort { observers: (0..convoy.width()).map(|_| observer()).collect(), convoy }
+        BatchWorker { observers: (0..convoy.width()).map(|_| observer()).collect(), convoy }
     }
 
     /// Plays the campaigns under observers, and has `settle` add each to the sums of its thread. Returns those, with the
@@ -81,15 +81,15 @@ impl Sample<'_> {
     ) -> Result<Vec<(T, Vec<O>)>, RunError> {
         let most_threads = simulator.most_threads().min(self.most_threads);
         let workers = Self { most_threads, ..self.clone() }.play::<_, RunError>(
-            || (sums(), self.escort(simulator, &observer)),
-            |(_, escort)| escort.observers.len(),
-            |(sums, escort), numbers| {
-                let endings = escort.play(simulator.model().seed, numbers)?;
+            || (sums(), self.worker(simulator, &observer)),
+            |(_, worker)| worker.observers.len(),
+            |(sums, worker), numbers| {
+                let endings = worker.play(simulator.model().seed, numbers)?;
                 endings.for_each(|(observer, mut ending)| settle(sums, observer, &mut ending));
                 Ok(())
             },
         )?;
-        Ok(workers.into_iter().map(|(sums, escort)| (sums, escort.observers)).collect())
+        Ok(workers.into_iter().map(|(sums, worker)| (sums, worker.observers)).collect())
     }
 
     /// Gives each thread a worker from `start`, and hands the campaigns out in runs no longer than its `width`. Returns
@@ -137,12 +137,12 @@ impl Sample<'_> {
 }
 
 /// A convoy, and an observer for each campaign that it has room for.
-pub struct Escort<'s, O> {
+pub struct BatchWorker<'s, O> {
     convoy: Convoy<'s>,
     pub observers: Vec<O>,
 }
 
-impl<O: Observer> Escort<'_, O> {
+impl<O: Observer> BatchWorker<'_, O> {
     /// There are no more `numbers` than observers.
     pub fn play(
         &mut self,

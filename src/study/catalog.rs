@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bounds::{Bounder, Bounds};
+use super::bounds::{Bounder, GoalBounds};
 use super::findings::Finding;
-use super::links::{Deed, Links, Need, assumptions_in, needs};
-use super::standing::Standing;
+use super::grade::GradeReport;
+use super::links::{Links, Prerequisite, WriteKind, assumptions_in, prerequisites};
 use crate::analysis;
 use crate::model::{
     Assumption, EventId, ExprKind, Goal, Grade, History, KindId, Law, Measure, Model, Month, Mtth, Origin, Supposed,
@@ -69,7 +69,8 @@ pub struct EventInfo {
     pub unlockers: Vec<u32>,
     /// The assumptions that its grade names, or else that its eligibility reads.
     pub rests_on: Vec<String>,
-    pub standing: Option<Standing>,
+    #[serde(rename = "standing")]
+    pub grade: Option<GradeReport>,
     /// Its eligibility reads state that the game moves.
     #[serde(default)]
     pub waits_on_the_game: bool,
@@ -104,11 +105,12 @@ pub struct GoalInfo {
     between: Option<[u64; 2]>,
     /// For a mean.
     #[serde(default)]
-    pub bounds: Bounds,
+    pub bounds: GoalBounds,
     /// It reads the date of a first firing.
     #[serde(default)]
     pub has_dates: bool,
-    pub standing: Option<Standing>,
+    #[serde(rename = "standing")]
+    pub grade: Option<GradeReport>,
     #[serde(skip)]
     pub span: Option<Span>,
 }
@@ -171,8 +173,8 @@ impl EventInfo {
     fn new(id: EventId, model: &Model, links: &Links) -> Self {
         let event = model.event(id);
         let mut unlockers: Vec<u32> = Vec::new();
-        for need in needs(&event.eligibility) {
-            unlockers.extend(causes(need, links).iter().filter(|&&other| other != id).map(|other| other.0));
+        for prerequisite in prerequisites(&event.eligibility) {
+            unlockers.extend(causes(prerequisite, links).iter().filter(|&&other| other != id).map(|other| other.0));
         }
         unlockers.sort_unstable();
         unlockers.dedup();
@@ -182,7 +184,7 @@ impl EventInfo {
             has_when: option.when.as_constant() != Some(1.0),
             is_weightless: option.weight.as_constant() == Some(0.0),
         });
-        let has_other_senders = links.doers(Deed::Fires(id)).iter().any(|doer| doer.owner.event().is_none());
+        let has_other_senders = links.sites(WriteKind::Fires(id)).iter().any(|site| site.owner.event().is_none());
         Self {
             id: event.id.clone(),
             title: event.title.clone(),
@@ -201,13 +203,13 @@ impl EventInfo {
             source: (model.sources.text(event.definition).to_owned(), model.sources.position(event.definition).line),
             options: options.collect(),
             is_pinned: false,
-            senders: (links.events(Deed::Fires(id)).map(|sender| sender.0).collect(), has_other_senders),
+            senders: (links.events(WriteKind::Fires(id)).map(|sender| sender.0).collect(), has_other_senders),
             unlockers,
             rests_on: match &event.grade {
                 Some(Grade::Assumed { stand_ins, .. }) => stand_ins.clone(),
                 _ => assumptions_in(event, &event.eligibility, model),
             },
-            standing: Standing::of(event, model),
+            grade: GradeReport::of(event, model),
             waits_on_the_game: !analysis::stand_ins([&event.eligibility], &model.game).is_empty(),
             may_end_in_the_game: analysis::may_end_in_the_game(id, model),
             is_for_the_ai: analysis::is_for_the_ai(event, model),
@@ -218,7 +220,7 @@ impl EventInfo {
     }
 
     pub fn is_blocked(&self) -> bool {
-        self.standing.as_ref().is_some_and(Standing::is_blocked)
+        self.grade.as_ref().is_some_and(GradeReport::is_blocked)
     }
 
     pub fn named(&self) -> String {
@@ -227,11 +229,11 @@ impl EventInfo {
 }
 
 /// The few events that can bring a need about.
-fn causes(need: Need, links: &Links) -> Vec<EventId> {
-    match need {
-        Need::Firing(event) => vec![event],
-        Need::Modifier(modifier) => {
-            let adders: Vec<EventId> = links.events(Deed::Adds(modifier)).take(MAX_UNLOCKERS + 1).collect();
+fn causes(prerequisite: Prerequisite, links: &Links) -> Vec<EventId> {
+    match prerequisite {
+        Prerequisite::Firing(event) => vec![event],
+        Prerequisite::Modifier(modifier) => {
+            let adders: Vec<EventId> = links.events(WriteKind::Adds(modifier)).take(MAX_UNLOCKERS + 1).collect();
             if adders.len() > MAX_UNLOCKERS { Vec::new() } else { adders }
         }
     }
@@ -239,15 +241,15 @@ fn causes(need: Need, links: &Links) -> Vec<EventId> {
 
 impl GoalInfo {
     /// A goal rests on the stand-ins that it reads, and on the events that it asks about or that write what it reads.
-    fn new(goal: &Goal, bounds: Bounds, model: &Model, links: &Links) -> Self {
+    fn new(goal: &Goal, bounds: GoalBounds, model: &Model, links: &Links) -> Self {
         let (mut events, mut has_dates) = (Vec::new(), false);
         goal.expr.walk(&mut |part| has_dates |= matches!(part.kind, ExprKind::History(History::FirstFired, _)));
         for expr in goal.given.iter().chain([&goal.expr]) {
             expr.walk(&mut |part| match part.kind {
                 ExprKind::History(_, event) => events.push(event),
-                ExprKind::HasModifier(modifier) => events.extend(links.events(Deed::Adds(modifier))),
+                ExprKind::HasModifier(modifier) => events.extend(links.events(WriteKind::Adds(modifier))),
                 ExprKind::Variable(id) if !model.game.variables.contains_key(&id) => {
-                    events.extend(links.events(Deed::Sets(id)));
+                    events.extend(links.events(WriteKind::Sets(id)));
                 }
                 _ => {}
             });
@@ -262,7 +264,7 @@ impl GoalInfo {
             between: goal.between.map(|range| range.map(f64::to_bits)),
             bounds,
             has_dates,
-            standing: Standing::of_question(
+            grade: GradeReport::of_question(
                 read.into_iter().map(|it| model.game.name(it).to_owned()).collect(),
                 &events,
                 model,
@@ -279,13 +281,13 @@ impl GoalInfo {
         let mut bounder = None;
         let mut bounds = |goal: &Goal| match goal.measure {
             Measure::Mean => bounder.get_or_insert_with(|| Bounder::new(model)).bounds(goal),
-            _ => Bounds::default(),
+            _ => GoalBounds::default(),
         };
         model.goals.iter().map(|goal| Self::new(goal, bounds(goal), model, links)).collect()
     }
 
     pub fn is_blocked(&self) -> bool {
-        self.standing.as_ref().is_some_and(Standing::is_blocked)
+        self.grade.as_ref().is_some_and(GradeReport::is_blocked)
     }
 
     pub fn between(&self) -> Option<[f64; 2]> {

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::audience::Owners;
-use super::ending::{NationEntry, Plain, Snapshot};
+use super::ending::{NamedValue, NationEntry, Snapshot};
+use super::nation_filter::Owners;
 use crate::model::{Annal, Date, EventId, Model, ModifierId, Symbol, Trigger, Value, VariableId};
 use crate::sim::{Campaign, Cause, Change, Firing, Observer, Simulator, View};
 use crate::source::Error;
@@ -27,7 +27,7 @@ pub struct Chronicle<'m> {
     log: Log<'m>,
     nations: Vec<NationEntry<'m>>,
     /// The world's variables at the end.
-    pub world: IndexMap<&'m str, Plain<'m>>,
+    pub world: IndexMap<&'m str, NamedValue<'m>>,
 }
 
 pub enum Entry<'m> {
@@ -110,8 +110,8 @@ pub struct ChangeEntry<'m> {
 pub enum Effect<'m> {
     Assigned {
         variable: &'m str,
-        from: Plain<'m>,
-        to: Plain<'m>,
+        from: NamedValue<'m>,
+        to: NamedValue<'m>,
     },
     Member {
         variable: &'m str,
@@ -128,7 +128,7 @@ pub enum Effect<'m> {
 
 struct Log<'m> {
     owners: Owners<'m>,
-    rows: Vec<Row>,
+    rows: Vec<LogRow>,
     /// By firing: its row.
     rows_of_firings: Vec<usize>,
     latest_action: usize,
@@ -136,7 +136,7 @@ struct Log<'m> {
     changes: Vec<(usize, bool, Symbol, Change)>,
 }
 
-enum Row {
+enum LogRow {
     /// With the nation that it counts for, and its option.
     Firing(Firing, Symbol, Option<u32>),
     Action(usize, Symbol),
@@ -149,17 +149,17 @@ impl Observer for Log<'_> {
 
     fn fired(&mut self, firing: &Firing) {
         self.rows_of_firings.push(self.rows.len());
-        self.rows.push(Row::Firing(*firing, self.owners.of(firing.entity), None));
+        self.rows.push(LogRow::Firing(*firing, self.owners.of(firing.entity), None));
     }
 
     fn chose(&mut self, firing: &Firing, option: u32, _: bool) {
         self.rows[self.rows_of_firings[firing.number as usize]] =
-            Row::Firing(*firing, self.owners.of(firing.entity), Some(option));
+            LogRow::Firing(*firing, self.owners.of(firing.entity), Some(option));
     }
 
     fn acting(&mut self, action: usize, entity: Symbol) {
         self.latest_action = self.rows.len();
-        self.rows.push(Row::Action(action, entity));
+        self.rows.push(LogRow::Action(action, entity));
     }
 
     fn changed(&mut self, firing: Option<u64>, secret: bool, entity: Symbol, change: Change) {
@@ -195,8 +195,8 @@ impl<'m> Chronicle<'m> {
     /// The selected actions, in order.
     pub fn actions(&self) -> impl Iterator<Item = ActionEntry<'m>> {
         self.log.rows.iter().enumerate().filter_map(|(row, entry)| match *entry {
-            Row::Action(action, nation) => self.action(row, action, nation),
-            Row::Firing(..) => None,
+            LogRow::Action(action, nation) => self.action(row, action, nation),
+            LogRow::Firing(..) => None,
         })
     }
 
@@ -218,8 +218,8 @@ impl<'m> Chronicle<'m> {
         // The numbers of the firings selected so far.
         let mut shown: Vec<u64> = Vec::new();
         self.log.rows.iter().enumerate().filter_map(move |(row, entry)| match *entry {
-            Row::Action(action, nation) => self.action(row, action, nation).map(Entry::Action),
-            Row::Firing(firing, nation, option) => {
+            LogRow::Action(action, nation) => self.action(row, action, nation).map(Entry::Action),
+            LogRow::Firing(firing, nation, option) => {
                 let events = &self.selection.events;
                 (self.shows(nation) && (events.is_empty() || events.contains(&firing.event))).then(|| {
                     shown.push(firing.number);
@@ -252,8 +252,10 @@ impl<'m> Chronicle<'m> {
         let (model, event) = (self.model, self.model.event(firing.event));
         let chosen = option.map(|option| &event.options[option as usize]);
         let sender = firing.parent.and_then(|parent| match &self.log.rows[self.log.rows_of_firings[parent as usize]] {
-            Row::Firing(sender, ..) => Some((model.world.text(sender.entity), model.event(sender.event).id.as_str())),
-            Row::Action(..) => None,
+            LogRow::Firing(sender, ..) => {
+                Some((model.world.text(sender.entity), model.event(sender.event).id.as_str()))
+            }
+            LogRow::Action(..) => None,
         });
         FiringEntry {
             date: firing.date,
@@ -289,7 +291,7 @@ impl<'m> Chronicle<'m> {
             let what = match change {
                 Change::Assigned { variable, before, after } => {
                     let [from, to] =
-                        [before, after].map(|value| Plain::new(self.model, variable, &Value::Scalar(value)));
+                        [before, after].map(|value| NamedValue::new(self.model, variable, &Value::Scalar(value)));
                     Effect::Assigned { variable: name(variable), from, to }
                 }
                 Change::Included { set, member, included } => {

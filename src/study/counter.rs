@@ -5,10 +5,10 @@ use std::mem::take;
 use prefetch_index::prefetch_index;
 use smallvec::{SmallVec, smallvec};
 
-use super::audience::Audience;
 use super::batch::Sample;
 use super::goals::GoalWatch;
-use super::spread::{AHEAD, Row, Spread};
+use super::nation_filter::NationFilter;
+use super::spread::{AHEAD, Spread, SpreadRow};
 use super::stats::Dates;
 use super::tally::Tally;
 use crate::model::{Date, Event, EventId, KindId, Model, Symbol};
@@ -19,29 +19,29 @@ const BATCH: usize = 1 << 11;
 
 /// A firing that has yet to be counted.
 #[derive(Clone, Copy)]
-struct Note {
+struct PendingFiring {
     event: EventId,
     entity: Symbol,
     date: Date,
     sender: Option<EventId>,
-    is_of_the_audience: bool,
+    passes_filter: bool,
 }
 
 /// What counting a firing touches of its event, in one line of the cache.
 #[repr(align(64))]
-struct Tab {
+struct HotCounts {
     /// In this campaign, as are the picks of each option.
     firings: u64,
     picks: SmallVec<[u64; 4]>,
     /// Once it has fired. In a large mod most events never do.
-    row: Option<Row>,
+    row: Option<SpreadRow>,
     /// The latest of its senders.
     sender: Option<EventId>,
 }
 
 /// What is seldom counted of an event.
 #[derive(Clone, Default)]
-struct Extras {
+struct ColdCounts {
     /// In this campaign: the firings whose pinned option was not available.
     overruled: u64,
     /// Over all the counter's campaigns, as are the events that have fired it.
@@ -51,13 +51,13 @@ struct Extras {
 
 pub struct Counter<'m> {
     model: &'m Model,
-    audience: Audience<'m>,
+    nation_filter: NationFilter<'m>,
     /// By event.
-    tabs: Vec<Tab>,
-    extras: Vec<Extras>,
+    hot: Vec<HotCounts>,
+    cold: Vec<ColdCounts>,
     /// The events that have fired in this campaign, and when each first did.
     pub fired: Vec<(EventId, Date)>,
-    notes: Vec<Note>,
+    pending: Vec<PendingFiring>,
     /// The options that have been taken, and have yet to be counted.
     picks: Vec<(EventId, u32)>,
     spread: Spread<'m>,
@@ -65,13 +65,13 @@ pub struct Counter<'m> {
 }
 
 /// The sums of one thread, whose counters take turns to add to them.
-pub struct Ledger {
+pub struct ThreadTally {
     tally: Tally,
     /// The events with a clock that this thread has not yet seen fire.
     silent: Vec<EventId>,
 }
 
-impl Ledger {
+impl ThreadTally {
     pub fn new(model: &Model, sample: &Sample) -> Self {
         let has_a_clock = |event: &EventId| model.event(*event).mtth().is_some() || model.event(*event).is_decision();
         let silent = (0..model.events.len()).map(EventId::new).filter(has_a_clock).collect();
@@ -82,7 +82,7 @@ impl Ledger {
     pub fn close<'m>(mut self, counters: impl IntoIterator<Item = Counter<'m>>) -> Tally {
         for mut counter in counters {
             counter.spread.empty_into(&mut self.tally.events);
-            for (sums, Extras { lapses, senders, .. }) in self.tally.events.iter_mut().zip(counter.extras) {
+            for (sums, ColdCounts { lapses, senders, .. }) in self.tally.events.iter_mut().zip(counter.cold) {
                 sums.lapses += lapses;
                 sums.add_senders(&senders);
             }
@@ -93,66 +93,67 @@ impl Ledger {
 
 impl<'m> Counter<'m> {
     pub fn new(model: &'m Model, nation: Option<Symbol>) -> Self {
-        let tab = |event: &Event| Tab { firings: 0, picks: smallvec![0; event.options.len()], row: None, sender: None };
+        let counts =
+            |event: &Event| HotCounts { firings: 0, picks: smallvec![0; event.options.len()], row: None, sender: None };
         Self {
             model,
-            audience: Audience::new(model, nation),
-            tabs: model.events.iter().map(tab).collect(),
+            nation_filter: NationFilter::new(model, nation),
+            hot: model.events.iter().map(counts).collect(),
             fired: Vec::new(),
-            notes: Vec::new(),
+            pending: Vec::new(),
             picks: Vec::new(),
             spread: Spread::new(model),
-            extras: vec![Default::default(); model.events.len()],
+            cold: vec![Default::default(); model.events.len()],
             goals: GoalWatch::new(model),
         }
     }
 
     /// Finishes the count of a campaign. It can be read until [`settle`](Self::settle) is called, which it must be.
-    pub fn conclude(&mut self, ledger: &mut Ledger, ending: &mut Ending) {
+    pub fn conclude(&mut self, thread_tally: &mut ThreadTally, ending: &mut Ending) {
         self.count();
-        self.goals.empty_into(&mut ledger.tally.goals, ending);
+        self.goals.empty_into(&mut thread_tally.tally.goals, ending);
     }
 
     #[inline(never)]
     fn count(&mut self) {
-        let tabs = self.tabs.as_mut_slice();
-        for (place, &Note { event, entity, date, sender, is_of_the_audience }) in self.notes.iter().enumerate() {
-            self.notes.get(place + AHEAD).inspect(|later| prefetch_index(&*tabs, later.event.index()));
-            let tab = &mut tabs[event.index()];
-            let row = *tab.row.get_or_insert_with(|| self.spread.add_row(event));
+        let hot = self.hot.as_mut_slice();
+        for (place, &PendingFiring { event, entity, date, sender, passes_filter }) in self.pending.iter().enumerate() {
+            self.pending.get(place + AHEAD).inspect(|later| prefetch_index(&*hot, later.event.index()));
+            let counts = &mut hot[event.index()];
+            let row = *counts.row.get_or_insert_with(|| self.spread.add_row(event));
             self.spread.note(row, entity, date.month);
-            if (tab.firings == 0) & is_of_the_audience {
+            if (counts.firings == 0) & passes_filter {
                 self.fired.push((event, date));
             }
-            tab.firings += u64::from(is_of_the_audience);
-            if let Some(new) = sender.filter(|_| sender != tab.sender) {
-                let senders = &mut self.extras[event.index()].senders;
+            counts.firings += u64::from(passes_filter);
+            if let Some(new) = sender.filter(|_| sender != counts.sender) {
+                let senders = &mut self.cold[event.index()].senders;
                 senders.extend(Some(new.0).filter(|new| !senders.contains(new)));
-                tab.sender = sender;
+                counts.sender = sender;
             }
         }
-        self.notes.clear();
-        self.picks.drain(..).for_each(|(event, option)| tabs[event.index()].picks[option as usize] += 1);
+        self.pending.clear();
+        self.picks.drain(..).for_each(|(event, option)| hot[event.index()].picks[option as usize] += 1);
         self.spread.count_if_full();
     }
 
     /// How often an event fired in this campaign, and how often it took each option.
     pub fn counts(&self, event: EventId) -> (u64, &[u64]) {
-        (self.tabs[event.index()].firings, &self.tabs[event.index()].picks)
+        (self.hot[event.index()].firings, &self.hot[event.index()].picks)
     }
 
     /// Adds this campaign to the sums.
-    pub fn settle(&mut self, Ledger { tally, silent }: &mut Ledger, ending: &Ending) {
+    pub fn settle(&mut self, ThreadTally { tally, silent }: &mut ThreadTally, ending: &Ending) {
         self.spread.end_campaign(&mut tally.events);
         tally.campaigns += 1;
         let room = Dates::room(tally.events.len());
         for (event, date) in self.fired.drain(..) {
             let sums = &mut tally.events[event.index()];
-            let Tab { firings, picks, .. } = &mut self.tabs[event.index()];
+            let HotCounts { firings, picks, .. } = &mut self.hot[event.index()];
             let firings = take(firings);
             sums.firings.add(firings);
             sums.first.add(date, room);
-            sums.overruled.add(take(&mut self.extras[event.index()].overruled), firings);
+            sums.overruled.add(take(&mut self.cold[event.index()].overruled), firings);
             sums.options.iter_mut().zip(picks).for_each(|(option, picks)| option.add(take(picks), firings));
         }
         silent.retain(|&event| {
@@ -167,34 +168,40 @@ impl<'m> Counter<'m> {
 
 impl Observer for Counter<'_> {
     fn watches_months(&self) -> bool {
-        self.audience.can_change() || self.goals.watches_months()
+        self.nation_filter.can_change() || self.goals.watches_months()
     }
 
     #[inline(always)]
     fn rolling(&mut self, view: &mut View) {
-        self.audience.refresh(view);
+        self.nation_filter.refresh(view);
     }
 
     #[inline(always)]
     fn lapsed(&mut self, lapse: &Lapse, _: &mut View) {
-        self.extras[lapse.event.index()].lapses += u64::from(self.audience.includes(lapse.entity));
+        self.cold[lapse.event.index()].lapses += u64::from(self.nation_filter.includes(lapse.entity));
     }
 
     #[inline(always)]
     fn fired(&mut self, firing: &Firing) {
         let &Firing { event, entity, date, sender, .. } = firing;
-        self.notes.push(Note { event, entity, date, sender, is_of_the_audience: self.audience.includes(entity) });
-        if self.notes.len() == BATCH {
+        self.pending.push(PendingFiring {
+            event,
+            entity,
+            date,
+            sender,
+            passes_filter: self.nation_filter.includes(entity),
+        });
+        if self.pending.len() == BATCH {
             self.count();
         }
     }
 
     #[inline(always)]
     fn chose(&mut self, firing: &Firing, option: u32, overruled: bool) {
-        if self.audience.includes(firing.entity) {
+        if self.nation_filter.includes(firing.entity) {
             self.picks.push((firing.event, option));
             if overruled {
-                self.extras[firing.event.index()].overruled += 1;
+                self.cold[firing.event.index()].overruled += 1;
             }
         }
     }

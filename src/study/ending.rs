@@ -9,7 +9,7 @@ use crate::sim::View;
 /// A variable's value, with names in place of symbols.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
-pub enum Plain<'m> {
+pub enum NamedValue<'m> {
     Number(f64),
     Boolean(bool),
     Text(&'m str),
@@ -22,7 +22,7 @@ pub struct NationEntry<'m> {
     #[serde(skip)]
     pub id: &'m str,
     pub exists: bool,
-    pub variables: IndexMap<&'m str, Plain<'m>>,
+    pub variables: IndexMap<&'m str, NamedValue<'m>>,
     /// In byte order.
     pub modifiers: Vec<&'m str>,
 }
@@ -30,7 +30,7 @@ pub struct NationEntry<'m> {
 pub struct Snapshot<'m> {
     /// In the order of their ids.
     pub nations: Vec<NationEntry<'m>>,
-    pub world: IndexMap<&'m str, Plain<'m>>,
+    pub world: IndexMap<&'m str, NamedValue<'m>>,
 }
 
 impl<'m> Snapshot<'m> {
@@ -52,9 +52,9 @@ impl<'m> Snapshot<'m> {
         let world = &model.world;
         let [national, global] =
             [KindId::NATION, KindId::WORLD].map(|kind| world.variables_of(kind).map(|it| it.0).collect::<Vec<_>>());
-        let values = |ids: &[VariableId], entity: Symbol| -> IndexMap<&'m str, Plain<'m>> {
+        let values = |ids: &[VariableId], entity: Symbol| -> IndexMap<&'m str, NamedValue<'m>> {
             ids.iter()
-                .map(|&id| (world.variable(id).name.as_str(), Plain::new(model, id, &value(entity, id))))
+                .map(|&id| (world.variable(id).name.as_str(), NamedValue::new(model, id, &value(entity, id))))
                 .collect()
         };
         let mut modifiers: Vec<(&str, ModifierId)> = world.modifiers.iter().zip((0..).map(ModifierId)).collect();
@@ -63,7 +63,7 @@ impl<'m> Snapshot<'m> {
             let mut variables = values(&national, nation);
             NationEntry {
                 id: world.text(nation),
-                exists: variables.shift_remove("exists") == Some(Plain::Boolean(true)),
+                exists: variables.shift_remove("exists") == Some(NamedValue::Boolean(true)),
                 variables,
                 modifiers: modifiers.iter().filter(|it| has(nation, it.1)).map(|it| it.0).collect(),
             }
@@ -72,7 +72,7 @@ impl<'m> Snapshot<'m> {
     }
 }
 
-impl<'m> Plain<'m> {
+impl<'m> NamedValue<'m> {
     pub(super) fn new(model: &'m Model, variable: VariableId, value: &Value) -> Self {
         match (value, model.world.variable(variable).of_type) {
             (Value::Set(members), _) => Self::Set(members.iter().map(|&member| model.world.text(member)).collect()),

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::batch::Sample;
 use super::catalog::GoalInfo;
+use super::grade::GradeReport;
 use super::means::Mean;
-use super::standing::Standing;
 use super::stats::{Binomial, Counts, Estimate, Quantiles, Reals};
 use crate::model::{Goal, Measure, Model, Month, Origin};
 use crate::sim::{Ending, Observer, RunError, Simulator, View};
@@ -82,12 +82,12 @@ pub struct GoalOdds {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<String>,
     #[serde(flatten)]
-    pub standing: Option<Standing>,
+    pub grade: Option<GradeReport>,
 }
 
 impl GoalOdds {
     pub fn is_blocked(&self) -> bool {
-        self.standing.as_ref().is_some_and(Standing::is_blocked)
+        self.grade.as_ref().is_some_and(GradeReport::is_blocked)
     }
 
     /// It wants something, but no campaign gave it a value.
@@ -110,7 +110,7 @@ impl GoalOdds {
 pub struct GoalWatch<'m> {
     model: &'m Model,
     /// The `always` goals.
-    standing: Vec<usize>,
+    always: Vec<usize>,
     /// By goal: the month in which it was first broken.
     broken: Vec<Option<u32>>,
     turn: u32,
@@ -120,8 +120,8 @@ pub struct GoalWatch<'m> {
 
 impl<'m> GoalWatch<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let standing = (0..model.goals.len()).filter(|&goal| model.goals[goal].measure == Measure::Always).collect();
-        Self { model, standing, broken: vec![None; model.goals.len()], turn: 0, answers: Vec::new() }
+        let always = (0..model.goals.len()).filter(|&goal| model.goals[goal].measure == Measure::Always).collect();
+        Self { model, always, broken: vec![None; model.goals.len()], turn: 0, answers: Vec::new() }
     }
 
     /// Adds the answers of the campaign that has just ended to the tallies.
@@ -142,12 +142,12 @@ impl<'m> GoalWatch<'m> {
 
 impl Observer for GoalWatch<'_> {
     fn watches_months(&self) -> bool {
-        !self.standing.is_empty()
+        !self.always.is_empty()
     }
 
     #[inline(always)]
     fn month_ended(&mut self, view: &mut View) {
-        for &goal in &self.standing {
+        for &goal in &self.always {
             if self.broken[goal].is_none() && view.goal(goal) == 0.0 {
                 self.broken[goal] = Some(self.turn);
             }
@@ -265,7 +265,7 @@ impl GoalTally {
             broken_in: breach.map(|odd| odd.0),
             broken_on: breach.map(|odd| Month(start.0 + odd.1 as i32)),
             replay: None,
-            standing: goal.standing.clone(),
+            grade: goal.grade.clone(),
         })
     }
 

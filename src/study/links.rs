@@ -11,7 +11,7 @@ use crate::source::Span;
 
 /// Something that a statement can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Deed {
+pub enum WriteKind {
     Fires(EventId),
     Adds(ModifierId),
     Removes(ModifierId),
@@ -58,13 +58,13 @@ pub enum Recipient {
 
 /// A statement that does something.
 #[derive(Clone, Copy, Debug)]
-pub struct Doer<'m> {
+pub struct WriteSite<'m> {
     pub owner: Owner,
     /// Where it is written. What a front end adds by itself has the default.
     pub span: Span,
     /// Its place among the owner's statements, each of which comes before those within it. A routine counts as one.
     pub index: u32,
-    /// A routine, if the deed is one of several that a front end's routine may do.
+    /// A routine, if this write is one of several that a front end's routine may do.
     pub statement: &'m Statement,
     pub kind: KindId,
     pub recipient: Recipient,
@@ -72,19 +72,19 @@ pub struct Doer<'m> {
     pub argument: Option<Symbol>,
 }
 
-impl Doer<'_> {
+impl WriteSite<'_> {
     pub fn is_a_routine(&self) -> bool {
         matches!(self.statement.kind, StatementKind::Routine(_))
     }
 }
 
-pub struct Links<'m>(HashMap<Deed, Vec<Doer<'m>>>);
+pub struct Links<'m>(HashMap<WriteKind, Vec<WriteSite<'m>>>);
 
 impl<'m> Links<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let mut finder = Finder {
+        let mut finder = SiteCollector {
             model,
-            doers: HashMap::default(),
+            sites: HashMap::default(),
             routines: HashMap::default(),
             picks: HashMap::default(),
             count: 0,
@@ -95,24 +95,24 @@ impl<'m> Links<'m> {
         }
         finder.search(Owner::Rule);
         (0..model.actions.len()).for_each(|index| finder.search(Owner::Action(index)));
-        Self(finder.doers)
+        Self(finder.sites)
     }
 
     /// The statements that do it, with those of each event together.
-    pub fn doers(&self, deed: Deed) -> &[Doer<'m>] {
-        self.0.get(&deed).map_or(&[], Vec::as_slice)
+    pub fn sites(&self, write_kind: WriteKind) -> &[WriteSite<'m>] {
+        self.0.get(&write_kind).map_or(&[], Vec::as_slice)
     }
 
     /// The events that do it, each once.
-    pub fn events(&self, deed: Deed) -> impl Iterator<Item = EventId> {
-        let groups = self.doers(deed).chunk_by(|a, b| a.owner.event() == b.owner.event());
-        groups.filter_map(|doers| doers[0].owner.event())
+    pub fn events(&self, write_kind: WriteKind) -> impl Iterator<Item = EventId> {
+        let groups = self.sites(write_kind).chunk_by(|a, b| a.owner.event() == b.owner.event());
+        groups.filter_map(|sites| sites[0].owner.event())
     }
 }
 
 /// Where a list of statements runs.
 #[derive(Clone, Copy)]
-struct Setting {
+struct RunsIn {
     owner: Owner,
     kind: KindId,
     recipient: Recipient,
@@ -120,46 +120,47 @@ struct Setting {
     picked_by: Option<u32>,
 }
 
-struct Finder<'m> {
+struct SiteCollector<'m> {
     model: &'m Model,
-    doers: HashMap<Deed, Vec<Doer<'m>>>,
+    sites: HashMap<WriteKind, Vec<WriteSite<'m>>>,
     /// By the address of their statements.
-    routines: HashMap<*const Statement, Vec<Deed>>,
+    routines: HashMap<*const Statement, Vec<WriteKind>>,
     /// The latest statement to give a front end's own variable each constant.
     picks: HashMap<(VariableId, u64), u32>,
     /// The owner's statements so far.
     count: u32,
 }
 
-impl<'m> Finder<'m> {
+impl<'m> SiteCollector<'m> {
     fn search(&mut self, owner: Owner) {
         self.count = 0;
         self.picks.clear();
         let nation = if let Owner::Action(index) = owner { self.model.actions[index].nation } else { None };
         for (kind, body) in owner.bodies(self.model) {
             let recipient = nation.map_or(Recipient::Own, Recipient::Named);
-            self.walk(body, Setting { owner, kind, recipient, picked_by: None });
+            self.walk(body, RunsIn { owner, kind, recipient, picked_by: None });
         }
     }
 
-    fn walk(&mut self, statements: &'m [Statement], setting: Setting) {
+    fn walk(&mut self, statements: &'m [Statement], setting: RunsIn) {
         let mut argument = None;
         for statement in statements {
-            let Setting { owner, kind, recipient, picked_by } = setting;
-            let doer = Doer { owner, span: statement.span, index: self.count, statement, kind, recipient, argument };
+            let RunsIn { owner, kind, recipient, picked_by } = setting;
+            let site =
+                WriteSite { owner, span: statement.span, index: self.count, statement, kind, recipient, argument };
             self.count += 1;
             argument = None;
             match &statement.kind {
                 StatementKind::If(branches, otherwise) => {
                     for (condition, body) in branches {
-                        self.walk(body, Setting { picked_by: self.pick_tested_by(condition).or(picked_by), ..setting });
+                        self.walk(body, RunsIn { picked_by: self.pick_tested_by(condition).or(picked_by), ..setting });
                     }
                     self.walk(otherwise, setting);
                 }
                 StatementKind::While(_, body) => self.walk(body, setting),
                 &StatementKind::Each { kind, ref condition, ref body, .. } => {
                     let recipient = named_by(condition).map_or(Recipient::Unknown, Recipient::Named);
-                    self.walk(body, Setting { kind, recipient, ..setting });
+                    self.walk(body, RunsIn { kind, recipient, ..setting });
                 }
                 StatementKind::Within(target, body) => {
                     let (kind, id) = match target {
@@ -168,21 +169,24 @@ impl<'m> Finder<'m> {
                     };
                     self.walk(
                         body,
-                        Setting { kind, recipient: id.map_or(Recipient::Unknown, Recipient::Named), ..setting },
+                        RunsIn { kind, recipient: id.map_or(Recipient::Unknown, Recipient::Named), ..setting },
                     );
                 }
                 StatementKind::Routine(body) => {
-                    for &deed in &*self.routines.entry(body.as_ptr()).or_insert_with(|| deeds_of_routine(body)) {
-                        self.doers.entry(deed).or_default().push(doer);
+                    for &write_kind in &*self.routines.entry(body.as_ptr()).or_insert_with(|| writes_of_routine(body)) {
+                        self.sites.entry(write_kind).or_default().push(site);
                     }
                 }
                 StatementKind::Assign(variable, value) if self.is_scratch(*variable) => {
                     argument = value.as_constant().map(Symbol::from_value);
-                    self.picks.extend(value.as_constant().map(|value| ((*variable, value.to_bits()), doer.index)));
+                    self.picks.extend(value.as_constant().map(|value| ((*variable, value.to_bits()), site.index)));
                 }
                 _ => {
-                    let Some(deed) = deed(statement) else { continue };
-                    self.doers.entry(deed).or_default().push(Doer { index: picked_by.unwrap_or(doer.index), ..doer });
+                    let Some(write_kind) = write_kind(statement) else { continue };
+                    self.sites
+                        .entry(write_kind)
+                        .or_default()
+                        .push(WriteSite { index: picked_by.unwrap_or(site.index), ..site });
                 }
             }
         }
@@ -202,13 +206,13 @@ impl<'m> Finder<'m> {
 }
 
 /// A routine that carries a variable from one entity to another gives it no new value, so it is no writer of that one.
-fn deeds_of_routine(body: &[Statement]) -> Vec<Deed> {
-    let (mut deeds, mut carried) = (IndexSet::<Deed>::new(), Vec::new());
+fn writes_of_routine(body: &[Statement]) -> Vec<WriteKind> {
+    let (mut write_kinds, mut carried) = (IndexSet::<WriteKind>::new(), Vec::new());
     Statement::walk(body, &mut |statement| {
-        deeds.extend(deed(statement));
-        carried.extend(deed(statement).filter(|_| is_a_copy(statement)));
+        write_kinds.extend(write_kind(statement));
+        carried.extend(write_kind(statement).filter(|_| is_a_copy(statement)));
     });
-    deeds.into_iter().filter(|deed| !carried.contains(deed)).collect()
+    write_kinds.into_iter().filter(|write_kind| !carried.contains(write_kind)).collect()
 }
 
 /// Whether a statement gives a variable the value that it has for another entity.
@@ -230,33 +234,33 @@ pub fn named_by(condition: &Expr) -> Option<Symbol> {
     }
 }
 
-fn deed(statement: &Statement) -> Option<Deed> {
+fn write_kind(statement: &Statement) -> Option<WriteKind> {
     match statement.kind {
-        StatementKind::Fire(event, _) | StatementKind::TakeDecision(event) => Some(Deed::Fires(event)),
-        StatementKind::AddModifier(modifier, _) => Some(Deed::Adds(modifier)),
-        StatementKind::RemoveModifier(modifier) => Some(Deed::Removes(modifier)),
+        StatementKind::Fire(event, _) | StatementKind::TakeDecision(event) => Some(WriteKind::Fires(event)),
+        StatementKind::AddModifier(modifier, _) => Some(WriteKind::Adds(modifier)),
+        StatementKind::RemoveModifier(modifier) => Some(WriteKind::Removes(modifier)),
         StatementKind::Assign(variable, _)
         | StatementKind::Include { set: variable, .. }
-        | StatementKind::Clear(variable) => Some(Deed::Sets(variable)),
+        | StatementKind::Clear(variable) => Some(WriteKind::Sets(variable)),
         _ => None,
     }
 }
 
 /// Something that has to have happened for a condition to hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Need {
+pub enum Prerequisite {
     Modifier(ModifierId),
     Firing(EventId),
 }
 
 /// The modifiers and firings that a condition asks for, not those that it rules out.
-pub fn needs(condition: &Expr) -> Vec<Need> {
-    fn gather(expr: &Expr, wanted: bool, found: &mut Vec<Need>) {
+pub fn prerequisites(condition: &Expr) -> Vec<Prerequisite> {
+    fn gather(expr: &Expr, wanted: bool, found: &mut Vec<Prerequisite>) {
         match &expr.kind {
             ExprKind::Unary(Unary::Not, inner) => gather(inner, !wanted, found),
-            &ExprKind::HasModifier(modifier) if wanted => found.push(Need::Modifier(modifier)),
+            &ExprKind::HasModifier(modifier) if wanted => found.push(Prerequisite::Modifier(modifier)),
             &ExprKind::History(History::HasFired | History::Chose(_), event) if wanted => {
-                found.push(Need::Firing(event))
+                found.push(Prerequisite::Firing(event))
             }
             _ => expr.parts().into_iter().for_each(|part| gather(part, wanted, found)),
         }

@@ -1,6 +1,6 @@
 //! Verdicts on a mean. Its interval rests on the values seen, so a verdict must also allow for rare ones yet unseen.
 
-use super::bounds::Bounds;
+use super::bounds::GoalBounds;
 use super::goals::Verdict;
 use super::stats::{Estimate, Reals, above_edge};
 use super::trial::MOST_CAMPAIGNS;
@@ -25,7 +25,7 @@ pub struct Mean {
 
 impl Mean {
     /// `None` if there are no values.
-    pub fn new(reals: &Reals, bounds: Bounds) -> Option<Self> {
+    pub fn new(reals: &Reals, bounds: GoalBounds) -> Option<Self> {
         let (seen @ [least, greatest], (_, variance)) = (reals.extent().ends()?, reals.moments()?);
         let widened = |[low, high]: [f64; 2], by: f64| [low.min(least - by), high.max(greatest + by)];
         let certain = if bounds.is_fixed { seen } else { widened(bounds.certain(), 0.0) };

@@ -2,7 +2,6 @@
 //!
 //! Invariant: a result depends on which campaigns were played, never on their order or on the threads that played them.
 
-mod audience;
 mod batch;
 mod bounds;
 pub(crate) mod catalog;
@@ -13,14 +12,15 @@ mod diff;
 mod ending;
 mod findings;
 mod goals;
+mod grade;
 mod links;
 mod means;
+mod nation_filter;
 mod odds;
 mod pairing;
 mod reach;
 mod shard;
 mod spread;
-mod standing;
 mod stats;
 mod tally;
 mod trial;
@@ -30,13 +30,13 @@ pub mod why;
 pub use batch::Sample;
 pub use chronicle::{ActionEntry, ChangeEntry, Chronicle, Effect, Entry, FiringEntry, Selection};
 pub use diff::{Aspect, Diff, EventDiff, GoalDiff, Outcome, Shift};
-pub use ending::{NationEntry, Plain, Snapshot};
+pub use ending::{NamedValue, NationEntry, Snapshot};
 pub use findings::{Fault, Finding};
 pub use goals::{GoalOdds, Verdict};
+pub use grade::{GradeReport, UpstreamAssumptions};
 pub use odds::{EventOdds, FirstDates, NationOdds, Odds, OptionOdds};
 pub use reach::Reach;
-pub use shard::{Shard, Share};
-pub use standing::{Standing, Through};
+pub use shard::{Shard, ShardNumber};
 pub use stats::Estimate;
 pub use trial::Trial;
 pub use tune::Tuning;

@@ -9,8 +9,8 @@ use super::batch::Sample;
 use super::catalog::{Catalog, EventInfo, Timing};
 use super::findings::{self, Finding};
 use super::goals::GoalOdds;
+use super::grade::GradeReport;
 use super::reach::{self, Reach};
-use super::standing::Standing;
 use super::stats::{Dates, Estimate, median_ranks, wilson};
 use super::tally::{EventTally, Tally};
 use crate::load::Baseline;
@@ -61,7 +61,7 @@ pub struct EventOdds {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<String>,
     #[serde(flatten)]
-    pub standing: Option<Standing>,
+    pub grade: Option<GradeReport>,
     /// That it happens at least once in a campaign.
     pub chance: Estimate,
     /// In a campaign, all nations together.
@@ -202,7 +202,7 @@ impl EventOdds {
             decision: event.timing == Timing::Decision,
             reach: None,
             needs: Vec::new(),
-            standing: event.standing.clone(),
+            grade: event.grade.clone(),
             chance: sums.firings.chance(campaigns),
             firings: if campaigns == 0 { Estimate::UNKNOWN } else { sums.firings.mean(campaigns) },
             rough: sums.firings.is_rough(),
@@ -215,7 +215,7 @@ impl EventOdds {
     }
 
     pub fn is_blocked(&self) -> bool {
-        self.standing.as_ref().is_some_and(Standing::is_blocked)
+        self.grade.as_ref().is_some_and(GradeReport::is_blocked)
     }
 }
 

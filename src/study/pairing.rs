@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::audience::Audience;
 use super::counter::Counter;
+use super::nation_filter::NationFilter;
 use super::stats::{ExactSum, PairedMean, PairedShare, Signs};
 use crate::model::{Date, Event, EventId, EventOption, Model, Symbol, TICKS_PER_MONTH, name_key};
 use crate::sim::{Firing, Observer, RngKey, View};
 
 /// Where something is in each version, if it is there.
-pub type Places = [Option<usize>; 2];
+pub type Indices = [Option<usize>; 2];
 
 /// For each event, a hash of whom it happened to in one campaign, when, and with which options.
 pub struct Fingerprints<'m> {
-    audience: Audience<'m>,
+    nation_filter: NationFilter<'m>,
     /// By entity.
     keys: Vec<u64>,
     /// By event and option: a number that the same option has in the other version too.
@@ -25,7 +25,7 @@ impl<'m> Fingerprints<'m> {
     pub fn new(model: &'m Model, nation: Option<Symbol>, options: &'m [Vec<u32>]) -> Self {
         let keys = model.world.symbols.iter().take(model.world.actors()).map(name_key).collect();
         Self {
-            audience: Audience::new(model, nation),
+            nation_filter: NationFilter::new(model, nation),
             keys,
             options,
             hashes: vec![RngKey::default(); model.events.len()],
@@ -34,7 +34,7 @@ impl<'m> Fingerprints<'m> {
 
     #[inline(always)]
     fn note(&mut self, firing: &Firing, detail: u64) {
-        if self.audience.includes(firing.entity) {
+        if self.nation_filter.includes(firing.entity) {
             let hash = &mut self.hashes[firing.event.index()];
             *hash = hash.named(self.keys[firing.entity.index()].wrapping_add(detail));
         }
@@ -43,12 +43,12 @@ impl<'m> Fingerprints<'m> {
 
 impl Observer for Fingerprints<'_> {
     fn watches_months(&self) -> bool {
-        self.audience.can_change()
+        self.nation_filter.can_change()
     }
 
     #[inline(always)]
     fn rolling(&mut self, view: &mut View) {
-        self.audience.refresh(view);
+        self.nation_filter.refresh(view);
     }
 
     #[inline(always)]
@@ -64,18 +64,18 @@ impl Observer for Fingerprints<'_> {
 
 #[derive(Clone, Default)]
 pub struct EventPair {
-    pub places: Places,
+    pub places: Indices,
     pub differs: bool,
     pub chance: PairedMean<i128>,
     pub firings: PairedMean<i128>,
     /// In ticks.
     pub first: PairedMean<i128>,
-    pub options: Vec<(Places, PairedShare<i128>)>,
+    pub options: Vec<(Indices, PairedShare<i128>)>,
 }
 
 #[derive(Clone, Default)]
 pub struct GoalPair {
-    pub places: Places,
+    pub places: Indices,
     pub differs: bool,
     pub signs: Signs,
     pub values: PairedMean<ExactSum>,
@@ -113,8 +113,8 @@ pub struct Pairing {
 }
 
 /// Pairs up the keys of two lists, in the order of the keys.
-fn matched<K: Ord>(sides: [impl Iterator<Item = K>; 2]) -> Vec<Places> {
-    let mut places: BTreeMap<K, Places> = BTreeMap::new();
+fn matched<K: Ord>(sides: [impl Iterator<Item = K>; 2]) -> Vec<Indices> {
+    let mut places: BTreeMap<K, Indices> = BTreeMap::new();
     for (side, keys) in sides.into_iter().enumerate() {
         keys.enumerate().for_each(|(index, key)| places.entry(key).or_default()[side] = Some(index));
     }
@@ -123,7 +123,7 @@ fn matched<K: Ord>(sides: [impl Iterator<Item = K>; 2]) -> Vec<Places> {
 
 /// Options go by their ids; those without, by a text that no other has; and the rest by position. They come in the
 /// order of the second version, and then those that it lacks.
-fn matched_options(events: [Option<&Event>; 2]) -> Vec<Places> {
+fn matched_options(events: [Option<&Event>; 2]) -> Vec<Indices> {
     let [Some(before), Some(after)] = events.map(|event| event.map(|event| &event.options[..])) else {
         return Vec::new();
     };
@@ -137,7 +137,7 @@ fn matched_options(events: [Option<&Event>; 2]) -> Vec<Places> {
         },
         &|old, new| old == new && is_unnamed(old, new),
     ];
-    let mut places: Vec<Places> = (0..after.len()).map(|new| [None, Some(new)]).collect();
+    let mut places: Vec<Indices> = (0..after.len()).map(|new| [None, Some(new)]).collect();
     let mut unmatched: Vec<usize> = (0..before.len()).collect();
     for is_same in tests {
         for (new, places) in places.iter_mut().enumerate().filter(|(_, places)| places[0].is_none()) {

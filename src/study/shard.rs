@@ -29,12 +29,12 @@ const MAX_NAMED: usize = 10;
 
 /// Which share of a run: written `2/8`, counting from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Share {
+pub struct ShardNumber {
     index: u32,
     count: u32,
 }
 
-impl FromStr for Share {
+impl FromStr for ShardNumber {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -46,7 +46,7 @@ impl FromStr for Share {
     }
 }
 
-impl Share {
+impl ShardNumber {
     fn is_valid(self) -> bool {
         (1..=self.count).contains(&self.index)
     }
@@ -64,7 +64,7 @@ pub struct Shard {
     /// It is stored in the envelope.
     #[serde(skip)]
     format: u32,
-    share: Share,
+    share: ShardNumber,
     /// Of the whole run.
     campaigns: u64,
     /// The version of portent that played them.
@@ -86,7 +86,7 @@ struct Envelope<'t> {
 
 impl Shard {
     /// Plays one share of a sample that starts at campaign 0. Fails if that is cancelled, as part of a share is no use.
-    pub fn play(simulator: &Simulator, whole: &Sample, share: Share) -> Result<Self, Error> {
+    pub fn play(simulator: &Simulator, whole: &Sample, share: ShardNumber) -> Result<Self, Error> {
         let model = simulator.model();
         if whole.count() > MAX_CAMPAIGNS {
             let message = format!("a run in shards has at most {} campaigns", grouped(MAX_CAMPAIGNS));

@@ -18,7 +18,7 @@ pub const AHEAD: usize = 24;
 
 /// One event that can repeat, for one entity.
 #[derive(Clone, Copy, Default)]
-struct Cell {
+struct EntityCount {
     firings: u32,
     /// The time of the latest.
     last: u32,
@@ -27,7 +27,7 @@ struct Cell {
 }
 
 #[derive(Clone, Copy)]
-pub struct Row {
+pub struct SpreadRow {
     /// An entity's cell is this plus its symbol, wrapping.
     start: u32,
     is_once: bool,
@@ -35,10 +35,10 @@ pub struct Row {
 
 pub struct Spread<'m> {
     model: &'m Model,
-    rows: Vec<(EventId, Row)>,
+    rows: Vec<(EventId, SpreadRow)>,
     /// The cell and the month of each recent firing: of the events that can repeat, and of the others.
     logs: [Vec<(u32, i32)>; 2],
-    repeating: Vec<Cell>,
+    repeating: Vec<EntityCount>,
     /// The others need only their firings.
     once: Vec<u32>,
     /// Time runs on from one campaign to the next, with a gap between; this is when the present one began.
@@ -54,7 +54,7 @@ impl<'m> Spread<'m> {
     }
 
     #[inline(always)]
-    pub fn note(&mut self, row: Row, entity: Symbol, month: Month) {
+    pub fn note(&mut self, row: SpreadRow, entity: Symbol, month: Month) {
         self.logs[usize::from(row.is_once)].push((row.start.wrapping_add(entity.0), month.0));
     }
 
@@ -66,16 +66,16 @@ impl<'m> Spread<'m> {
 
     /// Call once for an event, before its first firing is noted.
     #[cold]
-    pub fn add_row(&mut self, id: EventId) -> Row {
+    pub fn add_row(&mut self, id: EventId) -> SpreadRow {
         let event = self.model.event(id);
         let (members, is_once) =
             (&self.model.world.kind(event.kind).members, event.limit == Some(1) && event.when_fired.limits);
         let first = if is_once { self.once.len() } else { self.repeating.len() };
         match is_once {
             true => self.once.resize(first + members.len(), 0),
-            false => self.repeating.resize(first + members.len(), Cell::default()),
+            false => self.repeating.resize(first + members.len(), EntityCount::default()),
         }
-        self.rows.push_mut((id, Row { start: (first as u32).wrapping_sub(members.start), is_once })).1
+        self.rows.push_mut((id, SpreadRow { start: (first as u32).wrapping_sub(members.start), is_once })).1
     }
 
     #[inline(never)]
@@ -109,8 +109,10 @@ impl<'m> Spread<'m> {
             let (event, sums) = (self.model.event(id), &mut sums[id.index()]);
             let counts = self.model.world.kind(event.kind).members.clone().map(|entity| {
                 let cell = row.start.wrapping_add(entity) as usize;
-                let Cell { firings, campaigns, repeats, .. } = match row.is_once {
-                    true => Cell { firings: self.once[cell], campaigns: self.once[cell], ..Cell::default() },
+                let EntityCount { firings, campaigns, repeats, .. } = match row.is_once {
+                    true => {
+                        EntityCount { firings: self.once[cell], campaigns: self.once[cell], ..EntityCount::default() }
+                    }
                     false => self.repeating[cell],
                 };
                 (entity, EntityTally { campaigns: campaigns.into(), firings: firings.into(), repeats: repeats.into() })
@@ -118,7 +120,7 @@ impl<'m> Spread<'m> {
             sums.add_entities(counts.filter(|count| count.1.firings > 0));
         }
         self.once.fill(0);
-        self.repeating.fill(Cell::default());
+        self.repeating.fill(EntityCount::default());
         (self.epoch, self.counted) = (FIRST_EPOCH, 0);
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::batch::Sample;
-use super::counter::{Counter, Ledger};
+use super::counter::{Counter, ThreadTally};
 use super::goals::GoalTally;
 use super::stats::{Counts, Dates, Shares};
 use crate::model::Model;
@@ -103,13 +103,17 @@ impl Tally {
 
     pub fn play(simulator: &Simulator, sample: &Sample) -> Result<Self, RunError> {
         let model = simulator.model();
-        let settle = |ledger: &mut Ledger, counter: &mut Counter, ending: &mut Ending| {
-            counter.conclude(ledger, ending);
-            counter.settle(ledger, ending);
+        let settle = |thread_tally: &mut ThreadTally, counter: &mut Counter, ending: &mut Ending| {
+            counter.conclude(thread_tally, ending);
+            counter.settle(thread_tally, ending);
         };
-        let workers =
-            sample.watch(simulator, || Ledger::new(model, sample), || Counter::new(model, sample.nation), settle)?;
-        Ok(Self::join(workers.into_iter().map(|(ledger, counters)| ledger.close(counters))))
+        let workers = sample.watch(
+            simulator,
+            || ThreadTally::new(model, sample),
+            || Counter::new(model, sample.nation),
+            settle,
+        )?;
+        Ok(Self::join(workers.into_iter().map(|(thread_tally, counters)| thread_tally.close(counters))))
     }
 
     /// There is always at least one part.

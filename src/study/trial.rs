@@ -39,7 +39,7 @@ pub struct Trial {
 
 impl Trial {
     /// Plays from the first of the sample's campaigns, and as many as it needs.
-    pub fn hold(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
+    pub fn measure(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
         if simulator.model().goals.iter().all(|goal| goal.between.is_none() && goal.measure != Measure::Always) {
             let problem = if simulator.model().goals.is_empty() {
                 "there are no goals to test"
@@ -49,11 +49,11 @@ impl Trial {
             let help = "add a `[[goal]]` with a `between`, or with an `always`, to the scenario";
             return Err(Diagnostic::error("no-goals", problem).help(help).into());
         }
-        Self::hold_until(simulator, sample, false)
+        Self::measure_until(simulator, sample, false)
     }
 
     /// With `first_miss`, one missed goal ends it.
-    pub(super) fn hold_until(simulator: &Simulator, sample: &Sample, first_miss: bool) -> Result<Self, Error> {
+    pub(super) fn measure_until(simulator: &Simulator, sample: &Sample, first_miss: bool) -> Result<Self, Error> {
         let (model, first) = (simulator.model(), sample.campaigns.start);
         let infos = GoalInfo::all(model);
         // Each look at each goal can err on two sides.

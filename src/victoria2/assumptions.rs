@@ -9,12 +9,12 @@ use crate::model::{Assumption, StandInId};
 use crate::source::{Diagnostic, Diagnostics, Span, list_of};
 
 macro_rules! topics {
-    ($($topic:ident $name:literal $summary:literal,)*) => {
+    ($($assumption:ident $name:literal $summary:literal,)*) => {
         /// A named assumption.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Topic { $($topic),* }
+        pub enum AssumptionId { $($assumption),* }
 
-        const TOPICS: &[(Topic, &str, &str)] = &[$((Topic::$topic, $name, $summary)),*];
+        const TOPICS: &[(AssumptionId, &str, &str)] = &[$((AssumptionId::$assumption, $name, $summary)),*];
     };
 }
 
@@ -47,13 +47,13 @@ topics! {
     Westernisation "westernisation" "progress is steady, and only effects westernise",
 }
 
-impl Topic {
+impl AssumptionId {
     pub fn name(self) -> &'static str {
         TOPICS[self as usize].1
     }
 
     pub fn all() -> impl Iterator<Item = Self> {
-        TOPICS.iter().map(|topic| topic.0)
+        TOPICS.iter().map(|assumption| assumption.0)
     }
 
     pub fn stand_in(self) -> StandInId {
@@ -63,19 +63,19 @@ impl Topic {
 
 /// A set of assumptions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Topics(u32);
+pub struct AssumptionSet(u32);
 
-impl Topics {
-    pub fn add(&mut self, topic: Topic) {
-        self.0 |= 1 << topic as u32;
+impl AssumptionSet {
+    pub fn add(&mut self, assumption: AssumptionId) {
+        self.0 |= 1 << assumption as u32;
     }
 
-    fn has(self, topic: Topic) -> bool {
-        self.0 >> topic as u32 & 1 == 1
+    fn has(self, assumption: AssumptionId) -> bool {
+        self.0 >> assumption as u32 & 1 == 1
     }
 
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        TOPICS.iter().filter(move |topic| self.has(topic.0)).map(|topic| topic.1)
+        TOPICS.iter().filter(move |assumption| self.has(assumption.0)).map(|assumption| assumption.1)
     }
 }
 
@@ -154,7 +154,7 @@ impl Assumptions {
     /// Whether a name is meant as one of these, even if it is misspelt after its point.
     pub fn covers(&self, name: &str) -> bool {
         self.rules.contains_key(name)
-            || name.split_once('.').is_some_and(|(it, _)| TOPICS.iter().any(|topic| topic.1 == it))
+            || name.split_once('.').is_some_and(|(it, _)| TOPICS.iter().any(|assumption| assumption.1 == it))
     }
 
     pub fn set(&mut self, name: &str, text: &str, span: Span, diagnostics: &mut Diagnostics) {
@@ -197,12 +197,15 @@ impl Assumptions {
 
     /// For reports: each assumption with its driving numbers, each number that was changed, and each rule.
     pub fn listed(&self) -> Vec<Assumption> {
-        let topics = TOPICS.iter().map(|&(_, topic, summary)| {
+        let topics = TOPICS.iter().map(|&(_, assumption, summary)| {
             let of_topic = |&(name, _): &(&str, f64)| {
-                Some(format!("{} {}", name.strip_prefix(topic)?.strip_prefix('.')?, self.number(name)))
+                Some(format!("{} {}", name.strip_prefix(assumption)?.strip_prefix('.')?, self.number(name)))
             };
             let values: Vec<String> = NUMBERS.iter().filter_map(of_topic).collect();
-            (topic, if values.is_empty() { summary.to_owned() } else { format!("{summary} ({})", values.join(", ")) })
+            (
+                assumption,
+                if values.is_empty() { summary.to_owned() } else { format!("{summary} ({})", values.join(", ")) },
+            )
         });
         let changed = self.numbers.iter().filter(|(_, it)| it.1).map(|(name, it)| (name.as_str(), it.0.to_string()));
         let rules = self.rules.iter().map(|(name, reading)| (*name, (*reading).to_owned()));

@@ -1,26 +1,27 @@
 //! What follows from the people and the cores of provinces, worked out anew in the month after it may have changed.
 
+use super::env::Environment;
 use super::fields::Field::*;
 use super::fields::{Field, NATION, POP, PROVINCE};
-use super::formula::*;
-use super::kit::Kit;
+use super::shorthand::*;
 use crate::model::{Expr, KindId};
 
 /// Only for the fields that some script reads.
-pub fn take(kit: &Kit) -> Deeds {
-    let (mut of_a_country, mut of_a_state, mut of_a_province) = (Deeds::new(), Deeds::new(), Deeds::new());
+pub fn take(env: &Environment) -> Statements {
+    let (mut of_a_country, mut of_a_state, mut of_a_province) =
+        (Statements::new(), Statements::new(), Statements::new());
     for (of_a_pop, national, local) in
         [(PopCulture, LargestCulture, StateCulture), (PopReligion, LargestReligion, StateReligion)]
     {
-        if kit.is_demanded(national) {
+        if env.is_demanded(national) {
             of_a_country.extend(steps([set(Me, ID), largest(Provinces.of(Me), of_a_pop), update(national, Peer)]));
         }
-        if kit.is_demanded(local) {
+        if env.is_demanded(local) {
             let note = each(PROVINCE, StateMates, true, [update(local, Peer)]);
             of_a_state.extend(steps([set(Land, ID), largest(StateMates.in_province(Land), of_a_pop), note]));
         }
     }
-    if kit.is_demanded(CoreCultures) {
+    if env.is_demanded(CoreCultures) {
         let gather = each(NATION, CoreOf, true, [include(Found, PrimaryCulture)]);
         of_a_province = steps([clear(Found), gather, set(CoreCultures, Found)]);
     }
@@ -32,7 +33,7 @@ pub fn take(kit: &Kit) -> Deeds {
 }
 
 /// Runs a body for those that have `changed`, or in the first month for all that pass `at_first`.
-fn refresh(kind: KindId, changed: Field, at_first: impl Formula, body: Deeds) -> Deeds {
+fn refresh(kind: KindId, changed: Field, at_first: impl IntoExpr, body: Statements) -> Statements {
     if body.is_empty() {
         return body;
     }
@@ -43,7 +44,7 @@ fn refresh(kind: KindId, changed: Field, at_first: impl Formula, body: Deeds) ->
 
 /// Puts in `Peer` the culture or religion that most people have. It stops once those not yet counted are too few to
 /// change the answer: `Total` is their number, and `Pick` that of the largest so far.
-fn largest(provinces: Expr, of_a_pop: Field) -> Deeds {
+fn largest(provinces: Expr, of_a_pop: Field) -> Statements {
     let count = [
         set(Other, of_a_pop),
         include(Found, Other),

@@ -30,7 +30,7 @@ fields! {
         States "state heads" Set,
         Capital "capital" String,
         /// Where the capital goes whenever the country owns that province.
-        Seat "rightful capital" String,
+        RightfulCapital "rightful capital" String,
         /// The tag that the country now goes by: its own, unless it has changed tag.
         Successor "present tag" String,
         PrimaryCulture "primary_culture" String,
@@ -80,7 +80,7 @@ fields! {
         /// It has been given the technologies of every year up to this one.
         TechYear "technology year" Number,
         /// Drawn anew each month, where `ai_will_do` is a chance.
-        Whim "monthly whim" Number,
+        DecisionRoll "monthly whim" Number,
     }
     PROVINCE {
         Owned "is owned" Boolean,

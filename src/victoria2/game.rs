@@ -1,44 +1,48 @@
 //! What the game moves by itself, and which stand-in answers for it.
 
-use super::assumptions::Topic;
+use super::assumptions::AssumptionId;
+use super::env::ModVariables;
 use super::fields::Field::{self, *};
 use super::fields::POP;
-use super::kit::Slots;
-use super::read::catalog::{BY_THE_GAME, Catalog, Class};
 use super::read::map::Map;
+use super::read::registry::{BY_THE_GAME, Class, Registry};
 use crate::model::{Game, GameState, ModifierId, StandInId, VariableId, World};
 
 /// `None` for what only scripts move, what never moves, and what routines work with.
-fn mover(field: Field) -> Option<Topic> {
+fn mover(field: Field) -> Option<AssumptionId> {
     Some(match field {
-        Ai | Successor | Parties | Region | RegionMates | Continent | Group | Union | Tags | Started | Whim => {
+        Ai | Successor | Parties | Region | RegionMates | Continent | Group | Union | Tags | Started | DecisionRoll => {
             return None;
         }
         IsUnion | PartyName | PartyIdeology | PartyFrom | PartyUntil | Redrawn | Renamed | Resized | ResizedStates
         | Reclaimed => return None,
         Other | Me | Peer | Land | Giver | Taker | Heir | Old | Gone | Frontier | Found | Count => return None,
-        Hooked | Total | Pick => Topic::Hooks,
-        Exists | PrimaryCulture | Accepted | Religion | NationalValue | TechSchool | Releasable => Topic::Countries,
-        Government => Topic::Government,
-        Civilized | Progress => Topic::Westernisation,
-        Prestige | Infamy => Topic::Prestige,
-        Money | Buildings | Goods | LifeRating => Topic::Economy,
-        Overlord | IsSubstate | Subjects | SphereOwner | Sphere | Allies | Access => Topic::Diplomacy,
-        Neighbours | Ports | HomePorts | Borders | Coastal | Overseas => Topic::Adjacency,
-        AtWar | Enemies | Exhaustion | GreatWars | WorldWars => Topic::War,
-        Rank | GreatPower | GreatPowers | SecondaryPower | Score | MilitaryScore | IndustrialScore => Topic::Rank,
-        RulingParty | RulingIdeology | Plurality | ReformWant => Topic::Politics,
-        Militancy | Consciousness => Topic::Unrest,
-        Literacy => Topic::Literacy,
-        TechYear | ResearchPoints | ResearchYears => Topic::Inventions,
-        Controller => Topic::Occupation,
-        Terrain => Topic::Terrain,
-        Pops | Retrained | Cultures | Religions | PopTypes | MainCulture | MainReligion | Population | Growth => {
-            Topic::Pops
+        Hooked | Total | Pick => AssumptionId::Hooks,
+        Exists | PrimaryCulture | Accepted | Religion | NationalValue | TechSchool | Releasable => {
+            AssumptionId::Countries
         }
-        LargestCulture | LargestReligion | StateCulture | StateReligion => Topic::Pops,
-        _ if field.kind() == POP => Topic::Pops,
-        _ => Topic::Land,
+        Government => AssumptionId::Government,
+        Civilized | Progress => AssumptionId::Westernisation,
+        Prestige | Infamy => AssumptionId::Prestige,
+        Money | Buildings | Goods | LifeRating => AssumptionId::Economy,
+        Overlord | IsSubstate | Subjects | SphereOwner | Sphere | Allies | Access => AssumptionId::Diplomacy,
+        Neighbours | Ports | HomePorts | Borders | Coastal | Overseas => AssumptionId::Adjacency,
+        AtWar | Enemies | Exhaustion | GreatWars | WorldWars => AssumptionId::War,
+        Rank | GreatPower | GreatPowers | SecondaryPower | Score | MilitaryScore | IndustrialScore => {
+            AssumptionId::Rank
+        }
+        RulingParty | RulingIdeology | Plurality | ReformWant => AssumptionId::Politics,
+        Militancy | Consciousness => AssumptionId::Unrest,
+        Literacy => AssumptionId::Literacy,
+        TechYear | ResearchPoints | ResearchYears => AssumptionId::Inventions,
+        Controller => AssumptionId::Occupation,
+        Terrain => AssumptionId::Terrain,
+        Pops | Retrained | Cultures | Religions | PopTypes | MainCulture | MainReligion | Population | Growth => {
+            AssumptionId::Pops
+        }
+        LargestCulture | LargestReligion | StateCulture | StateReligion => AssumptionId::Pops,
+        _ if field.kind() == POP => AssumptionId::Pops,
+        _ => AssumptionId::Land,
     })
 }
 
@@ -48,14 +52,14 @@ pub fn is_faithful(field: Field) -> bool {
 }
 
 /// With the map drawn, borders are known, and only who holds the land is not.
-pub fn stand_in(topic: Topic, map: &Map) -> StandInId {
-    if topic == Topic::Adjacency && map.is_drawn { Topic::Land } else { topic }.stand_in()
+pub fn stand_in(assumption: AssumptionId, map: &Map) -> StandInId {
+    if assumption == AssumptionId::Adjacency && map.is_drawn { AssumptionId::Land } else { assumption }.stand_in()
 }
 
-pub fn describe(world: &World, slots: &Slots, catalog: &Catalog, map: &Map) -> Game {
-    let moved = |topic: Topic| GameState { stand_in: stand_in(topic, map), is_identity: false };
+pub fn describe(world: &World, vars: &ModVariables, registry: &Registry, map: &Map) -> Game {
+    let moved = |assumption: AssumptionId| GameState { stand_in: stand_in(assumption, map), is_identity: false };
     let mut game = Game {
-        stand_ins: Topic::all().map(|topic| topic.name().to_owned()).collect(),
+        stand_ins: AssumptionId::all().map(|assumption| assumption.name().to_owned()).collect(),
         is_ai: Some(Ai.id()),
         rewards: [
             (Prestige, 1.0),
@@ -70,26 +74,29 @@ pub fn describe(world: &World, slots: &Slots, catalog: &Catalog, map: &Map) -> G
         ignores_case: true,
         ..Game::default()
     };
-    for (field, topic) in Field::all().filter_map(|field| Some((field, mover(field)?))) {
+    for (field, assumption) in Field::all().filter_map(|field| Some((field, mover(field)?))) {
         let is_identity = matches!(field, PrimaryCulture | Religion | Goods | Terrain | Hooked | Pick | Total);
-        game.variables.insert(field.id(), GameState { is_identity, ..moved(topic) });
+        game.variables.insert(field.id(), GameState { is_identity, ..moved(assumption) });
     }
-    let mut add = |topic: Topic, variables: &mut dyn Iterator<Item = VariableId>| {
-        game.variables.extend(variables.map(|variable| (variable, moved(topic))));
+    let mut add = |assumption: AssumptionId, variables: &mut dyn Iterator<Item = VariableId>| {
+        game.variables.extend(variables.map(|variable| (variable, moved(assumption))));
     };
-    add(Topic::Diplomacy, &mut [slots.relation.first].into_iter());
-    add(Topic::War, &mut [slots.truce.first, slots.claim.first].into_iter());
-    add(Topic::Government, &mut slots.reforms.values().copied());
-    add(Topic::Politics, &mut slots.seats.values().map(|seat| seat.1).chain(slots.positions.values().copied()));
+    add(AssumptionId::Diplomacy, &mut [vars.relation.first].into_iter());
+    add(AssumptionId::War, &mut [vars.truce.first, vars.claim.first].into_iter());
+    add(AssumptionId::Government, &mut vars.reforms.values().copied());
+    add(AssumptionId::Politics, &mut vars.seats.values().map(|seat| seat.1).chain(vars.positions.values().copied()));
     for (modifier, name) in (0..).map(ModifierId).zip(world.modifiers.iter()) {
-        let topic = match name.split_once(':') {
-            _ if modifier == slots.defeat => Some(Topic::War),
-            Some(("state", _)) => Some(Topic::Politics),
-            Some(("knows", _)) => Some(Topic::Inventions),
+        let assumption = match name.split_once(':') {
+            _ if modifier == vars.defeat => Some(AssumptionId::War),
+            Some(("state", _)) => Some(AssumptionId::Politics),
+            Some(("knows", _)) => Some(AssumptionId::Inventions),
             Some(_) => None,
-            None => catalog.find(Class::Modifier, name).filter(|it| it.parent == BY_THE_GAME).map(|_| Topic::Economy),
+            None => registry
+                .find(Class::Modifier, name)
+                .filter(|it| it.parent == BY_THE_GAME)
+                .map(|_| AssumptionId::Economy),
         };
-        game.modifiers.extend(topic.map(|topic| (modifier, moved(topic))));
+        game.modifiers.extend(assumption.map(|assumption| (modifier, moved(assumption))));
     }
     game
 }

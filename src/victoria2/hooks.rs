@@ -2,13 +2,13 @@
 
 use foldhash::HashMap;
 
-use super::assumptions::Topic;
+use super::assumptions::AssumptionId;
 use super::fields::Field::{Hooked, Pick, Total};
 use super::fields::{NATION, PROVINCE};
-use super::formula::*;
-use super::lower::{Context, Lowerer, Outline};
-use super::read::syntax::{Entry, blocks};
-use super::vocabulary::Scope;
+use super::lower::{Lowerer, Outline, ScopeContext};
+use super::read::syntax::{ScriptEntry, blocks};
+use super::shorthand::*;
+use super::vocabulary::ScopeType;
 use crate::model::{Duration, EventId, ExprKind, StatementKind, Unit, Unplayed};
 use crate::source::{Diagnostic, list_of};
 
@@ -19,7 +19,7 @@ const PULSES: [&str; 2] = ["on_yearly_pulse", "on_quarterly_pulse"];
 
 pub struct Hooks {
     /// By name: draws one of the hook's events for the country in scope.
-    draws: HashMap<String, Deeds>,
+    draws: HashMap<String, Statements>,
     /// Sends each event that the game may send when portent does not.
     pub unplayed: Unplayed,
     /// Those that the events' triggers ask about.
@@ -27,12 +27,12 @@ pub struct Hooks {
 }
 
 impl Hooks {
-    pub fn lower(entries: &[Entry], outlines: &[Outline], lowerer: &mut Lowerer) -> Self {
-        let (mut unplayed, mut inventions) = (Deeds::new(), Vec::new());
+    pub fn lower(entries: &[ScriptEntry], outlines: &[Outline], lowerer: &mut Lowerer) -> Self {
+        let (mut unplayed, mut inventions) = (Statements::new(), Vec::new());
         let (mut hooks, mut missing) = (HashMap::default(), Vec::new());
         for hook in blocks(entries) {
             let (mut weighing, mut branches, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
-            lowerer.context = Context::new(hook.name(), Hooked.expr(), Scope::Country);
+            lowerer.context = ScopeContext::new(hook.name(), Hooked.expr(), ScopeType::Country);
             for (weight, id) in hook.entries().iter().filter_map(|entry| Some((entry.key.number()?, entry.word()?))) {
                 if let Some(&event) = id.id().and_then(|id| lowerer.ids.get(&(id, PROVINCE))) {
                     unplayed.extend(send(event));
@@ -55,7 +55,7 @@ impl Hooks {
             inventions.append(&mut lowerer.context.uses.inventions);
             if !branches.is_empty() {
                 let start = [set(Hooked, ExprKind::Id), set(Total, 0.0)];
-                let end = when(Total.above(0.0), [deed(StatementKind::If(branches, Vec::new()))]);
+                let end = when(Total.above(0.0), [statement(StatementKind::If(branches, Vec::new()))]);
                 let mut draw = steps(start.into_iter().chain(weighing).chain([end]));
                 stamp_all(&mut draw, hook.span);
                 hooks.insert(hook.name().to_owned(), draw);
@@ -72,15 +72,19 @@ impl Hooks {
                 .diagnostics
                 .push(diagnostic.help("if the base game has them, name its folder as `base` in a scenario"));
         }
-        Self { draws: hooks, unplayed: Unplayed { stand_in: Topic::Hooks.stand_in(), body: unplayed }, inventions }
+        Self {
+            draws: hooks,
+            unplayed: Unplayed { stand_in: AssumptionId::Hooks.stand_in(), body: unplayed },
+            inventions,
+        }
     }
 
     /// Nothing, if the hook lists no event.
-    pub fn draw(&self, name: &str) -> Deeds {
+    pub fn draw(&self, name: &str) -> Statements {
         self.draws.get(name).cloned().unwrap_or_default()
     }
 }
 
-fn send(event: EventId) -> Deeds {
-    deed(StatementKind::Fire(event, Some(Duration { amount: MOMENT_IN_DAYS.expr(), unit: Unit::Days })))
+fn send(event: EventId) -> Statements {
+    statement(StatementKind::Fire(event, Some(Duration { amount: MOMENT_IN_DAYS.expr(), unit: Unit::Days })))
 }

@@ -1,24 +1,24 @@
 //! The front end for Victoria 2 mods: from their folders, as they are, to the parts of a model.
 //!
 //! `read` parses the files, `start` builds the world from history, and `lower` turns events and decisions into the
-//! model's by the tables of `vocabulary`. `upkeep` stands in for the rest of the game, and `game` tells the analysis which
+//! model's by the tables of `vocabulary`. `monthly` stands in for the rest of the game, and `game` tells the analysis which
 //! state that is.
 
 mod assumptions;
 mod census;
+mod env;
 mod fields;
-mod formula;
 mod game;
 mod hooks;
 mod inventions;
-mod kit;
 mod lower;
-mod mentions;
+mod monthly;
+mod name_uses;
 mod read;
 mod routines;
+mod shorthand;
 mod start;
 mod terms;
-mod upkeep;
 mod uses;
 mod vocabulary;
 
@@ -32,20 +32,20 @@ use crate::model::{
     Action, Assumption, Calendar, Date, Event, EventId, Game, KindId, Month, Rule, StatementKind, Unplayed, World,
 };
 use crate::source::{Diagnostic, Diagnostics, Sources, grouped};
-use assumptions::Topic;
-use formula::Formula;
+use assumptions::AssumptionId;
+use env::Environment;
 use hooks::Hooks;
-use kit::Kit;
-use lower::{Context, Lowerer, Outline};
-use mentions::Mentions;
-use read::catalog::{Catalog, Class};
+use lower::{Lowerer, Outline, ScopeContext};
+use monthly::MonthlyStandIns;
+use name_uses::NameUses;
 use read::files::Files;
-use read::history::History;
+use read::history::HistoryFiles;
 use read::map::Map;
-use read::syntax::{Day, Entry};
-use start::{Origins, Preludes};
-use upkeep::Upkeep;
-use vocabulary::Scope;
+use read::registry::{Class, Registry};
+use read::syntax::{Day, ScriptEntry};
+use shorthand::IntoExpr;
+use start::{GameData, StartingDecisions};
+use vocabulary::ScopeType;
 
 /// With the countries, their number has to fit the 16 bits that order a month.
 const MAX_PROVINCES: usize = 50_000;
@@ -55,8 +55,8 @@ const USUAL_DAYS: [Day; 2] = [(1836, 1, 1), (1936, 1, 1)];
 
 /// Mods whose names have been read, which is enough to know their dates.
 pub struct Mods {
-    paths: read::files::Paths,
-    catalog: Catalog,
+    paths: read::files::FileIndex,
+    registry: Registry,
 }
 
 /// What the mods contribute to a model.
@@ -72,7 +72,7 @@ pub struct Parts {
 }
 
 /// Where files are read into, and the folder that they are named from.
-pub struct Desk<'d> {
+pub struct LoadContext<'d> {
     pub root: &'d Path,
     pub sources: &'d mut Sources,
     pub diagnostics: &'d mut Diagnostics,
@@ -81,14 +81,15 @@ pub struct Desk<'d> {
 impl Mods {
     /// A later folder lies over an earlier one, so the base game, if there is one, comes first.
     /// `None` if one is for another game, which has been reported.
-    pub fn open(folders: &[PathBuf], desk: Desk) -> Option<Self> {
-        let paths = read::files::overlay(folders, desk.diagnostics).map_err(|it| desk.diagnostics.push(it)).ok()?;
-        let catalog = Catalog::read(&mut Files::new(&paths, desk));
-        Some(Self { paths, catalog })
+    pub fn open(folders: &[PathBuf], context: LoadContext) -> Option<Self> {
+        let paths =
+            read::files::overlay(folders, context.diagnostics).map_err(|it| context.diagnostics.push(it)).ok()?;
+        let registry = Registry::read(&mut Files::new(&paths, context));
+        Some(Self { paths, registry })
     }
 
     fn days(&self) -> [Day; 2] {
-        [("start_date", 0), ("end_date", 1)].map(|(name, usual)| self.catalog.day(name).unwrap_or(USUAL_DAYS[usual]))
+        [("start_date", 0), ("end_date", 1)].map(|(name, usual)| self.registry.day(name).unwrap_or(USUAL_DAYS[usual]))
     }
 
     /// The months in which the mods start and end.
@@ -102,45 +103,50 @@ impl Mods {
         calendar: Calendar,
         mut assumptions: Assumptions,
         language: Option<&str>,
-        desk: Desk,
+        context: LoadContext,
     ) -> Option<Parts> {
         let day_of_month = if calendar.start == self.months()[0] { self.days()[0].2 } else { 1 };
         let first_day = (calendar.start.year(), calendar.start.of_year(), day_of_month);
-        let Self { paths, mut catalog } = self;
-        let mut files = Files::new(&paths, desk);
-        let mut mentions = Mentions::default();
+        let Self { paths, mut registry } = self;
+        let mut files = Files::new(&paths, context);
+        let mut name_uses = NameUses::default();
         // A campaign that starts at a later bookmark has these.
         let mut later_history = Vec::new();
-        let history = History::read(&mut files, &mut catalog, first_day, |entries| {
-            mentions.notice(entries);
+        let history = HistoryFiles::read(&mut files, &mut registry, first_day, |entries| {
+            name_uses.notice(entries);
             later_history.extend(entries.iter().filter(|it| it.key.day() > Some(first_day)).cloned());
         });
-        let map = read_map(&mut files, &history, &mut catalog);
+        let map = read_map(&mut files, &history, &mut registry);
         let texts = read::localisation::read(&mut files, language);
         let (events, decisions) = (files.entries_in("events"), files.entries_in("decisions"));
         let on_actions = files.entries("common/on_actions.txt");
-        let elsewhere = other_effects(&mut files, &catalog);
-        events.iter().chain(&decisions).chain(&elsewhere).for_each(|entry| mentions.notice(entry.entries()));
-        mentions.factories.iter().for_each(|name| catalog.name_factory(name, None));
-        assumptions.settle("month_base", if mentions.has_month_zero { "0" } else { "1" });
+        let elsewhere = other_effects(&mut files, &registry);
+        events.iter().chain(&decisions).chain(&elsewhere).for_each(|entry| name_uses.notice(entry.entries()));
+        name_uses.factories.iter().for_each(|name| registry.name_factory(name, None));
+        assumptions.settle("month_base", if name_uses.has_month_zero { "0" } else { "1" });
 
         let Files { sources, diagnostics, .. } = files;
-        mentions.lint(sources, diagnostics);
+        name_uses.lint(sources, diagnostics);
         let outlines = lower::outline(events, decisions, sources, diagnostics);
-        check_sizes(&catalog, &map, &outlines).map_err(|refusal| diagnostics.push(refusal)).ok()?;
-        let origins =
-            Origins { catalog: &catalog, map: &map, history: &history, mentions: &mentions, assumptions: &assumptions };
-        let (mut stage, slots, preludes) = start::build(&origins);
-        let kit = Kit::new(slots, &origins, &mut stage);
+        check_sizes(&registry, &map, &outlines).map_err(|refusal| diagnostics.push(refusal)).ok()?;
+        let data = GameData {
+            registry: &registry,
+            map: &map,
+            history: &history,
+            name_uses: &name_uses,
+            assumptions: &assumptions,
+        };
+        let (mut builder, vars, starting_decisions) = start::build(&data);
+        let env = Environment::new(vars, &data, &mut builder);
         // What is lowered next can use the memory of the trees that are done with.
         drop(history);
 
         let ids = lower::events_by_id(&outlines);
-        let context = Context::new("", formula::NOBODY.expr(), Scope::Country);
+        let context = ScopeContext::new("", shorthand::NOBODY.expr(), ScopeType::Country);
         let mut lowerer = Lowerer {
-            stage: &mut stage,
-            kit: &kit,
-            catalog: &catalog,
+            builder: &mut builder,
+            env: &env,
+            registry: &registry,
             map: &map,
             texts: &texts,
             sources,
@@ -148,50 +154,60 @@ impl Mods {
             ids,
             context,
         };
-        let actions = take_preludes(preludes, &outlines, calendar, &mut lowerer);
-        let unplayed = [(Topic::Hooks, elsewhere), (Topic::Countries, later_history)]
-            .map(|(topic, entries)| Unplayed { stand_in: topic.stand_in(), body: lowerer.possible_effects(&entries) });
+        let actions = take_starting_decisions(starting_decisions, &outlines, calendar, &mut lowerer);
+        let unplayed = [(AssumptionId::Hooks, elsewhere), (AssumptionId::Countries, later_history)].map(
+            |(assumption, entries)| Unplayed {
+                stand_in: assumption.stand_in(),
+                body: lowerer.possible_effects(&entries),
+            },
+        );
         let hooks = Hooks::lower(&on_actions, &outlines, &mut lowerer);
-        let (mut events, uses) = lowerer.definitions(outlines, &mentions);
+        let (mut events, uses) = lowerer.definitions(outlines, &name_uses);
         let asked = hooks.inventions.iter().chain(uses.iter().flat_map(|uses| &uses.inventions));
         let inventing = inventions::lower(&mut lowerer, asked.cloned().collect());
 
-        let body =
-            Upkeep { stage: &mut stage, kit: &kit, catalog: &catalog, hooks: &hooks, inventing, start: calendar.start }
-                .rule();
-        let mut game = game::describe(&stage.world, &kit.slots, &catalog, &map);
+        let body = MonthlyStandIns {
+            builder: &mut builder,
+            env: &env,
+            registry: &registry,
+            hooks: &hooks,
+            inventing,
+            start: calendar.start,
+        }
+        .rule();
+        let mut game = game::describe(&builder.world, &env.vars, &registry, &map);
         game.unplayed.extend(unplayed.into_iter().chain([hooks.unplayed]));
         (0..).zip(&mut events).zip(uses).for_each(|((id, event), uses)| uses.hand_over(EventId(id), event, &mut game));
         let rules = vec![Rule { kind: KindId::WORLD, body }];
-        Some(Parts { world: stage.world, events, rules, actions, game, assumptions: kit.assumptions.listed() })
+        Some(Parts { world: builder.world, events, rules, actions, game, assumptions: env.assumptions.listed() })
     }
 }
 
 /// The map, with any province that only history knows of. Its names join the catalog.
-fn read_map(files: &mut Files, history: &History, catalog: &mut Catalog) -> Map {
+fn read_map(files: &mut Files, history: &HistoryFiles, registry: &mut Registry) -> Map {
     let mut map = Map::read(files);
     map.land.extend(history.provinces.keys().filter(|id| !map.seas.contains(id)));
-    map.land.iter().for_each(|id| catalog.name(Class::Province, "", &id.to_string()));
-    map.regions.keys().for_each(|name| catalog.name(Class::Region, "", name));
-    map.continents.keys().for_each(|name| catalog.name(Class::Continent, "", name));
+    map.land.iter().for_each(|id| registry.name(Class::Province, "", &id.to_string()));
+    map.regions.keys().for_each(|name| registry.name(Class::Region, "", name));
+    map.continents.keys().for_each(|name| registry.name(Class::Continent, "", name));
     map
 }
 
 /// The definitions whose effects only the game runs: peace terms, rebels, reforms and inventions.
-fn other_effects(files: &mut Files, catalog: &Catalog) -> Vec<Entry> {
-    let defined = [Class::IssueOption, Class::Invention].into_iter().flat_map(|class| catalog.all(class));
+fn other_effects(files: &mut Files, registry: &Registry) -> Vec<ScriptEntry> {
+    let defined = [Class::IssueOption, Class::Invention].into_iter().flat_map(|class| registry.all(class));
     let read = ["common/cb_types.txt", "common/rebel_types.txt"].into_iter().flat_map(|name| files.entries(name));
     read.chain(defined.filter_map(|(_, definition)| definition.entry.clone())).collect()
 }
 
-fn check_sizes(catalog: &Catalog, map: &Map, outlines: &[Outline]) -> Result<(), Diagnostic> {
-    if catalog.names(Class::Tag).next().is_none() {
+fn check_sizes(registry: &Registry, map: &Map, outlines: &[Outline]) -> Result<(), Diagnostic> {
+    if registry.names(Class::Tag).next().is_none() {
         let help =
             "if it builds on the base game, a scenario's `base` must name the folder that has common/countries.txt";
         return Err(Diagnostic::error("no-nation", "this Victoria 2 mod has no countries of its own").help(help));
     }
     let sizes = [
-        (catalog.names(Class::Tag).count(), MAX_TAGS, "countries"),
+        (registry.names(Class::Tag).count(), MAX_TAGS, "countries"),
         (map.land.len(), MAX_PROVINCES, "provinces"),
         (outlines.len(), MAX_EVENTS, "events and decisions"),
     ];
@@ -203,10 +219,15 @@ fn check_sizes(catalog: &Catalog, map: &Map, outlines: &[Outline]) -> Result<(),
     }
 }
 
-fn take_preludes(preludes: Preludes, outlines: &[Outline], calendar: Calendar, lowerer: &mut Lowerer) -> Vec<Action> {
+fn take_starting_decisions(
+    starting_decisions: StartingDecisions,
+    outlines: &[Outline],
+    calendar: Calendar,
+    lowerer: &mut Lowerer,
+) -> Vec<Action> {
     let decisions = || outlines.iter().enumerate().filter(|(_, outline)| outline.is_decision);
     let mut actions = Vec::new();
-    for (nation, name) in preludes {
+    for (nation, name) in starting_decisions {
         let Some((index, _)) = decisions().find(|(_, outline)| outline.name.text == name.text) else {
             let message = format!("the decision `{}` is not defined in the mod", lowerer.sources.text(name.span));
             let known = decisions().map(|(_, outline)| outline.id.as_str());
@@ -217,8 +238,8 @@ fn take_preludes(preludes: Preludes, outlines: &[Outline], calendar: Calendar, l
             );
             continue;
         };
-        let mut effect = formula::deed(StatementKind::TakeDecision(EventId::new(index)));
-        formula::stamp_all(&mut effect, name.span);
+        let mut effect = shorthand::statement(StatementKind::TakeDecision(EventId::new(index)));
+        shorthand::stamp_all(&mut effect, name.span);
         actions.push(Action { date: Date { month: calendar.start, tick: 0 }, nation: Some(nation), effect });
     }
     actions

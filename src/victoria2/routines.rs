@@ -1,11 +1,11 @@
 //! The routines that keep the world consistent as land, ties and tags change.
 
+use super::env::ModVariables;
 use super::fields::Field::*;
 use super::fields::{CULTURE, Field, NATION, PARTY, PROVINCE};
-use super::formula::*;
-use super::kit::Slots;
-use super::read::catalog::Class;
-use super::start::{Origins, Stage};
+use super::read::registry::Class;
+use super::shorthand::*;
+use super::start::{GameData, WorldBuilder};
 use crate::model::{Expr, StatementKind};
 
 /// Each runs for the country in scope, or the province for `cede`, with its argument in [`Field::Other`].
@@ -29,8 +29,8 @@ pub struct Routines {
 }
 
 /// Does the same to the country in scope and to `other`, each with the id of the opposite one.
-pub fn mutually(other: impl Formula, deeds: impl Fn(Field) -> Deeds) -> Deeds {
-    let both = [deeds(Peer), within(NATION, Peer, [deeds(Me)])];
+pub fn mutually(other: impl IntoExpr, statements: impl Fn(Field) -> Statements) -> Statements {
+    let both = [statements(Peer), within(NATION, Peer, [statements(Me)])];
     steps([
         set(Peer, other),
         set(Me, ID),
@@ -39,24 +39,24 @@ pub fn mutually(other: impl Formula, deeds: impl Fn(Field) -> Deeds) -> Deeds {
 }
 
 /// Makes the province in scope a core of a country, or no longer one.
-pub fn set_core(country: impl Formula, is_core: bool) -> Deeds {
-    let ours = within(NATION, Peer, [enrol(Cores, Land, is_core)]);
-    steps([set(Peer, country), set(Land, ID), enrol(CoreOf, Peer, is_core), include(Reclaimed, ID), ours])
+pub fn set_core(country: impl IntoExpr, is_core: bool) -> Statements {
+    let ours = within(NATION, Peer, [set_membership(Cores, Land, is_core)]);
+    steps([set(Peer, country), set(Land, ID), set_membership(CoreOf, Peer, is_core), include(Reclaimed, ID), ours])
 }
 
 /// Has the country in scope accept every culture that passes but its primary one, or none of them.
-pub fn accept_cultures(condition: Expr, accepts: bool) -> Deeds {
-    let accept = steps([set(Peer, ID), within(NATION, Me, [enrol(Accepted, Peer, accepts)])]);
+pub fn accept_cultures(condition: Expr, accepts: bool) -> Statements {
+    let accept = steps([set(Peer, ID), within(NATION, Me, [set_membership(Accepted, Peer, accepts)])]);
     steps([set(Me, ID), visit(CULTURE, None, condition.and(ID.differs(PrimaryCulture.of(Me))), None, accept)])
 }
 
 /// Puts in `Peer` one member of a set of provinces that passes, if any does.
-fn pick(provinces: impl Formula, condition: impl Formula) -> Deeds {
+fn pick(provinces: impl IntoExpr, condition: impl IntoExpr) -> Statements {
     visit(PROVINCE, Some(provinces.expr()), condition, Some(site("province")), set(Peer, ID))
 }
 
 impl Routines {
-    pub fn new(slots: &Slots, origins: &Origins, stage: &mut Stage) -> Self {
+    pub fn new(vars: &ModVariables, data: &GameData, builder: &mut WorldBuilder) -> Self {
         let lay_down_arms = |foe: Field| steps([exclude(Enemies, foe), set(AtWar, Enemies.any(true))]);
         let end_war: Routine = when(Enemies.has(Other), [mutually(Other, lay_down_arms)]).into();
         let leave = within(NATION, Overlord, [exclude(Subjects, Me)]);
@@ -88,12 +88,12 @@ impl Routines {
             update(SphereOwner, NOBODY),
         ])
         .into();
-        let truce_ends = now().plus(origins.assumptions.number("war.truce_months"));
-        let sign_truce = |foe: Field| steps([lay_down_arms(foe), set(entry(slots.truce, foe), &truce_ends)]);
+        let truce_ends = now().plus(data.assumptions.number("war.truce_months"));
+        let sign_truce = |foe: Field| steps([lay_down_arms(foe), set(entry(vars.truce, foe), &truce_ends)]);
         let take_up_arms = |foe: Field| steps([exclude(Allies, foe), include(Enemies, foe), set(AtWar, true)]);
         let appoint = appoint();
         let cede =
-            cede(vanish(&free, &isolate), found(slots, &appoint, origins, stage), drop_timed_modifiers(origins, stage));
+            cede(vanish(&free, &isolate), found(vars, &appoint, data, builder), drop_timed_modifiers(data, builder));
         let hand_over = |condition: Expr| -> Routine {
             let provinces = each(PROVINCE, Provinces, condition, [call(&cede, Heir)]);
             steps([set(Heir, Other), when(Heir.names_someone().and(Heir.differs(ID)), [provinces])]).into()
@@ -103,12 +103,12 @@ impl Routines {
             release: hand_over(CoreOf.has(Heir)),
             declare_war: when(Exists.and(Exists.of(Other)), [mutually(Other, take_up_arms)]).into(),
             make_peace: when(Enemies.has(Other), [mutually(Other, sign_truce)]).into(),
-            change_tag: change_tag(slots, &annex, &free, &list_spheres),
-            reappoint: reappoint(origins, stage),
+            change_tag: change_tag(vars, &annex, &free, &list_spheres),
+            reappoint: reappoint(data, builder),
             appoint,
             end_war,
             list_spheres,
-            rescale_seats: rescale_seats(slots),
+            rescale_seats: rescale_seats(vars),
             cede,
             annex,
             subjugate,
@@ -119,10 +119,10 @@ impl Routines {
 }
 
 /// A country that has lost its last province keeps its flags and cores, and loses its ties.
-fn vanish(free: &Routine, isolate: &Routine) -> Deeds {
+fn vanish(free: &Routine, isolate: &Routine) -> Statements {
     steps([
         set(Exists, false),
-        set(Capital, Seat),
+        set(Capital, RightfulCapital),
         run(free),
         run(isolate),
         each(NATION, Enemies, true, [exclude(Enemies, Gone), set(AtWar, Enemies.any(true))]),
@@ -134,13 +134,12 @@ fn vanish(free: &Routine, isolate: &Routine) -> Deeds {
 }
 
 /// A country that comes into being takes after the `Giver` of its first province.
-fn found(slots: &Slots, appoint: &Routine, origins: &Origins, stage: &mut Stage) -> Deeds {
+fn found(vars: &ModVariables, appoint: &Routine, data: &GameData, builder: &mut WorldBuilder) -> Statements {
     let fields = [Civilized, Government, NationalValue, TechSchool, Plurality, TechYear].map(Field::id);
-    let variables =
-        fields.into_iter().chain(slots.reforms.values().copied()).chain(slots.seats.values().map(|it| it.1));
-    let inventions = origins.mentions.inventions.iter().map(String::as_str);
-    let knowledge = origins.catalog.names(Class::Technology).chain(inventions).map(|name| {
-        let known = stage.knowledge(name);
+    let variables = fields.into_iter().chain(vars.reforms.values().copied()).chain(vars.seats.values().map(|it| it.1));
+    let inventions = data.name_uses.inventions.iter().map(String::as_str);
+    let knowledge = data.registry.names(Class::Technology).chain(inventions).map(|name| {
+        let known = builder.knowledge(name);
         when(known.differs(known.of(Giver)), [when_else(known, [set(known, false)], [set(known, true)])])
     });
     steps([
@@ -153,12 +152,12 @@ fn found(slots: &Slots, appoint: &Routine, origins: &Origins, stage: &mut Stage)
 }
 
 /// For a province that changes hands. A modifier that is ever given for good is taken to stay.
-fn drop_timed_modifiers(origins: &Origins, stage: &mut Stage) -> Deeds {
-    let timed = origins.mentions.province_modifiers.iter().filter(|(_, is_timed)| **is_timed);
-    steps(timed.map(|(name, _)| stage.world.modifier(name)).map(|modifier| when(modifier, [set(modifier, false)])))
+fn drop_timed_modifiers(data: &GameData, builder: &mut WorldBuilder) -> Statements {
+    let timed = data.name_uses.province_modifiers.iter().filter(|(_, is_timed)| **is_timed);
+    steps(timed.map(|(name, _)| builder.world.modifier(name)).map(|modifier| when(modifier, [set(modifier, false)])))
 }
 
-fn cede(vanish: Deeds, found: Deeds, drop_modifiers: Deeds) -> Routine {
+fn cede(vanish: Statements, found: Statements, drop_modifiers: Statements) -> Routine {
     let new_head = [
         exclude(States, Land),
         set(Peer, NOBODY),
@@ -178,7 +177,7 @@ fn cede(vanish: Deeds, found: Deeds, drop_modifiers: Deeds) -> Routine {
         add(Size, 1.0),
         update(Exists, true),
         when(StateMates.count().in_province(Land).equals(1.0), [include(States, Land)]),
-        when(Size.equals(1.0).or(Seat.equals(Land)), [set(Capital, Land)]),
+        when(Size.equals(1.0).or(RightfulCapital.equals(Land)), [set(Capital, Land)]),
     ];
     let join = [include(StateMates, Land), set(Peer, ID), within(PROVINCE, Land, [include(StateMates, Peer)])];
     let is_colony = all_of([Civilized.of(Taker), not(CoreOf.has(Taker)), Colonial.or(not(Civilized.of(Giver)))]);
@@ -218,7 +217,7 @@ fn cede(vanish: Deeds, found: Deeds, drop_modifiers: Deeds) -> Routine {
 }
 
 /// Tags are fixed entities, so it is the country's state that moves.
-fn change_tag(slots: &Slots, annex: &Routine, free: &Routine, list_spheres: &Routine) -> Routine {
+fn change_tag(vars: &ModVariables, annex: &Routine, free: &Routine, list_spheres: &Routine) -> Routine {
     const KEPT: [Field; 30] = [
         Ai,
         PrimaryCulture,
@@ -251,16 +250,20 @@ fn change_tag(slots: &Slots, annex: &Routine, free: &Routine, list_spheres: &Rou
         Overlord,
         IsSubstate,
     ];
-    let seats = slots.seats.values().map(|seat| &seat.1);
+    let seats = vars.seats.values().map(|seat| &seat.1);
     let kept = KEPT
         .map(Field::id)
         .into_iter()
-        .chain(slots.reforms.values().chain(slots.counters.values()).chain(seats).copied());
-    let ledgers = [slots.relation, slots.truce, slots.claim].map(|ledger| {
-        let [theirs, ours] = [entry(ledger, Old), entry(ledger, Peer).of(Old)];
+        .chain(vars.reforms.values().chain(vars.counters.values()).chain(seats).copied());
+    let pair_tables = [vars.relation, vars.truce, vars.claim].map(|pair_table| {
+        let [theirs, ours] = [entry(pair_table, Old), entry(pair_table, Peer).of(Old)];
         steps([
-            when((&theirs).differs(entry(ledger, Heir)), [set(entry(ledger, Heir), &theirs)]),
-            within(NATION, Heir, [when((&ours).differs(entry(ledger, Peer)), [set(entry(ledger, Peer), &ours)])]),
+            when((&theirs).differs(entry(pair_table, Heir)), [set(entry(pair_table, Heir), &theirs)]),
+            within(
+                NATION,
+                Heir,
+                [when((&ours).differs(entry(pair_table, Peer)), [set(entry(pair_table, Peer), &ours)])],
+            ),
         ])
     });
     let ties = [Allies, Access, Enemies, Subjects]
@@ -270,7 +273,7 @@ fn change_tag(slots: &Slots, annex: &Routine, free: &Routine, list_spheres: &Rou
         steps(kept.map(|variable| set(variable, variable.of(Old)))),
         steps([Allies, Enemies].map(|ties| exclude(ties, ID))),
         steps([Overlord, SphereOwner].map(|above| when(above.equals(ID), [set(above, NOBODY)]))),
-        set(Seat, Capital.of(Old)),
+        set(RightfulCapital, Capital.of(Old)),
         set(Successor, ID),
         update(Exists, true),
         when(GreatPower, [include(GreatPowers, ID)]),
@@ -281,10 +284,10 @@ fn change_tag(slots: &Slots, annex: &Routine, free: &Routine, list_spheres: &Rou
         set(Old, ID),
         set(Heir, Other),
         within(NATION, Heir, succeed),
-        deed(StatementKind::SwapModifiers(NATION, Heir.expr())),
+        statement(StatementKind::SwapModifiers(NATION, Heir.expr())),
         each(NATION, Subjects, true, adopt),
         clear(Subjects),
-        each(NATION, Tags, true, [set(Peer, ID), steps(ledgers), steps(ties), redirect]),
+        each(NATION, Tags, true, [set(Peer, ID), steps(pair_tables), steps(ties), redirect]),
         each(PROVINCE, Cores, true, [set_core(Heir, true), set_core(Old, false)]),
         set(Successor, Heir),
         include(Renamed, ID),
@@ -296,7 +299,7 @@ fn change_tag(slots: &Slots, annex: &Routine, free: &Routine, list_spheres: &Rou
 }
 
 /// Puts in power the first of the country's parties that is active and suits, if any does.
-fn seat_party(suits: Expr) -> Deeds {
+fn seat_party(suits: Expr) -> Statements {
     let suits = all_of([suits, PartyFrom.at_most(now()), PartyUntil.above(now())]);
     let seat = [update(RulingParty, Peer), update(RulingIdeology, PartyIdeology.at(PARTY, Peer))];
     let choose = each(PARTY, Parties, suits, [when(Peer.equals(NOBODY), [set(Peer, ID)])]);
@@ -308,20 +311,20 @@ fn appoint() -> Routine {
     when_else(Parties.any(true), [seat_party(PartyIdeology.equals(Other))], [set(RulingIdeology, Other)]).into()
 }
 
-fn reappoint(Origins { catalog, .. }: &Origins, stage: &mut Stage) -> Routine {
+fn reappoint(GameData { registry, .. }: &GameData, builder: &mut WorldBuilder) -> Routine {
     let mut forbids = |ideology: Field| {
-        any_of(catalog.all(Class::Government).filter_map(|(name, government)| {
+        any_of(registry.all(Class::Government).filter_map(|(name, government)| {
             let entry = government.entry.as_ref()?;
-            let allowed = catalog.names(Class::Ideology).filter(|it| entry.says_yes(it));
-            let is_not: Vec<Expr> = allowed.map(|it| ideology.differs(stage.world.symbol(it))).collect();
-            (!is_not.is_empty()).then(|| Other.equals(stage.world.symbol(name)).and(all_of(is_not)))
+            let allowed = registry.names(Class::Ideology).filter(|it| entry.says_yes(it));
+            let is_not: Vec<Expr> = allowed.map(|it| ideology.differs(builder.world.symbol(it))).collect();
+            (!is_not.is_empty()).then(|| Other.equals(builder.world.symbol(name)).and(all_of(is_not)))
         }))
     };
     steps([set(Other, Government), when(forbids(RulingIdeology), [seat_party(not(forbids(PartyIdeology)))])]).into()
 }
 
-fn rescale_seats(slots: &Slots) -> Routine {
-    let seats = || slots.seats.values().map(|seat| seat.1);
+fn rescale_seats(vars: &ModVariables) -> Routine {
+    let seats = || vars.seats.values().map(|seat| seat.1);
     let rescale = when(Total.above(0.0), seats().map(|share| set(share, share.over(Total))));
     steps([set(Total, 0.0), steps(seats().map(|share| add(Total, share))), rescale]).into()
 }

@@ -45,7 +45,7 @@ fn partial_odds_are_those_of_a_shorter_run() {
 
 #[test]
 fn a_partial_trial_keeps_its_verdicts_but_does_not_pass() {
-    let trial = cancelled_after(1100, |sample| Trial::hold(scenario().simulator(), sample)).0.unwrap();
+    let trial = cancelled_after(1100, |sample| Trial::measure(scenario().simulator(), sample)).0.unwrap();
     assert_eq!(
         trial.goals.iter().map(|goal| goal.verdict.unwrap()).collect::<Vec<_>>(),
         [Verdict::Unsure, Verdict::Met]

@@ -51,7 +51,7 @@ fn a_rare_jump_is_allowed_for_wherever_it_is_written() {
             let sample = Sample::of(0).over(run * 64_000..run * 64_000 + 250);
             let odds = Odds::measure(scenario.simulator(), &sample).unwrap();
             assert_ne!(odds.goals[0].verdict, Some(Verdict::Met), "{script}");
-            assert!(run > 1 || !Trial::hold(scenario.simulator(), &sample).unwrap().passes(true), "{script}");
+            assert!(run > 1 || !Trial::measure(scenario.simulator(), &sample).unwrap().passes(true), "{script}");
         }
     }
 }

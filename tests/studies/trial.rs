@@ -36,7 +36,7 @@ fn a_goal_on_the_very_edge_stays_unsure() {
         SCRIPT,
         &format!("{WORLD}{}", goal("edge", &format!("chance = 'hasFired(\"e\")'\nbetween = [{edge}, 0.9]"))),
     );
-    let trial = |run: u64| Trial::hold(scenario.simulator(), &Sample::of(0).over(run * 64_000..u64::MAX)).unwrap();
+    let trial = |run: u64| Trial::measure(scenario.simulator(), &Sample::of(0).over(run * 64_000..u64::MAX)).unwrap();
     assert!((0..3).map(trial).all(|trial| trial.campaigns == 64_000 && trial.passes(false) && !trial.passes(true)));
 }
 

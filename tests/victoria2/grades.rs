@@ -82,7 +82,7 @@ fn a_question_is_graded_as_an_event_is() {
         ..Default::default()
     };
     let goals = Scenario::load_with(folder.path(""), &options).unwrap().odds(1).unwrap().goals;
-    let described: Vec<String> = goals.iter().map(|goal| goal.standing.as_ref().unwrap().described()).collect();
+    let described: Vec<String> = goals.iter().map(|goal| goal.grade.as_ref().unwrap().described()).collect();
     assert_eq!(described, ["assumed: government; through `1`, war", "exact", "assumed: countries"]);
 }
 
@@ -91,7 +91,7 @@ fn a_goal_on_a_global_flag_takes_the_grade_of_what_sets_it() {
     let folder = world(&slow(1, "odd = 3", "set_global_flag = x"));
     folder.write("scenario.toml", "mods = ['.']\n[[goal]]\nchance = 'world.x'");
     let odds = load(&folder, "1837", &[]).odds(2).unwrap();
-    assert!(odds.goals[0].standing.as_ref().unwrap().is_blocked() && odds.goals[0].estimate.value.is_nan());
+    assert!(odds.goals[0].grade.as_ref().unwrap().is_blocked() && odds.goals[0].estimate.value.is_nan());
 }
 
 #[test]

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use gen_lsp_types::CompletionItemKind as Icon;
 
-use super::mentions::{Subject, subject_of_text};
+use super::mentions::{Named, subject_of_text};
 use super::project::{Project, touches};
-use crate::editor::words::{Place, Word, words};
+use crate::editor::words::{BracketContent, Word, words};
 use crate::journal::Signature;
 use crate::model::{KindId, Unit};
-use crate::script::vocabulary::{BUILT_IN_VALUES, COMMANDS, FUNCTIONS, Schema, Shape};
+use crate::script::vocabulary::{BUILT_IN_VALUES, COMMANDS, FUNCTIONS, FieldShape, Schema};
 use crate::script::{self, Kind, Token};
 use crate::source::Span;
 
@@ -64,7 +64,7 @@ pub fn offers(project: &Project, cursor: Span) -> Option<(Span, Vec<Offer>)> {
         }
     };
     let words = words(sources, &tokens, outermost);
-    let site = Site { project, before: &words[..index], word: &words[index], after: &words[index + 1..] };
+    let site = CompletionSite { project, before: &words[..index], word: &words[index], after: &words[index + 1..] };
     if site.word.kind == Kind::Name {
         return Some((site.word.span, site.names()));
     }
@@ -74,14 +74,14 @@ pub fn offers(project: &Project, cursor: Span) -> Option<(Span, Vec<Offer>)> {
 }
 
 /// The word that is being typed, among the others of its passage.
-struct Site<'s> {
+struct CompletionSite<'s> {
     project: &'s Project,
     before: &'s [Word<'s>],
     word: &'s Word<'s>,
     after: &'s [Word<'s>],
 }
 
-impl Site<'_> {
+impl CompletionSite<'_> {
     fn names(&self) -> Vec<Offer> {
         let keywords = |words: &[&str]| words.iter().map(|word| Offer::new(word, Icon::Keyword)).collect::<Vec<_>>();
         let last = self.before.last();
@@ -90,12 +90,12 @@ impl Site<'_> {
             ([.., dot], _) if dot.kind == Kind::Dot => {
                 Signature::ALL.iter().map(|query| Offer::new(query.name, Icon::Method)).collect()
             }
-            ([.., rule], Place::Items) if rule.text == "monthly" => keywords(&["world"]),
-            (_, Place::Items) => keywords(&["decision", "monthly"]),
-            (_, Place::List(_)) => Vec::new(),
-            (_, Place::Fields(schema)) if self.word.starts_member => self.fields(schema),
-            (_, Place::Fields(_)) if !matches!(self.word.shape(), Some(Shape::Value(_))) => Vec::new(),
-            (_, Place::Statements) if self.word.starts_member => {
+            ([.., rule], BracketContent::Items) if rule.text == "monthly" => keywords(&["world"]),
+            (_, BracketContent::Items) => keywords(&["decision", "monthly"]),
+            (_, BracketContent::List(_)) => Vec::new(),
+            (_, BracketContent::Fields(schema)) if self.word.starts_member => self.fields(schema),
+            (_, BracketContent::Fields(_)) if !matches!(self.word.shape(), Some(FieldShape::Value(_))) => Vec::new(),
+            (_, BracketContent::Statements) if self.word.starts_member => {
                 let mut offers = self.variables(KindId::NATION);
                 offers.extend(COMMANDS.iter().map(|command| Offer::call(command.0, command.1)));
                 offers.extend(keywords(&["if", "every", "oneOf", "nation", "world"]));
@@ -110,11 +110,11 @@ impl Site<'_> {
             ([.., value], _) if value.ends_value() => keywords(&["and", "or"]),
             (_, place) => {
                 let mut offers = self.texts("\"").unwrap_or_default();
-                if !matches!(subject_of_text(self.before, self.word), Some(Subject::Event | Subject::Modifier)) {
+                if !matches!(subject_of_text(self.before, self.word), Some(Named::Event | Named::Modifier)) {
                     offers.extend(self.values());
                     offers.extend(keywords(&["not", "true", "false", "world"]));
                 }
-                if matches!(place, Place::Arguments { callee: "fireEvent" | "addModifier", position: 1.. }) {
+                if matches!(place, BracketContent::Arguments { callee: "fireEvent" | "addModifier", position: 1.. }) {
                     offers.extend(Unit::ALL.map(|unit| Offer::field(unit.name())));
                 }
                 offers
@@ -136,19 +136,19 @@ impl Site<'_> {
         let mut offers = self.variables(KindId::NATION);
         offers.extend(BUILT_IN_VALUES.iter().map(|value| Offer::new(value.0, Icon::Constant)));
         offers.extend(FUNCTIONS.iter().map(|function| Offer::call(function.name, function.example)));
-        offers.extend(self.known(Subject::Journal).into_iter().map(|name| Offer::new(name, Icon::Module)));
+        offers.extend(self.known(Named::Journal).into_iter().map(|name| Offer::new(name, Icon::Module)));
         offers
     }
 
     fn variables(&self, kind: KindId) -> Vec<Offer> {
-        let mut names = self.known(Subject::Variable(kind));
+        let mut names = self.known(Named::Variable(kind));
         names.extend((kind == KindId::NATION).then_some("exists"));
         names.into_iter().map(|name| Offer::new(name, Icon::Variable)).collect()
     }
 
     /// The names that could stand here in quotes, with `quote` on either side of each.
     fn texts(&self, quote: &str) -> Option<Vec<Offer>> {
-        let is_a_new_id = matches!(self.word.place, Place::Fields(_)) && self.word.field == "id";
+        let is_a_new_id = matches!(self.word.place, BracketContent::Fields(_)) && self.word.field == "id";
         let subject = subject_of_text(self.before, self.word).filter(|_| !is_a_new_id)?;
         let offer = |name: &str| {
             let escaped = name.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
@@ -158,16 +158,16 @@ impl Site<'_> {
     }
 
     /// The names that are defined; or, of variables and nations that nothing declares, those that are used.
-    fn known(&self, subject: Subject) -> BTreeSet<&str> {
+    fn known(&self, subject: Named) -> BTreeSet<&str> {
         let wants_decision = match (subject, self.word.place) {
-            (Subject::Event, Place::Arguments { callee: "takeDecision", .. }) => Some(true),
-            (Subject::Event, Place::Arguments { callee: "fireEvent", .. }) => Some(false),
+            (Named::Event, BracketContent::Arguments { callee: "takeDecision", .. }) => Some(true),
+            (Named::Event, BracketContent::Arguments { callee: "fireEvent", .. }) => Some(false),
             _ => None,
         };
         let all = self.project.mentions.iter().filter(|it| it.subject == subject && !touches(self.word.span, it.span));
         let uses_count = match subject {
-            Subject::Variable(_) | Subject::Nation => !all.clone().any(|mention| mention.defines),
-            _ => subject == Subject::Modifier,
+            Named::Variable(_) | Named::Nation => !all.clone().any(|mention| mention.defines),
+            _ => subject == Named::Modifier,
         };
         let fitting =
             all.filter(|it| (it.defines || uses_count) && wants_decision.is_none_or(|is| is == it.is_decision));

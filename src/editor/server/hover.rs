@@ -2,9 +2,9 @@
 
 use std::f64::consts::{LN_2, LN_10};
 
-use super::mentions::{Mention, Subject};
+use super::mentions::{Mention, Named};
 use super::project::{Project, touches};
-use crate::editor::words::Place;
+use crate::editor::words::BracketContent;
 use crate::model::{Law, Unit};
 use crate::script;
 use crate::script::ast::{Block, ExprKind, Item};
@@ -25,7 +25,7 @@ pub fn hover(project: &Project, cursor: Span) -> Option<(Span, String)> {
     let definitions = project.definitions(mention);
     let text = match mention.subject {
         // Of several, it is the last mod's that is played.
-        Subject::Event => with_event_at(project, definitions.last()?.span, |item, block| {
+        Named::Event => with_event_at(project, definitions.last()?.span, |item, block| {
             let heading = format!(
                 "**{}** {}",
                 if let Item::Decision(_) = item { "Decision" } else { "Event" },
@@ -45,7 +45,8 @@ pub fn hover(project: &Project, cursor: Span) -> Option<(Span, String)> {
 
 /// Looks at the event or decision that a cursor is in.
 fn with_event_at<T>(project: &Project, cursor: Span, look: impl FnOnce(&Item, &Block) -> Option<T>) -> Option<T> {
-    let (passage, _) = project.passages.iter().find(|it| touches(it.0, cursor) && matches!(it.1, Place::Items))?;
+    let (passage, _) =
+        project.passages.iter().find(|it| touches(it.0, cursor) && matches!(it.1, BracketContent::Items))?;
     script::on_deep_stack(|| {
         let script = script::script(&project.sources, *passage, &mut Diagnostics::default());
         let (item, block) = script.items.iter().find_map(|item| match item {

@@ -1,6 +1,6 @@
 //! The names that scripts define and use.
 
-use crate::editor::words::{Place, Word};
+use crate::editor::words::{BracketContent, Word};
 use crate::model::{Binary, KindId};
 use crate::script::Kind;
 use crate::script::ast::unescape;
@@ -9,7 +9,7 @@ use crate::source::Span;
 
 /// What a name is the name of.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Subject {
+pub enum Named {
     /// Decisions too, as the two share their ids.
     Event,
     Modifier,
@@ -21,7 +21,7 @@ pub enum Subject {
 }
 
 pub struct Mention {
-    pub subject: Subject,
+    pub subject: Named,
     pub name: String,
     /// Without any quotes.
     pub span: Span,
@@ -40,12 +40,13 @@ pub fn mentions(words: &[Word]) -> Vec<Mention> {
             _ => return None,
         };
         let defines = match word.place {
-            Place::Fields(_) => subject == Subject::Event,
+            BracketContent::Fields(_) => subject == Named::Event,
             place => {
-                matches!(place, Place::Arguments { callee: "addModifier", position: 0 }) && word.kind == Kind::Text
+                matches!(place, BracketContent::Arguments { callee: "addModifier", position: 0 })
+                    && word.kind == Kind::Text
             }
         };
-        let is_decision = matches!(word.place, Place::Fields(schema) if std::ptr::eq(schema, &DECISION));
+        let is_decision = matches!(word.place, BracketContent::Fields(schema) if std::ptr::eq(schema, &DECISION));
         Some(Mention { subject, name, span, defines, is_decision })
     };
     words.iter().enumerate().filter_map(mention).collect()
@@ -57,37 +58,39 @@ fn inside_quotes(word: &Word) -> Option<(Span, String)> {
     Some((Span { start: end - inside.len() as u32, end, ..word.span }, unescape(inside).into_owned()))
 }
 
-fn subject_of_name(before: &[Word], word: &Word, after: Option<&Word>) -> Option<Subject> {
+fn subject_of_name(before: &[Word], word: &Word, after: Option<&Word>) -> Option<Named> {
     match (before, word.place, after.map_or("", |it| it.text)) {
         ([.., owner, dot], ..) if dot.kind == Kind::Dot => {
-            (owner.text == "world").then_some(Subject::Variable(KindId::WORLD))
+            (owner.text == "world").then_some(Named::Variable(KindId::WORLD))
         }
-        (_, Place::Items, _) | (_, Place::Arguments { .. }, "=") | (.., "(") => None,
-        (_, Place::Fields(_), _) if word.starts_member => None,
+        (_, BracketContent::Items, _) | (_, BracketContent::Arguments { .. }, "=") | (.., "(") => None,
+        (_, BracketContent::Fields(_), _) if word.starts_member => None,
         _ if is_reserved(word.text) => None,
-        (.., ".") => Some(Subject::Journal),
-        _ => Some(Subject::Variable(KindId::NATION)),
+        (.., ".") => Some(Named::Journal),
+        _ => Some(Named::Variable(KindId::NATION)),
     }
 }
 
 /// What text in quotes would name, if it stood where `word` does.
-pub fn subject_of_text(before: &[Word], word: &Word) -> Option<Subject> {
+pub fn subject_of_text(before: &[Word], word: &Word) -> Option<Named> {
     match (before, word.place) {
-        _ if word.text.starts_with("L__\"") => Some(Subject::Key),
+        _ if word.text.starts_with("L__\"") => Some(Named::Key),
         ([.., left, sign], _) if matches!(sign.kind, Kind::Operator(Binary::Equal | Binary::NotEqual)) => {
-            (left.text == "nationId").then_some(Subject::Nation)
+            (left.text == "nationId").then_some(Named::Nation)
         }
-        (_, Place::Fields(schema)) if word.field == "id" => {
-            (std::ptr::eq(schema, &EVENT) || std::ptr::eq(schema, &DECISION)).then_some(Subject::Event)
+        (_, BracketContent::Fields(schema)) if word.field == "id" => {
+            (std::ptr::eq(schema, &EVENT) || std::ptr::eq(schema, &DECISION)).then_some(Named::Event)
         }
-        (_, Place::Arguments { callee: "addModifier" | "removeModifier", position: 0 }) => Some(Subject::Modifier),
-        (_, Place::Arguments { callee: "fireEvent" | "takeDecision", position: 0 }) => Some(Subject::Event),
-        (_, Place::Arguments { callee, position }) => {
+        (_, BracketContent::Arguments { callee: "addModifier" | "removeModifier", position: 0 }) => {
+            Some(Named::Modifier)
+        }
+        (_, BracketContent::Arguments { callee: "fireEvent" | "takeDecision", position: 0 }) => Some(Named::Event),
+        (_, BracketContent::Arguments { callee, position }) => {
             let function = find_function(callee)?;
             match (function.parameters.get(position)?, function.operation) {
-                (Parameter::Nation, _) => Some(Subject::Nation),
-                (_, Operation::HasModifier) => Some(Subject::Modifier),
-                (_, Operation::History(_)) if position == 0 => Some(Subject::Event),
+                (Parameter::Nation, _) => Some(Named::Nation),
+                (_, Operation::HasModifier) => Some(Named::Modifier),
+                (_, Operation::History(_)) if position == 0 => Some(Named::Event),
                 _ => None,
             }
         }

@@ -27,7 +27,7 @@ use workspace::Workspace;
 const PAUSE: Duration = Duration::from_millis(80);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum Lifecycle {
     AwaitingGreeting,
     Serving,
     ShutDown,
@@ -42,7 +42,7 @@ pub fn serve() -> Result<(), Error> {
 }
 
 fn converse() -> io::Result<()> {
-    let (inbox, mut workspace, mut stage) = (listen(), Workspace::default(), Stage::AwaitingGreeting);
+    let (inbox, mut workspace, mut stage) = (listen(), Workspace::default(), Lifecycle::AwaitingGreeting);
     let mut must_register = false;
     loop {
         let waiting = if workspace.is_stale() { inbox.recv_timeout(PAUSE).ok() } else { None };
@@ -53,38 +53,38 @@ fn converse() -> io::Result<()> {
             }
         }
         match waiting.or_else(|| inbox.recv().ok()) {
-            None if stage == Stage::AwaitingGreeting => return Err(io::Error::other("`initialize` never came")),
+            None if stage == Lifecycle::AwaitingGreeting => return Err(io::Error::other("`initialize` never came")),
             None => return Ok(()),
             Some(Err(malformed)) => malformed.refuse()?,
             Some(Ok(Message::Request(request))) => {
                 let refusal =
                     |code: ErrorCode, why: &str| Response::new_err(request.id.clone(), code as i32, why.into());
                 send(match (stage, request.method.as_str().into()) {
-                    (Stage::AwaitingGreeting, Asked::Initialize) => {
+                    (Lifecycle::AwaitingGreeting, Asked::Initialize) => {
                         let formatting = &request.params["capabilities"]["textDocument"]["formatting"];
-                        (stage, must_register) = (Stage::Serving, formatting["dynamicRegistration"] == true);
+                        (stage, must_register) = (Lifecycle::Serving, formatting["dynamicRegistration"] == true);
                         Response::new_ok(request.id, greeting(must_register))
                     }
-                    (Stage::AwaitingGreeting, _) => {
+                    (Lifecycle::AwaitingGreeting, _) => {
                         refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first")
                     }
-                    (Stage::ShutDown, _) => refusal(ErrorCode::InvalidRequest, "only `exit` can follow `shutdown`"),
-                    (Stage::Serving, Asked::Initialize) => {
+                    (Lifecycle::ShutDown, _) => refusal(ErrorCode::InvalidRequest, "only `exit` can follow `shutdown`"),
+                    (Lifecycle::Serving, Asked::Initialize) => {
                         refusal(ErrorCode::InvalidRequest, "`initialize` came twice")
                     }
-                    (Stage::Serving, Asked::Shutdown) => {
-                        stage = Stage::ShutDown;
+                    (Lifecycle::Serving, Asked::Shutdown) => {
+                        stage = Lifecycle::ShutDown;
                         Response::new_ok(request.id, ())
                     }
-                    (Stage::Serving, _) => answer(&workspace, request),
+                    (Lifecycle::Serving, _) => answer(&workspace, request),
                 })?
             }
             Some(Ok(Message::Notification(notification))) => match (stage, notification.method.as_str().into()) {
-                (Stage::ShutDown, Told::Exit) => return Ok(()),
+                (Lifecycle::ShutDown, Told::Exit) => return Ok(()),
                 (_, Told::Exit) => return Err(io::Error::other("`exit` came before `shutdown`")),
-                (Stage::Serving, Told::Initialized) if std::mem::take(&mut must_register) => send(registration())?,
+                (Lifecycle::Serving, Told::Initialized) if std::mem::take(&mut must_register) => send(registration())?,
                 // A notification gets no reply, not even to say that it is malformed.
-                (Stage::Serving, _) => _ = heed(&mut workspace, notification),
+                (Lifecycle::Serving, _) => _ = heed(&mut workspace, notification),
                 _ => {}
             },
             Some(Ok(Message::Response(_))) => {}

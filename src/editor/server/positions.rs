@@ -8,9 +8,9 @@ use crate::source::{FileId, SourceFile, Sources, Span};
 
 /// Goes on from the last place that it measured, so that many places along one huge line cost no more than the line.
 #[derive(Default)]
-pub struct Ruler(Cell<(FileId, usize, usize)>);
+pub struct PositionCursor(Cell<(FileId, usize, usize)>);
 
-impl Ruler {
+impl PositionCursor {
     pub fn range(&self, sources: &Sources, span: Span) -> Range {
         let [start, end] = [span.start, span.end].map(|offset| self.position(sources, span.file, offset));
         Range { start, end }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::mentions::{Mention, Subject, mentions};
-use super::positions::Ruler;
+use super::mentions::{Mention, Named, mentions};
+use super::positions::PositionCursor;
 use super::tables::Tables;
 use crate::editor::SCRIPT_EXTENSION;
 use crate::editor::layout::parsed;
-use crate::editor::words::{Place, words};
+use crate::editor::words::{BracketContent, words};
 use crate::load::{MANIFEST, Options, has_extension, is_named, load};
 use crate::model::Law;
 use crate::script;
@@ -23,13 +23,13 @@ pub struct Project {
     /// In the order of the files.
     pub mentions: Vec<Mention>,
     /// The stretches of script, whether files or a scenario's strings, with what each holds.
-    pub passages: Vec<(Span, Place<'static>)>,
+    pub passages: Vec<(Span, BracketContent<'static>)>,
     pub law: Law,
     /// A mistake in a TOML file ended the loading before any script was read.
     pub is_cut_short: bool,
     /// By real path.
     files: BTreeMap<PathBuf, FileId>,
-    ruler: Ruler,
+    ruler: PositionCursor,
 }
 
 impl Project {
@@ -51,7 +51,7 @@ impl Project {
                 project.read_toml(file, path == root || is_named(&path, MANIFEST));
             } else if has_extension(&path, SCRIPT_EXTENSION) || drafts.get(&path).is_some() {
                 project.is_cut_short = false;
-                project.read_passage(project.sources.whole(file), Place::Items);
+                project.read_passage(project.sources.whole(file), BracketContent::Items);
             }
         }
         project
@@ -62,7 +62,7 @@ impl Project {
         let file = self.sources.add(path, "", text.to_owned());
         self.files.insert(real_path(path), file);
         self.diagnostics.extend(parsed(&self.sources, file).err().unwrap_or_default());
-        self.read_passage(self.sources.whole(file), Place::Items);
+        self.read_passage(self.sources.whole(file), BracketContent::Items);
     }
 
     fn read_toml(&mut self, file: FileId, declares: bool) {
@@ -76,7 +76,7 @@ impl Project {
         }
     }
 
-    fn read_passage(&mut self, span: Span, place: Place<'static>) {
+    fn read_passage(&mut self, span: Span, place: BracketContent<'static>) {
         self.passages.push((span, place));
         self.mentions.extend(mentions(&words(&self.sources, &script::tokens(&self.sources, span).0, place)));
     }
@@ -93,7 +93,7 @@ impl Project {
         self.mentions.iter().find(|mention| touches(mention.span, cursor))
     }
 
-    pub fn mentions_of<'p>(&'p self, subject: Subject, name: &'p str) -> impl Iterator<Item = &'p Mention> {
+    pub fn mentions_of<'p>(&'p self, subject: Named, name: &'p str) -> impl Iterator<Item = &'p Mention> {
         self.mentions.iter().filter(move |mention| mention.subject == subject && mention.name == name)
     }
 
@@ -101,7 +101,7 @@ impl Project {
     pub fn definitions<'p>(&'p self, of: &'p Mention) -> Vec<&'p Mention> {
         let all = || self.mentions_of(of.subject, &of.name);
         match all().filter(|mention| mention.defines).collect::<Vec<_>>() {
-            none if none.is_empty() && matches!(of.subject, Subject::Variable(_)) => all().take(1).collect(),
+            none if none.is_empty() && matches!(of.subject, Named::Variable(_)) => all().take(1).collect(),
             definitions => definitions,
         }
     }

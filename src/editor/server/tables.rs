@@ -3,8 +3,8 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::mentions::{Mention, Subject};
-use crate::editor::words::Place;
+use super::mentions::{Mention, Named};
+use crate::editor::words::BracketContent;
 use crate::model::{KindId, Law, Measure};
 use crate::source::{FileId, Span};
 
@@ -23,7 +23,7 @@ pub struct Tables<'t> {
     text: &'t str,
     pub mentions: Vec<Mention>,
     /// The strings that hold script: where each is written, its value, and what that holds.
-    pub passages: Vec<(Span, String, Place<'static>)>,
+    pub passages: Vec<(Span, String, BracketContent<'static>)>,
     pub law: Option<Law>,
 }
 
@@ -33,17 +33,13 @@ impl<'t> Tables<'t> {
         let (mut tables, document) = (Self { file, text, ..Self::default() }, parse(text));
         let part = |key: &str| document.get_ref().get(key);
         tables.law = strings(part("law")).find_map(|(name, _)| Law::ALL.into_iter().find(|law| law.name() == name));
-        tables.note(Subject::Variable(KindId::NATION), true, keys(part("variables")));
-        tables.note(Subject::Variable(KindId::WORLD), true, keys(part("world")));
-        tables.note(Subject::Journal, true, keys(part("journals")));
-        tables.note(Subject::Nation, true, keys(part("nations")));
+        tables.note(Named::Variable(KindId::NATION), true, keys(part("variables")));
+        tables.note(Named::Variable(KindId::WORLD), true, keys(part("world")));
+        tables.note(Named::Journal, true, keys(part("journals")));
+        tables.note(Named::Nation, true, keys(part("nations")));
         for (_, nation) in entries(part("nations")) {
-            tables.note(
-                Subject::Variable(KindId::NATION),
-                false,
-                keys(Some(nation)).filter(|key| key.0 != "modifiers"),
-            );
-            tables.note(Subject::Modifier, true, strings(nation.get_ref().get("modifiers")));
+            tables.note(Named::Variable(KindId::NATION), false, keys(Some(nation)).filter(|key| key.0 != "modifiers"));
+            tables.note(Named::Modifier, true, strings(nation.get_ref().get("modifiers")));
         }
         for entry in ["choice", "action", "goal"].into_iter().flat_map(|heading| items(part(heading))) {
             tables.experiment(entry.get_ref());
@@ -62,29 +58,29 @@ impl<'t> Tables<'t> {
         for ((key, bytes), value) in entries(Some(table)) {
             match value.get_ref().is_table() {
                 true => self.texts(&format!("{prefix}{key}."), value),
-                false => self.note(Subject::Key, true, [(format!("{prefix}{key}").as_str(), bytes)]),
+                false => self.note(Named::Key, true, [(format!("{prefix}{key}").as_str(), bytes)]),
             }
         }
     }
 
     /// A choice, an action or a goal.
     fn experiment(&mut self, entry: &DeValue) {
-        self.note(Subject::Nation, false, strings(entry.get("nation")));
-        self.note(Subject::Event, false, strings(entry.get("event")));
+        self.note(Named::Nation, false, strings(entry.get("nation")));
+        self.note(Named::Event, false, strings(entry.get("event")));
         for (knob, bytes) in strings(entry.get("tune")) {
             // An id may have a dot in it, so `a.b` is either an event or an option of one.
             let readings = knob.rsplit_once('.').map(|(event, _)| event).into_iter().chain([knob]);
-            self.note(Subject::Event, false, readings.map(|event| (event, bytes.clone())));
+            self.note(Named::Event, false, readings.map(|event| (event, bytes.clone())));
         }
         let measures = [Measure::Chance, Measure::Mean, Measure::Median, Measure::Always].map(Measure::name);
-        let expressions = measures.into_iter().chain(["given"]).map(|key| (key, Place::Expression));
-        for (key, place) in expressions.chain([("effect", Place::Statements)]) {
+        let expressions = measures.into_iter().chain(["given"]).map(|key| (key, BracketContent::Expression));
+        for (key, place) in expressions.chain([("effect", BracketContent::Statements)]) {
             let passages = strings(entry.get(key));
             self.passages.extend(passages.map(|(text, bytes)| (Span::new(self.file, bytes), text.to_owned(), place)));
         }
     }
 
-    fn note<'v>(&mut self, subject: Subject, defines: bool, names: impl IntoIterator<Item = Written<'v>>) {
+    fn note<'v>(&mut self, subject: Named, defines: bool, names: impl IntoIterator<Item = Written<'v>>) {
         for (name, bytes) in names {
             let Some(written) = self.text.get(bytes.clone()).filter(|_| !name.is_empty()) else { continue };
             let start = written.find(name).map(|at| bytes.start + at);

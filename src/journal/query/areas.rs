@@ -16,7 +16,7 @@ pub type Crossing = (TransitionId, Area);
 
 /// Notes how the graph changes from one sampled step to the next.
 #[derive(Default)]
-pub struct Survey {
+pub struct AreaTracker {
     sample: usize,
     /// By decision: the first sample that has it.
     births: Vec<usize>,
@@ -26,7 +26,7 @@ pub struct Survey {
     is_steady: Vec<Option<bool>>,
 }
 
-impl Survey {
+impl AreaTracker {
     pub fn advance(&mut self, before: &World, now: &World) {
         before.graph.decisions.compare(&now.graph.decisions, |id, _, new| {
             if new.is_some() {

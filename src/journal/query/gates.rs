@@ -7,29 +7,29 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use imbl::{OrdMap, ordmap, ordset};
 
-use crate::journal::world::{Fact, Id, Judge, Name, Transition, TransitionId, World};
+use crate::journal::world::{Fact, Id, Name, RequirementChecker, Transition, TransitionId, World};
 
 /// Remembers whether transitions can be taken, until something that the verdict rests on changes.
 #[derive(Default)]
-pub struct Gates {
+pub struct GateCache {
     verdicts: HashMap<TransitionId, bool>,
     watchers: BTreeSet<(Fact, TransitionId)>,
     /// Whether a tag holds depends on positions and zones, so those being watched are simply looked at each time.
     tags: HashMap<Fact, bool>,
 }
 
-impl Gates {
+impl GateCache {
     pub fn is_open(&mut self, world: &World, id: TransitionId) -> bool {
         if world.graph[id].requirements().next().is_none() {
             return !world.state.deactivated.contains(&id);
         }
         *self.verdicts.entry(id).or_insert_with(|| {
             let mut consulted = Vec::new();
-            let verdict = Judge::listing(world, &mut consulted).can_take(id);
+            let verdict = RequirementChecker::listing(world, &mut consulted).can_take(id);
             for fact in consulted {
                 self.watchers.insert((fact, id));
                 if let Fact::Tag(..) = fact {
-                    self.tags.insert(fact, Judge::new(world).holds(fact));
+                    self.tags.insert(fact, RequirementChecker::new(world).holds(fact));
                 }
             }
             verdict
@@ -40,7 +40,7 @@ impl Gates {
     pub fn forget_changes(&mut self, before: &World, now: &World) -> Vec<TransitionId> {
         let mut doubtful = changed_ways(before, now);
         let mut changed = changed_facts(before, now);
-        let flipped = self.tags.extract_if(|&fact, held| Judge::new(now).holds(fact) != *held);
+        let flipped = self.tags.extract_if(|&fact, held| RequirementChecker::new(now).holds(fact) != *held);
         changed.extend(flipped.map(|(fact, _)| fact..=fact));
         for facts in changed {
             let range = (*facts.start(), TransitionId::MIN)..=(*facts.end(), TransitionId::MAX);

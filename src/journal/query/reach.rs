@@ -7,14 +7,14 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::areas::{Area, Areas};
-use super::gates::Gates;
+use super::gates::GateCache;
 use crate::journal::world::{DecisionId, Place, Transition, TransitionId, World};
 
 #[derive(Default)]
 pub struct Reach {
     areas: Areas,
     trees: Vec<Tree>,
-    gates: Gates,
+    gates: GateCache,
 }
 
 impl Reach {
@@ -60,7 +60,7 @@ struct Tree {
 }
 
 impl Tree {
-    fn repair(&mut self, before: &World, now: &World, doubtful: &[TransitionId], areas: &Areas, gates: &mut Gates) {
+    fn repair(&mut self, before: &World, now: &World, doubtful: &[TransitionId], areas: &Areas, gates: &mut GateCache) {
         let goals = self.place.into_iter().flat_map(|place| now.graph.matching(place));
         let roots: BTreeSet<Area> = goals.map(|goal| areas.of(goal)).collect();
         let mut broken: Vec<Area> = self.roots.difference(&roots).copied().collect();
@@ -100,7 +100,7 @@ impl Tree {
 
     /// Breadth first, which keeps branches short. A way with a requirement is tried only when no free one is left,
     /// so that the tree rests on as little of the state as it can.
-    fn grow(&mut self, now: &World, mut ways: VecDeque<TransitionId>, areas: &Areas, gates: &mut Gates) {
+    fn grow(&mut self, now: &World, mut ways: VecDeque<TransitionId>, areas: &Areas, gates: &mut GateCache) {
         let mut guarded = VecDeque::new();
         while let Some((id, is_last_resort)) =
             ways.pop_front().map(|id| (id, false)).or_else(|| guarded.pop_front().map(|id| (id, true)))

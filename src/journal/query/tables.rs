@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use foldhash::HashSet;
 
-use super::areas::Survey;
+use super::areas::AreaTracker;
 use super::reach::Reach;
 use super::validate::{AtStep, place_of};
 use super::{Answer, Query};
@@ -43,7 +43,7 @@ impl Journal {
         if queries.is_empty() {
             return tables;
         }
-        let mut survey = Survey::default();
+        let mut survey = AreaTracker::default();
         let reaches = queries.iter().any(|query| matches!(query, Query::Reachable(_)));
         if reaches {
             self.sample(steps, true, |_, _, before, now| survey.advance(before, now));

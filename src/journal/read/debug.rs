@@ -11,7 +11,7 @@ use crate::source::count_of;
 const MAX_LISTED: usize = 40;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Topic {
+enum DebugTopic {
     Here,
     Transition,
     Destinations,
@@ -25,18 +25,18 @@ enum Topic {
     Equivalences,
 }
 
-const TOPICS: [(&str, Topic); 11] = [
-    ("here", Topic::Here),
-    ("transition", Topic::Transition),
-    ("destinations", Topic::Destinations),
-    ("steps", Topic::Steps),
-    ("decisions", Topic::Decisions),
-    ("active", Topic::Active),
-    ("primary", Topic::Primary),
-    ("saved", Topic::Saved),
-    ("inventory", Topic::Inventory),
-    ("mechanisms", Topic::Mechanisms),
-    ("equivalences", Topic::Equivalences),
+const TOPICS: [(&str, DebugTopic); 11] = [
+    ("here", DebugTopic::Here),
+    ("transition", DebugTopic::Transition),
+    ("destinations", DebugTopic::Destinations),
+    ("steps", DebugTopic::Steps),
+    ("decisions", DebugTopic::Decisions),
+    ("active", DebugTopic::Active),
+    ("primary", DebugTopic::Primary),
+    ("saved", DebugTopic::Saved),
+    ("inventory", DebugTopic::Inventory),
+    ("mechanisms", DebugTopic::Mechanisms),
+    ("equivalences", DebugTopic::Equivalences),
 ];
 
 fn listed(items: impl IntoIterator<Item = String>) -> String {
@@ -53,8 +53,8 @@ impl Reader<'_> {
         let ([word], [argument]) = call.take()?;
         let topic = word.parse(|text| keyword(text, "something that `?` can show", &TOPICS))?;
         let (decision, slot) = match (topic, argument) {
-            (Topic::Destinations, Some(word)) => (Some(self.existing_in(word)?), None),
-            (Topic::Saved, Some(word)) => (None, Some(self.names.find(&word.text))),
+            (DebugTopic::Destinations, Some(word)) => (Some(self.existing_in(word)?), None),
+            (DebugTopic::Saved, Some(word)) => (None, Some(self.names.find(&word.text))),
             _ => call.exactly::<1>().map(|_| (self.try_here(), None))?,
         };
         if self.printouts.len() < MAX_MESSAGES && self.watch.is_none() {
@@ -64,29 +64,29 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn show(&self, topic: Topic, decision: Option<DecisionId>, slot: Option<Name>) -> String {
+    fn show(&self, topic: DebugTopic, decision: Option<DecisionId>, slot: Option<Name>) -> String {
         let World { graph, state } = &self.world;
         let label = |id| plain_label(graph, &self.names, id);
         let way = |id: TransitionId| format!("{} to {}", &self.names[graph[id].name], label(graph[id].destination));
         match topic {
-            Topic::Here => listed(decision.map(|id| format!("{} ({})", label(id), state.status(id).word()))),
-            Topic::Transition => {
+            DebugTopic::Here => listed(decision.map(|id| format!("{} ({})", label(id), state.status(id).word()))),
+            DebugTopic::Transition => {
                 listed(self.try_current().map(|id| format!("{}, {}", label(graph[id].source), way(id))))
             }
-            Topic::Destinations => {
+            DebugTopic::Destinations => {
                 listed(decision.into_iter().flat_map(|at| graph[at].exits.values().copied()).map(way))
             }
-            Topic::Steps => count_of(self.record.steps.len(), "step"),
-            Topic::Decisions => listed(graph.decisions.iter().map(|(id, _)| label(id))),
-            Topic::Active => listed(self.world.active_positions().map(label)),
-            Topic::Primary => listed(self.world.position().map(label)),
-            Topic::Saved => self.show_saved(slot),
-            Topic::Inventory => self.show_inventory(state),
-            Topic::Mechanisms => {
+            DebugTopic::Steps => count_of(self.record.steps.len(), "step"),
+            DebugTopic::Decisions => listed(graph.decisions.iter().map(|(id, _)| label(id))),
+            DebugTopic::Active => listed(self.world.active_positions().map(label)),
+            DebugTopic::Primary => listed(self.world.position().map(label)),
+            DebugTopic::Saved => self.show_saved(slot),
+            DebugTopic::Inventory => self.show_inventory(state),
+            DebugTopic::Mechanisms => {
                 let labels = Labels::of(graph, &self.names);
                 listed(graph.mechanisms.iter().map(|(id, _)| labels.fact(Fact::Mechanism(id, state.mechanism(id)))))
             }
-            Topic::Equivalences => {
+            DebugTopic::Equivalences => {
                 let labels = Labels::of(graph, &self.names);
                 let pairs = graph.equivalences.iter().flat_map(|(&goal, ways)| ways.iter().map(move |way| (way, goal)));
                 listed(pairs.map(|(way, goal)| format!("{} fulfills {}", labels.requirement(way), labels.fact(goal))))

@@ -6,7 +6,8 @@ use super::{Call, Reader, misfit};
 use crate::journal::steps::Change;
 use crate::journal::syntax::{Checked, Target, excerpt};
 use crate::journal::world::{
-    Action, Challenge, DecisionId, Effect, Fact, Item, Judge, Name, Status, Transition, TransitionId, World,
+    Action, Challenge, DecisionId, Effect, Fact, Item, Name, RequirementChecker, Status, Transition, TransitionId,
+    World,
 };
 use crate::source::{Diagnostic, count_of};
 
@@ -62,15 +63,15 @@ impl Occasion {
 }
 
 /// The effects that a consequence comes down to, before any of them runs.
-struct Choice<'c, 'w> {
+struct ChosenEffects<'c, 'w> {
     world: &'w World,
-    judge: Judge<'w>,
+    judge: RequirementChecker<'w>,
     effects: Vec<&'c Effect>,
     /// With no outcome if none could be found.
     challenges: Vec<(&'c Challenge, Option<bool>)>,
 }
 
-impl<'c> Choice<'c, '_> {
+impl<'c> ChosenEffects<'c, '_> {
     fn add(&mut self, item: &'c Item, outcomes: &mut Outcomes) {
         self.world.graph.meter.spend(1);
         let group = match item {
@@ -175,9 +176,10 @@ impl Reader<'_> {
         outcomes: &mut Outcomes,
     ) -> Checked<bool> {
         let world = &self.world;
-        let mut choice = Choice { world, judge: Judge::new(world), effects: Vec::new(), challenges: Vec::new() };
+        let mut choice =
+            ChosenEffects { world, judge: RequirementChecker::new(world), effects: Vec::new(), challenges: Vec::new() };
         items.for_each(|item| choice.add(item, outcomes));
-        let Choice { effects, challenges, .. } = choice;
+        let ChosenEffects { effects, challenges, .. } = choice;
         for (challenge, outcome) in challenges {
             let open = || {
                 let help = "add `%s` (success) or `%f` (failure) to the transition's name, or mark one group with `>`";

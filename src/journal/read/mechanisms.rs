@@ -6,7 +6,7 @@ use crate::journal::world::{DecisionId, Found, Home, Id, Mechanism, MechanismId,
 use crate::source::Diagnostic;
 
 /// Binds one expression.
-pub struct Scope<'r, 'a> {
+pub struct ExpressionBinder<'r, 'a> {
     pub reader: &'r mut Reader<'a>,
     /// Where the search for a mechanism without a prefix starts.
     pub starts: Vec<DecisionId>,
@@ -14,7 +14,7 @@ pub struct Scope<'r, 'a> {
     pub declares: bool,
 }
 
-impl Binder for Scope<'_, '_> {
+impl Binder for ExpressionBinder<'_, '_> {
     fn name(&mut self, text: &str, role: Role) -> Checked<Name> {
         Ok(self.reader.names.add(text, role))
     }
@@ -48,7 +48,7 @@ impl Binder for Scope<'_, '_> {
     }
 }
 
-impl EffectBinder for Scope<'_, '_> {
+impl EffectBinder for ExpressionBinder<'_, '_> {
     fn place(&mut self, path: &Path) -> Checked<Place> {
         self.reader.place(path)
     }
@@ -60,8 +60,8 @@ impl EffectBinder for Scope<'_, '_> {
 
 impl<'a> Reader<'a> {
     /// The usual scope: around the current transition.
-    pub fn scope(&mut self) -> Scope<'_, 'a> {
-        Scope { starts: self.ends_of_current(), declares: true, reader: self }
+    pub fn scope(&mut self) -> ExpressionBinder<'_, 'a> {
+        ExpressionBinder { starts: self.ends_of_current(), declares: true, reader: self }
     }
 
     /// Declares a mechanism that is used before any `m` entry for it.

@@ -1,10 +1,10 @@
 //! Tags, annotations and statuses.
 
-use super::mechanisms::Scope;
+use super::mechanisms::ExpressionBinder;
 use super::{Call, Reader};
 use crate::journal::DateTag;
 use crate::journal::syntax::{self, Checked, Target, excerpt, keyword};
-use crate::journal::world::{Fact, Judge, Remarks, Requirement, Role, Status, Value};
+use crate::journal::world::{Fact, Remarks, Requirement, RequirementChecker, Role, Status, Value};
 use crate::source::Diagnostic;
 
 impl Reader<'_> {
@@ -77,13 +77,13 @@ impl Reader<'_> {
     }
 
     fn check_state(&mut self, check: &str, subject: &str) -> Checked<bool> {
-        let requirement = syntax::requirement(subject, &mut Scope { declares: false, ..self.scope() });
+        let requirement = syntax::requirement(subject, &mut ExpressionBinder { declares: false, ..self.scope() });
         let world = &self.world;
         Ok(match (check, requirement.map_err(|(_, problem)| problem)?) {
             ("can", requirement) => world.meets(&requirement),
             ("has", Requirement::Fact(Fact::Tokens(name, count))) => world.state.token_count(name) == count,
             ("level", Requirement::Fact(Fact::Skill(name, level))) => world.state.skill_level(name) == level,
-            ("state", Requirement::Fact(fact @ Fact::Mechanism(..))) => Judge::new(world).holds(fact),
+            ("state", Requirement::Fact(fact @ Fact::Mechanism(..))) => RequirementChecker::new(world).holds(fact),
             _ => false,
         })
     }

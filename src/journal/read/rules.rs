@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::mechanisms::Scope;
+use super::mechanisms::ExpressionBinder;
 use super::{Call, Reader, misfit};
 use crate::journal::syntax::{self, Checked, Target};
 use crate::journal::world::{Fact, Item, Requirement, TransitionId};
@@ -46,7 +46,7 @@ impl Reader<'_> {
     /// `F REQ GOAL`
     pub fn fulfill(&mut self, call: &Call) -> Checked<()> {
         let words = call.exactly::<2>()?;
-        let mut scope = Scope { starts: Vec::from_iter(self.try_here()), declares: true, reader: self };
+        let mut scope = ExpressionBinder { starts: Vec::from_iter(self.try_here()), declares: true, reader: self };
         let [way, goal] = words.map(|word| word.parse(|text| syntax::requirement(text, &mut scope).map_err(|e| e.1)));
         let (way, Requirement::Fact(goal @ (Fact::Capability(_) | Fact::Mechanism(..)))) = (way?, goal?) else {
             let help = "end the entry with a capability, such as `climb`, or a mechanism state, such as `gate:open`";

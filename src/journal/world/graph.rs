@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use imbl::{OrdMap, OrdSet};
 
-use super::table::Table;
+use super::table::IdMap;
 use super::{
     DecisionId, Fact, Id, Item, Mechanism, MechanismId, Meter, Name, Remarks, Requirement, RuleId, Rules, TransitionId,
     Zone, ZoneId,
@@ -99,20 +99,20 @@ impl<T> Found<T> {
 
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
-    pub decisions: Table<DecisionId, Decision>,
-    pub transitions: Table<TransitionId, Transition>,
-    pub zones: Table<ZoneId, Zone>,
-    pub mechanisms: Table<MechanismId, Mechanism>,
+    pub decisions: IdMap<DecisionId, Decision>,
+    pub transitions: IdMap<TransitionId, Transition>,
+    pub zones: IdMap<ZoneId, Zone>,
+    pub mechanisms: IdMap<MechanismId, Mechanism>,
     /// What else counts as having a capability or a mechanism state.
     pub equivalences: OrdMap<Fact, OrdSet<Arc<Requirement>>>,
     /// How each challenge went last time.
-    pub outcomes: Table<RuleId, bool>,
-    pub merged_decisions: Table<DecisionId, DecisionId>,
-    pub merged_transitions: Table<TransitionId, TransitionId>,
+    pub outcomes: IdMap<RuleId, bool>,
+    pub merged_decisions: IdMap<DecisionId, DecisionId>,
+    pub merged_transitions: IdMap<TransitionId, TransitionId>,
     pub meter: Meter,
-    pub(super) decisions_by_name: Table<Name, OrdSet<DecisionId>>,
-    pub(super) zones_by_name: Table<Name, ZoneId>,
-    pub(super) mechanisms_by_name: Table<Name, OrdSet<MechanismId>>,
+    pub(super) decisions_by_name: IdMap<Name, OrdSet<DecisionId>>,
+    pub(super) zones_by_name: IdMap<Name, ZoneId>,
+    pub(super) mechanisms_by_name: IdMap<Name, OrdSet<MechanismId>>,
     pub(super) mechanisms_by_home: OrdSet<(DecisionId, Name, MechanismId)>,
     triggers: OrdSet<(DecisionId, TransitionId)>,
 }

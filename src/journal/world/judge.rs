@@ -17,14 +17,14 @@ enum Proof {
 }
 
 /// Judges against one world, and proves each goal of an `F` entry only once.
-pub struct Judge<'a> {
+pub struct RequirementChecker<'a> {
     world: &'a World,
     proofs: HashMap<Fact, Proof>,
     refuted: Vec<Fact>,
     consulted: Option<&'a mut Vec<Fact>>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> RequirementChecker<'a> {
     pub fn new(world: &'a World) -> Self {
         Self { world, proofs: HashMap::default(), refuted: Vec::new(), consulted: None }
     }

@@ -14,7 +14,7 @@ mod table;
 mod zones;
 
 pub use graph::{Address, Found, Graph, Place, Transition};
-pub use judge::Judge;
+pub use judge::RequirementChecker;
 pub use mechanisms::{Home, Mechanism, Region};
 pub use meter::Meter;
 pub use names::{Name, Names, Role};
@@ -48,11 +48,11 @@ impl World {
     }
 
     pub fn meets(&self, requirement: &Requirement) -> bool {
-        Judge::new(self).meets(requirement)
+        RequirementChecker::new(self).meets(requirement)
     }
 
     /// Whether the transition is not deactivated and its requirement is met.
     pub fn can_take(&self, transition: TransitionId) -> bool {
-        Judge::new(self).can_take(transition)
+        RequirementChecker::new(self).can_take(transition)
     }
 }

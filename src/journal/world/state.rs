@@ -2,7 +2,7 @@
 
 use imbl::{OrdMap, OrdSet};
 
-use super::table::Table;
+use super::table::IdMap;
 use super::{DecisionId, MechanismId, Name, RuleId, TransitionId, World};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,8 +65,8 @@ pub struct State {
     pub mechanisms: OrdMap<MechanismId, Name>,
     pub deactivated: OrdSet<TransitionId>,
     /// Only of effects with a delay or charges.
-    pub uses: Table<RuleId, i64>,
-    pub standings: Table<DecisionId, Standing>,
+    pub uses: IdMap<RuleId, i64>,
+    pub standings: IdMap<DecisionId, Standing>,
 }
 
 impl State {

@@ -51,23 +51,23 @@ const WIDTH: usize = 1 << BITS;
 
 /// A radix tree over ids. Ids are dense and recent ones are used most, so this beats a hash or an ordered map.
 #[derive(Clone, Debug)]
-pub struct Table<K, V> {
-    root: Node<V>,
+pub struct IdMap<K, V> {
+    root: RadixNode<V>,
     /// The number of branches above a leaf.
     height: u32,
     key: PhantomData<K>,
 }
 
 #[derive(Clone, Debug)]
-enum Node<V> {
+enum RadixNode<V> {
     Empty,
-    Branch(Arc<[Node<V>; WIDTH]>),
+    Branch(Arc<[RadixNode<V>; WIDTH]>),
     Leaf(Arc<[Option<V>; WIDTH]>),
 }
 
-impl<K, V> Default for Table<K, V> {
+impl<K, V> Default for IdMap<K, V> {
     fn default() -> Self {
-        Self { root: Node::Empty, height: 0, key: PhantomData }
+        Self { root: RadixNode::Empty, height: 0, key: PhantomData }
     }
 }
 
@@ -75,10 +75,10 @@ fn digit(index: usize, height: u32) -> usize {
     (index >> (BITS * height)) % WIDTH
 }
 
-impl<K: Id, V: Clone> Table<K, V> {
+impl<K: Id, V: Clone> IdMap<K, V> {
     pub fn get(&self, key: K) -> Option<&V> {
         let (mut node, mut height) = (self.covers(key).then_some(&self.root)?, self.height);
-        while let Node::Branch(children) = node {
+        while let RadixNode::Branch(children) = node {
             node = &children[digit(key.index(), height)];
             height -= 1;
         }
@@ -94,13 +94,13 @@ impl<K: Id, V: Clone> Table<K, V> {
         loop {
             let at = digit(key.index(), height);
             match node {
-                Node::Empty if height == 0 => *node = Node::Leaf(Arc::new([const { None }; WIDTH])),
-                Node::Empty => *node = Node::Branch(Arc::new([const { Node::Empty }; WIDTH])),
-                Node::Branch(children) => {
+                RadixNode::Empty if height == 0 => *node = RadixNode::Leaf(Arc::new([const { None }; WIDTH])),
+                RadixNode::Empty => *node = RadixNode::Branch(Arc::new([const { RadixNode::Empty }; WIDTH])),
+                RadixNode::Branch(children) => {
                     node = &mut Arc::make_mut(children)[at];
                     height -= 1;
                 }
-                Node::Leaf(values) => return &mut Arc::make_mut(values)[at],
+                RadixNode::Leaf(values) => return &mut Arc::make_mut(values)[at],
             }
         }
     }
@@ -111,9 +111,9 @@ impl<K: Id, V: Clone> Table<K, V> {
         let leaves = std::iter::from_fn(move || {
             loop {
                 match pending.pop()? {
-                    (_, Node::Empty) => {}
-                    (prefix, Node::Leaf(values)) => return Some((prefix * WIDTH, values)),
-                    (prefix, Node::Branch(children)) => {
+                    (_, RadixNode::Empty) => {}
+                    (prefix, RadixNode::Leaf(values)) => return Some((prefix * WIDTH, values)),
+                    (prefix, RadixNode::Branch(children)) => {
                         pending.extend((0..WIDTH).rev().map(|at| (prefix * WIDTH + at, &children[at])));
                     }
                 }
@@ -140,14 +140,14 @@ impl<K: Id, V: Clone> Table<K, V> {
     }
 
     fn grow(&mut self) {
-        let mut children = [const { Node::Empty }; WIDTH];
-        children[0] = std::mem::replace(&mut self.root, Node::Empty);
-        self.root = Node::Branch(Arc::new(children));
+        let mut children = [const { RadixNode::Empty }; WIDTH];
+        children[0] = std::mem::replace(&mut self.root, RadixNode::Empty);
+        self.root = RadixNode::Branch(Arc::new(children));
         self.height += 1;
     }
 }
 
-impl<V> Node<V> {
+impl<V> RadixNode<V> {
     fn value(&self, at: usize) -> Option<&V> {
         if let Self::Leaf(values) = self { values[at].as_ref() } else { None }
     }
@@ -175,7 +175,7 @@ mod tests {
 
     #[test]
     fn a_clone_keeps_its_values_and_comparing_skips_what_is_shared() {
-        let mut table = Table::default();
+        let mut table = IdMap::default();
         (0..1000).for_each(|number| *table.slot(ZoneId(number)) = Some(number));
         let before = table.clone();
         *table.slot(ZoneId(500)) = None;

@@ -4,7 +4,7 @@ use crate::model::{Measure, Month};
 use crate::report::goals;
 use crate::report::words::range;
 use crate::source::{number, percent};
-use crate::study::{Aspect, Diff, Estimate, EventDiff, GoalDiff, Outcome, Shift, Standing};
+use crate::study::{Aspect, Diff, Estimate, EventDiff, GoalDiff, GradeReport, Outcome, Shift};
 
 pub fn aspect_name(shift: &Shift) -> String {
     match (shift.aspect, shift.status, shift.option_before) {
@@ -50,7 +50,7 @@ pub fn verdict(event: &EventDiff) -> &'static str {
 
 /// What there is to know of an event besides its verdict.
 pub fn labels(event: &EventDiff) -> Vec<&'static str> {
-    let grade = event.standing.as_ref().filter(|_| !event.is_blocked()).map(Standing::name);
+    let grade = event.grade.as_ref().filter(|_| !event.is_blocked()).map(GradeReport::name);
     event.status.into_iter().chain(event.edited.then_some("edited")).chain(grade).collect()
 }
 
@@ -96,7 +96,7 @@ pub fn goal_cells(goal: &GoalDiff, diff: &Diff) -> [String; 7] {
         if is_a_share { change(goal.change, 100.0, "\u{a0}points") } else { change(goal.change, 1.0, "") };
     let verdict = match goal.status {
         Some(status) => status,
-        None if goal.standing.as_ref().is_some_and(Standing::is_blocked) => "blocked",
+        None if goal.grade.as_ref().is_some_and(GradeReport::is_blocked) => "blocked",
         None if goal.before.is_nan() || goal.after.is_nan() => "unmeasured",
         None => goal.verdict.name(),
     };

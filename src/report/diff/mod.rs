@@ -87,7 +87,7 @@ impl Report for Diff {
             ["row", "id", "text", "verdict", "before", "after", "change", "low", "high", "significant", "grade"];
         let mut sheet = Sheet::new(out, &headings)?;
         for event in &self.events {
-            let grade = event.standing.as_ref().map(|standing| standing.described()).unwrap_or_default();
+            let grade = event.grade.as_ref().map(|grade| grade.described()).unwrap_or_default();
             let status = event.status.or(event.edited.then_some("edited"));
             let names = ["event", &event.id, status.unwrap_or_default(), event.verdict.name()].map(Cell::Text);
             sheet.row(names.into_iter().chain([BLANK; 6]).chain([Cell::Text(&grade)]))?;

@@ -103,7 +103,7 @@ pub fn remark(event: &EventDiff, diff: &Diff) -> Option<String> {
     let found = match event.verdict {
         _ if !is_touched(event) => return None,
         Outcome::Changed => return None,
-        _ if event.is_blocked() => format!("has no odds to compare: it is {}.", event.standing.as_ref()?.described()),
+        _ if event.is_blocked() => format!("has no odds to compare: it is {}.", event.grade.as_ref()?.described()),
         _ if never_fired(event, diff) => {
             format!("never fired{whom} in {}. `portent why` shows what stops it.", pairs(diff))
         }

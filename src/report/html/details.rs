@@ -128,7 +128,7 @@ impl<'o> Data<'o> {
             let detail = Detail {
                 id: &event.id,
                 title: event.title.as_deref(),
-                grade: change.map_or(&event.standing, |it| &it.standing).as_ref().map(|standing| standing.described()),
+                grade: change.map_or(&event.grade, |it| &it.grade).as_ref().map(|grade| grade.described()),
                 notes,
                 file: &info.position.file,
                 line: info.source.1,

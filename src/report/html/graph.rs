@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
 
 use super::details::to_whom;
-use super::layout::{BOX_HEIGHT, Layout, Shape};
+use super::layout::{BOX_HEIGHT, GraphShape, Layout};
 use crate::source::{count_of, percent};
 use crate::study::{EventOdds, Odds};
 
@@ -67,7 +67,7 @@ impl Graph {
     /// `version` follows the heading.
     pub fn section(&self, odds: &Odds, version: &str) -> Markup {
         // Laying out is most of a page's cost, and many groups have the same shape.
-        let mut shapes: IndexSet<Shape> = IndexSet::new();
+        let mut shapes: IndexSet<GraphShape> = IndexSet::new();
         let shape_of: Vec<usize> =
             self.groups.iter().map(|group| shapes.insert_full(self.shape(group, odds)).0).collect();
         let layouts: Vec<Layout> = (0..shapes.len()).into_par_iter().map(|shape| Layout::new(&shapes[shape])).collect();
@@ -93,19 +93,19 @@ impl Graph {
         }
     }
 
-    fn shape(&self, group: &[u32], odds: &Odds) -> Shape {
+    fn shape(&self, group: &[u32], odds: &Odds) -> GraphShape {
         let width =
             |&event: &u32| (label(&odds.events[event as usize]).width() as f64 * CHARACTER_WIDTH).ceil() as u32 + 16;
         let arriving = |(to, &event): (usize, &u32)| {
             self.causes[event as usize].iter().filter_map(move |from| Some((group.binary_search(from).ok()?, to)))
         };
-        Shape {
+        GraphShape {
             widths: group.iter().map(width).collect(),
             links: group.iter().enumerate().flat_map(arriving).take(MAX_LINKS).collect(),
         }
     }
 
-    fn picture(&self, number: usize, shape: &Shape, layout: &Layout, odds: &Odds) -> Markup {
+    fn picture(&self, number: usize, shape: &GraphShape, layout: &Layout, odds: &Odds) -> Markup {
         let (group, [left, top, width, height]) = (&self.groups[number], layout.bounds());
         html! {
             .wide { svg.web id={ "web" (number) } width=(width) height=(height) viewBox={ (left) " " (top) " " (width) " " (height) } {

@@ -12,7 +12,7 @@ const SELF_LOOP: [(f64, f64); 4] = [(26.0, 0.0), (26.0, -12.0), (10.0, -12.0), (
 
 /// The width of each box, and each arrow as the numbers of its two boxes.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Shape {
+pub struct GraphShape {
     pub widths: Vec<u32>,
     pub links: Vec<(usize, usize)>,
 }
@@ -25,7 +25,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(Shape { widths, links }: &Shape) -> Self {
+    pub fn new(GraphShape { widths, links }: &GraphShape) -> Self {
         let mut drawing = Drawing::with_options(GraphOptions { directed: true, multigraph: true, compound: false });
         for (number, &width) in widths.iter().enumerate() {
             drawing.set_node(

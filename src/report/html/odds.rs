@@ -18,14 +18,14 @@ const MAX_LINKS: usize = 12;
 
 impl Page for Odds {
     fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (graph, is_graded) = (Graph::new(self), self.events.iter().any(|event| event.standing.is_some()));
+        let (graph, is_graded) = (Graph::new(self), self.events.iter().any(|event| event.grade.is_some()));
         let rows = by_first_date(self).into_iter().map(|event| {
             let [chance, interval, times, first, spread, shares] = cells(event);
             let date = event.first.map_or(f64::INFINITY, |first| first.median);
             let row = html! {
                 (sorted_by(event.chance.value, &chance)) td.quiet { (interval) } (sorted_by(event.firings.value, &times))
                 (sorted_by(date, &first)) td.quiet { (spread) } td { (shares) } td { (event.reach.map_or("", Reach::name)) }
-                @if is_graded { td { (event.standing.as_ref().map_or("", |standing| standing.name())) } }
+                @if is_graded { td { (event.grade.as_ref().map_or("", |grade| grade.name())) } }
             };
             (event, row)
         });

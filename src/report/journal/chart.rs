@@ -6,7 +6,9 @@ use imbl::OrdSet;
 use indexmap::IndexSet;
 
 use super::obstacle;
-use crate::journal::world::{Action, DecisionId, Effect, Item, Judge, Name, Transition, TransitionId, ZoneId};
+use crate::journal::world::{
+    Action, DecisionId, Effect, Item, Name, RequirementChecker, Transition, TransitionId, ZoneId,
+};
 use crate::journal::{Journal, Labels, excerpt};
 use crate::source::{count_of, printable};
 
@@ -55,7 +57,7 @@ impl Look {
     }
 }
 
-pub struct Spot {
+pub struct ChartNode {
     pub look: Look,
     pub is_visited: bool,
     pub lines: Vec<Line>,
@@ -63,7 +65,7 @@ pub struct Spot {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Passage {
+pub enum ChartArrow {
     Known,
     Unexplored,
     Locked,
@@ -73,7 +75,7 @@ pub enum Passage {
 
 pub const OBSTACLE_COLOUR: &str = "#b3261e";
 
-impl Passage {
+impl ChartArrow {
     pub fn colour(self) -> &'static str {
         match self {
             Self::Known => "#27394d",
@@ -85,24 +87,24 @@ impl Passage {
 }
 
 /// A transition together with its reciprocal.
-pub struct Way {
+pub struct ArrowPair {
     pub from: DecisionId,
     pub to: DecisionId,
     pub is_two_way: bool,
-    pub passage: Passage,
+    pub passage: ChartArrow,
     pub lines: Vec<Line>,
 }
 
-pub struct Frame {
+pub struct ZoneBox {
     pub title: Line,
     pub parent: Option<ZoneId>,
 }
 
 #[derive(Default)]
 pub struct Chart {
-    pub spots: BTreeMap<DecisionId, Spot>,
-    pub ways: Vec<Way>,
-    pub frames: BTreeMap<ZoneId, Frame>,
+    pub spots: BTreeMap<DecisionId, ChartNode>,
+    pub ways: Vec<ArrowPair>,
+    pub frames: BTreeMap<ZoneId, ZoneBox>,
     /// How many decisions there are, shown or not.
     pub total: usize,
     pub ways_left_out: usize,
@@ -113,7 +115,8 @@ impl Chart {
     pub fn new(journal: &Journal, most_spots: usize, most_ways: usize) -> Self {
         let labels = Labels::new(journal).shorten_mechanisms();
         let chart = Self { total: labels.decisions().count(), ..Self::default() };
-        let mut surveyor = Surveyor { journal, labels, judge: Judge::new(&journal.world), chart, most_ways };
+        let mut surveyor =
+            ChartBuilder { journal, labels, judge: RequirementChecker::new(&journal.world), chart, most_ways };
         let shown = surveyor.nearest(most_spots);
         shown.iter().for_each(|&id| surveyor.add_spot(id));
         shown.iter().for_each(|&id| surveyor.add_ways_from(id));
@@ -127,15 +130,15 @@ impl Chart {
     }
 }
 
-struct Surveyor<'a> {
+struct ChartBuilder<'a> {
     journal: &'a Journal,
     labels: Labels<'a>,
-    judge: Judge<'a>,
+    judge: RequirementChecker<'a>,
     chart: Chart,
     most_ways: usize,
 }
 
-impl Surveyor<'_> {
+impl ChartBuilder<'_> {
     /// Spreads out from the position; when that runs dry, from the earlier positions and then from anywhere.
     fn nearest(&self, most: usize) -> BTreeSet<DecisionId> {
         let (graph, labels) = (&self.journal.world.graph, &self.labels);
@@ -202,7 +205,7 @@ impl Surveyor<'_> {
         // An unnamed decision is in no zone, but drawing it beside its way in spares a long line across the map.
         let way_in = decision.entrances.get_min().filter(|_| decision.name.is_none() && decision.zones.is_empty());
         let frame = self.add_frame(way_in.map_or(&decision.zones, |&way| &graph[graph[way].source].zones));
-        self.chart.spots.insert(id, Spot { look, is_visited, lines, frame });
+        self.chart.spots.insert(id, ChartNode { look, is_visited, lines, frame });
     }
 
     /// Frames cannot overlap, so of several zones the lowest is drawn.
@@ -212,7 +215,7 @@ impl Surveyor<'_> {
         let zone = zones.min_by_key(|&zone| (graph[zone].level, self.text(graph[zone].name)))?;
         if !self.chart.frames.contains_key(&zone) {
             let parent = self.add_frame(&graph[zone].parents);
-            self.chart.frames.insert(zone, Frame { title: line(self.text(graph[zone].name), Tone::Title), parent });
+            self.chart.frames.insert(zone, ZoneBox { title: line(self.text(graph[zone].name), Tone::Title), parent });
         }
         Some(zone)
     }
@@ -232,15 +235,15 @@ impl Surveyor<'_> {
         for &id in graph[from].exits.values() {
             let transition = &graph[id];
             let (to, back, mut passage) = match transition.is_action() {
-                true => (self.leap(transition), None, Passage::Jump),
-                false => (Some(transition.destination), transition.reciprocal, Passage::Known),
+                true => (self.leap(transition), None, ChartArrow::Jump),
+                false => (Some(transition.destination), transition.reciprocal, ChartArrow::Known),
             };
             // A pair is drawn once, from the end that was known first.
             let Some(to) = to.filter(|&to| self.chart.spots.contains_key(&to) && (back.is_none() || from < to)) else {
                 continue;
             };
-            if passage == Passage::Known && ![from, to].iter().all(|&end| world.state.status(end).is_visited()) {
-                passage = Passage::Unexplored;
+            if passage == ChartArrow::Known && ![from, to].iter().all(|&end| world.state.status(end).is_visited()) {
+                passage = ChartArrow::Unexplored;
             }
             let mut lines = Vec::new();
             let sides = [Some((id, Tone::Onward)), back.map(|back| (back, Tone::Back))];
@@ -248,17 +251,17 @@ impl Surveyor<'_> {
                 lines.push(line(self.text(graph[side].name), tone));
                 if let Some(why) = obstacle(self.journal, &self.labels, &mut self.judge, side) {
                     lines.push(line(&why, Tone::Obstacle));
-                    passage = Passage::Locked;
+                    passage = ChartArrow::Locked;
                 } else if let parts @ [_, ..] = &graph[side].requirements().collect::<Vec<_>>()[..] {
                     lines.push(line(&format!("with {}", self.labels.all_of(parts)), Tone::Detail));
                 }
             }
             let is_two_way = back.is_some() && graph[to].name.is_some();
-            self.add_way(Way { from, to, is_two_way, passage, lines });
+            self.add_way(ArrowPair { from, to, is_two_way, passage, lines });
         }
     }
 
-    fn add_way(&mut self, way: Way) {
+    fn add_way(&mut self, way: ArrowPair) {
         match self.chart.ways.len() < self.most_ways {
             true => self.chart.ways.push(way),
             false => self.chart.ways_left_out += 1,
@@ -278,7 +281,7 @@ impl Surveyor<'_> {
             previous = at;
         }
         for (from, to) in jumps {
-            self.add_way(Way { from, to, is_two_way: false, passage: Passage::Jump, lines: Vec::new() });
+            self.add_way(ArrowPair { from, to, is_two_way: false, passage: ChartArrow::Jump, lines: Vec::new() });
         }
     }
 }

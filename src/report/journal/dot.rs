@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::chart::{Chart, Line, Passage, Spot, Tone};
+use super::chart::{Chart, ChartArrow, ChartNode, Line, Tone};
 use crate::journal::Journal;
 use crate::journal::world::{DecisionId, Id, ZoneId};
 
@@ -11,7 +11,7 @@ use crate::journal::world::{DecisionId, Id, ZoneId};
 #[derive(Default)]
 struct Contents<'a> {
     frames: Vec<ZoneId>,
-    spots: Vec<(DecisionId, &'a Spot)>,
+    spots: Vec<(DecisionId, &'a ChartNode)>,
 }
 
 /// Writes every decision, however many there are, with zones as clusters.
@@ -29,9 +29,9 @@ pub fn write_dot(journal: &Journal, out: &mut dyn Write) -> io::Result<()> {
     write_contents(&chart, &contents, None, "  ", &mut out)?;
     for way in &chart.ways {
         let style = match way.passage {
-            Passage::Known | Passage::Locked => "solid",
-            Passage::Unexplored => "dashed",
-            Passage::Jump => "dotted",
+            ChartArrow::Known | ChartArrow::Locked => "solid",
+            ChartArrow::Unexplored => "dashed",
+            ChartArrow::Jump => "dotted",
         };
         let (from, to, label, colour) = (way.from.index(), way.to.index(), label(&way.lines), way.passage.colour());
         let heads = if way.is_two_way { "both" } else { "forward" };

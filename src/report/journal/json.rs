@@ -87,9 +87,9 @@ struct StepJson<'a> {
 }
 
 /// An object whose members are made as they are written.
-struct Members<F>(F);
+struct LazyObject<F>(F);
 
-impl<F: Fn() -> I, I: Iterator<Item = (K, V)>, K: Serialize, V: Serialize> Serialize for Members<F> {
+impl<F: Fn() -> I, I: Iterator<Item = (K, V)>, K: Serialize, V: Serialize> Serialize for LazyObject<F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0())
     }
@@ -100,7 +100,7 @@ fn add_members<M: SerializeMap, I: Iterator<Item = (impl Serialize, impl Seriali
     key: &str,
     members: impl Fn() -> I,
 ) -> Result<(), M::Error> {
-    members().next().map_or(Ok(()), |_| object.serialize_entry(key, &Members(&members)))
+    members().next().map_or(Ok(()), |_| object.serialize_entry(key, &LazyObject(&members)))
 }
 
 struct Whole<'a> {

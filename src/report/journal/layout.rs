@@ -7,7 +7,7 @@ use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Point};
 use unicode_width::UnicodeWidthStr;
 
-use super::chart::{Chart, Line, Tone, Way};
+use super::chart::{ArrowPair, Chart, Line, Tone};
 use crate::journal::world::{DecisionId, Id, ZoneId};
 
 pub const TITLE_SIZE: f64 = 15.0;
@@ -20,14 +20,14 @@ const SPOT_PADDING: (f64, f64) = (10.0, 6.0);
 
 /// A rectangle, by its centre.
 #[derive(Clone, Copy, Default)]
-pub struct Area {
+pub struct Rect {
     pub x: f64,
     pub y: f64,
     pub width: f64,
     pub height: f64,
 }
 
-impl Area {
+impl Rect {
     pub fn left(self) -> f64 {
         self.x - self.width / 2.0
     }
@@ -37,16 +37,16 @@ impl Area {
     }
 }
 
-pub struct Route {
+pub struct Polyline {
     pub points: Vec<Point>,
-    pub label: Area,
+    pub label: Rect,
 }
 
 pub struct Layout {
-    pub spots: BTreeMap<DecisionId, Area>,
-    pub frames: BTreeMap<ZoneId, Area>,
+    pub spots: BTreeMap<DecisionId, Rect>,
+    pub frames: BTreeMap<ZoneId, Rect>,
     /// One for each way of the chart.
-    pub routes: Vec<Route>,
+    pub routes: Vec<Polyline>,
 }
 
 pub fn line_height(line: &Line) -> f64 {
@@ -73,7 +73,7 @@ fn frame_key(id: ZoneId) -> String {
 }
 
 /// A way's ends, the older decision first. Laying ways out in this direction leaves no cycle, and time runs downwards.
-fn ends(way: &Way) -> (DecisionId, DecisionId) {
+fn ends(way: &ArrowPair) -> (DecisionId, DecisionId) {
     (way.from.min(way.to), way.from.max(way.to))
 }
 
@@ -124,13 +124,13 @@ impl Layout {
             dagre::layout(&mut graph, Some(options));
         }
 
-        let area = |x: Option<f64>, y: Option<f64>, width, height| Area {
+        let area = |x: Option<f64>, y: Option<f64>, width, height| Rect {
             x: x.unwrap_or(0.0),
             y: y.unwrap_or(0.0),
             width,
             height,
         };
-        let node = |key: String| graph.node(&key).map_or(Area::default(), |it| area(it.x, it.y, it.width, it.height));
+        let node = |key: String| graph.node(&key).map_or(Rect::default(), |it| area(it.x, it.y, it.width, it.height));
         let routes = chart.ways.iter().enumerate().map(|(index, way)| {
             let (upper, lower) = ends(way);
             let edge = graph.edge(&spot_key(upper), &spot_key(lower), Some(&index.to_string()));
@@ -138,7 +138,7 @@ impl Layout {
             if way.from != upper {
                 edge.points.reverse();
             }
-            Route { label: area(edge.x, edge.y, edge.width, edge.height), points: edge.points }
+            Polyline { label: area(edge.x, edge.y, edge.width, edge.height), points: edge.points }
         });
         Self {
             spots: chart.spots.keys().map(|&id| (id, node(spot_key(id)))).collect(),

@@ -14,11 +14,11 @@ pub use lines::{diagnostic_line, printout_line};
 pub use summary::write_summary;
 pub use svg::write_svg;
 
-use crate::journal::world::{Judge, Requirement, TransitionId};
+use crate::journal::world::{Requirement, RequirementChecker, TransitionId};
 use crate::journal::{Journal, Labels, excerpt};
 
 /// Why a transition cannot be taken at the end of the journal, if it cannot.
-fn obstacle(journal: &Journal, labels: &Labels, judge: &mut Judge, id: TransitionId) -> Option<String> {
+fn obstacle(journal: &Journal, labels: &Labels, judge: &mut RequirementChecker, id: TransitionId) -> Option<String> {
     if journal.world.state.deactivated.contains(&id) {
         return Some("deactivated".to_owned());
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use imbl::OrdMap;
 
 use super::obstacle;
-use crate::journal::world::{DecisionId, Judge, Name, TransitionId, World, ZoneId};
+use crate::journal::world::{DecisionId, Name, RequirementChecker, TransitionId, World, ZoneId};
 use crate::journal::{Journal, Labels};
 use crate::source::{count_of, grouped, printable};
 
@@ -110,7 +110,7 @@ impl<W: Write> Summary<'_, W> {
         let (world @ World { graph, state }, names) = (&journal.world, &journal.names);
         let is_unexplored =
             |id: TransitionId| !graph[id].is_action() && !state.status(graph[id].destination).is_visited();
-        let mut judge = Judge::new(world);
+        let mut judge = RequirementChecker::new(world);
         let known = graph.transitions.iter().filter(|(_, way)| graph[way.source].name.is_some()).map(|(id, _)| id);
         let (mut open, mut shut): (Vec<_>, Vec<_>) = known.partition(|&id| judge.can_take(id));
         // An action that could be done only once is not a way that is still to be opened.

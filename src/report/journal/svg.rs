@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use dagre::Point;
 use maud::{Markup, html};
 
-use super::chart::{Chart, Line, Look, OBSTACLE_COLOUR, Passage, Tone};
-use super::layout::{Area, Layout, Route, TEXT_SIZE, TITLE_SIZE, effort, extent, line_height};
+use super::chart::{Chart, ChartArrow, Line, Look, OBSTACLE_COLOUR, Tone};
+use super::layout::{Layout, Polyline, Rect, TEXT_SIZE, TITLE_SIZE, effort, extent, line_height};
 use crate::journal::Journal;
 use crate::journal::world::{Id, ZoneId};
 use crate::source::{count_of, grouped};
@@ -42,11 +42,11 @@ const LOOKS: [(Look, &str); 4] = [
     (Look::Position, "the explorer is here"),
     (Look::Ending, "an ending"),
 ];
-const PASSAGES: [(Passage, &str); 4] = [
-    (Passage::Known, "known way"),
-    (Passage::Unexplored, "unexplored"),
-    (Passage::Locked, "locked now"),
-    (Passage::Jump, "jump"),
+const PASSAGES: [(ChartArrow, &str); 4] = [
+    (ChartArrow::Known, "known way"),
+    (ChartArrow::Unexplored, "unexplored"),
+    (ChartArrow::Locked, "locked now"),
+    (ChartArrow::Jump, "jump"),
 ];
 
 /// Draws the final graph. Of a large one it draws the part nearest to the explorer, and says so in the picture.
@@ -111,7 +111,7 @@ fn key(chart: &Chart) -> Markup {
     html! {
         @for (column, ((look, place), (passage, way))) in LOOKS.into_iter().zip(PASSAGES).enumerate() {
             @let left = column as f64 * KEY_COLUMN;
-            @let sample = Area { x: left + 14.0, y: 7.0, width: 28.0, height: 14.0 };
+            @let sample = Rect { x: left + 14.0, y: 7.0, width: 28.0, height: 14.0 };
             (rectangle(sample, look.colours(), 4.0, look == Look::Unvisited))
             (caption(column, 0.0, place))
             (stroke(&[left, left + 28.0].map(|x| Point::new(x, KEY_ROW + 7.0)), passage, false))
@@ -127,7 +127,7 @@ fn key(chart: &Chart) -> Markup {
     }
 }
 
-fn arrowhead(passage: Passage) -> Markup {
+fn arrowhead(passage: ChartArrow) -> Markup {
     html! {
         marker id={ "head" (passage as u8) } viewBox="0 0 10 10" refX="9" refY="5" markerWidth="8" markerHeight="8"
             markerUnits="userSpaceOnUse" orient="auto-start-reverse" {
@@ -136,7 +136,7 @@ fn arrowhead(passage: Passage) -> Markup {
     }
 }
 
-fn rectangle(area: Area, (fill, outline): (&str, &str), radius: f64, is_dashed: bool) -> Markup {
+fn rectangle(area: Rect, (fill, outline): (&str, &str), radius: f64, is_dashed: bool) -> Markup {
     html! {
         rect x=(px(area.left())) y=(px(area.top())) width=(px(area.width)) height=(px(area.height)) rx=(radius)
             fill=(fill) stroke=(outline) stroke-dasharray=[is_dashed.then_some("4 3")] {}
@@ -144,7 +144,7 @@ fn rectangle(area: Area, (fill, outline): (&str, &str), radius: f64, is_dashed: 
 }
 
 /// A line through the points, with its corners rounded.
-fn stroke(points: &[Point], passage: Passage, is_two_way: bool) -> Markup {
+fn stroke(points: &[Point], passage: ChartArrow, is_two_way: bool) -> Markup {
     let [first, .., last] = points else { return html! {} };
     let mut path = format!("M{} {}", px(first.x), px(first.y));
     for corner in points.windows(3) {
@@ -154,9 +154,9 @@ fn stroke(points: &[Point], passage: Passage, is_two_way: bool) -> Markup {
     }
     path += &format!("L{} {}", px(last.x), px(last.y));
     let dashes = match passage {
-        Passage::Known | Passage::Locked => None,
-        Passage::Unexplored => Some("6 4"),
-        Passage::Jump => Some("2 3"),
+        ChartArrow::Known | ChartArrow::Locked => None,
+        ChartArrow::Unexplored => Some("6 4"),
+        ChartArrow::Jump => Some("2 3"),
     };
     let head = format!("url(#head{})", passage as u8);
     html! {
@@ -166,7 +166,7 @@ fn stroke(points: &[Point], passage: Passage, is_two_way: bool) -> Markup {
 }
 
 /// Puts a zone's name on its upper edge, at whichever end fewer ways cross.
-fn frame_title(chart: &Chart, layout: &Layout, zone: ZoneId, frame: Area) -> Markup {
+fn frame_title(chart: &Chart, layout: &Layout, zone: ZoneId, frame: Rect) -> Markup {
     let title = &chart.frames[&zone].title;
     let (width, height) = (extent(std::slice::from_ref(title)).0 * TEXT_SIZE / TITLE_SIZE + 10.0, TAB_HEIGHT);
     let reach = ((frame.width - width) / 2.0 - 8.0).max(0.0);
@@ -177,7 +177,7 @@ fn frame_title(chart: &Chart, layout: &Layout, zone: ZoneId, frame: Area) -> Mar
     };
     let x = [-reach, reach, 0.0].map(|shift| frame.x + shift).into_iter().min_by_key(|&x| crossings(x));
     let (tab, (_, colour)) =
-        (Area { x: x.unwrap_or(frame.x), y: frame.top(), width, height }, zone_colours(chart, zone));
+        (Rect { x: x.unwrap_or(frame.x), y: frame.top(), width, height }, zone_colours(chart, zone));
     html! {
         (rectangle(tab, (colour, colour), 4.0, false))
         text x=(px(tab.x)) y=(px(tab.y + 4.0)) text-anchor="middle" font-weight="bold" fill="#ffffff" {
@@ -186,7 +186,7 @@ fn frame_title(chart: &Chart, layout: &Layout, zone: ZoneId, frame: Area) -> Mar
     }
 }
 
-fn way_label(lines: &[Line], route: &Route) -> Markup {
+fn way_label(lines: &[Line], route: &Polyline) -> Markup {
     let leads_down = route.points.first().zip(route.points.last()).is_none_or(|(first, last)| first.y <= last.y);
     html! {
         @if !lines.is_empty() {
@@ -197,7 +197,7 @@ fn way_label(lines: &[Line], route: &Route) -> Markup {
 }
 
 /// Lines centred in an area. `leads_down` turns the arrows before the names of a way.
-fn text(lines: &[Line], area: Area, leads_down: bool) -> Markup {
+fn text(lines: &[Line], area: Rect, leads_down: bool) -> Markup {
     let bottoms = lines.iter().scan(area.y - extent(lines).1 / 2.0, |y, line| {
         *y += line_height(line);
         Some(*y)

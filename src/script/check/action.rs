@@ -1,6 +1,6 @@
 //! A scenario's actions, and how often each runs.
 
-use super::{Checker, Setting};
+use super::{Checker, Permissions};
 use crate::model::{Expr, ExprKind, KindId, Statement, StatementKind, Symbol, Target, VariableId, World};
 use crate::script::ast;
 use crate::source::{Diagnostic, Span};
@@ -9,12 +9,12 @@ impl Checker<'_> {
     /// `name` tells the action's draws from those of other actions.
     pub fn action(&mut self, statements: &[ast::Statement], name: &str) -> Vec<Statement> {
         self.draws.name = format!("action {name}").into();
-        self.statements(statements, Setting::EFFECT)
+        self.statements(statements, Permissions::EFFECT)
     }
 
     /// The [`nation`](crate::model::Action::nation) of an action that names none.
     pub fn subject_of(&mut self, effect: &[Statement]) -> Option<Symbol> {
-        let needs = Needs { world: self.world, is_own_scope: true };
+        let needs = NationUse { world: self.world, is_own_scope: true };
         let Some(own) = needs.of_block(effect) else { return Some(Symbol::NOBODY) };
         if let Some(shared) = needs.world_write(effect).or_else(|| needs.independent(effect)) {
             let diagnostic = Diagnostic::warning("repeated-action", "this action runs once for each nation")
@@ -32,13 +32,13 @@ impl Checker<'_> {
 
 /// Finds the first place that needs the nation which an action runs for.
 #[derive(Clone, Copy)]
-struct Needs<'w> {
+struct NationUse<'w> {
     world: &'w World,
     /// That nation is the one in scope.
     is_own_scope: bool,
 }
 
-impl Needs<'_> {
+impl NationUse<'_> {
     fn elsewhere(self) -> Self {
         Self { is_own_scope: false, ..self }
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::expr::Checked;
-use super::{Checker, Setting};
+use super::{Checker, Permissions};
 use crate::model::limits::MAX_NESTED_AGGREGATES;
 use crate::model::{Aggregate, Binary, Expr, ExprKind, History, KindId, Target};
 use crate::script::ast::{self, Argument, Path};
@@ -12,7 +12,7 @@ use crate::script::vocabulary::{COMMANDS, FUNCTIONS, Function, Operation, Parame
 use crate::source::{Diagnostic, Span, count_of};
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, path: Path, arguments: &[Argument], span: Span, setting: Setting) -> Checked {
+    pub(super) fn call(&mut self, path: Path, arguments: &[Argument], span: Span, setting: Permissions) -> Checked {
         let function = self.function(path, arguments, span)?;
         let inner = self.setting_within(function, path.name, setting)?;
         let mut gives = function.gives;
@@ -114,7 +114,7 @@ impl Checker<'_> {
     }
 
     /// Checks that the function may be called here, and gives the setting of its arguments.
-    fn setting_within(&mut self, function: &Function, name: Span, setting: Setting) -> Option<Setting> {
+    fn setting_within(&mut self, function: &Function, name: Span, setting: Permissions) -> Option<Permissions> {
         match function.operation {
             Operation::HasModifier | Operation::History(_) => self.in_scope(name, setting).map(|()| setting),
             Operation::This | Operation::From if !setting.has_this => {
@@ -129,7 +129,9 @@ impl Checker<'_> {
                 let help = "work out the inner one in a monthly rule, and keep it in a variable";
                 self.fail(Diagnostic::error("limit", message).at(name).help(help))
             }
-            Operation::Aggregate(_) => Some(Setting { aggregates: setting.aggregates + 1, ..setting.in_a_nation() }),
+            Operation::Aggregate(_) => {
+                Some(Permissions { aggregates: setting.aggregates + 1, ..setting.in_a_nation() })
+            }
             Operation::Random | Operation::Normal if !setting.may_draw => {
                 let message = format!("`{}` can only be used in statements", function.name);
                 let help =

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Checker, Setting};
+use super::{Checker, Permissions};
 use crate::model::{Admission, Event, EventId, EventOption, Expr, Factor, KindId, Mtth, Trigger, Type, Unit};
 use crate::script::ast::{self, Block, ExprKind, unescape};
 use crate::source::{Diagnostic, Span};
@@ -89,7 +89,7 @@ impl Checker<'_> {
             self.diagnostics
                 .push(diagnostic.at(expr.span).help("use 0 or more; a factor of 0.5 halves, and 2 doubles"));
         }
-        self.typed(expr, of_type, Setting::NATION).unwrap_or(Expr::constant(1.0, block.span))
+        self.typed(expr, of_type, Permissions::NATION).unwrap_or(Expr::constant(1.0, block.span))
     }
 
     fn condition(&mut self, block: &Block, field: &str) -> Expr {

@@ -1,7 +1,7 @@
 //! Operators and names.
 
 use super::spelling::core;
-use super::{Checker, Setting};
+use super::{Checker, Permissions};
 use crate::model::{Binary, Expr, ExprKind, KindId, Symbol, Type, Unary, Value, Variable, VariableId, World};
 use crate::script::ast::{self, Path, unescape};
 use crate::script::vocabulary::{BUILT_IN_VALUES, find_function, is_reserved};
@@ -12,13 +12,13 @@ pub type Checked = Option<(ExprKind, Type)>;
 
 impl Checker<'_> {
     /// An expression of any type.
-    pub fn expr(&mut self, expr: &ast::Expr, setting: Setting) -> Option<(Expr, Type)> {
+    pub fn expr(&mut self, expr: &ast::Expr, setting: Permissions) -> Option<(Expr, Type)> {
         let (kind, of_type) = self.expr_kind(expr, setting)?;
         Some((Expr::new(kind, expr.span), of_type))
     }
 
     /// An expression that has to be of one type.
-    pub fn typed(&mut self, expr: &ast::Expr, wanted: Type, setting: Setting) -> Option<Expr> {
+    pub fn typed(&mut self, expr: &ast::Expr, wanted: Type, setting: Permissions) -> Option<Expr> {
         let (checked, found) = self.expr(expr, setting)?;
         if found == wanted {
             return Some(checked);
@@ -61,7 +61,7 @@ impl Checker<'_> {
         is_a_number.then_some("its default is in quotes, which makes it text; remove them where it is declared")
     }
 
-    fn expr_kind(&mut self, expr: &ast::Expr, setting: Setting) -> Checked {
+    fn expr_kind(&mut self, expr: &ast::Expr, setting: Permissions) -> Checked {
         match &expr.kind {
             &ast::ExprKind::Number(value) => Some((ExprKind::Constant(value), Type::Number)),
             &ast::ExprKind::Boolean(value) => Some((ExprKind::Constant(f64::from(value)), Type::Boolean)),
@@ -107,13 +107,13 @@ impl Checker<'_> {
         }
     }
 
-    fn conditions(&mut self, parts: &[ast::Expr], setting: Setting) -> Option<Vec<Expr>> {
+    fn conditions(&mut self, parts: &[ast::Expr], setting: Permissions) -> Option<Vec<Expr>> {
         let mut checked = Vec::with_capacity(parts.len());
         checked.extend(parts.iter().filter_map(|part| self.typed(part, Type::Boolean, setting)));
         (checked.len() == parts.len()).then_some(checked)
     }
 
-    fn equality(&mut self, operator: Binary, left: &ast::Expr, right: &ast::Expr, setting: Setting) -> Checked {
+    fn equality(&mut self, operator: Binary, left: &ast::Expr, right: &ast::Expr, setting: Permissions) -> Checked {
         let Some((a, of_type)) = self.expr(left, setting) else { return self.expr(right, setting).and(None) };
         if of_type == Type::Set {
             let diagnostic = Diagnostic::error("type", "sets cannot be compared").at(left.span);
@@ -134,14 +134,14 @@ impl Checker<'_> {
     }
 
     /// Text that has to name a nation, if it is written out.
-    pub(super) fn nation_id(&mut self, expr: &ast::Expr, setting: Setting) -> Option<Expr> {
+    pub(super) fn nation_id(&mut self, expr: &ast::Expr, setting: Permissions) -> Option<Expr> {
         let id = self.typed(expr, Type::String, setting)?;
         self.known_nation(&id, Diagnostic::error);
         Some(id)
     }
 
     /// The same, but a set may also hold entities of other kinds, such as provinces.
-    pub(super) fn member_id(&mut self, expr: &ast::Expr, setting: Setting) -> Option<Expr> {
+    pub(super) fn member_id(&mut self, expr: &ast::Expr, setting: Permissions) -> Option<Expr> {
         let id = self.typed(expr, Type::String, setting)?;
         if !id.as_constant().is_some_and(|id| (1..self.world.entities.len()).contains(&Symbol::from_value(id).index()))
         {
@@ -159,7 +159,7 @@ impl Checker<'_> {
     }
 
     /// Reports a use of the nation in scope where there is none.
-    pub(super) fn in_scope(&mut self, span: Span, setting: Setting) -> Option<()> {
+    pub(super) fn in_scope(&mut self, span: Span, setting: Permissions) -> Option<()> {
         if setting.has_scope {
             return Some(());
         }
@@ -173,7 +173,7 @@ impl Checker<'_> {
         self.fail(Diagnostic::error("no-nation", message).at(span).help(help))
     }
 
-    fn name(&mut self, path: Path, setting: Setting) -> Checked {
+    fn name(&mut self, path: Path, setting: Permissions) -> Checked {
         let word = self.text(path.span());
         match word {
             "nationId" => self.in_scope(path.name, setting).map(|()| (ExprKind::Id, Type::String)),

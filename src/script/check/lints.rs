@@ -4,14 +4,14 @@ use foldhash::{HashMap, HashSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
-use super::spelling::Texts;
+use super::spelling::TextUses;
 use super::{Checker, Listed};
 use crate::model::{EventId, ModifierId};
 use crate::source::{Diagnostic, Span};
 
 #[derive(Default)]
-pub struct Uses {
-    pub texts: Texts,
+pub struct NameUsage {
+    pub texts: TextUses,
     /// Of localized texts.
     pub keys: HashSet<String>,
     /// With the first place that tests or removes each.
@@ -49,7 +49,7 @@ impl Checker<'_> {
     }
 
     fn lint_needed_modifiers(&mut self) {
-        let Uses { needed, added, .. } = &self.uses;
+        let NameUsage { needed, added, .. } = &self.uses;
         let name = |modifier: &ModifierId| self.world.modifiers.name(modifier.index());
         let mut missing: Vec<_> = needed.iter().filter(|(modifier, _)| !added.contains(modifier)).collect();
         missing.sort_unstable();

@@ -21,7 +21,7 @@ use crate::journal::{Journal, Query};
 use crate::model::{KindId, ModifierId, Site, VariableId, World, name_key};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
 pub use expr::unknown_nation;
-use lints::Uses;
+use lints::NameUsage;
 pub use localization::Localization;
 use outline::Outline;
 
@@ -30,14 +30,14 @@ use outline::Outline;
 pub struct Listed {
     /// Each with its first mention.
     pub modifiers: Vec<(ModifierId, Span)>,
-    pub texts: Vec<spelling::Mention>,
+    pub texts: Vec<spelling::TextUse>,
     /// The nations are stated, not worked out from the scripts.
     pub is_complete: bool,
 }
 
 /// What is allowed where an expression or a statement stands.
 #[derive(Clone, Copy)]
-pub struct Setting {
+pub struct Permissions {
     /// A nation is in scope.
     has_scope: bool,
     /// There is a nation that `this` can mean.
@@ -48,7 +48,7 @@ pub struct Setting {
     aggregates: usize,
 }
 
-impl Setting {
+impl Permissions {
     /// A condition or a number that is asked of a nation.
     pub const NATION: Self = Self { has_scope: true, has_this: true, may_draw: false, rule_of: None, aggregates: 0 };
     /// The same, asked of no nation in particular.
@@ -84,7 +84,7 @@ pub struct Checker<'a> {
     /// Something could not be read, so an event that seems missing may not be.
     has_gaps: bool,
     draws: Draws,
-    uses: Uses,
+    uses: NameUsage,
 }
 
 /// Numbers the places that draw, under names that edits elsewhere leave alone.
@@ -130,7 +130,7 @@ impl<'a> Checker<'a> {
             rules: Vec::new(),
             has_gaps: false,
             draws: Draws::default(),
-            uses: Uses::default(),
+            uses: NameUsage::default(),
         };
         checker.outline(mods);
         checker

@@ -8,13 +8,13 @@ use crate::model::{Expr, ExprKind, Statement, StatementKind, Symbol, Type, Value
 use crate::source::{Diagnostic, Span, is_slip};
 
 /// A text, the variable that it meets, and where.
-pub type Mention = (VariableId, Symbol, Span);
+pub type TextUse = (VariableId, Symbol, Span);
 
 /// What is done with the variables that hold text.
 #[derive(Default)]
-pub struct Texts {
-    given: Vec<Mention>,
-    compared: Vec<Mention>,
+pub struct TextUses {
+    given: Vec<TextUse>,
+    compared: Vec<TextUse>,
     copies: Vec<[VariableId; 2]>,
     /// Those that are given a nation's id, and those that are given what cannot be foreseen.
     given_ids: Vec<VariableId>,
@@ -27,7 +27,7 @@ pub fn core(expr: &Expr) -> &ExprKind {
     if let ExprKind::Within(_, inner) = &expr.kind { core(inner) } else { &expr.kind }
 }
 
-impl Texts {
+impl TextUses {
     /// Takes note of a statement, but not of those within it.
     pub fn note(&mut self, statement: &Statement, world: &World) {
         let StatementKind::Assign(variable, value) = &statement.kind else { return };
@@ -71,7 +71,7 @@ struct Group {
 impl Checker<'_> {
     /// `written` holds what the TOML files and the settings give, even where a later one replaces it. Unless the world
     /// `is_complete`, a scenario may yet give any text, so only one that resembles another is reported.
-    pub(super) fn lint_texts(&mut self, written: &[Mention], is_complete: bool) {
+    pub(super) fn lint_texts(&mut self, written: &[TextUse], is_complete: bool) {
         let (world, texts) = (&*self.world, &self.uses.texts);
         if texts.compared.is_empty() && texts.used_as_ids.is_empty() {
             return;
@@ -121,7 +121,7 @@ impl Checker<'_> {
 }
 
 /// By the representative of each.
-fn groups(texts: &Texts, written: &[Mention], world: &World, copies: &UnionFind<u32>) -> HashMap<u32, Group> {
+fn groups(texts: &TextUses, written: &[TextUse], world: &World, copies: &UnionFind<u32>) -> HashMap<u32, Group> {
     let mut groups = HashMap::<u32, Group>::default();
     let mut change = |variable: VariableId, change: &dyn Fn(&mut Group)| {
         change(groups.entry(copies.find(variable.0)).or_default());

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Checker, Setting};
+use super::{Checker, Permissions};
 use crate::model::{
     Binary, Duration, EventId, Expr, ExprKind, KindId, Rule, Statement, StatementKind, Target, Type, Unit, VariableId,
 };
@@ -15,7 +15,7 @@ impl Checker<'_> {
     pub(super) fn effect(&mut self, block: &Block, field: &'static str) -> Vec<Statement> {
         self.draws.counts.clear();
         self.draws.name = field.into();
-        self.statements(block.statements(field), Setting::EFFECT)
+        self.statements(block.statements(field), Permissions::EFFECT)
     }
 
     /// The monthly rules, in the order written.
@@ -23,20 +23,24 @@ impl Checker<'_> {
         let mut rules = Vec::new();
         for (of_world, body) in std::mem::take(&mut self.rules) {
             let (kind, setting) =
-                if of_world { (KindId::WORLD, Setting::WORLD) } else { (KindId::NATION, Setting::NATION) };
+                if of_world { (KindId::WORLD, Permissions::WORLD) } else { (KindId::NATION, Permissions::NATION) };
             let mut rule = Rule { kind, body: Vec::new() };
             for statement in &body {
                 // A rule has no id, so its draws go by the variable that it assigns.
                 self.draws.name =
                     format!("rule {}", first_assigned(statement).map_or("", |span| self.text(span))).into();
-                self.statement(statement, Setting { may_draw: true, rule_of: Some(kind), ..setting }, &mut rule.body);
+                self.statement(
+                    statement,
+                    Permissions { may_draw: true, rule_of: Some(kind), ..setting },
+                    &mut rule.body,
+                );
             }
             rules.push(rule);
         }
         rules
     }
 
-    pub(super) fn statements(&mut self, statements: &[ast::Statement], setting: Setting) -> Vec<Statement> {
+    pub(super) fn statements(&mut self, statements: &[ast::Statement], setting: Permissions) -> Vec<Statement> {
         let mut checked = Vec::with_capacity(statements.len());
         for statement in statements {
             self.statement(statement, setting, &mut checked);
@@ -44,7 +48,7 @@ impl Checker<'_> {
         checked
     }
 
-    fn statement(&mut self, statement: &ast::Statement, setting: Setting, out: &mut Vec<Statement>) -> Option<()> {
+    fn statement(&mut self, statement: &ast::Statement, setting: Permissions, out: &mut Vec<Statement>) -> Option<()> {
         let span = statement.span;
         let kind = match &statement.kind {
             ast::StatementKind::Assign(path, operator, value) => {
@@ -86,12 +90,17 @@ impl Checker<'_> {
         Some(())
     }
 
-    fn guarded(&mut self, condition: &ast::Expr, body: &[ast::Statement], setting: Setting) -> (Expr, Vec<Statement>) {
+    fn guarded(
+        &mut self,
+        condition: &ast::Expr,
+        body: &[ast::Statement],
+        setting: Permissions,
+    ) -> (Expr, Vec<Statement>) {
         let checked = self.typed(condition, Type::Boolean, setting);
         (checked.unwrap_or(Expr::constant(0.0, condition.span)), self.statements(body, setting))
     }
 
-    fn assignable(&mut self, path: Path, statement: Span, setting: Setting) -> Option<VariableId> {
+    fn assignable(&mut self, path: Path, statement: Span, setting: Permissions) -> Option<VariableId> {
         let (name, span) = (self.text(path.span()), path.span());
         if BUILT_IN_VALUES.iter().any(|value| value.0 == name) || self.journal(path).is_some() {
             return self.fail(Diagnostic::error("read-only", format!("`{name}` can be read, but not set")).at(span));
@@ -121,7 +130,7 @@ impl Checker<'_> {
         target: Span,
         operator: Option<Binary>,
         value: &ast::Expr,
-        setting: Setting,
+        setting: Permissions,
     ) -> Option<StatementKind> {
         match (self.world.variable(variable).of_type, operator) {
             (of_type, None) => Some(StatementKind::Assign(variable, self.typed(value, of_type, setting)?)),
@@ -143,7 +152,13 @@ impl Checker<'_> {
         }
     }
 
-    fn command(&mut self, path: Path, arguments: &[Argument], span: Span, setting: Setting) -> Option<StatementKind> {
+    fn command(
+        &mut self,
+        path: Path,
+        arguments: &[Argument],
+        span: Span,
+        setting: Permissions,
+    ) -> Option<StatementKind> {
         let name = self.text(path.span());
         let Some(&(_, example)) = COMMANDS.iter().find(|command| command.0 == name) else {
             if path.owner.is_some_and(|owner| self.world.find_nation(self.text(owner)).is_some()) {
@@ -207,7 +222,7 @@ impl Checker<'_> {
         }
     }
 
-    fn duration(&mut self, label: Span, value: &ast::Expr, setting: Setting) -> Option<Duration> {
+    fn duration(&mut self, label: Span, value: &ast::Expr, setting: Permissions) -> Option<Duration> {
         let word = self.text(label);
         let Some(unit) = Unit::named(word) else {
             let diagnostic = Diagnostic::error("arguments", format!("`{word}` is not `months`, `days` or `years`"));

@@ -16,7 +16,7 @@ use crate::source::{Diagnostic, Span, grouped};
 
 /// How tightly an operator holds its operands.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Grip {
+enum Precedence {
     None,
     Or,
     And,
@@ -27,14 +27,14 @@ enum Grip {
 }
 
 /// Of the next token, if it is an operator that stands between two operands.
-fn grip_ahead(input: &Input) -> Grip {
+fn grip_ahead(input: &Input) -> Precedence {
     match ahead(input, 0) {
-        Some(Kind::Or) => Grip::Or,
-        Some(Kind::And) => Grip::And,
-        Some(Kind::Operator(Binary::Add | Binary::Subtract)) => Grip::Sum,
-        Some(Kind::Operator(Binary::Multiply | Binary::Divide | Binary::Remainder)) => Grip::Product,
-        Some(Kind::Operator(_)) => Grip::Comparison,
-        _ => Grip::None,
+        Some(Kind::Or) => Precedence::Or,
+        Some(Kind::And) => Precedence::And,
+        Some(Kind::Operator(Binary::Add | Binary::Subtract)) => Precedence::Sum,
+        Some(Kind::Operator(Binary::Multiply | Binary::Divide | Binary::Remainder)) => Precedence::Product,
+        Some(Kind::Operator(_)) => Precedence::Comparison,
+        _ => Precedence::None,
     }
 }
 
@@ -58,13 +58,15 @@ pub fn unfinished(input: &mut Input, what: &str, help: &str) -> Stop {
 }
 
 pub fn expression(input: &mut Input) -> Parsed<Expr> {
-    tighter_than(input, Grip::None)
+    tighter_than(input, Precedence::None)
 }
 
 /// An expression whose operators all hold tighter than `outer`.
-fn tighter_than(input: &mut Input, outer: Grip) -> Parsed<Expr> {
+fn tighter_than(input: &mut Input, outer: Precedence) -> Parsed<Expr> {
     let mut left = match ahead(input, 0) {
-        Some(Kind::Not) if outer < Grip::Not => prefixed(input, Unary::Not, |input| tighter_than(input, Grip::Not)),
+        Some(Kind::Not) if outer < Precedence::Not => {
+            prefixed(input, Unary::Not, |input| tighter_than(input, Precedence::Not))
+        }
         Some(Kind::Operator(Binary::Subtract)) => prefixed(input, Unary::Negate, primary),
         _ => primary(input),
     }?;
@@ -78,7 +80,7 @@ fn tighter_than(input: &mut Input, outer: Grip) -> Parsed<Expr> {
     }
 }
 
-fn joined(input: &mut Input, first: Expr, word: Kind, grip: Grip) -> Parsed<Expr> {
+fn joined(input: &mut Input, first: Expr, word: Kind, grip: Precedence) -> Parsed<Expr> {
     let (start, mut depth, mut parts) = (first.span, first.depth, Gathered::new());
     parts.push(first);
     while accept(input, word).is_some() {
@@ -90,10 +92,10 @@ fn joined(input: &mut Input, first: Expr, word: Kind, grip: Grip) -> Parsed<Expr
     Ok(Expr { kind: join(fitted(&mut parts)), span: since(input, start), depth })
 }
 
-fn combined(input: &mut Input, left: Expr, operator: Binary, grip: Grip) -> Parsed<Expr> {
+fn combined(input: &mut Input, left: Expr, operator: Binary, grip: Precedence) -> Parsed<Expr> {
     input.next_token();
     let right = tighter_than(input, grip)?;
-    if grip == Grip::Comparison && grip_ahead(input) == grip {
+    if grip == Precedence::Comparison && grip_ahead(input) == grip {
         let diagnostic = Diagnostic::error("syntax", "comparisons cannot be chained").at(here(input));
         input.next_token();
         return Err(report(input, diagnostic.help("write `1 < x and x < 5` in place of `1 < x < 5`")));

@@ -11,7 +11,7 @@ use super::lex::{Bracket, Kind};
 use super::statement::body;
 use crate::model::Type;
 use crate::script::ast::{Block, Field, FieldValue, Item};
-use crate::script::vocabulary::{DECISION, EVENT, SYNONYMS, Schema, Shape};
+use crate::script::vocabulary::{DECISION, EVENT, FieldShape, SYNONYMS, Schema};
 use crate::source::{Diagnostic, Span, list_of};
 
 const OPENS_BLOCK: Option<Kind> = Some(Kind::Open(Bracket::Curly));
@@ -89,7 +89,7 @@ fn field(input: &mut Input, schema: &Schema, seen: &mut Gathered<(&'static str, 
     }
     input.next_token();
     let value = value(input, shape)?;
-    if matches!(shape, Shape::Value(Type::Boolean)) && ahead(input, 0) == Some(Kind::Assign(None)) {
+    if matches!(shape, FieldShape::Value(Type::Boolean)) && ahead(input, 0) == Some(Kind::Assign(None)) {
         return Err(unfinished(input, "another field", &fields_of(schema)));
     }
     Ok(Field { name, span, value })
@@ -99,18 +99,20 @@ fn fields_of(schema: &Schema) -> String {
     format!("{} can have {}", schema.name, list_of(schema.fields.iter().map(|field| format!("`{}`", field.0)), "and"))
 }
 
-fn value(input: &mut Input, shape: Shape) -> Parsed<FieldValue> {
+fn value(input: &mut Input, shape: FieldShape) -> Parsed<FieldValue> {
     Ok(match shape {
-        Shape::Value(_) if ahead(input, 0) == OPENS_BLOCK => FieldValue::Expr(bracketed(input, Bracket::Curly, whole)?),
-        Shape::Words | Shape::Value(_) => FieldValue::Expr(expression(input)?),
-        Shape::Statements => FieldValue::Statements(body(input)?),
-        Shape::Block(schema) => FieldValue::Blocks(vec![block(input, schema)?]),
-        Shape::List(schema) if ahead(input, 0) == Some(Kind::Open(Bracket::Square)) => {
+        FieldShape::Value(_) if ahead(input, 0) == OPENS_BLOCK => {
+            FieldValue::Expr(bracketed(input, Bracket::Curly, whole)?)
+        }
+        FieldShape::Words | FieldShape::Value(_) => FieldValue::Expr(expression(input)?),
+        FieldShape::Statements => FieldValue::Statements(body(input)?),
+        FieldShape::Block(schema) => FieldValue::Blocks(vec![block(input, schema)?]),
+        FieldShape::List(schema) if ahead(input, 0) == Some(Kind::Open(Bracket::Square)) => {
             let starts_block = |input: &Input| ahead(input, 0) == OPENS_BLOCK;
             let blocks = |input: &mut Input| sequence(input, starts_block, |input| block(input, schema)).0;
             FieldValue::Blocks(bracketed(input, Bracket::Square, blocks)?)
         }
-        Shape::List(_) => {
+        FieldShape::List(_) => {
             return Err(expected(input, "`[`", "a list is written `[ { ... }, { ... } ]`, even with one item"));
         }
     })

@@ -19,7 +19,7 @@ pub enum Owner {
 
 /// Where a statement stands within its owner.
 #[derive(Clone, Copy)]
-pub struct Context {
+pub struct Nesting {
     pub owner: Owner,
     /// The most times that one run of the owner runs it: in all, and on any one entity.
     pub runs: f64,
@@ -31,9 +31,9 @@ pub struct Context {
 }
 
 #[derive(Default)]
-pub struct Effects<'m> {
-    pub assignments: HashMap<VariableId, Vec<(Context, &'m Expr)>>,
-    pub sendings: HashMap<EventId, Vec<Context>>,
+pub struct WriteIndex<'m> {
+    pub assignments: HashMap<VariableId, Vec<(Nesting, &'m Expr)>>,
+    pub sendings: HashMap<EventId, Vec<Nesting>>,
     /// Those that are assigned by key.
     pub families: Vec<Family>,
     /// Each with the one around it.
@@ -44,10 +44,10 @@ pub struct Effects<'m> {
     pub has_short_delays: bool,
 }
 
-impl<'m> Effects<'m> {
+impl<'m> WriteIndex<'m> {
     pub fn new(model: &'m Model) -> Self {
         let mut effects = Self::default();
-        let top = |owner: Owner| Context { owner, runs: 1.0, runs_on_one: 1.0, is_at_home: true, guard: None };
+        let top = |owner: Owner| Nesting { owner, runs: 1.0, runs_on_one: 1.0, is_at_home: true, guard: None };
         for (id, event) in (0..).map(EventId).zip(&model.events) {
             let context = top(Owner::Event(id));
             effects.has_draws |= event.options.len() > 1;
@@ -80,14 +80,14 @@ impl<'m> Effects<'m> {
         expr.walk(&mut |part| self.has_draws |= matches!(part.kind, ExprKind::Random(_) | ExprKind::Normal(_)));
     }
 
-    fn guarded(&mut self, condition: &'m Expr, context: Context) -> Context {
+    fn guarded(&mut self, condition: &'m Expr, context: Nesting) -> Nesting {
         self.read(condition);
         self.guards.push((condition, context.guard));
-        Context { guard: Some(self.guards.len() - 1), ..context }
+        Nesting { guard: Some(self.guards.len() - 1), ..context }
     }
 
-    fn note(&mut self, statements: &'m [Statement], context: Context, model: &Model) {
-        let elsewhere = Context { runs_on_one: context.runs, is_at_home: false, ..context };
+    fn note(&mut self, statements: &'m [Statement], context: Nesting, model: &Model) {
+        let elsewhere = Nesting { runs_on_one: context.runs, is_at_home: false, ..context };
         for statement in statements {
             match &statement.kind {
                 StatementKind::Assign(variable, value) => {
@@ -117,17 +117,17 @@ impl<'m> Effects<'m> {
                     among.iter().for_each(|set| self.read(set));
                     self.has_draws |= one_of.is_some();
                     let picked = if one_of.is_some() { 1.0 } else { members(*kind, model).max(1.0) };
-                    let context = self.guarded(condition, Context { runs: context.runs * picked, ..elsewhere });
+                    let context = self.guarded(condition, Nesting { runs: context.runs * picked, ..elsewhere });
                     self.note(body, context, model);
                 }
                 StatementKind::Within(target, body) => {
                     if let Target::Named(_, id) = target {
                         self.read(id);
                     }
-                    self.note(body, Context { is_at_home: matches!(target, Target::This), ..elsewhere }, model);
+                    self.note(body, Nesting { is_at_home: matches!(target, Target::This), ..elsewhere }, model);
                 }
                 StatementKind::While(condition, body) => {
-                    let endless = Context { runs: f64::INFINITY, runs_on_one: f64::INFINITY, ..context };
+                    let endless = Nesting { runs: f64::INFINITY, runs_on_one: f64::INFINITY, ..context };
                     let context = self.guarded(condition, endless);
                     self.note(body, context, model);
                 }

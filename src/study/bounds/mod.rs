@@ -10,7 +10,7 @@ use crate::model::{
     Aggregate, Binary, EventId, Expr, ExprKind, Goal, History, KindId, Model, Mtth, Range, Symbol, Target, Trigger,
     Type, Unary, Value, VariableId,
 };
-use effects::{Context, Effects, Owner, members};
+use effects::{Nesting, Owner, WriteIndex, members};
 
 /// A normal draw seldom lies more deviations out than this.
 const LIKELY_DEVIATIONS: f64 = 4.0;
@@ -20,7 +20,7 @@ const ZERO: Range = Range::point(0.0);
 
 /// Bounds on one goal's value.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Bounds {
+pub struct GoalBounds {
     /// As bits, since JSON has no infinity.
     certain: [u64; 2],
     likely: [u64; 2],
@@ -28,7 +28,7 @@ pub struct Bounds {
     pub is_fixed: bool,
 }
 
-impl Default for Bounds {
+impl Default for GoalBounds {
     fn default() -> Self {
         Self { certain: bits(Range::ANY), likely: bits(Range::ANY), is_fixed: false }
     }
@@ -38,7 +38,7 @@ fn bits(range: Range) -> [u64; 2] {
     [range.low.to_bits(), range.high.to_bits()]
 }
 
-impl Bounds {
+impl GoalBounds {
     /// No campaign can pass these. Either may be infinite.
     pub fn certain(self) -> [f64; 2] {
         self.certain.map(f64::from_bits)
@@ -60,7 +60,7 @@ enum Mode {
 
 /// Whose variables an expression reads.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Scope {
+enum ReadFrom {
     Entity(Symbol),
     Member,
     /// A member, or the stand-in for an id that names none.
@@ -69,9 +69,9 @@ enum Scope {
 
 pub struct Bounder<'m> {
     model: &'m Model,
-    effects: Effects<'m>,
+    effects: WriteIndex<'m>,
     /// While one of these is being worked out, it holds the answer for whatever leads back to it.
-    variables: HashMap<(VariableId, Scope, Mode), Range>,
+    variables: HashMap<(VariableId, ReadFrom, Mode), Range>,
     firings: HashMap<(EventId, Mode), f64>,
     /// A variable that is taken to have one value, to see what an assignment makes of it.
     supposed: Option<(VariableId, f64)>,
@@ -82,11 +82,11 @@ pub struct Bounder<'m> {
 impl<'m> Bounder<'m> {
     pub fn new(model: &'m Model) -> Self {
         let (variables, firings) = Default::default();
-        Self { model, effects: Effects::new(model), variables, firings, supposed: None, dates_may_be_never: true }
+        Self { model, effects: WriteIndex::new(model), variables, firings, supposed: None, dates_may_be_never: true }
     }
 
-    pub fn bounds(&mut self, goal: &Goal) -> Bounds {
-        let scope = goal.nation.map_or(Scope::Anyone, Scope::Entity);
+    pub fn bounds(&mut self, goal: &Goal) -> GoalBounds {
+        let scope = goal.nation.map_or(ReadFrom::Anyone, ReadFrom::Entity);
         let [certain, mut likely] = [Mode::Certain, Mode::Likely].map(|mode| self.range(&goal.expr, scope, mode));
         if !likely.is_finite() {
             // An infinite value is an error, so a mean of dates is of those that came.
@@ -94,10 +94,10 @@ impl<'m> Bounder<'m> {
             likely = self.range(&goal.expr, scope, Mode::Likely);
             self.dates_may_be_never = true;
         }
-        Bounds { certain: bits(certain), likely: bits(likely), is_fixed: !self.effects.has_draws }
+        GoalBounds { certain: bits(certain), likely: bits(likely), is_fixed: !self.effects.has_draws }
     }
 
-    fn range(&mut self, expr: &Expr, scope: Scope, mode: Mode) -> Range {
+    fn range(&mut self, expr: &Expr, scope: ReadFrom, mode: Mode) -> Range {
         with_room(|| match &expr.kind {
             &ExprKind::Constant(value) => Range::point(value),
             &ExprKind::Variable(variable) => self.variable(variable, scope, mode),
@@ -124,14 +124,14 @@ impl<'m> Bounder<'m> {
             }
             ExprKind::Within(target, body) => {
                 let named = if let Target::Named(_, id) = target { id.as_constant() } else { None };
-                self.range(body, named.map_or(Scope::Anyone, |id| Scope::Entity(Symbol::from_value(id))), mode)
+                self.range(body, named.map_or(ReadFrom::Anyone, |id| ReadFrom::Entity(Symbol::from_value(id))), mode)
             }
             ExprKind::Aggregate(Aggregate::Sum, kind, body) => {
-                self.range(body, Scope::Member, mode).binary(Binary::Multiply, self.population(*kind))
+                self.range(body, ReadFrom::Member, mode).binary(Binary::Multiply, self.population(*kind))
             }
             ExprKind::Over(Aggregate::Sum, _, body) => {
                 let size = Range::new(0.0, self.model.world.entities.len() as f64);
-                self.range(body, Scope::Anyone, mode).binary(Binary::Multiply, size)
+                self.range(body, ReadFrom::Anyone, mode).binary(Binary::Multiply, size)
             }
             ExprKind::Aggregate(..) | ExprKind::Over(..) => Range::BOOLEAN,
         })
@@ -161,7 +161,7 @@ impl<'m> Bounder<'m> {
         }
     }
 
-    fn variable(&mut self, id: VariableId, scope: Scope, mode: Mode) -> Range {
+    fn variable(&mut self, id: VariableId, scope: ReadFrom, mode: Mode) -> Range {
         let (key, variable) = ((id, scope, mode), self.model.world.variable(id));
         if let Some((_, value)) = self.supposed.filter(|supposed| supposed.0 == id && mode == Mode::Likely) {
             return Range::point(value);
@@ -192,7 +192,7 @@ impl<'m> Bounder<'m> {
         range
     }
 
-    fn start(&self, id: VariableId, scope: Scope) -> Range {
+    fn start(&self, id: VariableId, scope: ReadFrom) -> Range {
         let (world, variable) = (&self.model.world, self.model.world.variable(id));
         let kind = world.kind(variable.kind);
         let range = |value: &Value| if let &Value::Scalar(value) = value { Range::point(value) } else { Range::ANY };
@@ -200,14 +200,14 @@ impl<'m> Bounder<'m> {
         let stand_in = if kind.exists == Some(id) { ZERO } else { range(&variable.default) };
         match scope {
             _ if variable.kind == KindId::WORLD => of(Symbol::NOBODY),
-            Scope::Entity(entity) if kind.members.contains(&entity.0) => of(entity),
-            Scope::Member => kind.members().map(of).reduce(Range::join).unwrap_or(stand_in),
+            ReadFrom::Entity(entity) if kind.members.contains(&entity.0) => of(entity),
+            ReadFrom::Member => kind.members().map(of).reduce(Range::join).unwrap_or(stand_in),
             _ => kind.members().map(of).fold(stand_in, Range::join),
         }
     }
 
     /// Whatever their order, assignments leave a variable at a value that one of them set, plus some of the steps.
-    fn assigned(&mut self, id: VariableId, start: Range, assignments: &[(Context, &Expr)], mode: Mode) -> Range {
+    fn assigned(&mut self, id: VariableId, start: Range, assignments: &[(Nesting, &Expr)], mode: Mode) -> Range {
         let variable = self.model.world.variable(id);
         let (mut set, mut steps, mut compounding) = (start, ZERO, Vec::new());
         let is_itself = |expr: &Expr| matches!(expr.kind, ExprKind::Variable(read) if read == id);
@@ -221,11 +221,11 @@ impl<'m> Bounder<'m> {
                 _ if mode == Mode::Likely && readings > u32::from(step.is_some()) => compounding.push((value, runs)),
                 Some(terms) => {
                     let step = terms.into_iter().fold(ZERO, |step, (operator, term)| {
-                        step.binary(operator, self.range(term, Scope::Anyone, mode))
+                        step.binary(operator, self.range(term, ReadFrom::Anyone, mode))
                     });
                     steps = steps.binary(Binary::Add, step.binary(Binary::Multiply, Range::new(0.0, runs)));
                 }
-                None => set = set.join(self.range(value, Scope::Anyone, mode)),
+                None => set = set.join(self.range(value, ReadFrom::Anyone, mode)),
             }
         }
         let mut range = set.clamped(variable.min, variable.max).binary(Binary::Add, steps);
@@ -235,7 +235,7 @@ impl<'m> Bounder<'m> {
                 let before = range.clamped(variable.min, variable.max);
                 range = [before.low, before.high].into_iter().fold(before, |range, end| {
                     self.supposed = Some((id, end));
-                    range.join(self.range(value, Scope::Anyone, mode)).clamped(variable.min, variable.max)
+                    range.join(self.range(value, ReadFrom::Anyone, mode)).clamped(variable.min, variable.max)
                 });
                 if range == before {
                     break;
@@ -246,7 +246,7 @@ impl<'m> Bounder<'m> {
     }
 
     /// The most times in a campaign that a statement runs: in all, or else on any one entity.
-    fn runs(&mut self, context: Context, in_all: bool, mode: Mode) -> f64 {
+    fn runs(&mut self, context: Nesting, in_all: bool, mode: Mode) -> f64 {
         let mut guard = context.guard;
         while let Some((condition, outer)) = guard.map(|guard| self.effects.guards[guard]) {
             if self.never_holds(condition) {
@@ -271,7 +271,7 @@ impl<'m> Bounder<'m> {
     }
 
     fn never_holds(&mut self, condition: &Expr) -> bool {
-        self.range(condition, Scope::Anyone, Mode::Declared).as_point() == Some(0.0)
+        self.range(condition, ReadFrom::Anyone, Mode::Declared).as_point() == Some(0.0)
     }
 
     /// The most times that an event happens to one entity.
@@ -311,7 +311,7 @@ impl<'m> Bounder<'m> {
     /// Three deviations more than are expected at the clock's fastest, and always at least one.
     fn likely_firings(&mut self, mtth: &Mtth) -> f64 {
         let factors =
-            mtth.factors.iter().map(|it| self.range(&it.value, Scope::Anyone, Mode::Certain).low.clamp(0.0, 1.0));
+            mtth.factors.iter().map(|it| self.range(&it.value, ReadFrom::Anyone, Mode::Certain).low.clamp(0.0, 1.0));
         let shortest = mtth.months() * factors.product::<f64>();
         let expected = f64::from(self.model.calendar.months) / shortest;
         (expected + 3.0 * expected.sqrt()).floor() + 1.0

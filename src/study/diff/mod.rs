@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::batch::{Both, Sample};
 use super::catalog::Catalog;
-use super::counter::{Counter, Ledger};
+use super::counter::{Counter, ThreadTally};
 use super::goals::GoalOdds;
+use super::grade::GradeReport;
 use super::odds::{EventOdds, Odds};
-use super::pairing::{EventPair, Fingerprints, GoalPair, Pairing, Places};
-use super::standing::Standing;
+use super::pairing::{EventPair, Fingerprints, GoalPair, Indices, Pairing};
 use super::stats::{Difference, Estimate, discovery_threshold};
 use super::tally::Tally;
 use crate::model::{Assumption, Law, Measure, Model, Supposed, TICKS_PER_MONTH};
@@ -85,7 +85,7 @@ pub struct EventDiff {
     pub edited: bool,
     /// The worse of its two grades. The verdict of a blocked event means nothing.
     #[serde(flatten)]
-    pub standing: Option<Standing>,
+    pub grade: Option<GradeReport>,
     /// If it is undetected: about how many pairs would show the change, were it real and as large as it looks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pairs_to_tell: Option<u64>,
@@ -93,7 +93,7 @@ pub struct EventDiff {
     pub measures: Vec<Shift>,
     /// Where each option is in each version. Empty unless both have the event.
     #[serde(skip)]
-    pub(crate) options: Vec<Places>,
+    pub(crate) options: Vec<Indices>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -105,7 +105,7 @@ pub struct GoalDiff {
     pub status: Option<&'static str>,
     /// These two are as for an event.
     #[serde(flatten)]
-    pub standing: Option<Standing>,
+    pub grade: Option<GradeReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pairs_to_tell: Option<u64>,
     pub before: f64,
@@ -168,28 +168,28 @@ impl Diff {
             let (model, nation) = (models[side], samples[side].nation);
             let observer =
                 || Both(Counter::new(model, nation), Fingerprints::new(model, nation, &option_numbers[side]));
-            (sample.escort(sides[side], observer), Ledger::new(model, &samples[side]))
+            (sample.worker(sides[side], observer), ThreadTally::new(model, &samples[side]))
         };
         let played: Result<_, Error> = sample.play(
             || ([side(0), side(1)], pairing.clone()),
             |([first, second], _)| first.0.observers.len().min(second.0.observers.len()),
-            |([(first, first_ledger), (second, second_ledger)], pairing), numbers| {
+            |([(first, first_tally), (second, second_tally)], pairing), numbers| {
                 let firsts = first.play(seed, numbers.clone()).map_err(|error| models[0].error(error.diagnostic))?;
                 let seconds = second.play(seed, numbers).map_err(|error| models[1].error(error.diagnostic))?;
                 for ((before, mut first_ending), (after, mut second_ending)) in firsts.zip(seconds) {
-                    before.0.conclude(first_ledger, &mut first_ending);
-                    after.0.conclude(second_ledger, &mut second_ending);
+                    before.0.conclude(first_tally, &mut first_ending);
+                    after.0.conclude(second_tally, &mut second_ending);
                     pairing.add([&before.0, &after.0], [&mut before.1, &mut after.1]);
-                    before.0.settle(first_ledger, &first_ending);
-                    after.0.settle(second_ledger, &second_ending);
+                    before.0.settle(first_tally, &first_ending);
+                    after.0.settle(second_tally, &second_ending);
                 }
                 Ok(())
             },
         );
         let mut parts = [Vec::new(), Vec::new()];
         for (both, other) in played? {
-            for (parts, (escort, ledger)) in parts.iter_mut().zip(both) {
-                parts.push(ledger.close(escort.observers.into_iter().map(|observer| observer.0)));
+            for (parts, (worker, thread_tally)) in parts.iter_mut().zip(both) {
+                parts.push(thread_tally.close(worker.observers.into_iter().map(|observer| observer.0)));
             }
             pairing.merge(&other);
         }
@@ -301,7 +301,7 @@ impl EventDiff {
                 figures(f64::INFINITY, &|_, event| event.first.map_or(f64::INFINITY, |first| first.median)),
             ),
         ];
-        let options: Vec<Places> = pair.options.iter().map(|option| option.0).collect();
+        let options: Vec<Indices> = pair.options.iter().map(|option| option.0).collect();
         let of_options = options.iter().map(|&places| {
             let share = |side: usize, event: &EventOdds| {
                 places[side].and_then(|at| event.options.get(at)).map_or(0.0, |it| it.share)
@@ -327,14 +327,14 @@ impl EventDiff {
                     p_value,
                 }
             });
-        let standing = events.into_iter().rev().filter_map(|event| event?.standing.clone()).reduce(Standing::worse);
-        let is_blocked = standing.as_ref().is_some_and(Standing::is_blocked);
+        let grade = events.into_iter().rev().filter_map(|event| event?.grade.clone()).reduce(GradeReport::worse);
+        let is_blocked = grade.as_ref().is_some_and(GradeReport::is_blocked);
         Self {
             id: events[1].or(events[0]).expect("one version has the event").id.clone(),
             verdict: if pair.differs { Outcome::Undetected } else { Outcome::Identical },
             status: status(pair.places),
             edited: pair.places[0].zip(pair.places[1]).is_some_and(|places| edits::is_edited(models, places.into())),
-            standing,
+            grade,
             pairs_to_tell: None,
             measures: measures.filter(|_| !is_blocked).collect(),
             options,
@@ -342,7 +342,7 @@ impl EventDiff {
     }
 
     pub fn is_blocked(&self) -> bool {
-        self.standing.as_ref().is_some_and(Standing::is_blocked)
+        self.grade.as_ref().is_some_and(GradeReport::is_blocked)
     }
 }
 
@@ -375,7 +375,7 @@ impl GoalDiff {
             verdict: if pair.differs { Outcome::Undetected } else { Outcome::Identical },
             measure: goal.measure,
             status: status(pair.places),
-            standing: goals.into_iter().rev().filter_map(|goal| goal?.standing.clone()).reduce(Standing::worse),
+            grade: goals.into_iter().rev().filter_map(|goal| goal?.grade.clone()).reduce(GradeReport::worse),
             pairs_to_tell: None,
             before,
             after,

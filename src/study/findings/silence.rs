@@ -102,7 +102,7 @@ fn rounded(count: f64) -> u64 {
 
 /// An option that weighs nothing is for players, and in a game's mod the weights go by the game's state.
 fn unchosen(event: &EventInfo, sums: &EventTally, catalog: &Catalog) -> Vec<Finding> {
-    if event.is_pinned || event.standing.is_some() || sums.firings.sum < ENOUGH_FIRINGS {
+    if event.is_pinned || event.grade.is_some() || sums.firings.sum < ENOUGH_FIRINGS {
         return Vec::new();
     }
     let options = (1..)

@@ -12,7 +12,7 @@ const UNKNOWN: u64 = u64::MAX;
 
 /// A month, some of the dates in it as ticks, and their sum.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Entry(i32, Bucket<u32>, #[serde(default = "unknown")] u64);
+struct DateBucket(i32, Bucket<u32>, #[serde(default = "unknown")] u64);
 
 fn unknown() -> u64 {
     UNKNOWN
@@ -20,27 +20,27 @@ fn unknown() -> u64 {
 
 /// Each month is cut into equal buckets: the narrowest that leave few enough in use, or else one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "Vec<Entry>", into = "Vec<Entry>")]
+#[serde(from = "Vec<DateBucket>", into = "Vec<DateBucket>")]
 pub struct Dates {
     shift: u32,
     /// In order.
-    entries: Vec<Entry>,
+    entries: Vec<DateBucket>,
 }
 
-impl From<Vec<Entry>> for Dates {
-    fn from(entries: Vec<Entry>) -> Self {
+impl From<Vec<DateBucket>> for Dates {
+    fn from(entries: Vec<DateBucket>) -> Self {
         let differing_bits = entries.iter().map(|entry| u32::BITS - (entry.1.least ^ entry.1.greatest).leading_zeros());
         Self { shift: differing_bits.max().unwrap_or(0).min(WHOLE_MONTH), entries }
     }
 }
 
-impl From<Dates> for Vec<Entry> {
+impl From<Dates> for Vec<DateBucket> {
     fn from(dates: Dates) -> Self {
         dates.entries
     }
 }
 
-impl Entry {
+impl DateBucket {
     fn key(&self, shift: u32) -> (i32, u32) {
         (self.0, self.1.least >> shift)
     }
@@ -81,7 +81,7 @@ impl Dates {
     }
 
     pub fn add(&mut self, date: Date, room: usize) {
-        let (entry, shift) = (Entry(date.month.0, Bucket::of(date.tick), date.tick.into()), self.shift);
+        let (entry, shift) = (DateBucket(date.month.0, Bucket::of(date.tick), date.tick.into()), self.shift);
         match self.entries.binary_search_by_key(&entry.key(shift), |entry| entry.key(shift)) {
             Ok(at) => self.entries[at].merge(&entry),
             Err(at) => {
@@ -144,7 +144,7 @@ impl Dates {
 
     /// Whether these could be `count` dates within some months.
     pub fn is_consistent(&self, count: u64, months: std::ops::Range<i32>) -> bool {
-        let is_sound = |Entry(month, bucket, _): &Entry| {
+        let is_sound = |DateBucket(month, bucket, _): &DateBucket| {
             months.contains(month) && bucket.is_consistent() && bucket.greatest < TICKS_PER_MONTH
         };
         self.entries.iter().all(is_sound)

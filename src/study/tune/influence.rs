@@ -2,19 +2,19 @@
 //!
 //! In one batch, the slope of a goal in the logarithm of a mean time is the covariance of the goal with the hazard
 //! that the event spent less the times that it came up. That ranks every event at once, but noisily in a large world,
-//! so the best few are then measured by turning them.
+//! so the best few are then measured by changing them.
 
 use serde::Serialize;
 
-use super::bench::Bench;
-use super::knobs::Knob;
+use super::objective::Objective;
+use super::parameters::TunedParameter;
 use crate::model::{EventId, Measure, Symbol};
 use crate::sim::{Cause, Firing, HAZARD_UNIT, Lapse, Observer, View};
 use crate::source::Error;
 use crate::study::batch::Both;
 use crate::study::catalog::GoalInfo;
 use crate::study::goals::{GoalTally, GoalWatch};
-use crate::study::links::{Deed, Links, Need, needs};
+use crate::study::links::{Links, Prerequisite, WriteKind, prerequisites};
 use crate::study::stats::{ExactSum, Moments};
 
 const SCREENING_CAMPAIGNS: u64 = 1000;
@@ -30,15 +30,15 @@ pub struct Influence {
 }
 
 /// By event: how often its clocks came up, for one entity or all.
-struct ComeUps(Option<Symbol>, Vec<u64>);
+struct ClockExpiries(Option<Symbol>, Vec<u64>);
 
-impl ComeUps {
+impl ClockExpiries {
     fn note(&mut self, cause: Cause, entity: Symbol, event: EventId) {
         self.1[event.index()] += u64::from(cause == Cause::Mtth && self.0.is_none_or(|only| only == entity));
     }
 }
 
-impl Observer for ComeUps {
+impl Observer for ClockExpiries {
     fn watches_months(&self) -> bool {
         false
     }
@@ -52,39 +52,40 @@ impl Observer for ComeUps {
     }
 }
 
-/// The events with the most influence on a goal, the greatest first, with the bench's knobs at `values`.
-pub fn suggest(bench: &Bench, values: &[f64], goal: usize, info: &GoalInfo) -> Result<Vec<Influence>, Error> {
-    let (simulator, campaigns) = (bench.with_values(values), bench.fresh(SCREENING_CAMPAIGNS));
+/// The events with the most influence on a goal, the greatest first, with the parameters at `values`.
+pub fn suggest(objective: &Objective, values: &[f64], goal: usize, info: &GoalInfo) -> Result<Vec<Influence>, Error> {
+    let (simulator, campaigns) = (objective.with_values(values), objective.fresh(SCREENING_CAMPAIGNS));
     let model = simulator.model();
-    let tunable: Vec<Knob> =
-        (0..model.events.len()).filter_map(|event| Knob::new(model, EventId::new(event), None).ok()).collect();
-    let mut candidates = named_by(bench, goal);
-    candidates.extend(screen(bench, values, goal, &tunable)?);
+    let tunable: Vec<TunedParameter> = (0..model.events.len())
+        .filter_map(|event| TunedParameter::new(model, EventId::new(event), None).ok())
+        .collect();
+    let mut candidates = named_by(objective, goal);
+    candidates.extend(screen(objective, values, goal, &tunable)?);
 
     let mut influences: Vec<(f64, Influence)> = Vec::new();
     let mut tried = Vec::new();
-    for knob in candidates.iter().filter_map(|&event| tunable.iter().find(|knob| knob.event == event)) {
-        if tried.len() == CANDIDATES || tried.contains(&knob.event) {
+    for parameter in candidates.iter().filter_map(|&event| tunable.iter().find(|parameter| parameter.event == event)) {
+        if tried.len() == CANDIDATES || tried.contains(&parameter.event) {
             continue;
         }
-        tried.push(knob.event);
-        let turned = Bench {
+        tried.push(parameter.event);
+        let turned = Objective {
             simulator: &simulator,
-            knobs: std::slice::from_ref(knob),
+            parameters: std::slice::from_ref(parameter),
             played: 0.into(),
             unused: 0.into(),
-            ..*bench
+            ..*objective
         };
-        let [halved, doubled] = [0.5, 2.0].map(|factor| turned.tallies(&[knob.written * factor], &campaigns));
+        let [halved, doubled] = [0.5, 2.0].map(|factor| turned.tallies(&[parameter.written * factor], &campaigns));
         let tallies = [halved?, doubled?];
-        bench.played.set(bench.played.get() + turned.played.get());
-        let [low, high] = tallies.each_ref().map(|tallies| bench.readings_of(tallies, SCREENING_CAMPAIGNS)[goal]);
+        objective.played.set(objective.played.get() + turned.played.get());
+        let [low, high] = tallies.each_ref().map(|tallies| objective.readings_of(tallies, SCREENING_CAMPAIGNS)[goal]);
         let [halved, doubled] = tallies.map(|it| {
             it[goal].odds(info, model.calendar.start, model.seed).map_or(f64::NAN, |odds| odds.estimate.value)
         });
         let size = (high.value - low.value).abs();
         if size > low.noise / (SCREENING_CAMPAIGNS as f64).sqrt() {
-            influences.push((size, Influence { event: knob.name(model), halved, doubled }));
+            influences.push((size, Influence { event: parameter.name(model), halved, doubled }));
         }
     }
     influences.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -93,30 +94,36 @@ pub fn suggest(bench: &Bench, values: &[f64], goal: usize, info: &GoalInfo) -> R
 
 /// The events that the goal asks about, and those that lead to them. A goal that is stuck at 0 or 1 varies with
 /// nothing, so the screening alone would not find them.
-fn named_by(bench: &Bench, goal: usize) -> Vec<EventId> {
-    let model = bench.simulator.model();
+fn named_by(objective: &Objective, goal: usize) -> Vec<EventId> {
+    let model = objective.simulator.model();
     let (links, mut events) = (Links::new(model), Vec::new());
     model.goals[goal].expr.walk(&mut |part| match part.kind {
         crate::model::ExprKind::History(_, event) => events.push(event),
-        crate::model::ExprKind::HasModifier(modifier) => events.extend(links.events(Deed::Adds(modifier)).take(2)),
+        crate::model::ExprKind::HasModifier(modifier) => events.extend(links.events(WriteKind::Adds(modifier)).take(2)),
         _ => {}
     });
     events.dedup();
     let mut next = 0;
     while let Some(&event) = events.get(next).filter(|_| events.len() < CANDIDATES / 2) {
-        let needed = needs(&model.event(event).eligibility).into_iter().flat_map(|need| match need {
-            Need::Firing(event) => vec![event],
-            Need::Modifier(modifier) => links.events(Deed::Adds(modifier)).take(2).collect(),
-        });
-        events.extend(links.events(Deed::Fires(event)).take(2).chain(needed));
+        let needed =
+            prerequisites(&model.event(event).eligibility).into_iter().flat_map(|prerequisite| match prerequisite {
+                Prerequisite::Firing(event) => vec![event],
+                Prerequisite::Modifier(modifier) => links.events(WriteKind::Adds(modifier)).take(2).collect(),
+            });
+        events.extend(links.events(WriteKind::Fires(event)).take(2).chain(needed));
         next += 1;
     }
     events
 }
 
 /// Every tunable event, the likeliest to matter first.
-fn screen(bench: &Bench, values: &[f64], goal: usize, tunable: &[Knob]) -> Result<Vec<EventId>, Error> {
-    let (simulator, sample) = (bench.with_values(values), bench.charge(&bench.fresh(SCREENING_CAMPAIGNS)));
+fn screen(
+    objective: &Objective,
+    values: &[f64],
+    goal: usize,
+    tunable: &[TunedParameter],
+) -> Result<Vec<EventId>, Error> {
+    let (simulator, sample) = (objective.with_values(values), objective.counted(&objective.fresh(SCREENING_CAMPAIGNS)));
     let model = simulator.model();
     // Other nations' clocks would mostly add noise to a goal about one.
     let (nation, is_median) = (model.goals[goal].nation, model.goals[goal].measure == Measure::Median);
@@ -125,18 +132,18 @@ fn screen(bench: &Bench, values: &[f64], goal: usize, tunable: &[Knob]) -> Resul
     let workers = sample.watch(
         &simulator,
         || (blank.clone(), 0),
-        || Both(GoalWatch::new(model), ComeUps(nation, vec![0; model.events.len()])),
-        |(moments, counted), Both(watch, come_ups), ending| {
+        || Both(GoalWatch::new(model), ClockExpiries(nation, vec![0; model.events.len()])),
+        |(moments, counted), Both(watch, expiries), ending| {
             watch.empty_into(&mut vec![GoalTally::default(); model.goals.len()], ending);
             let answer = watch.answers[goal].map(|value| if is_median { f64::from(value < low) } else { value });
             if let Some(answer) = answer.filter(|answer| answer.is_finite()) {
                 *counted += 1;
-                for (knob, moments) in tunable.iter().zip(moments) {
-                    let spent = ending.hazard_spent(knob.event, nation) as f64 * HAZARD_UNIT;
-                    moments.add([answer, spent - come_ups.1[knob.event.index()] as f64]);
+                for (parameter, moments) in tunable.iter().zip(moments) {
+                    let spent = ending.hazard_spent(parameter.event, nation) as f64 * HAZARD_UNIT;
+                    moments.add([answer, spent - expiries.1[parameter.event.index()] as f64]);
                 }
             }
-            come_ups.1.fill(0);
+            expiries.1.fill(0);
         },
     );
     let (mut all, mut count) = (blank.clone(), 0);
@@ -149,7 +156,7 @@ fn screen(bench: &Bench, values: &[f64], goal: usize, tunable: &[Knob]) -> Resul
         Some((covariance / moments.variance([0.0, 1.0], count).sqrt()).abs()).filter(|it| it.is_finite() && *it > 0.0)
     };
     let mut ranked: Vec<(f64, EventId)> =
-        all.iter().zip(tunable).filter_map(|(it, knob)| Some((correlation(it)?, knob.event))).collect();
+        all.iter().zip(tunable).filter_map(|(it, parameter)| Some((correlation(it)?, parameter.event))).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(ranked.into_iter().map(|(_, event)| event).collect())
 }

@@ -1,8 +1,8 @@
 //! Finds the mean times and weights that meet a scenario's goals.
 
-mod bench;
 mod influence;
-mod knobs;
+mod objective;
+mod parameters;
 mod reading;
 mod rewrite;
 mod search;
@@ -23,8 +23,8 @@ use super::{Estimate, GoalOdds, Odds, Sample, Trial, Verdict};
 use crate::model::{Assumption, Law, Measure, Origin, Supposed};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error, Position, Span};
-use bench::{Bench, unless_cancelled};
-use knobs::Knob;
+use objective::{Objective, unless_cancelled};
+use parameters::TunedParameter;
 use search::Search;
 
 /// Far from campaign 0, so that `test` and `odds` judge a tuned mod on campaigns that tuning never saw.
@@ -77,16 +77,16 @@ pub struct Tuning {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub curves: Vec<Curve>,
     #[serde(skip)]
-    setting: Setting,
+    result: SearchResult,
 }
 
-/// Where the search left the knobs.
+/// Where the search left the parameters.
 #[derive(Clone, Debug, Default)]
-struct Setting {
-    knobs: Vec<Knob>,
+struct SearchResult {
+    parameters: Vec<TunedParameter>,
     values: Vec<f64>,
-    /// By goal: the knob that moves it most.
-    levers: Vec<Option<usize>>,
+    /// By goal: the parameter that moves it most.
+    strongest_by_goal: Vec<Option<usize>>,
     /// The first campaign of the last recheck, from which the search learnt nothing.
     unseen: u64,
 }
@@ -129,50 +129,56 @@ pub struct Curve {
 impl Tuning {
     /// Checks that each number that the goals name can be tuned, and with `to_write`, that it can be written back.
     pub fn check(simulator: &Simulator, to_write: bool) -> Result<(), Error> {
-        let knobs = knobs_of(simulator)?;
+        let parameters = parameters_of(simulator)?;
         let model = simulator.model();
-        let unwritable = knobs
+        let unwritable = parameters
             .iter()
             .filter(|_| to_write)
-            .try_for_each(|knob| rewrite::target(knob.span, unit_of(knob), &model.sources).map(drop));
+            .try_for_each(|parameter| rewrite::target(parameter.span, unit_of(parameter), &model.sources).map(drop));
         unwritable.map_err(|problem| model.error(problem))
     }
 
     /// Solves all the goals together. The sample only reports progress, and can cancel it.
     pub fn solve(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
         let (tuning, played) = sample.counting(|sample| Self::search(simulator, sample));
-        // The bench counts each batch in full.
+        // The objective counts each batch in full.
         let cut_short = |it: Self| Self { campaigns: played, search_campaigns: it.search_campaigns.min(played), ..it };
         tuning.map(|it| if it.partial { cut_short(it) } else { it })
     }
 
     fn search(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
-        let (model, knobs) = (simulator.model(), knobs_of(simulator)?);
-        let bench =
-            Bench { simulator, knobs: &knobs, sample, played: 0.into(), unused: recheck(RECHECKS).start.into() };
+        let (model, parameters) = (simulator.model(), parameters_of(simulator)?);
+        let objective = Objective {
+            simulator,
+            parameters: &parameters,
+            sample,
+            played: 0.into(),
+            unused: recheck(RECHECKS).start.into(),
+        };
         let judge = |values: &[f64], attempt: u64, first_miss: bool| {
-            let trial = Trial::hold_until(&bench.with_values(values), &sample.over(recheck(attempt)), first_miss)?;
-            bench.charge(&(0..trial.campaigns));
+            let trial =
+                Trial::measure_until(&objective.with_values(values), &sample.over(recheck(attempt)), first_miss)?;
+            objective.counted(&(0..trial.campaigns));
             Ok::<Trial, Error>(trial)
         };
         // The numbers as they stand are judged on the campaigns of the rechecks, so what passed once passes again.
-        let written: Vec<f64> = knobs.iter().map(|knob| knob.written).collect();
-        let mut trial = judge(&written, 0, !knobs.is_empty())?;
+        let written: Vec<f64> = parameters.iter().map(|parameter| parameter.written).collect();
+        let mut trial = judge(&written, 0, !parameters.is_empty())?;
         for attempt in 1..RECHECKS {
             if trial.passes(false) && !trial.passes(true) {
-                trial = judge(&written, attempt, !knobs.is_empty())?;
+                trial = judge(&written, attempt, !parameters.is_empty())?;
             }
         }
 
         let (mut values, mut search_campaigns, mut unseen) = (written.clone(), 0, recheck(0).start);
-        let (started, is_needed) = (bench.played.get(), !trial.passes(true) && !knobs.is_empty());
-        let mut search = if is_needed { unless_cancelled(Search::run(&bench))? } else { None };
+        let (started, is_needed) = (objective.played.get(), !trial.passes(true) && !parameters.is_empty());
+        let mut search = if is_needed { unless_cancelled(Search::run(&objective))? } else { None };
         if let Some(search) = &mut search {
             for attempt in 0..RECHECKS {
                 values = unless_cancelled(search.round())?.unwrap_or_else(|| search.unrounded());
-                search_campaigns = bench.played.get() - started;
+                search_campaigns = objective.played.get() - started;
                 (trial, unseen) = (judge(&values, attempt, false)?, recheck(attempt).start);
-                let readings = bench.readings_of(&trial.tallies, trial.campaigns);
+                let readings = objective.readings_of(&trial.tallies, trial.campaigns);
                 let is_last = trial.partial || attempt + 1 == RECHECKS;
                 if trial.passes(true) || is_last || !search.can_do_better(readings, trial.campaigns) {
                     break;
@@ -181,27 +187,28 @@ impl Tuning {
         }
 
         let shown = unseen..unseen + SHOWING_CAMPAIGNS;
-        let odds = |values: &[f64]| Odds::measure(&bench.with_values(values), &bench.charge(&shown));
+        let odds = |values: &[f64]| Odds::measure(&objective.with_values(values), &objective.counted(&shown));
         let both = if values == written { None } else { Some([odds(&written)?, odds(&values)?]) };
-        let changed = knobs.iter().zip(&values).filter(|(knob, value)| knob.written != **value);
+        let changed = parameters.iter().zip(&values).filter(|(parameter, value)| parameter.written != **value);
         let bare: Vec<Adjustment> = both
             .iter()
-            .flat_map(|both| changed.clone().map(|(knob, &to)| Adjustment::new(knob, to, both, simulator)))
+            .flat_map(|both| changed.clone().map(|(parameter, &to)| Adjustment::new(parameter, to, both, simulator)))
             .collect();
         let changes: Vec<Adjustment> = (bare.iter())
             .map(|change| Adjustment { lines: rewrite::lines(change, &bare, &model.sources), ..change.clone() })
             .collect();
-        let shortfalls = unless_cancelled(shortfall::explain(&bench, &values, search.as_ref(), &trial))?;
+        let shortfalls = unless_cancelled(shortfall::explain(&objective, &values, search.as_ref(), &trial))?;
         let partial = sample.is_cancelled();
         let settings: Vec<String> = changes.iter().map(|change| format!("{}={}", change.name(), change.to)).collect();
         let origin = Origin { settings: [&model.origin.settings[..], &settings].concat(), ..model.origin.clone() };
         let goals: Vec<GoalOdds> =
             trial.goals.iter().map(|goal| goal.clone().replayed_from(&origin, model.seed)).collect();
-        let levers = (0..model.goals.len()).map(|goal| lever(&bench, search.as_ref(), goal)).collect();
+        let strongest_by_goal =
+            (0..model.goals.len()).map(|goal| strongest(&objective, search.as_ref(), goal)).collect();
         Ok(Self {
             seed: model.seed,
             law: model.law,
-            campaigns: bench.played.get(),
+            campaigns: objective.played.get(),
             search_campaigns,
             assumptions: model.assumptions.clone(),
             supposed: model.outlook.supposed.clone(),
@@ -213,13 +220,13 @@ impl Tuning {
             goals,
             shortfalls: shortfalls.filter(|_| !partial).unwrap_or_default(),
             curves: Vec::new(),
-            setting: Setting { knobs: knobs.clone(), values, levers, unseen },
+            result: SearchResult { parameters: parameters.clone(), values, strongest_by_goal, unseen },
         })
     }
 
     /// Whether there was any number that it could change.
     pub fn had_numbers(&self) -> bool {
-        !self.setting.knobs.is_empty()
+        !self.result.parameters.is_empty()
     }
 
     /// Plays goals against the number that moves each most: every goal, or else the few that the tuning was about.
@@ -231,24 +238,26 @@ impl Tuning {
     }
 
     fn add_curves(&mut self, simulator: &Simulator, sample: &Sample, every_goal: bool) -> Result<(), Error> {
-        let (Setting { knobs, values, levers, unseen }, model) = (&self.setting, simulator.model());
-        let bench = Bench { simulator, knobs, sample, played: 0.into(), unused: 0.into() };
+        let (SearchResult { parameters, values, strongest_by_goal, unseen }, model) = (&self.result, simulator.model());
+        let objective = Objective { simulator, parameters, sample, played: 0.into(), unused: 0.into() };
         let mut goals: Vec<(usize, usize)> =
-            levers.iter().enumerate().filter_map(|(goal, lever)| Some((goal, (*lever)?))).collect();
-        let has_moved = |lever: usize| knobs[lever].written != values[lever];
-        goals.retain(|&(goal, lever)| every_goal || has_moved(lever) || self.goals[goal].verdict != Some(Verdict::Met));
+            strongest_by_goal.iter().enumerate().filter_map(|(goal, strongest)| Some((goal, (*strongest)?))).collect();
+        let has_moved = |strongest: usize| parameters[strongest].written != values[strongest];
+        goals.retain(|&(goal, strongest)| {
+            every_goal || has_moved(strongest) || self.goals[goal].verdict != Some(Verdict::Met)
+        });
         goals.sort_by_key(|&(goal, _)| self.before[goal].verdict == Some(Verdict::Met));
         goals.truncate(if every_goal { usize::MAX } else { FEW_CURVES });
-        goals.sort_by_key(|&(_, lever)| lever);
+        goals.sort_by_key(|&(_, strongest)| strongest);
         let (infos, campaigns) = (GoalInfo::all(model), *unseen..unseen + CURVE_CAMPAIGNS);
         for goals in goals.chunk_by(|a, b| a.1 == b.1) {
-            let (lever, mut values) = (goals[0].1, values.clone());
-            let (knob, from, to) = (&knobs[lever], knobs[lever].written, values[lever]);
+            let (strongest, mut values) = (goals[0].1, values.clone());
+            let (parameter, from, to) = (&parameters[strongest], parameters[strongest].written, values[strongest]);
             let (least, greatest) = ((to / 4.0).min(from), (to * 4.0).max(from));
             let mut line = Vec::new();
             for step in 0..=8 {
-                values[lever] = least * libm::pow(greatest / least, f64::from(step) / 8.0);
-                line.push((values[lever], bench.tallies(&values, &campaigns)?));
+                values[strongest] = least * libm::pow(greatest / least, f64::from(step) / 8.0);
+                line.push((values[strongest], objective.tallies(&values, &campaigns)?));
             }
             self.curves.extend(goals.iter().map(|&(goal, _)| {
                 let estimate = |tally: &super::goals::GoalTally| {
@@ -257,7 +266,7 @@ impl Tuning {
                         .map_or(Estimate::UNKNOWN, |it| it.estimate)
                 };
                 let points = line.iter().map(|(value, tallies)| (*value, estimate(&tallies[goal]))).collect();
-                Curve { goal, knob: knob.name(model), unit: unit_of(knob), from, to, points }
+                Curve { goal, knob: parameter.name(model), unit: unit_of(parameter), from, to, points }
             }));
         }
         Ok(())
@@ -276,7 +285,7 @@ fn recheck(attempt: u64) -> Range<u64> {
     FIRST_CAMPAIGN + attempt * MOST_CAMPAIGNS..FIRST_CAMPAIGN + (attempt + 1) * MOST_CAMPAIGNS
 }
 
-fn knobs_of(simulator: &Simulator) -> Result<Vec<Knob>, Error> {
+fn parameters_of(simulator: &Simulator) -> Result<Vec<TunedParameter>, Error> {
     let model = simulator.model();
     if model.goals.iter().all(|goal| goal.between.is_none() && goal.measure != Measure::Always) {
         let help = "add a `[[goal]]` with `between` and `tune`, or give `--event` with `--chance` or `--median`";
@@ -287,20 +296,21 @@ fn knobs_of(simulator: &Simulator) -> Result<Vec<Knob>, Error> {
     named.dedup();
     named
         .into_iter()
-        .map(|(event, option)| Knob::new(model, event, option).map_err(|problem| model.error(problem)))
+        .map(|(event, option)| TunedParameter::new(model, event, option).map_err(|problem| model.error(problem)))
         .collect()
 }
 
-fn unit_of(knob: &Knob) -> &'static str {
-    knob.unit.map_or("weight", |unit| unit.name())
+fn unit_of(parameter: &TunedParameter) -> &'static str {
+    parameter.unit.map_or("weight", |unit| unit.name())
 }
 
-/// Of the knobs that a goal names, the one that moves it most.
-fn lever(bench: &Bench, search: Option<&Search>, goal: usize) -> Option<usize> {
-    let wanted = &bench.simulator.model().goals[goal];
-    let own = (0..bench.knobs.len())
-        .filter(|&knob| wanted.tune.contains(&(bench.knobs[knob].event, bench.knobs[knob].option)));
-    let slope = |knob: &usize| search.map_or(0.0, |search| search.slopes[*knob][goal].abs());
+/// Of the parameters that a goal names, the one that moves it most.
+fn strongest(objective: &Objective, search: Option<&Search>, goal: usize) -> Option<usize> {
+    let wanted = &objective.simulator.model().goals[goal];
+    let own = (0..objective.parameters.len()).filter(|&parameter| {
+        wanted.tune.contains(&(objective.parameters[parameter].event, objective.parameters[parameter].option))
+    });
+    let slope = |parameter: &usize| search.map_or(0.0, |search| search.slopes[*parameter][goal].abs());
     own.rev().max_by(|a, b| slope(a).total_cmp(&slope(b))).filter(|_| wanted.between.is_some())
 }
 
@@ -311,22 +321,22 @@ impl Adjustment {
         format!("{}{option}.{}", self.event, self.unit)
     }
 
-    fn new(knob: &Knob, to: f64, odds: &[Odds; 2], simulator: &Simulator) -> Self {
+    fn new(parameter: &TunedParameter, to: f64, odds: &[Odds; 2], simulator: &Simulator) -> Self {
         let model = simulator.model();
         let [chance_before, chance_after] = odds
             .each_ref()
-            .map(|odds| if odds.partial { Estimate::UNKNOWN } else { odds.events[knob.event.index()].chance });
+            .map(|odds| if odds.partial { Estimate::UNKNOWN } else { odds.events[parameter.event.index()].chance });
         Self {
-            event: model.event(knob.event).id.clone(),
-            option: knob.option.map(|option| option + 1),
-            unit: unit_of(knob),
-            from: knob.written,
+            event: model.event(parameter.event).id.clone(),
+            option: parameter.option.map(|option| option + 1),
+            unit: unit_of(parameter),
+            from: parameter.written,
             to,
-            position: model.sources.position(knob.span),
+            position: model.sources.position(parameter.span),
             chance_before,
             chance_after,
             lines: None,
-            span: knob.span,
+            span: parameter.span,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Puts every kind of goal on one footing: a number that moves about evenly with the logarithm of a mean time.
+//! Puts every kind of goal on one scale: a number that moves about evenly with the logarithm of a mean time.
 
 use crate::model::{Goal, Measure};
 use crate::study::goals::GoalTally;
@@ -8,7 +8,7 @@ const CONSTRAINT_WEIGHT: f64 = 10.0;
 
 /// One goal, as a batch of campaigns saw it.
 #[derive(Clone, Copy, Debug)]
-pub struct Reading {
+pub struct GoalReading {
     /// Measured from the middle of the wanted range, in widths of that range.
     pub value: f64,
     /// The wanted range, likewise. An end that cannot be passed is infinite.
@@ -18,7 +18,7 @@ pub struct Reading {
     pub weight: f64,
 }
 
-impl Reading {
+impl GoalReading {
     /// `played` includes the campaigns that the goal's `given` left out.
     pub fn new(goal: &Goal, tally: &GoalTally, played: u64) -> Self {
         let count = tally.campaigns as f64;

@@ -1,61 +1,61 @@
 //! The solver: damped Gauss-Newton steps on slopes from finite differences.
 //!
-//! It first gets close on one small batch of campaigns, which makes the goals smooth functions of the knobs. It then
+//! It first gets close on one small batch of campaigns, which makes the goals smooth functions of the parameters. It then
 //! closes in on larger and larger fresh batches, so that it does not fit the luck of any one.
 
 use std::ops::Range;
 
-use super::bench::{Bench, Position, unless_cancelled};
-use super::reading::{Reading, beyond};
+use super::objective::{LogFactors, Objective, unless_cancelled};
+use super::reading::{GoalReading, beyond};
 use crate::source::Error;
 
-/// How far a knob is turned to find its slopes. Less than this, and the difference drowns in noise.
-pub const NUDGE: f64 = 0.4;
+/// How far a parameter is moved to find its slopes. Less than this, and the difference drowns in noise.
+pub const PROBE_STEP: f64 = 0.4;
 const LONGEST_STEP: f64 = 1.2;
-/// No knob goes further than 4,096 times either way.
+/// No parameter goes further than 4,096 times either way.
 const REACH: f64 = 12.0 * std::f64::consts::LN_2;
-/// A scan doubles and halves a knob this many times.
+/// A scan doubles and halves a parameter this many times.
 const DOUBLINGS: i32 = 8;
 const MOST_STEPS: usize = 24;
 const MOST_SCANS: usize = 4;
-/// The price of moving a knob, against a goal's squared distance from its zone. It only breaks ties.
-const RELUCTANCE: f64 = 0.0005;
+/// The penalty for moving a parameter, against a goal's squared distance from its zone. It only breaks ties.
+const MOVE_PENALTY: f64 = 0.0005;
 /// The final estimate of each goal should be good to this share of its range.
 const PRECISION: f64 = 0.11;
 const MOST_PRECISE_CAMPAIGNS: f64 = 32_000.0;
 
 pub struct Search<'b> {
-    bench: &'b Bench<'b>,
-    pub position: Position,
+    objective: &'b Objective<'b>,
+    pub position: LogFactors,
     /// By goal: the best estimate at that position.
-    pub readings: Vec<Reading>,
+    pub readings: Vec<GoalReading>,
     /// As how many campaigns that estimate counts.
     evidence: f64,
-    /// By knob, and by goal.
+    /// By parameter, and by goal.
     pub slopes: Vec<Vec<f64>>,
-    sloped_at: Position,
-    /// By goal: whether any knob has been seen to move it.
+    sloped_at: LogFactors,
+    /// By goal: whether any parameter has been seen to move it.
     pub moved: Vec<bool>,
     batch: Range<u64>,
 }
 
 impl<'b> Search<'b> {
-    pub fn run(bench: &'b Bench<'b>) -> Result<Self, Error> {
-        let (knobs, goals) = (bench.knobs.len(), bench.simulator.model().goals.len());
-        // Few knobs can afford better slopes.
-        let batch = bench.fresh((2000 / knobs as u64).max(500));
-        let position = vec![0.0; knobs];
-        let readings = bench.read(&position, &batch)?;
-        let (slopes, sloped_at) = (vec![vec![0.0; goals]; knobs], position.clone());
+    pub fn run(objective: &'b Objective<'b>) -> Result<Self, Error> {
+        let (parameters, goals) = (objective.parameters.len(), objective.simulator.model().goals.len());
+        // Few parameters can afford better slopes.
+        let batch = objective.fresh((2000 / parameters as u64).max(500));
+        let position = vec![0.0; parameters];
+        let readings = objective.read(&position, &batch)?;
+        let (slopes, sloped_at) = (vec![vec![0.0; goals]; parameters], position.clone());
         let mut search =
-            Self { bench, position, readings, evidence: 0.0, slopes, sloped_at, moved: vec![false; goals], batch };
+            Self { objective, position, readings, evidence: 0.0, slopes, sloped_at, moved: vec![false; goals], batch };
         unless_cancelled(search.approach().and_then(|()| search.close_in()))?;
         Ok(search)
     }
 
-    /// The knobs' values to four figures, for when there is no time to round them.
+    /// The parameters' values to four figures, for when there is no time to round them.
     pub fn unrounded(&self) -> Vec<f64> {
-        let values = self.bench.values(&self.position).into_iter().zip(&self.position);
+        let values = self.objective.values(&self.position).into_iter().zip(&self.position);
         values
             .map(|(value, &shift)| if shift == 0.0 { value } else { format!("{value:.3e}").parse().unwrap_or(value) })
             .collect()
@@ -72,38 +72,39 @@ impl<'b> Search<'b> {
         self.readings.iter().map(|reading| reading.zone(reading.noise / campaigns.sqrt())).collect()
     }
 
-    fn loss(&self, readings: &[Reading], position: &[f64]) -> f64 {
+    fn loss(&self, readings: &[GoalReading], position: &[f64]) -> f64 {
         let misses = readings.iter().zip(self.zones()).map(|(it, zone)| it.weight * beyond(it.value, zone).powi(2));
-        misses.sum::<f64>() + RELUCTANCE * position.iter().map(|shift| shift * shift).sum::<f64>()
+        misses.sum::<f64>() + MOVE_PENALTY * position.iter().map(|shift| shift * shift).sum::<f64>()
     }
 
     /// The goals that are further from their zones than so many standard errors of the batch.
-    fn astray(&self, errors: f64) -> Vec<usize> {
+    fn off_target(&self, errors: f64) -> Vec<usize> {
         let (zones, root) = (self.zones(), ((self.batch.end - self.batch.start) as f64).sqrt());
-        let is_astray = |&goal: &usize| {
+        let is_off_target = |&goal: &usize| {
             beyond(self.readings[goal].value, zones[goal]).abs() > 0.05 + errors * self.readings[goal].noise / root
         };
-        (0..self.readings.len()).filter(is_astray).collect()
+        (0..self.readings.len()).filter(is_off_target).collect()
     }
 
     fn approach(&mut self) -> Result<(), Error> {
         self.measure_slopes()?;
         let (mut scans, mut stride) = (0, LONGEST_STEP);
         for _ in 0..MOST_STEPS {
-            if self.astray(1.0).is_empty() {
+            if self.off_target(1.0).is_empty() {
                 break;
             }
             let (candidate, before) = (self.solve(stride), self.loss(&self.readings, &self.position));
-            let (readings, length) = (self.bench.read(&candidate, &self.batch)?, distance(&candidate, &self.position));
+            let (readings, length) =
+                (self.objective.read(&candidate, &self.batch)?, distance(&candidate, &self.position));
             let gain = 1.0 - self.loss(&readings, &candidate) / before;
             if gain > 0.0 {
                 (self.position, self.readings) = (candidate, readings);
             }
             if gain > 0.25 {
                 stride = LONGEST_STEP;
-            } else if distance(&self.position, &self.sloped_at) > NUDGE / 2.0 {
+            } else if distance(&self.position, &self.sloped_at) > PROBE_STEP / 2.0 {
                 self.measure_slopes()?;
-            } else if gain <= 0.0 && length > NUDGE / 2.0 {
+            } else if gain <= 0.0 && length > PROBE_STEP / 2.0 {
                 stride = length / 2.0;
             } else if scans < MOST_SCANS && self.scan()? {
                 (scans, stride) = (scans + 1, LONGEST_STEP);
@@ -116,49 +117,54 @@ impl<'b> Search<'b> {
     }
 
     fn measure_slopes(&mut self) -> Result<(), Error> {
-        for knob in 0..self.position.len() {
-            let [up, down] = [NUDGE, -NUDGE].map(|nudge| {
+        for parameter in 0..self.position.len() {
+            let [up, down] = [PROBE_STEP, -PROBE_STEP].map(|nudge| {
                 let mut turned = self.position.clone();
-                turned[knob] += nudge;
+                turned[parameter] += nudge;
                 turned
             });
-            // With few knobs a difference on both sides is cheap, and it is not misled by a curve.
+            // With few parameters a difference on both sides is cheap, and it is not misled by a curve.
             let (lower, width) = match self.position.len() <= 3 {
-                true => (self.bench.read(&down, &self.batch)?, 2.0 * NUDGE),
-                false => (self.readings.clone(), NUDGE),
+                true => (self.objective.read(&down, &self.batch)?, 2.0 * PROBE_STEP),
+                false => (self.readings.clone(), PROBE_STEP),
             };
-            let upper = self.bench.read(&up, &self.batch)?;
-            self.slopes[knob] =
+            let upper = self.objective.read(&up, &self.batch)?;
+            self.slopes[parameter] =
                 upper.iter().zip(&lower).map(|(upper, lower)| (upper.value - lower.value) / width).collect();
-            self.moved.iter_mut().zip(&self.slopes[knob]).for_each(|(moved, slope)| *moved |= *slope != 0.0);
+            self.moved.iter_mut().zip(&self.slopes[parameter]).for_each(|(moved, slope)| *moved |= *slope != 0.0);
         }
         self.sloped_at = self.position.clone();
         Ok(())
     }
 
-    /// Where the slopes say that the loss is least, within `stride` of here. It goes knob by knob, each time to the
+    /// Where the slopes say that the loss is least, within `stride` of here. It goes parameter by parameter, each time to the
     /// bottom of a parabola that lies above the loss, so every move is downhill.
-    fn solve(&self, stride: f64) -> Position {
+    fn solve(&self, stride: f64) -> LogFactors {
         let (mut position, zones) = (self.position.clone(), self.zones());
         let mut values: Vec<f64> = self.readings.iter().map(|reading| reading.value).collect();
-        // A price on the step itself keeps noise in the slopes from sending it far along a flat valley.
+        // A penalty on the step itself keeps noise in the slopes from sending it far along a flat valley.
         let worst = values.iter().zip(&zones).map(|(&value, &zone)| beyond(value, zone).abs()).fold(0.0, f64::max);
         let damping = 0.05 * worst.min(1.0);
         for _ in 0..2000 {
             let mut longest: f64 = 0.0;
-            for (knob, slopes) in self.slopes.iter().enumerate() {
-                let here = self.position[knob];
-                let (mut pull, mut stiffness) =
-                    (RELUCTANCE * position[knob] + damping * (position[knob] - here), RELUCTANCE + damping);
+            for (parameter, slopes) in self.slopes.iter().enumerate() {
+                let here = self.position[parameter];
+                let (mut pull, mut regularisation) = (
+                    MOVE_PENALTY * position[parameter] + damping * (position[parameter] - here),
+                    MOVE_PENALTY + damping,
+                );
                 for (goal, slope) in slopes.iter().enumerate() {
                     pull += self.readings[goal].weight * slope * beyond(values[goal], zones[goal]);
-                    stiffness += self.readings[goal].weight * slope * slope;
+                    regularisation += self.readings[goal].weight * slope * slope;
                 }
-                // A knob that moves no goal stays where a scan has put it.
-                let wanted =
-                    if slopes.iter().all(|slope| *slope == 0.0) { here } else { position[knob] - pull / stiffness };
-                let step = wanted.clamp(here - stride, here + stride).clamp(-REACH, REACH) - position[knob];
-                position[knob] += step;
+                // A parameter that moves no goal stays where a scan has put it.
+                let wanted = if slopes.iter().all(|slope| *slope == 0.0) {
+                    here
+                } else {
+                    position[parameter] - pull / regularisation
+                };
+                let step = wanted.clamp(here - stride, here + stride).clamp(-REACH, REACH) - position[parameter];
+                position[parameter] += step;
                 values.iter_mut().zip(slopes).for_each(|(value, slope)| *value += slope * step);
                 longest = longest.max(step.abs());
             }
@@ -169,31 +175,34 @@ impl<'b> Search<'b> {
         position
     }
 
-    /// Tries each stray goal's knobs over their whole range, alone and together, and jumps to the best place if that
+    /// Tries each missed goal's parameters over their whole range, alone and together, and jumps to the best place if that
     /// is clearly better. A date window has two solutions or none; the nearer wins.
     fn scan(&mut self) -> Result<bool, Error> {
-        let (goals, knobs) = (&self.bench.simulator.model().goals, self.bench.knobs);
+        let (goals, parameters) = (&self.objective.simulator.model().goals, self.objective.parameters);
         let mut groups: Vec<Vec<usize>> = Vec::new();
-        for goal in self.astray(2.0) {
-            let own: Vec<usize> = (0..knobs.len())
-                .filter(|&it| goals[goal].tune.contains(&(knobs[it].event, knobs[it].option)))
+        for goal in self.off_target(2.0) {
+            let own: Vec<usize> = (0..parameters.len())
+                .filter(|&it| goals[goal].tune.contains(&(parameters[it].event, parameters[it].option)))
                 .collect();
-            groups.extend(own.iter().map(|&knob| vec![knob]).chain(Some(own.clone()).filter(|own| own.len() > 1)));
+            groups.extend(
+                own.iter().map(|&parameter| vec![parameter]).chain(Some(own.clone()).filter(|own| own.len() > 1)),
+            );
         }
         groups.sort_unstable();
         groups.dedup();
         let batch = self.batch.start..self.batch.start + (self.batch.end - self.batch.start) / 2;
-        let mut best: Option<(f64, Position)> = None;
+        let mut best: Option<(f64, LogFactors)> = None;
         for group in &groups {
             let at = |doublings: f64| {
                 let mut position = self.position.clone();
-                group.iter().for_each(|&knob| {
-                    position[knob] = (position[knob] + doublings * std::f64::consts::LN_2).clamp(-REACH, REACH)
+                group.iter().for_each(|&parameter| {
+                    position[parameter] =
+                        (position[parameter] + doublings * std::f64::consts::LN_2).clamp(-REACH, REACH)
                 });
                 position
             };
-            let line = (-DOUBLINGS..=DOUBLINGS).map(|doublings| self.bench.read(&at(doublings.into()), &batch));
-            let line: Vec<Vec<Reading>> = line.collect::<Result<_, _>>()?;
+            let line = (-DOUBLINGS..=DOUBLINGS).map(|doublings| self.objective.read(&at(doublings.into()), &batch));
+            let line: Vec<Vec<GoalReading>> = line.collect::<Result<_, _>>()?;
             for (doublings, ends) in (-DOUBLINGS..).zip(line.windows(2)) {
                 self.moved
                     .iter_mut()
@@ -203,19 +212,19 @@ impl<'b> Search<'b> {
                     let between = ends[0]
                         .iter()
                         .zip(&ends[1])
-                        .map(|(a, b)| Reading { value: a.value + (b.value - a.value) * way, ..*a });
+                        .map(|(a, b)| GoalReading { value: a.value + (b.value - a.value) * way, ..*a });
                     let position = at(f64::from(doublings) + way);
                     // Between two solutions, the coarseness of the line must count for less than their distance.
                     let loss = (self.loss(&between.collect::<Vec<_>>(), &position)).max(0.05)
-                        + 0.01 * distance(&position, &vec![0.0; knobs.len()]);
+                        + 0.01 * distance(&position, &vec![0.0; parameters.len()]);
                     best = best.filter(|best| best.0 <= loss).or(Some((loss, position)));
                 }
             }
         }
-        let Some((_, position)) = best.filter(|best| distance(&best.1, &self.position) > NUDGE / 2.0) else {
+        let Some((_, position)) = best.filter(|best| distance(&best.1, &self.position) > PROBE_STEP / 2.0) else {
             return Ok(false);
         };
-        let readings = self.bench.read(&position, &self.batch)?;
+        let readings = self.objective.read(&position, &self.batch)?;
         let is_better = self.loss(&readings, &position) < 0.9 * self.loss(&self.readings, &self.position);
         if is_better {
             (self.position, self.readings) = (position, readings);
@@ -224,21 +233,21 @@ impl<'b> Search<'b> {
     }
 
     fn close_in(&mut self) -> Result<(), Error> {
-        if distance(&self.position, &self.sloped_at) > NUDGE {
+        if distance(&self.position, &self.sloped_at) > PROBE_STEP {
             self.measure_slopes()?;
         }
         // Where a goal is out of reach, more precision would be wasted on it.
-        let needed = if self.astray(4.0).is_empty() { self.campaigns_needed() } else { 2000.0 };
+        let needed = if self.off_target(4.0).is_empty() { self.campaigns_needed() } else { 2000.0 };
         for share in [0.25, 0.9] {
-            let campaigns = self.bench.fresh((needed * share) as u64);
-            let readings = self.bench.read(&self.position, &campaigns)?;
+            let campaigns = self.objective.fresh((needed * share) as u64);
+            let readings = self.objective.read(&self.position, &campaigns)?;
             self.absorb(readings, campaigns.end - campaigns.start);
         }
         Ok(())
     }
 
     /// Takes in readings at the present position, and steps to where they point, without looking again.
-    fn absorb(&mut self, mut readings: Vec<Reading>, campaigns: u64) {
+    fn absorb(&mut self, mut readings: Vec<GoalReading>, campaigns: u64) {
         // What the slopes predicted counts for half, as they are not exact.
         let (old, new) = (self.evidence / 2.0, campaigns as f64);
         readings
@@ -246,53 +255,53 @@ impl<'b> Search<'b> {
             .zip(&self.readings)
             .for_each(|(it, predicted)| it.value = (it.value * new + predicted.value * old) / (new + old));
         (self.readings, self.evidence) = (readings, old + new);
-        let position = self.solve(NUDGE);
-        (0..position.len()).for_each(|knob| self.turn(knob, position[knob]));
+        let position = self.solve(PROBE_STEP);
+        (0..position.len()).for_each(|parameter| self.turn(parameter, position[parameter]));
     }
 
     /// Takes in a recheck that failed, and returns whether a step from it is expected to meet every goal.
-    pub fn can_do_better(&mut self, readings: Vec<Reading>, campaigns: u64) -> bool {
+    pub fn can_do_better(&mut self, readings: Vec<GoalReading>, campaigns: u64) -> bool {
         let (position, seen) = (self.position.clone(), readings.clone());
         self.absorb(readings, campaigns);
-        let is_inside = |reading: &Reading| beyond(reading.value, reading.range.map(|end| end * 0.8)) == 0.0;
-        let is_hopeful = self.readings.iter().all(is_inside) && self.position != position;
-        if !is_hopeful {
+        let is_inside = |reading: &GoalReading| beyond(reading.value, reading.range.map(|end| end * 0.8)) == 0.0;
+        let is_promising = self.readings.iter().all(is_inside) && self.position != position;
+        if !is_promising {
             (self.position, self.readings) = (position, seen);
         }
-        is_hopeful
+        is_promising
     }
 
-    fn predicted(&self, knob: usize, shift: f64) -> Vec<f64> {
-        let step = shift - self.position[knob];
-        self.readings.iter().zip(&self.slopes[knob]).map(|(reading, slope)| reading.value + slope * step).collect()
+    fn predicted(&self, parameter: usize, shift: f64) -> Vec<f64> {
+        let step = shift - self.position[parameter];
+        self.readings.iter().zip(&self.slopes[parameter]).map(|(reading, slope)| reading.value + slope * step).collect()
     }
 
-    fn turn(&mut self, knob: usize, shift: f64) {
-        let values = self.predicted(knob, shift);
+    fn turn(&mut self, parameter: usize, shift: f64) {
+        let values = self.predicted(parameter, shift);
         self.readings.iter_mut().zip(values).for_each(|(reading, value)| reading.value = value);
-        self.position[knob] = shift;
+        self.position[parameter] = shift;
     }
 
-    /// Puts back each knob that can go back, and rounds the rest as far as the goals allow. Returns their values.
+    /// Puts back each parameter that can go back, and rounds the rest as far as the goals allow. Returns their values.
     pub fn round(&mut self) -> Result<Vec<f64>, Error> {
-        let (knobs, zones) = (self.bench.knobs, self.zones());
+        let (parameters, zones) = (self.objective.parameters, self.zones());
         // Each goal may end a little further out than it is now, in all; one that is out of range, somewhat more.
         let misses = self.readings.iter().zip(&zones).map(|(reading, &zone)| beyond(reading.value, zone).abs());
         let allowed: Vec<f64> = misses.map(|miss| miss * 1.02 + 0.04).collect();
         let fits = |values: &[f64]| {
             values.iter().zip(&zones).zip(&allowed).all(|((&value, &zone), &most)| beyond(value, zone).abs() <= most)
         };
-        let mut values: Vec<Option<f64>> = vec![None; knobs.len()];
+        let mut values: Vec<Option<f64>> = vec![None; parameters.len()];
         for may_change in [false, true] {
-            for (index, knob) in knobs.iter().enumerate() {
-                let exact = knob.written * libm::exp(self.position[index]);
+            for (index, parameter) in parameters.iter().enumerate() {
+                let exact = parameter.written * libm::exp(self.position[index]);
                 let candidates = match (values[index], may_change) {
                     (Some(_), _) => Vec::new(),
-                    (None, true) => knob.roundings(exact),
-                    (None, false) => vec![knob.written],
+                    (None, true) => parameter.roundings(exact),
+                    (None, false) => vec![parameter.written],
                 };
                 for candidate in candidates {
-                    let shift = libm::log(candidate / knob.written);
+                    let shift = libm::log(candidate / parameter.written);
                     if fits(&self.predicted(index, shift)) && self.try_turning(index, shift, &fits)? {
                         values[index] = Some(candidate);
                         break;
@@ -302,20 +311,21 @@ impl<'b> Search<'b> {
         }
         Ok(values
             .into_iter()
-            .zip(self.bench.values(&self.position))
+            .zip(self.objective.values(&self.position))
             .map(|(round, exact)| round.unwrap_or(exact))
             .collect())
     }
 
     /// The slopes are trusted for a short way. A longer turn is played out before it is made.
-    fn try_turning(&mut self, knob: usize, shift: f64, fits: &impl Fn(&[f64]) -> bool) -> Result<bool, Error> {
-        if (shift - self.position[knob]).abs() <= NUDGE / 2.0 {
-            self.turn(knob, shift);
+    fn try_turning(&mut self, parameter: usize, shift: f64, fits: &impl Fn(&[f64]) -> bool) -> Result<bool, Error> {
+        if (shift - self.position[parameter]).abs() <= PROBE_STEP / 2.0 {
+            self.turn(parameter, shift);
             return Ok(true);
         }
         let mut turned = self.position.clone();
-        turned[knob] = shift;
-        let (here, there) = (self.bench.read(&self.position, &self.batch)?, self.bench.read(&turned, &self.batch)?);
+        turned[parameter] = shift;
+        let (here, there) =
+            (self.objective.read(&self.position, &self.batch)?, self.objective.read(&turned, &self.batch)?);
         let values: Vec<f64> =
             (0..here.len()).map(|goal| self.readings[goal].value + there[goal].value - here[goal].value).collect();
         if fits(&values) {

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::bench::Bench;
 use super::influence::{self, Influence};
+use super::objective::Objective;
 use super::reading::beyond;
-use super::search::{NUDGE, Search};
+use super::search::{PROBE_STEP, Search};
 use crate::model::{KindId, Measure};
 use crate::source::{Error, count_of, list_of, percent};
 use crate::study::catalog::GoalInfo;
@@ -14,7 +14,7 @@ use crate::study::{Odds, Trial, Verdict};
 const PROBING_CAMPAIGNS: u64 = 1000;
 /// An event that happens in fewer campaigns than this, even with no wait, is short of chances.
 const USUALLY: f64 = 0.98;
-/// A pull of less than this, in widths of a range for each step of a knob, is noise.
+/// A pull of less than this, in widths of a range for each step of a parameter, is noise.
 const SLIGHT: f64 = 0.1;
 
 #[derive(Clone, Debug, Serialize)]
@@ -25,18 +25,23 @@ pub struct Shortfall {
     pub suggestions: Vec<Influence>,
 }
 
-pub fn explain(bench: &Bench, values: &[f64], search: Option<&Search>, trial: &Trial) -> Result<Vec<Shortfall>, Error> {
-    let model = bench.simulator.model();
+pub fn explain(
+    objective: &Objective,
+    values: &[f64],
+    search: Option<&Search>,
+    trial: &Trial,
+) -> Result<Vec<Shortfall>, Error> {
+    let model = objective.simulator.model();
     let unmet =
         trial.goals.iter().enumerate().filter(|(_, goal)| goal.verdict.is_some_and(|verdict| verdict != Verdict::Met));
     let (infos, mut shortfalls) = (GoalInfo::all(model), Vec::new());
     for (index, odds) in unmet {
         let (goal, mut reasons) = (&model.goals[index], Vec::new());
         let moving = search.filter(|search| search.moved[index]);
-        let is_blocked = odds.standing.as_ref().filter(|standing| standing.is_blocked());
+        let is_blocked = odds.grade.as_ref().filter(|grade| grade.is_blocked());
         let is_inside = odds.between.is_some_and(|[low, high]| (low..=high).contains(&odds.estimate.value));
-        if let Some(standing) = is_blocked {
-            reasons.push(format!("It asks about an event that is {}.", standing.described()));
+        if let Some(grade) = is_blocked {
+            reasons.push(format!("It asks about an event that is {}.", grade.described()));
         } else if goal.measure == Measure::Always {
             reasons.push("An `always` goal is checked, but not solved for.".into());
         } else if odds.campaigns == 0 {
@@ -46,9 +51,12 @@ pub fn explain(bench: &Bench, values: &[f64], search: Option<&Search>, trial: &T
             reasons.push(format!("Its result is in its range, but {counted} could not make sure of that."));
         } else {
             reasons.extend(moving.and_then(|search| rivals(search, index, trial)));
-            reasons.extend(scarce(bench, values, index)?);
-            let own = bench.knobs.iter().filter(|knob| goal.tune.contains(&(knob.event, knob.option)));
-            let names = list_of(own.map(|knob| format!("`{}`", knob.name(model))), "and");
+            reasons.extend(scarce(objective, values, index)?);
+            let own = objective
+                .parameters
+                .iter()
+                .filter(|parameter| goal.tune.contains(&(parameter.event, parameter.option)));
+            let names = list_of(own.map(|parameter| format!("`{}`", parameter.name(model))), "and");
             match moving {
                 _ if goal.tune.is_empty() => reasons.push("It names nothing under `tune`.".into()),
                 None => {
@@ -63,7 +71,7 @@ pub fn explain(bench: &Bench, values: &[f64], search: Option<&Search>, trial: &T
         let needs_others =
             (goal.tune.is_empty() || moving.is_none()) && goal.between.is_some() && is_blocked.is_none() && !is_inside;
         let suggestions =
-            if needs_others { influence::suggest(bench, values, index, &infos[index])? } else { Vec::new() };
+            if needs_others { influence::suggest(objective, values, index, &infos[index])? } else { Vec::new() };
         shortfalls.push(Shortfall { goal: goal.name.clone(), reasons, suggestions });
     }
     Ok(shortfalls)
@@ -75,7 +83,7 @@ fn rivals(search: &Search, goal: usize, trial: &Trial) -> Option<String> {
     let opposes = |&other: &usize| {
         search.slopes.iter().filter(|slopes| slopes[goal].abs() > SLIGHT && slopes[other].abs() > SLIGHT).any(
             |slopes| {
-                let step = (-search.readings[goal].value / slopes[goal]).clamp(-NUDGE, NUDGE);
+                let step = (-search.readings[goal].value / slopes[goal]).clamp(-PROBE_STEP, PROBE_STEP);
                 other != goal && miss(other, slopes[other] * step).abs() > miss(other, 0.0).abs()
             },
         )
@@ -86,23 +94,26 @@ fn rivals(search: &Search, goal: usize, trial: &Trial) -> Option<String> {
 }
 
 /// A sentence for each of the goal's events that often fails to happen even when it has no wait at all.
-fn scarce(bench: &Bench, values: &[f64], goal: usize) -> Result<Vec<String>, Error> {
-    let model = bench.simulator.model();
+fn scarce(objective: &Objective, values: &[f64], goal: usize) -> Result<Vec<String>, Error> {
+    let model = objective.simulator.model();
     let goal = &model.goals[goal];
     let mut reasons = Vec::new();
-    for (index, knob) in
-        bench.knobs.iter().enumerate().filter(|(_, knob)| goal.tune.contains(&(knob.event, knob.option)))
+    for (index, parameter) in objective
+        .parameters
+        .iter()
+        .enumerate()
+        .filter(|(_, parameter)| goal.tune.contains(&(parameter.event, parameter.option)))
     {
         let mut values = values.to_vec();
-        if knob.option.is_none() {
+        if parameter.option.is_none() {
             values[index] = 0.0;
         }
-        let sample = crate::study::Sample { nation: None, ..bench.charge(&bench.fresh(PROBING_CAMPAIGNS)) };
+        let sample = crate::study::Sample { nation: None, ..objective.counted(&objective.fresh(PROBING_CAMPAIGNS)) };
         // With no wait the event may run away, which says nothing of its chances.
-        let Ok(odds) = Odds::measure(&bench.with_values(&values), &sample) else { continue };
-        let event = &odds.events[knob.event.index()];
+        let Ok(odds) = Odds::measure(&objective.with_values(&values), &sample) else { continue };
+        let event = &odds.events[parameter.event.index()];
         let nation =
-            goal.nation.filter(|_| model.event(knob.event).kind == KindId::NATION).map(|it| model.world.text(it));
+            goal.nation.filter(|_| model.event(parameter.event).kind == KindId::NATION).map(|it| model.world.text(it));
         let chance =
             nation.map_or(event.chance.value, |nation| event.nations.get(nation).map_or(0.0, |own| own.chance.into()));
         if event.is_blocked() || chance >= USUALLY {
@@ -113,7 +124,7 @@ fn scarce(bench: &Bench, values: &[f64], goal: usize) -> Result<Vec<String>, Err
             0.0 => format!("never happens{whom}"),
             _ => format!("happens{whom} in only {} of campaigns", percent(chance)),
         };
-        reasons.push(match knob.option {
+        reasons.push(match parameter.option {
             None => format!(
                 "Even with no wait, `{id}` {happens}. Something else holds it back, such as not being eligible; \
                  `portent why` with the scenario and `{id}` shows what."

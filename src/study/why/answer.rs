@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::model::{Assumption, Date, Law, Model, Supposed};
 use crate::source::{Position, Span};
-use crate::study::{Estimate, Reach, Standing};
+use crate::study::{Estimate, GradeReport, Reach};
 
 /// Why an event fires when it does, or does not.
 #[derive(Clone, Debug, Serialize)]
@@ -70,7 +70,7 @@ pub struct Explanation {
     pub noun: &'static str,
     pub position: Position,
     #[serde(flatten)]
-    pub standing: Option<Standing>,
+    pub grade: Option<GradeReport>,
     pub chance: Estimate,
     /// How many campaigns the clauses were judged in. An event that only waits for another gets fewer than were asked for.
     pub campaigns_judged: u64,

@@ -1,7 +1,7 @@
 //! Finds the smallest parts of a condition that are to blame for its failing.
 
-use super::condition::{Condition, Shape};
-use super::judge::{Count, Counts, Occasions, bit};
+use super::condition::{Condition, PartKind};
+use super::judge::{Occasions, PartCount, PartCounts, bit};
 use super::reads::Thing;
 
 /// More parts than this are no easier to mend than the whole.
@@ -21,7 +21,7 @@ pub enum Failure {
 }
 
 #[derive(Clone, Copy)]
-pub struct Culprit {
+pub struct FailingPart {
     pub node: usize,
     pub occasions: Occasions,
     pub failure: Failure,
@@ -33,7 +33,7 @@ pub struct Culprit {
     pub is_sampled: bool,
 }
 
-impl Culprit {
+impl FailingPart {
     pub fn is_of_all_months(self) -> bool {
         self.occasions == Occasions::All
     }
@@ -43,17 +43,17 @@ impl Culprit {
 #[derive(Clone, Copy)]
 pub struct Evidence<'a> {
     pub condition: &'a Condition,
-    pub counts: &'a Counts,
+    pub counts: &'a PartCounts,
 }
 
 impl<'a> Evidence<'a> {
-    pub fn count(self, culprit: Culprit) -> &'a Count {
-        self.counts.of(culprit.node, culprit.occasions)
+    pub fn count(self, failing_part: FailingPart) -> &'a PartCount {
+        self.counts.of(failing_part.node, failing_part.occasions)
     }
 
-    fn whole(self) -> Culprit {
+    fn whole(self) -> FailingPart {
         let node = self.condition.root();
-        Culprit {
+        FailingPart {
             node,
             occasions: Occasions::All,
             failure: Failure::Always,
@@ -64,28 +64,34 @@ impl<'a> Evidence<'a> {
     }
 
     /// The top clauses to blame for a condition that never held.
-    pub fn clauses_to_blame(self) -> Vec<Culprit> {
-        let decisive = |clause: Culprit| match clause.failure {
-            Failure::WhenAlone => Culprit { occasions: Occasions::Decisive, failure: Failure::WhenDecisive, ..clause },
+    pub fn clauses_to_blame(self) -> Vec<FailingPart> {
+        let decisive = |clause: FailingPart| match clause.failure {
+            Failure::WhenAlone => {
+                FailingPart { occasions: Occasions::Decisive, failure: Failure::WhenDecisive, ..clause }
+            }
             _ => clause,
         };
         self.among_needed(self.whole()).into_iter().map(decisive).take(MAX_CULPRITS).collect()
     }
 
     /// The top clause that was most often the only one to fail, and how often.
-    pub fn greatest_hindrance(self) -> Option<(Culprit, u64)> {
+    pub fn most_frequent_blocker(self) -> Option<(FailingPart, u64)> {
         let clauses = self.condition.clauses().iter().map(|&node| (self.counts.of(node, Occasions::All).alone, node));
         let (alone, node) = clauses.max().filter(|most| most.0 > 0)?;
-        Some((Culprit { node, occasions: Occasions::Decisive, failure: Failure::WhenDecisive, ..self.whole() }, alone))
+        Some((
+            FailingPart { node, occasions: Occasions::Decisive, failure: Failure::WhenDecisive, ..self.whole() },
+            alone,
+        ))
     }
 
     /// The tests, and the scopes that lead nowhere, through which a part fails.
-    pub fn leaves(self, culprit: Culprit) -> Vec<Culprit> {
+    pub fn leaves(self, failing_part: FailingPart) -> Vec<FailingPart> {
         // Within a clause, those for whom nothing else is in the way are the ones that matter.
-        let is_decisive = !self.condition.nodes[culprit.node].parts.is_empty()
-            && self.counts.of(culprit.node, Occasions::All).alone > 0;
-        let (occasions, mut leaves) = (if is_decisive { Occasions::Decisive } else { culprit.occasions }, Vec::new());
-        self.descend(Culprit { occasions, ..culprit }, &mut leaves);
+        let is_decisive = !self.condition.nodes[failing_part.node].parts.is_empty()
+            && self.counts.of(failing_part.node, Occasions::All).alone > 0;
+        let (occasions, mut leaves) =
+            (if is_decisive { Occasions::Decisive } else { failing_part.occasions }, Vec::new());
+        self.descend(FailingPart { occasions, ..failing_part }, &mut leaves);
         leaves.truncate(MAX_CULPRITS);
         leaves
     }
@@ -95,49 +101,52 @@ impl<'a> Evidence<'a> {
     }
 
     /// Whether a part fails by asking to be some other entity.
-    fn is_for_another(self, part: Culprit) -> bool {
+    fn is_for_another(self, part: FailingPart) -> bool {
         let node = &self.condition.nodes[part.node];
         match node.shape {
-            Shape::Test { .. } => {
+            PartKind::Test { .. } => {
                 self.count(part).met == 0 && node.reads.iter().any(|it| matches!(it.thing, Thing::Identity(_)))
             }
-            _ => node.needs_all() && node.parts.iter().any(|&node| self.is_for_another(Culprit { node, ..part })),
+            _ => node.needs_all() && node.parts.iter().any(|&node| self.is_for_another(FailingPart { node, ..part })),
         }
     }
 
-    fn descend(self, mut culprit: Culprit, leaves: &mut Vec<Culprit>) {
-        if culprit.failure == Failure::Always && !self.is_never_met(culprit.node) {
-            culprit.failure = Failure::WhenDecisive;
+    fn descend(self, mut failing_part: FailingPart, leaves: &mut Vec<FailingPart>) {
+        if failing_part.failure == Failure::Always && !self.is_never_met(failing_part.node) {
+            failing_part.failure = Failure::WhenDecisive;
         }
-        let node = &self.condition.nodes[culprit.node];
-        let parts = || node.parts.iter().map(|&node| Culprit { node, ..culprit });
+        let node = &self.condition.nodes[failing_part.node];
+        let parts = || node.parts.iter().map(|&node| FailingPart { node, ..failing_part });
         let parts = match node.shape {
-            Shape::Test { .. } => Vec::new(),
-            Shape::Not => parts().collect(),
-            _ if culprit.failure == Failure::Together => Vec::new(),
-            Shape::Scope { .. } => {
-                let is_in_a_sample = culprit.is_in_a_sample || self.count(culprit).skipped > 0;
-                let body = Culprit { node: node.parts[0], scope: Some(culprit.node), is_in_a_sample, ..culprit };
-                let Count { judged, met, .. } = *self.count(body);
-                let failure = if met > 0 { Failure::Sometimes } else { culprit.failure };
-                Vec::from_iter((met < judged).then_some(Culprit { failure, ..body }))
+            PartKind::Test { .. } => Vec::new(),
+            PartKind::Not => parts().collect(),
+            _ if failing_part.failure == Failure::Together => Vec::new(),
+            PartKind::Scope { .. } => {
+                let is_in_a_sample = failing_part.is_in_a_sample || self.count(failing_part).skipped > 0;
+                let body =
+                    FailingPart { node: node.parts[0], scope: Some(failing_part.node), is_in_a_sample, ..failing_part };
+                let PartCount { judged, met, .. } = *self.count(body);
+                let failure = if met > 0 { Failure::Sometimes } else { failing_part.failure };
+                Vec::from_iter((met < judged).then_some(FailingPart { failure, ..body }))
             }
-            _ if node.needs_all() => self.among_needed(Culprit { is_sampled: culprit.is_in_a_sample, ..culprit }),
-            _ if culprit.failure == Failure::Sometimes => Vec::new(),
+            _ if node.needs_all() => {
+                self.among_needed(FailingPart { is_sampled: failing_part.is_in_a_sample, ..failing_part })
+            }
+            _ if failing_part.failure == Failure::Sometimes => Vec::new(),
             // An alternative that is meant for another nation is not one that anybody would mend.
             _ => parts().filter(|&part| !self.is_for_another(part)).collect(),
         };
-        leaves.extend(parts.is_empty().then_some(culprit));
+        leaves.extend(parts.is_empty().then_some(failing_part));
         parts.into_iter().for_each(|part| self.descend(part, leaves));
     }
 
     /// Of parts that are all needed, those to blame.
-    fn among_needed(self, group: Culprit) -> Vec<Culprit> {
+    fn among_needed(self, group: FailingPart) -> Vec<FailingPart> {
         let nodes = &self.condition.nodes;
-        let parts = || nodes[group.node].parts.iter().map(|&node| Culprit { node, ..group });
-        let failing = |failure: Failure| move |part: Culprit| Culprit { failure, ..part };
-        let mut never: Vec<Culprit> = parts().filter(|&part| self.count(part).met == 0).collect();
-        let preferences: [&dyn Fn(&Culprit) -> bool; 2] =
+        let parts = || nodes[group.node].parts.iter().map(|&node| FailingPart { node, ..group });
+        let failing = |failure: Failure| move |part: FailingPart| FailingPart { failure, ..part };
+        let mut never: Vec<FailingPart> = parts().filter(|&part| self.count(part).met == 0).collect();
+        let preferences: [&dyn Fn(&FailingPart) -> bool; 2] =
             [&|it| self.is_never_met(it.node), &|it| nodes[it.node].is_written];
         for is_preferred in preferences {
             if never.iter().any(is_preferred) {
@@ -152,7 +161,7 @@ impl<'a> Evidence<'a> {
             return rarest.map(failing(Failure::Sometimes)).into_iter().collect();
         }
         if let Some(part) = parts().max_by_key(|&part| self.count(part).alone).filter(|&it| self.count(it).alone > 0) {
-            return vec![Culprit { failure: Failure::WhenAlone, ..part }];
+            return vec![FailingPart { failure: Failure::WhenAlone, ..part }];
         }
         // Parts that never all hold, though they do if any one is left out.
         let never_together = |parts: u64| self.count(group).together.iter().all(|failing| failing & parts != 0);

@@ -5,27 +5,28 @@ use foldhash::HashMap;
 use super::answer::{Chain, ChainLink};
 use crate::model::{EventId, Symbol};
 use crate::sim::Cause;
-use crate::study::links::{Need, needs};
+use crate::study::links::{Prerequisite, prerequisites};
 use crate::study::{Chronicle, Effect, FiringEntry};
 
 /// A loop would otherwise be told in full for each of its rounds.
 const MAX_LINKS: usize = 8;
 
 /// Something done to a nation: a modifier that it was given, or an event that it had.
-type Mark<'m> = (&'m str, bool, &'m str);
+type Occurrence<'m> = (&'m str, bool, &'m str);
 
 pub fn chains(chronicle: &Chronicle, event: EventId, nation: Option<Symbol>) -> Vec<Chain> {
     let (model, firings): (_, Vec<FiringEntry>) = (chronicle.model, chronicle.firings().collect());
-    let mut needed: HashMap<&str, Vec<Need>> = HashMap::default();
-    let mut latest: HashMap<Mark, usize> = HashMap::default();
+    let mut needed: HashMap<&str, Vec<Prerequisite>> = HashMap::default();
+    let mut latest: HashMap<Occurrence, usize> = HashMap::default();
     // By firing: the one that sent it; or else the last that gave it something it needed, and the modifier if it was one.
     let mut causes: Vec<Option<(usize, Option<&str>)>> = Vec::new();
     for (index, firing) in firings.iter().enumerate() {
-        let find = || model.find_event(firing.event).map(|id| needs(&model.event(id).eligibility)).unwrap_or_default();
-        let met = needed.entry(firing.event).or_insert_with(find).iter().filter_map(|need| {
-            let (is_a_modifier, name) = match *need {
-                Need::Modifier(modifier) => (true, model.world.modifiers.name(modifier.index())),
-                Need::Firing(event) => (false, model.event(event).id.as_str()),
+        let find =
+            || model.find_event(firing.event).map(|id| prerequisites(&model.event(id).eligibility)).unwrap_or_default();
+        let met = needed.entry(firing.event).or_insert_with(find).iter().filter_map(|prerequisite| {
+            let (is_a_modifier, name) = match *prerequisite {
+                Prerequisite::Modifier(modifier) => (true, model.world.modifiers.name(modifier.index())),
+                Prerequisite::Firing(event) => (false, model.event(event).id.as_str()),
             };
             Some((*latest.get(&(firing.nation, is_a_modifier, name))?, is_a_modifier.then_some(name)))
         });

@@ -1,12 +1,12 @@
 //! A condition as a tree of the parts that its author wrote, with the probes that read them.
 
-use super::reads::{Holder, Read, Reader, Thing, Want, constant, id_of, thing_of, type_of};
+use super::reads::{Holder, ReadCollector, Thing, ValueRead, Want, constant, id_of, thing_of, type_of};
 use crate::model::{Aggregate, Binary, EventOption, Expr, ExprKind, KindId, Model, Symbol, Target, Type, Unary};
 use crate::source::Span;
 
 /// The entities that a scope leads to.
 #[derive(Clone, Copy)]
-pub enum Members {
+pub enum ScopeMembers {
     /// The one that a probe names.
     One(usize, Option<KindId>),
     /// Those in the set that a probe gives.
@@ -16,7 +16,7 @@ pub enum Members {
 
 /// A number or a text that is compared with a constant.
 #[derive(Clone, Copy)]
-pub struct Gauge {
+pub struct ComparedValue {
     pub of_type: Type,
     /// Where it is written, unless one word holds both it and the comparison.
     pub span: Option<Span>,
@@ -25,7 +25,7 @@ pub struct Gauge {
 }
 
 #[derive(Clone, Copy)]
-pub enum Shape {
+pub enum PartKind {
     All,
     Any,
     Not,
@@ -34,19 +34,19 @@ pub enum Shape {
     Test {
         probe: usize,
         want: Want,
-        gauge: Option<Gauge>,
+        compared: Option<ComparedValue>,
     },
     /// `probe` gives the whole. Its one part is judged for each of the members for which `filter` holds.
     Scope {
         probe: usize,
-        members: Members,
+        members: ScopeMembers,
         filter: Option<usize>,
     },
 }
 
 /// What a top clause is there for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum ClauseRole {
     Plain,
     /// It is a weight, which has to be above 0.
     Weight,
@@ -60,7 +60,7 @@ pub enum Role {
 
 /// A value that helps to explain a node.
 #[derive(Clone)]
-pub struct Operand {
+pub struct ShownValue {
     pub probe: usize,
     pub of_type: Type,
     /// Where it is written, if it is a piece of the node's text.
@@ -68,31 +68,31 @@ pub struct Operand {
 }
 
 #[derive(Clone)]
-pub struct Node {
+pub struct Part {
     pub span: Span,
     /// If not, it is part of what some word means, and `span` is that of the word.
     pub is_written: bool,
     /// The truth that it needs to have.
     pub wanted: bool,
-    pub shape: Shape,
+    pub shape: PartKind,
     pub parts: Vec<usize>,
-    pub operands: Vec<Operand>,
-    pub reads: Vec<Read>,
+    pub operands: Vec<ShownValue>,
+    pub reads: Vec<ValueRead>,
 }
 
-impl Node {
+impl Part {
     /// Whether all its parts have to be as wanted, and not just one.
     pub fn needs_all(&self) -> bool {
-        matches!((self.shape, self.wanted), (Shape::All, true) | (Shape::Any, false) | (Shape::Not, _))
+        matches!((self.shape, self.wanted), (PartKind::All, true) | (PartKind::Any, false) | (PartKind::Not, _))
     }
 }
 
 #[derive(Clone)]
 pub struct Condition {
     /// Each comes after its parts. The last is the whole, and its parts are the top clauses.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<Part>,
     /// By top clause.
-    roles: Vec<Role>,
+    roles: Vec<ClauseRole>,
 }
 
 impl Condition {
@@ -100,8 +100,8 @@ impl Condition {
         self.nodes.len() - 1
     }
 
-    pub fn role_of(&self, clause: usize) -> Role {
-        self.clauses().iter().position(|&it| it == clause).map_or(Role::Plain, |place| self.roles[place])
+    pub fn role_of(&self, clause: usize) -> ClauseRole {
+        self.clauses().iter().position(|&it| it == clause).map_or(ClauseRole::Plain, |place| self.roles[place])
     }
 
     pub fn clauses(&self) -> &[usize] {
@@ -124,7 +124,7 @@ fn unwritten(kind: ExprKind) -> Expr {
     Expr::new(kind, Span::default())
 }
 
-fn compared(operator: Binary, left: Expr, limit: f64) -> Expr {
+fn comparison(operator: Binary, left: Expr, limit: f64) -> Expr {
     let span = left.span;
     Expr::binary(operator, left, Expr::constant(limit, span), span)
 }
@@ -135,9 +135,9 @@ fn is_written(expr: &Expr, around: Span) -> bool {
 }
 
 /// The conditions under which a product is 0 by a factor, and its constants that are 0.
-fn zeros<'e>(product: &'e Expr, found: &mut Vec<(Role, &'e Expr)>) {
+fn zeros<'e>(product: &'e Expr, found: &mut Vec<(ClauseRole, &'e Expr)>) {
     match &product.kind {
-        ExprKind::Constant(0.0) => found.push((Role::Weight, product)),
+        ExprKind::Constant(0.0) => found.push((ClauseRole::Weight, product)),
         ExprKind::Binary(Binary::Multiply | Binary::Divide, a, b) => [a, b].into_iter().for_each(|it| zeros(it, found)),
         // A factor is lowered to `when * value + (not when) * 1`.
         ExprKind::Binary(Binary::Add, applied, _) => {
@@ -145,7 +145,7 @@ fn zeros<'e>(product: &'e Expr, found: &mut Vec<(Role, &'e Expr)>) {
                 && value.as_constant() == Some(0.0)
                 && when.span != product.span
             {
-                found.push((Role::Veto, when));
+                found.push((ClauseRole::Veto, when));
             }
         }
         _ => {}
@@ -153,21 +153,21 @@ fn zeros<'e>(product: &'e Expr, found: &mut Vec<(Role, &'e Expr)>) {
 }
 
 /// Puts a condition together from its top clauses.
-pub struct Builder<'a> {
+pub struct ConditionBuilder<'a> {
     model: &'a Model,
     probes: &'a mut Probes,
-    nodes: Vec<Node>,
-    clauses: Vec<(usize, Role)>,
+    nodes: Vec<Part>,
+    clauses: Vec<(usize, ClauseRole)>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> ConditionBuilder<'a> {
     pub fn new(model: &'a Model, probes: &'a mut Probes) -> Self {
         Self { model, probes, nodes: Vec::new(), clauses: Vec::new() }
     }
 
     pub fn finish(mut self) -> Condition {
         let (parts, roles) = std::mem::take(&mut self.clauses).into_iter().unzip();
-        self.group(Shape::All, Span::default(), true, parts);
+        self.group(PartKind::All, Span::default(), true, parts);
         Condition { nodes: self.nodes, roles }
     }
 
@@ -183,7 +183,7 @@ impl<'a> Builder<'a> {
             }
             _ => {
                 let node = self.node(expr, around, true);
-                self.clauses.push((node, Role::Plain));
+                self.clauses.push((node, ClauseRole::Plain));
             }
         }
     }
@@ -193,19 +193,19 @@ impl<'a> Builder<'a> {
         let mut found = Vec::new();
         zeros(chance, &mut found);
         for (role, expr) in found {
-            if role == Role::Weight { self.require_weight(expr) } else { self.forbid(expr, span, role) }
+            if role == ClauseRole::Weight { self.require_weight(expr) } else { self.forbid(expr, span, role) }
         }
-        let won_or_void = unwritten(ExprKind::Or(vec![compared(Binary::Equal, chance.clone(), 0.0), draw.clone()]));
-        let shape = Shape::Test { probe: self.probes.add(&won_or_void), want: Want::truth(true), gauge: None };
+        let won_or_void = unwritten(ExprKind::Or(vec![comparison(Binary::Equal, chance.clone(), 0.0), draw.clone()]));
+        let shape = PartKind::Test { probe: self.probes.add(&won_or_void), want: Want::truth(true), compared: None };
         let node = self.group(shape, span, true, Vec::new());
-        self.nodes[node].reads = vec![Read { thing: Thing::Chance, holder: Holder::Own, want: Want::Change }];
-        self.clauses.push((node, Role::Plain));
+        self.nodes[node].reads = vec![ValueRead { thing: Thing::Chance, holder: Holder::Own, want: Want::Change }];
+        self.clauses.push((node, ClauseRole::Plain));
     }
 
     /// Adds what must not hold.
-    pub fn forbid(&mut self, expr: &Expr, around: Span, role: Role) {
+    pub fn forbid(&mut self, expr: &Expr, around: Span, role: ClauseRole) {
         let part = self.node(expr, around, false);
-        let node = self.group(Shape::Not, self.nodes[part].span, true, vec![part]);
+        let node = self.group(PartKind::Not, self.nodes[part].span, true, vec![part]);
         self.nodes[node].is_written = self.nodes[part].is_written;
         self.clauses.push((node, role));
     }
@@ -214,7 +214,9 @@ impl<'a> Builder<'a> {
     pub fn require_will(&mut self, willing: &Expr) {
         match &willing.kind {
             ExprKind::And(parts) => parts.iter().for_each(|part| self.require_will(part)),
-            ExprKind::Unary(Unary::Not, when) if when.span == willing.span => self.forbid(when, when.span, Role::Veto),
+            ExprKind::Unary(Unary::Not, when) if when.span == willing.span => {
+                self.forbid(when, when.span, ClauseRole::Veto)
+            }
             ExprKind::Binary(Binary::Greater, weight, zero)
                 if weight.as_constant().is_some() && zero.span == willing.span =>
             {
@@ -226,8 +228,8 @@ impl<'a> Builder<'a> {
 
     fn require_weight(&mut self, weight: &Expr) {
         if constant(weight).is_none_or(|weight| weight <= 0.0) {
-            let node = self.node(&compared(Binary::Greater, weight.clone(), 0.0), Span::default(), true);
-            self.clauses.push((node, Role::Weight));
+            let node = self.node(&comparison(Binary::Greater, weight.clone(), 0.0), Span::default(), true);
+            self.clauses.push((node, ClauseRole::Weight));
         }
     }
 
@@ -238,7 +240,7 @@ impl<'a> Builder<'a> {
         for factor in &option.factors {
             match (constant(&factor.value), constant(&factor.when)) {
                 (_, Some(1.0)) => self.require_weight(&factor.value),
-                (Some(0.0), _) => self.forbid(&factor.when, factor.value.span, Role::Veto),
+                (Some(0.0), _) => self.forbid(&factor.when, factor.value.span, ClauseRole::Veto),
                 (Some(_), _) => {}
                 (None, _) => {
                     let idle = unwritten(ExprKind::Unary(Unary::Not, Box::new(factor.when.clone())));
@@ -251,7 +253,7 @@ impl<'a> Builder<'a> {
     /// Adds that a statement's scope has to lead to an entity, or to the one that is `only` of interest.
     pub fn require_target(&mut self, target: &Target, only: Option<Symbol>, span: Span) {
         let (operator, id) = only.map_or((Binary::NotEqual, Symbol::NOBODY), |only| (Binary::Equal, only));
-        let filter = compared(operator, unwritten(ExprKind::Id), id.value());
+        let filter = comparison(operator, unwritten(ExprKind::Id), id.value());
         let whole = ExprKind::Within(target.clone(), Box::new(filter.clone()));
         self.require_scope(&Expr::new(whole, span), filter, &Expr::constant(1.0, span), only);
     }
@@ -259,7 +261,7 @@ impl<'a> Builder<'a> {
     /// Adds that a loop has to pick an entity, or the one that is `only` of interest.
     pub fn require_pick(&mut self, kind: KindId, among: Option<&Expr>, limit: &Expr, only: Option<Symbol>, span: Span) {
         let (filter, body) = split_filter(limit, span);
-        let is_it = only.map(|only| compared(Binary::Equal, unwritten(ExprKind::Id), only.value()));
+        let is_it = only.map(|only| comparison(Binary::Equal, unwritten(ExprKind::Id), only.value()));
         let filter = unwritten(ExprKind::And(filter.cloned().into_iter().chain(is_it).collect()));
         let passes = Box::new(unwritten(ExprKind::And(vec![filter.clone(), body.clone()])));
         let whole = match among {
@@ -271,11 +273,11 @@ impl<'a> Builder<'a> {
 
     fn require_scope(&mut self, whole: &Expr, filter: Expr, body: &Expr, only: Option<Symbol>) {
         let node = self.scope(whole, whole.span, true, Some(&filter), body, only);
-        self.clauses.push((node, Role::Scope));
+        self.clauses.push((node, ClauseRole::Scope));
     }
 
-    fn group(&mut self, shape: Shape, span: Span, wanted: bool, parts: Vec<usize>) -> usize {
-        self.nodes.push(Node { span, is_written: true, wanted, shape, parts, operands: Vec::new(), reads: Vec::new() });
+    fn group(&mut self, shape: PartKind, span: Span, wanted: bool, parts: Vec<usize>) -> usize {
+        self.nodes.push(Part { span, is_written: true, wanted, shape, parts, operands: Vec::new(), reads: Vec::new() });
         self.nodes.len() - 1
     }
 
@@ -292,12 +294,12 @@ impl<'a> Builder<'a> {
         let node = match (&inner.kind, body.filter(|body| is_open(body))) {
             (_, body) if negated && (is_a_group || body.is_some()) => {
                 let part = self.node(inner, span, !wanted);
-                self.group(Shape::Not, span, wanted, vec![part])
+                self.group(PartKind::Not, span, wanted, vec![part])
             }
             (ExprKind::And(parts) | ExprKind::Or(parts), _) if is_a_group => {
                 let parts = parts.iter().map(|part| self.node(part, inner_span, wanted)).collect();
                 self.group(
-                    if matches!(inner.kind, ExprKind::And(_)) { Shape::All } else { Shape::Any },
+                    if matches!(inner.kind, ExprKind::And(_)) { PartKind::All } else { PartKind::Any },
                     span,
                     wanted,
                     parts,
@@ -315,20 +317,20 @@ impl<'a> Builder<'a> {
 
     /// `truth` is what `test` has to come out as.
     fn test(&mut self, test: &Expr, span: Span, wanted: bool, truth: bool) -> usize {
-        let mut reader = Reader::default();
+        let mut reader = ReadCollector::default();
         reader.read(test, Holder::Own, Want::truth(truth));
         let is_measured = |side: &Expr| {
             constant(side).is_none() && !matches!(side.kind, ExprKind::Id) && type_of(side, self.model) != Type::Boolean
         };
-        let (probed, want, gauge) = match &test.kind {
+        let (probed, want, compared) = match &test.kind {
             ExprKind::Binary(operator, left, right)
                 if is_measured(left)
                     && let Some(limit) = constant(right) =>
             {
                 let span =
                     Some(left.span).filter(|&span| span != test.span && span != right.span && span != Span::default());
-                let gauge = Gauge { of_type: type_of(left, self.model), span, thing: thing_of(left) };
-                (&**left, Want::Comparison(*operator, limit, truth), Some(gauge))
+                let compared = ComparedValue { of_type: type_of(left, self.model), span, thing: thing_of(left) };
+                (&**left, Want::Comparison(*operator, limit, truth), Some(compared))
             }
             ExprKind::Binary(_, left, right) => {
                 reader.operands.extend([left, right].into_iter().filter(|it| is_measured(it)).map(|it| (**it).clone()));
@@ -336,7 +338,7 @@ impl<'a> Builder<'a> {
             }
             _ => (test, Want::truth(truth), None),
         };
-        let shape = Shape::Test { probe: self.probes.add(probed), want, gauge };
+        let shape = PartKind::Test { probe: self.probes.add(probed), want, compared };
         let node = self.group(shape, span, wanted, Vec::new());
         self.attach(node, reader, test.span)
     }
@@ -350,39 +352,42 @@ impl<'a> Builder<'a> {
         body: &Expr,
         only: Option<Symbol>,
     ) -> usize {
-        let mut reader = Reader::default();
+        let mut reader = ReadCollector::default();
         let members = match &whole.kind {
             ExprKind::Within(target, _) => {
                 let id = id_of(target);
                 let want = only.map_or(Want::truth(true), |only| Want::Comparison(Binary::Equal, only.value(), true));
                 reader.read(&id, Holder::Own, want);
                 reader.operands.extend(constant(&id).is_none().then(|| id.clone()));
-                Members::One(self.probes.add(&id), if let Target::Named(kind, _) = target { Some(*kind) } else { None })
+                ScopeMembers::One(
+                    self.probes.add(&id),
+                    if let Target::Named(kind, _) = target { Some(*kind) } else { None },
+                )
             }
             ExprKind::Over(_, set, _) => {
                 reader.read(set, Holder::Own, Want::Member(only, true));
-                Members::Set(self.probes.add(set))
+                ScopeMembers::Set(self.probes.add(set))
             }
             ExprKind::Aggregate(_, kind, _) => {
                 let exists = self.model.world.kind(*kind).exists.zip(only);
-                reader.reads.extend(exists.map(|(exists, only)| Read {
+                reader.reads.extend(exists.map(|(exists, only)| ValueRead {
                     thing: Thing::Variable(exists),
                     holder: Holder::Named(only),
                     want: Want::truth(true),
                 }));
-                Members::Existing(*kind)
+                ScopeMembers::Existing(*kind)
             }
             _ => unreachable!("only these have a body"),
         };
         let part = self.node(body, whole.span, wanted);
         let shape =
-            Shape::Scope { probe: self.probes.add(whole), members, filter: filter.map(|it| self.probes.add(it)) };
+            PartKind::Scope { probe: self.probes.add(whole), members, filter: filter.map(|it| self.probes.add(it)) };
         let node = self.group(shape, span, wanted, vec![part]);
         self.attach(node, reader, whole.span)
     }
 
-    fn attach(&mut self, node: usize, reader: Reader, around: Span) -> usize {
-        let operand = |expr: &Expr| Operand {
+    fn attach(&mut self, node: usize, reader: ReadCollector, around: Span) -> usize {
+        let operand = |expr: &Expr| ShownValue {
             probe: self.probes.add(expr),
             of_type: type_of(expr, self.model),
             span: Some(expr.span).filter(|&span| span != around && span != Span::default()),

@@ -1,45 +1,45 @@
-//! Turns a survey of one event into an explanation.
+//! Turns what was counted of one event into an explanation.
 
 use std::cmp::Reverse;
 
 use super::answer::{Clause, Eligibility, Explanation, FactorUse, OptionWeights, Pace, Remark};
 use super::blame::Evidence;
-use super::condition::{Gauge, Shape};
-use super::inquiry::Inquiry;
+use super::condition::{ComparedValue, PartKind};
+use super::event_stats::{EventStats, FiringSource, LapseReason, Plan};
 use super::judge::Occasions;
-use super::survey::{Obstacle, Origin, Plan, Survey};
+use super::observations::Observations;
 use super::wording::Wording;
 use crate::model::{Event, Expr, Model, Mtth, Symbol, Trigger, Type};
 use crate::sim::{Cause, HAZARD_UNIT};
 use crate::source::{Span, count_of, excerpt, grouped, number, percent};
-use crate::study::links::Deed;
-use crate::study::{Estimate, Standing};
+use crate::study::links::WriteKind;
+use crate::study::{Estimate, GradeReport};
 
 #[derive(Clone, Copy)]
 pub struct Explainer<'a> {
-    inquiry: &'a Inquiry<'a>,
+    observations: &'a Observations<'a>,
     model: &'a Model,
     pub event: &'a Event,
     pub plan: &'a Plan,
-    pub survey: &'a Survey,
+    pub event_stats: &'a EventStats,
 }
 
 impl<'a> Explainer<'a> {
-    pub fn new(inquiry: &'a Inquiry<'a>, plan: &'a Plan, survey: &'a Survey) -> Self {
-        Self { inquiry, model: inquiry.model, event: inquiry.model.event(plan.id), plan, survey }
+    pub fn new(observations: &'a Observations<'a>, plan: &'a Plan, event_stats: &'a EventStats) -> Self {
+        Self { observations, model: observations.model, event: observations.model.event(plan.id), plan, event_stats }
     }
 
     /// All but its blockers.
     pub fn explain(&self) -> Explanation {
-        let (event, survey, standing) = (self.event, self.survey, Standing::of(self.event, self.model));
-        let described = standing.as_ref().map(Standing::described).unwrap_or_default();
+        let (event, event_stats, grade) = (self.event, self.event_stats, GradeReport::of(self.event, self.model));
+        let described = grade.as_ref().map(GradeReport::described).unwrap_or_default();
         let explanation = Explanation {
             event: event.id.clone(),
             title: event.title.clone(),
             noun: self.noun(),
             position: self.model.sources.position(event.span),
             chance: Estimate::UNKNOWN,
-            campaigns_judged: survey.campaigns,
+            campaigns_judged: event_stats.campaigns,
             firings: f64::NAN,
             summary: format!("`{}` has no odds: it is {described}.", event.id),
             eligibility: Eligibility { months: 0, arrivals: None, nation: None, share: f64::NAN, clauses: Vec::new() },
@@ -49,20 +49,20 @@ impl<'a> Explainer<'a> {
             lapse_reasons: Vec::new(),
             mtth: None,
             options: Vec::new(),
-            standing,
+            grade,
         };
-        if explanation.standing.as_ref().is_some_and(Standing::is_blocked) {
+        if explanation.grade.as_ref().is_some_and(GradeReport::is_blocked) {
             return explanation;
         }
-        let senders = self.inquiry.links.doers(Deed::Fires(self.plan.id));
+        let senders = self.observations.links.sites(WriteKind::Fires(self.plan.id));
         Explanation {
             // An event is judged in fewer campaigns only if it happened in none of them all.
-            chance: survey.firings.chance(self.inquiry.tally.campaigns),
-            firings: survey.firings.sum as f64 / survey.campaigns as f64,
+            chance: event_stats.firings.chance(self.observations.tally.campaigns),
+            firings: event_stats.firings.sum as f64 / event_stats.campaigns as f64,
             summary: self.summary(),
             eligibility: self.eligibility(),
-            senders: Wording(self.inquiry).doers(senders, "It is fired by", self.plan.whom),
-            lapses: survey.lapses,
+            senders: Wording(self.observations).sites(senders, "It is fired by", self.plan.whom),
+            lapses: event_stats.lapses,
             lapse_reasons: self.lapse_reasons(),
             mtth: event.mtth().map(|mtth| self.pace(mtth)),
             options: self.options(),
@@ -75,35 +75,38 @@ impl<'a> Explainer<'a> {
     }
 
     fn summary(&self) -> String {
-        let (survey, id, terms) = (self.survey, &self.event.id, &self.model.world.terms);
-        let whom = Wording(self.inquiry).for_whom(self.plan.whom);
-        if survey.firings.sum > 0 {
+        let (event_stats, id, terms) = (self.event_stats, &self.event.id, &self.model.world.terms);
+        let whom = Wording(self.observations).for_whom(self.plan.whom);
+        if event_stats.firings.sum > 0 {
             let (chance, times) = (
-                survey.firings.chance(survey.campaigns).value,
-                survey.firings.sum as f64 / survey.firings.non_zero as f64,
+                event_stats.firings.chance(event_stats.campaigns).value,
+                event_stats.firings.sum as f64 / event_stats.firings.non_zero as f64,
             );
             let times = if times == 1.0 { "once".to_owned() } else { format!("{} times on average", number(times)) };
-            return match survey.campaigns {
-                1 => format!("`{id}` fired{whom} {}.", count_of(survey.firings.sum as usize, "time")),
+            return match event_stats.campaigns {
+                1 => format!("`{id}` fired{whom} {}.", count_of(event_stats.firings.sum as usize, "time")),
                 _ => format!("`{id}` fires{whom} in {} of campaigns, and then {times}.", percent(chance)),
             };
         }
-        let (expected, months) = (survey.hazard as f64 * HAZARD_UNIT / survey.campaigns as f64, survey.months.whole());
+        let (expected, months) =
+            (event_stats.hazard as f64 * HAZARD_UNIT / event_stats.campaigns as f64, event_stats.months.whole());
         let reason = match &self.event.trigger {
             _ if self.event.limit == Some(0) || self.event.global_limit == Some(0) => {
                 "its repetition limit is 0".to_owned()
             }
-            _ if survey.lapses == 1 => "it was due once, and lapsed".into(),
-            _ if survey.lapses > 0 => format!("it was due {} times, and lapsed each time", grouped(survey.lapses)),
+            _ if event_stats.lapses == 1 => "it was due once, and lapsed".into(),
+            _ if event_stats.lapses > 0 => {
+                format!("it was due {} times, and lapsed each time", grouped(event_stats.lapses))
+            }
             _ if self.is_preempted() => "others used up its limit first".into(),
-            Trigger::FiredOnly if self.inquiry.links.doers(Deed::Fires(self.plan.id)).is_empty() => {
+            Trigger::FiredOnly if self.observations.links.sites(WriteKind::Fires(self.plan.id)).is_empty() => {
                 format!("{}, and {}", terms.has_no_clock, terms.is_unsent)
             }
             Trigger::FiredOnly => format!("{}, and never arrived from anything that can fire it", terms.has_no_clock),
             _ if months.judged == 0
                 && let Some(only) = self.plan.only.filter(|&it| self.plan.whom.is_none_or(|whom| whom == it)) =>
             {
-                let only = Wording(self.inquiry).entity(only);
+                let only = Wording(self.observations).entity(only);
                 let is_for = if self.plan.whom.is_none() { format!("it is only for {only}, which") } else { only };
                 format!("{is_for} never exists as a month opens")
             }
@@ -127,8 +130,8 @@ impl<'a> Explainer<'a> {
 
     /// Whether it would have had its chance, had others not reached the global limit.
     fn is_preempted(&self) -> bool {
-        let [months, eligible] = self.survey.preempted;
-        eligible > 0 || months > 0 && self.survey.months.whole().judged == 0
+        let [months, eligible] = self.event_stats.preempted;
+        eligible > 0 || months > 0 && self.event_stats.months.whole().judged == 0
     }
 
     /// Where a field of the event is written; or else its id.
@@ -140,20 +143,20 @@ impl<'a> Explainer<'a> {
 
     /// Says which limit was reached, and by whom: the start of a sentence, the end of it, and its place.
     fn limit(&self, is_global: bool) -> (String, String, Span) {
-        let (spelling, wording) = (&self.model.world.terms.spelling, Wording(self.inquiry));
+        let (spelling, wording) = (&self.model.world.terms.spelling, Wording(self.observations));
         let (name, limit) = if is_global {
             (spelling.global_limit, self.event.global_limit)
         } else {
             (spelling.limit, self.event.limit)
         };
-        let mut users = self.inquiry.tally.events[self.plan.id.index()].entities.clone();
+        let mut users = self.observations.tally.events[self.plan.id.index()].entities.clone();
         users.sort_by_key(|(entity, sums)| (Reverse(sums.firings), *entity));
         let users = match is_global {
             true => wording.entities(users.iter().map(|user| Symbol(user.0))),
             false => format!("the {} itself", self.noun()),
         };
-        let origins = self.survey.obstacles.iter().filter_map(|(obstacle, &count)| match (*obstacle, is_global) {
-            (Obstacle::GlobalLimit(origin), true) | (Obstacle::Limit(origin), false) => Some((count, origin?)),
+        let origins = self.event_stats.obstacles.iter().filter_map(|(obstacle, &count)| match (*obstacle, is_global) {
+            (LapseReason::GlobalLimit(origin), true) | (LapseReason::Limit(origin), false) => Some((count, origin?)),
             _ => None,
         });
         let how = origins.clone().max().map(|(_, origin)| {
@@ -163,7 +166,7 @@ impl<'a> Explainer<'a> {
         (format!("limit of {} (`{name}`)", limit.unwrap_or_default()), by, self.field(name))
     }
 
-    fn origin(&self, origin: Origin) -> String {
+    fn origin(&self, origin: FiringSource) -> String {
         match origin {
             (_, Some(sender)) => format!("when `{}` fired it", self.model.event(sender).id),
             (Cause::Action, _) => "when the scenario fired it".into(),
@@ -176,10 +179,10 @@ impl<'a> Explainer<'a> {
 
     /// The limit that keeps an event from ever firing, if one does.
     pub fn spent_limit(&self) -> Option<Remark> {
-        let lapses = self.survey.obstacles.iter().filter(|it| matches!(it.0, Obstacle::GlobalLimit(_)));
+        let lapses = self.event_stats.obstacles.iter().filter(|it| matches!(it.0, LapseReason::GlobalLimit(_)));
         let is_global = self.event.limit != Some(0);
         let is_zero = !is_global || self.event.global_limit == Some(0);
-        let is_spent = self.is_preempted() || lapses.map(|it| it.1).sum::<u64>() > self.survey.lapses / 2;
+        let is_spent = self.is_preempted() || lapses.map(|it| it.1).sum::<u64>() > self.event_stats.lapses / 2;
         let ((limit, by, span), id) = ((is_zero || is_spent).then(|| self.limit(is_global))?, &self.event.id);
         let message = match is_zero {
             true => format!("`{id}` has a {limit}."),
@@ -191,12 +194,12 @@ impl<'a> Explainer<'a> {
     /// Why an event that was eligible did not come up, with the factor that slowed it most.
     pub fn slowness(&self) -> Remark {
         let Some(mtth) = self.event.mtth() else { return Remark::at(self.summary(), self.event.span, self.model) };
-        let (eligible, pace) = (self.survey.months.whole().met, self.pace(mtth));
+        let (eligible, pace) = (self.event_stats.months.whole().met, self.pace(mtth));
         let mut message = format!(
             "{} Its MTTH, in months, is {}. It is eligible for {} {}-months a campaign.",
             self.summary(),
             number(pace.months),
-            number(eligible as f64 / self.survey.campaigns as f64),
+            number(eligible as f64 / self.event_stats.campaigns as f64),
             self.noun()
         );
         let slowing = pace.factors.into_iter().filter_map(|factor| Some((factor.range?[0], factor)));
@@ -218,8 +221,8 @@ impl<'a> Explainer<'a> {
     fn eligibility(&self) -> Eligibility {
         let is_sent = matches!(self.event.trigger, Trigger::FiredOnly);
         let evidence = match is_sent {
-            true => Evidence { condition: &self.plan.eligibility, counts: &self.survey.arrivals },
-            false => Evidence { condition: &self.plan.trigger, counts: &self.survey.months },
+            true => Evidence { condition: &self.plan.eligibility, counts: &self.event_stats.arrivals },
+            false => Evidence { condition: &self.plan.trigger, counts: &self.event_stats.months },
         };
         let whole = evidence.counts.whole();
         let top = |&node: &usize| Clause {
@@ -228,7 +231,7 @@ impl<'a> Explainer<'a> {
         };
         let nation = self.plan.whom.or(self.plan.only.filter(|_| !is_sent));
         Eligibility {
-            months: self.survey.months.whole().judged,
+            months: self.event_stats.months.whole().judged,
             arrivals: is_sent.then_some(whole.judged),
             nation: nation.map(|nation| self.model.world.text(nation).to_owned()),
             share: whole.met as f64 / whole.judged as f64,
@@ -238,52 +241,53 @@ impl<'a> Explainer<'a> {
 
     fn clause(&self, evidence: Evidence, index: usize, sampled: bool) -> Clause {
         let (node, count) = (&evidence.condition.nodes[index], evidence.counts.of(index, Occasions::All));
-        let is_a_number = matches!(node.shape, Shape::Test { gauge: Some(Gauge { of_type: Type::Number, .. }), .. });
+        let is_a_number =
+            matches!(node.shape, PartKind::Test { compared: Some(ComparedValue { of_type: Type::Number, .. }), .. });
         let parts = node
             .parts
             .iter()
-            .filter(|&&part| evidence.condition.nodes[part].is_written || matches!(node.shape, Shape::Not));
+            .filter(|&&part| evidence.condition.nodes[part].is_written || matches!(node.shape, PartKind::Not));
         let mut parts: Vec<Clause> =
             parts.map(|&part| self.clause(evidence, part, sampled || count.skipped > 0)).collect();
         // The parts of a scope must all hold, as those of a trigger must, which goes without saying.
-        if let (Shape::Scope { .. }, [body]) = (node.shape, &mut parts[..])
-            && matches!(evidence.condition.nodes[node.parts[0]].shape, Shape::All)
+        if let (PartKind::Scope { .. }, [body]) = (node.shape, &mut parts[..])
+            && matches!(evidence.condition.nodes[node.parts[0]].shape, PartKind::All)
         {
             parts = std::mem::take(&mut body.parts);
         }
         Clause {
             text: match node.shape {
-                Shape::All => "all of".into(),
-                Shape::Any => "any of".into(),
-                Shape::Not => "not".into(),
-                Shape::Test { .. } | Shape::Scope { .. } => Wording(self.inquiry).text(node),
+                PartKind::All => "all of".into(),
+                PartKind::Any => "any of".into(),
+                PartKind::Not => "not".into(),
+                PartKind::Test { .. } | PartKind::Scope { .. } => Wording(self.observations).text(node),
             },
             position: (node.span != Span::default()).then(|| self.model.sources.position(node.span)),
             share: (if node.wanted { count.met } else { count.judged - count.met }) as f64 / count.judged as f64,
             sampled,
             alone: None,
-            range: count.gauge.ends().filter(|_| is_a_number),
+            range: count.compared.ends().filter(|_| is_a_number),
             parts,
         }
     }
 
     /// The commonest first.
     fn lapse_reasons(&self) -> Vec<Remark> {
-        let (survey, condition) = (self.survey, &self.plan.eligibility);
-        let share = |count: u64| percent(count as f64 / survey.lapses as f64);
-        let count = |is_one: fn(&Obstacle) -> bool| {
-            survey.obstacles.iter().filter(|it| is_one(it.0)).map(|it| it.1).sum::<u64>()
+        let (event_stats, condition) = (self.event_stats, &self.plan.eligibility);
+        let share = |count: u64| percent(count as f64 / event_stats.lapses as f64);
+        let count = |is_one: fn(&LapseReason) -> bool| {
+            event_stats.obstacles.iter().filter(|it| is_one(it.0)).map(|it| it.1).sum::<u64>()
         };
         let mut reasons: Vec<(u64, Remark)> = Vec::new();
         for &node in condition.clauses() {
-            let (counted, span) = (survey.refusals.of(node, Occasions::All), condition.nodes[node].span);
+            let (counted, span) = (event_stats.refusals.of(node, Occasions::All), condition.nodes[node].span);
             let failures = counted.judged - counted.met;
             let message = format!("`{}` failed in {} of them.", excerpt(&self.model.sources, span), share(failures));
             reasons.push((failures, Remark::at(message, span, self.model)));
         }
         for (is_global, lapses) in [
-            (false, count(|it| matches!(it, Obstacle::Limit(_)))),
-            (true, count(|it| matches!(it, Obstacle::GlobalLimit(_)))),
+            (false, count(|it| matches!(it, LapseReason::Limit(_)))),
+            (true, count(|it| matches!(it, LapseReason::GlobalLimit(_)))),
         ] {
             let (limit, by, span) = self.limit(is_global);
             reasons.push((
@@ -295,13 +299,15 @@ impl<'a> Explainer<'a> {
                 ),
             ));
         }
-        let (gone, lapses) =
-            (Wording(self.inquiry).entities(survey.absentees()), count(|it| matches!(it, Obstacle::Gone(_))));
+        let (gone, lapses) = (
+            Wording(self.observations).entities(event_stats.absentees()),
+            count(|it| matches!(it, LapseReason::Gone(_))),
+        );
         reasons.push((
             lapses,
             Remark::plain(format!("In {} of them, the {} did not exist: {gone}.", share(lapses), self.noun())),
         ));
-        let lapses = count(|it| *it == Obstacle::SameDay);
+        let lapses = count(|it| *it == LapseReason::SameDay);
         let message =
             format!("In {} of them, it had already come to the same {} that day.", share(lapses), self.noun());
         reasons.push((lapses, Remark::plain(message)));
@@ -315,13 +321,13 @@ impl<'a> Explainer<'a> {
     }
 
     fn pace(&self, mtth: &Mtth) -> Pace {
-        let (eligible, rate) = (self.survey.months.whole().met as f64, self.model.law.rate_for(self.event.kind));
+        let (eligible, rate) = (self.event_stats.months.whole().met as f64, self.model.law.rate_for(self.event.kind));
         let hazard =
-            if eligible > 0.0 { self.survey.hazard as f64 * HAZARD_UNIT / eligible } else { rate / mtth.months() };
+            if eligible > 0.0 { self.event_stats.hazard as f64 * HAZARD_UNIT / eligible } else { rate / mtth.months() };
         // Only a mean time of zero is a certainty, however near to 1 the chance comes.
         let surest = if mtth.months() == 0.0 { 1.0 } else { 1.0f64.next_down() };
-        let is_as_written = self.survey.factors.iter().all(|values| values.count() == 0) || mtth.months() == 0.0;
-        let factors = mtth.factors.iter().zip(&self.survey.factors).map(|(factor, values)| FactorUse {
+        let is_as_written = self.event_stats.factors.iter().all(|values| values.count() == 0) || mtth.months() == 0.0;
+        let factors = mtth.factors.iter().zip(&self.event_stats.factors).map(|(factor, values)| FactorUse {
             factor: excerpt(&self.model.sources, factor.value.span),
             when: self.condition(&factor.when),
             position: self.model.sources.position(factor.value.span),
@@ -338,9 +344,9 @@ impl<'a> Explainer<'a> {
     }
 
     fn options(&self) -> Vec<OptionWeights> {
-        let firings = self.survey.firings.sum as f64;
+        let firings = self.event_stats.firings.sum as f64;
         let options =
-            self.event.options.iter().zip(&self.survey.options).map(|(option, (weights, picks))| OptionWeights {
+            self.event.options.iter().zip(&self.event_stats.options).map(|(option, (weights, picks))| OptionWeights {
                 text: option.text.clone(),
                 when: self.condition(&option.when),
                 available: weights.count() as f64 / firings,

@@ -1,12 +1,12 @@
 //! What there is to say about one failing part of a condition: its values, and what could change them.
 
 use super::answer::Remark;
-use super::blame::{Culprit, Evidence};
-use super::condition::{Members, Shape};
-use super::inquiry::Inquiry;
-use super::judge::Bounds;
-use super::reads::{Holder, Read, Thing, Want};
-use super::wording::{Venue, Wording};
+use super::blame::{Evidence, FailingPart};
+use super::condition::{PartKind, ScopeMembers};
+use super::judge::SeenRange;
+use super::observations::Observations;
+use super::reads::{Holder, Thing, ValueRead, Want};
+use super::wording::{AskedAt, Wording};
 use super::writers::{Supply, Whose, Writers};
 use crate::model::{Expr, ExprKind, History, Symbol, Type};
 use crate::source::{Span, count_of, excerpt, nearest, number};
@@ -16,36 +16,36 @@ use crate::study::links::{Owner, assumptions_in};
 pub struct Description<'m> {
     pub facts: Vec<Remark>,
     /// The one or two that say most.
-    pub gist: Option<String>,
+    pub key_fact: Option<String>,
     /// For each thing that it reads: whose that is, if always the same entity's, and what could change it.
-    pub supplies: Vec<(Read, Option<Symbol>, Supply<'m>)>,
+    pub supplies: Vec<(ValueRead, Option<Symbol>, Supply<'m>)>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Facts<'a, 'm>(pub &'a Inquiry<'m>);
+pub struct PartFacts<'a, 'm>(pub &'a Observations<'m>);
 
-impl<'m> Facts<'_, 'm> {
-    pub fn describe(self, evidence: Evidence, leaf: Culprit, venue: &Venue) -> Description<'m> {
+impl<'m> PartFacts<'_, 'm> {
+    pub fn describe(self, evidence: Evidence, leaf: FailingPart, asked_at: &AskedAt) -> Description<'m> {
         let (node, count, wording) = (&evidence.condition.nodes[leaf.node], evidence.count(leaf), Wording(self.0));
-        let then = if venue.when.is_empty() && leaf.is_of_all_months() { "" } else { " then" };
+        let then = if asked_at.when.is_empty() && leaf.is_of_all_months() { "" } else { " then" };
         let quoted = |span: Span| format!("`{}`", excerpt(&self.0.model.sources, span));
-        let (mut gauge, mut measured) = match node.shape {
-            Shape::Test { gauge: Some(gauge), .. } => {
-                let name = gauge.span.map_or("What it compares".into(), quoted);
-                (self.values(&name, count.gauge, gauge.of_type, then), Some(gauge))
+        let (mut compared, mut measured) = match node.shape {
+            PartKind::Test { compared: Some(compared), .. } => {
+                let name = compared.span.map_or("What it compares".into(), quoted);
+                (self.values(&name, count.compared, compared.of_type, then), Some(compared))
             }
             _ => (None, None),
         };
-        let (mut facts, mut gists, mut supplies) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut facts, mut key_facts, mut supplies) = (Vec::new(), Vec::new(), Vec::new());
         for &read in &node.reads {
             let absent = self.absentee(evidence, leaf, read);
-            gists.extend(absent.map(|entity| format!("{} does not exist at the time.", wording.entity(entity))));
+            key_facts.extend(absent.map(|entity| format!("{} does not exist at the time.", wording.entity(entity))));
             let read = absent.and_then(|entity| self.existence_of(entity)).unwrap_or(read);
             let holders = match read.holder {
                 Holder::Own => count.entities,
                 Holder::Operand(operand) => count.operands[operand],
-                Holder::Named(entity) => Bounds::of(entity.value()),
-                Holder::Unknown => Bounds::default(),
+                Holder::Named(entity) => SeenRange::of(entity.value()),
+                Holder::Unknown => SeenRange::default(),
             };
             let kind = holders.ends().and_then(|ends| wording.kind_of(Symbol::from_value(ends[1])));
             let (entity, measure) =
@@ -53,16 +53,16 @@ impl<'m> Facts<'_, 'm> {
             let mut supply = self.supply(read, Whose { kind, entity, is_measured: measure.is_some() });
             if let Some((measure, name)) = measure.and_then(|it| Some((it, self.name(read.thing, entity)?))) {
                 // To say that nothing changes it is to say what it always is.
-                let is_said = supply.gist.is_some() && supply.is_fixed && count.gauge.sole().is_some();
-                gauge = self.values(&name, count.gauge, measure.of_type, then).filter(|_| !is_said);
+                let is_said = supply.key_fact.is_some() && supply.is_fixed && count.compared.sole().is_some();
+                compared = self.values(&name, count.compared, measure.of_type, then).filter(|_| !is_said);
             }
-            gists.extend(supply.gist.take());
+            key_facts.extend(supply.key_fact.take());
             facts.append(&mut supply.facts);
             supplies.push((read, entity, supply));
         }
         // A word may scale the number that is written with it.
-        if let (Some(said), Shape::Test { want: Want::Comparison(_, limit, _), gauge: Some(it), .. }) =
-            (&mut gauge, node.shape)
+        if let (Some(said), PartKind::Test { want: Want::Comparison(_, limit, _), compared: Some(it), .. }) =
+            (&mut compared, node.shape)
             && (it.of_type, it.span) == (Type::Number, None)
             && self
                 .0
@@ -77,26 +77,27 @@ impl<'m> Facts<'_, 'm> {
         }
         let operands = node.operands.iter().zip(&count.operands);
         let operands = operands.filter_map(|(it, &bounds)| self.values(&quoted(it.span?), bounds, it.of_type, " then"));
-        let values: Vec<String> = gauge.into_iter().chain(operands).collect();
-        let assumed = self.assumptions(node.span, &node.reads, venue.owner);
-        gists.truncate(2);
-        let gist = Some(gists.join(" ")).filter(|it| !it.is_empty());
-        let gist = gist.or(values.first().cloned()).or(assumed.first().filter(|_| node.reads.is_empty()).cloned());
+        let values: Vec<String> = compared.into_iter().chain(operands).collect();
+        let assumed = self.assumptions(node.span, &node.reads, asked_at.owner);
+        key_facts.truncate(2);
+        let key_fact = Some(key_facts.join(" ")).filter(|it| !it.is_empty());
+        let key_fact =
+            key_fact.or(values.first().cloned()).or(assumed.first().filter(|_| node.reads.is_empty()).cloned());
         let facts = values.into_iter().map(Remark::plain).chain(facts).chain(assumed.into_iter().map(Remark::plain));
-        Description { facts: facts.collect(), gist, supplies }
+        Description { facts: facts.collect(), key_fact, supplies }
     }
 
     /// The entity that a part asks for by name, if it fails because that one is not among those asked.
-    fn absentee(self, evidence: Evidence, leaf: Culprit, read: Read) -> Option<Symbol> {
+    fn absentee(self, evidence: Evidence, leaf: FailingPart, read: ValueRead) -> Option<Symbol> {
         let (Thing::Identity(entity), Some(true)) = (read.thing, read.want.as_truth()) else { return None };
         let scope = evidence.condition.nodes[leaf.scope?].shape;
-        let is_among_all = matches!(scope, Shape::Scope { members: Members::Existing(_), .. });
+        let is_among_all = matches!(scope, PartKind::Scope { members: ScopeMembers::Existing(_), .. });
         (is_among_all && evidence.count(leaf).met == 0 && Wording(self.0).kind_of(entity).is_some()).then_some(entity)
     }
 
-    pub fn existence_of(self, entity: Symbol) -> Option<Read> {
+    pub fn existence_of(self, entity: Symbol) -> Option<ValueRead> {
         let exists = self.0.model.world.kind(Wording(self.0).kind_of(entity)?).exists?;
-        Some(Read { thing: Thing::Variable(exists), holder: Holder::Named(entity), want: Want::truth(true) })
+        Some(ValueRead { thing: Thing::Variable(exists), holder: Holder::Named(entity), want: Want::truth(true) })
     }
 
     fn name(self, thing: Thing, holder: Option<Symbol>) -> Option<String> {
@@ -113,7 +114,7 @@ impl<'m> Facts<'_, 'm> {
         }
     }
 
-    fn values(self, name: &str, bounds: Bounds, of_type: Type, then: &str) -> Option<String> {
+    fn values(self, name: &str, bounds: SeenRange, of_type: Type, then: &str) -> Option<String> {
         let [least, greatest] = bounds.ends()?.map(|value| Wording(self.0).value(value, of_type));
         Some(match of_type {
             _ if least == greatest => format!("{name} is always {least}{then}."),
@@ -123,7 +124,7 @@ impl<'m> Facts<'_, 'm> {
     }
 
     /// A word that a front end answers from a setting reads nothing, and the setting is named after it.
-    fn assumptions(self, span: Span, reads: &[Read], owner: Owner) -> Vec<String> {
+    fn assumptions(self, span: Span, reads: &[ValueRead], owner: Owner) -> Vec<String> {
         let model = self.0.model;
         let read = reads.iter().filter_map(|read| match read.thing {
             Thing::Variable(variable) => Some(ExprKind::Variable(variable)),
@@ -147,7 +148,7 @@ impl<'m> Facts<'_, 'm> {
         assumed.iter().map(|it| format!("This rests on an assumed value: {it}.")).collect()
     }
 
-    pub fn supply(self, read: Read, whose: Whose) -> Supply<'m> {
+    pub fn supply(self, read: ValueRead, whose: Whose) -> Supply<'m> {
         let (model, wording, mut supply) = (self.0.model, Wording(self.0), Supply::default());
         match read.thing {
             Thing::Modifier(modifier) => return Writers(self.0).of_modifier(modifier, whose, read.want),

@@ -2,25 +2,25 @@
 
 use foldhash::HashMap;
 
-use super::condition::{Builder, Condition, Probes, Role};
-use super::judge::{Bounds, Counts, Judge};
+use super::condition::{ClauseRole, Condition, ConditionBuilder, Probes};
+use super::judge::{ConditionCounter, PartCounts, SeenRange};
 use crate::model::{Date, EventId, Model, Statement, StatementKind, Symbol, Target, Unit};
 use crate::sim::{Frame, Observer, View};
 use crate::source::Span;
 use crate::study::links::Owner;
 
-/// A statement, by its owner and its [`index`](crate::study::links::Doer::index). With no index, the start of an option.
+/// A statement, by its owner and its [`index`](crate::study::links::WriteSite::index). With no index, the start of an option.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Address {
+pub struct StatementAddress {
     pub owner: Owner,
     pub index: Option<u32>,
 }
 
 /// Where a checkpoint goes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Spot {
+enum CheckpointSite {
     BeforeChoice(EventId),
-    Before(Address),
+    Before(StatementAddress),
 }
 
 /// The statements within another, in the order in which they are numbered.
@@ -42,7 +42,7 @@ macro_rules! bodies {
 type Enclosure<'m> = (u32, &'m Statement, usize);
 
 /// The statements around the one at an address, from the outside in, and then that one.
-pub fn way_to(address: Address, model: &Model) -> Vec<Enclosure<'_>> {
+pub fn way_to(address: StatementAddress, model: &Model) -> Vec<Enclosure<'_>> {
     fn search<'m>(statements: &'m [Statement], count: &mut u32, wanted: u32, way: &mut Vec<Enclosure<'m>>) -> bool {
         statements.iter().any(|statement| {
             let index = std::mem::replace(count, *count + 1);
@@ -63,8 +63,8 @@ pub fn way_to(address: Address, model: &Model) -> Vec<Enclosure<'_>> {
 
 /// One point on the way.
 #[derive(Clone)]
-pub struct Stage {
-    spot: Spot,
+pub struct PathStep {
+    checkpoint_site: CheckpointSite,
     /// Where the statement that follows it is written.
     pub span: Span,
     pub is_a_choice: bool,
@@ -76,28 +76,28 @@ pub struct Stage {
     only: Option<Symbol>,
 }
 
-/// The way to a statement, which is its last stage.
+/// The way to a statement, which is its last step.
 #[derive(Clone)]
-pub struct Path {
-    pub stages: Vec<Stage>,
+pub struct GuardPath {
+    pub steps: Vec<PathStep>,
     /// If the statement fires an event after a delay: a probe of its amount, and its unit.
     pub delay: Option<(usize, Unit)>,
 }
 
-impl Path {
+impl GuardPath {
     /// With `whom`, it is the way to running for that entity.
-    pub fn new(address: Address, whom: Option<Symbol>, model: &Model, probes: &mut Probes) -> Self {
+    pub fn new(address: StatementAddress, whom: Option<Symbol>, model: &Model, probes: &mut Probes) -> Self {
         let way = way_to(address, model);
         let turns = |it: &Enclosure| matches!(it.1.kind, StatementKind::Each { .. } | StatementKind::Within(..));
         let last_turn = way.iter().rposition(turns);
-        let mut stages = Vec::new();
+        let mut steps = Vec::new();
         if let Owner::Event(id, Some(option)) = address.owner {
-            let (mut builder, only) = (Builder::new(model, probes), whom.filter(|_| last_turn.is_none()));
+            let (mut builder, only) = (ConditionBuilder::new(model, probes), whom.filter(|_| last_turn.is_none()));
             let option = &model.event(id).options[option as usize];
             builder.require_offer(option);
             let span = option.weight.span;
-            stages.push(Stage {
-                spot: Spot::BeforeChoice(id),
+            steps.push(PathStep {
+                checkpoint_site: CheckpointSite::BeforeChoice(id),
                 span,
                 is_a_choice: true,
                 concerns_the_sought: last_turn.is_none(),
@@ -105,9 +105,9 @@ impl Path {
                 only,
             });
             if way.is_empty() {
-                let guard = Builder::new(model, probes).finish();
-                stages.push(Stage {
-                    spot: Spot::Before(address),
+                let guard = ConditionBuilder::new(model, probes).finish();
+                steps.push(PathStep {
+                    checkpoint_site: CheckpointSite::Before(address),
                     span,
                     is_a_choice: false,
                     concerns_the_sought: true,
@@ -117,10 +117,11 @@ impl Path {
             }
         }
         for (depth, &(index, &Statement { ref kind, span }, body)) in way.iter().enumerate() {
-            let (mut builder, sought) = (Builder::new(model, probes), whom.filter(|_| Some(depth) == last_turn));
+            let (mut builder, sought) =
+                (ConditionBuilder::new(model, probes), whom.filter(|_| Some(depth) == last_turn));
             match kind {
                 StatementKind::If(branches, _) => {
-                    branches[..body].iter().for_each(|earlier| builder.forbid(&earlier.0, span, Role::Branch));
+                    branches[..body].iter().for_each(|earlier| builder.forbid(&earlier.0, span, ClauseRole::Branch));
                     branches.get(body).iter().for_each(|own| builder.require(&own.0, span));
                 }
                 StatementKind::While(condition, _) => builder.require(condition, span),
@@ -131,10 +132,12 @@ impl Path {
                 StatementKind::Within(target, _) if sought.is_some() => builder.require_target(target, sought, span),
                 _ => {}
             }
-            let (spot, only) =
-                (Spot::Before(Address { index: Some(index), ..address }), whom.filter(|_| Some(depth) > last_turn));
-            stages.push(Stage {
-                spot,
+            let (checkpoint_site, only) = (
+                CheckpointSite::Before(StatementAddress { index: Some(index), ..address }),
+                whom.filter(|_| Some(depth) > last_turn),
+            );
+            steps.push(PathStep {
+                checkpoint_site,
                 span,
                 is_a_choice: false,
                 concerns_the_sought: Some(depth) >= last_turn,
@@ -146,29 +149,33 @@ impl Path {
             Some(StatementKind::Fire(_, Some(delay))) => Some((probes.add(&delay.amount), delay.unit)),
             _ => None,
         };
-        Self { stages, delay }
+        Self { steps, delay }
     }
 }
 
-/// Puts a checkpoint at each stage of the paths, numbered in their order.
-pub fn add_checkpoints(model: &mut Model, paths: &[Path]) {
-    type Spots = HashMap<Spot, Vec<Statement>>;
-    fn insert(statements: &mut Vec<Statement>, owner: Owner, count: &mut u32, spots: &mut Spots) {
+/// Puts a checkpoint at each step of the paths, numbered in their order.
+pub fn add_checkpoints(model: &mut Model, paths: &[GuardPath]) {
+    type CheckpointSites = HashMap<CheckpointSite, Vec<Statement>>;
+    fn insert(statements: &mut Vec<Statement>, owner: Owner, count: &mut u32, checkpoint_sites: &mut CheckpointSites) {
         for mut statement in std::mem::take(statements) {
-            statements.extend(spots.remove(&Spot::Before(Address { owner, index: Some(*count) })).unwrap_or_default());
+            statements.extend(
+                checkpoint_sites
+                    .remove(&CheckpointSite::Before(StatementAddress { owner, index: Some(*count) }))
+                    .unwrap_or_default(),
+            );
             *count += 1;
             let bodies: Vec<&mut Vec<Statement>> = bodies!(&mut statement.kind, iter_mut);
-            bodies.into_iter().for_each(|body| insert(body, owner, count, spots));
+            bodies.into_iter().for_each(|body| insert(body, owner, count, checkpoint_sites));
             statements.push(statement);
         }
     }
-    let (mut spots, mut owners) = (Spots::default(), Vec::new());
-    for (number, stage) in (0..).zip(paths.iter().flat_map(|path| &path.stages)) {
-        spots
-            .entry(stage.spot)
+    let (mut checkpoint_sites, mut owners) = (CheckpointSites::default(), Vec::new());
+    for (number, step) in (0..).zip(paths.iter().flat_map(|path| &path.steps)) {
+        checkpoint_sites
+            .entry(step.checkpoint_site)
             .or_default()
-            .push(Statement { kind: StatementKind::Checkpoint(number), span: stage.span });
-        if let Spot::Before(Address { owner, .. }) = stage.spot
+            .push(Statement { kind: StatementKind::Checkpoint(number), span: step.span });
+        if let CheckpointSite::Before(StatementAddress { owner, .. }) = step.checkpoint_site
             && !owners.contains(&owner)
         {
             owners.push(owner);
@@ -187,11 +194,15 @@ pub fn add_checkpoints(model: &mut Model, paths: &[Path]) {
             Owner::Rule => model.rules.iter_mut().map(|rule| &mut rule.body).collect(),
         };
         let mut count = 0;
-        bodies.iter_mut().for_each(|body| insert(body, owner, &mut count, &mut spots));
-        bodies[0].extend(spots.remove(&Spot::Before(Address { owner, index: None })).unwrap_or_default());
+        bodies.iter_mut().for_each(|body| insert(body, owner, &mut count, &mut checkpoint_sites));
+        bodies[0].extend(
+            checkpoint_sites
+                .remove(&CheckpointSite::Before(StatementAddress { owner, index: None }))
+                .unwrap_or_default(),
+        );
     }
-    for (spot, checkpoints) in spots {
-        if let Spot::BeforeChoice(id) = spot {
+    for (checkpoint_site, checkpoints) in checkpoint_sites {
+        if let CheckpointSite::BeforeChoice(id) = checkpoint_site {
             model.events[id.index()].secret.extend(checkpoints);
         }
     }
@@ -200,41 +211,41 @@ pub fn add_checkpoints(model: &mut Model, paths: &[Path]) {
 /// How campaigns fared along a path.
 #[derive(Clone)]
 pub struct Progress {
-    /// By stage: how its guard came out, each time that it was reached.
-    pub stages: Vec<Counts>,
+    /// By step: how its guard came out, each time that it was reached.
+    pub steps: Vec<PartCounts>,
     /// The times that what the statement fired was due after the end; and those delays, in months.
     pub late: u64,
-    pub delays: Bounds,
+    pub delays: SeenRange,
 }
 
 impl Progress {
     pub fn merge(&mut self, other: &Self) {
-        self.stages.iter_mut().zip(&other.stages).for_each(|(own, other)| own.merge(other));
+        self.steps.iter_mut().zip(&other.steps).for_each(|(own, other)| own.merge(other));
         self.late += other.late;
         self.delays.merge(other.delays);
     }
 
-    /// The last stage that was ever reached.
+    /// The last step that was ever reached.
     pub fn furthest(&self) -> Option<usize> {
-        self.stages.iter().rposition(|counts| counts.whole().judged > 0)
+        self.steps.iter().rposition(|counts| counts.whole().judged > 0)
     }
 }
 
-/// Hears of the checkpoints of some paths.
+/// Observes the checkpoints of some paths.
 pub struct PathWatcher<'a> {
-    paths: &'a [Path],
+    paths: &'a [GuardPath],
     /// The campaign's end, as a fractional year.
     end: f64,
-    /// By checkpoint: its path, its stage, and the judge of its guard.
-    checkpoints: Vec<(usize, usize, Judge<'a>)>,
+    /// By checkpoint: its path, its step, and the counter of its guard.
+    checkpoints: Vec<(usize, usize, ConditionCounter<'a>)>,
     /// By path, as in [`Progress`].
-    late: Vec<(u64, Bounds)>,
+    late: Vec<(u64, SeenRange)>,
 }
 
 impl<'a> PathWatcher<'a> {
-    pub fn new(paths: &'a [Path], model: &Model) -> Self {
-        let of_path = |(number, path): (usize, &'a Path)| {
-            path.stages.iter().enumerate().map(move |(place, stage)| (number, place, Judge::new(&stage.guard)))
+    pub fn new(paths: &'a [GuardPath], model: &Model) -> Self {
+        let of_path = |(number, path): (usize, &'a GuardPath)| {
+            path.steps.iter().enumerate().map(move |(place, step)| (number, place, ConditionCounter::new(&step.guard)))
         };
         let checkpoints = paths.iter().enumerate().flat_map(of_path).collect();
         Self { paths, end: model.calendar.end().years(), checkpoints, late: vec![Default::default(); paths.len()] }
@@ -243,8 +254,8 @@ impl<'a> PathWatcher<'a> {
     /// By path.
     pub fn finish(self) -> Vec<Progress> {
         let mut all: Vec<Progress> =
-            self.late.into_iter().map(|(late, delays)| Progress { stages: Vec::new(), late, delays }).collect();
-        self.checkpoints.into_iter().for_each(|(path, _, judge)| all[path].stages.push(judge.counts));
+            self.late.into_iter().map(|(late, delays)| Progress { steps: Vec::new(), late, delays }).collect();
+        self.checkpoints.into_iter().for_each(|(path, _, judge)| all[path].steps.push(judge.counts));
         all
     }
 }
@@ -257,11 +268,11 @@ impl Observer for PathWatcher<'_> {
     fn reached(&mut self, checkpoint: u32, frame: &Frame, date: Date, view: &mut View) {
         let (number, place, judge) = &mut self.checkpoints[checkpoint as usize];
         let path = &self.paths[*number];
-        if path.stages[*place].only.is_some_and(|only| only != frame.scope.entity) {
+        if path.steps[*place].only.is_some_and(|only| only != frame.scope.entity) {
             return;
         }
         judge.judge(view, &[*frame]);
-        if let Some((probe, unit)) = path.delay.filter(|_| *place + 1 == path.stages.len()) {
+        if let Some((probe, unit)) = path.delay.filter(|_| *place + 1 == path.steps.len()) {
             let mut amount = [0.0];
             view.probe(probe, &[*frame], &mut amount);
             let (months, (late, delays)) = (unit.to_months(amount[0]), &mut self.late[*number]);

@@ -1,8 +1,8 @@
-//! Judges every part of a condition as a campaign is played, and counts how each comes out.
+//! Evaluates every part of a condition as a campaign is played, and counts how each comes out.
 
 use foldhash::HashSet;
 
-use super::condition::{Condition, Members, Shape};
+use super::condition::{Condition, PartKind, ScopeMembers};
 use super::reads::Want;
 use crate::model::Symbol;
 use crate::sim::{Frame, View};
@@ -12,15 +12,15 @@ pub const BATCH: usize = 64;
 
 /// The least and greatest of some values.
 #[derive(Clone, Copy)]
-pub struct Bounds([f64; 2]);
+pub struct SeenRange([f64; 2]);
 
-impl Default for Bounds {
+impl Default for SeenRange {
     fn default() -> Self {
         Self([f64::INFINITY, f64::NEG_INFINITY])
     }
 }
 
-impl Bounds {
+impl SeenRange {
     #[inline(always)]
     pub fn of(value: f64) -> Self {
         Self([value + 0.0; 2])
@@ -56,7 +56,7 @@ pub enum Occasions {
 
 /// How one part came out.
 #[derive(Clone, Default)]
-pub struct Count {
+pub struct PartCount {
     pub judged: u64,
     /// It was as wanted.
     pub met: u64,
@@ -64,10 +64,10 @@ pub struct Count {
     pub alone: u64,
     /// For a scope: the times that it was not entered, to save time.
     pub skipped: u64,
-    pub gauge: Bounds,
+    pub compared: SeenRange,
     /// When it was not as wanted: the entities that it was judged for, and its operands.
-    pub entities: Bounds,
-    pub operands: Vec<Bounds>,
+    pub entities: SeenRange,
+    pub operands: Vec<SeenRange>,
     /// The sets of its parts that failed together, as [`bit`]s. They are complete only if two or more always did.
     pub together: HashSet<u64>,
     has_had_fewer: bool,
@@ -80,19 +80,20 @@ pub fn bit(place: usize) -> u64 {
 
 /// By node.
 #[derive(Clone)]
-pub struct Counts(Vec<[Count; 2]>);
+pub struct PartCounts(Vec<[PartCount; 2]>);
 
-impl Counts {
+impl PartCounts {
     pub fn new(condition: &Condition) -> Self {
-        let blank = |operands: usize| Count { operands: vec![Bounds::default(); operands], ..Count::default() };
+        let blank =
+            |operands: usize| PartCount { operands: vec![SeenRange::default(); operands], ..PartCount::default() };
         Self(condition.nodes.iter().map(|node| [(); 2].map(|()| blank(node.operands.len()))).collect())
     }
 
-    pub fn of(&self, node: usize, occasions: Occasions) -> &Count {
+    pub fn of(&self, node: usize, occasions: Occasions) -> &PartCount {
         &self.0[node][occasions as usize]
     }
 
-    pub fn whole(&self) -> &Count {
+    pub fn whole(&self) -> &PartCount {
         self.of(self.0.len() - 1, Occasions::All)
     }
 
@@ -102,7 +103,7 @@ impl Counts {
             own.met += other.met;
             own.alone += other.alone;
             own.skipped += other.skipped;
-            own.gauge.merge(other.gauge);
+            own.compared.merge(other.compared);
             own.entities.merge(other.entities);
             own.operands.iter_mut().zip(&other.operands).for_each(|(own, other)| own.merge(*other));
             own.together.extend(&other.together);
@@ -124,9 +125,9 @@ fn everyone(frames: &[Frame]) -> u64 {
     u64::MAX >> (BATCH - frames.len())
 }
 
-pub struct Judge<'c> {
+pub struct ConditionCounter<'c> {
     condition: &'c Condition,
-    pub counts: Counts,
+    pub counts: PartCounts,
     /// By node, for the frames in hand: a bit for each in which it is as wanted, and the values of its probe.
     met: Vec<u64>,
     values: Vec<[f64; BATCH]>,
@@ -136,9 +137,9 @@ pub struct Judge<'c> {
     depth: u32,
 }
 
-impl<'c> Judge<'c> {
+impl<'c> ConditionCounter<'c> {
     pub fn new(condition: &'c Condition) -> Self {
-        let (counts, nodes) = (Counts::new(condition), condition.nodes.len());
+        let (counts, nodes) = (PartCounts::new(condition), condition.nodes.len());
         Self {
             condition,
             counts,
@@ -172,8 +173,8 @@ impl<'c> Judge<'c> {
     fn evaluate(&mut self, index: usize, view: &mut View, frames: &[Frame]) -> u64 {
         let node = &self.condition.nodes[index];
         let (probe, want) = match node.shape {
-            Shape::Test { probe, want, .. } => (probe, want),
-            Shape::Scope { probe, .. } => (probe, Want::truth(node.wanted)),
+            PartKind::Test { probe, want, .. } => (probe, want),
+            PartKind::Scope { probe, .. } => (probe, Want::truth(node.wanted)),
             _ => {
                 let parts = node.parts.iter().map(|&part| self.evaluate(part, view, frames));
                 let met = match node.needs_all() {
@@ -196,14 +197,14 @@ impl<'c> Judge<'c> {
         for (count, mask) in self.counts.0[index].iter_mut().zip(masks).filter(|it| it.1 != 0) {
             count.judged += u64::from(mask.count_ones());
             count.met += u64::from((mask & met).count_ones());
-            if let Shape::Test { gauge: Some(_), .. } = node.shape {
-                places(mask).for_each(|place| count.gauge.add(self.values[index][place]));
+            if let PartKind::Test { compared: Some(_), .. } = node.shape {
+                places(mask).for_each(|place| count.compared.add(self.values[index][place]));
             }
             let failed = if node.reads.is_empty() && !node.parts.is_empty() { 0 } else { mask & !met };
             let entities = places(failed).map(|place| frames[place].scope.entity);
             let ends = entities.fold([u32::MAX, 0], |[least, greatest], it| [least.min(it.0), greatest.max(it.0)]);
             if failed != 0 {
-                count.entities.merge(Bounds(ends.map(f64::from)));
+                count.entities.merge(SeenRange(ends.map(f64::from)));
             }
         }
         for (number, operand) in node.operands.iter().enumerate().filter(|_| met != masks[0]) {
@@ -214,8 +215,8 @@ impl<'c> Judge<'c> {
             }
         }
         match node.shape {
-            Shape::Test { .. } => {}
-            Shape::Scope { members, filter, .. } => {
+            PartKind::Test { .. } => {}
+            PartKind::Scope { members, filter, .. } => {
                 for (mask, is_decisive) in [(decisive, true), (masks[0] & !decisive, false)] {
                     let visits =
                         self.visits_from(index, members, view, places(mask).map(|at| &frames[at]), is_decisive);
@@ -257,7 +258,7 @@ impl<'c> Judge<'c> {
     fn visits_from<'f>(
         &mut self,
         index: usize,
-        members: Members,
+        members: ScopeMembers,
         view: &mut View,
         frames: impl Iterator<Item = &'f Frame>,
         is_decisive: bool,
@@ -271,9 +272,9 @@ impl<'c> Judge<'c> {
                     all.skipped += 1;
                     decisive.skipped += u64::from(is_decisive);
                 }
-                Members::One(id, kind) => visits.extend(view.enter(id, kind, frame)),
-                Members::Set(set) => view.visit_members(set, frame, &mut visits),
-                Members::Existing(kind) => view.visit_existing(kind, frame, &mut visits),
+                ScopeMembers::One(id, kind) => visits.extend(view.enter(id, kind, frame)),
+                ScopeMembers::Set(set) => view.visit_members(set, frame, &mut visits),
+                ScopeMembers::Existing(kind) => view.visit_existing(kind, frame, &mut visits),
             }
         }
         visits

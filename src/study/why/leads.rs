@@ -1,12 +1,12 @@
 //! Of the statements and events that could meet a need, which never come about.
 
-use super::guards::{Address, way_to};
-use super::inquiry::{Inquiry, Subject};
-use super::reads::{Read, Thing};
+use super::guards::{StatementAddress, way_to};
+use super::observations::{Observations, Watched};
+use super::reads::{Thing, ValueRead};
 use super::wording::Wording;
 use super::writers::Supply;
 use crate::model::{EventId, History, StatementKind, Symbol};
-use crate::study::links::{Doer, Owner, Recipient};
+use crate::study::links::{Owner, Recipient, WriteSite};
 
 /// No more statements than this are watched to see whether one of them runs.
 const MAX_WATCHED: usize = 12;
@@ -15,23 +15,24 @@ const MAX_WATCHED: usize = 12;
 #[derive(Default)]
 pub struct Leads {
     /// Those that are not known to come about. The ones that get furthest are first.
-    pub subjects: Vec<Subject>,
+    pub subjects: Vec<Watched>,
     /// Another does come about, or may.
     pub has_run: bool,
     /// What does not happen, if a statement among them never runs.
     pub outcome: String,
 }
 
-impl Inquiry<'_> {
-    pub fn leads_to_value(&self, read: Read, entity: Option<Symbol>, supply: &Supply) -> Leads {
+impl Observations<'_> {
+    pub fn leads_to_value(&self, read: ValueRead, entity: Option<Symbol>, supply: &Supply) -> Leads {
         let (world, wording) = (&self.model.world, Wording(self));
         let (whom, outcome) = match read.thing {
             Thing::History(..) if read.want.as_truth() == Some(false) || supply.is_fixed => return Leads::default(),
             Thing::History(history, event) => {
                 let whom = entity.filter(|&it| wording.kind_of(it) == Some(self.model.event(event).kind));
                 let option = if let History::Chose(option) = history { Some(option) } else { None };
-                let choice = option
-                    .map(|_| Subject::Statement(Address { owner: Owner::Event(event, option), index: None }, whom));
+                let choice = option.map(|_| {
+                    Watched::Statement(StatementAddress { owner: Owner::Event(event, option), index: None }, whom)
+                });
                 let subject = self.missing_event(event, whom).or(choice.filter(|&it| !self.has_run(it)));
                 return Leads {
                     subjects: Vec::from_iter(subject),
@@ -58,35 +59,35 @@ impl Inquiry<'_> {
         leads
     }
 
-    pub fn leads(&self, doers: &[Doer], whom: Option<Symbol>, outcome: String) -> Leads {
-        let obstacles: Vec<Option<Subject>> = doers.iter().map(|doer| self.obstacle_to(doer, whom)).collect();
-        let distinct: indexmap::IndexSet<Subject> = obstacles.iter().flatten().copied().collect();
-        let (events, mut subjects): (Vec<Subject>, Vec<Subject>) =
-            distinct.into_iter().partition(|it| matches!(it, Subject::Event(..)));
+    pub fn leads(&self, sites: &[WriteSite], whom: Option<Symbol>, outcome: String) -> Leads {
+        let obstacles: Vec<Option<Watched>> = sites.iter().map(|site| self.obstacle_to(site, whom)).collect();
+        let distinct: indexmap::IndexSet<Watched> = obstacles.iter().flatten().copied().collect();
+        let (events, mut subjects): (Vec<Watched>, Vec<Watched>) =
+            distinct.into_iter().partition(|it| matches!(it, Watched::Event(..)));
         let has_run = obstacles.contains(&None) || subjects.len() > MAX_WATCHED;
         subjects.truncate(MAX_WATCHED);
         Leads { subjects: [subjects, events].concat(), has_run, outcome }
     }
 
-    fn missing_event(&self, event: EventId, whom: Option<Symbol>) -> Option<Subject> {
-        [None, whom].into_iter().find(|&to| !self.has_happened(event, to)).map(|to| Subject::Event(event, to))
+    fn missing_event(&self, event: EventId, whom: Option<Symbol>) -> Option<Watched> {
+        [None, whom].into_iter().find(|&to| !self.has_happened(event, to)).map(|to| Watched::Event(event, to))
     }
 
     /// Whether a statement was seen to run, and if it fires an event, in time.
-    fn has_run(&self, subject: Subject) -> bool {
+    fn has_run(&self, subject: Watched) -> bool {
         let watched = self.statements.get(&subject);
-        watched.is_some_and(|(path, progress, _)| progress.stages[path.stages.len() - 1].whole().judged > progress.late)
+        watched.is_some_and(|(path, progress, _)| progress.steps[path.steps.len() - 1].whole().judged > progress.late)
     }
 
     /// What has to be looked into to see why a statement does not run for an entity; or nothing, if it does run.
-    fn obstacle_to(&self, doer: &Doer, whom: Option<Symbol>) -> Option<Subject> {
+    fn obstacle_to(&self, site: &WriteSite, whom: Option<Symbol>) -> Option<Watched> {
         let (address, whom) =
-            (Address { owner: doer.owner, index: Some(doer.index) }, whom.filter(|_| !doer.is_a_routine()));
-        let own = whom.filter(|_| doer.recipient == Recipient::Own);
-        if let Some(subject) = doer.owner.event().and_then(|event| self.missing_event(event, own)) {
+            (StatementAddress { owner: site.owner, index: Some(site.index) }, whom.filter(|_| !site.is_a_routine()));
+        let own = whom.filter(|_| site.recipient == Recipient::Own);
+        if let Some(subject) = site.owner.event().and_then(|event| self.missing_event(event, own)) {
             return Some(subject);
         }
-        let is_begun = match doer.owner {
+        let is_begun = match site.owner {
             Owner::Event(event, Some(option)) => {
                 let picks = self.tally.events[event.index()].options[option as usize].part.sum;
                 picks > 0 && (whom.is_none() || self.model.event(event).options.len() == 1)
@@ -94,8 +95,8 @@ impl Inquiry<'_> {
             Owner::Event(_, None) | Owner::Rule => true,
             Owner::Action(_) => false,
         };
-        let is_delayed = matches!(doer.statement.kind, StatementKind::Fire(_, Some(_)));
+        let is_delayed = matches!(site.statement.kind, StatementKind::Fire(_, Some(_)));
         let is_sure = is_begun && !is_delayed && way_to(address, self.model).len() == 1;
-        Some(Subject::Statement(address, whom)).filter(|&subject| !is_sure && !self.has_run(subject))
+        Some(Watched::Statement(address, whom)).filter(|&subject| !is_sure && !self.has_run(subject))
     }
 }

@@ -1,6 +1,6 @@
 //! Why an event fires when it does, or never does.
 //!
-//! `inquiry` plays campaigns with probes on the conditions of events (`survey`) and on those around statements
+//! `observations` plays campaigns with probes on the conditions of events (`event_stats`) and on those around statements
 //! (`guards`). `blame` finds the parts that fail, `writers` what could have changed them, `leads` which of those
 //! never come about, and `trace` follows these back. Whatever it meets that has not been watched yet is watched in another round.
 
@@ -8,14 +8,14 @@ mod answer;
 mod blame;
 mod chain;
 mod condition;
+mod event_stats;
 mod explain;
 mod facts;
 mod guards;
-mod inquiry;
 mod judge;
 mod leads;
+mod observations;
 mod reads;
-mod survey;
 mod trace;
 mod wording;
 mod writers;
@@ -29,7 +29,7 @@ use super::{Chronicle, Fault, Finding, Reach, Sample};
 use crate::model::{EventId, Grade};
 use crate::sim::Simulator;
 use crate::source::Error;
-use inquiry::Inquiry;
+use observations::Observations;
 use trace::Trail;
 
 /// The way back is explored in this share of the campaigns, but in a few at least. Where it ends is then checked in all.
@@ -42,14 +42,14 @@ impl Why {
     /// Looks into an event over a sample of campaigns.
     pub fn measure(simulator: &Simulator, event: EventId, sample: &Sample) -> Result<Self, Error> {
         let model = simulator.model();
-        let mut inquiry = Inquiry::open(model, event, sample)?;
-        let (first, count) = (sample.campaigns.start, inquiry.tally.campaigns);
+        let mut observations = Observations::open(model, event, sample)?;
+        let (first, count) = (sample.campaigns.start, observations.tally.campaigns);
         let few = count.div_ceil(EXPLORED_SHARE).max(FEWEST_EXPLORED).min(count);
-        let mut trail = Trail::follow(&inquiry, event, sample.nation);
+        let mut trail = Trail::follow(&observations, event, sample.nation);
         for _ in 0..MAX_ROUNDS {
             let (subjects, campaigns) = match (trail.unwatched.is_empty(), trail.unconfirmed.is_empty()) {
                 (false, _) => {
-                    inquiry.look_ahead(&mut trail.unwatched);
+                    observations.look_ahead(&mut trail.unwatched);
                     (&trail.unwatched, few)
                 }
                 (true, false) => (&trail.unconfirmed, count),
@@ -57,14 +57,14 @@ impl Why {
             };
             // These rounds cannot be cancelled, as they must see the campaigns that the first one did.
             let again = Sample { nation: sample.nation, ..Sample::of(0).over(first..first + campaigns) };
-            inquiry.watch(subjects, &again)?;
-            trail = Trail::follow(&inquiry, event, sample.nation);
+            observations.watch(subjects, &again)?;
+            trail = Trail::follow(&observations, event, sample.nation);
         }
         let Trail { explanations: mut upstream, root_causes, .. } = trail;
         let asked = upstream.remove(0);
         let is_blocked = |index: usize| matches!(model.events[index].grade, Some(Grade::Blocked { .. }));
         let Reached { reach, needs, .. } =
-            classify(&model.outlook.ways, &inquiry.tally, is_blocked).swap_remove(event.index());
+            classify(&model.outlook.ways, &observations.tally, is_blocked).swap_remove(event.index());
         let problems =
             model.outlook.problems.iter().filter(|it| reach == Reach::Impossible && it.events.contains(&event));
         let proofs = problems.map(|it| Finding::of_problem(it, model)).filter(|it| it.kind == Fault::Impossible);

@@ -91,7 +91,7 @@ fn favours_the_left(operator: Binary) -> Option<bool> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Read {
+pub struct ValueRead {
     pub thing: Thing,
     pub holder: Holder,
     pub want: Want,
@@ -148,16 +148,16 @@ pub fn id_of(target: &Target) -> Expr {
 
 /// Gathers the reads of an expression.
 #[derive(Default)]
-pub struct Reader {
-    pub reads: Vec<Read>,
+pub struct ReadCollector {
+    pub reads: Vec<ValueRead>,
     /// What a [`Holder::Operand`] counts in.
     pub operands: Vec<Expr>,
 }
 
-impl Reader {
+impl ReadCollector {
     pub fn read(&mut self, expr: &Expr, holder: Holder, want: Want) {
         let mut note = |thing: Thing| {
-            let read = Read { thing, holder, want };
+            let read = ValueRead { thing, holder, want };
             self.reads.extend((!self.reads.contains(&read)).then_some(read));
         };
         let as_truth = |rises: bool| want.as_truth().map_or(Want::Change, |truth| Want::truth(truth == rises));

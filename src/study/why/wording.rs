@@ -1,12 +1,12 @@
 //! Sentences about the parts of a condition, and about those who write what it reads.
 
 use super::answer::Remark;
-use super::blame::{Culprit, Evidence, Failure};
-use super::condition::{Node, Role, Shape};
-use super::inquiry::Inquiry;
+use super::blame::{Evidence, FailingPart, Failure};
+use super::condition::{ClauseRole, Part, PartKind};
+use super::observations::Observations;
 use crate::model::{EventId, KindId, StatementKind, Symbol, Type};
 use crate::source::{Span, excerpt, grouped, list_of, number, percent};
-use crate::study::links::{Doer, Owner, Recipient};
+use crate::study::links::{Owner, Recipient, WriteSite};
 
 /// More than this many are counted, not named.
 pub const MAX_NAMED: usize = 4;
@@ -22,7 +22,7 @@ pub fn some_of(mut names: Vec<String>) -> String {
 
 /// Where a condition is asked.
 #[derive(Clone)]
-pub struct Venue {
+pub struct AskedAt {
     pub owner: Owner,
     /// The one entity that is of interest, if not all.
     pub whom: Option<Symbol>,
@@ -33,7 +33,7 @@ pub struct Venue {
 }
 
 #[derive(Clone, Copy)]
-pub struct Wording<'a, 'm>(pub &'a Inquiry<'m>);
+pub struct Wording<'a, 'm>(pub &'a Observations<'m>);
 
 impl Wording<'_, '_> {
     pub fn kind_of(self, entity: Symbol) -> Option<KindId> {
@@ -85,8 +85,8 @@ impl Wording<'_, '_> {
     }
 
     /// False only if the statement is known never to have run, as its event never happened.
-    pub fn owner_ran(self, doer: &Doer) -> bool {
-        doer.owner.event().is_none_or(|event| self.0.has_happened(event, None))
+    pub fn owner_ran(self, site: &WriteSite) -> bool {
+        site.owner.event().is_none_or(|event| self.0.has_happened(event, None))
     }
 
     /// How often an event happens, as the end of a sentence.
@@ -102,19 +102,19 @@ impl Wording<'_, '_> {
         }
     }
 
-    /// A sentence for each event, rule or action among some doers, the busiest first.
-    pub fn doers(self, doers: &[Doer], opening: &str, whom: Option<Symbol>) -> Vec<Remark> {
-        let is_same = |a: &Doer, b: &Doer| {
+    /// A sentence for each event, rule or action among some writers, the busiest first.
+    pub fn sites(self, sites: &[WriteSite], opening: &str, whom: Option<Symbol>) -> Vec<Remark> {
+        let is_same = |a: &WriteSite, b: &WriteSite| {
             a.owner == b.owner || (a.owner.event().is_some() && a.owner.event() == b.owner.event())
         };
-        let mut groups: Vec<&[Doer]> = doers.chunk_by(is_same).collect();
+        let mut groups: Vec<&[WriteSite]> = sites.chunk_by(is_same).collect();
         let campaigns = |event: EventId| self.0.tally.events[event.index()].firings.non_zero;
         groups.sort_by_key(|group| std::cmp::Reverse(group[0].owner.event().map_or(u64::MAX, campaigns)));
-        let sentence = |group: &&[Doer]| {
+        let sentence = |group: &&[WriteSite]| {
             let who = match group[0].owner {
                 Owner::Event(event, _) => {
-                    let whom = whom.filter(|_| group.iter().all(|doer| doer.recipient == Recipient::Own));
-                    self.part_of_event(event, group.iter().map(|doer| doer.owner), whom)
+                    let whom = whom.filter(|_| group.iter().all(|site| site.recipient == Recipient::Own));
+                    self.part_of_event(event, group.iter().map(|site| site.owner), whom)
                 }
                 owner => self.owner(owner),
             };
@@ -154,47 +154,53 @@ impl Wording<'_, '_> {
     }
 
     /// A node as it is written. A scope is cut down to its head, as its parts are told by themselves.
-    pub fn text(self, node: &Node) -> String {
+    pub fn text(self, node: &Part) -> String {
         let text = excerpt(&self.0.model.sources, node.span);
         match node.shape {
-            Shape::Scope { .. } => head(&text),
+            PartKind::Scope { .. } => head(&text),
             _ => unbracketed(&text).to_owned(),
         }
     }
 
     /// What is wrong with a part, as a sentence with no capital and no full stop.
-    pub fn verdict(self, evidence: Evidence, culprit: Culprit, role: Role, venue: &Venue) -> String {
-        let (nodes, count) = (&evidence.condition.nodes, evidence.count(culprit));
-        let node = &nodes[culprit.node];
-        if let (Shape::Not, Role::Veto | Role::Branch) = (node.shape, role) {
-            return self.verdict(evidence, Culprit { node: node.parts[0], ..culprit }, role, venue);
+    pub fn verdict(
+        self,
+        evidence: Evidence,
+        failing_part: FailingPart,
+        role: ClauseRole,
+        asked_at: &AskedAt,
+    ) -> String {
+        let (nodes, count) = (&evidence.condition.nodes, evidence.count(failing_part));
+        let node = &nodes[failing_part.node];
+        if let (PartKind::Not, ClauseRole::Veto | ClauseRole::Branch) = (node.shape, role) {
+            return self.verdict(evidence, FailingPart { node: node.parts[0], ..failing_part }, role, asked_at);
         }
         let text = self.text(node);
-        let whom = if culprit.scope.is_some() { count.entities.sole() } else { venue.whom };
-        let (mut whom, when) = (self.for_whom(whom), venue.when);
-        let is_empty = matches!(node.shape, Shape::Scope { .. })
+        let whom = if failing_part.scope.is_some() { count.entities.sole() } else { asked_at.whom };
+        let (mut whom, when) = (self.for_whom(whom), asked_at.when);
+        let is_empty = matches!(node.shape, PartKind::Scope { .. })
             && count.skipped == 0
-            && evidence.counts.of(node.parts[0], culprit.occasions).judged == 0;
-        let is_a_statement = role == Role::Scope && culprit.scope.is_none();
-        let is_a_number = role == Role::Weight && (text.is_empty() || text.parse::<f64>().is_ok());
+            && evidence.counts.of(node.parts[0], failing_part.occasions).judged == 0;
+        let is_a_statement = role == ClauseRole::Scope && failing_part.scope.is_none();
+        let is_a_number = role == ClauseRole::Weight && (text.is_empty() || text.parse::<f64>().is_ok());
         let [always, fails] = match (node.wanted, role) {
             _ if is_a_number => {
                 return format!(
                     "the weight is 0{}",
-                    if venue.outcome.is_empty() { ", so the AI never takes it" } else { "" }
+                    if asked_at.outcome.is_empty() { ", so the AI never takes it" } else { "" }
                 );
             }
-            _ if is_a_statement && let Some(sought) = venue.whom => {
+            _ if is_a_statement && let Some(sought) = asked_at.whom => {
                 whom.clear();
                 ["never leads", "does not lead"].map(|verb| format!("{verb} to {}", self.entity(sought)))
             }
             _ if is_empty || is_a_statement => ["finds nobody"; 2].map(String::from),
-            (_, Role::Weight) => ["is always 0", "is 0"].map(String::from),
+            (_, ClauseRole::Weight) => ["is always 0", "is 0"].map(String::from),
             (true, _) => ["never holds", "fails"].map(String::from),
             (false, _) => ["always holds", "holds"].map(String::from),
         };
-        let subject = format!("{}`{text}`", if role == Role::Weight { "the weight " } else { "" });
-        let how = match culprit.failure {
+        let subject = format!("{}`{text}`", if role == ClauseRole::Weight { "the weight " } else { "" });
+        let how = match failing_part.failure {
             Failure::Always => format!("{always}{whom}{when}"),
             Failure::WhenDecisive => format!("{fails}{whom} whenever the other clauses hold"),
             Failure::WhenAlone => format!("{fails}{whom} whenever nothing beside it is in the way"),
@@ -203,16 +209,16 @@ impl Wording<'_, '_> {
             Failure::Sometimes if whom.is_empty() => format!("{fails} for some"),
             Failure::Sometimes => format!("{fails}{whom}"),
         };
-        let within = culprit
+        let within = failing_part
             .scope
             .map(|scope| &nodes[scope])
             .filter(|scope| scope.span != node.span && scope.span != Span::default());
         let within = within.map(|scope| format!(", within `{}`", self.text(scope))).unwrap_or_default();
-        let sampled = if culprit.is_sampled { " (in the months sampled)" } else { "" };
+        let sampled = if failing_part.is_sampled { " (in the months sampled)" } else { "" };
         let harm = match role {
-            Role::Veto => ", and brings a factor of 0",
-            Role::Branch => ", and an earlier branch is taken",
-            _ if !node.wanted && !is_empty && culprit.failure != Failure::Together => ", where it must not",
+            ClauseRole::Veto => ", and brings a factor of 0",
+            ClauseRole::Branch => ", and an earlier branch is taken",
+            _ if !node.wanted && !is_empty && failing_part.failure != Failure::Together => ", where it must not",
             _ => "",
         };
         format!("{subject} {how}{within}{sampled}{harm}")

@@ -1,13 +1,13 @@
 //! What could give a thing the value that a condition wants of it, and what there is to say about that.
 
 use super::answer::Remark;
-use super::inquiry::Inquiry;
+use super::event_stats::sole_entity;
+use super::observations::Observations;
 use super::reads::{Want, constant};
-use super::survey::sole_entity;
 use super::wording::{MAX_NAMED, Wording, some_of};
 use crate::model::{Binary, ExprKind, KindId, Marker, ModifierId, StatementKind, Symbol, Type, Value, VariableId};
 use crate::source::{Span, count_of, list_of, nearest, number};
-use crate::study::links::{Deed, Doer, Owner, Recipient, is_a_copy};
+use crate::study::links::{Owner, Recipient, WriteKind, WriteSite, is_a_copy};
 
 /// Of a variable that more statements than this change, no few say anything.
 const CROWD: usize = 100;
@@ -25,9 +25,9 @@ pub struct Whose {
 pub struct Supply<'m> {
     pub facts: Vec<Remark>,
     /// The fact that says most, if one does.
-    pub gist: Option<String>,
+    pub key_fact: Option<String>,
     /// The statements that could help.
-    pub helpers: Vec<Doer<'m>>,
+    pub helpers: Vec<WriteSite<'m>>,
     /// It may take several of them, so those that never run matter even if others do.
     pub adds_up: bool,
     /// There is no telling that the helpers are all there is, or that they would help.
@@ -37,29 +37,33 @@ pub struct Supply<'m> {
 }
 
 impl Supply<'_> {
-    pub fn state(&mut self, gist: String) {
-        self.facts.push(Remark::plain(gist.clone()));
-        self.gist.get_or_insert(gist);
+    pub fn state(&mut self, key_fact: String) {
+        self.facts.push(Remark::plain(key_fact.clone()));
+        self.key_fact.get_or_insert(key_fact);
     }
 }
 
-pub struct Writers<'a, 'm>(pub &'a Inquiry<'m>);
+pub struct Writers<'a, 'm>(pub &'a Observations<'m>);
 
 impl<'m> Writers<'_, 'm> {
     /// The one entity that a statement can act on, if the scripts say.
-    fn recipient(&self, doer: &Doer) -> Option<Symbol> {
-        match doer.recipient {
+    fn recipient(&self, site: &WriteSite) -> Option<Symbol> {
+        match site.recipient {
             Recipient::Named(entity) => Some(entity),
-            Recipient::Own => sole_entity(self.0.model.event(doer.owner.event()?), self.0.model),
+            Recipient::Own => sole_entity(self.0.model.event(site.owner.event()?), self.0.model),
             Recipient::Unknown => None,
         }
     }
 
     /// Parts the statements that may act on an entity from the names of those that the rest are for.
-    pub fn for_entity(&self, doers: impl Iterator<Item = Doer<'m>>, entity: Option<Symbol>) -> (Vec<Doer<'m>>, String) {
-        let (near, far): (Vec<Doer>, Vec<Doer>) =
-            doers.partition(|doer| self.recipient(doer).zip(entity).is_none_or(|(one, other)| one == other));
-        (near, Wording(self.0).entities(far.iter().filter_map(|doer| self.recipient(doer))))
+    pub fn for_entity(
+        &self,
+        sites: impl Iterator<Item = WriteSite<'m>>,
+        entity: Option<Symbol>,
+    ) -> (Vec<WriteSite<'m>>, String) {
+        let (near, far): (Vec<WriteSite>, Vec<WriteSite>) =
+            sites.partition(|site| self.recipient(site).zip(entity).is_none_or(|(one, other)| one == other));
+        (near, Wording(self.0).entities(far.iter().filter_map(|site| self.recipient(site))))
     }
 
     fn holders(&self, kind: KindId, entity: Option<Symbol>) -> impl Iterator<Item = Symbol> {
@@ -68,8 +72,8 @@ impl<'m> Writers<'_, 'm> {
         members.chain((kind == KindId::WORLD).then_some(Symbol::NOBODY))
     }
 
-    fn doers(&self, deed: Deed, kind: Option<KindId>) -> impl Iterator<Item = Doer<'m>> {
-        self.0.links.doers(deed).iter().copied().filter(move |doer| kind.is_none_or(|kind| kind == doer.kind))
+    fn sites(&self, write_kind: WriteKind, kind: Option<KindId>) -> impl Iterator<Item = WriteSite<'m>> {
+        self.0.links.sites(write_kind).iter().copied().filter(move |site| kind.is_none_or(|kind| kind == site.kind))
     }
 
     pub fn of_modifier(&self, id: ModifierId, whose: Whose, want: Want) -> Supply<'m> {
@@ -77,12 +81,13 @@ impl<'m> Writers<'_, 'm> {
         let (marker, name) = world.terms.spelling.modifier(world.modifiers.name(id.index()));
         let holders = self.holders(whose.kind.unwrap_or(KindId::NATION), whose.entity);
         let holders = wording.entities(holders.filter(|it| world.entities[it.index()].modifiers.contains(&id)));
-        let (adders, others) = self.for_entity(self.doers(Deed::Adds(id), whose.kind), whose.entity);
-        let (removers, removed_elsewhere) = self.for_entity(self.doers(Deed::Removes(id), whose.kind), whose.entity);
+        let (adders, others) = self.for_entity(self.sites(WriteKind::Adds(id), whose.kind), whose.entity);
+        let (removers, removed_elsewhere) =
+            self.for_entity(self.sites(WriteKind::Removes(id), whose.kind), whose.entity);
         let is_wanted = want.as_truth() != Some(false);
         if !holders.is_empty() {
             supply.state(format!("`{name}` is there from the start, for {holders}."));
-            supply.gist.take_if(|_| is_wanted);
+            supply.key_fact.take_if(|_| is_wanted);
         } else if adders.is_empty() {
             supply.state(match whose.entity.filter(|_| !others.is_empty()) {
                 Some(entity) => {
@@ -91,15 +96,15 @@ impl<'m> Writers<'_, 'm> {
                 None => self.unset(name, marker, whose.kind.unwrap_or(KindId::NATION)),
             });
         }
-        let is_ever_there = !holders.is_empty() || adders.iter().any(|doer| wording.owner_ran(doer));
-        let added = wording.doers(&adders, &format!("`{name}` is {} by", marker.added), whose.entity);
-        let removed = wording.doers(&removers, &format!("`{name}` is {} by", marker.removed), whose.entity);
-        let undoer = if is_wanted {
+        let is_ever_there = !holders.is_empty() || adders.iter().any(|site| wording.owner_ran(site));
+        let added = wording.sites(&adders, &format!("`{name}` is {} by", marker.added), whose.entity);
+        let removed = wording.sites(&removers, &format!("`{name}` is {} by", marker.removed), whose.entity);
+        let reverser = if is_wanted {
             removers.iter().any(|it| wording.owner_ran(it)).then(|| &removed[0])
         } else {
             added.first()
         };
-        supply.gist = supply.gist.or(undoer.filter(|_| is_ever_there).map(|it| it.message.clone()));
+        supply.key_fact = supply.key_fact.or(reverser.filter(|_| is_ever_there).map(|it| it.message.clone()));
         supply.facts.extend(added.into_iter().chain(removed.into_iter().filter(|_| is_ever_there || !is_wanted)));
         if !is_wanted && removers.is_empty() {
             let from = whose
@@ -112,10 +117,10 @@ impl<'m> Writers<'_, 'm> {
                 from.unwrap_or_default()
             )));
         }
-        let (stand_ins, helpers): (Vec<Doer>, Vec<Doer>) =
+        let (stand_ins, helpers): (Vec<WriteSite>, Vec<WriteSite>) =
             if is_wanted { adders } else { removers }.into_iter().partition(is_a_stand_in);
         if !stand_ins.is_empty() {
-            supply.gist = Some(format!("It comes from {}.", world.terms.rule));
+            supply.key_fact = Some(format!("It comes from {}.", world.terms.rule));
         }
         supply.is_uncertain = is_wanted && !holders.is_empty() || !stand_ins.is_empty();
         Supply { is_fixed: helpers.is_empty() && !supply.is_uncertain && !is_ever_there, helpers, ..supply }
@@ -126,9 +131,10 @@ impl<'m> Writers<'_, 'm> {
         let (world, links) = (&self.0.model.world, &self.0.links);
         let modifiers = (0..).map(ModifierId).zip(world.modifiers.iter()).flat_map(move |(id, name)| {
             let (marker, name) = world.terms.spelling.modifier(name);
-            links.doers(Deed::Adds(id)).iter().map(move |doer| (name, marker, doer.kind))
+            links.sites(WriteKind::Adds(id)).iter().map(move |site| (name, marker, site.kind))
         });
-        let is_raised = |id: VariableId| links.doers(Deed::Sets(id)).iter().any(|it| helps(it, id, Want::truth(true)));
+        let is_raised =
+            |id: VariableId| links.sites(WriteKind::Sets(id)).iter().any(|it| helps(it, id, Want::truth(true)));
         let switches =
             world.variables_of(KindId::WORLD).filter(move |it| it.1.of_type == Type::Boolean && is_raised(it.0));
         modifiers.chain(
@@ -157,7 +163,7 @@ impl<'m> Writers<'_, 'm> {
         let (world, wording, mut supply) = (&self.0.model.world, Wording(self.0), Supply::default());
         let (variable, spelling) = (world.variable(id), &world.terms.spelling);
         let entity = whose.entity.filter(|entity| world.kind(variable.kind).members.contains(&entity.0));
-        let all = self.0.links.doers(Deed::Sets(id));
+        let all = self.0.links.sites(WriteKind::Sets(id));
         let is_stood_in_for = all.iter().any(is_a_stand_in);
         if variable.is_internal {
             if is_stood_in_for || (variable.kind, variable.of_type) == (KindId::WORLD, Type::Number) {
@@ -171,13 +177,13 @@ impl<'m> Writers<'_, 'm> {
         let starts_right = matches!(want, Want::Comparison(..))
             && starts().any(|start| matches!(*start, Value::Scalar(value) if want.accepts(value)));
 
-        let (routines, direct): (Vec<Doer>, Vec<Doer>) = all.iter().partition(|doer| doer.is_a_routine());
-        let is_new_anywhere = direct.iter().any(|doer| helps(doer, id, want) && !is_a_copy(doer.statement))
+        let (routines, direct): (Vec<WriteSite>, Vec<WriteSite>) = all.iter().partition(|site| site.is_a_routine());
+        let is_new_anywhere = direct.iter().any(|site| helps(site, id, want) && !is_a_copy(site.statement))
             || self
                 .holders(variable.kind, None)
                 .any(|it| !matches!(*world.starting_value(it, id), Value::Scalar(value) if !want.accepts(value)));
         let (helpers, others) =
-            self.for_entity(direct.iter().copied().filter(|doer| is_new_anywhere && helps(doer, id, want)), entity);
+            self.for_entity(direct.iter().copied().filter(|site| is_new_anywhere && helps(site, id, want)), entity);
         let (changers, _) = self.for_entity(direct.into_iter(), entity);
         let marker =
             spelling.world_marker.filter(|_| (variable.kind, variable.of_type) == (KindId::WORLD, Type::Boolean));
@@ -217,7 +223,7 @@ impl<'m> Writers<'_, 'm> {
         let (side, bound) = if want.rises() == Some(false) { ("min", variable.min) } else { ("max", variable.max) };
         if want.rises().is_some() && !helpers.is_empty() && !want.accepts(bound) && bound.is_finite() {
             supply.state(format!("`{name}` has a `{side}` of {}.", number(bound)));
-            supply.facts.extend(wording.doers(&helpers, &format!("`{name}` is changed by"), entity));
+            supply.facts.extend(wording.sites(&helpers, &format!("`{name}` is changed by"), entity));
             return Supply { is_fixed: true, ..supply };
         }
 
@@ -230,13 +236,13 @@ impl<'m> Writers<'_, 'm> {
         supply.is_uncertain = !routines.is_empty() || is_stood_in_for || spelling.is_of_the_game(variable);
         supply.adds_up = variable.of_type == Type::Number && !supply.is_uncertain;
         // Of the many effects that change what the game keeps, only those that are meant for this entity have a bearing.
-        let bearing = |doers: Vec<Doer<'m>>, is_uncertain: bool| -> Vec<Doer<'m>> {
-            let is_few = doers.len() <= if is_uncertain { MAX_NAMED } else { CROWD };
-            let is_meant = |doer: &Doer| is_a_stand_in(doer) || entity.is_some() && self.recipient(doer) == entity;
-            doers.into_iter().filter(|doer| is_few || is_meant(doer)).collect()
+        let bearing = |sites: Vec<WriteSite<'m>>, is_uncertain: bool| -> Vec<WriteSite<'m>> {
+            let is_few = sites.len() <= if is_uncertain { MAX_NAMED } else { CROWD };
+            let is_meant = |site: &WriteSite| is_a_stand_in(site) || entity.is_some() && self.recipient(site) == entity;
+            sites.into_iter().filter(|site| is_few || is_meant(site)).collect()
         };
         let (count, mut helpers) = (helpers.len(), bearing(helpers, supply.is_uncertain));
-        supply.facts.extend(wording.doers(&helpers, &opening(helps_so), entity));
+        supply.facts.extend(wording.sites(&helpers, &opening(helps_so), entity));
         if let rest @ 1.. = count - helpers.len() {
             let other = if helpers.is_empty() { "effect" } else { "other effect" };
             supply.facts.push(Remark::plain(format!("`{name}` may be changed by {}.", count_of(rest, other))));
@@ -245,22 +251,26 @@ impl<'m> Writers<'_, 'm> {
         if (variable.of_type != Type::Number || is_stuck)
             && (starts_right || helpers.iter().any(|it| wording.owner_ran(it)))
         {
-            let undoers = changers.into_iter().filter(|it| !helps(it, id, want) && wording.owner_ran(it)).collect();
-            let undone = wording.doers(&bearing(undoers, supply.is_uncertain), &opening(hinders_so), entity);
-            let undoer = undone.first().filter(|_| !supply.is_uncertain).map(|it| it.message.clone());
-            supply.gist = supply.gist.into_iter().chain(undoer).reduce(|gist, undoer| format!("{gist} {undoer}"));
+            let reversers = changers.into_iter().filter(|it| !helps(it, id, want) && wording.owner_ran(it)).collect();
+            let undone = wording.sites(&bearing(reversers, supply.is_uncertain), &opening(hinders_so), entity);
+            let reverser = undone.first().filter(|_| !supply.is_uncertain).map(|it| it.message.clone());
+            supply.key_fact = supply
+                .key_fact
+                .into_iter()
+                .chain(reverser)
+                .reduce(|key_fact, reverser| format!("{key_fact} {reverser}"));
             supply.facts.extend(undone);
         }
         if is_stood_in_for {
             helpers.clear();
         } else {
-            let likely: Vec<Doer> =
+            let likely: Vec<WriteSite> =
                 routines.into_iter().filter(|it| may_help(it, entity, start, variable.of_type, want)).collect();
-            supply.facts.extend(wording.doers(&likely, &format!("`{name}` may be changed by"), None));
+            supply.facts.extend(wording.sites(&likely, &format!("`{name}` may be changed by"), None));
             helpers.extend(likely);
         }
         if supply.is_uncertain && !whose.is_measured && !starts_right {
-            supply.gist = supply.gist.or(starts_so.map(|start| start + "."));
+            supply.key_fact = supply.key_fact.or(starts_so.map(|start| start + "."));
         }
         Supply { helpers, ..supply }
     }
@@ -285,7 +295,7 @@ impl<'m> Writers<'_, 'm> {
             Value::Scalar(value) => Some(value),
             Value::Set(_) => None,
         });
-        let assigned = self.0.links.doers(Deed::Sets(id)).iter().filter_map(|doer| match &doer.statement.kind {
+        let assigned = self.0.links.sites(WriteKind::Sets(id)).iter().filter_map(|site| match &site.statement.kind {
             StatementKind::Assign(_, value) => value.as_constant(),
             _ => None,
         });
@@ -301,13 +311,13 @@ impl<'m> Writers<'_, 'm> {
 }
 
 /// Whether a statement is a front end's own, for what the game does as time passes.
-fn is_a_stand_in(doer: &Doer) -> bool {
-    doer.owner == Owner::Rule && doer.span == Span::default()
+fn is_a_stand_in(site: &WriteSite) -> bool {
+    site.owner == Owner::Rule && site.span == Span::default()
 }
 
 /// Whether a statement that writes a variable may take it the way that is wanted.
-fn helps(doer: &Doer, variable: VariableId, want: Want) -> bool {
-    match (&doer.statement.kind, want) {
+fn helps(site: &WriteSite, variable: VariableId, want: Want) -> bool {
+    match (&site.statement.kind, want) {
         (StatementKind::Assign(_, value), _) if let Some(value) = constant(value) => want.accepts(value),
         (StatementKind::Assign(_, value), _) => match &value.kind {
             ExprKind::Binary(operator @ (Binary::Add | Binary::Subtract), own, step)
@@ -328,7 +338,7 @@ fn helps(doer: &Doer, variable: VariableId, want: Want) -> bool {
 
 /// A front end's routine changes many things, of entities that only playing can tell. So one is taken to bear on a
 /// variable only if it names the holder, or the entity that the variable starts by naming.
-fn may_help(routine: &Doer, holder: Option<Symbol>, start: Option<&Value>, of_type: Type, want: Want) -> bool {
+fn may_help(routine: &WriteSite, holder: Option<Symbol>, start: Option<&Value>, of_type: Type, want: Want) -> bool {
     match routine.recipient {
         _ if of_type == Type::Boolean && want.as_truth() == Some(true) => {
             holder.is_some() && routine.argument == holder

@@ -1,38 +1,51 @@
 //! Conditions.
 
 use super::Lowerer;
-use super::route::Route;
-use super::value::{Purpose, Refusal};
+use super::scope_path::ScopePath;
+use super::value::{Access, Refusal};
 use crate::model::{Basis, Expr, ExprKind, Factor};
 use crate::source::{Diagnostic, Span};
-use crate::victoria2::assumptions::Topic;
-use crate::victoria2::formula::*;
+use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::game::{is_faithful, stand_in};
-use crate::victoria2::read::syntax::{Entry, Value, Word};
-use crate::victoria2::vocabulary::{CONDITIONS, Given, Quantity, Row, Scope, Takes, Test};
+use crate::victoria2::read::syntax::{ScriptEntry, Value, Word};
+use crate::victoria2::shorthand::*;
+use crate::victoria2::vocabulary::{ArgType, Args, CONDITIONS, ConditionMeaning, KeyRow, Quantity, ScopeType};
 
 /// A row that rests on an assumption only approximates the game's test, unless it just reads a faithful field.
-fn approximation(row: &Row<Test>) -> Option<Topic> {
+fn approximation(row: &KeyRow<ConditionMeaning>) -> Option<AssumptionId> {
     match row.meaning {
-        Test::Is(field) | Test::Equals(field) | Test::Holds(field) if is_faithful(field) => None,
-        _ => row.topic,
+        ConditionMeaning::Is(field) | ConditionMeaning::Equals(field) | ConditionMeaning::Holds(field)
+            if is_faithful(field) =>
+        {
+            None
+        }
+        _ => row.assumption,
     }
 }
 
 impl Lowerer<'_> {
     /// All of a list must hold.
-    pub fn conditions<'e>(&mut self, entries: impl IntoIterator<Item = &'e Entry>, scope: Scope) -> Expr {
+    pub fn conditions<'e>(&mut self, entries: impl IntoIterator<Item = &'e ScriptEntry>, scope: ScopeType) -> Expr {
         all_of(self.each_condition(entries, scope))
     }
 
     /// A block of conditions. If it is not there, it holds, and lies at `otherwise`.
-    pub(super) fn block_of_conditions(&mut self, block: Option<&Entry>, scope: Scope, otherwise: Span) -> Expr {
-        let conditions = self.conditions(block.map_or(&[][..], Entry::entries), scope);
+    pub(super) fn block_of_conditions(
+        &mut self,
+        block: Option<&ScriptEntry>,
+        scope: ScopeType,
+        otherwise: Span,
+    ) -> Expr {
+        let conditions = self.conditions(block.map_or(&[][..], ScriptEntry::entries), scope);
         stamped(conditions, block.map_or(otherwise, |block| block.span))
     }
 
-    fn each_condition<'e>(&mut self, entries: impl IntoIterator<Item = &'e Entry>, scope: Scope) -> Vec<Expr> {
-        let lower = |entry: &Entry| {
+    fn each_condition<'e>(
+        &mut self,
+        entries: impl IntoIterator<Item = &'e ScriptEntry>,
+        scope: ScopeType,
+    ) -> Vec<Expr> {
+        let lower = |entry: &ScriptEntry| {
             let condition = self.condition(entry, scope)?;
             // A block may come down to the one test within it. Each of the two keeps its own place.
             let is_inner = condition.span != Span::default();
@@ -45,10 +58,10 @@ impl Lowerer<'_> {
     }
 
     /// `None` for what is left out.
-    fn condition(&mut self, entry: &Entry, scope: Scope) -> Option<Expr> {
+    fn condition(&mut self, entry: &ScriptEntry, scope: ScopeType) -> Option<Expr> {
         match (entry.name(), &entry.value) {
             (_, Value::Nothing) => {
-                self.unknown(&CONDITIONS, entry, Purpose::Asking);
+                self.unknown(&CONDITIONS, entry, Access::Read);
                 return None;
             }
             ("and", Value::Block(entries)) => return Some(self.conditions(entries, scope)),
@@ -56,54 +69,57 @@ impl Lowerer<'_> {
             ("not", Value::Block(entries)) => return Some(not(any_of(self.each_condition(entries, scope)))),
             _ => {}
         }
-        if let Some(route) = self.route(entry, scope, Purpose::Asking) {
-            let asked = route.ask(self.conditions(entry.entries(), route.scope));
-            return Some(self.standing_in(asked, route.dead_end));
+        if let Some(scope_path) = self.scope_path(entry, scope, Access::Read) {
+            let asked = scope_path.ask(self.conditions(entry.entries(), scope_path.scope));
+            return Some(self.standing_in(asked, scope_path.dead_end));
         }
         let chosen = match self.key(&CONDITIONS, entry) {
-            Some(key) => self.choose(&CONDITIONS, key, entry, scope, Purpose::Asking),
-            None => Err(self.unknown(&CONDITIONS, entry, Purpose::Asking)),
+            Some(key) => self.choose(&CONDITIONS, key, entry, scope, Access::Read),
+            None => Err(self.unknown(&CONDITIONS, entry, Access::Read)),
         };
         match chosen {
             Ok((row, takes, given)) => {
-                let is_from = |it: &Entry| it.word().is_some_and(|word| word.text == "from");
+                let is_from = |it: &ScriptEntry| it.word().is_some_and(|word| word.text == "from");
                 let lacks_from = self.context.from.is_none() && entry.entries().iter().chain([entry]).any(is_from);
-                let topic = approximation(row).or(lacks_from.then_some(Topic::Hooks));
-                Some(self.standing_in(self.test(row, takes, given, scope), topic))
+                let assumption = approximation(row).or(lacks_from.then_some(AssumptionId::Hooks));
+                Some(self.standing_in(self.test(row, takes, given, scope), assumption))
             }
             Err(Refusal::Undefined) => Some(false.expr()),
             Err(Refusal::Slip(stand_in)) => {
-                self.context.uses.caveats.add(Topic::Slips);
+                self.context.uses.caveats.add(AssumptionId::Slips);
                 let value = Value::Word(Word { text: stand_in?.into(), span: entry.span });
-                self.condition(&Entry { value, ..entry.clone() }, scope)
+                self.condition(&ScriptEntry { value, ..entry.clone() }, scope)
             }
             Err(Refusal::Unknown) => Some(Expr { basis: Basis::Unknown, ..false.expr() }),
         }
     }
 
-    fn standing_in(&self, test: Expr, topic: Option<Topic>) -> Expr {
-        Expr { basis: topic.map_or(test.basis, |topic| Basis::StandIn(stand_in(topic, self.map))), ..test }
+    fn standing_in(&self, test: Expr, assumption: Option<AssumptionId>) -> Expr {
+        Expr {
+            basis: assumption.map_or(test.basis, |assumption| Basis::StandIn(stand_in(assumption, self.map))),
+            ..test
+        }
     }
 
-    fn test(&self, row: &Row<Test>, takes: Takes, given: Given, scope: Scope) -> Expr {
+    fn test(&self, row: &KeyRow<ConditionMeaning>, takes: ArgType, given: Args, scope: ScopeType) -> Expr {
         let is_zero = given.x.as_constant() == Some(0.0);
         let test = match row.meaning {
             // An empty `FROM` is no country, and must not equal a country that is missing too.
-            _ if is_zero && matches!(takes, Takes::Nation) => false.expr(),
-            Test::Is(field) => field.expr(),
-            Test::AtLeast(field) => field.at_least(given.x),
-            Test::Equals(field) => field.equals(given.x),
-            Test::Holds(field) => field.has(given.x),
-            Test::IsTheirs(field) => field.of(given.x).equals(ID),
-            Test::Fixed(_) => match (self.kit.assumptions.number(&row.setting()), takes) {
-                (value, Takes::Number | Takes::Fields(..)) => value.at_least(given.x),
+            _ if is_zero && matches!(takes, ArgType::Nation) => false.expr(),
+            ConditionMeaning::Is(field) => field.expr(),
+            ConditionMeaning::AtLeast(field) => field.at_least(given.x),
+            ConditionMeaning::Equals(field) => field.equals(given.x),
+            ConditionMeaning::Holds(field) => field.has(given.x),
+            ConditionMeaning::IsTheirs(field) => field.of(given.x).equals(ID),
+            ConditionMeaning::Fixed(_) => match (self.env.assumptions.number(&row.setting()), takes) {
+                (value, ArgType::Number | ArgType::Fields(..)) => value.at_least(given.x),
                 (value, _) => (value != 0.0).expr(),
             },
-            Test::SetOrAsks(_) if self.kit.assumptions.number(&row.setting()) != 0.0 => true.expr(),
-            Test::Asks(ask) | Test::SetOrAsks(ask) => ask(given),
+            ConditionMeaning::SetOrAsks(_) if self.env.assumptions.number(&row.setting()) != 0.0 => true.expr(),
+            ConditionMeaning::Asks(ask) | ConditionMeaning::SetOrAsks(ask) => ask(given),
         };
-        let test = Route::between(scope, row.home, Quantity::Any).ask(test);
-        match (is_zero && matches!(takes, Takes::Truth), test.as_constant()) {
+        let test = ScopePath::between(scope, row.native_scope, Quantity::Any).ask(test);
+        match (is_zero && matches!(takes, ArgType::Truth), test.as_constant()) {
             (true, Some(answer)) => (answer == 0.0).expr(),
             (true, None) => not(test),
             (false, _) => test,
@@ -111,7 +127,7 @@ impl Lowerer<'_> {
     }
 
     /// The `modifier` blocks of a mean time or a weight. Any key that is not among `others` gets a warning.
-    pub(super) fn factors(&mut self, block: &Entry, scope: Scope, others: &[&str]) -> Vec<Factor> {
+    pub(super) fn factors(&mut self, block: &ScriptEntry, scope: ScopeType, others: &[&str]) -> Vec<Factor> {
         let mut factors = Vec::new();
         for entry in block.entries().iter().filter(|entry| !others.contains(&entry.name())) {
             match (entry.name(), entry.field("factor").and_then(|word| Some((word.number()?, word.span)))) {
@@ -132,14 +148,14 @@ impl Lowerer<'_> {
                     self.diagnostics.push(diagnostic.label("it is skipped").help(help));
                 }
                 ("group", _) => factors.extend(self.factors(entry, scope, &[])),
-                _ => self.stray(entry, block, others),
+                _ => self.warn_of_stray(entry, block, others),
             }
         }
         factors
     }
 
     /// Warns of an entry that has no place in its block.
-    pub(super) fn stray(&mut self, entry: &Entry, block: &Entry, known: &[&str]) {
+    pub(super) fn warn_of_stray(&mut self, entry: &ScriptEntry, block: &ScriptEntry, known: &[&str]) {
         if !self.is_misplaced(entry) {
             let message =
                 format!("`{}` means nothing directly inside `{}`", self.written(&entry.key), self.written(&block.key));

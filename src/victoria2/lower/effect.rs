@@ -1,27 +1,28 @@
 //! Effects.
 
 use super::Lowerer;
-use super::route::Route;
-use super::value::{Purpose, Refusal};
+use super::scope_path::ScopePath;
+use super::value::{Access, Refusal};
 use crate::model::{Duration, EventId, Expr, ExprKind, KindId, StatementKind, Unit};
 use crate::source::Diagnostic;
-use crate::victoria2::assumptions::Topic;
+use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::fields::{Field, NATION, PROVINCE};
-use crate::victoria2::formula::*;
-use crate::victoria2::mentions::sent_id;
-use crate::victoria2::read::syntax::{Entry, Word, blocks};
-use crate::victoria2::vocabulary::{Act, EFFECTS, Given, Quantity, Scope};
+use crate::victoria2::name_uses::sent_id;
+use crate::victoria2::read::syntax::{ScriptEntry, Word, blocks};
+use crate::victoria2::shorthand::*;
+use crate::victoria2::vocabulary::{Args, EFFECTS, EffectMeaning, Quantity, ScopeType};
 
 /// What follows a change of tag is done to the country under its new one.
-pub fn as_successor(deeds: Deeds) -> Deeds {
-    if deeds.is_empty() { deeds } else { within(NATION, Field::Successor, [deeds]) }
+pub fn as_successor(statements: Statements) -> Statements {
+    if statements.is_empty() { statements } else { within(NATION, Field::Successor, [statements]) }
 }
 
 /// Whether a scope makes peace between `THIS` and all its enemies. That must end an assumed war too, which has none.
-fn ends_every_war(scope: &Entry) -> bool {
-    let says =
-        |entry: &Entry, key: &str, value: &str| entry.name() == key && entry.word().is_some_and(|it| it.text == value);
-    let limits = || scope.all("limit").flat_map(Entry::entries);
+fn ends_every_war(scope: &ScriptEntry) -> bool {
+    let says = |entry: &ScriptEntry, key: &str, value: &str| {
+        entry.name() == key && entry.word().is_some_and(|it| it.text == value)
+    };
+    let limits = || scope.all("limit").flat_map(ScriptEntry::entries);
     scope.name() == "any_country"
         && scope.entries().iter().any(|effect| says(effect, "end_war", "this"))
         && limits().all(|limit| says(limit, "war_with", "this") || says(limit, "exists", "yes"))
@@ -29,7 +30,7 @@ fn ends_every_war(scope: &Entry) -> bool {
 
 impl Lowerer<'_> {
     /// The effects of a block, leaving out the fields named in `others`.
-    pub(super) fn effects(&mut self, block: &Entry, scope: Scope, others: &[&str]) -> Deeds {
+    pub(super) fn effects(&mut self, block: &ScriptEntry, scope: ScopeType, others: &[&str]) -> Statements {
         let mut may_have_moved = false;
         let mut entries = block.entries().iter().filter(|entry| !others.contains(&entry.name())).peekable();
         steps(std::iter::from_fn(|| {
@@ -43,23 +44,23 @@ impl Lowerer<'_> {
             };
             let mut effect = if may_have_moved { as_successor(effect) } else { effect };
             stamp_all(&mut effect, entry.span);
-            let changes_tag = || arms.iter().chain([&entry]).any(|it| it.mentions("change_tag"));
-            may_have_moved |= self.context.changes_tag && scope == Scope::Country && changes_tag();
+            let changes_tag = || arms.iter().chain([&entry]).any(|it| it.name_uses("change_tag"));
+            may_have_moved |= self.context.changes_tag && scope == ScopeType::Country && changes_tag();
             Some(effect)
         }))
     }
 
-    fn limit(&mut self, block: &Entry, scope: Scope) -> Expr {
-        stamped(self.conditions(block.all("limit").flat_map(Entry::entries), scope), block.span)
+    fn limit(&mut self, block: &ScriptEntry, scope: ScopeType) -> Expr {
+        stamped(self.conditions(block.all("limit").flat_map(ScriptEntry::entries), scope), block.span)
     }
 
     /// Runs the first of the blocks whose limit holds.
-    fn by_limits(&mut self, arms: &[&Entry], scope: Scope) -> Deeds {
+    fn by_limits(&mut self, arms: &[&ScriptEntry], scope: ScopeType) -> Statements {
         let branches = arms.iter().map(|arm| (self.limit(arm, scope), self.effects(arm, scope, &["limit"])));
-        deed(StatementKind::If(branches.collect(), Vec::new()))
+        statement(StatementKind::If(branches.collect(), Vec::new()))
     }
 
-    pub(super) fn effect(&mut self, entry: &Entry, scope: Scope) -> Deeds {
+    pub(super) fn effect(&mut self, entry: &ScriptEntry, scope: ScopeType) -> Statements {
         match entry.name() {
             "random" if self.number(entry, "chance").is_some() => return self.by_chance(entry, scope),
             "random_list" if entry.is_block() => return self.by_lot(entry, scope),
@@ -67,12 +68,12 @@ impl Lowerer<'_> {
             _ => {}
         }
         let asked_before = self.context.uses.inventions.len();
-        if let Some(route) = self.route(entry, scope, Purpose::Acting) {
-            if route.dead_end.is_some() {
+        if let Some(scope_path) = self.scope_path(entry, scope, Access::Write) {
+            if scope_path.dead_end.is_some() {
                 self.skip(entry);
             }
-            let limit = entry.get("limit").map(|_| self.limit(entry, route.scope));
-            let body = self.effects(entry, route.scope, &["limit"]);
+            let limit = entry.get("limit").map(|_| self.limit(entry, scope_path.scope));
+            let body = self.effects(entry, scope_path.scope, &["limit"]);
             if body.is_empty() {
                 // Nothing that is played depends on the limit.
                 self.context.uses.inventions.truncate(asked_before);
@@ -80,54 +81,54 @@ impl Lowerer<'_> {
             }
             let peace = ends_every_war(entry)
                 .then(|| within(NATION, self.context.this_country(), [update(Field::AtWar, Field::Enemies.any(true))]));
-            return steps([route.act(limit, body, self), peace.unwrap_or_default()]);
+            return steps([scope_path.act(limit, body, self), peace.unwrap_or_default()]);
         }
         let chosen = match self.key(&EFFECTS, entry) {
-            Some(key) => self.choose(&EFFECTS, key, entry, scope, Purpose::Acting),
-            None => Err(self.unknown(&EFFECTS, entry, Purpose::Acting)),
+            Some(key) => self.choose(&EFFECTS, key, entry, scope, Access::Write),
+            None => Err(self.unknown(&EFFECTS, entry, Access::Write)),
         };
         match chosen {
             Ok((row, _, given)) => {
-                let deeds = self.act(&row.meaning, given, entry, row.home);
-                if deeds.is_empty() {
-                    deeds
+                let statements = self.act(&row.meaning, given, entry, row.native_scope);
+                if statements.is_empty() {
+                    statements
                 } else {
-                    Route::between(scope, row.home, Quantity::All).act(None, deeds, self)
+                    ScopePath::between(scope, row.native_scope, Quantity::All).act(None, statements, self)
                 }
             }
             Err(Refusal::Undefined) => self.skip(entry),
             Err(Refusal::Slip(_) | Refusal::Unknown) => {
-                self.context.uses.caveats.add(Topic::Skipped);
+                self.context.uses.caveats.add(AssumptionId::Skipped);
                 self.skip(entry)
             }
         }
     }
 
-    fn omit(&mut self) -> Deeds {
+    fn omit(&mut self) -> Statements {
         self.context.uses.omitted.push(self.context.option);
-        Deeds::new()
+        Statements::new()
     }
 
     /// The game may make more of an effect than portent can, so what lies within it counts as possible.
-    fn skip(&mut self, entry: &Entry) -> Deeds {
+    fn skip(&mut self, entry: &ScriptEntry) -> Statements {
         let possible = self.possible_effects(entry.entries());
         self.context.uses.skipped.extend(possible);
         self.omit()
     }
 
-    fn act(&mut self, act: &Act, given: Given, entry: &Entry, home: Scope) -> Deeds {
+    fn act(&mut self, act: &EffectMeaning, given: Args, entry: &ScriptEntry, native_scope: ScopeType) -> Statements {
         match *act {
-            Act::Ignored => self.omit(),
-            Act::Sets(field) => set(field, given.x),
-            Act::Adds(field) => add(field, given.x),
-            Act::Removes(field) => exclude(field, given.x),
-            Act::Turns(on) => set(given.x, on),
-            Act::Sends => self.send(entry, home.kind()).unwrap_or_default(),
-            Act::Does(does) => does(Given { site: self.site(), ..given }),
+            EffectMeaning::Ignored => self.omit(),
+            EffectMeaning::Sets(field) => set(field, given.x),
+            EffectMeaning::Adds(field) => add(field, given.x),
+            EffectMeaning::Removes(field) => exclude(field, given.x),
+            EffectMeaning::Turns(on) => set(given.x, on),
+            EffectMeaning::Sends => self.send(entry, native_scope.kind()).unwrap_or_default(),
+            EffectMeaning::Does(does) => does(Args { site: self.site(), ..given }),
         }
     }
 
-    fn send(&mut self, entry: &Entry, kind: KindId) -> Option<Deeds> {
+    fn send(&mut self, entry: &ScriptEntry, kind: KindId) -> Option<Statements> {
         if self.is_misplaced(entry) {
             return None;
         }
@@ -138,7 +139,7 @@ impl Lowerer<'_> {
         };
         let event = self.event_with(id, kind)?;
         let days = self.number(entry, "days").filter(|&days| days > 0.0);
-        Some(deed(StatementKind::Fire(event, days.map(|days| Duration { amount: days.expr(), unit: Unit::Days }))))
+        Some(statement(StatementKind::Fire(event, days.map(|days| Duration { amount: days.expr(), unit: Unit::Days }))))
     }
 
     /// The event of a kind that has an id, or else a warning.
@@ -157,11 +158,11 @@ impl Lowerer<'_> {
         None
     }
 
-    fn by_chance(&mut self, entry: &Entry, scope: Scope) -> Deeds {
+    fn by_chance(&mut self, entry: &ScriptEntry, scope: ScopeType) -> Statements {
         let factors = self.factors(
             entry,
             scope,
-            &entry.entries().iter().map(Entry::name).filter(|it| *it != "modifier").collect::<Vec<_>>(),
+            &entry.entries().iter().map(ScriptEntry::name).filter(|it| *it != "modifier").collect::<Vec<_>>(),
         );
         let percent = self.number(entry, "chance").unwrap_or_default().expr();
         let percent =
@@ -171,9 +172,10 @@ impl Lowerer<'_> {
     }
 
     /// A draw has an address, so each branch sees the same number.
-    fn by_lot(&mut self, entry: &Entry, scope: Scope) -> Deeds {
-        let weight = |branch: &Entry| branch.key.number().filter(|_| branch.is_block()).map(|weight| weight.max(0.0));
-        entry.entries().iter().filter(|it| weight(it).is_none()).for_each(|it| self.stray(it, entry, &[]));
+    fn by_lot(&mut self, entry: &ScriptEntry, scope: ScopeType) -> Statements {
+        let weight =
+            |branch: &ScriptEntry| branch.key.number().filter(|_| branch.is_block()).map(|weight| weight.max(0.0));
+        entry.entries().iter().filter(|it| weight(it).is_none()).for_each(|it| self.warn_of_stray(it, entry, &[]));
         let (site, total) = (self.site(), entry.entries().iter().filter_map(weight).sum::<f64>());
         let (mut reached, mut branches) = (0.0, Vec::new());
         for (branch, weight) in blocks(entry.entries()).filter_map(|branch| Some((branch, weight(branch)?))) {
@@ -181,9 +183,9 @@ impl Lowerer<'_> {
             branches.push((ExprKind::Random(site).times(total).below(reached), self.effects(branch, scope, &[])));
         }
         if branches.iter().all(|branch| branch.1.is_empty()) {
-            Deeds::new()
+            Statements::new()
         } else {
-            deed(StatementKind::If(branches, Vec::new()))
+            statement(StatementKind::If(branches, Vec::new()))
         }
     }
 }

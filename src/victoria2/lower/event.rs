@@ -1,16 +1,16 @@
 //! Events and decisions.
 
 use super::effect::as_successor;
-use super::{Context, Lowerer, Outline, sender};
+use super::{Lowerer, Outline, ScopeContext, sender};
 use crate::model::{Admission, Event, EventOption, Expr, Factor, Mtth, Target, Trigger, Unit, name_key};
 use crate::source::{Diagnostic, Span};
-use crate::victoria2::assumptions::Topic;
+use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::fields::Field;
-use crate::victoria2::formula::*;
-use crate::victoria2::mentions::Mentions;
-use crate::victoria2::read::syntax::{Entry, Word};
-use crate::victoria2::uses::Uses;
-use crate::victoria2::vocabulary::Scope;
+use crate::victoria2::name_uses::NameUses;
+use crate::victoria2::read::syntax::{ScriptEntry, Word};
+use crate::victoria2::shorthand::*;
+use crate::victoria2::uses::EventUses;
+use crate::victoria2::vocabulary::ScopeType;
 
 const EVENT_FIELDS: [&str; 19] = [
     "id",
@@ -56,9 +56,9 @@ fn after(span: Span) -> Span {
 
 impl Lowerer<'_> {
     /// With what each uses. Each tree is freed as it is lowered, and the next event can have its memory.
-    pub fn definitions(&mut self, outlines: Vec<Outline>, mentions: &Mentions) -> (Vec<Event>, Vec<Uses>) {
+    pub fn definitions(&mut self, outlines: Vec<Outline>, name_uses: &NameUses) -> (Vec<Event>, Vec<EventUses>) {
         let lower = |outline: Outline| {
-            let is_sent = outline.name.id().is_some_and(|id| mentions.sent.contains(&id));
+            let is_sent = outline.name.id().is_some_and(|id| name_uses.sent.contains(&id));
             (self.definition(&outline, is_sent), std::mem::take(&mut self.context.uses))
         };
         outlines.into_iter().map(lower).unzip()
@@ -68,18 +68,22 @@ impl Lowerer<'_> {
     fn definition(&mut self, outline: &Outline, is_sent: bool) -> Event {
         let &Outline { ref id, ref name, ref entry, scope, is_decision, precedence } = outline;
         let this = ID.seen_by(Target::This);
-        let changes_tag = entry.mentions("change_tag");
+        let changes_tag = entry.name_uses("change_tag");
         self.context =
-            Context { from: is_sent.then(sender), is_decision, changes_tag, ..Context::new(id, this, scope) };
+            ScopeContext { from: is_sent.then(sender), is_decision, changes_tag, ..ScopeContext::new(id, this, scope) };
         let fields: &[&str] = if is_decision { &DECISION_FIELDS } else { &EVENT_FIELDS };
-        entry.entries().iter().filter(|it| !fields.contains(&it.name())).for_each(|it| self.stray(it, entry, fields));
+        entry
+            .entries()
+            .iter()
+            .filter(|it| !fields.contains(&it.name()))
+            .for_each(|it| self.warn_of_stray(it, entry, fields));
 
-        let reads = |rule: &str, reading: &str| !is_decision && self.kit.assumptions.reads(rule, reading);
+        let reads = |rule: &str, reading: &str| !is_decision && self.env.assumptions.reads(rule, reading);
         let when_fired = Admission {
             eligibility: reads("fired_trigger", "checked"),
             limits: reads("fired_once", "honoured"),
             once_a_day: !is_decision && !entry.says_yes("allow_multiple_instances"),
-            forwarded_by: (scope == Scope::Country).then_some(Field::Successor.id()),
+            forwarded_by: (scope == ScopeType::Country).then_some(Field::Successor.id()),
         };
         let (trigger, eligibility) = match is_decision {
             true => (Trigger::Decision { willing: self.willingness(entry) }, self.availability(entry)),
@@ -92,13 +96,13 @@ impl Lowerer<'_> {
             false if entry.says_yes("is_triggered_only") => (Trigger::FiredOnly, self.eligibility(outline)),
             false => (Trigger::Mtth(self.mtth(outline)), self.eligibility(outline)),
         };
-        if scope == Scope::Country && changes_tag {
+        if scope == ScopeType::Country && changes_tag {
             self.context.this = Field::Successor.seen_by(Target::This);
         }
         let first = || entry.all(if is_decision { "effect" } else { "immediate" });
         let immediate = steps(first().map(|block| self.effects(block, scope, &[])));
         let may_have_moved =
-            changes_tag && scope == Scope::Country && first().any(|block| block.mentions("change_tag"));
+            changes_tag && scope == ScopeType::Country && first().any(|block| block.name_uses("change_tag"));
         let options = entry.all("option").filter(|_| !is_decision);
         let options =
             options.zip(1..).map(|(option, number)| self.option(outline, option, number, may_have_moved)).collect();
@@ -134,15 +138,15 @@ impl Lowerer<'_> {
 
     pub fn eligibility(&mut self, Outline { entry, scope, name, .. }: &Outline) -> Expr {
         let trigger = self.block_of_conditions(entry.get("trigger"), *scope, name.span);
-        match entry.get("election").filter(|_| entry.says_yes("election") && *scope == Scope::Country) {
+        match entry.get("election").filter(|_| entry.says_yes("election") && *scope == ScopeType::Country) {
             Some(election) => stamped(self.conditions([election], *scope).and(&trigger), trigger.span),
             None => trigger,
         }
     }
 
-    fn availability(&mut self, decision: &Entry) -> Expr {
+    fn availability(&mut self, decision: &ScriptEntry) -> Expr {
         let blocks = ["potential", "allow"]
-            .map(|it| self.block_of_conditions(decision.get(it), Scope::Country, decision.key.span));
+            .map(|it| self.block_of_conditions(decision.get(it), ScopeType::Country, decision.key.span));
         stamped(all_of(blocks), decision.key.span)
     }
 
@@ -151,7 +155,7 @@ impl Lowerer<'_> {
         if let Some(block) = outline.entry.get("mean_time_to_happen") {
             mtth.factors = self.factors(block, outline.scope, &Unit::ALL.map(Unit::name));
             let written =
-                |entry: &Entry| Some((Unit::named(entry.name())?, entry.word()?.number()?, entry.word()?.span));
+                |entry: &ScriptEntry| Some((Unit::named(entry.name())?, entry.word()?.number()?, entry.word()?.span));
             match block.entries().iter().rev().find_map(written) {
                 Some(written) => (mtth.unit, mtth.amount, mtth.span) = written,
                 None => self.diagnostics.push(
@@ -160,18 +164,18 @@ impl Lowerer<'_> {
                         .label("it is taken to be zero"),
                 ),
             }
-            let floor = if self.kit.assumptions.reads("mtth_zero", "never") { AGES } else { 0.0 };
+            let floor = if self.env.assumptions.reads("mtth_zero", "never") { AGES } else { 0.0 };
             mtth.amount = if mtth.amount > 0.0 { mtth.amount } else { floor };
             raise_to(floor, &mut mtth.factors);
         }
         if mtth.months() < Unit::Days.to_months(30.0) {
-            self.context.uses.caveats.add(Topic::Tick);
+            self.context.uses.caveats.add(AssumptionId::Tick);
         }
         mtth
     }
 
     /// The `factor` of an `ai_chance` or an `ai_will_do`, and its modifiers.
-    fn weight(&mut self, block: &Entry, scope: Scope) -> (Expr, Vec<Factor>) {
+    fn weight(&mut self, block: &ScriptEntry, scope: ScopeType) -> (Expr, Vec<Factor>) {
         let written = block.field("factor").or(block.field("base")).or(block.word());
         let base = written.and_then(|word| Some(Expr::constant(word.number()?.max(0.0), word.span)));
         if let Some(factor) = block.get("factor").filter(|_| base.is_none()) {
@@ -183,31 +187,31 @@ impl Lowerer<'_> {
         (base.unwrap_or(Expr::constant(1.0, after(block.key.span))), factors)
     }
 
-    fn willingness(&mut self, decision: &Entry) -> Expr {
+    fn willingness(&mut self, decision: &ScriptEntry) -> Expr {
         let Some(block) = decision.get("ai_will_do") else { return stamped(true.expr(), decision.key.span) };
-        let (base, factors) = self.weight(block, Scope::Country);
+        let (base, factors) = self.weight(block, ScopeType::Country);
         let (vetoes, factors): (Vec<_>, Vec<_>) =
             factors.into_iter().partition(|it| it.value.as_constant() == Some(0.0));
         let least = factors.iter().filter_map(|it| it.value.as_constant()).map(|it| it.min(1.0)).product::<f64>();
-        let may_hesitate = base.as_constant().is_some_and(|base| base > 0.0 && base * least < 1.0);
-        let is_keen = if may_hesitate && self.kit.assumptions.reads("ai_will_do", "chance") {
+        let may_decline = base.as_constant().is_some_and(|base| base > 0.0 && base * least < 1.0);
+        let is_willing = if may_decline && self.env.assumptions.reads("ai_will_do", "chance") {
             // One draw a month serves all of a country's decisions, as each reads other digits of it.
             let stride = (name_key(&self.context.name) % (1 << 20) + (1 << 10)) as f64;
-            let whim = self.kit.demand(Field::Whim).times(stride).modulo(1.0);
-            whim.below(factors.into_iter().fold(base, |product, it| product.times(either(it.when, it.value, 1.0))))
+            let roll = self.env.demand(Field::DecisionRoll).times(stride).modulo(1.0);
+            roll.below(factors.into_iter().fold(base, |product, it| product.times(either(it.when, it.value, 1.0))))
         } else {
             base.above(0.0)
         };
         let willing = all_of(
-            [is_keen].into_iter().chain(vetoes.into_iter().map(|veto| stamped(not(&veto.when), veto.when.span))),
+            [is_willing].into_iter().chain(vetoes.into_iter().map(|veto| stamped(not(&veto.when), veto.when.span))),
         );
         stamped(willing, block.span)
     }
 
-    fn option(&mut self, outline: &Outline, option: &Entry, number: usize, may_have_moved: bool) -> EventOption {
+    fn option(&mut self, outline: &Outline, option: &ScriptEntry, number: usize, may_have_moved: bool) -> EventOption {
         (self.context.name, self.context.draws) = (format!("{} option {number}", outline.id), 0);
         self.context.option = Some(number as u32 - 1);
-        let unweighted = f64::from(self.kit.assumptions.reads("missing_ai_chance", "equal"));
+        let unweighted = f64::from(self.env.assumptions.reads("missing_ai_chance", "equal"));
         let (weight, factors) = match option.get("ai_chance") {
             Some(block) => self.weight(block, outline.scope),
             None => (Expr::constant(unweighted, after(option.key.span)), Vec::new()),

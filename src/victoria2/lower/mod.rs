@@ -4,7 +4,7 @@ mod condition;
 mod effect;
 mod event;
 mod outline;
-mod route;
+mod scope_path;
 mod unknown;
 mod unplayed;
 mod value;
@@ -13,26 +13,26 @@ use foldhash::HashMap;
 
 pub use outline::{Outline, events_by_id, outline};
 
+use super::env::Environment;
 use super::fields::{Field, NATION, PROVINCE};
-use super::formula::*;
-use super::kit::Kit;
-use super::read::catalog::{Catalog, Class};
-use super::read::localisation::Texts;
+use super::read::localisation::Localisation;
 use super::read::map::Map;
-use super::read::syntax::{Entry, Word};
-use super::start::Stage;
-use super::uses::Uses;
-use super::vocabulary::{CLASS_KEYS, Scope, Table};
+use super::read::registry::{Class, Registry};
+use super::read::syntax::{ScriptEntry, Word};
+use super::shorthand::*;
+use super::start::WorldBuilder;
+use super::uses::EventUses;
+use super::vocabulary::{CLASS_KEYS, RowIndex, ScopeType};
 use crate::model::{EventId, Expr, KindId, Site, Target};
 use crate::source::{Diagnostics, Sources};
 
 /// Whom `THIS` and `FROM` mean in what is being lowered, and what it has used so far.
-pub struct Context {
+pub struct ScopeContext {
     /// Draws are addressed by this and their number.
     name: String,
     draws: u32,
     this: Expr,
-    this_scope: Scope,
+    this_scope: ScopeType,
     /// `None` if nothing sends the event.
     from: Option<Expr>,
     is_decision: bool,
@@ -40,11 +40,11 @@ pub struct Context {
     changes_tag: bool,
     /// The option that is being lowered, counting from 0.
     option: Option<u32>,
-    pub uses: Uses,
+    pub uses: EventUses,
 }
 
-impl Context {
-    pub fn new(name: &str, this: Expr, this_scope: Scope) -> Self {
+impl ScopeContext {
+    pub fn new(name: &str, this: Expr, this_scope: ScopeType) -> Self {
         let name = name.to_owned();
         Self {
             name,
@@ -55,13 +55,13 @@ impl Context {
             is_decision: false,
             changes_tag: false,
             option: None,
-            uses: Uses::default(),
+            uses: EventUses::default(),
         }
     }
 
     fn this_country(&self) -> Expr {
         match self.this_scope {
-            Scope::Country => self.this.clone(),
+            ScopeType::Country => self.this.clone(),
             _ => Field::Owner.seen_by(Target::This),
         }
     }
@@ -74,16 +74,16 @@ fn sender() -> Expr {
 }
 
 pub struct Lowerer<'a> {
-    pub stage: &'a mut Stage,
-    pub kit: &'a Kit,
-    pub catalog: &'a Catalog,
+    pub builder: &'a mut WorldBuilder,
+    pub env: &'a Environment,
+    pub registry: &'a Registry,
     pub map: &'a Map,
-    pub texts: &'a Texts,
+    pub texts: &'a Localisation,
     pub sources: &'a Sources,
     pub diagnostics: &'a mut Diagnostics,
     /// By the id that scripts use: the first event that has it.
     pub ids: HashMap<(u64, KindId), EventId>,
-    pub context: Context,
+    pub context: ScopeContext,
 }
 
 /// A key as the tables spell it, and the class of names that it is in, if any.
@@ -105,11 +105,11 @@ impl<'a> Lowerer<'a> {
     }
 
     /// How a table has a key, if it does. Its own words come first.
-    fn key<'e, M>(&self, table: &Table<M>, entry: &'e Entry) -> Option<Key<'e>> {
+    fn key<'e, M>(&self, table: &RowIndex<M>, entry: &'e ScriptEntry) -> Option<Key<'e>> {
         if table.has(entry.name()) && !entry.name().starts_with('<') {
             return Some(Key { spelling: entry.name(), class: None });
         }
-        let is_one = |class: Class| self.catalog.find(class, &value::canonical(class, &entry.key)).is_some();
+        let is_one = |class: Class| self.registry.find(class, &value::canonical(class, &entry.key)).is_some();
         let (class, spelling) =
             CLASS_KEYS.into_iter().find(|&(class, spelling)| table.has(spelling) && is_one(class))?;
         Some(Key { spelling, class: Some(class) })

@@ -5,48 +5,48 @@ use foldhash::HashMap;
 use super::unknown::{DECISION_PARTS, LOGIC};
 use crate::model::{EventId, KindId};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
-use crate::victoria2::read::syntax::{Entry, Word};
-use crate::victoria2::vocabulary::Scope;
+use crate::victoria2::read::syntax::{ScriptEntry, Word};
+use crate::victoria2::vocabulary::ScopeType;
 
 /// What must be known of an event or a decision before anything that mentions it is lowered.
 pub struct Outline {
     /// As scripts write it, but for a repeat, which is followed by `#` and its number.
     pub id: String,
     pub name: Word,
-    pub entry: Entry,
-    pub scope: Scope,
+    pub entry: ScriptEntry,
+    pub scope: ScopeType,
     pub is_decision: bool,
     /// Rises with the order of the files.
     pub precedence: u32,
 }
 
 /// A brace too many leaves the rest of a decision where the next decision should be.
-fn is_a_decision(entry: &Entry) -> bool {
+fn is_a_decision(entry: &ScriptEntry) -> bool {
     let is_a_keyword = DECISION_PARTS.contains(&entry.name()) || LOGIC.contains(&entry.name());
     let has_a_part = DECISION_PARTS.iter().any(|part| entry.get(part).is_some());
     entry.is_block() && !is_a_keyword && (has_a_part || entry.entries().is_empty())
 }
 
 /// Likewise it can leave an effect that sends an event where the next event should be.
-fn is_a_send(entry: &Entry) -> bool {
+fn is_a_send(entry: &ScriptEntry) -> bool {
     entry.get("days").is_some() && entry.entries().iter().all(|field| ["id", "days"].contains(&field.name()))
 }
 
 /// Finds every definition, and returns them in byte order of their ids.
 pub fn outline(
-    events: Vec<Entry>,
-    decisions: Vec<Entry>,
+    events: Vec<ScriptEntry>,
+    decisions: Vec<ScriptEntry>,
     sources: &Sources,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Outline> {
     let mut outlines = Vec::new();
-    let mut skip = |entry: &Entry, code: &'static str, problem: &str| {
+    let mut skip = |entry: &ScriptEntry, code: &'static str, problem: &str| {
         let diagnostic = Diagnostic::warning(code, format!("`{}` {problem}", sources.text(entry.key.span)));
         let diagnostic = diagnostic.at(entry.key.span).label("it is skipped");
         diagnostics.push(if code == "brace" { diagnostic.help("check the braces above it") } else { diagnostic });
     };
     for entry in events {
-        let scope = [("country_event", Scope::Country), ("province_event", Scope::Province)];
+        let scope = [("country_event", ScopeType::Country), ("province_event", ScopeType::Province)];
         match (scope.iter().find(|it| it.0 == entry.name() && entry.is_block()), entry.field("id").cloned()) {
             (Some(_), _) if is_a_send(&entry) => skip(&entry, "brace", "sends an event, but is outside any event"),
             (Some(&(_, scope)), Some(name)) => {
@@ -71,7 +71,7 @@ pub fn outline(
                     id,
                     name: entry.key.clone(),
                     entry,
-                    scope: Scope::Country,
+                    scope: ScopeType::Country,
                     is_decision: true,
                     precedence,
                 });

@@ -1,12 +1,12 @@
 //! What to say of a key that has no row, and what becomes of it.
 
 use super::Lowerer;
-use super::value::{Purpose, Refusal};
+use super::value::{Access, Refusal};
 use crate::source::Diagnostic;
-use crate::victoria2::assumptions::Topic;
-use crate::victoria2::read::catalog::Class;
-use crate::victoria2::read::syntax::{Entry, Value};
-use crate::victoria2::vocabulary::{CLASS_KEYS, CONDITIONS, EFFECTS, SCOPES, Table};
+use crate::victoria2::assumptions::AssumptionId;
+use crate::victoria2::read::registry::Class;
+use crate::victoria2::read::syntax::{ScriptEntry, Value};
+use crate::victoria2::vocabulary::{CLASS_KEYS, CONDITIONS, EFFECTS, RowIndex, SCOPES};
 
 pub const LOGIC: [&str; 3] = ["and", "or", "not"];
 /// The blocks that a decision is made of.
@@ -40,62 +40,62 @@ fn is_spelt_as_a_scope(word: &str) -> bool {
 }
 
 impl Lowerer<'_> {
-    /// Reports an entry that is neither in `table`, which is that of the `purpose`, nor a scope.
-    pub(super) fn unknown<M>(&mut self, table: &Table<M>, entry: &Entry, purpose: Purpose) -> Refusal {
+    /// Reports an entry that is neither in `table`, which is that of conditions or of effects by `access`, nor a scope.
+    pub(super) fn unknown<M>(&mut self, table: &RowIndex<M>, entry: &ScriptEntry, access: Access) -> Refusal {
         if self.is_misplaced(entry) {
             return Refusal::Unknown;
         }
         let written = self.written(&entry.key);
         let warning =
             |problem: &str| Diagnostic::warning("unknown-key", format!("`{written}` {problem}")).at(entry.key.span);
-        let (noun, outcome) = match purpose {
-            Purpose::Asking => ("a condition", "so what depends on it gets no odds"),
-            Purpose::Acting => ("an effect", "it is skipped"),
+        let (noun, outcome) = match access {
+            Access::Read => ("a condition", "so what depends on it gets no odds"),
+            Access::Write => ("an effect", "it is skipped"),
         };
         if matches!(entry.value, Value::Nothing) {
             self.diagnostics.push(warning("stands alone, with no `=`").label("it is skipped"));
             return Refusal::Slip(None);
         }
-        if let Some((problem, help)) = self.misuse(entry, purpose) {
+        if let Some((problem, help)) = self.misuse(entry, access) {
             self.diagnostics.push(warning(&problem).label(outcome).help(help));
             return Refusal::Unknown;
         }
-        if self.is_an_undefined_scope(table, entry, purpose) {
+        if self.is_an_undefined_scope(table, entry, access) {
             return Refusal::Undefined;
         }
         // Project Alice leaves out a condition that it does not know. That is safe to follow only where the word is a
         // slip for a known one: any other may be a word of the game that the tables lack.
-        let may_be_a_slip = purpose == Purpose::Asking && !entry.is_block();
+        let may_be_a_slip = access == Access::Read && !entry.is_block();
         if let Some(meant) = table.keys().find(|key| may_be_a_slip && is_a_slip_for(entry.name(), key)) {
             self.diagnostics.push(warning("is not a condition").label("it is skipped").did_you_mean(Some(meant)));
             return Refusal::Slip(None);
         }
-        let problem = match self.catalog.class_of(entry.name()) {
+        let problem = match self.registry.class_of(entry.name()) {
             Some(class) => format!("is the name of {}, and not {noun}", class.one()),
             None if is_spelt_as_a_scope(entry.name()) => "is not a scope that portent knows".into(),
             None => format!("is not {noun}, or a name defined in the mod"),
         };
         let classes = CLASS_KEYS.into_iter().filter(|it| table.has(it.1) && it.0 != Class::Province);
-        let names = classes.flat_map(|(class, _)| self.catalog.names(class));
+        let names = classes.flat_map(|(class, _)| self.registry.names(class));
         let words = table.keys().chain(SCOPES.keys().filter(|_| entry.is_block())).map(|key| -> &str { key });
         self.diagnostics.unknown(warning(&problem).label(outcome), entry.name(), words.chain(names));
         Refusal::Unknown
     }
 
     /// If the key is a word of the game that is out of place: what is wrong, and what to do.
-    fn misuse(&self, entry: &Entry, purpose: Purpose) -> Option<(String, String)> {
+    fn misuse(&self, entry: &ScriptEntry, access: Access) -> Option<(String, String)> {
         let (name, written) = (entry.name(), self.written(&entry.key));
         if let Some((_, place)) = PLACES.iter().find(|place| place.0 == name) {
             return Some(("is out of place".into(), format!("it belongs {place}; check the braces around it")));
         }
         let holds_effects = ["random", "random_list", "if", "hidden_tooltip"].contains(&name);
         let opens_a_block = ["this", "from"].contains(&name) || self.key(&SCOPES, entry).is_some();
-        let (problem, help) = match purpose {
-            Purpose::Acting if LOGIC.contains(&name) || (!opens_a_block && self.key(&CONDITIONS, entry).is_some()) => (
+        let (problem, help) = match access {
+            Access::Write if LOGIC.contains(&name) || (!opens_a_block && self.key(&CONDITIONS, entry).is_some()) => (
                 "is a condition, but stands among effects",
                 "conditions belong in a `trigger`, or in a scope's `limit = { ... }`".into(),
             ),
-            Purpose::Asking if holds_effects || self.key(&EFFECTS, entry).is_some() => (
+            Access::Read if holds_effects || self.key(&EFFECTS, entry).is_some() => (
                 "is an effect, but stands among conditions",
                 "effects belong in an `option`, or in a decision's `effect`".into(),
             ),
@@ -111,7 +111,7 @@ impl Lowerer<'_> {
     }
 
     /// Warns if a block is plainly meant for a country, a province, a region or a type of pop, but names none.
-    fn is_an_undefined_scope<M>(&mut self, table: &Table<M>, entry: &Entry, purpose: Purpose) -> bool {
+    fn is_an_undefined_scope<M>(&mut self, table: &RowIndex<M>, entry: &ScriptEntry, access: Access) -> bool {
         let written = self.written(&entry.key);
         if !entry.is_block() || is_spelt_as_a_scope(entry.name()) {
             return false;
@@ -123,27 +123,27 @@ impl Lowerer<'_> {
             (is_numbered, Class::Region),
         ];
         if let Some((_, class)) = shapes.into_iter().find(|shape| shape.0) {
-            self.undefined(class, &entry.key, purpose.if_undefined());
+            self.undefined(class, &entry.key, access.if_undefined());
             return true;
         }
         // A scope holds conditions or effects, where an unknown key holds fields of its own, such as `value`.
         let is_a_scope = entry.entries().iter().all(|inner| inner.is_block() || self.key(table, inner).is_some());
-        if !is_a_scope || self.catalog.class_of(entry.name()).is_some() {
+        if !is_a_scope || self.registry.class_of(entry.name()).is_some() {
             return false;
         }
         let message = format!("`{written}` is not a scope, or a region or pop type defined in the mod");
-        let diagnostic =
-            Diagnostic::warning("undefined-name", message).at(entry.key.span).label(purpose.if_undefined());
-        let names = [Class::Region, Class::PopType].into_iter().flat_map(|class| self.catalog.names(class));
+        let diagnostic = Diagnostic::warning("undefined-name", message).at(entry.key.span).label(access.if_undefined());
+        let names = [Class::Region, Class::PopType].into_iter().flat_map(|class| self.registry.names(class));
         self.diagnostics.unknown(diagnostic, entry.name(), SCOPES.keys().map(|key| -> &str { key }).chain(names));
-        self.context.uses.caveats.add(Topic::Undefined);
+        self.context.uses.caveats.add(AssumptionId::Undefined);
         true
     }
 
     /// Warns if an entry is a definition, or a part of one, that a missing brace has put inside something else.
-    pub(super) fn is_misplaced(&mut self, entry: &Entry) -> bool {
-        let is_part =
-            |entry: &Entry| entry.is_block() && [DECISION_PARTS, EVENT_PARTS].as_flattened().contains(&entry.name());
+    pub(super) fn is_misplaced(&mut self, entry: &ScriptEntry) -> bool {
+        let is_part = |entry: &ScriptEntry| {
+            entry.is_block() && [DECISION_PARTS, EVENT_PARTS].as_flattened().contains(&entry.name())
+        };
         let is_misplaced = is_part(entry) || entry.entries().iter().any(is_part);
         if is_misplaced {
             let message = format!("`{}` is inside a block that it cannot belong to", self.written(&entry.key));

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::games::{is_a_games_folder, other_games};
-use super::syntax::{self, Entry};
+use super::syntax::{self, ScriptEntry};
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources, list_of};
-use crate::victoria2::Desk;
+use crate::victoria2::LoadContext;
 
 const FOLDERS: [&str; 9] =
     ["common", "decisions", "events", "history", "inventions", "localisation", "map", "poptypes", "technologies"];
@@ -39,11 +39,11 @@ fn is_descriptor(path: &Path) -> bool {
 
 /// The entries of a `.mod` file, and its mod's folder: the one beside it that has its `path` or its name, or else the
 /// one that it is in.
-fn descriptor(path: &Path) -> Option<(Vec<Entry>, PathBuf)> {
+fn descriptor(path: &Path) -> Option<(Vec<ScriptEntry>, PathBuf)> {
     let mut sources = Sources::default();
     let file = sources.read_windows_1252(path, "").ok()?;
     let entries = syntax::parse(file, &sources.file(file).text, &mut Diagnostics::default());
-    let written = entries.iter().find(|entry| entry.name() == "path").and_then(Entry::word);
+    let written = entries.iter().find(|entry| entry.name() == "path").and_then(ScriptEntry::word);
     let named = written.and_then(|word| word.text.split(['/', '\\']).rfind(|part| !part.is_empty()));
     let around = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let beside = |name: &OsStr| {
@@ -59,7 +59,7 @@ fn is_a_mod(folder: &Path) -> bool {
     let is_script = |name: &String| {
         name.ends_with(".txt") && ["events/", "decisions/", "common/"].iter().any(|folder| name.starts_with(folder))
     };
-    let files = |depth: usize| listing(folder, depth).flatten().collect::<Paths>();
+    let files = |depth: usize| listing(folder, depth).flatten().collect::<FileIndex>();
     let near = files(2);
     if near.keys().any(is_script) {
         return !near.keys().any(|name| name.ends_with(".events") && name.contains('/'));
@@ -89,19 +89,19 @@ fn replaced_by(folder: &Path) -> Option<Vec<String>> {
 }
 
 /// A parsed file.
-pub struct Script {
+pub struct ParsedFile {
     /// Its name without its folder, in lower case.
     pub name: String,
     pub file: FileId,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ScriptEntry>,
 }
 
 /// Where each file is, by its name within a mod.
-pub type Paths = BTreeMap<String, PathBuf>;
+pub type FileIndex = BTreeMap<String, PathBuf>;
 
 /// A later folder's file replaces an earlier one's that has the same name. A folder of another game's is refused.
-pub fn overlay(folders: &[PathBuf], diagnostics: &mut Diagnostics) -> Result<Paths, Diagnostic> {
-    let mut paths = Paths::new();
+pub fn overlay(folders: &[PathBuf], diagnostics: &mut Diagnostics) -> Result<FileIndex, Diagnostic> {
+    let mut paths = FileIndex::new();
     for folder in folders {
         if is_descriptor(folder) {
             let message = format!("cannot find the scripts of the mod that {} describes", folder.display());
@@ -113,7 +113,7 @@ pub fn overlay(folders: &[PathBuf], diagnostics: &mut Diagnostics) -> Result<Pat
             paths.retain(|name, _| !replaced.iter().any(|hidden| name.starts_with(hidden)));
         }
         let mut warn = |error: walkdir::Error| diagnostics.push(Diagnostic::warning("unreadable", error.to_string()));
-        let mut own: Paths = listing(folder, usize::MAX).filter_map(|file| file.map_err(&mut warn).ok()).collect();
+        let mut own: FileIndex = listing(folder, usize::MAX).filter_map(|file| file.map_err(&mut warn).ok()).collect();
         let games = other_games(&own);
         if !games.is_empty() {
             let message = format!("the files in {} are for {}", folder.display(), list_of(games, "or"));
@@ -127,14 +127,14 @@ pub fn overlay(folders: &[PathBuf], diagnostics: &mut Diagnostics) -> Result<Pat
 }
 
 pub struct Files<'r> {
-    paths: &'r Paths,
+    paths: &'r FileIndex,
     root: &'r Path,
     pub sources: &'r mut Sources,
     pub diagnostics: &'r mut Diagnostics,
 }
 
 impl<'r> Files<'r> {
-    pub fn new(paths: &'r Paths, Desk { root, sources, diagnostics }: Desk<'r>) -> Self {
+    pub fn new(paths: &'r FileIndex, LoadContext { root, sources, diagnostics }: LoadContext<'r>) -> Self {
         Self { paths, root, sources, diagnostics }
     }
 
@@ -159,31 +159,31 @@ impl<'r> Files<'r> {
         self.read(name).map_or("", |file| &self.sources.file(file).text)
     }
 
-    fn script(&mut self, name: &str) -> Option<Script> {
+    fn script(&mut self, name: &str) -> Option<ParsedFile> {
         let file = self.read(name)?;
         let entries = syntax::parse(file, &self.sources.file(file).text, self.diagnostics);
-        Some(Script { name: name.rsplit('/').next()?.to_owned(), file, entries })
+        Some(ParsedFile { name: name.rsplit('/').next()?.to_owned(), file, entries })
     }
 
     /// None if there is no such file.
-    pub fn entries(&mut self, name: &str) -> Vec<Entry> {
+    pub fn entries(&mut self, name: &str) -> Vec<ScriptEntry> {
         self.script(name).map(|script| script.entries).unwrap_or_default()
     }
 
     /// Likewise with no warnings, for a file in which a block may rightly have no name.
-    pub fn entries_unchecked(&mut self, name: &str) -> Vec<Entry> {
+    pub fn entries_unchecked(&mut self, name: &str) -> Vec<ScriptEntry> {
         let parse =
             |file, sources: &Sources| syntax::parse(file, &sources.file(file).text, &mut Diagnostics::default());
         self.read(name).map(|file| parse(file, self.sources)).unwrap_or_default()
     }
 
     /// Every script within `folder`, however deep.
-    pub fn scripts_under(&mut self, folder: &str) -> Vec<Script> {
+    pub fn scripts_under(&mut self, folder: &str) -> Vec<ParsedFile> {
         self.names(folder, ".txt").iter().filter_map(|name| self.script(name)).collect()
     }
 
     /// The entries of the scripts directly in `folder`. The game reads no deeper, and authors retire files there.
-    pub fn entries_in(&mut self, folder: &str) -> Vec<Entry> {
+    pub fn entries_in(&mut self, folder: &str) -> Vec<ScriptEntry> {
         let names = self.names(folder, ".txt").into_iter().filter(|name| !name[folder.len() + 1..].contains('/'));
         names.flat_map(|name| self.entries(&name)).collect()
     }

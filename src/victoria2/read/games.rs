@@ -6,7 +6,7 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::files::Paths;
+use super::files::FileIndex;
 use super::tokens::{self, Input, Token};
 
 const GAMES: [(&str, &str); 11] = [
@@ -123,7 +123,7 @@ pub fn is_a_games_folder(name: &str) -> bool {
 
 /// The game that a mod's files point to, or those that they point to equally. Empty if that is Victoria 2, or if they
 /// leave any doubt.
-pub fn other_games(files: &Paths) -> Vec<&'static str> {
+pub fn other_games(files: &FileIndex) -> Vec<&'static str> {
     let mut scores = Scores::default();
     let starts_with =
         |start: &str| files.range(start.to_owned()..).next().is_some_and(|file| file.0.starts_with(start));

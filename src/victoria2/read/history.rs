@@ -2,34 +2,35 @@
 
 use indexmap::IndexMap;
 
-use super::catalog::{Catalog, Class};
 use super::files::Files;
-use super::syntax::{self, Day, Entry, blocks};
+use super::registry::{Class, Registry};
+use super::syntax::{self, Day, ScriptEntry, blocks};
 use crate::source::Diagnostic;
 
 #[derive(Default)]
-pub struct History {
+pub struct HistoryFiles {
     /// By tag.
-    pub countries: IndexMap<String, Vec<Entry>>,
+    pub countries: IndexMap<String, Vec<ScriptEntry>>,
     /// By tag: what its order of battle says of other countries.
-    pub attitudes: Vec<(String, Vec<Entry>)>,
+    pub attitudes: Vec<(String, Vec<ScriptEntry>)>,
     /// With the tag of each.
-    pub parties: Vec<(String, Entry)>,
-    pub provinces: IndexMap<u64, Vec<Entry>>,
+    pub parties: Vec<(String, ScriptEntry)>,
+    pub provinces: IndexMap<u64, Vec<ScriptEntry>>,
     /// Each is named for a province, and holds its pops.
-    pub pops: Vec<Entry>,
+    pub pops: Vec<ScriptEntry>,
     /// Those in force.
-    pub treaties: Vec<Entry>,
+    pub treaties: Vec<ScriptEntry>,
     /// For each war, who has joined and left so far.
-    pub wars: Vec<Vec<Entry>>,
+    pub wars: Vec<Vec<ScriptEntry>>,
 }
 
 /// The plain entries, then those of the blocks dated up to `start`, in order of their dates.
-fn as_of(start: Day, entries: Vec<Entry>) -> Vec<Entry> {
-    let (mut dated, mut plain): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(|it| it.key.day().is_some());
+fn as_of(start: Day, entries: Vec<ScriptEntry>) -> Vec<ScriptEntry> {
+    let (mut dated, mut plain): (Vec<ScriptEntry>, Vec<ScriptEntry>) =
+        entries.into_iter().partition(|it| it.key.day().is_some());
     dated.retain(|block| block.key.day() <= Some(start));
     dated.sort_by_key(|block| block.key.day());
-    plain.extend(dated.into_iter().flat_map(Entry::into_entries));
+    plain.extend(dated.into_iter().flat_map(ScriptEntry::into_entries));
     plain
 }
 
@@ -38,15 +39,20 @@ fn within(folder: &str, written: &str) -> String {
     format!("{folder}/{}", written.replace('\\', "/").trim_start_matches('/').to_lowercase())
 }
 
-impl History {
+impl HistoryFiles {
     /// `notice` is shown every entry, whatever its date.
-    pub fn read(files: &mut Files, catalog: &mut Catalog, start: Day, mut notice: impl FnMut(&[Entry])) -> Self {
+    pub fn read(
+        files: &mut Files,
+        registry: &mut Registry,
+        start: Day,
+        mut notice: impl FnMut(&[ScriptEntry]),
+    ) -> Self {
         let mut history = Self::default();
         for script in files.scripts_under("history/countries") {
             let tag: String = script.name.chars().take_while(char::is_ascii_alphanumeric).collect();
             notice(&script.entries);
-            catalog.infer(Class::Tag, &tag);
-            if catalog.find(Class::Tag, &tag).is_some() {
+            registry.infer(Class::Tag, &tag);
+            if registry.find(Class::Tag, &tag).is_some() {
                 history.countries.entry(tag).or_default().extend(as_of(start, script.entries));
             } else if let Some(first) = script.entries.first() {
                 let message = format!("this is the history of `{}`, which is not a country", tag.to_uppercase());
@@ -55,14 +61,14 @@ impl History {
             }
         }
         for (tag, entries) in &history.countries {
-            if let Some(path) = entries.iter().rfind(|entry| entry.name() == "oob").and_then(Entry::word) {
+            if let Some(path) = entries.iter().rfind(|entry| entry.name() == "oob").and_then(ScriptEntry::word) {
                 let mut entries = files.entries(&within("history/units", &path.text));
-                entries.retain(|entry| catalog.find(Class::Tag, entry.name()).is_some());
+                entries.retain(|entry| registry.find(Class::Tag, entry.name()).is_some());
                 history.attitudes.push((tag.clone(), entries));
             }
         }
-        for (tag, definition) in catalog.all(Class::Tag) {
-            let Some(path) = definition.entry.as_ref().and_then(Entry::word) else { continue };
+        for (tag, definition) in registry.all(Class::Tag) {
+            let Some(path) = definition.entry.as_ref().and_then(ScriptEntry::word) else { continue };
             let entries = files.entries(&within("common", &path.text)).into_iter();
             history.parties.extend(entries.filter(|it| it.name() == "party").map(|party| (tag.to_owned(), party)));
         }
@@ -81,39 +87,39 @@ impl History {
         });
         history.wars = files.scripts_under("history/wars").into_iter().map(|war| as_of(start, war.entries)).collect();
         let party_names = history.parties.iter().filter_map(|(_, party)| party.field("name"));
-        party_names.for_each(|name| catalog.name(Class::Party, "", &name.text));
-        history.infer_names(catalog);
+        party_names.for_each(|name| registry.name(Class::Party, "", &name.text));
+        history.infer_names(registry);
         history
     }
 
     /// What the mod leaves to the base game shows in how its history uses it.
-    fn infer_names(&self, catalog: &mut Catalog) {
+    fn infer_names(&self, registry: &mut Registry) {
         let pops = self.pops.iter().flat_map(|province| blocks(province.entries()));
         let countries = self.countries.values().flatten();
         let parties = self.parties.iter().flat_map(|party| party.1.entries());
         let provinces = self.provinces.values().flatten();
-        for entry in countries.chain(parties).chain(provinces).chain(pops.clone().flat_map(Entry::entries)) {
+        for entry in countries.chain(parties).chain(provinces).chain(pops.clone().flat_map(ScriptEntry::entries)) {
             match (entry.name(), entry.word()) {
-                ("owner" | "add_core", Some(word)) if word.text != "---" => catalog.infer(Class::Tag, &word.text),
-                ("culture" | "primary_culture", Some(word)) => catalog.infer(Class::Culture, &word.text),
-                ("religion", Some(word)) => catalog.infer(Class::Religion, &word.text),
-                ("ideology", Some(word)) => catalog.infer(Class::Ideology, &word.text),
-                ("trade_goods", Some(word)) => catalog.infer(Class::Good, &word.text),
+                ("owner" | "add_core", Some(word)) if word.text != "---" => registry.infer(Class::Tag, &word.text),
+                ("culture" | "primary_culture", Some(word)) => registry.infer(Class::Culture, &word.text),
+                ("religion", Some(word)) => registry.infer(Class::Religion, &word.text),
+                ("ideology", Some(word)) => registry.infer(Class::Ideology, &word.text),
+                ("trade_goods", Some(word)) => registry.infer(Class::Good, &word.text),
                 ("state_building", None) => {
-                    entry.field("building").into_iter().for_each(|it| catalog.name_factory(&it.text, None))
+                    entry.field("building").into_iter().for_each(|it| registry.name_factory(&it.text, None))
                 }
                 ("upper_house", None) => {
-                    entry.entries().iter().for_each(|it| catalog.infer(Class::Ideology, it.name()))
+                    entry.entries().iter().for_each(|it| registry.infer(Class::Ideology, it.name()))
                 }
                 _ => {}
             }
         }
-        pops.for_each(|pop| catalog.infer(Class::PopType, pop.name()));
+        pops.for_each(|pop| registry.infer(Class::PopType, pop.name()));
     }
 }
 
 /// From the latest census that is not after the start, or else from the first.
-fn pops(files: &mut Files, start: Day) -> Vec<Entry> {
+fn pops(files: &mut Files, start: Day) -> Vec<ScriptEntry> {
     let names = files.names("history/pops", ".txt");
     let folders = names.iter().filter_map(|name| name.split('/').nth(2));
     let censuses = folders.filter_map(|folder| Some((syntax::day(folder)?, folder)));

@@ -9,17 +9,17 @@ use crate::source::{Diagnostic, Span, list_of};
 const LANGUAGES: [&str; 6] = ["en", "fr", "de", "pl", "es", "it"];
 
 /// By key, in lower case.
-pub type Texts = HashMap<String, String>;
+pub type Localisation = HashMap<String, String>;
 
 /// The first text for a key wins, and English fills in what `language` lacks.
-pub fn read(files: &mut Files, language: Option<&str>) -> Texts {
+pub fn read(files: &mut Files, language: Option<&str>) -> Localisation {
     let language = language.unwrap_or(LANGUAGES[0]);
     let column = LANGUAGES.iter().position(|known| known.eq_ignore_ascii_case(language)).unwrap_or_else(|| {
         let diagnostic = Diagnostic::error("unknown-language", format!("Victoria 2 has no language `{language}`"));
         files.diagnostics.push(diagnostic.help(format!("its languages are {}", list_of(LANGUAGES, "and"))));
         0
     });
-    let mut texts = Texts::default();
+    let mut texts = Localisation::default();
     for name in files.names("localisation", "") {
         let is_csv = name.ends_with(".csv");
         let may_hold_texts = is_csv || [".yml", ".yaml", ".txt"].iter().any(|ending| name.ends_with(ending));

@@ -9,7 +9,7 @@ use zune_bmp::BmpDecoder;
 use zune_bmp::zune_core::bytestream::ZCursor;
 
 use super::files::Files;
-use super::syntax::{Entry, blocks};
+use super::syntax::{ScriptEntry, blocks};
 use crate::source::Diagnostic;
 
 pub struct Map {
@@ -24,7 +24,7 @@ pub struct Map {
     pub is_drawn: bool,
 }
 
-fn ids(list: &Entry) -> impl Iterator<Item = u64> {
+fn ids(list: &ScriptEntry) -> impl Iterator<Item = u64> {
     list.entries().iter().filter_map(|entry| entry.key.id())
 }
 
@@ -46,7 +46,7 @@ impl Map {
     pub fn read(files: &mut Files) -> Self {
         let settings = files.entries("map/default.map");
         let seas: HashSet<u64> = settings.iter().filter(|it| it.name() == "sea_starts").flat_map(ids).collect();
-        let dry = |list: &Entry| ids(list).filter(|id| !seas.contains(id)).collect::<Vec<u64>>();
+        let dry = |list: &ScriptEntry| ids(list).filter(|id| !seas.contains(id)).collect::<Vec<u64>>();
         let regions: IndexMap<String, Vec<u64>> =
             blocks(&files.entries("map/region.txt")).map(|region| (region.name().to_owned(), dry(region))).collect();
         let continents: IndexMap<String, Vec<u64>> = blocks(&files.entries("map/continent.txt"))

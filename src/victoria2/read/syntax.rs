@@ -24,11 +24,11 @@ pub enum Value {
     /// The key stands alone, as in a list.
     Nothing,
     Word(Word),
-    Block(Box<[Entry]>),
+    Block(Box<[ScriptEntry]>),
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct ScriptEntry {
     pub key: Word,
     pub value: Value,
     /// From the key to the end of the value.
@@ -68,7 +68,7 @@ pub fn day(text: &str) -> Option<Day> {
     (1..=12).contains(&month).then_some((year.into(), month, parts.next()?.parse().ok()?))
 }
 
-impl Entry {
+impl ScriptEntry {
     pub fn name(&self) -> &str {
         &self.key.text
     }
@@ -82,25 +82,25 @@ impl Entry {
     }
 
     /// None, unless it is a block.
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[ScriptEntry] {
         if let Value::Block(entries) = &self.value { entries } else { &[] }
     }
 
-    pub fn into_entries(self) -> Vec<Entry> {
+    pub fn into_entries(self) -> Vec<ScriptEntry> {
         if let Value::Block(entries) = self.value { entries.into_vec() } else { Vec::new() }
     }
 
-    pub fn all<'e>(&'e self, name: &str) -> impl DoubleEndedIterator<Item = &'e Entry> {
+    pub fn all<'e>(&'e self, name: &str) -> impl DoubleEndedIterator<Item = &'e ScriptEntry> {
         self.entries().iter().filter(move |entry| entry.name() == name)
     }
 
     /// Of a field that is written twice, the last counts.
-    pub fn get(&self, name: &str) -> Option<&Entry> {
+    pub fn get(&self, name: &str) -> Option<&ScriptEntry> {
         self.all(name).next_back()
     }
 
     /// A field that has several spellings, with spaces between.
-    pub fn get_any(&self, names: &str) -> Option<&Entry> {
+    pub fn get_any(&self, names: &str) -> Option<&ScriptEntry> {
         names.split(' ').find_map(|name| self.get(name))
     }
 
@@ -113,17 +113,17 @@ impl Entry {
     }
 
     /// Whether it has this key, or anything within it has.
-    pub fn mentions(&self, name: &str) -> bool {
-        self.name() == name || self.entries().iter().any(|entry| entry.mentions(name))
+    pub fn name_uses(&self, name: &str) -> bool {
+        self.name() == name || self.entries().iter().any(|entry| entry.name_uses(name))
     }
 }
 
 /// The entries that are blocks.
-pub fn blocks(entries: &[Entry]) -> impl Iterator<Item = &Entry> + Clone {
+pub fn blocks(entries: &[ScriptEntry]) -> impl Iterator<Item = &ScriptEntry> + Clone {
     entries.iter().filter(|entry| entry.is_block())
 }
 
-pub fn parse(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Entry> {
+pub fn parse(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<ScriptEntry> {
     let mut reader = Reader {
         file,
         text,
@@ -144,7 +144,7 @@ struct Reader<'t, 'd> {
     next: Option<(Token, Span)>,
     warnings: usize,
     /// The entries of the blocks that are open. Each block takes its own when it closes, so none has spare room.
-    unfinished: Vec<Entry>,
+    unfinished: Vec<ScriptEntry>,
     diagnostics: &'d mut Diagnostics,
 }
 
@@ -184,7 +184,7 @@ impl Reader<'_, '_> {
     }
 
     /// The entries up to the `}` that matches `open`, and the last thing read.
-    fn entries(&mut self, open: Option<Span>, depth: usize) -> (Box<[Entry]>, Span) {
+    fn entries(&mut self, open: Option<Span>, depth: usize) -> (Box<[ScriptEntry]>, Span) {
         let first = self.unfinished.len();
         let last = loop {
             if let Some(key) = self.word() {
@@ -213,7 +213,7 @@ impl Reader<'_, '_> {
         (self.unfinished.drain(first..).collect(), last)
     }
 
-    fn entry(&mut self, key: Word, depth: usize) -> Option<Entry> {
+    fn entry(&mut self, key: Word, depth: usize) -> Option<ScriptEntry> {
         let equals = self.take(Token::Equals);
         let (value, end) = if let Some(open) = self.take(Token::Open) {
             if equals.is_none() {
@@ -241,7 +241,7 @@ impl Reader<'_, '_> {
         } else {
             (Value::Nothing, key.span)
         };
-        Some(Entry { span: key.span.to(end), key, value })
+        Some(ScriptEntry { span: key.span.to(end), key, value })
     }
 
     /// Returns the last thing skipped.

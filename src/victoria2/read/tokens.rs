@@ -21,7 +21,7 @@ pub enum Token {
 }
 
 pub type Input<'t> = LocatingSlice<&'t [u8]>;
-type Outcome<T> = Result<T, EmptyError>;
+type Scanned<T> = Result<T, EmptyError>;
 
 /// By byte: whether it is part of a word, whatever follows it.
 const IS_PLAIN: [bool; 256] = {
@@ -34,11 +34,11 @@ const IS_PLAIN: [bool; 256] = {
 };
 
 /// A non-breaking space, or a byte order mark.
-fn wide_blank(input: &mut Input) -> Outcome<()> {
+fn wide_blank(input: &mut Input) -> Scanned<()> {
     alt(("\u{a0}", "\u{feff}")).void().parse_next(input)
 }
 
-fn gap(input: &mut Input) -> Outcome<()> {
+fn gap(input: &mut Input) -> Scanned<()> {
     loop {
         take_while(0.., |byte: u8| byte <= b' ' || byte == b';').parse_next(input)?;
         match input.first().copied() {
@@ -49,7 +49,7 @@ fn gap(input: &mut Input) -> Outcome<()> {
     }
 }
 
-fn word(input: &mut Input) -> Outcome<Token> {
+fn word(input: &mut Input) -> Scanned<Token> {
     loop {
         take_while(0.., |byte: u8| IS_PLAIN[usize::from(byte)]).parse_next(input)?;
         match input.first().copied() {

@@ -9,12 +9,12 @@ use compact_str::{CompactString, ToCompactString};
 use foldhash::HashMap;
 
 use super::assumptions::Assumptions;
+use super::env::ModVariables;
 use super::fields::{self, CULTURE, Field, NATION, PARTY, PROVINCE, WORLD};
-use super::kit::Slots;
-use super::mentions::{Mark, Mentions};
-use super::read::catalog::{Catalog, Class};
-use super::read::history::History;
+use super::name_uses::{NameKind, NameUses};
+use super::read::history::HistoryFiles;
 use super::read::map::Map;
+use super::read::registry::{Class, Registry};
 use super::read::syntax::Word;
 use super::terms::terms;
 use crate::model::{Entity, Family, Kind, KindId, ModifierId, Names, Symbol, Type, Value, Variable, VariableId, World};
@@ -25,54 +25,54 @@ const BUILDINGS: [&str; 3] = ["fort", "naval_base", "railroad"];
 const FACTORY: &str = "factory";
 
 /// A world that is being filled in, with the names by which scripts find its parts.
-pub struct Stage {
+pub struct WorldBuilder {
     pub world: World,
     /// Those that are made when a script first speaks of them, by name.
     globals: HashMap<String, VariableId>,
 }
 
 /// Each decision that history has a country take before the campaign.
-pub type Preludes = Vec<(Symbol, Word)>;
+pub type StartingDecisions = Vec<(Symbol, Word)>;
 
-pub struct Origins<'a> {
-    pub catalog: &'a Catalog,
+pub struct GameData<'a> {
+    pub registry: &'a Registry,
     pub map: &'a Map,
-    pub history: &'a History,
-    pub mentions: &'a Mentions,
+    pub history: &'a HistoryFiles,
+    pub name_uses: &'a NameUses,
     pub assumptions: &'a Assumptions,
 }
 
-pub fn build(origins: &Origins) -> (Stage, Slots, Preludes) {
-    let Origins { catalog, history, .. } = origins;
-    let pops = provinces::census(origins);
+pub fn build(data: &GameData) -> (WorldBuilder, ModVariables, StartingDecisions) {
+    let GameData { registry, history, .. } = data;
+    let pops = provinces::census(data);
     let numbered = |noun: &str, count: usize| (0..count).map(|number| format!("{noun} {number:07}")).collect();
     let cultures_and_religions = pops.keys().flat_map(|(_, names)| &names[1..]).copied().collect::<BTreeSet<&str>>();
-    let buildings = catalog.names(Class::Factory).chain(BUILDINGS).chain([FACTORY]);
-    let mut stage = Stage::new([
-        catalog.names(Class::Tag).map(str::to_uppercase).collect(),
-        catalog.names(Class::Province).map(str::to_owned).collect(),
-        catalog.names(Class::Culture).map(str::to_owned).collect(),
+    let buildings = registry.names(Class::Factory).chain(BUILDINGS).chain([FACTORY]);
+    let mut builder = WorldBuilder::new([
+        registry.names(Class::Tag).map(str::to_uppercase).collect(),
+        registry.names(Class::Province).map(str::to_owned).collect(),
+        registry.names(Class::Culture).map(str::to_owned).collect(),
         numbered("party", history.parties.len()),
         numbered("pop", pops.len()),
         // Only an entity can be put into a set.
-        catalog.names(Class::PopType).chain(buildings).chain(cultures_and_religions).map(str::to_owned).collect(),
+        registry.names(Class::PopType).chain(buildings).chain(cultures_and_religions).map(str::to_owned).collect(),
     ]);
-    let slots = stage.slots(origins);
-    for (name, culture) in catalog.all(Class::Culture) {
-        let Some(id) = stage.entity(CULTURE, name) else { continue };
-        stage.put_name(id, Field::Group.id(), &culture.parent);
-        let union = catalog.find(Class::CultureGroup, &culture.parent).and_then(|group| group.field("union"));
-        if let Some(union) = union.and_then(|tag| stage.country(&tag.text)) {
-            stage.put(id, Field::Union, union.value());
-            stage.put(union, Field::IsUnion, true);
+    let vars = builder.vars(data);
+    for (name, culture) in registry.all(Class::Culture) {
+        let Some(id) = builder.entity(CULTURE, name) else { continue };
+        builder.put_name(id, Field::Group.id(), &culture.parent);
+        let union = registry.find(Class::CultureGroup, &culture.parent).and_then(|group| group.field("union"));
+        if let Some(union) = union.and_then(|tag| builder.country(&tag.text)) {
+            builder.put(id, Field::Union, union.value());
+            builder.put(union, Field::IsUnion, true);
         }
     }
-    provinces::fill(&mut stage, origins, &pops);
-    let preludes = countries::fill(&mut stage, &slots, origins);
-    (stage, slots, preludes)
+    provinces::fill(&mut builder, data, &pops);
+    let starting_decisions = countries::fill(&mut builder, &vars, data);
+    (builder, vars, starting_decisions)
 }
 
-impl Stage {
+impl WorldBuilder {
     /// `ids` holds those of each kind after the world.
     fn new(ids: [Vec<String>; 6]) -> Self {
         let mut symbols = Names::default();
@@ -100,23 +100,23 @@ impl Stage {
         }
     }
 
-    fn slots(&mut self, Origins { catalog, mentions, .. }: &Origins) -> Slots {
+    fn vars(&mut self, GameData { registry, name_uses, .. }: &GameData) -> ModVariables {
         let mut named = |class: Class, kind: KindId| {
             let declare = |name: &str| (name.to_owned(), self.declare(fields::blank(name, kind, Type::String)));
-            catalog.names(class).map(declare).collect()
+            registry.names(class).map(declare).collect()
         };
         let (reforms, positions) = (named(Class::Reform, NATION), named(Class::PartyIssue, PARTY));
-        let seats = catalog.names(Class::Ideology).map(|name| {
+        let seats = registry.names(Class::Ideology).map(|name| {
             let share = Variable { min: 0.0, ..fields::blank(&format!("upper house {name}"), NATION, Type::Number) };
             (name.to_owned(), (self.world.symbol(name), self.declare(share)))
         });
         let seats = seats.collect();
         let counters =
-            (mentions.variables.iter()).map(|name| (name.clone(), self.count(&format!("variable_{name}")))).collect();
-        Slots {
-            relation: self.ledger("relation with", BEST_RELATION),
-            truce: self.ledger("truce with", f64::INFINITY),
-            claim: self.ledger("casus belli on", f64::INFINITY),
+            (name_uses.variables.iter()).map(|name| (name.clone(), self.count(&format!("variable_{name}")))).collect();
+        ModVariables {
+            relation: self.pair_table("relation with", BEST_RELATION),
+            truce: self.pair_table("truce with", f64::INFINITY),
+            claim: self.pair_table("casus belli on", f64::INFINITY),
             reforms,
             positions,
             seats,
@@ -129,7 +129,7 @@ impl Stage {
         }
     }
 
-    fn ledger(&mut self, name: &str, most: f64) -> Family {
+    fn pair_table(&mut self, name: &str, most: f64) -> Family {
         let first = VariableId::new(self.world.variables.len());
         for nation in self.world.nations() {
             let entry = fields::blank(&format!("{name} {}", self.world.text(nation)), NATION, Type::Number);
@@ -167,8 +167,8 @@ impl Stage {
         self.world.modifier(&["knows:", name].concat())
     }
 
-    fn raise_flag(&mut self, entity: Symbol, mark: Mark, name: &str, is_set: bool) {
-        if mark == Mark::GlobalFlag {
+    fn raise_flag(&mut self, entity: Symbol, mark: NameKind, name: &str, is_set: bool) {
+        if mark == NameKind::GlobalFlag {
             let flag = self.global(name, Type::Boolean);
             self.put_in(entity, flag, is_set.into());
         } else {
@@ -223,7 +223,7 @@ impl Stage {
         self.put_in(entity, id, name.value());
     }
 
-    pub fn enrol(&mut self, entity: Symbol, set: VariableId, member: Symbol, included: bool) {
+    pub fn set_membership(&mut self, entity: Symbol, set: VariableId, member: Symbol, included: bool) {
         let Value::Set(members) = self.value(entity, set) else { return };
         match (members.binary_search(&member), included) {
             (Err(at), true) => members.insert(at, member),
@@ -233,7 +233,7 @@ impl Stage {
     }
 
     fn include(&mut self, entity: Symbol, set: Field, member: Symbol) {
-        self.enrol(entity, set.id(), member, true);
+        self.set_membership(entity, set.id(), member, true);
     }
 
     fn number(&self, entity: Symbol, field: Field) -> f64 {

@@ -2,21 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use super::{BUILDINGS, FACTORY, Origins, Stage};
+use super::{BUILDINGS, FACTORY, GameData, WorldBuilder};
 use crate::model::Symbol;
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{Field, POP, PROVINCE};
-use crate::victoria2::mentions::Mark;
-use crate::victoria2::read::catalog::Class;
-use crate::victoria2::read::syntax::{Entry, Word, blocks};
+use crate::victoria2::name_uses::NameKind;
+use crate::victoria2::read::registry::Class;
+use crate::victoria2::read::syntax::{ScriptEntry, Word, blocks};
 
 /// The size of each pop, by its province, type, culture and religion.
-pub type Census<'h> = BTreeMap<(u64, [&'h str; 3]), f64>;
+pub type PopSizes<'h> = BTreeMap<(u64, [&'h str; 3]), f64>;
 
-pub fn census<'h>(origins: &Origins<'h>) -> Census<'h> {
-    let mut census = Census::new();
-    for province in &origins.history.pops {
-        let Some(id) = province.key.id().filter(|id| origins.map.land.contains(id)) else { continue };
+pub fn census<'h>(data: &GameData<'h>) -> PopSizes<'h> {
+    let mut census = PopSizes::new();
+    for province in &data.history.pops {
+        let Some(id) = province.key.id().filter(|id| data.map.land.contains(id)) else { continue };
         for pop in blocks(province.entries()) {
             let name = |field: &str| pop.field(field).map_or("", |word| word.text.as_str());
             let size = pop.field("size").and_then(Word::number).unwrap_or_default().max(0.0);
@@ -26,134 +26,135 @@ pub fn census<'h>(origins: &Origins<'h>) -> Census<'h> {
     census
 }
 
-pub fn fill(stage: &mut Stage, origins: &Origins, census: &Census) {
-    for (&id, entries) in &origins.history.provinces {
-        let Some(province) = stage.province(id) else { continue };
-        entries.iter().for_each(|entry| _ = apply(stage, province, entry));
+pub fn fill(builder: &mut WorldBuilder, data: &GameData, census: &PopSizes) {
+    for (&id, entries) in &data.history.provinces {
+        let Some(province) = builder.province(id) else { continue };
+        entries.iter().for_each(|entry| _ = apply(builder, province, entry));
     }
-    settle(stage, origins, census);
-    locate(stage, origins);
-    draw_borders(stage, origins);
-    for province in stage.world.kind(PROVINCE).members() {
-        allot(stage, province);
+    settle(builder, data, census);
+    locate(builder, data);
+    draw_borders(builder, data);
+    for province in builder.world.kind(PROVINCE).members() {
+        assign_to_state(builder, province);
     }
 }
 
 /// What is left out, such as party loyalty, feeds only the parts of the game that are not played.
-fn apply(stage: &mut Stage, province: Symbol, entry: &Entry) -> Option<()> {
+fn apply(builder: &mut WorldBuilder, province: Symbol, entry: &ScriptEntry) -> Option<()> {
     let word = entry.word().or_else(|| entry.field("building"))?;
-    let country = |stage: &Stage| stage.country(&word.text);
+    let country = |builder: &WorldBuilder| builder.country(&word.text);
     match entry.name() {
-        "owner" => stage.put(province, Owner, country(stage).unwrap_or_default().value()),
-        "controller" => stage.put(province, Controller, country(stage).unwrap_or_default().value()),
+        "owner" => builder.put(province, Owner, country(builder).unwrap_or_default().value()),
+        "controller" => builder.put(province, Controller, country(builder).unwrap_or_default().value()),
         key @ ("add_core" | "remove_core") => {
-            let country = country(stage)?;
-            stage.enrol(province, CoreOf.id(), country, key == "add_core");
-            stage.enrol(country, Cores.id(), province, key == "add_core");
+            let country = country(builder)?;
+            builder.set_membership(province, CoreOf.id(), country, key == "add_core");
+            builder.set_membership(country, Cores.id(), province, key == "add_core");
         }
-        "trade_goods" => stage.put_name(province, Goods.id(), &word.text),
-        "terrain" => stage.put_name(province, Terrain.id(), &word.text),
-        "life_rating" => stage.put(province, LifeRating, word.number()?),
-        "colonial" | "colony" => stage.put(province, Colonial, word.truth()?),
-        "is_slave" => stage.put(province, Slave, word.truth()?),
-        "set_province_flag" => stage.raise_flag(province, Mark::ProvinceFlag, &word.text, true),
+        "trade_goods" => builder.put_name(province, Goods.id(), &word.text),
+        "terrain" => builder.put_name(province, Terrain.id(), &word.text),
+        "life_rating" => builder.put(province, LifeRating, word.number()?),
+        "colonial" | "colony" => builder.put(province, Colonial, word.truth()?),
+        "is_slave" => builder.put(province, Slave, word.truth()?),
+        "set_province_flag" => builder.raise_flag(province, NameKind::ProvinceFlag, &word.text, true),
         key if BUILDINGS.contains(&key) => {
-            let building = stage.world.symbol(key);
-            stage.enrol(province, Buildings.id(), building, word.truth()?);
+            let building = builder.world.symbol(key);
+            builder.set_membership(province, Buildings.id(), building, word.truth()?);
         }
         "state_building" => [word.text.as_str(), FACTORY].into_iter().for_each(|name| {
-            let building = stage.world.symbol(name);
-            stage.include(province, Buildings, building);
+            let building = builder.world.symbol(name);
+            builder.include(province, Buildings, building);
         }),
         _ => {}
     }
     Some(())
 }
 
-fn settle(stage: &mut Stage, origins: &Origins, census: &Census) {
+fn settle(builder: &mut WorldBuilder, data: &GameData, census: &PopSizes) {
     let mut sizes: [BTreeMap<(Symbol, Symbol), f64>; 2] = Default::default();
-    for (pop, (&(id, names), &size)) in stage.world.kind(POP).members().zip(census) {
-        let Some(province) = stage.province(id) else { continue };
-        let symbols = names.map(|name| stage.world.symbol(name));
+    for (pop, (&(id, names), &size)) in builder.world.kind(POP).members().zip(census) {
+        let Some(province) = builder.province(id) else { continue };
+        let symbols = names.map(|name| builder.world.symbol(name));
         for (symbol, (own, set)) in
             symbols.into_iter().zip([(PopType, PopTypes), (PopCulture, Cultures), (PopReligion, Religions)])
         {
-            stage.put(pop, own, symbol.value());
-            stage.include(province, set, symbol);
+            builder.put(pop, own, symbol.value());
+            builder.include(province, set, symbol);
         }
-        let strata = origins.catalog.find(Class::PopType, names[0]).and_then(|pop_type| pop_type.field("strata"));
-        stage.put_name(pop, Strata.id(), strata.map_or("poor", |word| &word.text));
-        stage.put(pop, Location, province.value());
-        stage.put(pop, PopSize, size);
-        stage.include(province, Pops, pop);
-        stage.put(province, Population, stage.number(province, Population) + size);
+        let strata = data.registry.find(Class::PopType, names[0]).and_then(|pop_type| pop_type.field("strata"));
+        builder.put_name(pop, Strata.id(), strata.map_or("poor", |word| &word.text));
+        builder.put(pop, Location, province.value());
+        builder.put(pop, PopSize, size);
+        builder.include(province, Pops, pop);
+        builder.put(province, Population, builder.number(province, Population) + size);
         sizes.iter_mut().zip(&symbols[1..]).for_each(|(sizes, &it)| *sizes.entry((province, it)).or_default() += size);
     }
     for (sizes, main) in sizes.into_iter().zip([MainCulture, MainReligion]) {
         let mut sizes: Vec<_> = sizes.into_iter().collect();
         // The largest is written last.
         sizes.sort_by(|a, b| a.1.total_cmp(&b.1));
-        sizes.into_iter().for_each(|((province, name), _)| stage.put(province, main, name.value()));
+        sizes.into_iter().for_each(|((province, name), _)| builder.put(province, main, name.value()));
     }
 }
 
-fn locate(stage: &mut Stage, origins: &Origins) {
-    for (field, lists) in [(Region, &origins.map.regions), (Continent, &origins.map.continents)] {
+fn locate(builder: &mut WorldBuilder, data: &GameData) {
+    for (field, lists) in [(Region, &data.map.regions), (Continent, &data.map.continents)] {
         for (name, ids) in lists {
-            let mut members: Vec<Symbol> = ids.iter().filter_map(|&id| stage.province(id)).collect();
-            members.retain(|&province| stage.named(province, field) == Symbol::NOBODY);
+            let mut members: Vec<Symbol> = ids.iter().filter_map(|&id| builder.province(id)).collect();
+            members.retain(|&province| builder.named(province, field) == Symbol::NOBODY);
             for &province in &members {
-                stage.put_name(province, field.id(), name);
+                builder.put_name(province, field.id(), name);
                 if field == Region {
-                    members.iter().for_each(|&mate| stage.include(province, RegionMates, mate));
+                    members.iter().for_each(|&mate| builder.include(province, RegionMates, mate));
                 }
             }
         }
     }
-    for province in stage.world.kind(PROVINCE).members() {
-        stage.include(province, RegionMates, province);
+    for province in builder.world.kind(PROVINCE).members() {
+        builder.include(province, RegionMates, province);
     }
 }
 
-fn draw_borders(stage: &mut Stage, Origins { map, .. }: &Origins) {
+fn draw_borders(builder: &mut WorldBuilder, GameData { map, .. }: &GameData) {
     for (here, there) in map.borders.iter().flat_map(|&(a, b)| [(a, b), (b, a)]) {
-        match (stage.province(here), stage.province(there)) {
-            (Some(here), Some(there)) => stage.include(here, Borders, there),
-            (Some(here), None) if map.seas.contains(&there) => stage.put(here, Coastal, true),
+        match (builder.province(here), builder.province(there)) {
+            (Some(here), Some(there)) => builder.include(here, Borders, there),
+            (Some(here), None) if map.seas.contains(&there) => builder.put(here, Coastal, true),
             _ => {}
         }
     }
-    let naval_base = stage.world.symbol("naval_base");
-    for province in stage.world.kind(PROVINCE).members().filter(|_| !map.is_drawn) {
-        let mates = stage.members(province, RegionMates).into_iter();
-        mates.filter(|&mate| mate != province).for_each(|mate| stage.include(province, Borders, mate));
-        if stage.members(province, Buildings).contains(&naval_base) {
-            stage.put(province, Coastal, true);
+    let naval_base = builder.world.symbol("naval_base");
+    for province in builder.world.kind(PROVINCE).members().filter(|_| !map.is_drawn) {
+        let mates = builder.members(province, RegionMates).into_iter();
+        mates.filter(|&mate| mate != province).for_each(|mate| builder.include(province, Borders, mate));
+        if builder.members(province, Buildings).contains(&naval_base) {
+            builder.put(province, Coastal, true);
         }
     }
 }
 
 /// Enters a province in its state, and with its owner.
-fn allot(stage: &mut Stage, province: Symbol) {
-    let owner = stage.named(province, Owner);
-    let mut state = stage.members(province, RegionMates);
-    state.retain(|&mate| stage.named(mate, Owner) == owner);
-    state.iter().for_each(|&mate| stage.include(province, StateMates, mate));
-    let largest = state.iter().max_by(|a, b| stage.number(**a, Population).total_cmp(&stage.number(**b, Population)));
+fn assign_to_state(builder: &mut WorldBuilder, province: Symbol) {
+    let owner = builder.named(province, Owner);
+    let mut state = builder.members(province, RegionMates);
+    state.retain(|&mate| builder.named(mate, Owner) == owner);
+    state.iter().for_each(|&mate| builder.include(province, StateMates, mate));
+    let largest =
+        state.iter().max_by(|a, b| builder.number(**a, Population).total_cmp(&builder.number(**b, Population)));
     let is_head = largest == Some(&province);
-    stage.put(province, StateCapital, is_head);
+    builder.put(province, StateCapital, is_head);
     // History marks some of a state's provinces, and the game takes that for the whole state.
-    let anywhere = |stage: &Stage, field: Field| state.iter().any(|&mate| stage.number(mate, field) != 0.0);
-    [Colonial, Slave].into_iter().for_each(|field| stage.put(province, field, anywhere(stage, field)));
+    let anywhere = |builder: &WorldBuilder, field: Field| state.iter().any(|&mate| builder.number(mate, field) != 0.0);
+    [Colonial, Slave].into_iter().for_each(|field| builder.put(province, field, anywhere(builder, field)));
     if owner == Symbol::NOBODY {
         return;
     }
-    stage.put(province, Owned, true);
-    if stage.named(province, Controller) == Symbol::NOBODY {
-        stage.put(province, Controller, owner.value());
+    builder.put(province, Owned, true);
+    if builder.named(province, Controller) == Symbol::NOBODY {
+        builder.put(province, Controller, owner.value());
     }
-    stage.put(owner, Exists, true);
-    stage.put(owner, Size, stage.number(owner, Size) + 1.0);
-    stage.include(owner, Provinces, province);
-    stage.enrol(owner, States.id(), province, is_head);
+    builder.put(owner, Exists, true);
+    builder.put(owner, Size, builder.number(owner, Size) + 1.0);
+    builder.include(owner, Provinces, province);
+    builder.set_membership(owner, States.id(), province, is_head);
 }

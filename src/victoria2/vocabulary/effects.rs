@@ -1,15 +1,15 @@
 //! What each effect does.
 
-use super::Scope::{Anywhere, Country, Pop, Province};
-use super::Takes::*;
+use super::ArgType::*;
+use super::ScopeType::{Anywhere, Country, Pop, Province};
 use super::*;
 use crate::model::{ExprKind, Symbol, Unit, VariableId};
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{CULTURE, NATION, PROVINCE};
-use crate::victoria2::formula::*;
 use crate::victoria2::routines::{accept_cultures, mutually, set_core};
+use crate::victoria2::shorthand::*;
 
-pub enum Act {
+pub enum EffectMeaning {
     /// It moves only what is not played.
     Ignored,
     Sets(Field),
@@ -20,87 +20,93 @@ pub enum Act {
     Turns(bool),
     /// Sends an event to the entity in scope.
     Sends,
-    Does(fn(Given) -> Deeds),
+    Does(fn(Args) -> Statements),
 }
 
-use Act::*;
+use EffectMeaning::*;
 
-pub static EFFECTS: Lazy<Act> = Lazy::new(|| Table::new(ROWS));
+pub static EFFECTS: Lazy<EffectMeaning> = Lazy::new(|| RowIndex::new(ROWS));
 
-const A_MODIFIER: &[Takes] = &[Marked(Mark::Modifier)];
-const A_TIMED_MODIFIER: &[Takes] =
-    &[Fields("name", &Marked(Mark::Modifier), "duration", Some(-1.0)), Marked(Mark::Modifier)];
-const A_CLAIM: &[Takes] =
+const A_MODIFIER: &[ArgType] = &[Marked(NameKind::Modifier)];
+const A_TIMED_MODIFIER: &[ArgType] =
+    &[Fields("name", &Marked(NameKind::Modifier), "duration", Some(-1.0)), Marked(NameKind::Modifier)];
+const A_CLAIM: &[ArgType] =
     &[Fields("target", &Nation, "months", Some(0.0)), Fields("target", &ItsOwner, "months", Some(0.0))];
-const A_VARIABLE: &[Takes] = &[Marked(Mark::Variable)];
-const WHOLE_STATE: &[Takes] = &[Fields("in_whole_capital_state", &Truth, "", Some(0.0)), Anything];
+const A_VARIABLE: &[ArgType] = &[Marked(NameKind::Variable)];
+const WHOLE_STATE: &[ArgType] = &[Fields("in_whole_capital_state", &Truth, "", Some(0.0)), Anything];
 /// The months that a justification of war lasts if it is given no end.
 const FOR_GOOD: f64 = 1e6;
 
-fn add_modifier(g: Given) -> Deeds {
-    grant(g.x, g.n.as_constant().unwrap_or_default(), Unit::Days)
+fn add_modifier(a: Args) -> Statements {
+    grant(a.x, a.n.as_constant().unwrap_or_default(), Unit::Days)
 }
 
 /// A country that exists is set free. One that does not is made from its cores, as a vassal, and in a great power's sphere.
-fn release_vassal(g: Given) -> Deeds {
-    let routines = &g.kit.routines;
-    let enter = [include(Sphere, &g.x), set(Other, ID), within(NATION, &g.x, [set(SphereOwner, Other)])];
+fn release_vassal(a: Args) -> Statements {
+    let routines = &a.env.routines;
+    let enter = [include(Sphere, &a.x), set(Other, ID), within(NATION, &a.x, [set(SphereOwner, Other)])];
     let create = [
-        call(&routines.release, &g.x),
-        for_them(&g, &routines.subjugate),
-        when(GreatPower.and(Exists.of(&g.x)), enter),
+        call(&routines.release, &a.x),
+        for_them(&a, &routines.subjugate),
+        when(GreatPower.and(Exists.of(&a.x)), enter),
     ];
-    when_else(Exists.of(&g.x), [within(NATION, &g.x, [run(&routines.free)])], create)
+    when_else(Exists.of(&a.x), [within(NATION, &a.x, [run(&routines.free)])], create)
 }
 
 /// Runs a routine for the country that the value names, with the one in scope as its argument.
-fn for_them(g: &Given, routine: &Routine) -> Deeds {
-    steps([set(Other, ID), within(NATION, &g.x, [run(routine)])])
+fn for_them(a: &Args, routine: &Routine) -> Statements {
+    steps([set(Other, ID), within(NATION, &a.x, [run(routine)])])
 }
 
 /// A `FROM` that names nobody must not empty the province.
-fn secede(g: Given) -> Deeds {
-    let cede = call(&g.kit.routines.cede, &g.x);
-    if g.x.as_constant().is_some_and(|tag| tag != 0.0) { cede } else { when(g.x.names_someone(), [cede]) }
+fn secede(a: Args) -> Statements {
+    let cede = call(&a.env.routines.cede, &a.x);
+    if a.x.as_constant().is_some_and(|tag| tag != 0.0) { cede } else { when(a.x.names_someone(), [cede]) }
 }
 
 /// Only the player moves to the other tag.
-fn move_player(tag: Expr) -> Deeds {
+fn move_player(tag: Expr) -> Statements {
     when(not(Ai).and((&tag).names_someone()), [set(Other, tag), set(Ai, true), within(NATION, Other, [set(Ai, false)])])
 }
 
-fn accept_group(group: Expr, accepts: bool) -> Deeds {
+fn accept_group(group: Expr, accepts: bool) -> Statements {
     steps([set(Other, group), accept_cultures(Group.equals(Other), accepts)])
 }
 
 /// The AI never goes into debt by an effect.
-fn pay(g: Given) -> Deeds {
-    let is_a_cost = g.x.as_constant() < Some(0.0);
-    steps([add(Money, g.x), if is_a_cost { when(Ai.and(Money.below(0.0)), [set(Money, 0.0)]) } else { Deeds::new() }])
+fn pay(a: Args) -> Statements {
+    let is_a_cost = a.x.as_constant() < Some(0.0);
+    steps([
+        add(Money, a.x),
+        if is_a_cost { when(Ai.and(Money.below(0.0)), [set(Money, 0.0)]) } else { Statements::new() },
+    ])
 }
 
 /// For the country in scope. One that it has already may last longer.
-fn justify_war(g: &Given, target: impl Formula) -> Deeds {
-    let (until, months) = (entry(g.kit.slots.claim, target), g.n.as_constant().filter(|&months| months > 0.0));
+fn justify_war(a: &Args, target: impl IntoExpr) -> Statements {
+    let (until, months) = (entry(a.env.vars.claim, target), a.n.as_constant().filter(|&months| months > 0.0));
     set(&until, (&until).raised_to(now().plus(months.unwrap_or(FOR_GOOD))))
 }
 
-fn build_in_capital(g: Given, building: usize) -> Deeds {
-    let build = include(Buildings, g.kit.slots.buildings[building]);
-    let is_for_the_state = g.x.as_constant() == Some(1.0);
+fn build_in_capital(a: Args, building: usize) -> Statements {
+    let build = include(Buildings, a.env.vars.buildings[building]);
+    let is_for_the_state = a.x.as_constant() == Some(1.0);
     within(PROVINCE, Capital, [if is_for_the_state { each(PROVINCE, StateMates, true, [build]) } else { build }])
 }
 
-fn move_capital(g: Given) -> Deeds {
-    steps([set(Seat, &g.x), when(Provinces.has(&g.x).or(not(Exists)), [set(Capital, g.x), include(Redrawn, ID)])])
+fn move_capital(a: Args) -> Statements {
+    steps([
+        set(RightfulCapital, &a.x),
+        when(Provinces.has(&a.x).or(not(Exists)), [set(Capital, a.x), include(Redrawn, ID)]),
+    ])
 }
 
 /// Each round takes one of the reforms that have been passed back to its first stage.
-fn undo_reforms(g: &Given, reforms: &[(VariableId, Symbol)]) -> Deeds {
+fn undo_reforms(a: &Args, reforms: &[(VariableId, Symbol)]) -> Statements {
     let passed = || reforms.iter().map(|&(reform, first)| reform.differs(first));
-    let rounds = (g.x.as_constant().unwrap_or_default() as usize).min(reforms.len());
+    let rounds = (a.x.as_constant().unwrap_or_default() as usize).min(reforms.len());
     steps((0..rounds as u64).map(|round| {
-        let draw = ExprKind::Random(Site(g.site.0.wrapping_add(round)));
+        let draw = ExprKind::Random(Site(a.site.0.wrapping_add(round)));
         let undo = reforms.iter().zip(passed()).map(|(&(reform, first), is_passed)| {
             when(is_passed.and(Pick.at_least(0.0)), [add(Pick, -1.0), when(Pick.below(0.0), [set(reform, first)])])
         });
@@ -109,28 +115,32 @@ fn undo_reforms(g: &Given, reforms: &[(VariableId, Symbol)]) -> Deeds {
 }
 
 /// Levels are not counted, so any rise builds one and any fall razes it.
-fn build(g: Given, building: usize) -> Deeds {
-    let levels = g.x.as_constant().unwrap_or_default();
-    if levels == 0.0 { Deeds::new() } else { enrol(Buildings, g.kit.slots.buildings[building], levels > 0.0) }
+fn build(a: Args, building: usize) -> Statements {
+    let levels = a.x.as_constant().unwrap_or_default();
+    if levels == 0.0 {
+        Statements::new()
+    } else {
+        set_membership(Buildings, a.env.vars.buildings[building], levels > 0.0)
+    }
 }
 
 /// Pops themselves never change, so only their province's list of types follows.
-fn retrain(g: Given) -> Deeds {
+fn retrain(a: Args) -> Statements {
     let is_left = PopType.equals(Other).and(not(Retrained.in_province(Location).has(ID)));
     let recount =
-        [include(Retrained, Peer), when(not(Pops.any(is_left)), [exclude(PopTypes, Other)]), include(PopTypes, g.x)];
+        [include(Retrained, Peer), when(not(Pops.any(is_left)), [exclude(PopTypes, Other)]), include(PopTypes, a.x)];
     steps([set(Peer, ID), set(Other, PopType), within(PROVINCE, Location, recount)])
 }
 
 /// A war with no target only calls others into one that is being fought. Subjects cannot refuse.
-fn call_to_arms(_: Given) -> Deeds {
+fn call_to_arms(_: Args) -> Statements {
     when(Exists, [update(AtWar, true), each(NATION, Subjects, true, [update(AtWar, true)])])
 }
 
 #[rustfmt::skip]
-static ROWS: &[Row<Act>] = &[
-    row("set_global_flag", Anywhere, &[Marked(Mark::GlobalFlag)], Turns(true)),
-    row("clr_global_flag clear_global_flag", Anywhere, &[Marked(Mark::GlobalFlag)], Turns(false)),
+static ROWS: &[KeyRow<EffectMeaning>] = &[
+    row("set_global_flag", Anywhere, &[Marked(NameKind::GlobalFlag)], Turns(true)),
+    row("clr_global_flag clear_global_flag", Anywhere, &[Marked(NameKind::GlobalFlag)], Turns(false)),
     row("enable_ideology", Anywhere, &[Switch("ideology")], Turns(true)),
     row("enable_canal", Anywhere, &[Switch("canal")], Turns(true)),
     row("great_wars_enabled", Anywhere, TRUTH, Sets(GreatWars)),
@@ -138,101 +148,101 @@ static ROWS: &[Row<Act>] = &[
 
     // A country's own state.
     row("country_event", Country, ANYTHING, Sends),
-    row("set_country_flag set_news_flag", Country, &[Marked(Mark::CountryFlag)], Turns(true)),
-    row("clr_country_flag remove_country_flag clear_news_flag", Country, &[Marked(Mark::CountryFlag)], Turns(false)),
+    row("set_country_flag set_news_flag", Country, &[Marked(NameKind::CountryFlag)], Turns(true)),
+    row("clr_country_flag remove_country_flag clear_news_flag", Country, &[Marked(NameKind::CountryFlag)], Turns(false)),
     row("add_country_modifier", Country, A_TIMED_MODIFIER, Does(add_modifier)),
     row("remove_country_modifier", Country, A_MODIFIER, Turns(false)),
-    row("set_variable", Country, WHICH_AND_VALUE, Does(|g| set(g.x, g.n))),
-    row("change_variable", Country, WHICH_AND_VALUE, Does(|g| add(g.x, g.n))),
-    row("increment_variable", Country, A_VARIABLE, Does(|g| add(g.x, 1.0))),
-    row("decrement_variable", Country, A_VARIABLE, Does(|g| add(g.x, -1.0))),
-    row("set_variable_to_zero", Country, A_VARIABLE, Does(|g| set(g.x, 0.0))),
+    row("set_variable", Country, WHICH_AND_VALUE, Does(|a| set(a.x, a.n))),
+    row("change_variable", Country, WHICH_AND_VALUE, Does(|a| add(a.x, a.n))),
+    row("increment_variable", Country, A_VARIABLE, Does(|a| add(a.x, 1.0))),
+    row("decrement_variable", Country, A_VARIABLE, Does(|a| add(a.x, -1.0))),
+    row("set_variable_to_zero", Country, A_VARIABLE, Does(|a| set(a.x, 0.0))),
     row("prestige", Country, NUMBER, Adds(Prestige)),
-    row("prestige_factor", Country, NUMBER, Does(|g| add(Prestige, Prestige.times(g.x)))),
+    row("prestige_factor", Country, NUMBER, Does(|a| add(Prestige, Prestige.times(a.x)))),
     row("research_points", Country, NUMBER, Adds(ResearchPoints)),
     row("years_of_research", Country, NUMBER, Adds(ResearchYears)),
     row("badboy", Country, NUMBER, Adds(Infamy)),
     row("treasury money", Country, NUMBER, Does(pay)),
-    row("government", Country, &[Theirs(Government), Name(Class::Government)], Does(|g| steps([set(Government, g.x), run(&g.kit.routines.reappoint)]))),
+    row("government", Country, &[Theirs(Government), Name(Class::Government)], Does(|a| steps([set(Government, a.x), run(&a.env.routines.reappoint)]))),
     row("nationalvalue", Country, &[Name(Class::NationalValue)], Sets(NationalValue)),
     row("tech_school", Country, &[Name(Class::Other)], Sets(TechSchool)),
     row("civilized", Country, TRUTH, Sets(Civilized)),
     row("religion", Country, A_RELIGION, Sets(Religion)),
-    row("primary_culture", Country, A_CULTURE, Does(|g| steps([set(PrimaryCulture, g.x), exclude(Accepted, PrimaryCulture)]))),
-    row("add_accepted_culture", Country, &[UnionGroup], Does(|g| accept_group(g.x, true))),
-    row("remove_accepted_culture", Country, &[UnionGroup], Does(|g| accept_group(g.x, false))),
-    row("add_accepted_culture", Country, A_CULTURE, Does(|g| when(PrimaryCulture.differs(&g.x), [include(Accepted, g.x)]))),
+    row("primary_culture", Country, A_CULTURE, Does(|a| steps([set(PrimaryCulture, a.x), exclude(Accepted, PrimaryCulture)]))),
+    row("add_accepted_culture", Country, &[UnionGroup], Does(|a| accept_group(a.x, true))),
+    row("remove_accepted_culture", Country, &[UnionGroup], Does(|a| accept_group(a.x, false))),
+    row("add_accepted_culture", Country, A_CULTURE, Does(|a| when(PrimaryCulture.differs(&a.x), [include(Accepted, a.x)]))),
     row("remove_accepted_culture", Country, A_CULTURE, Removes(Accepted)),
     row("activate_technology", Country, &[Known(Class::Technology), Known(Class::Invention)], Turns(true)),
     row("activate_invention", Country, &[Known(Class::Invention)], Turns(true)),
-    row("<technology> <invention>", Country, TRUTH, Does(|g| set(g.key, g.x))),
-    row("political_reform social_reform economic_reform military_reform", Country, &[Stage], Does(|g| set(g.key, g.x))),
-    row("<reform>", Country, &[Name(Class::IssueOption)], Does(|g| set(g.key, g.x))),
-    row("remove_random_economic_reforms", Country, NUMBER, Does(|g| undo_reforms(&g, &g.kit.first_stages[0]))),
-    row("remove_random_military_reforms", Country, NUMBER, Does(|g| undo_reforms(&g, &g.kit.first_stages[1]))),
+    row("<technology> <invention>", Country, TRUTH, Does(|a| set(a.key, a.x))),
+    row("political_reform social_reform economic_reform military_reform", Country, &[ReformStage], Does(|a| set(a.key, a.x))),
+    row("<reform>", Country, &[Name(Class::IssueOption)], Does(|a| set(a.key, a.x))),
+    row("remove_random_economic_reforms", Country, NUMBER, Does(|a| undo_reforms(&a, &a.env.first_stages[0]))),
+    row("remove_random_military_reforms", Country, NUMBER, Does(|a| undo_reforms(&a, &a.env.first_stages[1]))),
 
     // Its land, and its life and death.
     row("capital", Country, LAND, Does(move_capital)),
-    row("add_core", Country, LAND, Does(|g| steps([set(Me, ID), within(PROVINCE, g.x, [set_core(Me, true)])]))),
-    row("remove_core", Country, LAND, Does(|g| steps([set(Me, ID), within(PROVINCE, g.x, [set_core(Me, false)])]))),
-    row("inherit", Country, COUNTRY, Does(|g| for_them(&g, &g.kit.routines.annex))),
-    row("annex_to", Country, COUNTRY, Does(|g| call(&g.kit.routines.annex, g.x))),
-    row("annex_to", Country, &[Keyword("null")], Does(|g| each(PROVINCE, Provinces, true, [call(&g.kit.routines.cede, NOBODY)]))),
-    row("release", Country, COUNTRY, Does(|g| call(&g.kit.routines.release, g.x))),
+    row("add_core", Country, LAND, Does(|a| steps([set(Me, ID), within(PROVINCE, a.x, [set_core(Me, true)])]))),
+    row("remove_core", Country, LAND, Does(|a| steps([set(Me, ID), within(PROVINCE, a.x, [set_core(Me, false)])]))),
+    row("inherit", Country, COUNTRY, Does(|a| for_them(&a, &a.env.routines.annex))),
+    row("annex_to", Country, COUNTRY, Does(|a| call(&a.env.routines.annex, a.x))),
+    row("annex_to", Country, &[Keyword("null")], Does(|a| each(PROVINCE, Provinces, true, [call(&a.env.routines.cede, NOBODY)]))),
+    row("release", Country, COUNTRY, Does(|a| call(&a.env.routines.release, a.x))),
     row("release_vassal", Country, COUNTRY, Does(release_vassal)),
     row("release_vassal", Country, &[Keyword("random")], Ignored),
-    row("change_tag", Country, COUNTRY, Does(|g| call(&g.kit.routines.change_tag, g.x))),
-    row("change_tag", Country, &[Keyword("culture")], Does(|g| call(&g.kit.routines.change_tag, Union.at(CULTURE, PrimaryCulture)))),
-    row("change_tag_no_core_switch", Country, COUNTRY, Does(|g| move_player(g.x))),
+    row("change_tag", Country, COUNTRY, Does(|a| call(&a.env.routines.change_tag, a.x))),
+    row("change_tag", Country, &[Keyword("culture")], Does(|a| call(&a.env.routines.change_tag, Union.at(CULTURE, PrimaryCulture)))),
+    row("change_tag_no_core_switch", Country, COUNTRY, Does(|a| move_player(a.x))),
     row("change_tag_no_core_switch", Country, &[Keyword("culture")], Does(|_| move_player(Union.at(CULTURE, PrimaryCulture)))),
-    row("build_fort_in_capital", Country, WHOLE_STATE, Does(|g| build_in_capital(g, 0))),
-    row("build_naval_base_in_capital", Country, WHOLE_STATE, Does(|g| build_in_capital(g, 1))),
-    row("build_railway_in_capital", Country, WHOLE_STATE, Does(|g| build_in_capital(g, 2))),
-    row("build_factory_in_capital_state", Country, &[Name(Class::Other)], Does(|g| within(PROVINCE, Capital, [include(Buildings, g.x), include(Buildings, g.kit.slots.factory)]))),
+    row("build_fort_in_capital", Country, WHOLE_STATE, Does(|a| build_in_capital(a, 0))),
+    row("build_naval_base_in_capital", Country, WHOLE_STATE, Does(|a| build_in_capital(a, 1))),
+    row("build_railway_in_capital", Country, WHOLE_STATE, Does(|a| build_in_capital(a, 2))),
+    row("build_factory_in_capital_state", Country, &[Name(Class::Other)], Does(|a| within(PROVINCE, Capital, [include(Buildings, a.x), include(Buildings, a.env.vars.factory)]))),
 
     // Its ties.
-    row("relation modify_relation", Country, WHO_AND_VALUE, Does(|g| mutually(&g.x, |them| add(entry(g.kit.slots.relation, them), &g.n)))),
-    row("create_alliance", Country, COUNTRY, Does(|g| when(Exists.and(Exists.of(&g.x)), [mutually(g.x, |them| include(Allies, them))]))),
-    row("leave_alliance", Country, COUNTRY, Does(|g| mutually(g.x, |them| exclude(Allies, them)))),
-    row("military_access", Country, COUNTRY, Does(|g| include(Access, g.x))),
+    row("relation modify_relation", Country, WHO_AND_VALUE, Does(|a| mutually(&a.x, |them| add(entry(a.env.vars.relation, them), &a.n)))),
+    row("create_alliance", Country, COUNTRY, Does(|a| when(Exists.and(Exists.of(&a.x)), [mutually(a.x, |them| include(Allies, them))]))),
+    row("leave_alliance", Country, COUNTRY, Does(|a| mutually(a.x, |them| exclude(Allies, them)))),
+    row("military_access", Country, COUNTRY, Does(|a| include(Access, a.x))),
     row("end_military_access", Country, COUNTRY, Removes(Access)),
-    row("create_vassal", Country, COUNTRY, Does(|g| for_them(&g, &g.kit.routines.subjugate))),
-    row("neutrality", Country, ANYTHING, Does(|g| run(&g.kit.routines.isolate))),
+    row("create_vassal", Country, COUNTRY, Does(|a| for_them(&a, &a.env.routines.subjugate))),
+    row("neutrality", Country, ANYTHING, Does(|a| run(&a.env.routines.isolate))),
 
     // Provinces.
     row("province_event", Province, ANYTHING, Sends),
     row("secede_province", Province, COUNTRY, Does(secede)),
-    row("secede_province", Province, &[Nobody], Does(|g| call(&g.kit.routines.cede, NOBODY))),
-    row("annex_to", Province, &[Keyword("null")], Does(|g| call(&g.kit.routines.cede, NOBODY))),
-    row("add_core", Province, COUNTRY, Does(|g| set_core(g.x, true))),
-    row("remove_core", Province, COUNTRY, Does(|g| set_core(g.x, false))),
+    row("secede_province", Province, &[Nobody], Does(|a| call(&a.env.routines.cede, NOBODY))),
+    row("annex_to", Province, &[Keyword("null")], Does(|a| call(&a.env.routines.cede, NOBODY))),
+    row("add_core", Province, COUNTRY, Does(|a| set_core(a.x, true))),
+    row("remove_core", Province, COUNTRY, Does(|a| set_core(a.x, false))),
     row("add_province_modifier", Province, A_TIMED_MODIFIER, Does(add_modifier)),
     row("remove_province_modifier", Province, A_MODIFIER, Turns(false)),
-    row("set_province_flag", Province, &[Marked(Mark::ProvinceFlag)], Turns(true)),
-    row("clr_province_flag", Province, &[Marked(Mark::ProvinceFlag)], Turns(false)),
+    row("set_province_flag", Province, &[Marked(NameKind::ProvinceFlag)], Turns(true)),
+    row("clr_province_flag", Province, &[Marked(NameKind::ProvinceFlag)], Turns(false)),
     row("trade_goods", Province, &[Name(Class::Good)], Sets(Goods)),
     row("change_terrain", Province, &[Name(Class::Other)], Sets(Terrain)),
     row("life_rating", Province, NUMBER, Adds(LifeRating)),
     row("is_slave", Province, TRUTH, Sets(Slave)),
-    row("fort", Province, NUMBER, Does(|g| build(g, 0))),
-    row("naval_base", Province, NUMBER, Does(|g| build(g, 1))),
-    row("railroad infrastructure", Province, NUMBER, Does(|g| build(g, 2))),
+    row("fort", Province, NUMBER, Does(|a| build(a, 0))),
+    row("naval_base", Province, NUMBER, Does(|a| build(a, 1))),
+    row("railroad infrastructure", Province, NUMBER, Does(|a| build(a, 2))),
     row("pop_type", Pop, &[Name(Class::PopType)], Does(retrain)),
     row("change_controller", Province, COUNTRY, Sets(Controller)),
 
-    row("war", Country, &[Fields("target", &Nation, "", Some(0.0)), Nation], Does(|g| call(&g.kit.routines.declare_war, g.x))),
+    row("war", Country, &[Fields("target", &Nation, "", Some(0.0)), Nation], Does(|a| call(&a.env.routines.declare_war, a.x))),
     row("war", Country, &[Without("target"), Fields("target", &Keyword("---"), "", Some(0.0))], Does(call_to_arms)),
-    row("end_war", Country, COUNTRY, Does(|g| call(&g.kit.routines.end_war, g.x))),
-    row("casus_belli", Country, A_CLAIM, Does(|g| justify_war(&g, &g.x))),
-    row("add_casus_belli", Country, A_CLAIM, Does(|g| steps([set(Me, ID), within(NATION, &g.x, [justify_war(&g, Me)])]))),
-    row("remove_casus_belli", Country, A_CLAIM, Does(|g| set(entry(g.kit.slots.claim, g.x), 0.0))),
-    row("this_remove_casus_belli", Country, A_CLAIM, Does(|g| steps([set(Me, ID), within(NATION, g.x, [set(entry(g.kit.slots.claim, Me), 0.0)])]))),
+    row("end_war", Country, COUNTRY, Does(|a| call(&a.env.routines.end_war, a.x))),
+    row("casus_belli", Country, A_CLAIM, Does(|a| justify_war(&a, &a.x))),
+    row("add_casus_belli", Country, A_CLAIM, Does(|a| steps([set(Me, ID), within(NATION, &a.x, [justify_war(&a, Me)])]))),
+    row("remove_casus_belli", Country, A_CLAIM, Does(|a| set(entry(a.env.vars.claim, a.x), 0.0))),
+    row("this_remove_casus_belli", Country, A_CLAIM, Does(|a| steps([set(Me, ID), within(NATION, a.x, [set(entry(a.env.vars.claim, Me), 0.0)])]))),
     row("war_exhaustion", Country, NUMBER, Adds(Exhaustion)),
 
-    row("ruling_party_ideology", Country, &[Theirs(RulingIdeology), Name(Class::Ideology)], Does(|g| call(&g.kit.routines.appoint, g.x))),
-    row("upper_house", Country, IDEOLOGY_AND_VALUE, Does(|g| steps([add(g.x, g.n), run(&g.kit.routines.rescale_seats)]))),
+    row("ruling_party_ideology", Country, &[Theirs(RulingIdeology), Name(Class::Ideology)], Does(|a| call(&a.env.routines.appoint, a.x))),
+    row("upper_house", Country, IDEOLOGY_AND_VALUE, Does(|a| steps([add(a.x, a.n), run(&a.env.routines.rescale_seats)]))),
     row("plurality", Country, NUMBER, Adds(Plurality)),
-    row("election", Country, ANYTHING, Does(|g| when(not(g.kit.slots.election), [grant(g.kit.slots.election, g.kit.campaign_months(), Unit::Months)]))),
+    row("election", Country, ANYTHING, Does(|a| when(not(a.env.vars.election), [grant(a.env.vars.election, a.env.campaign_months(), Unit::Months)]))),
 
     row("money religion is_slave", Pop, ANYTHING, Ignored),
     row("religion", Province, ANYTHING, Ignored),

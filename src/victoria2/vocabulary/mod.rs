@@ -1,6 +1,6 @@
 //! Every key that a condition or an effect can have, as tables.
 //!
-//! A row says where a key is at home, what it takes and what it means. The lowering does the rest: it reads the value,
+//! A row says which scope a key belongs to, what it takes and what it means. The lowering does the rest: it reads the value,
 //! walks from the scope in hand to the row's own, and notes the assumption that the row rests on.
 
 mod conditions;
@@ -11,20 +11,20 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-pub use conditions::{CONDITIONS, Test};
-pub use effects::{Act, EFFECTS};
-pub use scopes::{Passage, Quantity, SCOPES};
+pub use conditions::{CONDITIONS, ConditionMeaning};
+pub use effects::{EFFECTS, EffectMeaning};
+pub use scopes::{Quantity, SCOPES, ScopeLink};
 
-use super::assumptions::Topic;
+use super::assumptions::AssumptionId;
+use super::env::Environment;
 use super::fields::{self, Field};
-use super::kit::Kit;
-use super::mentions::Mark;
-use super::read::catalog::Class;
+use super::name_uses::NameKind;
+use super::read::registry::Class;
 use crate::model::{Expr, KindId, Site};
 
 /// What a condition or an effect is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub enum ScopeType {
     Country,
     /// The part of a region that one country owns. Any of its provinces stands for it.
     State,
@@ -34,7 +34,7 @@ pub enum Scope {
     Anywhere,
 }
 
-impl Scope {
+impl ScopeType {
     pub fn kind(self) -> KindId {
         match self {
             Self::Country => fields::NATION,
@@ -57,7 +57,7 @@ impl Scope {
 
 /// A form that a key's value may take, and what it is read as.
 #[derive(Clone, Copy, Debug)]
-pub enum Takes {
+pub enum ArgType {
     Number,
     /// `yes` or `no`. In a condition, `no` asks the opposite.
     Truth,
@@ -78,7 +78,7 @@ pub enum Takes {
     /// A region is read as whether a province lies in it, and the number is how many do.
     Name(Class),
     /// The name of a flag, a variable or a modifier, read as that thing.
-    Marked(Mark),
+    Marked(NameKind),
     /// A technology or an invention, read as whether it is known.
     Known(Class),
     /// Read as a switch of the world, named by this word and the value.
@@ -86,13 +86,13 @@ pub enum Takes {
     /// An ideology, read as its share of the upper house.
     Seats,
     /// A stage of a reform. The reform becomes the key.
-    Stage,
+    ReformStage,
     /// Likewise, but read as the stage before it.
-    NextStage,
+    NextReformStage,
     /// A block that lacks this field.
     Without(&'static str),
     /// A block: the spellings of its main field, then those of a number, with the value that it has if left out.
-    Fields(&'static str, &'static Takes, &'static str, Option<f64>),
+    Fields(&'static str, &'static ArgType, &'static str, Option<f64>),
     /// This very word, read as nothing.
     Keyword(&'static str),
     /// Any value at all, read as nothing.
@@ -100,7 +100,7 @@ pub enum Takes {
 }
 
 /// What a meaning is worked out from.
-pub struct Given<'k> {
+pub struct Args<'k> {
     /// What a key of a class, such as a reform's name, stands for. For `brigades_compare`, the other country.
     pub key: Expr,
     /// The value, or a block's main field.
@@ -108,26 +108,26 @@ pub struct Given<'k> {
     /// A block's number.
     pub n: Expr,
     pub site: Site,
-    pub kit: &'k Kit,
+    pub env: &'k Environment,
 }
 
-pub struct Row<M> {
+pub struct KeyRow<M> {
     /// Spellings, with spaces between. One in `<>` stands for every name of a class.
     pub keys: &'static str,
-    pub home: Scope,
-    pub takes: &'static [Takes],
+    pub native_scope: ScopeType,
+    pub takes: &'static [ArgType],
     pub meaning: M,
     /// `None` if it is exact.
-    pub topic: Option<Topic>,
+    pub assumption: Option<AssumptionId>,
 }
 
-const fn row<M>(keys: &'static str, home: Scope, takes: &'static [Takes], meaning: M) -> Row<M> {
-    Row { keys, home, takes, meaning, topic: None }
+const fn row<M>(keys: &'static str, native_scope: ScopeType, takes: &'static [ArgType], meaning: M) -> KeyRow<M> {
+    KeyRow { keys, native_scope, takes, meaning, assumption: None }
 }
 
-impl<M> Row<M> {
-    const fn on(mut self, topic: Topic) -> Self {
-        self.topic = Some(topic);
+impl<M> KeyRow<M> {
+    const fn on(mut self, assumption: AssumptionId) -> Self {
+        self.assumption = Some(assumption);
         self
     }
 
@@ -135,7 +135,7 @@ impl<M> Row<M> {
     pub fn setting(&self) -> String {
         format!(
             "{}.{}",
-            self.topic.map_or("", Topic::name),
+            self.assumption.map_or("", AssumptionId::name),
             self.keys.split(' ').next().unwrap_or_default().trim_matches(['<', '>'])
         )
     }
@@ -156,15 +156,15 @@ pub const CLASS_KEYS: [(Class, &str); 11] = [
     (Class::Invention, "<invention>"),
 ];
 
-pub struct Table<M: 'static> {
-    rows: &'static [Row<M>],
-    by_key: HashMap<&'static str, Vec<&'static Row<M>>>,
+pub struct RowIndex<M: 'static> {
+    rows: &'static [KeyRow<M>],
+    by_key: HashMap<&'static str, Vec<&'static KeyRow<M>>>,
 }
 
-type Lazy<M> = LazyLock<Table<M>>;
+type Lazy<M> = LazyLock<RowIndex<M>>;
 
-impl<M> Table<M> {
-    fn new(rows: &'static [Row<M>]) -> Self {
+impl<M> RowIndex<M> {
+    fn new(rows: &'static [KeyRow<M>]) -> Self {
         let mut by_key: HashMap<_, Vec<_>> = HashMap::default();
         rows.iter().for_each(|row| row.keys.split(' ').for_each(|key| by_key.entry(key).or_default().push(row)));
         Self { rows, by_key }
@@ -174,10 +174,13 @@ impl<M> Table<M> {
         self.by_key.contains_key(key)
     }
 
-    /// The rows of a key, those at home nearest to `scope` first.
-    pub fn rows(&self, key: &str, scope: Scope) -> impl Iterator<Item = &'static Row<M>> + use<'_, M> {
+    /// The rows of a key, those whose own scope is nearest to `scope` first.
+    pub fn rows(&self, key: &str, scope: ScopeType) -> impl Iterator<Item = &'static KeyRow<M>> + use<'_, M> {
         let rows = self.by_key.get(key).map_or(&[][..], Vec::as_slice);
-        scope.homes().into_iter().flat_map(move |home| rows.iter().copied().filter(move |row| row.home == home))
+        scope
+            .homes()
+            .into_iter()
+            .flat_map(move |native_scope| rows.iter().copied().filter(move |row| row.native_scope == native_scope))
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &'static str> + use<M> {
@@ -188,19 +191,19 @@ impl<M> Table<M> {
 /// The name and the default of each value that stands still.
 pub fn fixed_values() -> impl Iterator<Item = (String, f64)> {
     CONDITIONS.rows.iter().filter_map(|row| match row.meaning {
-        Test::Fixed(value) => Some((row.setting(), value)),
-        Test::SetOrAsks(_) => Some((row.setting(), 0.0)),
+        ConditionMeaning::Fixed(value) => Some((row.setting(), value)),
+        ConditionMeaning::SetOrAsks(_) => Some((row.setting(), 0.0)),
         _ => None,
     })
 }
 
-const NUMBER: &[Takes] = &[Takes::Number];
-const TRUTH: &[Takes] = &[Takes::Truth];
-const COUNTRY: &[Takes] = &[Takes::Nation];
-const LAND: &[Takes] = &[Takes::Name(Class::Province)];
-const ANYTHING: &[Takes] = &[Takes::Anything];
-const WHO_AND_VALUE: &[Takes] = &[Takes::Fields("who with tag", &Takes::Nation, "value relation", None)];
-const WHICH_AND_VALUE: &[Takes] = &[Takes::Fields("which", &Takes::Marked(Mark::Variable), "value", None)];
-const IDEOLOGY_AND_VALUE: &[Takes] = &[Takes::Fields("ideology", &Takes::Seats, "value", None)];
-const A_CULTURE: &[Takes] = &[Takes::Theirs(Field::PrimaryCulture), Takes::Name(Class::Culture)];
-const A_RELIGION: &[Takes] = &[Takes::Theirs(Field::Religion), Takes::Name(Class::Religion)];
+const NUMBER: &[ArgType] = &[ArgType::Number];
+const TRUTH: &[ArgType] = &[ArgType::Truth];
+const COUNTRY: &[ArgType] = &[ArgType::Nation];
+const LAND: &[ArgType] = &[ArgType::Name(Class::Province)];
+const ANYTHING: &[ArgType] = &[ArgType::Anything];
+const WHO_AND_VALUE: &[ArgType] = &[ArgType::Fields("who with tag", &ArgType::Nation, "value relation", None)];
+const WHICH_AND_VALUE: &[ArgType] = &[ArgType::Fields("which", &ArgType::Marked(NameKind::Variable), "value", None)];
+const IDEOLOGY_AND_VALUE: &[ArgType] = &[ArgType::Fields("ideology", &ArgType::Seats, "value", None)];
+const A_CULTURE: &[ArgType] = &[ArgType::Theirs(Field::PrimaryCulture), ArgType::Name(Class::Culture)];
+const A_RELIGION: &[ArgType] = &[ArgType::Theirs(Field::Religion), ArgType::Name(Class::Religion)];

@@ -1,11 +1,11 @@
 //! Where each scope leads. `THIS` and `FROM` depend on the event, so the lowering has them.
 
-use super::Scope::{Anywhere, Country, Pop, Province, State};
+use super::ScopeType::{Anywhere, Country, Pop, Province, State};
 use super::*;
-use crate::victoria2::assumptions::Topic as On;
+use crate::victoria2::assumptions::AssumptionId as On;
 use crate::victoria2::fields::CULTURE;
 use crate::victoria2::fields::Field::*;
-use crate::victoria2::formula::*;
+use crate::victoria2::shorthand::*;
 
 /// How many of the entities that a scope leads to it speaks of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,9 +19,9 @@ pub enum Quantity {
     Random,
 }
 
-pub struct Passage {
+pub struct ScopeLink {
     pub quantity: Quantity,
-    pub to: Scope,
+    pub to: ScopeType,
     /// An id, or else a set; given what the key stands for.
     pub target: fn(Expr) -> Expr,
     /// What a member of the set must be.
@@ -30,19 +30,19 @@ pub struct Passage {
 
 use Quantity::*;
 
-pub static SCOPES: Lazy<Passage> = Lazy::new(|| Table::new(ROWS));
+pub static SCOPES: Lazy<ScopeLink> = Lazy::new(|| RowIndex::new(ROWS));
 
 const fn scope(
     keys: &'static str,
-    home: Scope,
+    native_scope: ScopeType,
     quantity: Quantity,
-    to: Scope,
+    to: ScopeType,
     target: fn(Expr) -> Expr,
-) -> Row<Passage> {
-    row(keys, home, ANYTHING, Passage { quantity, to, target, filter: None })
+) -> KeyRow<ScopeLink> {
+    row(keys, native_scope, ANYTHING, ScopeLink { quantity, to, target, filter: None })
 }
 
-impl Row<Passage> {
+impl KeyRow<ScopeLink> {
     const fn only(mut self, filter: fn(Expr) -> Expr) -> Self {
         self.meaning.filter = Some(filter);
         self
@@ -50,7 +50,7 @@ impl Row<Passage> {
 }
 
 #[rustfmt::skip]
-static ROWS: &[Row<Passage>] = &[
+static ROWS: &[KeyRow<ScopeLink>] = &[
     scope("<tag>", Anywhere, The, Country, |key| key),
     scope("<province>", Anywhere, The, Province, |key| key),
     scope("<region>", Anywhere, All, Province, |key| key),

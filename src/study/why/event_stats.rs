@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::condition::{Builder, Condition, Probes};
-use super::judge::{BATCH, Counts, Judge};
+use super::condition::{Condition, ConditionBuilder, Probes};
+use super::judge::{BATCH, ConditionCounter, PartCounts};
 use crate::model::{Admission, Event, EventId, Expr, ExprKind, Factor, Model, Symbol, Trigger};
 use crate::sim::{Cause, Firing, Frame, HAZARD_UNIT, Lapse, Observer, View};
 use crate::source::Span;
-use crate::study::audience::Audience;
 use crate::study::links::named_by;
+use crate::study::nation_filter::NationFilter;
 use crate::study::stats::{self, Extent};
 
 /// A hazard above this is as good as certain, and would swamp an average.
@@ -48,7 +48,7 @@ impl Plan {
     pub fn new(id: EventId, whom: Option<Symbol>, model: &Model, probes: &mut Probes) -> Self {
         let event = model.event(id);
         let [eligibility, trigger] = [false, true].map(|with_will| {
-            let mut builder = Builder::new(model, probes);
+            let mut builder = ConditionBuilder::new(model, probes);
             builder.require(&event.eligibility, Span::default());
             if let (Trigger::Decision { willing }, true) = (&event.trigger, with_will) {
                 builder.require_will(willing);
@@ -76,26 +76,26 @@ impl Plan {
 }
 
 /// What brought a firing about, and the event that sent it if one did.
-pub type Origin = (Cause, Option<EventId>);
+pub type FiringSource = (Cause, Option<EventId>);
 
 /// Why an event lapsed, other than by its eligibility. A limit has the origin of the firing that reached it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Obstacle {
+pub enum LapseReason {
     Gone(Symbol),
-    Limit(Option<Origin>),
-    GlobalLimit(Option<Origin>),
+    Limit(Option<FiringSource>),
+    GlobalLimit(Option<FiringSource>),
     SameDay,
 }
 
 /// The sums.
 #[derive(Clone)]
-pub struct Survey {
+pub struct EventStats {
     pub campaigns: u64,
     /// Its trigger, in each month of each entity that exists and is under the event's limits.
-    pub months: Counts,
+    pub months: PartCounts,
     /// Its eligibility, each time that it was fired at an entity; and each time that it lapsed by that.
-    pub arrivals: Counts,
-    pub refusals: Counts,
+    pub arrivals: PartCounts,
+    pub refusals: PartCounts,
     /// The months after others had reached its global limit: all, and those in which it would have been eligible.
     pub preempted: [u64; 2],
     /// By factor: its values in the eligible months in which it applied.
@@ -104,15 +104,15 @@ pub struct Survey {
     pub hazard: u128,
     pub firings: stats::Counts,
     pub lapses: u64,
-    pub obstacles: BTreeMap<Obstacle, u64>,
+    pub obstacles: BTreeMap<LapseReason, u64>,
     /// By option: its weights when it was available, and its picks.
     pub options: Vec<(Extent, u64)>,
 }
 
-impl Survey {
+impl EventStats {
     /// The entities that it came to while they did not exist.
     pub fn absentees(&self) -> impl Iterator<Item = Symbol> {
-        self.obstacles.keys().filter_map(|it| if let Obstacle::Gone(entity) = it { Some(*entity) } else { None })
+        self.obstacles.keys().filter_map(|it| if let LapseReason::Gone(entity) = it { Some(*entity) } else { None })
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -134,24 +134,24 @@ impl Survey {
 }
 
 /// Firings in this campaign, and the origin of the latest.
-type History = (u64, Option<Origin>);
+type PastFirings = (u64, Option<FiringSource>);
 
-pub struct Surveyor<'a> {
+pub struct EventWatcher<'a> {
     plan: &'a Plan,
     event: &'a Event,
     rate: f64,
     /// The entities whose months are counted. An event that has to be fired has none.
     entities: Vec<Symbol>,
-    audience: Audience<'a>,
+    nation_filter: NationFilter<'a>,
     months_played: u64,
     /// Of each entity, and of all.
-    histories: Vec<History>,
-    history: History,
+    histories: Vec<PastFirings>,
+    history: PastFirings,
     counted_firings: u64,
     frames: Vec<Frame>,
-    /// As in [`Survey`]: months, arrivals and refusals.
-    judges: [Judge<'a>; 3],
-    survey: Survey,
+    /// As in [`EventStats`]: months, arrivals and refusals.
+    judges: [ConditionCounter<'a>; 3],
+    event_stats: EventStats,
 }
 
 fn value(probe: usize, frame: Frame, view: &mut View) -> f64 {
@@ -160,15 +160,15 @@ fn value(probe: usize, frame: Frame, view: &mut View) -> f64 {
     value[0]
 }
 
-impl<'a> Surveyor<'a> {
+impl<'a> EventWatcher<'a> {
     pub fn new(plan: &'a Plan, model: &'a Model) -> Self {
         let event = model.event(plan.id);
         let is_counted = |&entity: &Symbol| {
             !matches!(event.trigger, Trigger::FiredOnly) && plan.only.is_none_or(|only| only == entity)
         };
-        let judges = [&plan.trigger, &plan.eligibility, &plan.eligibility].map(Judge::new);
+        let judges = [&plan.trigger, &plan.eligibility, &plan.eligibility].map(ConditionCounter::new);
         let [months, arrivals, refusals] = judges.each_ref().map(|judge| judge.counts.clone());
-        let survey = Survey {
+        let event_stats = EventStats {
             campaigns: 0,
             months,
             arrivals,
@@ -186,45 +186,45 @@ impl<'a> Surveyor<'a> {
             event,
             rate: model.law.rate_for(event.kind),
             entities: model.world.kind(event.kind).members().filter(is_counted).collect(),
-            audience: Audience::new(model, plan.whom.filter(|_| plan.whom != plan.only)),
+            nation_filter: NationFilter::new(model, plan.whom.filter(|_| plan.whom != plan.only)),
             months_played: 0,
-            histories: vec![History::default(); model.world.actors()],
-            history: History::default(),
+            histories: vec![PastFirings::default(); model.world.actors()],
+            history: PastFirings::default(),
             counted_firings: 0,
             frames: Vec::new(),
             judges,
-            survey,
+            event_stats,
         }
     }
 
     pub fn end_campaign(&mut self) {
-        self.survey.campaigns += 1;
-        self.survey.firings.add(self.counted_firings);
-        self.histories.fill(History::default());
+        self.event_stats.campaigns += 1;
+        self.event_stats.firings.add(self.counted_firings);
+        self.histories.fill(PastFirings::default());
         (self.history, self.counted_firings, self.months_played) = Default::default();
         self.judges[0].end_campaign();
     }
 
-    pub fn finish(self) -> Survey {
+    pub fn finish(self) -> EventStats {
         let [months, arrivals, refusals] = self.judges.map(|judge| judge.counts);
-        Survey { months, arrivals, refusals, ..self.survey }
+        EventStats { months, arrivals, refusals, ..self.event_stats }
     }
 
     #[inline(always)]
     fn concerns(&self, event: EventId, entity: Symbol) -> bool {
         let Plan { id, whom, only, .. } = *self.plan;
         event == id
-            && if whom == only { whom.is_none_or(|whom| whom == entity) } else { self.audience.includes(entity) }
+            && if whom == only { whom.is_none_or(|whom| whom == entity) } else { self.nation_filter.includes(entity) }
     }
 
     fn count_a_month(&mut self, view: &mut View) {
-        let Self { survey, frames, plan, .. } = self;
+        let Self { event_stats, frames, plan, .. } = self;
         let eligible = self.judges[0].judge(view, frames);
         let Some(mtth) = self.event.mtth().filter(|_| eligible != 0) else { return };
         let mut places = 0..;
         frames.retain(|_| places.next().is_some_and(|place| eligible >> place & 1 == 1));
         let [mut months, mut applies, mut values] = [[mtth.months(); BATCH]; 3];
-        for (&(when, value), extent) in plan.factors.iter().zip(&mut survey.factors) {
+        for (&(when, value), extent) in plan.factors.iter().zip(&mut event_stats.factors) {
             view.probe(when, frames, &mut applies);
             view.probe(value, frames, &mut values);
             for place in (0..frames.len()).filter(|&place| applies[place] != 0.0) {
@@ -233,30 +233,30 @@ impl<'a> Surveyor<'a> {
             }
         }
         let hazard = |months: &f64| u128::from(((self.rate / months.abs()).min(GREATEST_HAZARD) / HAZARD_UNIT) as u64);
-        survey.hazard += months[..frames.len()].iter().map(hazard).sum::<u128>();
+        event_stats.hazard += months[..frames.len()].iter().map(hazard).sum::<u128>();
     }
 
     /// What rules an entity out before any clause is looked at.
     #[inline(always)]
-    fn obstacle(&self, frame: Frame, checks_limits: bool, view: &mut View) -> Option<Obstacle> {
-        let reached = |limit: Option<u32>, (firings, origin): History| {
+    fn obstacle(&self, frame: Frame, checks_limits: bool, view: &mut View) -> Option<LapseReason> {
+        let reached = |limit: Option<u32>, (firings, origin): PastFirings| {
             limit.filter(|&limit| checks_limits && firings >= u64::from(limit)).map(|_| origin)
         };
         let entity = frame.scope.entity;
         if let Some(origin) = reached(self.event.limit, self.histories[entity.index()]) {
-            return Some(Obstacle::Limit(origin));
+            return Some(LapseReason::Limit(origin));
         }
         let is_gone = self.plan.exists.is_some_and(|exists| value(exists, frame, view) == 0.0);
         is_gone
-            .then_some(Obstacle::Gone(entity))
-            .or(reached(self.event.global_limit, self.history).map(Obstacle::GlobalLimit))
+            .then_some(LapseReason::Gone(entity))
+            .or(reached(self.event.global_limit, self.history).map(LapseReason::GlobalLimit))
     }
 }
 
-impl Observer for Surveyor<'_> {
+impl Observer for EventWatcher<'_> {
     #[inline(never)]
     fn rolling(&mut self, view: &mut View) {
-        self.audience.refresh(view);
+        self.nation_filter.refresh(view);
         let is_spent = self.event.global_limit.is_some_and(|limit| self.history.0 >= u64::from(limit));
         if self.entities.is_empty() || is_spent && (self.plan.whom.is_none() || self.counted_firings > 0) {
             return;
@@ -267,15 +267,15 @@ impl Observer for Surveyor<'_> {
         let first = (self.months_played.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % self.entities.len();
         for index in (first..self.entities.len()).chain(0..first) {
             let entity = self.entities[index];
-            if !self.audience.includes(entity) {
+            if !self.nation_filter.includes(entity) {
                 continue;
             }
             let frame = view.frame(entity, entity);
             match self.obstacle(frame, true, view) {
                 None => self.frames.push(frame),
-                Some(Obstacle::GlobalLimit(_)) => {
-                    self.survey.preempted[0] += 1;
-                    self.survey.preempted[1] += value(self.plan.is_eligible, frame, view) as u64;
+                Some(LapseReason::GlobalLimit(_)) => {
+                    self.event_stats.preempted[0] += 1;
+                    self.event_stats.preempted[1] += value(self.plan.is_eligible, frame, view) as u64;
                 }
                 Some(_) => {}
             }
@@ -304,12 +304,12 @@ impl Observer for Surveyor<'_> {
         }
         let frame = view.frame(lapse.entity, lapse.from);
         let checks = if lapse.was_sent { self.event.when_fired } else { Admission::USUAL };
-        self.survey.lapses += 1;
+        self.event_stats.lapses += 1;
         match self.obstacle(frame, checks.limits, view) {
             None if checks.eligibility && value(self.plan.is_eligible, frame, view) == 0.0 => {
                 self.judges[2].judge(view, &[frame]);
             }
-            obstacle => *self.survey.obstacles.entry(obstacle.unwrap_or(Obstacle::SameDay)).or_default() += 1,
+            obstacle => *self.event_stats.obstacles.entry(obstacle.unwrap_or(LapseReason::SameDay)).or_default() += 1,
         }
     }
 
@@ -330,7 +330,7 @@ impl Observer for Surveyor<'_> {
         }
         let frame = view.frame(firing.entity, from);
         let mut value = |probe: usize| value(probe, frame, view);
-        for ((when, weight, factors), (weights, _)) in self.plan.options.iter().zip(&mut self.survey.options) {
+        for ((when, weight, factors), (weights, _)) in self.plan.options.iter().zip(&mut self.event_stats.options) {
             if value(*when) != 0.0 {
                 let weight = value(*weight);
                 weights.add(
@@ -345,7 +345,7 @@ impl Observer for Surveyor<'_> {
     #[inline(always)]
     fn chose(&mut self, firing: &Firing, option: u32, _: bool) {
         if self.concerns(firing.event, firing.entity) {
-            self.survey.options[option as usize].1 += 1;
+            self.event_stats.options[option as usize].1 += 1;
         }
     }
 }

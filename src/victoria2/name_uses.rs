@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
-use super::read::syntax::{Entry, Word};
+use super::read::syntax::{ScriptEntry, Word};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
 
 /// Something with a name, that effects write and conditions read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Mark {
+pub enum NameKind {
     CountryFlag,
     GlobalFlag,
     ProvinceFlag,
@@ -19,8 +19,8 @@ pub enum Mark {
 }
 
 /// Each kind of flag, with the word for it in its keys.
-const FLAGS: [(Mark, &str); 3] =
-    [(Mark::CountryFlag, "country"), (Mark::GlobalFlag, "global"), (Mark::ProvinceFlag, "province")];
+const FLAGS: [(NameKind, &str); 3] =
+    [(NameKind::CountryFlag, "country"), (NameKind::GlobalFlag, "global"), (NameKind::ProvinceFlag, "province")];
 
 /// Mods have families of flags that differ by a tag, which is three letters.
 const MAX_FLAG_EDITS: usize = 2;
@@ -34,10 +34,10 @@ fn may_be_a_slip_for(name: &str, known: &str) -> bool {
 }
 
 #[derive(Default)]
-pub struct Mentions {
-    set: BTreeSet<(Mark, String)>,
+pub struct NameUses {
+    set: BTreeSet<(NameKind, String)>,
     /// With the first test in each file.
-    tested: BTreeMap<(Mark, String), Vec<Span>>,
+    tested: BTreeMap<(NameKind, String), Vec<Span>>,
     pub variables: BTreeSet<String>,
     pub sent: HashSet<u64>,
     /// Those that `invention` asks about.
@@ -51,12 +51,12 @@ pub struct Mentions {
 }
 
 /// The id of the event that an effect sends.
-pub fn sent_id(effect: &Entry) -> Option<&Word> {
+pub fn sent_id(effect: &ScriptEntry) -> Option<&Word> {
     effect.word().or_else(|| effect.field("id"))
 }
 
-impl Mentions {
-    pub fn notice(&mut self, entries: &[Entry]) {
+impl NameUses {
+    pub fn notice(&mut self, entries: &[ScriptEntry]) {
         for entry in entries {
             match (entry.name(), entry.word()) {
                 ("country_event" | "province_event", _) => self.sent.extend(sent_id(entry).and_then(Word::id)),
@@ -95,16 +95,16 @@ impl Mentions {
 
     /// Warns of each flag that is tested but never set.
     pub fn lint(&self, sources: &Sources, diagnostics: &mut Diagnostics) {
-        for ((mark, name), tests) in self.tested.iter().filter(|(flag, _)| !self.set.contains(flag)) {
-            let kind = FLAGS.iter().find(|flag| flag.0 == *mark).map_or("", |flag| flag.1);
-            let namesake = FLAGS.iter().find(|other| self.set.contains(&(other.0, name.clone())));
-            let known = self.set.iter().filter(|flag| flag.0 == *mark).map(|flag| flag.1.as_str());
-            let mut known = known.filter(|known| namesake.is_none() && may_be_a_slip_for(name, known)).peekable();
+        for ((name_kind, name), tests) in self.tested.iter().filter(|(flag, _)| !self.set.contains(flag)) {
+            let kind = FLAGS.iter().find(|flag| flag.0 == *name_kind).map_or("", |flag| flag.1);
+            let same_name = FLAGS.iter().find(|other| self.set.contains(&(other.0, name.clone())));
+            let known = self.set.iter().filter(|flag| flag.0 == *name_kind).map(|flag| flag.1.as_str());
+            let mut known = known.filter(|known| same_name.is_none() && may_be_a_slip_for(name, known)).peekable();
             let near = known.peek().is_some().then(|| diagnostics.suggest(name, known)).flatten();
             let near = near.filter(|near| strsim::osa_distance(name, near) <= MAX_FLAG_EDITS);
             for &span in tests {
                 let written = sources.text(span).trim_matches('"');
-                let diagnostic = match namesake {
+                let diagnostic = match same_name {
                     Some((_, other)) => {
                         let message = format!("`{written}` is tested as a {kind} flag, but only set as a {other} flag");
                         Diagnostic::warning("flag-wrong-kind", message)

@@ -33,9 +33,9 @@ impl<'m> Owners<'m> {
 }
 
 /// The entities that a study counts: all, or one nation and what it owns.
-pub struct Audience<'m>(Option<(Symbol, Owners<'m>)>);
+pub struct NationFilter<'m>(Option<(Symbol, Owners<'m>)>);
 
-impl<'m> Audience<'m> {
+impl<'m> NationFilter<'m> {
     pub fn new(model: &'m Model, nation: Option<Symbol>) -> Self {
         Self(nation.map(|nation| (nation, Owners::new(model))))
     }

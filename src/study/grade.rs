@@ -8,13 +8,13 @@ use crate::source::Position;
 /// How far a figure can be trusted, where the front end does not model all that a mod can say.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "grade", rename_all = "lowercase")]
-pub enum Standing {
+pub enum GradeReport {
     Exact,
     Assumed {
         /// Those that it reads itself, then those of `through`.
         assumptions: Vec<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        through: Option<Through>,
+        through: Option<UpstreamAssumptions>,
     },
     Blocked {
         blocked_by: String,
@@ -24,13 +24,13 @@ pub enum Standing {
 
 /// The nearest event above that rests on further assumptions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Through {
+pub struct UpstreamAssumptions {
     pub event: String,
     pub assumptions: Vec<String>,
 }
 
-impl Standing {
-    fn assumed(own: Vec<String>, through: Option<Through>) -> Self {
+impl GradeReport {
+    fn assumed(own: Vec<String>, through: Option<UpstreamAssumptions>) -> Self {
         let inherited = through.iter().flat_map(|it| it.assumptions.clone());
         let assumptions: Vec<String> = own.into_iter().chain(inherited).collect();
         if assumptions.is_empty() { Self::Exact } else { Self::Assumed { assumptions, through } }
@@ -40,10 +40,10 @@ impl Standing {
     pub(super) fn of_question(own: Vec<String>, events: &[EventId], model: &Model) -> Option<Self> {
         model.events.first()?.grade.as_ref()?;
         let standings = || events.iter().filter_map(|&id| Some((id, Self::of(model.event(id), model)?)));
-        let further = |(id, standing): (EventId, Self)| {
-            let Self::Assumed { mut assumptions, .. } = standing else { return None };
+        let further = |(id, grade): (EventId, Self)| {
+            let Self::Assumed { mut assumptions, .. } = grade else { return None };
             assumptions.retain(|it| !own.contains(it));
-            (!assumptions.is_empty()).then(|| Through { event: model.event(id).id.clone(), assumptions })
+            (!assumptions.is_empty()).then(|| UpstreamAssumptions { event: model.event(id).id.clone(), assumptions })
         };
         let through = standings().find_map(further);
         standings().map(|it| it.1).find(Self::is_blocked).or(Some(Self::assumed(own, through)))
@@ -53,7 +53,7 @@ impl Standing {
         Some(match event.grade.as_ref()? {
             Grade::Exact => Self::Exact,
             Grade::Assumed { stand_ins, through } => {
-                let named = |it: &model::Through| Through {
+                let named = |it: &model::Through| UpstreamAssumptions {
                     event: model.event(it.event).id.clone(),
                     assumptions: it.stand_ins.clone(),
                 };

@@ -19,13 +19,13 @@ pub const MONTH: ExprKind = ExprKind::Month;
 
 macro_rules! operators {
     ($($name:ident $operator:ident),*) => {$(
-        fn $name(self, other: impl Formula) -> Expr {
+        fn $name(self, other: impl IntoExpr) -> Expr {
             Expr::binary(Binary::$operator, self.expr(), other.expr(), Span::default())
         }
     )*};
 }
 
-pub trait Formula: Sized {
+pub trait IntoExpr: Sized {
     fn expr(self) -> Expr;
 
     operators!(
@@ -33,32 +33,32 @@ pub trait Formula: Sized {
         equals Equal, differs NotEqual, below Less, above Greater, at_least GreaterOrEqual, at_most LessOrEqual
     );
 
-    fn and(self, other: impl Formula) -> Expr {
+    fn and(self, other: impl IntoExpr) -> Expr {
         ExprKind::And(vec![self.expr(), other.expr()]).expr()
     }
 
-    fn or(self, other: impl Formula) -> Expr {
+    fn or(self, other: impl IntoExpr) -> Expr {
         ExprKind::Or(vec![self.expr(), other.expr()]).expr()
     }
 
-    /// Whether an entity-valued formula names anyone.
+    /// Whether an entity-valued expression names anyone.
     fn names_someone(self) -> Expr {
         self.differs(NOBODY)
     }
 
-    fn has(self, member: impl Formula) -> Expr {
+    fn has(self, member: impl IntoExpr) -> Expr {
         ExprKind::Has(Box::new(self.expr()), Box::new(member.expr())).expr()
     }
 
-    fn fold(self, fold: Aggregate, body: impl Formula) -> Expr {
+    fn fold(self, fold: Aggregate, body: impl IntoExpr) -> Expr {
         ExprKind::Over(fold, Box::new(self.expr()), Box::new(body.expr())).expr()
     }
 
-    fn any(self, body: impl Formula) -> Expr {
+    fn any(self, body: impl IntoExpr) -> Expr {
         self.fold(Aggregate::Any, body)
     }
 
-    fn sum(self, body: impl Formula) -> Expr {
+    fn sum(self, body: impl IntoExpr) -> Expr {
         self.fold(Aggregate::Sum, body)
     }
 
@@ -66,16 +66,16 @@ pub trait Formula: Sized {
         self.sum(1.0)
     }
 
-    /// This formula's value for the entity of a kind that `id` names.
-    fn at(self, kind: KindId, id: impl Formula) -> Expr {
+    /// This expression's value for the entity of a kind that `id` names.
+    fn at(self, kind: KindId, id: impl IntoExpr) -> Expr {
         ExprKind::Within(Target::Named(kind, Box::new(id.expr())), Box::new(self.expr())).expr()
     }
 
-    fn of(self, country: impl Formula) -> Expr {
+    fn of(self, country: impl IntoExpr) -> Expr {
         self.at(NATION, country)
     }
 
-    fn in_province(self, province: impl Formula) -> Expr {
+    fn in_province(self, province: impl IntoExpr) -> Expr {
         self.at(PROVINCE, province)
     }
 
@@ -86,7 +86,7 @@ pub trait Formula: Sized {
 
 macro_rules! formulas {
     ($($of_type:ty: $value:ident => $kind:expr,)*) => {$(
-        impl Formula for $of_type {
+        impl IntoExpr for $of_type {
             fn expr(self) -> Expr {
                 let $value = self;
                 Expr::new($kind, Span::default())
@@ -105,19 +105,19 @@ formulas! {
     ModifierId: modifier => ExprKind::HasModifier(modifier),
 }
 
-impl Formula for Expr {
+impl IntoExpr for Expr {
     fn expr(self) -> Expr {
         self
     }
 }
 
-impl Formula for &Expr {
+impl IntoExpr for &Expr {
     fn expr(self) -> Expr {
         self.clone()
     }
 }
 
-pub fn not(condition: impl Formula) -> Expr {
+pub fn not(condition: impl IntoExpr) -> Expr {
     ExprKind::Unary(Unary::Not, Box::new(condition.expr())).expr()
 }
 
@@ -141,7 +141,7 @@ fn joined(mut parts: Vec<Expr>, if_none: bool, join: fn(Vec<Expr>) -> ExprKind) 
 }
 
 /// Both values must be finite.
-pub fn either(condition: impl Formula, then: impl Formula, otherwise: impl Formula) -> Expr {
+pub fn either(condition: impl IntoExpr, then: impl IntoExpr, otherwise: impl IntoExpr) -> Expr {
     let condition = condition.expr();
     (&condition).times(then).plus(not(condition).times(otherwise))
 }
@@ -152,28 +152,28 @@ pub fn now() -> Expr {
 }
 
 /// What the country in scope has noted about another.
-pub fn entry(ledger: Family, country: impl Formula) -> Expr {
-    ExprKind::Element(ledger, Box::new(country.expr())).expr()
+pub fn entry(pair_table: Family, country: impl IntoExpr) -> Expr {
+    ExprKind::Element(pair_table, Box::new(country.expr())).expr()
 }
 
 pub fn site(name: &str) -> Site {
     Site(name_key(name))
 }
 
-pub fn chance(site: Site, chance: impl Formula) -> Expr {
+pub fn chance(site: Site, chance: impl IntoExpr) -> Expr {
     ExprKind::Random(site).below(chance)
 }
 
 /// Statements, in order.
-pub type Deeds = Vec<Statement>;
+pub type Statements = Vec<Statement>;
 /// Statements that are compiled once, however often they are called.
 pub type Routine = Arc<[Statement]>;
 
-pub fn deed(kind: StatementKind) -> Deeds {
+pub fn statement(kind: StatementKind) -> Statements {
     vec![Statement { kind, span: Span::default() }]
 }
 
-pub fn steps(steps: impl IntoIterator<Item = Deeds>) -> Deeds {
+pub fn steps(steps: impl IntoIterator<Item = Statements>) -> Statements {
     let mut all = steps
         .into_iter()
         .reduce(|mut all, mut more| {
@@ -186,17 +186,17 @@ pub fn steps(steps: impl IntoIterator<Item = Deeds>) -> Deeds {
     all
 }
 
-fn variable(place: impl Formula) -> VariableId {
+fn variable(place: impl IntoExpr) -> VariableId {
     match place.expr().kind {
         ExprKind::Variable(variable) => variable,
         other => unreachable!("{other:?} is not a variable"),
     }
 }
 
-/// `place` is a variable, an entry of a ledger, or a modifier.
-pub fn set(place: impl Formula, value: impl Formula) -> Deeds {
+/// `place` is a variable, an entry of a pair table, or a modifier.
+pub fn set(place: impl IntoExpr, value: impl IntoExpr) -> Statements {
     let value = value.expr();
-    deed(match place.expr().kind {
+    statement(match place.expr().kind {
         ExprKind::Element(family, key) => StatementKind::AssignElement { family, key: *key, value },
         ExprKind::HasModifier(modifier) if value.as_constant() == Some(0.0) => StatementKind::RemoveModifier(modifier),
         ExprKind::HasModifier(modifier) => StatementKind::AddModifier(modifier, None),
@@ -205,77 +205,88 @@ pub fn set(place: impl Formula, value: impl Formula) -> Deeds {
 }
 
 /// Writes only a value that differs, as every write wakes those who read it.
-pub fn update(place: Field, value: impl Formula) -> Deeds {
+pub fn update(place: Field, value: impl IntoExpr) -> Statements {
     let value = value.expr();
     when(place.differs(&value), [set(place, value)])
 }
 
-pub fn add(place: impl Formula, amount: impl Formula) -> Deeds {
+pub fn add(place: impl IntoExpr, amount: impl IntoExpr) -> Statements {
     let place = place.expr();
     set(&place, (&place).plus(amount))
 }
 
 /// Gives a modifier for a time, or for good if that is not above zero.
-pub fn grant(modifier: impl Formula, amount: f64, unit: Unit) -> Deeds {
+pub fn grant(modifier: impl IntoExpr, amount: f64, unit: Unit) -> Statements {
     match modifier.expr().kind {
         ExprKind::HasModifier(modifier) if amount > 0.0 => {
-            deed(StatementKind::AddModifier(modifier, Some(Duration { amount: amount.expr(), unit })))
+            statement(StatementKind::AddModifier(modifier, Some(Duration { amount: amount.expr(), unit })))
         }
         modifier => set(modifier, true),
     }
 }
 
-pub fn enrol(set: Field, member: impl Formula, included: bool) -> Deeds {
-    deed(StatementKind::Include { set: set.id(), member: member.expr(), included })
+pub fn set_membership(set: Field, member: impl IntoExpr, included: bool) -> Statements {
+    statement(StatementKind::Include { set: set.id(), member: member.expr(), included })
 }
 
-pub fn include(set: Field, member: impl Formula) -> Deeds {
-    enrol(set, member, true)
+pub fn include(set: Field, member: impl IntoExpr) -> Statements {
+    set_membership(set, member, true)
 }
 
-pub fn exclude(set: Field, member: impl Formula) -> Deeds {
-    enrol(set, member, false)
+pub fn exclude(set: Field, member: impl IntoExpr) -> Statements {
+    set_membership(set, member, false)
 }
 
-pub fn clear(set: Field) -> Deeds {
-    deed(StatementKind::Clear(set.id()))
+pub fn clear(set: Field) -> Statements {
+    statement(StatementKind::Clear(set.id()))
 }
 
-pub fn when(condition: impl Formula, body: impl IntoIterator<Item = Deeds>) -> Deeds {
+pub fn when(condition: impl IntoExpr, body: impl IntoIterator<Item = Statements>) -> Statements {
     when_else(condition, body, [])
 }
 
 pub fn when_else(
-    condition: impl Formula,
-    body: impl IntoIterator<Item = Deeds>,
-    otherwise: impl IntoIterator<Item = Deeds>,
-) -> Deeds {
-    deed(StatementKind::If(vec![(condition.expr(), steps(body))], steps(otherwise)))
+    condition: impl IntoExpr,
+    body: impl IntoIterator<Item = Statements>,
+    otherwise: impl IntoIterator<Item = Statements>,
+) -> Statements {
+    statement(StatementKind::If(vec![(condition.expr(), steps(body))], steps(otherwise)))
 }
 
 /// The members of a set, or else all that exist; and of those that pass, one or all.
-pub fn visit(kind: KindId, among: Option<Expr>, condition: impl Formula, one_of: Option<Site>, body: Deeds) -> Deeds {
-    deed(StatementKind::Each { kind, among, condition: condition.expr(), one_of, body })
+pub fn visit(
+    kind: KindId,
+    among: Option<Expr>,
+    condition: impl IntoExpr,
+    one_of: Option<Site>,
+    body: Statements,
+) -> Statements {
+    statement(StatementKind::Each { kind, among, condition: condition.expr(), one_of, body })
 }
 
-pub fn each(kind: KindId, set: impl Formula, condition: impl Formula, body: impl IntoIterator<Item = Deeds>) -> Deeds {
+pub fn each(
+    kind: KindId,
+    set: impl IntoExpr,
+    condition: impl IntoExpr,
+    body: impl IntoIterator<Item = Statements>,
+) -> Statements {
     visit(kind, Some(set.expr()), condition, None, steps(body))
 }
 
 /// For every country that exists and passes.
-pub fn countries(condition: impl Formula, body: impl IntoIterator<Item = Deeds>) -> Deeds {
+pub fn countries(condition: impl IntoExpr, body: impl IntoIterator<Item = Statements>) -> Statements {
     visit(NATION, None, condition, None, steps(body))
 }
 
-pub fn within(kind: KindId, id: impl Formula, body: impl IntoIterator<Item = Deeds>) -> Deeds {
-    deed(StatementKind::Within(Target::Named(kind, Box::new(id.expr())), steps(body)))
+pub fn within(kind: KindId, id: impl IntoExpr, body: impl IntoIterator<Item = Statements>) -> Statements {
+    statement(StatementKind::Within(Target::Named(kind, Box::new(id.expr())), steps(body)))
 }
 
-pub fn run(routine: &Routine) -> Deeds {
-    deed(StatementKind::Routine(routine.clone()))
+pub fn run(routine: &Routine) -> Statements {
+    statement(StatementKind::Routine(routine.clone()))
 }
 
-pub fn call(routine: &Routine, other: impl Formula) -> Deeds {
+pub fn call(routine: &Routine, other: impl IntoExpr) -> Statements {
     steps([set(Field::Other, other), run(routine)])
 }
 

@@ -1,18 +1,18 @@
-//! What happens as each month opens: the assumptions move, borders are surveyed, and the game's hooks fire.
+//! What happens as each month opens: the assumptions move, borders are worked out anew, and the game's hooks fire.
 //!
-//! All of it is one rule of the world, whose writes are announced, so nothing that reads them has to be polled.
+//! All of it is one rule of the world, whose writes are logged, so nothing that reads them has to be polled.
 
 use std::collections::BTreeMap;
 
 use super::census;
+use super::env::Environment;
 use super::fields::Field::*;
 use super::fields::{NATION, PROVINCE};
-use super::formula::*;
 use super::hooks::Hooks;
-use super::kit::Kit;
-use super::read::catalog::{Catalog, Class};
+use super::read::registry::{Class, Registry};
 use super::read::syntax::Word;
-use super::start::Stage;
+use super::shorthand::*;
+use super::start::WorldBuilder;
 use crate::model::{Expr, ExprKind, Month, StatementKind, Type, Unit};
 
 /// How much of last year's militancy, above or below the mean, is left this year.
@@ -22,23 +22,23 @@ const TIE_BREAK: f64 = 1e-6;
 /// Consciousness and the wish for reform grow from this year, whenever a campaign starts.
 const EPOCH: f64 = 1836.0;
 
-pub struct Upkeep<'u> {
-    pub stage: &'u mut Stage,
-    pub kit: &'u Kit,
-    pub catalog: &'u Catalog,
+pub struct MonthlyStandIns<'u> {
+    pub builder: &'u mut WorldBuilder,
+    pub env: &'u Environment,
+    pub registry: &'u Registry,
     pub hooks: &'u Hooks,
     /// A year's inventing, for the country in scope.
-    pub inventing: Deeds,
+    pub inventing: Statements,
     pub start: Month,
 }
 
-impl Upkeep<'_> {
-    pub fn rule(&mut self) -> Deeds {
+impl MonthlyStandIns<'_> {
+    pub fn rule(&mut self) -> Statements {
         let is_january = || MONTH.equals(1.0);
         steps([
-            each(NATION, Redrawn, true, [survey()]),
+            each(NATION, Redrawn, true, [recompute_borders()]),
             clear(Redrawn),
-            census::take(self.kit),
+            census::take(self.env),
             each(NATION, Renamed, Exists, [set(Successor, ID), exclude(Renamed, ID)]),
             self.ideologies(),
             when(is_january().and(Started), [self.growth(), self.modifiers()]),
@@ -50,30 +50,30 @@ impl Upkeep<'_> {
             self.elections(),
             self.pulse("on_yearly_pulse", is_january()),
             self.pulse("on_quarterly_pulse", MONTH.modulo(3.0).equals(1.0)),
-            if self.kit.is_demanded(Whim) {
-                countries(true, [set(Whim, ExprKind::Random(site("whim")))])
+            if self.env.is_demanded(DecisionRoll) {
+                countries(true, [set(DecisionRoll, ExprKind::Random(site("whim")))])
             } else {
-                Deeds::new()
+                Statements::new()
             },
         ])
     }
 
     fn number(&self, name: &str) -> f64 {
-        self.kit.assumptions.number(name)
+        self.env.assumptions.number(name)
     }
 
     fn years_played(&self) -> Expr {
         YEAR.minus(f64::from(self.start.year()))
     }
 
-    fn pulse(&self, hook: &str, is_due: Expr) -> Deeds {
+    fn pulse(&self, hook: &str, is_due: Expr) -> Statements {
         let draw = self.hooks.draw(hook);
         if draw.is_empty() { draw } else { when(is_due, [countries(true, [draw])]) }
     }
 
-    fn ideologies(&mut self) -> Deeds {
-        steps(self.catalog.all(Class::Ideology).map(|(name, ideology)| {
-            let is_enabled = self.stage.global(&format!("ideology {name}"), Type::Boolean);
+    fn ideologies(&mut self) -> Statements {
+        steps(self.registry.all(Class::Ideology).map(|(name, ideology)| {
+            let is_enabled = self.builder.global(&format!("ideology {name}"), Type::Boolean);
             let from = ideology
                 .field("date")
                 .and_then(Word::day)
@@ -83,7 +83,7 @@ impl Upkeep<'_> {
     }
 
     /// The values that are the same for every country.
-    fn trends(&self) -> Deeds {
+    fn trends(&self) -> Statements {
         let since_the_epoch = |rate: &str| YEAR.minus(EPOCH).raised_to(0.0).times(self.number(rate));
         steps([
             set(
@@ -95,7 +95,7 @@ impl Upkeep<'_> {
         ])
     }
 
-    fn growth(&self) -> Deeds {
+    fn growth(&self) -> Statements {
         let schooling = either(Civilized, self.number("literacy.growth"), self.number("literacy.uncivilized_growth"));
         let most = self.number("literacy.most");
         let each_country = [
@@ -106,7 +106,7 @@ impl Upkeep<'_> {
         steps([set(Growth, Growth.times(1.0 + self.number("pops.growth"))), countries(true, each_country)])
     }
 
-    fn unrest(&self) -> Deeds {
+    fn unrest(&self) -> Statements {
         let months = self.number("unrest.months").round().max(1.0);
         let kept = libm::pow(MILITANCY_KEPT, months / 12.0);
         // This much noise keeps the spread the same from step to step.
@@ -118,23 +118,23 @@ impl Upkeep<'_> {
     }
 
     /// A year's worth of the prestige and infamy that modifiers give each month.
-    fn modifiers(&mut self) -> Deeds {
+    fn modifiers(&mut self) -> Statements {
         let mut gains = Vec::new();
-        for (name, modifier) in self.catalog.all(Class::Modifier) {
+        for (name, modifier) in self.registry.all(Class::Modifier) {
             let amounts = [(Prestige, "prestige"), (Infamy, "badboy")].into_iter();
             let gain = steps(amounts.filter_map(|(field, key)| Some(add(field, modifier.number(key)? * 12.0))));
-            if !gain.is_empty() && self.stage.world.modifiers.find(name).is_some() {
-                gains.push(when(self.stage.world.modifier(name), [gain]));
+            if !gain.is_empty() && self.builder.world.modifiers.find(name).is_some() {
+                gains.push(when(self.builder.world.modifier(name), [gain]));
             }
         }
         countries(true, gains)
     }
 
-    fn technology(&mut self) -> Deeds {
-        let mut by_year: BTreeMap<i32, Vec<Deeds>> = BTreeMap::new();
-        for (name, technology) in self.catalog.all(Class::Technology) {
+    fn technology(&mut self) -> Statements {
+        let mut by_year: BTreeMap<i32, Vec<Statements>> = BTreeMap::new();
+        for (name, technology) in self.registry.all(Class::Technology) {
             let year = technology.number("year").map_or(1, |year| (year as i32).max(1));
-            by_year.entry(year).or_default().push(set(self.stage.knowledge(name), true));
+            by_year.entry(year).or_default().push(set(self.builder.knowledge(name), true));
         }
         let news = by_year.into_iter().map(|(year, grants)| {
             let year = f64::from(year);
@@ -144,9 +144,9 @@ impl Upkeep<'_> {
         countries(Civilized, [westernised, steps(news), set(TechYear, YEAR), std::mem::take(&mut self.inventing)])
     }
 
-    fn rank(&self) -> Deeds {
-        let seats = self.catalog.constant("great_nations_count", 8.0);
-        let lesser_seats = self.catalog.constant("colonial_rank", 2.0 * seats).max(seats);
+    fn rank(&self) -> Statements {
+        let seats = self.registry.constant("great_nations_count", 8.0);
+        let lesser_seats = self.registry.constant("colonial_rank", 2.0 * seats).max(seats);
         let industry = self.years_played().times(self.number("rank.industry_growth"));
         let land = MilitaryScore.plus(IndustrialScore).times(self.number("rank.land")).plus(Size.times(TIE_BREAK));
         // Without a lead to make up, near ties would swap every year.
@@ -159,7 +159,11 @@ impl Upkeep<'_> {
         ];
         let is_ahead = Score.above(Total).or(Score.equals(Total).and(ID.below(Me)));
         let change = |is_great: bool, hook: &str| {
-            [set(GreatPower, is_great), enrol(GreatPowers, ID, is_great), when(Started, [self.hooks.draw(hook)])]
+            [
+                set(GreatPower, is_great),
+                set_membership(GreatPowers, ID, is_great),
+                when(Started, [self.hooks.draw(hook)]),
+            ]
         };
         let ranking = [
             set(Total, Score),
@@ -183,53 +187,55 @@ impl Upkeep<'_> {
                 SphereOwner.names_someone().and(GreatPower.or(not(GreatPower.of(SphereOwner)))),
                 [set(SphereOwner, NOBODY)],
             ),
-            run(&self.kit.routines.list_spheres),
+            run(&self.env.routines.list_spheres),
         ])
     }
 
-    fn war(&self) -> Deeds {
+    fn war(&self) -> Statements {
         let odds = |name: &str| chance(site("war"), self.number(name));
         let turns = AtWar.and(odds("war.peace")).or(not(AtWar).and(odds("war.outbreak")));
         let remembered = self.number("war.truce_months").max(f64::MIN_POSITIVE);
         let peace = [
             set(Gone, ID),
-            each(NATION, Enemies, true, [call(&self.kit.routines.make_peace, Gone)]),
+            each(NATION, Enemies, true, [call(&self.env.routines.make_peace, Gone)]),
             update(AtWar, false),
             when(
                 chance(site("defeat"), self.number("war.lost")),
-                [grant(self.kit.slots.defeat, remembered, Unit::Months)],
+                [grant(self.env.vars.defeat, remembered, Unit::Months)],
             ),
         ];
-        let toil = add(Exhaustion, AtWar.times(2.0).minus(1.0));
+        let exhaustion = add(Exhaustion, AtWar.times(2.0).minus(1.0));
         steps([
             countries(turns, [when_else(AtWar, peace, [set(AtWar, true)])]),
-            countries(AtWar.or(Exhaustion.above(0.0)), [toil]),
+            countries(AtWar.or(Exhaustion.above(0.0)), [exhaustion]),
         ])
     }
 
-    fn infamy(&self) -> Deeds {
+    fn infamy(&self) -> Statements {
         let decay = |state: &str| {
-            self.catalog.find(Class::Modifier, state).and_then(|it| it.number("badboy")).unwrap_or_default()
+            self.registry.find(Class::Modifier, state).and_then(|it| it.number("badboy")).unwrap_or_default()
         };
         countries(Infamy.above(0.0), [add(Infamy, either(AtWar, decay("war"), decay("peace")))])
     }
 
-    fn elections(&mut self) -> Deeds {
-        let elected =
-            self.catalog.all(Class::Government).filter(|it| it.1.field("election").and_then(Word::truth) == Some(true));
-        let votes = any_of(elected.map(|(name, _)| Government.equals(self.stage.world.symbol(name))));
+    fn elections(&mut self) -> Statements {
+        let elected = self
+            .registry
+            .all(Class::Government)
+            .filter(|it| it.1.field("election").and_then(Word::truth) == Some(true));
+        let votes = any_of(elected.map(|(name, _)| Government.equals(self.builder.world.symbol(name))));
         let is_due = MONTH.equals(1.0).and(YEAR.modulo(self.number("politics.term")).equals(0.0));
-        let election = self.kit.slots.election;
-        let stirs = election.and(chance(site("election"), self.number("politics.election_events")));
+        let election = self.env.vars.election;
+        let has_event = election.and(chance(site("election"), self.number("politics.election_events")));
         steps([
-            countries(stirs, [self.hooks.draw("on_election_tick")]),
-            when(is_due, [countries(votes, [grant(election, self.kit.campaign_months(), Unit::Months)])]),
+            countries(has_event, [self.hooks.draw("on_election_tick")]),
+            when(is_due, [countries(votes, [grant(election, self.env.campaign_months(), Unit::Months)])]),
         ])
     }
 }
 
 /// Works out anew, for the country in scope, its neighbours, its ports, and which of its provinces are overseas.
-fn survey() -> Deeds {
+fn recompute_borders() -> Statements {
     let spread = [
         exclude(Frontier, ID),
         include(Found, ID),
@@ -240,7 +246,7 @@ fn survey() -> Deeds {
         set(Me, ID),
         clear(Found),
         include(Frontier, Capital),
-        deed(StatementKind::While(Frontier.any(true), each(PROVINCE, Frontier, true, spread))),
+        statement(StatementKind::While(Frontier.any(true), each(PROVINCE, Frontier, true, spread))),
         set(Peer, Continent.in_province(Capital)),
         each(PROVINCE, Provinces, true, [update(Overseas, Continent.differs(Peer).and(not(Found.has(ID))))]),
         clear(Found),

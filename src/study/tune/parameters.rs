@@ -9,7 +9,7 @@ const ROUND_MONTHS: [f64; 7] = [1200.0, 120.0, 60.0, 12.0, 6.0, 3.0, 1.0];
 
 /// An event's mean time, or the weight of one of its options.
 #[derive(Clone, Debug)]
-pub struct Knob {
+pub struct TunedParameter {
     pub event: EventId,
     pub option: Option<u32>,
     /// As the author wrote it, in the author's unit.
@@ -19,7 +19,7 @@ pub struct Knob {
     pub span: Span,
 }
 
-impl Knob {
+impl TunedParameter {
     /// Fails if there is no number to tune, or it is one that no factor can move.
     pub fn new(model: &Model, event: EventId, option: Option<u32>) -> Result<Self, Diagnostic> {
         let definition = model.event(event);

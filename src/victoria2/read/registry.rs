@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::files::Files;
-use super::syntax::{self, Day, Entry, Word, blocks};
+use super::syntax::{self, Day, ScriptEntry, Word, blocks};
 
 /// For a mod that leaves its goods to the base game. Few of those that factories make show in its history.
 const GOODS_OF_THE_GAME: &str = "aeroplanes ammunition artillery automobiles barrels canned_food cattle cement \
@@ -81,11 +81,11 @@ pub const BY_THE_GAME: &str = "the game";
 /// A name's definition, and the name of the block around it.
 pub struct Definition {
     pub parent: String,
-    pub entry: Option<Entry>,
+    pub entry: Option<ScriptEntry>,
 }
 
 impl Definition {
-    pub fn get(&self, name: &str) -> Option<&Entry> {
+    pub fn get(&self, name: &str) -> Option<&ScriptEntry> {
         self.entry.as_ref()?.get(name)
     }
 
@@ -101,24 +101,24 @@ impl Definition {
 type Definitions = IndexMap<String, Definition, foldhash::fast::RandomState>;
 
 #[derive(Default)]
-pub struct Catalog {
+pub struct Registry {
     classes: HashMap<Class, Definitions>,
     /// The classes that no file defines, and whose names are gathered from their uses.
     inferred: Vec<Class>,
     defines: HashMap<String, String>,
 }
 
-impl Catalog {
+impl Registry {
     pub fn read(files: &mut Files) -> Self {
-        let mut catalog = Self::default();
+        let mut registry = Self::default();
         for line in files.text("common/defines.lua").split(['\r', '\n']) {
             let Some((name, value)) = line.split("--").next().and_then(|code| code.split_once('=')) else { continue };
             let value = value.trim_matches([' ', '\t', ',', '\'', '"']);
-            catalog.defines.entry(name.trim().to_ascii_lowercase()).or_insert(value.to_owned());
+            registry.defines.entry(name.trim().to_ascii_lowercase()).or_insert(value.to_owned());
         }
         for entry in files.entries("common/countries.txt") {
             if entry.word().is_some() && entry.name() != "dynamic_tags" {
-                catalog.define(Class::Tag, "", entry);
+                registry.define(Class::Tag, "", entry);
             }
         }
         let flat = [
@@ -129,24 +129,25 @@ impl Catalog {
             (Class::Invention, files.entries_in("inventions")),
         ];
         for (class, entries) in flat {
-            entries.into_iter().filter(Entry::is_block).for_each(|entry| catalog.define(class, "", entry));
+            entries.into_iter().filter(ScriptEntry::is_block).for_each(|entry| registry.define(class, "", entry));
         }
         for name in ["common/static_modifiers.txt", "common/triggered_modifiers.txt"] {
-            let entries = files.entries(name).into_iter().filter(Entry::is_block);
-            entries.for_each(|entry| catalog.define(Class::Modifier, BY_THE_GAME, entry));
+            let entries = files.entries(name).into_iter().filter(ScriptEntry::is_block);
+            entries.for_each(|entry| registry.define(Class::Modifier, BY_THE_GAME, entry));
         }
         for (class, name) in [(Class::Religion, "religion"), (Class::Ideology, "ideologies"), (Class::Good, "goods")] {
-            blocks(&files.entries(&format!("common/{name}.txt"))).for_each(|group| catalog.define_within(class, group));
+            blocks(&files.entries(&format!("common/{name}.txt")))
+                .for_each(|group| registry.define_within(class, group));
         }
         for group in blocks(&files.entries("common/cultures.txt")) {
-            blocks(group.entries()).for_each(|culture| catalog.name(Class::Culture, group.name(), culture.name()));
-            catalog.define(Class::CultureGroup, "", group.clone());
+            blocks(group.entries()).for_each(|culture| registry.name(Class::Culture, group.name(), culture.name()));
+            registry.define(Class::CultureGroup, "", group.clone());
         }
         for family in blocks(&files.entries("common/issues.txt")) {
             let class = if family.name() == "party_issues" { Class::PartyIssue } else { Class::Reform };
             for issue in blocks(family.entries()) {
-                catalog.name(class, family.name(), issue.name());
-                catalog.define_within(Class::IssueOption, issue);
+                registry.name(class, family.name(), issue.name());
+                registry.define_within(Class::IssueOption, issue);
             }
         }
         let recipes = files.entries_unchecked("common/production_types.txt");
@@ -154,25 +155,30 @@ impl Catalog {
             if building.field("type").is_some_and(|kind| kind.text == "factory") {
                 let recipe = building.field("production_type").map_or(building.name(), |word| &word.text);
                 let good = recipes.iter().find(|it| it.name() == recipe).and_then(|it| it.field("output_goods"));
-                catalog.name_factory(building.name(), good);
+                registry.name_factory(building.name(), good);
             }
         }
         for script in files.scripts_under("poptypes") {
             let span = files.sources.whole(script.file);
             let key = Word { text: script.name.trim_end_matches(".txt").into(), span };
-            catalog.define(Class::PopType, "", Entry { key, value: syntax::Value::Block(script.entries.into()), span });
+            registry.define(
+                Class::PopType,
+                "",
+                ScriptEntry { key, value: syntax::Value::Block(script.entries.into()), span },
+            );
         }
         let left_to_the_game =
             [Class::Tag, Class::Culture, Class::Religion, Class::Ideology, Class::Good, Class::PopType];
-        catalog.inferred = left_to_the_game.into_iter().filter(|class| !catalog.classes.contains_key(class)).collect();
-        GOODS_OF_THE_GAME.split_whitespace().for_each(|good| catalog.infer(Class::Good, good));
+        registry.inferred =
+            left_to_the_game.into_iter().filter(|class| !registry.classes.contains_key(class)).collect();
+        GOODS_OF_THE_GAME.split_whitespace().for_each(|good| registry.infer(Class::Good, good));
         if files.path("common/event_modifiers.txt").is_none() {
-            catalog.inferred.push(Class::Modifier);
+            registry.inferred.push(Class::Modifier);
         }
-        catalog
+        registry
     }
 
-    fn define(&mut self, class: Class, parent: &str, entry: Entry) {
+    fn define(&mut self, class: Class, parent: &str, entry: ScriptEntry) {
         let name = entry.name().to_owned();
         self.classes
             .entry(class)
@@ -180,7 +186,7 @@ impl Catalog {
             .insert(name, Definition { parent: parent.to_owned(), entry: Some(entry) });
     }
 
-    fn define_within(&mut self, class: Class, group: &Entry) {
+    fn define_within(&mut self, class: Class, group: &ScriptEntry) {
         blocks(group.entries()).for_each(|entry| self.define(class, group.name(), entry.clone()));
     }
 

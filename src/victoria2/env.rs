@@ -6,14 +6,14 @@ use indexmap::IndexMap;
 
 use super::assumptions::Assumptions;
 use super::fields::{Field, PARTY};
-use super::formula::*;
-use super::read::catalog::{Catalog, Class};
+use super::read::registry::{Class, Registry};
 use super::routines::Routines;
-use super::start::{Origins, Stage};
+use super::shorthand::*;
+use super::start::{GameData, WorldBuilder};
 use crate::model::{Expr, Family, ModifierId, Symbol, VariableId, World};
 
 /// The variables whose number depends on the mod.
-pub struct Slots {
+pub struct ModVariables {
     pub relation: Family,
     /// The month in which a truce ends, as [`now`](super::formula::now) counts.
     pub truce: Family,
@@ -36,24 +36,24 @@ pub struct Slots {
     pub defeat: ModifierId,
 }
 
-impl Slots {
+impl ModVariables {
     /// Where the country in scope stands on a reform, or its ruling party on an issue.
     pub fn stance(&self, issue: &str) -> Expr {
         self.reforms.get(issue).map_or_else(|| self.positions[issue].at(PARTY, Field::RulingParty), |it| it.expr())
     }
 
     /// Whether a reform or a position turns on one of the game's `rules`. `None` if none in the mod can.
-    fn rule(&self, rule: &str, catalog: &Catalog, world: &mut World) -> Option<Expr> {
+    fn rule(&self, rule: &str, registry: &Registry, world: &mut World) -> Option<Expr> {
         let options =
-            catalog.all(Class::IssueOption).filter(|it| it.1.get("rules").is_some_and(|it| it.says_yes(rule)));
+            registry.all(Class::IssueOption).filter(|it| it.1.get("rules").is_some_and(|it| it.says_yes(rule)));
         let tests: Vec<Expr> = options.map(|(name, it)| self.stance(&it.parent).equals(world.symbol(name))).collect();
         (!tests.is_empty()).then(|| any_of(tests))
     }
 }
 
-pub struct Kit {
+pub struct Environment {
     pub assumptions: Assumptions,
-    pub slots: Slots,
+    pub vars: ModVariables,
     pub routines: Routines,
     pub infamy_limit: f64,
     /// For the economic reforms and the military ones: each reform's variable and its first stage.
@@ -68,34 +68,34 @@ pub struct Kit {
     demanded: RefCell<Vec<Field>>,
 }
 
-impl Kit {
-    pub fn new(slots: Slots, origins: &Origins, stage: &mut Stage) -> Self {
-        let (catalog, routines) = (origins.catalog, Routines::new(&slots, origins, stage));
-        let (rebels, world) = (stage.country("reb"), &mut stage.world);
+impl Environment {
+    pub fn new(vars: ModVariables, data: &GameData, builder: &mut WorldBuilder) -> Self {
+        let (registry, routines) = (data.registry, Routines::new(&vars, data, builder));
+        let (rebels, world) = (builder.country("reb"), &mut builder.world);
         let first_stages = ["economic_reforms", "military_reforms"].map(|family| {
-            let reforms = catalog.all(Class::Reform).filter(|reform| reform.1.parent == family);
-            let first = |(name, _)| Some((slots.reforms[name], world.symbol(catalog.stages(name).next()?)));
+            let reforms = registry.all(Class::Reform).filter(|reform| reform.1.parent == family);
+            let first = |(name, _)| Some((vars.reforms[name], world.symbol(registry.stages(name).next()?)));
             reforms.filter_map(first).collect()
         });
         Self {
-            assumptions: origins.assumptions.clone(),
+            assumptions: data.assumptions.clone(),
             routines,
-            infamy_limit: catalog.constant("badboy_limit", 25.0),
+            infamy_limit: registry.constant("badboy_limit", 25.0),
             first_stages,
-            factories: catalog
+            factories: registry
                 .all(Class::Factory)
                 .map(|(name, it)| (world.symbol(name), world.symbol(&it.parent)))
                 .collect(),
             tags: world.nations().collect(),
             rebels,
-            allows_slavery: slots.rule("slavery_allowed", catalog, world),
-            allows_factories: slots.rule("pop_build_factory", catalog, world),
+            allows_slavery: vars.rule("slavery_allowed", registry, world),
+            allows_factories: vars.rule("pop_build_factory", registry, world),
             demanded: RefCell::default(),
-            slots,
+            vars,
         }
     }
 
-    /// Has the upkeep look after a field, which it otherwise spares itself.
+    /// Has the monthly rule keep a field up to date. It skips those that nothing asks for.
     pub fn demand(&self, field: Field) -> Field {
         if !self.is_demanded(field) {
             self.demanded.borrow_mut().push(field);
