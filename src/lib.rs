@@ -27,17 +27,29 @@
 //! | [`load`], [`model`] | Checking a mod without compiling it, and looking at its events and world |
 //! | [`sim`] | Watching campaigns with an observer of your own |
 //! | [`journal`] | Reading an exploration journal by itself |
-//! | [`editor`] | Formatting scripts, and the language server |
+//! | `editor` | Formatting scripts, and the language server |
+//!
+//! # Features
+//!
+//! All are on by default. A game that embeds portent can set `default-features = false`, and still load, play and
+//! study mods and write the results as text, JSON and CSV.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `html` | Web pages (`report::Page`), a journal's SVG, and JUnit's XML |
+//! | `editor` | The module `editor` |
+//! | `cli` | The `portent` program, with both of the others |
+
+#![warn(missing_docs)]
 
 mod analysis;
-#[warn(missing_docs)]
+#[cfg(feature = "editor")]
 pub mod editor;
 mod engine;
 pub mod journal;
 pub mod load;
 pub mod model;
 pub mod report;
-#[warn(missing_docs)]
 mod scenario;
 // A benchmark times its parser alone.
 #[doc(hidden)]
@@ -50,3 +62,4 @@ mod victoria2;
 pub use load::{Options, init};
 pub use scenario::Scenario;
 pub use source::Error;
+pub use study::Sample;

@@ -64,7 +64,27 @@ impl Scenario {
 
     /// Plays this many campaigns on rayon's threads, and sums them up.
     pub fn odds(&self, campaigns: u64) -> Result<Odds, Error> {
-        Odds::measure(&self.simulator, &Sample::of(campaigns))
+        self.odds_with(&Sample::of(campaigns))
+    }
+
+    /// The same, for a [`Sample`]: it can name a nation, report progress, and be cancelled from any thread.
+    ///
+    /// ```
+    /// use std::sync::atomic::{AtomicBool, Ordering};
+    ///
+    /// use portent::{Sample, Scenario};
+    ///
+    /// let stop = AtomicBool::new(false);
+    /// // A game would set the flag from its Cancel button. This sets it as the first campaign ends.
+    /// let progress = || stop.store(true, Ordering::Relaxed);
+    /// let sample = Sample::of(1_000_000_000).with_progress(&progress).cancelled_by(&stop);
+    ///
+    /// let odds = Scenario::load("mods/first")?.odds_with(&sample)?;
+    /// assert!(odds.partial && odds.campaigns < 1_000_000);
+    /// # Ok::<(), portent::Error>(())
+    /// ```
+    pub fn odds_with(&self, sample: &Sample) -> Result<Odds, Error> {
+        Odds::measure(&self.simulator, sample)
     }
 
     /// Looks into what blocks an event, or how it comes about, over this many campaigns.
@@ -75,7 +95,12 @@ impl Scenario {
     /// # Ok::<(), portent::Error>(())
     /// ```
     pub fn why(&self, event: &str, campaigns: u64) -> Result<Why, Error> {
-        Why::measure(&self.simulator, self.model().event_named(event)?, &Sample::of(campaigns))
+        self.why_with(event, &Sample::of(campaigns))
+    }
+
+    /// The same, for a sample, as in [`odds_with`](Self::odds_with).
+    pub fn why_with(&self, event: &str, sample: &Sample) -> Result<Why, Error> {
+        Why::measure(&self.simulator, self.model().event_named(event)?, sample)
     }
 
     /// Compares this version with a later one, campaign for campaign.
@@ -90,12 +115,22 @@ impl Scenario {
     /// # Ok::<(), portent::Error>(())
     /// ```
     pub fn diff(&self, after: &Self, campaigns: u64) -> Result<Diff, Error> {
-        Diff::measure(&self.simulator, &after.simulator, &Sample::of(campaigns))
+        self.diff_with(after, &Sample::of(campaigns))
+    }
+
+    /// The same, for a sample, as in [`odds_with`](Self::odds_with).
+    pub fn diff_with(&self, after: &Self, sample: &Sample) -> Result<Diff, Error> {
+        Diff::measure(&self.simulator, &after.simulator, sample)
     }
 
     /// Plays until each goal is met or missed.
     pub fn test(&self) -> Result<Trial, Error> {
-        Trial::measure(&self.simulator, &Sample::of(0))
+        self.test_with(&Sample::of(0))
+    }
+
+    /// The same, with a sample to report progress or to cancel it. It plays as many campaigns as it needs.
+    pub fn test_with(&self, sample: &Sample) -> Result<Trial, Error> {
+        Trial::measure(&self.simulator, sample)
     }
 
     /// Finds the numbers that meet the goals. [`Tuning::write`] puts them into the scripts.
@@ -113,7 +148,7 @@ impl Scenario {
         self.tune_with(&Sample::of(0))
     }
 
-    /// The same, with the sample's report of progress.
+    /// The same, with a sample to report progress or to cancel it. It plays as many campaigns as it needs.
     pub fn tune_with(&self, sample: &Sample) -> Result<Tuning, Error> {
         let mut tuning = Tuning::solve(&self.simulator, sample)?;
         tuning.request = self.request.clone();

@@ -62,9 +62,7 @@ impl Fact {
     /// That of its variable or modifier.
     pub fn name(self, model: &Model) -> &str {
         match self {
-            Self::Added(it) | Self::Removed(it) => {
-                model.world.terms.spelling.modifier(model.world.modifiers.name(it.index())).1
-            }
+            Self::Added(it) | Self::Removed(it) => model.world.terms.spelling.modifier(model.world.modifier_name(it)).1,
             Self::Assigned(variable) => &model.world.variable(variable).name,
             _ => "",
         }

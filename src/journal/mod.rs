@@ -16,7 +16,9 @@ pub(crate) mod world;
 use std::ops::ControlFlow;
 
 pub(crate) use labels::Labels;
-pub use query::{Answer, AnswerType, Query, Signature};
+pub use query::{Answer, Query};
+#[doc(hidden)]
+pub use query::{AnswerType, Signature};
 pub(crate) use steps::Step;
 pub(crate) use syntax::{StepType, excerpt};
 
@@ -37,22 +39,31 @@ pub struct Journal {
 
 /// A journal, and what there is to tell its author.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Reading {
+    /// As its last entry left it.
     pub journal: Journal,
+    /// Entries that were accepted, but look like mistakes.
     pub warnings: Vec<Diagnostic>,
+    /// What its `DEBUG` entries showed, in order.
     pub printouts: Vec<Printout>,
 }
 
 /// What a `DEBUG` entry has to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Printout {
+    /// Where the entry is written.
     pub span: Span,
+    /// What it shows of the world at that point.
     pub text: String,
 }
 
 /// A step tagged `date`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct DateTag {
+    /// Its number, counting the empty step 0.
     pub step: usize,
     /// The tag's value as written; empty if it has none.
     pub text: String,

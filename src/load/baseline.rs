@@ -25,6 +25,7 @@ struct Caused {
 }
 
 impl Baseline {
+    /// Reads what `check` or `odds` wrote as JSON.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let refuse = |problem: String| {
             let diagnostic = Diagnostic::error("baseline", format!("{} {problem}", path.display()));
@@ -41,6 +42,7 @@ impl Baseline {
         causes.map(Self).ok_or_else(|| refuse("names no causes, as it has errors or is from an older portent".into()))
     }
 
+    /// Whether the earlier result had a warning or a finding with this cause.
     pub fn accepts(&self, cause: &str) -> bool {
         self.0.contains(cause)
     }

@@ -24,11 +24,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use baseline::Baseline;
+#[doc(hidden)]
 pub use dates::parse as parse_date;
+#[doc(hidden)]
 pub use inventory::{files_of, is_source};
 pub use json_schema::json_schemas;
+#[cfg(feature = "editor")]
 pub(crate) use mods::{MANIFEST, SCENARIO};
+#[doc(hidden)]
 pub use paths::is_journal;
+#[cfg(feature = "editor")]
 pub(crate) use paths::{child, follow, has_extension, is_named, list_files};
 pub use starter::init;
 
@@ -65,8 +70,11 @@ pub struct Options {
 
 /// A model, and what is doubtful about it.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Loaded {
+    /// Ready for a [`Simulator`](crate::sim::Simulator) to compile.
     pub model: Model,
+    /// They point into the model's `sources`.
     pub warnings: Vec<Diagnostic>,
 }
 

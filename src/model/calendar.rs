@@ -13,10 +13,12 @@ const DAYS: [u8; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 pub struct Month(pub i32);
 
 impl Month {
+    /// `month` is from 1 to 12.
     pub const fn new(year: i32, month: u8) -> Self {
         Self(year * 12 + month as i32 - 1)
     }
 
+    /// The year that it falls in, such as 1836.
     pub fn year(self) -> i32 {
         self.0.div_euclid(12)
     }
@@ -37,6 +39,7 @@ impl Month {
         Self((years * 12.0 + 1e-9).floor() as i32)
     }
 
+    /// From 28 to 31. There are no leap years.
     pub fn days(self) -> u8 {
         DAYS[usize::from(self.of_year()) - 1]
     }
@@ -57,7 +60,9 @@ impl Serialize for Month {
 /// A moment within a month.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Date {
+    /// The month that it falls in.
     pub month: Month,
+    /// How far into the month it is, out of [`TICKS_PER_MONTH`].
     pub tick: u32,
 }
 
@@ -68,6 +73,7 @@ impl Date {
         Self { month, tick: tick as u32 }
     }
 
+    /// The day of the month, counting from 1.
     pub fn day(self) -> u8 {
         (1 + u64::from(self.tick) * u64::from(self.month.days()) / u64::from(TICKS_PER_MONTH)) as u8
     }
@@ -94,7 +100,9 @@ impl Serialize for Date {
 /// The months that a campaign plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Calendar {
+    /// The first month that is played.
     pub start: Month,
+    /// How many are played.
     pub months: u32,
 }
 
@@ -118,14 +126,18 @@ impl Calendar {
 /// The unit in which an author wrote a length of time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
+    /// 365 make a year.
     Days,
+    /// Each is a twelfth of a year.
     Months,
+    /// Twelve months each.
     Years,
 }
 
 impl Unit {
-    pub const ALL: [Self; 3] = [Self::Months, Self::Days, Self::Years];
+    pub(crate) const ALL: [Self; 3] = [Self::Months, Self::Days, Self::Years];
 
+    /// As a script spells it, such as `days`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Days => "days",
@@ -134,10 +146,11 @@ impl Unit {
         }
     }
 
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|unit| unit.name() == name)
     }
 
+    /// So many of this unit, in months.
     pub fn to_months(self, amount: f64) -> f64 {
         match self {
             Self::Days => amount * 12.0 / 365.0,

@@ -6,6 +6,7 @@ use crate::source::Span;
 /// An event or a decision. Its texts are already in the reader's language.
 #[derive(Clone, Debug)]
 pub struct Event {
+    /// The name that scripts and reports know it by.
     pub id: String,
     /// Where the id is written.
     pub span: Span,
@@ -13,22 +14,32 @@ pub struct Event {
     pub definition: Span,
     /// The kind of entity that it happens to.
     pub kind: KindId,
+    /// The heading of its window.
     pub title: Option<String>,
+    /// The text of its window.
     pub description: Option<String>,
+    /// The name of its picture.
     pub image: Option<String>,
+    #[doc(hidden)]
     pub eligibility: Expr,
     /// The most times it can happen to one entity.
     pub limit: Option<u32>,
     /// The most times it can happen in a campaign.
     pub global_limit: Option<u32>,
+    #[doc(hidden)]
     pub trigger: Trigger,
     /// Of an entity's decisions that are due together, the lowest goes first. Ids settle a tie.
+    #[doc(hidden)]
     pub precedence: u32,
+    #[doc(hidden)]
     pub when_fired: Admission,
     /// Runs before an option is chosen. A decision's effect is here.
+    #[doc(hidden)]
     pub immediate: Vec<Statement>,
     /// A decision's secret effect.
+    #[doc(hidden)]
     pub secret: Vec<Statement>,
+    /// In the order written. A decision has none.
     pub options: Vec<EventOption>,
     /// `None` where the front end models all that its language can say.
     pub grade: Option<Grade>,
@@ -36,6 +47,7 @@ pub struct Event {
 
 /// What is checked when an event is fired at an entity, besides that the entity exists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Admission {
     pub eligibility: bool,
     pub limits: bool,
@@ -53,43 +65,53 @@ impl Admission {
 /// How far an event's odds can be trusted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Grade {
+    /// They rest on nothing but the scripts.
     Exact,
     /// They rest on stand-ins for the game.
     Assumed {
         /// Those that the event's own conditions read.
         stand_ins: Vec<String>,
+        /// The event above it that brings in further ones.
         through: Option<Through>,
     },
     /// They depend on a key that is not modelled, so there are none to give.
     Blocked {
+        /// The word that portent does not know.
         key: String,
+        /// Where it is written.
         span: Span,
     },
 }
 
 /// The nearest event above another that rests on further stand-ins.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Through {
+    /// The one that leads to the event which is graded.
     pub event: EventId,
+    /// The names of the stand-ins that it adds.
     pub stand_ins: Vec<String>,
 }
 
 impl Event {
-    pub fn named(&self) -> String {
+    pub(crate) fn named(&self) -> String {
         named(&self.id, self.title.as_deref())
     }
 
+    /// Whether a nation takes it when it can, where an event happens to it.
     pub fn is_decision(&self) -> bool {
         matches!(self.trigger, Trigger::Decision { .. })
     }
 
     /// Its lists of statements, each with its option, in the order in which they run.
+    #[doc(hidden)]
     pub fn bodies(&self) -> impl Iterator<Item = (Option<u32>, &[Statement])> {
         let options =
             (0..).zip(&self.options).flat_map(|(index, it)| [(Some(index), &it.effect), (Some(index), &it.secret)]);
         [(None, &self.immediate), (None, &self.secret)].into_iter().chain(options).map(|(option, it)| (option, &it[..]))
     }
 
+    /// `None` for a decision, and for an event that has to be fired.
     pub fn mtth(&self) -> Option<&Mtth> {
         match &self.trigger {
             Trigger::Mtth(mtth) => Some(mtth),
@@ -100,6 +122,7 @@ impl Event {
 
 /// What makes an event come up by itself.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub enum Trigger {
     /// Nothing does: it has to be fired.
     FiredOnly,
@@ -113,14 +136,18 @@ pub enum Trigger {
 /// A mean time to happen.
 #[derive(Clone, Debug)]
 pub struct Mtth {
+    /// As written, before any factor.
     pub amount: f64,
+    /// What `amount` counts.
     pub unit: Unit,
     /// Where the amount is written.
     pub span: Span,
+    #[doc(hidden)]
     pub factors: Vec<Factor>,
 }
 
 impl Mtth {
+    /// The amount in months, before any factor.
     pub fn months(&self) -> f64 {
         self.unit.to_months(self.amount)
     }
@@ -128,20 +155,30 @@ impl Mtth {
 
 /// Multiplies a mean time or a weight while `when` holds.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Factor {
     pub value: Expr,
     pub when: Expr,
 }
 
+/// One of the answers that a nation can give to an event.
 #[derive(Clone, Debug)]
 pub struct EventOption {
+    /// A name for scenarios to pin it by, if the author gave it one.
     pub id: Option<String>,
+    /// What its button says.
     pub text: String,
+    /// Its button's tooltip.
     pub hover_text: Option<String>,
+    #[doc(hidden)]
     pub when: Expr,
+    #[doc(hidden)]
     pub weight: Expr,
+    #[doc(hidden)]
     pub factors: Vec<Factor>,
+    #[doc(hidden)]
     pub effect: Vec<Statement>,
+    #[doc(hidden)]
     pub secret: Vec<Statement>,
 }
 

@@ -18,8 +18,9 @@ pub enum Law {
 }
 
 impl Law {
-    pub const ALL: [Self; 3] = [Self::Mean, Self::Median, Self::Alice];
+    pub(crate) const ALL: [Self; 3] = [Self::Mean, Self::Median, Self::Alice];
 
+    /// As a scenario spells it, such as `median`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Mean => "mean",
@@ -29,11 +30,13 @@ impl Law {
     }
 
     /// A month's hazard when M is 1, for an event of this kind of entity.
+    #[doc(hidden)]
     pub fn rate_for(self, kind: KindId) -> f64 {
         if self == Self::Alice && kind != KindId::NATION { Self::Mean.rate() } else { self.rate() }
     }
 
     /// The same, for a nation's event.
+    #[doc(hidden)]
     pub fn rate(self) -> f64 {
         match self {
             Self::Mean => 1.0,
@@ -45,6 +48,7 @@ impl Law {
 
 /// A player's choice, pinned. One for a single nation beats one for all.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Choice {
     pub event: EventId,
     /// Counting from 0.
@@ -54,6 +58,7 @@ pub struct Choice {
 
 /// Statements that run at a date.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Action {
     pub date: Date,
     /// `None` for each nation that exists. With [`Symbol::NOBODY`] they need no nation, and run once for the world.
@@ -63,6 +68,7 @@ pub struct Action {
 
 /// A value of the world that is known in advance for every month, such as a journal's answer to a query.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Series {
     pub name: String,
     pub of_type: Type,
@@ -72,25 +78,35 @@ pub struct Series {
 
 /// A step of a journal, for the chronicle to tell.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Annal {
+    /// When the step falls in a campaign.
     pub date: Date,
+    /// The name that the scenario gives the journal.
     pub journal: String,
+    /// Its number in the journal.
     pub step: usize,
+    /// What happened in it, in a line.
     pub text: String,
 }
 
 /// How a goal's expression is summed up over campaigns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Measure {
+    /// The share of campaigns that end with the condition true.
     Chance,
+    /// The average of the number that campaigns end with.
     Mean,
+    /// The middle one of the numbers that campaigns end with.
     Median,
     /// The share of campaigns in which the condition held at the end of every month.
     Always,
 }
 
 impl Measure {
+    /// The key that asks for it in a scenario, such as `chance`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Chance => "chance",
@@ -104,12 +120,18 @@ impl Measure {
 /// A question put to every campaign, and the answer that the author wants.
 #[derive(Clone, Debug)]
 pub struct Goal {
+    /// What reports call it.
     pub name: String,
+    /// How the campaigns' answers are summed up.
     pub measure: Measure,
+    #[doc(hidden)]
     pub expr: Expr,
+    /// The nation that it is asked of, if it is about one.
     pub nation: Option<Symbol>,
     /// Only campaigns that end with this true are counted.
+    #[doc(hidden)]
     pub given: Option<Expr>,
+    /// The least and the greatest answer that meet it; `None` if it only asks.
     pub between: Option<[f64; 2]>,
     /// What may change to meet the goal: an event's mean time, or the weight of one of its options.
     pub tune: Vec<(EventId, Option<u32>)>,
@@ -117,8 +139,10 @@ pub struct Goal {
 
 /// Something that the inputs left unsaid.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Assumption {
     /// The name by which `--set` changes it, or `nations`.
     pub name: String,
+    /// What was taken for it, as a report prints it.
     pub value: String,
 }

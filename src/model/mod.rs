@@ -5,29 +5,50 @@
 mod calendar;
 mod event;
 mod experiment;
+#[doc(hidden)]
 mod expr;
+#[doc(hidden)]
 mod game;
+#[doc(hidden)]
 pub mod limits;
 mod names;
+#[doc(hidden)]
 mod origin;
 mod outlook;
 mod range;
+#[doc(hidden)]
 mod statement;
 mod terms;
 mod world;
 
 pub use calendar::{Calendar, Date, Month, TICKS_PER_MONTH, Unit};
-pub use event::{Admission, Event, EventOption, Factor, Grade, Mtth, Through, Trigger, named};
-pub use experiment::{Action, Annal, Assumption, Choice, Goal, Law, Measure, Series};
-pub use expr::{Aggregate, Binary, Expr, ExprKind, Family, History, Target, Unary};
-pub use game::{Basis, Game, GameState, StandInId, Unplayed};
-pub use names::{EventId, KindId, ModifierId, Names, SeriesId, Site, Symbol, VariableId, name_key};
-pub use origin::{Origin, quoted};
-pub use outlook::{Allowance, Need, Outlook, Problem, SUPPOSED, Supplier, Supposed, Urgency, Way, Ways};
-pub use range::Range;
-pub use statement::{Duration, Rule, Statement, StatementKind};
-pub use terms::{Marker, Spelling, Terms};
-pub use world::{Entity, Kind, Type, Value, Variable, World};
+pub use event::{Event, EventOption, Grade, Mtth, Through};
+pub use experiment::{Annal, Assumption, Goal, Law, Measure};
+pub use names::{EventId, KindId, ModifierId, Symbol, VariableId};
+pub use outlook::{Supposed, Urgency};
+pub use world::{Kind, Type, Value, Variable, World};
+// The command line and the tests' simulator read these, but they change whenever the language does.
+pub(crate) use {
+    event::named,
+    game::{Game, GameState, StandInId, Unplayed},
+    names::Names,
+    origin::Origin,
+    outlook::{Need, Outlook, SUPPOSED, Supplier, Way, Ways},
+    range::Range,
+    terms::{Marker, Spelling, Terms},
+    world::Entity,
+};
+#[doc(hidden)]
+pub use {
+    event::{Admission, Factor, Trigger},
+    experiment::{Action, Choice, Series},
+    expr::{Aggregate, Binary, Expr, ExprKind, Family, History, Target, Unary},
+    game::Basis,
+    names::{SeriesId, Site, name_key},
+    origin::quoted,
+    outlook::{Allowance, Problem},
+    statement::{Duration, Rule, Statement, StatementKind},
+};
 
 use std::sync::Arc;
 
@@ -36,44 +57,59 @@ use crate::source::{Diagnostic, Error, Sources, nearest};
 /// Everything that a campaign depends on.
 #[derive(Clone, Debug)]
 pub struct Model {
+    /// The files that it was read from, which spans point into.
     pub sources: Arc<Sources>,
+    #[doc(hidden)]
     pub origin: Origin,
+    /// When a campaign starts, and how long it runs.
     pub calendar: Calendar,
+    /// With a campaign's number, it decides every draw.
     pub seed: u64,
+    /// How a mean time to happen becomes a chance.
     pub law: Law,
+    /// The entities and variables, as every campaign finds them at the start.
     pub world: World,
     /// Events and decisions, in byte order of their ids, which is the order that settles ties.
     pub events: Vec<Event>,
+    #[doc(hidden)]
     pub rules: Vec<Rule>,
+    #[doc(hidden)]
     pub choices: Vec<Choice>,
+    #[doc(hidden)]
     pub actions: Vec<Action>,
+    /// The scenario's own, and the questions that it was loaded with.
     pub goals: Vec<Goal>,
     /// Expressions that a study wants to evaluate for any entity at any time.
+    #[doc(hidden)]
     pub probes: Vec<Expr>,
+    #[doc(hidden)]
     pub series: Vec<Series>,
     /// In the order of their dates.
     pub annals: Vec<Annal>,
     /// What the author did not state, and portent had to suppose.
     pub assumptions: Vec<Assumption>,
+    #[doc(hidden)]
     pub game: Arc<Game>,
+    #[doc(hidden)]
     pub outlook: Arc<Outlook>,
 }
 
 /// In a comment within an event, this says that it is meant to come again and again.
-pub const REPEAT_MARK: &str = "portent: repeats";
+pub(crate) const REPEAT_MARK: &str = "portent: repeats";
 
 impl Model {
+    /// Panics if the id is of another model and out of range.
     pub fn event(&self, id: EventId) -> &Event {
         &self.events[id.index()]
     }
 
     /// A command that opens this scenario again with the same what-ifs and seed, such as `command("why", &[id])`.
-    pub fn command(&self, verb: &str, arguments: &[&str]) -> String {
+    pub(crate) fn command(&self, verb: &str, arguments: &[&str]) -> String {
         self.origin.command(verb, self.seed, arguments)
     }
 
     /// A measure of the memory that a campaign needs.
-    pub fn load(&self) -> usize {
+    pub(crate) fn load(&self) -> usize {
         let World { variables, modifiers, .. } = &self.world;
         let sets = variables.iter().filter(|variable| variable.of_type == Type::Set).count();
         let heavy = (self.events.len() + sets) * limits::HEAVY_LOAD;
@@ -81,13 +117,13 @@ impl Model {
     }
 
     /// The statements of every event, rule and action.
-    pub fn bodies(&self) -> impl Iterator<Item = &[Statement]> {
+    pub(crate) fn bodies(&self) -> impl Iterator<Item = &[Statement]> {
         let others = self.rules.iter().map(|rule| &rule.body).chain(self.actions.iter().map(|action| &action.effect));
         self.events.iter().flat_map(Event::bodies).map(|body| body.1).chain(others.map(Vec::as_slice))
     }
 
     /// Whether an event holds the [`REPEAT_MARK`], in any capitals and spacing.
-    pub fn is_meant_to_repeat(&self, id: EventId) -> bool {
+    pub(crate) fn is_meant_to_repeat(&self, id: EventId) -> bool {
         let bare = |text: &str| text.to_ascii_lowercase().replace([' ', '\t'], "");
         bare(self.sources.text(self.event(id).definition)).contains(&bare(REPEAT_MARK))
     }
@@ -108,6 +144,7 @@ impl Model {
         self.world.find_nation(id).ok_or_else(|| unknown("unknown-nation", "nation", id, self.world.nation_ids()))
     }
 
+    /// The event or decision with this id, if there is one.
     pub fn find_event(&self, id: &str) -> Option<EventId> {
         self.events.binary_search_by(|event| event.id.as_str().cmp(id)).ok().map(EventId::new)
     }

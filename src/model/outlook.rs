@@ -16,6 +16,7 @@ pub struct Outlook {
 /// The least that has to be granted before an event may come. Each grants all that the one before does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[doc(hidden)]
 pub enum Allowance {
     /// Any luck, and anything that the game does, with the nations played as the scenario says.
     Game,
@@ -129,6 +130,7 @@ impl Need {
 /// How soon something should be mended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Urgency {
     /// A fault of the mod.
     Certain,
@@ -142,6 +144,7 @@ pub enum Urgency {
 
 /// One cause, with every message about it.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Problem {
     /// Names the cause in words that do not change when lines move.
     pub cause: String,
@@ -189,9 +192,13 @@ impl Problem {
 
 /// A test of the game's state that was taken to come out as an event needs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Supposed {
+    /// The condition, as written.
     pub test: String,
+    /// It was taken to be true, rather than false.
     pub holds: bool,
+    /// Where it is written.
     #[serde(flatten)]
     pub position: Position,
     /// The month from which it was, if not from the start.

@@ -15,20 +15,25 @@ use crate::source::{Diagnostic, Error, Position, Severity, Sources, count_of, gr
 
 /// What loading found. The counts are `None` if it failed.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Checked {
+    /// How many there are, not counting decisions.
     pub events: Option<usize>,
+    /// How many there are.
     pub decisions: Option<usize>,
     /// Those that exist at the start.
     pub nations: Option<usize>,
     /// Of a journal that was checked by itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps: Option<usize>,
+    /// What the files left unsaid.
     pub assumptions: Vec<Assumption>,
     #[serde(rename = "diagnostics", serialize_with = "every_message")]
     pub(super) listed: Vec<MessageGroup>,
     /// The causes of the warnings that a baseline hides.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<String>,
+    /// The files that its diagnostics point into.
     #[serde(skip)]
     pub sources: Arc<Sources>,
 }
@@ -82,6 +87,7 @@ fn every_message<S: Serializer>(listed: &[MessageGroup], serializer: S) -> Resul
 }
 
 impl Checked {
+    /// Sums up what [`load`](crate::load::load) returned.
     pub fn new(outcome: &Result<Loaded, Error>) -> Self {
         let model = match outcome {
             Ok(loaded) => &loaded.model,

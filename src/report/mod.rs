@@ -18,9 +18,12 @@ mod diff;
 mod ending;
 mod findings;
 mod goals;
+#[cfg(feature = "html")]
 mod html;
 pub mod journal;
 mod json;
+#[cfg(feature = "html")]
+mod junit;
 mod odds;
 mod sarif;
 mod trial;
@@ -33,16 +36,21 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 pub use check::Checked;
+#[cfg(feature = "html")]
 pub use html::Page;
 pub use trial::{Tested, Trials};
 
+/// The forms that every [`Report`] can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// For reading; the least useful details are left out.
     Text,
     /// For reading, with nothing left out.
     VerboseText,
+    /// For programs. A later version only adds fields.
     Json,
+    /// For spreadsheets.
     Csv,
 }
 
@@ -53,10 +61,13 @@ fn partial_mark(is_partial: bool) -> &'static str {
 
 /// A result that can be written out.
 pub trait Report: Serialize {
+    /// For a terminal. Unless `verbose`, the least useful details are left out.
     fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()>;
 
+    /// One table, with a row of headings.
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()>;
 
+    /// Writes it in any format, through a buffer of its own.
     fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
         // Buffered here, so that each small write is not a call through the trait object.
         let mut out = io::BufWriter::with_capacity(1 << 16, out);

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use maud::{PreEscaped, html};
 use serde::Serialize;
 
 use super::csv::{Cell, Sheet};
@@ -14,14 +13,17 @@ use crate::study::{GoalOdds, Trial, Verdict};
 
 /// The trials of one or more scenarios.
 pub struct Trials {
+    /// In the order in which to report them.
     pub scenarios: Vec<Tested>,
     /// A goal that is still unsure at the end fails too.
     pub strict: bool,
 }
 
+/// One scenario's part in [`Trials`].
 pub struct Tested {
     /// The scenario's path, as it was typed.
     pub name: String,
+    /// Its verdicts, or why it could not be loaded or played.
     pub outcome: Result<Trial, Error>,
 }
 
@@ -80,33 +82,22 @@ impl Tested {
         self.outcome.as_ref().map_or_else(is_interruption, |trial| trial.partial)
     }
 
-    /// What kept it from running to its end.
-    fn error(&self) -> Option<String> {
-        match &self.outcome {
-            Err(error) => Some(error.to_string()),
-            Ok(trial) => trial.partial.then(|| "it was interrupted before every goal had a verdict".into()),
-        }
-    }
-
-    fn goals(&self) -> &[GoalOdds] {
+    pub(super) fn goals(&self) -> &[GoalOdds] {
         self.outcome.as_ref().map_or(&[], |trial| &trial.goals)
     }
 }
 
 impl Trials {
+    /// Whether every scenario ran, and no goal failed.
     pub fn pass(&self) -> bool {
         self.scenarios.iter().all(|tested| tested.passes(self.strict))
-    }
-
-    fn fails(&self, goal: &GoalOdds) -> bool {
-        goal.fails(self.strict)
     }
 
     fn is_partial(&self) -> bool {
         self.scenarios.iter().any(Tested::is_partial)
     }
 
-    fn goals(&self) -> impl Iterator<Item = &GoalOdds> {
+    pub(super) fn goals(&self) -> impl Iterator<Item = &GoalOdds> {
         self.scenarios.iter().flat_map(Tested::goals)
     }
 
@@ -154,44 +145,6 @@ impl Trials {
         ];
         lines.into_iter().flatten().collect()
     }
-
-    /// JUnit's XML: a suite for each scenario, and a case for each goal. One with no verdict is skipped.
-    pub fn write_junit(&self, out: &mut dyn Write) -> io::Result<()> {
-        let clean = |text: &str| printable(text).replace(['\u{fffe}', '\u{ffff}'], "");
-        let is_skipped = |goal: &GoalOdds| !self.fails(goal) && goal.verdict != Some(Verdict::Met);
-        let document = html! {
-            (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
-            testsuites name="portent" {
-                @for tested in &self.scenarios {
-                    @let (name, errors) = (clean(&tested.name), usize::from(tested.error().is_some()));
-                    @let count = |test: &dyn Fn(&GoalOdds) -> bool| tested.goals().iter().filter(|goal| test(goal)).count();
-                    testsuite name=(name) tests=(tested.goals().len() + errors) errors=(errors)
-                        failures=(count(&|goal| self.fails(goal))) skipped=(count(&is_skipped)) {
-                        @if let Some(error) = tested.error() {
-                            testcase classname=(name) name="loads and runs" { error message=(clean(&error)) {} }
-                        }
-                        @for goal in tested.goals() {
-                            @let said = clean(&verdict_in_words(goal));
-                            testcase classname=(name) name=(clean(&goal.name)) {
-                                @if self.fails(goal) { failure message=(said) {} }
-                                @else if is_skipped(goal) { skipped message=(said) {} }
-                            }
-                        }
-                    }
-                }
-            }
-        };
-        writeln!(out, "{}", document.into_string())
-    }
-}
-
-fn verdict_in_words(goal: &GoalOdds) -> String {
-    let wanted = goal.between.map(|_| format!(", wanted {}", goals::wanted(goal))).unwrap_or_default();
-    let value = goals::result(goal);
-
-    let interval = if goal.estimate.low.is_nan() { String::new() } else { format!(" ({})", goals::interval(goal)) };
-    let head = format!("{} {value}{interval}{wanted}. {}", goal.measure.name(), goals::notes(goal).join(" "));
-    head.trim_end().replace('\u{a0}', " ")
 }
 
 impl Report for Trials {

@@ -1,5 +1,6 @@
 //! Errors and warnings as data; `render` turns them into text.
 
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use serde::Serialize;
@@ -14,10 +15,13 @@ const MAX_SUGGESTION_WORK: usize = 100_000_000;
 /// A longer name is generated, not typed.
 const MAX_SUGGESTED_BYTES: usize = 100;
 
+/// Whether a problem stops the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
+    /// Nothing can be played until it is mended.
     Error,
+    /// It is probably a mistake, but the work goes on.
     Warning,
 }
 
@@ -27,17 +31,23 @@ pub struct Diagnostic(Box<Details>);
 
 /// The parts of a [`Diagnostic`].
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Details {
+    /// Whether it stops the work.
     pub severity: Severity,
     /// A stable key, such as `undefined-event`.
     pub code: &'static str,
+    /// What is wrong, in one line.
     pub message: String,
+    /// Where it is, unless it is in no one place.
     pub span: Option<Span>,
     /// Shown under the span.
     pub label: Option<String>,
     /// Other places that explain the problem.
     pub related: Vec<(Span, String)>,
+    /// Further facts, a line each.
     pub notes: Vec<String>,
+    /// How to mend it.
     pub help: Option<String>,
 }
 
@@ -55,7 +65,17 @@ impl DerefMut for Diagnostic {
     }
 }
 
+/// The message alone. [`render`](super::render()) adds the place, which needs the files.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&super::printable(&self.message))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
 impl Diagnostic {
+    /// A problem that stops the work, with no place as yet. `code` is its stable key.
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
         Self(Box::new(Details {
             severity: Severity::Error,
@@ -69,43 +89,50 @@ impl Diagnostic {
         }))
     }
 
+    /// A problem that lets the work go on, with no place as yet.
     pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
         let mut warning = Self::error(code, message);
         warning.severity = Severity::Warning;
         warning
     }
 
+    /// Whether it stops the work.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 
+    /// Sets the place that it points at.
     pub fn at(mut self, span: Span) -> Self {
         self.span = Some(span);
         self
     }
 
+    /// Sets the words shown under that place.
     pub fn label(mut self, label: impl Into<String>) -> Self {
         self.label = Some(label.into());
         self
     }
 
+    /// Adds another place that explains it.
     pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
         self.related.push((span, label.into()));
         self
     }
 
+    /// Adds a further fact.
     pub fn note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());
         self
     }
 
+    /// Sets the advice on how to mend it.
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
     }
 
     /// Offers a near name, if there is one, in place of any general advice.
-    pub fn did_you_mean(self, name: Option<&str>) -> Self {
+    pub(crate) fn did_you_mean(self, name: Option<&str>) -> Self {
         match name {
             Some(name) => self.help(format!("did you mean `{name}`?")),
             None => self,
@@ -115,6 +142,7 @@ impl Diagnostic {
 
 /// Every problem found so far.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,

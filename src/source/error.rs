@@ -7,9 +7,11 @@ use super::{Diagnostic, Sources, render};
 
 /// Why something could not be done. It displays as the messages that the command line would print.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Error {
     /// At least one is an error; the rest may be warnings.
     pub diagnostics: Vec<Diagnostic>,
+    /// The files that the diagnostics point into.
     pub sources: Arc<Sources>,
 }
 

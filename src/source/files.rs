@@ -25,26 +25,33 @@ pub struct FileId(u32);
 /// A run of bytes in a file's decoded text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
+    /// The file that it lies in.
     pub file: FileId,
+    /// The offset of its first byte.
     pub start: u32,
+    /// The offset just past its last byte.
     pub end: u32,
 }
 
 impl Span {
+    #[doc(hidden)]
     pub fn new(file: FileId, bytes: Range<usize>) -> Self {
         Self { file, start: bytes.start as u32, end: bytes.end as u32 }
     }
 
     /// From the start of this span to the end of a later one.
+    #[doc(hidden)]
     pub fn to(self, last: Span) -> Self {
         Self { end: last.end, ..self }
     }
 
     /// Whether another span lies wholly within this one.
+    #[doc(hidden)]
     pub fn holds(self, inner: Span) -> bool {
         self.file == inner.file && self.start <= inner.start && inner.end <= self.end
     }
 
+    /// Its bytes, for slicing the file's text.
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -52,9 +59,13 @@ impl Span {
 
 /// Where a span begins, as an editor counts: lines and characters from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Position {
+    /// The file's [`name`](SourceFile::name).
     pub file: String,
+    /// Counting from 1.
     pub line: usize,
+    /// In characters, counting from 1.
     pub column: usize,
 }
 
@@ -66,13 +77,16 @@ impl fmt::Display for Position {
 
 /// One decoded input.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct SourceFile {
     /// Where it was read from; messages on the terminal show this.
     pub path: PathBuf,
     /// Its path from the scenario's folder, with `/`; results show this, so they are the same on every machine.
     pub name: String,
+    /// All of it, as UTF-8.
     pub text: String,
     /// What the text was decoded from, if it came from a file.
+    #[doc(hidden)]
     pub encoding: Option<&'static Encoding>,
     /// The lines of the file that come before this text, if it is only an excerpt.
     lines_before: usize,
@@ -111,7 +125,7 @@ impl Sources {
 
     /// A span that holds `value`, the content of the quoted string at `written`. If escapes make the two differ, it
     /// lies in an excerpt that reports the same file and line.
-    pub fn unquoted(&mut self, written: Span, value: &str) -> Span {
+    pub(crate) fn unquoted(&mut self, written: Span, value: &str) -> Span {
         let quoted = self.text(written);
         let inside = quoted.get(1..).and_then(|rest| rest.find(value)).map(|at| written.start as usize + 1 + at);
         if let Some(start) = inside {
@@ -125,6 +139,7 @@ impl Sources {
         self.whole(excerpt)
     }
 
+    #[doc(hidden)]
     pub fn whole(&self, file: FileId) -> Span {
         Span::new(file, 0..self.file(file).text.len())
     }
@@ -142,7 +157,7 @@ impl Sources {
     }
 
     /// Reads a file saved as Windows-1252, unless a byte order mark says otherwise.
-    pub fn read_windows_1252(&mut self, path: &Path, name: impl Into<String>) -> Result<FileId, Diagnostic> {
+    pub(crate) fn read_windows_1252(&mut self, path: &Path, name: impl Into<String>) -> Result<FileId, Diagnostic> {
         Ok(self.decode(path, name, encoding_rs::WINDOWS_1252)?.0)
     }
 
@@ -160,14 +175,17 @@ impl Sources {
         Ok((file, damaged))
     }
 
+    /// The file that a span or an id from these sources names.
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
     }
 
+    #[cfg(feature = "editor")]
     pub(crate) fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
         (0..self.files.len() as u32).map(FileId)
     }
 
+    /// In the order in which they were read.
     pub fn files(&self) -> &[SourceFile] {
         &self.files
     }
@@ -177,6 +195,7 @@ impl Sources {
         &self.file(span.file).text[span.range()]
     }
 
+    /// The file, line and column at which a span begins.
     pub fn position(&self, span: Span) -> Position {
         let file = self.file(span.file);
         let (line, bytes) = file.line_at(span.start);

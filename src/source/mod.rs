@@ -9,12 +9,24 @@ mod slips;
 mod text;
 mod write;
 
-pub use diagnostic::{Details, Diagnostic, Diagnostics, Severity, nearest};
-pub use drafts::{Drafts, real_path};
+pub use diagnostic::{Details, Diagnostic, Severity};
+pub use drafts::Drafts;
 pub use error::Error;
-pub use files::{FileId, MAX_FILE_BYTES, Position, SourceFile, Sources, Span};
+pub use files::{FileId, Position, SourceFile, Sources, Span};
 pub use render::render;
-pub use slips::is_slip;
-pub use text::{count_of, excerpt, grouped, list_of, number, percent, printable, steers_a_terminal, toml_key};
-pub use write::write_atomically;
-pub(crate) use write::{Replacement, edited};
+// For the command line, the tests and the benchmarks.
+#[doc(hidden)]
+pub use {
+    diagnostic::Diagnostics,
+    drafts::real_path,
+    text::{count_of, number, printable},
+    write::write_atomically,
+};
+pub(crate) use {
+    diagnostic::nearest,
+    slips::is_slip,
+    text::{excerpt, grouped, list_of, percent, steers_a_terminal, toml_key},
+    write::Replacement,
+};
+#[cfg(feature = "editor")]
+pub(crate) use {files::MAX_FILE_BYTES, write::edited};

@@ -11,6 +11,7 @@ use crate::sim::{Convoy, Ending, Firing, Lapse, Observer, RunError, Simulator, V
 /// Which campaigns to play, and what to look at in them.
 #[derive(Clone)]
 pub struct Sample<'a> {
+    /// Their numbers. With the seed, a number decides all that happens in a campaign.
     pub campaigns: Range<u64>,
     /// Counts only what happens to this nation.
     pub nation: Option<Symbol>,
@@ -24,7 +25,7 @@ pub struct Sample<'a> {
 
 static NEVER_CANCELLED: AtomicBool = AtomicBool::new(false);
 
-impl Sample<'_> {
+impl<'a> Sample<'a> {
     /// The first `count` campaigns, for all nations.
     pub fn of(count: u64) -> Self {
         Self {
@@ -36,20 +37,33 @@ impl Sample<'_> {
         }
     }
 
+    /// The same sample, which stops once any thread sets `flag`. The study then returns what it has, marked `partial`.
+    pub fn cancelled_by(self, flag: &'a AtomicBool) -> Self {
+        Self { cancelled: flag, ..self }
+    }
+
+    /// The same sample, which calls `progress` after each campaign.
+    pub fn with_progress(self, progress: &'a (dyn Fn() + Sync)) -> Self {
+        Self { progress, ..self }
+    }
+
     /// The same sample, of other campaigns.
     pub fn over(&self, campaigns: Range<u64>) -> Self {
         Self { campaigns, ..self.clone() }
     }
 
+    /// How many campaigns it asks for.
     pub fn count(&self) -> u64 {
         self.campaigns.end.saturating_sub(self.campaigns.start)
     }
 
+    /// Whether its flag has been set.
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Relaxed)
     }
 
     /// Runs a study, and also returns how many campaigns it played: fewer than it asked for, if it was cancelled.
+    #[doc(hidden)]
     pub fn counting<T>(&self, study: impl FnOnce(&Sample) -> T) -> (T, u64) {
         let played = AtomicU64::new(0);
         let progress = || {

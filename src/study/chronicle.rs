@@ -16,13 +16,18 @@ pub struct Selection {
     pub nations: Vec<Symbol>,
     /// Only these events, unless there are none.
     pub events: Vec<EventId>,
+    /// Shows secret effects too.
     pub secrets: bool,
 }
 
 /// Everything that happened in one campaign, and how it ended.
+#[non_exhaustive]
 pub struct Chronicle<'m> {
+    /// What was played.
     pub model: &'m Model,
+    /// Its number, counting from 0.
     pub campaign: u64,
+    /// Set this to narrow what the methods and the reports show.
     pub selection: Selection,
     log: Log<'m>,
     nations: Vec<NationEntry<'m>>,
@@ -30,13 +35,19 @@ pub struct Chronicle<'m> {
     pub world: IndexMap<&'m str, NamedValue<'m>>,
 }
 
+/// One thing that happened in a campaign.
+#[non_exhaustive]
 pub enum Entry<'m> {
+    /// An event came, or a decision was taken.
     Firing(FiringEntry<'m>),
+    /// The scenario stepped in.
     Action(ActionEntry<'m>),
+    /// A journal reached a step.
     Journal(&'m Annal),
 }
 
 impl Entry<'_> {
+    /// When it happened.
     pub fn date(&self) -> Date {
         match self {
             Self::Firing(firing) => firing.date,
@@ -46,11 +57,14 @@ impl Entry<'_> {
     }
 }
 
+/// An event that came, or a decision that was taken, with all that it changed.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct FiringEntry<'m> {
+    /// When it happened.
     pub date: Date,
-    /// Or the province that it happened to.
+    /// The id of the nation, or of the province, that it happened to.
     pub nation: &'m str,
     /// That province's owner.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,70 +72,98 @@ pub struct FiringEntry<'m> {
     /// What it happened to: a nation or a province.
     #[serde(skip)]
     pub noun: &'m str,
+    /// The id of the event or the decision.
     pub event: &'m str,
-    /// Counting from 1.
+    /// The one that was chosen, counting from 1.
     pub option: Option<u32>,
+    /// What brought it about.
     pub cause: Cause,
     /// The firing that caused it, by its position among those selected.
     pub parent: Option<usize>,
     /// The nation and the event of that firing, selected or not.
     #[serde(skip)]
     pub sender: Option<(&'m str, &'m str)>,
+    /// The nation took it, where an event would have happened to it.
     #[serde(skip)]
     pub is_decision: bool,
     /// It can come up by itself.
     #[serde(skip)]
     pub has_a_clock: bool,
+    /// The heading of its window.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<&'m str>,
+    /// The text of its window.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<&'m str>,
+    /// The name of its picture.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub image_name: Option<&'m str>,
-    /// Of the option.
+    /// What the chosen option's button says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<&'m str>,
+    /// That button's tooltip.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hover_text: Option<&'m str>,
+    /// In the order in which they were made.
     pub changes: Vec<ChangeEntry<'m>>,
 }
 
 /// An action of the scenario, as run for one nation or for the world.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct ActionEntry<'m> {
+    /// When it ran.
     pub date: Date,
     /// `None` for the world.
     pub nation: Option<&'m str>,
+    /// In the order in which they were made.
     pub changes: Vec<ChangeEntry<'m>>,
 }
 
+/// One change that a firing or an action made.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct ChangeEntry<'m> {
-    /// `None` for the world.
+    /// Whose state changed; `None` for the world's.
     pub nation: Option<&'m str>,
+    /// The variable or the modifier, and what became of it.
     #[serde(flatten)]
     pub what: Effect<'m>,
+    /// A secret effect made it, which a player would not be shown.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub secret: bool,
 }
 
+/// What changed.
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum Effect<'m> {
+    /// A variable took a new value.
     Assigned {
+        /// Its name.
         variable: &'m str,
+        /// Its value before.
         from: NamedValue<'m>,
+        /// Its value after.
         to: NamedValue<'m>,
     },
+    /// A set gained or lost a member.
     Member {
+        /// The set's name.
         variable: &'m str,
+        /// The string that came or went.
         member: &'m str,
+        /// It came, rather than went.
         added: bool,
     },
-    /// `months` is how long an added one lasts, unless for good.
+    /// A modifier was added or removed.
     Modifier {
+        /// Its name.
         modifier: &'m str,
+        /// It came, rather than went.
         added: bool,
+        /// How long an added one lasts, unless for good.
         months: Option<u32>,
     },
 }
@@ -171,6 +213,7 @@ impl Observer for Log<'_> {
 }
 
 impl<'m> Chronicle<'m> {
+    /// Plays the campaign with this number to its end, and records all of it.
     pub fn play(simulator: &'m Simulator, campaign: u64) -> Result<Self, Error> {
         let (model, (rows, rows_of_firings, latest_action, changes)) = (simulator.model(), Default::default());
         let mut log = Log { owners: Owners::new(model), rows, rows_of_firings, latest_action, changes };
@@ -284,7 +327,7 @@ impl<'m> Chronicle<'m> {
         let name = |variable: VariableId| world.variable(variable).name.as_str();
         let entry = |&(_, secret, entity, change): &(usize, bool, Symbol, Change)| {
             let modifier = |id: ModifierId, added: bool, months: Option<u32>| Effect::Modifier {
-                modifier: world.modifiers.name(id.index()),
+                modifier: world.modifier_name(id),
                 added,
                 months,
             };

@@ -9,31 +9,44 @@ use crate::sim::View;
 /// A variable's value, with names in place of symbols.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum NamedValue<'m> {
+    /// Always finite.
     Number(f64),
+    /// The value of a variable that is true or false.
     Boolean(bool),
+    /// A string, such as a nation's id.
     Text(&'m str),
+    /// The strings that it holds.
     Set(Vec<&'m str>),
 }
 
 /// A nation at one moment.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct NationEntry<'m> {
+    /// The name that scripts know it by.
     #[serde(skip)]
     pub id: &'m str,
+    /// Only a nation that exists has events.
     pub exists: bool,
+    /// By name, less `exists`.
     pub variables: IndexMap<&'m str, NamedValue<'m>>,
     /// In byte order.
     pub modifiers: Vec<&'m str>,
 }
 
+/// Every nation and the world, at one moment.
+#[non_exhaustive]
 pub struct Snapshot<'m> {
     /// In the order of their ids.
     pub nations: Vec<NationEntry<'m>>,
+    /// The world's variables, by name.
     pub world: IndexMap<&'m str, NamedValue<'m>>,
 }
 
 impl<'m> Snapshot<'m> {
+    /// Before the first month, as every campaign finds them.
     pub fn at_start(model: &'m Model) -> Self {
         let world = &model.world;
         let has = |nation: Symbol, modifier: ModifierId| world.entities[nation.index()].modifiers.contains(&modifier);

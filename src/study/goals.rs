@@ -29,6 +29,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// As reports spell it, such as `met`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Met => "met",
@@ -48,10 +49,15 @@ impl Verdict {
 
 /// The answer to one goal.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct GoalOdds {
+    /// As the scenario names it, or else its expression.
     pub name: String,
+    /// How the campaigns' answers were summed up.
     pub measure: Measure,
+    /// The nation that it was asked of, if it is about one.
     pub nation: Option<String>,
+    /// The chance, the mean or the median.
     #[serde(flatten)]
     pub estimate: Estimate,
     /// How many campaigns met its `given`.
@@ -64,6 +70,7 @@ pub struct GoalOdds {
     pub has_dates: bool,
     /// A mean that a few campaigns decide, or could, so that its interval is not to be trusted.
     pub rough: bool,
+    /// The least and the greatest answer that meet it; `None` if it only asks.
     pub between: Option<[f64; 2]>,
     /// `None` if the goal wants nothing in particular.
     pub verdict: Option<Verdict>,
@@ -73,25 +80,28 @@ pub struct GoalOdds {
     /// For a mean that is unsure only because a rare campaign might give a value beyond those seen: how low and high.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub might_reach: Option<[f64; 2]>,
-    /// For `always`: the lowest campaign that broke it, and in which month.
+    /// For `always`: the lowest campaign that broke it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub broken_in: Option<u64>,
+    /// The month in which that campaign did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub broken_on: Option<Month>,
     /// The command that plays that campaign.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<String>,
+    /// `None` where the front end models all that its language can say.
     #[serde(flatten)]
     pub grade: Option<GradeReport>,
 }
 
 impl GoalOdds {
+    /// Whether it depends on a word that portent does not know, and so has no answer.
     pub fn is_blocked(&self) -> bool {
         self.grade.as_ref().is_some_and(GradeReport::is_blocked)
     }
 
     /// It wants something, but no campaign gave it a value.
-    pub fn is_unmeasured(&self) -> bool {
+    pub(crate) fn is_unmeasured(&self) -> bool {
         self.verdict.is_some() && (self.campaigns == 0 || self.is_blocked())
     }
 

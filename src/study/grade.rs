@@ -8,24 +8,34 @@ use crate::source::Position;
 /// How far a figure can be trusted, where the front end does not model all that a mod can say.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "grade", rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum GradeReport {
+    /// It rests on nothing but the scripts.
     Exact,
+    /// It rests on stand-ins for parts of the game.
     Assumed {
         /// Those that it reads itself, then those of `through`.
         assumptions: Vec<String>,
+        /// The event above it that brings in the stand-ins which it does not read itself.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         through: Option<UpstreamAssumptions>,
     },
+    /// It depends on a word that portent does not know, so there is no figure.
     Blocked {
+        /// That word.
         blocked_by: String,
+        /// Where it is written.
         blocked_at: Position,
     },
 }
 
 /// The nearest event above that rests on further assumptions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct UpstreamAssumptions {
+    /// Its id.
     pub event: String,
+    /// The names of the stand-ins that it adds.
     pub assumptions: Vec<String>,
 }
 
@@ -49,7 +59,7 @@ impl GradeReport {
         standings().map(|it| it.1).find(Self::is_blocked).or(Some(Self::assumed(own, through)))
     }
 
-    pub fn of(event: &Event, model: &Model) -> Option<Self> {
+    pub(crate) fn of(event: &Event, model: &Model) -> Option<Self> {
         Some(match event.grade.as_ref()? {
             Grade::Exact => Self::Exact,
             Grade::Assumed { stand_ins, through } => {
@@ -65,10 +75,12 @@ impl GradeReport {
         })
     }
 
+    /// Whether there is no figure to give.
     pub fn is_blocked(&self) -> bool {
         matches!(self, Self::Blocked { .. })
     }
 
+    /// `exact`, `assumed` or `blocked`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Exact => "exact",

@@ -21,7 +21,9 @@ use crate::source::{Diagnostic, Error};
 /// The summary of many campaigns.
 #[derive(Clone, Debug, Serialize)]
 pub struct Odds {
+    /// The same files and seed give the same odds.
     pub seed: u64,
+    /// How many were played.
     pub campaigns: u64,
     /// The run was cancelled, so these are only the first of the campaigns that were asked for.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -29,12 +31,17 @@ pub struct Odds {
     /// What the shards that it was merged from are too old to hold.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub lacks: &'static [&'static str],
+    /// How mean times to happen were read.
     pub law: Law,
+    /// The first month played.
     pub start: Month,
+    /// The first month that was not played.
     pub end: Month,
     /// The one nation whose events were counted, if not all.
     pub nation: Option<String>,
+    /// What the files left unsaid.
     pub assumptions: Vec<Assumption>,
+    /// The tests of the game's state that were taken to come out as events need.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub supposed: Vec<Supposed>,
     /// In the order in which to mend them.
@@ -44,22 +51,27 @@ pub struct Odds {
     pub accepted: Vec<String>,
     /// Events and decisions, in byte order of their ids.
     pub events: Vec<EventOdds>,
+    /// The scenario's own, and the questions that it was loaded with.
     pub goals: Vec<GoalOdds>,
     #[serde(skip)]
     pub(crate) catalog: Catalog,
 }
 
-/// A blocked event has no figures: they are all NaN, or absent.
+/// How often and when one event or decision happens. A blocked one's figures are all NaN, or absent.
 #[derive(Clone, Debug, Serialize)]
 pub struct EventOdds {
+    /// The name that scripts know it by.
     pub id: String,
+    /// The heading of its window.
     pub title: Option<String>,
+    /// A nation takes it, where an event happens to it.
     pub decision: bool,
     /// `None` only if it was merged from shards that are too old to tell.
     pub reach: Option<Reach>,
     /// If it needs the game: the stand-ins whose state it waits for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<String>,
+    /// `None` where the front end models all that its language can say.
     #[serde(flatten)]
     pub grade: Option<GradeReport>,
     /// That it happens at least once in a campaign.
@@ -70,6 +82,7 @@ pub struct EventOdds {
     pub rough: bool,
     /// `None` if it never happened.
     pub first: Option<FirstDates>,
+    /// In the order written.
     pub options: Vec<OptionOdds>,
     /// The share of firings in which the option that the scenario pins was not available, if there were any.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,31 +95,45 @@ pub struct EventOdds {
 
 /// When an event first happens, as fractional years, among the campaigns in which it does.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
 pub struct FirstDates {
+    /// One campaign in ten has had it by then.
     pub p10: f64,
+    /// Half have had it by then.
     pub median: f64,
+    /// Nine in ten have had it by then.
     pub p90: f64,
-    /// The median's interval.
+    /// The early end of the median's 95% interval.
     pub low: f64,
+    /// Its late end.
     pub high: f64,
 }
 
+/// How often one of an event's options is chosen.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct OptionOdds {
+    /// The name that the author gave it, if any.
     pub id: Option<String>,
+    /// What its button says.
     pub text: String,
     /// Of the event's firings; 0 if there were none.
     pub share: f64,
+    /// The low end of the share's 95% interval.
     pub low: f64,
+    /// Its high end.
     pub high: f64,
 }
 
 /// One event, for one nation. There can be very many of these, so they are kept in single precision.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
 pub struct NationOdds {
+    /// That it happens to the nation at least once in a campaign.
     pub chance: f32,
-    /// The chance's interval.
+    /// The low end of the chance's 95% interval.
     pub low: f32,
+    /// Its high end.
     pub high: f32,
     /// In an average campaign.
     pub firings: f32,
@@ -167,10 +194,12 @@ impl Odds {
         self.accepted.extend(self.findings.extract_if(.., |it| baseline.accepts(&it.cause)).map(|it| it.cause));
     }
 
+    /// The odds of the event or decision with this id, if there is one.
     pub fn event(&self, id: &str) -> Option<&EventOdds> {
         self.events.binary_search_by(|event| event.id.as_str().cmp(id)).ok().map(|index| &self.events[index])
     }
 
+    /// The answer to the goal with this name, if there is one.
     pub fn goal(&self, name: &str) -> Option<&GoalOdds> {
         self.goals.iter().find(|goal| goal.name == name)
     }
@@ -214,6 +243,7 @@ impl EventOdds {
         }
     }
 
+    /// Whether it depends on a word that portent does not know, and so has no figures.
     pub fn is_blocked(&self) -> bool {
         self.grade.as_ref().is_some_and(GradeReport::is_blocked)
     }

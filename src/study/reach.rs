@@ -8,9 +8,10 @@ use crate::model::{Allowance, Need, Supplier, Ways};
 /// An event that lapsed this often, and never came, was not just unlucky.
 const MANY_LAPSES: u64 = 30;
 
-/// An event has the first of these that fits.
+/// Whether an event came, and why not. It has the first of these that fits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Reach {
     /// It came in some campaign.
     Seen,
@@ -33,6 +34,7 @@ pub enum Reach {
 }
 
 impl Reach {
+    /// As reports spell it, such as `needs-game`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Seen => "seen",

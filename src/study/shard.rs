@@ -35,14 +35,16 @@ pub struct ShardNumber {
 }
 
 impl FromStr for ShardNumber {
-    type Err = &'static str;
+    type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let numbers = text
             .split_once('/')
             .and_then(|(index, count)| Some((index.trim().parse().ok()?, count.trim().parse().ok()?)));
         let share = numbers.map(|(index, count)| Self { index, count });
-        share.filter(|share| share.is_valid()).ok_or("write I/N, with I from 1 to N, such as 2/8")
+        share
+            .filter(|share| share.is_valid())
+            .ok_or_else(|| Diagnostic::error("bad-shard", "write I/N, with I from 1 to N, such as 2/8"))
     }
 }
 
@@ -118,6 +120,7 @@ impl Shard {
         })
     }
 
+    /// Writes it as JSON, with a checksum, for [`merge`](Self::merge) to read.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let content = serde_json::value::to_raw_value(self)?;
         let checksum = blake3::hash(content.get().as_bytes()).to_string();
@@ -125,6 +128,7 @@ impl Shard {
         writeln!(out)
     }
 
+    /// Refuses a file that is damaged, or in a format that this version does not know.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let refuse =
             |problem: &str, help: &str| Diagnostic::error("shard", format!("{} {problem}", path.display())).help(help);

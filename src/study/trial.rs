@@ -20,14 +20,20 @@ pub const ERROR_RATE: f64 = 0.01;
 /// The verdicts on a scenario's goals.
 #[derive(Clone, Debug, Serialize)]
 pub struct Trial {
+    /// The same files and seed give the same verdicts.
     pub seed: u64,
+    /// How many it took.
     pub campaigns: u64,
     /// It was cancelled before every goal had a verdict.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
+    /// How mean times to happen were read.
     pub law: Law,
+    /// The chance of a wrong verdict, at most, where a goal's is `guaranteed`.
     pub error_rate: f64,
+    /// What the files left unsaid.
     pub assumptions: Vec<Assumption>,
+    /// The tests of the game's state that were taken to come out as events need.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub supposed: Vec<Supposed>,
     /// Each as it stood when it got its verdict.
@@ -99,6 +105,7 @@ impl Trial {
         })
     }
 
+    /// How many goals got this verdict.
     pub fn count(&self, verdict: Verdict) -> usize {
         self.goals.iter().filter(|goal| goal.verdict == Some(verdict)).count()
     }

@@ -55,7 +55,9 @@ pub struct Convoy<'s> {
 
 /// How one campaign of a convoy ended.
 pub struct Ending<'c> {
+    /// The campaign's, counting from 0.
     pub number: u64,
+    /// The state that it ended in.
     pub view: View<'c>,
     partitions: &'c [Partition<'c>],
     campaign: usize,

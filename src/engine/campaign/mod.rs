@@ -30,6 +30,7 @@ pub struct Simulator {
 }
 
 impl Simulator {
+    /// Compiles a model that has been loaded.
     pub fn new(model: Model) -> Self {
         let program = Program::compile(model);
         let rates = Rates::new(&program, Parameters::written_in(&program.model));
@@ -43,6 +44,7 @@ impl Simulator {
     }
 
     /// How many threads may each hold a campaign. Only in a world near the limit does memory matter more than speed.
+    #[doc(hidden)]
     pub fn most_threads(&self) -> u64 {
         match MAX_LOAD / self.model().load().max(1) {
             fitting @ ..4 => fitting.max(1) as u64,
@@ -50,14 +52,17 @@ impl Simulator {
         }
     }
 
+    /// The mean times and weights that it plays with.
     pub fn parameters(&self) -> &Parameters {
         &self.rates.parameters
     }
 
+    #[doc(hidden)]
     pub fn program(&self) -> &Program {
         &self.program
     }
 
+    /// What it was compiled from.
     pub fn model(&self) -> &Model {
         &self.program.model
     }

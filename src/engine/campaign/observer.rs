@@ -7,12 +7,17 @@ use crate::model::{Date, EventId, KindId, ModifierId, Symbol, Type, Value, Varia
 
 /// An event that happens, or a decision that is taken.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Firing {
     /// Its index in the campaign's log, from 0.
     pub number: u64,
+    /// When it happens.
     pub date: Date,
+    /// The nation or the province that it happens to.
     pub entity: Symbol,
+    /// For [`Model::event`](crate::model::Model::event).
     pub event: EventId,
+    /// What brought it about.
     pub cause: Cause,
     /// The number of the firing that caused it.
     pub parent: Option<u64>,
@@ -22,31 +27,44 @@ pub struct Firing {
 
 /// An event that came up or was fired, but was not allowed to happen.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Lapse {
+    /// The nation or the province that it came to.
     pub entity: Symbol,
+    /// For [`Model::event`](crate::model::Model::event).
     pub event: EventId,
+    /// What made it due.
     pub cause: Cause,
     /// The entity that fired it, or else its own.
     pub from: Symbol,
-    /// Something fired it, so only the checks of its [`Admission`](crate::model::Admission) were made.
+    /// Something fired it, so it was checked as a fired event is.
     pub was_sent: bool,
 }
 
 /// What an effect did.
 #[derive(Clone, Copy, Debug)]
 pub enum Change {
+    /// A variable took a new value.
     Assigned {
+        /// Its [`Type`] says how to read the two values.
         variable: VariableId,
+        /// The value that it had.
         before: f64,
+        /// The value that it has now.
         after: f64,
     },
+    /// A set gained or lost a member.
     Included {
+        /// The variable that holds it.
         set: VariableId,
+        /// The string that came or went.
         member: Symbol,
+        /// It came, rather than went.
         included: bool,
     },
     /// With the number of monthly rolls that will see it, unless it stays for good.
     ModifierAdded(ModifierId, Option<u32>),
+    /// The entity no longer has the modifier.
     ModifierRemoved(ModifierId),
 }
 
@@ -65,6 +83,7 @@ pub trait Observer {
     /// An event that was fired has come to an entity, and is about to be checked.
     fn arriving(&mut self, event: EventId, frame: &Frame, view: &mut View) {}
 
+    /// An event was due, but its checks failed, so it does not happen.
     fn lapsed(&mut self, lapse: &Lapse, view: &mut View) {}
 
     /// Called before any of the firing's effects run.
@@ -83,8 +102,10 @@ pub trait Observer {
     fn changed(&mut self, firing: Option<u64>, secret: bool, entity: Symbol, change: Change) {}
 
     /// An effect, an action or a rule has come to a [`Checkpoint`](crate::model::StatementKind::Checkpoint).
+    #[doc(hidden)]
     fn reached(&mut self, checkpoint: u32, frame: &Frame, date: Date, view: &mut View) {}
 
+    /// Everything that was due in the month has happened.
     fn month_ended(&mut self, view: &mut View) {}
 }
 
@@ -127,18 +148,21 @@ impl View<'_> {
 
     /// An entity as the one that has an event, which `from` sent.
     #[inline]
+    #[doc(hidden)]
     pub fn frame(&self, entity: Symbol, from: Symbol) -> Frame {
         Frame { from: self.addr(from), ..Frame::of(self.addr(entity)) }
     }
 
     /// The value of one of the model's probes in each of several frames.
     #[inline(never)]
+    #[doc(hidden)]
     pub fn probe(&mut self, probe: usize, frames: &[Frame], values: &mut [f64]) {
         let mut evaluator = Evaluator::new(self.program, self.store, self.scratch);
         evaluator.values(self.program.probes[probe], frames.iter().copied(), values);
     }
 
     /// The frame within the entity that a probe names, if it names one; with a `kind`, one of that kind.
+    #[doc(hidden)]
     pub fn enter(&mut self, probe: usize, kind: Option<KindId>, frame: &Frame) -> Option<Frame> {
         let id = Evaluator::new(self.program, self.store, self.scratch).value(self.program.probes[probe], frame);
         let layout = &self.program.layout;
@@ -146,6 +170,7 @@ impl View<'_> {
     }
 
     /// Adds the frame within each member of the set that a probe gives.
+    #[doc(hidden)]
     pub fn visit_members(&mut self, probe: usize, frame: &Frame, visits: &mut Vec<Frame>) {
         let (program, mut evaluator) = (self.program, Evaluator::new(self.program, self.store, self.scratch));
         let set = evaluator.value(program.probes[probe], frame);
@@ -154,6 +179,7 @@ impl View<'_> {
     }
 
     /// Adds the frame within each entity of a kind that exists.
+    #[doc(hidden)]
     pub fn visit_existing(&self, kind: KindId, frame: &Frame, visits: &mut Vec<Frame>) {
         visits.extend(self.program.existing(kind, self.store).map(|addr| frame.visiting(addr, self.program)));
     }
@@ -175,6 +201,7 @@ impl View<'_> {
         }
     }
 
+    /// Whether an entity has the modifier now.
     pub fn has_modifier(&self, entity: Symbol, modifier: ModifierId) -> bool {
         entity.index() < self.program.model.world.actors() && self.store.flags.get(entity, Flag::of(modifier))
     }

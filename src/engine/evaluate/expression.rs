@@ -11,21 +11,27 @@ use crate::model::{Aggregate, KindId, Symbol};
 /// The entities that an expression is about, and the key of its draws.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
+    #[doc(hidden)]
     pub scope: EntityAddr,
+    #[doc(hidden)]
     pub this: EntityAddr,
+    #[doc(hidden)]
     pub from: EntityAddr,
+    #[doc(hidden)]
     pub rng: RngKey,
 }
 
 impl Frame {
     /// An entity on its own: nothing fired the event, and nothing is drawn.
     #[inline]
+    #[doc(hidden)]
     pub fn of(addr: EntityAddr) -> Self {
         Self { scope: addr, this: addr, from: addr, rng: RngKey::default() }
     }
 
     /// The frame of one iteration of a loop over entities. Each has draws of its own.
     #[inline]
+    #[doc(hidden)]
     pub fn visiting(self, addr: EntityAddr, program: &Program) -> Self {
         Self { scope: addr, rng: self.rng.named(program.entity_keys[addr.entity.index()]), ..self }
     }

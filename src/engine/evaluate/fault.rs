@@ -7,12 +7,23 @@ use crate::source::{Diagnostic, Span, grouped};
 
 /// A campaign that had to stop.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct RunError {
+    /// Its number, counting from 0.
     pub campaign: u64,
+    /// How far it had got.
     pub date: Date,
     /// Says what happened and where, and how to replay it.
     pub diagnostic: Diagnostic,
 }
+
+impl std::fmt::Display for RunError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "campaign {} stopped on {}: {}", self.campaign, self.date, self.diagnostic)
+    }
+}
+
+impl std::error::Error for RunError {}
 
 /// A run error that does not yet know its campaign. It is one pointer wide, as every step can return one.
 #[derive(Debug)]

@@ -14,6 +14,7 @@ use crate::source::Span;
 
 /// A [`Model`] and its bytecode.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Program {
     pub(crate) model: Model,
     pub(crate) layout: Layout,

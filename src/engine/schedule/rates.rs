@@ -17,6 +17,7 @@ pub struct Parameters {
 }
 
 impl Parameters {
+    /// Those that the scripts give.
     pub fn written_in(model: &Model) -> Self {
         let events = model.events.iter();
         Self {

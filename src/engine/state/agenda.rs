@@ -74,6 +74,7 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// As reports spell it, such as `mtth`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Mtth => "mtth",

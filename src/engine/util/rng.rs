@@ -12,6 +12,7 @@ const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Why an entity draws.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub enum Purpose {
     Budget,
     Firing,
@@ -21,6 +22,7 @@ pub enum Purpose {
 
 /// 64 random bits. Each method derives another key from them, or reads them as a number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
 pub struct RngKey(u64);
 
 impl RngKey {

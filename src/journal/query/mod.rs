@@ -40,14 +40,19 @@ pub enum Query {
     ZoneExplored(String),
 }
 
+/// What a [`Query`] comes to at one step.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
+    /// A count, a share or a step's number.
     Number(f64),
+    /// The answer to a query that asks whether.
     Bool(bool),
+    /// A decision's name or a mechanism's state.
     Text(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum AnswerType {
     Number,
     Bool,
@@ -56,6 +61,7 @@ pub enum AnswerType {
 
 /// How a script writes a query. All arguments are text.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Signature {
     pub name: &'static str,
     /// 0 for a query that is written without parentheses.

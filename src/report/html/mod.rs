@@ -30,6 +30,7 @@ const COMPRESSION_LEVEL: u8 = 3;
 
 /// A result that can be written as a web page.
 pub trait Page {
+    /// One file that needs no other, and no network.
     fn write_html(&self, out: &mut dyn Write) -> io::Result<()>;
 }
 

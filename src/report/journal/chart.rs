@@ -125,6 +125,7 @@ impl Chart {
     }
 
     /// A frame and those around it.
+    #[cfg(feature = "html")]
     pub fn frames_from(&self, innermost: Option<ZoneId>) -> impl Iterator<Item = ZoneId> {
         std::iter::successors(innermost, |zone| self.frames[zone].parent)
     }

@@ -3,15 +3,18 @@
 mod chart;
 mod dot;
 mod json;
+#[cfg(feature = "html")]
 mod layout;
 mod lines;
 mod summary;
+#[cfg(feature = "html")]
 mod svg;
 
 pub use dot::write_dot;
 pub use json::write_json;
 pub use lines::{diagnostic_line, printout_line};
 pub use summary::write_summary;
+#[cfg(feature = "html")]
 pub use svg::write_svg;
 
 use crate::journal::world::{Requirement, RequirementChecker, TransitionId};

@@ -38,7 +38,7 @@ impl Checker<'_> {
     /// A nation may well start with a modifier that no script mentions, so only one that looks like a slip is reported.
     fn lint_listed_modifiers(&mut self, listed: &[(ModifierId, Span)]) {
         let in_use = &self.uses.added;
-        let name = |modifier: &ModifierId| self.world.modifiers.name(modifier.index());
+        let name = |modifier: &ModifierId| self.world.modifier_name(*modifier);
         for (modifier, span) in listed.iter().filter(|(modifier, _)| !in_use.contains(modifier)) {
             if let near @ Some(_) = self.diagnostics.suggest(name(modifier), in_use.iter().map(name)) {
                 let message = format!("no script mentions the modifier `{}`", name(modifier));
@@ -50,7 +50,7 @@ impl Checker<'_> {
 
     fn lint_needed_modifiers(&mut self) {
         let NameUsage { needed, added, .. } = &self.uses;
-        let name = |modifier: &ModifierId| self.world.modifiers.name(modifier.index());
+        let name = |modifier: &ModifierId| self.world.modifier_name(*modifier);
         let mut missing: Vec<_> = needed.iter().filter(|(modifier, _)| !added.contains(modifier)).collect();
         missing.sort_unstable();
         for (modifier, &span) in missing {

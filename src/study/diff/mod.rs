@@ -23,9 +23,11 @@ pub const FALSE_DISCOVERY_RATE: f64 = 0.05;
 /// For sorting by size, a date that moves by this many years has changed wholly.
 const LONG_TIME: f64 = 10.0;
 
+/// Whether an event or a goal differs between two versions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
+    /// By more than chance explains.
     Changed,
     /// Some campaigns differ, but no more than chance explains.
     Undetected,
@@ -34,6 +36,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    /// As reports spell it, such as `changed`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Changed => "changed",
@@ -45,20 +48,29 @@ impl Outcome {
 
 /// The comparison of campaign k of one version with campaign k of another, for many k.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Diff {
+    /// Both versions were played with it.
     pub seed: u64,
+    /// How many pairs were played.
     pub campaigns: u64,
     /// It was cancelled, so these are only the first of the pairs that were asked for.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
     /// Of the second version, as are the assumptions.
     pub law: Law,
+    /// The first version's law.
     pub law_before: Law,
+    /// The one nation whose events were counted, if not all.
     pub nation: Option<String>,
+    /// What the second version left unsaid.
     pub assumptions: Vec<Assumption>,
+    /// The tests of the game's state that were taken to come out as events need.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub supposed: Vec<Supposed>,
+    /// What the first version left unsaid.
     pub assumptions_before: Vec<Assumption>,
+    /// Of the changes reported, the share that may be expected to be luck, at most.
     pub false_discovery_rate: f64,
     /// How many figures of events the verdicts allow for.
     pub rows_compared: usize,
@@ -66,16 +78,23 @@ pub struct Diff {
     pub fewest_differing: u64,
     /// The greatest change first.
     pub events: Vec<EventDiff>,
+    /// Those of either version, matched by name.
     pub goals: Vec<GoalDiff>,
+    /// The first version's odds, over the same campaigns.
     #[serde(skip)]
     pub before: Odds,
+    /// The second version's odds, over the same campaigns.
     #[serde(skip)]
     pub after: Odds,
 }
 
+/// How one event or decision differs between two versions.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct EventDiff {
+    /// The versions' events are matched by it.
     pub id: String,
+    /// Whether any of its figures changed.
     pub verdict: Outcome,
     /// "added" or "removed", if only one version has it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,31 +112,45 @@ pub struct EventDiff {
     pub measures: Vec<Shift>,
     /// Where each option is in each version. Empty unless both have the event.
     #[serde(skip)]
+    #[cfg_attr(not(feature = "html"), expect(dead_code, reason = "only the web page reads it"))]
     pub(crate) options: Vec<Indices>,
 }
 
+/// How one goal's answer differs between two versions.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct GoalDiff {
+    /// The versions' goals are matched by it.
     pub name: String,
+    /// Whether its answer changed.
     pub verdict: Outcome,
+    /// How the campaigns' answers are summed up.
     pub measure: Measure,
+    /// "added" or "removed", if only one version has it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<&'static str>,
-    /// These two are as for an event.
+    /// The worse of its two grades.
     #[serde(flatten)]
     pub grade: Option<GradeReport>,
+    /// As [`EventDiff::pairs_to_tell`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pairs_to_tell: Option<u64>,
+    /// Its answer in the first version.
     pub before: f64,
+    /// Its answer in the second.
     pub after: f64,
+    /// The second less the first.
     pub change: Estimate,
 }
 
 /// What is compared of an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "measure", content = "option", rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Aspect {
+    /// That it happens at least once in a campaign.
     Chance,
+    /// How often it happens in an average campaign.
     Firings,
     /// `before` and `after` are median dates. `change` is the mean, in years, with never counted as the end.
     First,
@@ -125,8 +158,10 @@ pub enum Aspect {
     Option(u32),
 }
 
+/// One figure of an event, in both versions.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Shift {
+    /// Which figure it is.
     #[serde(flatten)]
     pub aspect: Aspect,
     /// For an option: "added" or "removed", if only one version has it.
@@ -135,10 +170,13 @@ pub struct Shift {
     /// For an option that has moved: its place in the first version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub option_before: Option<u32>,
+    /// Its value in the first version.
     pub before: f64,
+    /// Its value in the second.
     pub after: f64,
     /// Its interval takes no account of how many things were compared; `significant` does.
     pub change: Estimate,
+    /// The change is more than chance explains, given how many figures were compared.
     pub significant: bool,
     #[serde(skip)]
     p_value: f64,
@@ -257,6 +295,7 @@ impl Diff {
         }
     }
 
+    /// The comparison of the event or decision with this id, if either version has it.
     pub fn event(&self, id: &str) -> Option<&EventDiff> {
         self.events.iter().find(|event| event.id == id)
     }
@@ -341,6 +380,7 @@ impl EventDiff {
         }
     }
 
+    /// Whether a word that portent does not know, in either version, leaves nothing to compare.
     pub fn is_blocked(&self) -> bool {
         self.grade.as_ref().is_some_and(GradeReport::is_blocked)
     }

@@ -13,19 +13,30 @@ use super::tally::Tally;
 use crate::model::{Model, Problem, Urgency};
 use crate::source::Position;
 
+/// What kind of thing a [`Finding`] has found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Fault {
+    /// It is proved that an event can never come.
     Impossible,
+    /// Events with no limit fire one another in a circle.
     Loop,
+    /// An event with no limit comes to one nation again and again.
     Spam,
     /// Any other warning of `check`.
     Warning,
+    /// An event's conditions held in no campaign.
     NeverEligible,
+    /// An event was due at times, but never allowed.
     AlwaysLapses,
+    /// An event was eligible, but its mean time is too long for it to come.
     TooSlow,
+    /// An event has to be fired, and no script fires it.
     NothingFiresIt,
+    /// A script can fire an event, but did in no campaign.
     NeverSent,
+    /// An option was passed over in many firings, though its weight is not 0.
     OptionNeverChosen,
 }
 
@@ -46,22 +57,28 @@ impl Fault {
     }
 }
 
-/// One cause.
+/// Something wrong with a mod: one cause, with all the events that it costs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Finding {
+    /// What was proved, or seen.
     pub kind: Fault,
     /// That of `check`'s warning, or else the kind.
     pub code: String,
     /// Names the cause in words that do not change when lines move. A baseline goes by it.
     pub cause: String,
+    /// How soon to mend it.
     pub urgency: Urgency,
     /// The first of `events`, or else empty.
     pub event: String,
     /// The ids of the events that it costs, or else that it lies in.
     pub events: Vec<String>,
+    /// Where to look first.
     #[serde(flatten)]
     pub position: Option<Position>,
+    /// What is wrong, in a sentence.
     pub message: String,
+    /// How to mend it.
     pub help: String,
     /// For a loop: its events, ending with the first again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -93,7 +110,7 @@ impl Finding {
     }
 
     /// What `check` says, as sentences.
-    pub fn of_problem(problem: &Problem, model: &Model) -> Self {
+    pub(crate) fn of_problem(problem: &Problem, model: &Model) -> Self {
         let lead = &problem.diagnostics[0];
         let events: Vec<String> = problem.events.iter().map(|&event| model.event(event).id.clone()).collect();
         let kind = match lead.code {

@@ -13,13 +13,16 @@ const MANY_CAMPAIGNS: u64 = 200;
 /// A figure, and its 95% interval. What cannot be estimated is NaN, which JSON shows as null, as it does infinity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Estimate {
+    /// What the campaigns came to.
     pub value: f64,
+    /// The least that the true figure is likely to be.
     pub low: f64,
+    /// The most that it is likely to be.
     pub high: f64,
 }
 
 impl Estimate {
-    pub const UNKNOWN: Self = Self { value: f64::NAN, low: f64::NAN, high: f64::NAN };
+    pub(crate) const UNKNOWN: Self = Self { value: f64::NAN, low: f64::NAN, high: f64::NAN };
 }
 
 /// Wilson's interval for a share of some trials.

@@ -23,9 +23,13 @@ const SUGGESTED: usize = 5;
 
 /// What a goal comes to when one event's mean time is halved or doubled.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Influence {
+    /// Its id.
     pub event: String,
+    /// The goal's answer when the event comes twice as fast.
     pub halved: f64,
+    /// The goal's answer when it comes half as fast.
     pub doubled: f64,
 }
 

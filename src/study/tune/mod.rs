@@ -38,34 +38,45 @@ const FEW_CURVES: usize = 3;
 /// Where the goals of a tuning, and the numbers that may change, came from.
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(tag = "request", rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Request {
     /// The scenario's goals, with what they name under `tune`.
     #[default]
     Goals,
     /// The scenario's goals, with other events to change.
     Events,
-    /// Wishes, in place of the scenario's goals, which are named here.
-    Wishes { goals_left_aside: Vec<String> },
+    /// Wishes, in place of the scenario's goals.
+    Wishes {
+        /// The names of those goals.
+        goals_left_aside: Vec<String>,
+    },
 }
 
 /// The numbers that meet the goals, or come nearest. Every figure is from campaigns that the search did not use.
 #[derive(Clone, Debug, Serialize)]
 pub struct Tuning {
+    /// The same files and seed give the same numbers.
     pub seed: u64,
+    /// How mean times to happen were read.
     pub law: Law,
-    /// All that were played; and those of them that the search played, which includes any recheck that it learnt from.
+    /// How many were played in all.
     pub campaigns: u64,
+    /// Those of them that the search played, with any recheck that it learnt from.
     pub search_campaigns: u64,
+    /// What the files left unsaid.
     pub assumptions: Vec<Assumption>,
+    /// The tests of the game's state that were taken to come out as events need.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub supposed: Vec<Supposed>,
     /// It was cancelled, so the changes are the best so far, and the goals are not known to be met.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
+    /// Where its goals, and the numbers that might change, came from.
     #[serde(flatten)]
     pub request: Request,
     /// Every one of `goals` that wants something is met.
     pub met: bool,
+    /// Empty if the numbers are best as written.
     pub changes: Vec<Adjustment>,
     /// With the changes.
     pub goals: Vec<GoalOdds>,
@@ -94,18 +105,23 @@ struct SearchResult {
 /// A number to change.
 #[derive(Clone, Debug, Serialize)]
 pub struct Adjustment {
+    /// The id of the event that it belongs to.
     pub event: String,
     /// Counting from 1, if the number is an option's weight.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub option: Option<u32>,
     /// `months`, `days`, `years` or `weight`.
     pub unit: &'static str,
+    /// The number as written.
     pub from: f64,
+    /// What to write in its place.
     pub to: f64,
+    /// Where it is written.
     #[serde(flatten)]
     pub position: Position,
     /// The event's chance of happening at all, so that a goal met by silencing it shows.
     pub chance_before: Estimate,
+    /// The same chance, with all the changes.
     pub chance_after: Estimate,
     /// Its line, before and after all the changes.
     #[serde(skip)]
@@ -116,13 +132,19 @@ pub struct Adjustment {
 
 /// One goal against one number, with the others as tuned.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Curve {
     /// Its place among the goals.
     pub goal: usize,
+    /// The number that is varied, by the name of its event and option.
     pub knob: String,
+    /// `months`, `days`, `years` or `weight`.
     pub unit: &'static str,
+    /// The number as written.
     pub from: f64,
+    /// The number as tuned.
     pub to: f64,
+    /// Values of the number, in rising order, each with the goal's answer.
     pub points: Vec<(f64, Estimate)>,
 }
 

@@ -17,9 +17,13 @@ const USUALLY: f64 = 0.98;
 /// A pull of less than this, in widths of a range for each step of a parameter, is noise.
 const SLIGHT: f64 = 0.1;
 
+/// Why tuning did not meet a goal.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Shortfall {
+    /// Its name.
     pub goal: String,
+    /// A sentence each.
     pub reasons: Vec<String>,
     /// Events to name under `tune`, if it names none that help.
     pub suggestions: Vec<Influence>,

@@ -9,6 +9,7 @@ const TOLERANCE: f64 = 0.02;
 /// A wish for an event to have happened by a date, in some share of campaigns.
 #[derive(Clone, Copy, Debug)]
 pub struct Wish {
+    /// From [`Model::event_named`].
     pub event: EventId,
     /// To any nation, if `None`.
     pub nation: Option<Symbol>,
@@ -20,7 +21,7 @@ pub struct Wish {
 
 impl Wish {
     /// A goal that tunes the event's own mean time.
-    pub fn goal(&self, model: &Model) -> Goal {
+    pub(crate) fn goal(&self, model: &Model) -> Goal {
         let (event, date) =
             (model.event(self.event), self.before.unwrap_or(Date { month: model.calendar.end(), tick: 0 }));
         let expr = |kind: ExprKind| Expr::new(kind, event.span);

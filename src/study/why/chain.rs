@@ -25,7 +25,7 @@ pub fn chains(chronicle: &Chronicle, event: EventId, nation: Option<Symbol>) -> 
             || model.find_event(firing.event).map(|id| prerequisites(&model.event(id).eligibility)).unwrap_or_default();
         let met = needed.entry(firing.event).or_insert_with(find).iter().filter_map(|prerequisite| {
             let (is_a_modifier, name) = match *prerequisite {
-                Prerequisite::Modifier(modifier) => (true, model.world.modifiers.name(modifier.index())),
+                Prerequisite::Modifier(modifier) => (true, model.world.modifier_name(modifier)),
                 Prerequisite::Firing(event) => (false, model.event(event).id.as_str()),
             };
             Some((*latest.get(&(firing.nation, is_a_modifier, name))?, is_a_modifier.then_some(name)))

@@ -41,7 +41,7 @@ impl Observations<'_> {
                 };
             }
             Thing::Modifier(modifier) => {
-                let (marker, name) = world.terms.spelling.modifier(world.modifiers.name(modifier.index()));
+                let (marker, name) = world.terms.spelling.modifier(world.modifier_name(modifier));
                 let done = if read.want.as_truth() == Some(false) { marker.removed } else { marker.added };
                 (entity, format!("`{name}` is not {done}"))
             }

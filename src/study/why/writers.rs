@@ -78,7 +78,7 @@ impl<'m> Writers<'_, 'm> {
 
     pub fn of_modifier(&self, id: ModifierId, whose: Whose, want: Want) -> Supply<'m> {
         let (world, wording, mut supply) = (&self.0.model.world, Wording(self.0), Supply::default());
-        let (marker, name) = world.terms.spelling.modifier(world.modifiers.name(id.index()));
+        let (marker, name) = world.terms.spelling.modifier(world.modifier_name(id));
         let holders = self.holders(whose.kind.unwrap_or(KindId::NATION), whose.entity);
         let holders = wording.entities(holders.filter(|it| world.entities[it.index()].modifiers.contains(&id)));
         let (adders, others) = self.for_entity(self.sites(WriteKind::Adds(id), whose.kind), whose.entity);
