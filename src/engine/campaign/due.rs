@@ -15,8 +15,6 @@ const EVENTS_IN_CACHE: usize = 512;
 pub struct DueList {
     due: Vec<AgendaKey>,
     draws: Vec<FiringDraw>,
-    /// Expected firings whose code and state have yet to be prefetched.
-    prefetch_queue: Vec<(Symbol, EventId)>,
 }
 
 impl DueList {
@@ -30,19 +28,10 @@ impl DueList {
     pub fn prepare(&mut self, program: &Program, rates: &Rates, state: &State) {
         if program.events.len() <= EVENTS_IN_CACHE {
             self.due.iter().for_each(|key| state.prefetch_count(key.entity(), &program.events[key.index()]));
-            return self.draw(program, rates, state);
+        } else {
+            self.prefetch(program, rates, state);
         }
-        let delayed = state.agenda.imminent();
-        let firing_of = |key: AgendaKey| (key.entity(), EventId::new(key.index()));
-        self.prefetch_queue
-            .extend(self.due.iter().copied().chain(delayed.filter(|it| it.entity() != Symbol::NOBODY)).map(firing_of));
-        self.prefetch(program, rates, state);
         self.draw(program, rates, state);
-        for (key, drawn) in self.due.iter().zip(&self.draws) {
-            let option = program.events[key.index()].options.get(drawn.choice as usize);
-            self.prefetch_queue.extend(option.and_then(|option| Some((key.entity(), option.fires_next?))));
-        }
-        self.prefetch(program, rates, state);
     }
 
     #[inline(never)]
@@ -56,23 +45,22 @@ impl DueList {
         self.draws.extend(self.due.iter().map(drawn));
     }
 
-    /// Prefetches for the queued firings. Here the cache misses overlap; while resolving they would come one by one.
+    /// Prefetches for the month's firings. Here the cache misses overlap; while resolving they would come one by one.
     #[inline(never)]
-    fn prefetch(&mut self, program: &Program, rates: &Rates, state: &State) {
-        for &(_, event) in &self.prefetch_queue {
-            let code = &program.events[event.index()];
+    fn prefetch(&self, program: &Program, rates: &Rates, state: &State) {
+        let delayed = || state.agenda.imminent().filter(|key| key.entity() != Symbol::NOBODY);
+        for key in self.due.iter().copied().chain(delayed()) {
+            let code = &program.events[key.index()];
             prefetch_index(std::slice::from_ref(&code.key), 0);
             prefetch_index(std::slice::from_ref(&code.options), 0);
             prefetch_index(std::slice::from_ref(&code.is_decision), 0);
-            prefetch_index(&rates.odds, event.index());
+            prefetch_index(&rates.odds, key.index());
         }
         // With more than one firing to an entity, many will have to be checked again.
-        let is_crowded = self.prefetch_queue.len() > state.rng.len();
-        for (entity, event) in self.prefetch_queue.drain(..) {
-            let code = &program.events[event.index()];
-            state.prefetch_count(entity, code);
-            state.store.flags.prefetch(entity, code.exhausts.1);
-            state.prefetch_modifier(program, entity, code.added_modifier);
+        let is_crowded = self.due.len() > state.rng.len();
+        for key in self.due.iter().copied().chain(delayed()) {
+            let code = &program.events[key.index()];
+            state.prefetch_count(key.entity(), code);
             if is_crowded && let Some(allowed) = code.allowed {
                 (0..3).for_each(|line| prefetch_index(&program.instructions, allowed.0 as usize + 2 * line));
             }

@@ -13,6 +13,7 @@ use crate::model::{Aggregate, Binary, KindId, Unary};
 /// Looking up a memoized result costs about as much as this many tests.
 const WORTH_A_MEMO: u32 = 10;
 
+#[derive(Default)]
 pub struct Assembler {
     pub instructions: Vec<Instruction>,
     /// The bits of the ends of each range that is tested.
@@ -37,19 +38,7 @@ impl Assembler {
     pub fn new(layout: &Layout) -> Self {
         let exists = layout.kinds.iter().map(|kind| kind.exists).collect();
         let ranges = FIXED_RANGES.iter().map(|(low, high)| (low.to_bits(), high.to_bits())).collect();
-        let (instructions, memo_versioned, scans, rankings, ranked, memo_tracked, backwards) = Default::default();
-        Self {
-            instructions,
-            ranges,
-            memo_versioned,
-            scans,
-            rankings,
-            ranked,
-            exists,
-            memo_tracked,
-            is_tracked: false,
-            backwards,
-        }
+        Self { exists, ranges, ..Self::default() }
     }
 
     /// Code for a condition, or `None` if it always holds.
@@ -143,7 +132,7 @@ impl Assembler {
     /// Cheapest first, as `and` and `or` short-circuit.
     fn in_order(parts: &[Term]) -> std::vec::IntoIter<&Term> {
         let mut parts: Vec<&Term> = parts.iter().collect();
-        parts.sort_by_cached_key(|part| (part.cost(), !is_a_check(part)));
+        parts.sort_by_cached_key(|part| part.cost());
         parts.into_iter()
     }
 
@@ -233,9 +222,11 @@ impl Assembler {
         }
     }
 
+    /// The two sides of a check: `own` must load a column, and `other` must not depend on who is in scope.
     fn column_and(&mut self, own: &Term, other: &Term) -> Option<(Column, Comparand)> {
-        let column = checked_column(own, other)?;
+        let &Term::Load { of_world: false, column } = own else { return None };
         let comparand = match other {
+            _ if other.reads_scope() || other.draws() => return None,
             &Term::Constant(value) => Comparand::Constant(value),
             &Term::Load { of_world: true, column } => Comparand::World(column),
             Term::This(body) if **body == Term::ID => Comparand::This,
@@ -276,23 +267,5 @@ impl Assembler {
         }
         let memo_tracked = self.tracked_memo(body);
         self.emit_code(|assembler| assembler.add(memo_tracked, [Jump::RETURN; 2]))
-    }
-}
-
-/// The column of a check between two terms: `own` must load it, and `other` must not depend on who is in scope.
-fn checked_column(own: &Term, other: &Term) -> Option<Column> {
-    match *own {
-        Term::Load { of_world: false, column } if !other.reads_scope() && !other.draws() => Some(column),
-        _ => None,
-    }
-}
-
-/// Whether a condition is a single [`Check`], which a loop can apply to all its entities before anything else.
-fn is_a_check(term: &Term) -> bool {
-    match term {
-        Term::Unary(Unary::Not, inner) => is_a_check(inner),
-        Term::Binary(Binary::Equal | Binary::NotEqual, a, b) => checked_column(a, b).or(checked_column(b, a)).is_some(),
-        Term::Has(set, member) => checked_column(set, member).is_some(),
-        _ => matches!(term, Term::Flag(_) | Term::RangeTest(_)),
     }
 }

@@ -254,7 +254,6 @@ impl Term {
     }
 }
 
-/// The operator that gives the same answer with its operands swapped, if it is a comparison.
 /// `column operator limit` as a range test. Columns never hold a NaN, so `<` is just the opposite of `>=`.
 fn compare(operator: Binary, of_world: bool, column: Column, limit: f64) -> Option<Term> {
     let (low, high, inside) = match operator {

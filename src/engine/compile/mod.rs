@@ -18,7 +18,7 @@ use self::{
     triggers::*,
 };
 use crate::engine::program::{
-    EventCode, FactorCode, Flag, Footprint, HistoryUpdate, Layout, Meaning, Network, OptionCode, Program, Step,
+    EventCode, FactorCode, Flag, Footprint, HistoryUpdate, Layout, Meaning, Network, OptionCode, Program,
 };
 use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Symbol, name_key};
 
@@ -77,7 +77,7 @@ impl Program {
             has_precedence: model.events.iter().any(|event| event.precedence != 0),
             timers,
             timed: timed.into_iter().collect(),
-            timeline: timeline(&model, &layout, &assembler.instructions, &networks),
+            timeline: timeline(&model, &layout),
             networks,
             memo_slots: assembler.memo_versioned.len(),
             ranges: assembler.ranges.iter().map(|&(low, high)| (f64::from_bits(low), f64::from_bits(high))).collect(),
@@ -136,10 +136,6 @@ fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
         fixed_odds: options.iter().all(|option| option.when.or(option.weight).is_none() && option.factors.is_empty()),
         options,
         first_step: first_step as u32,
-        added_modifier: emitter.steps[first_step..]
-            .iter()
-            .find_map(|step| if let Step::AddModifier(flag, _) = *step { Some(flag) } else { None })
-            .unwrap_or_default(),
         ..EventCode::default()
     }
 }
@@ -147,7 +143,7 @@ fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
 fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {
     let when = emitter.lowering.term(&option.when, ScopeInfo::FIRED);
     let is_constant = option.weight.as_constant().is_some_and(|weight| weight >= 0.0);
-    let mut code = OptionCode {
+    OptionCode {
         when: emitter.assembler.condition(&when),
         weight: (!is_constant).then(|| emitter.expr(&option.weight, ScopeInfo::FIRED)),
         factors: (option.factors.iter())
@@ -161,12 +157,8 @@ fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {
             .collect(),
         chosen: None,
         effect: emitter.statements(&option.effect, ScopeInfo::FIRED),
-        fires_next: None,
         secret: emitter.statements(&option.secret, ScopeInfo::FIRED),
-    };
-    let mut steps = emitter.steps[code.effect.start as usize..].iter();
-    code.fires_next = steps.find_map(|step| if let Step::Fire(event, _) = *step { Some(event) } else { None });
-    code
+    }
 }
 
 fn keep_history(code: &mut EventCode, id: EventId, event: &Event, layout: &Layout) {

@@ -8,8 +8,7 @@ use indexmap::IndexSet;
 use super::{Conjunct, FactorValue, KindTriggers, TriggerIr};
 use crate::engine::program::{
     Atom, Clause, Clock, Column, ColumnInfo, Conjunction, Flag, HazardFactor, Layout, Literal, Meaning, NO_ENTRY,
-    Nested, Network, TABLED_FACTORS, Threshold, ThresholdIndex, ThresholdList, Tracking, USE_SITES, UseSite, WrittenBy,
-    is_positive_finite, negation_unless,
+    Nested, Network, TABLED_FACTORS, Threshold, ThresholdList, Tracking, WrittenBy, negation_unless,
 };
 use crate::engine::util::Csr;
 use crate::model::{KindId, Model, Statement, StatementKind, Type, VariableId, name_key};
@@ -23,36 +22,20 @@ const LAZY_LENGTHS: Range<usize> = 24..1 << 14;
 #[derive(Clone, Copy)]
 struct Dependent {
     clock: u32,
-    use_site: UseSite,
+    in_gate: bool,
 }
 
 pub fn build_network(triggers: KindTriggers, model: &Model, layout: &Layout, timers: &[Option<u32>]) -> Network {
     let KindTriggers { kind, all, predicates, costs, readers } = triggers;
     let network = Network {
         kind,
-        clocks: Vec::new(),
         by_event: vec![NO_ENTRY; model.events.len()],
-        gates: Vec::new(),
-        residuals: Vec::new(),
-        simple: 0,
         volatile: vec![0; all.len().div_ceil(64)],
-        whens: Vec::new(),
-        factors: Vec::new(),
-        formulas: Vec::new(),
-        clauses: Vec::new(),
         first_factors: vec![0],
-        nested: Vec::new(),
-        atoms: Vec::new(),
-        own: ThresholdIndex::default(),
-        rule_lists: 0,
-        volatile_lists: 0,
-        world: ThresholdIndex::default(),
         flags: vec![NO_ENTRY; layout.flags.len()],
         predicates,
         readers,
-        dependents: Csr::default(),
-        lazy_thresholds: Csr::default(),
-        only_volatile_readers: Vec::new(),
+        ..Network::default()
     };
     let mut rule_written = HashSet::from_iter(model.world.kind(kind).exists);
     for rule in &model.rules {
@@ -167,15 +150,14 @@ impl NetworkBuilder<'_> {
         self.network.simple = triggers.partition_point(|(trigger, residual)| is_simple(trigger, residual));
         // What is read every month lies together, and so do the atoms of one clock.
         for (clock, (trigger, residual)) in (0..).zip(&triggers) {
-            let dependent = Dependent { clock, use_site: UseSite::Literal };
-            let residual = self.conjunction(residual, dependent, UseSite::Nested);
+            let dependent = Dependent { clock, in_gate: false };
+            let residual = self.conjunction(residual, dependent);
             self.network.residuals.push(residual);
             trigger.factors.iter().for_each(|(when, amount)| self.add_factor(when, *amount, dependent));
             self.network.first_factors.push(self.network.factors.len() as u32);
         }
         for (clock, (trigger, _)) in (0..).zip(triggers) {
-            let gate =
-                self.conjunction(&trigger.condition, Dependent { clock, use_site: UseSite::Gate }, UseSite::Gate);
+            let gate = self.conjunction(&trigger.condition, Dependent { clock, in_gate: true });
             self.network.gates.push(gate);
             let event = self.model.event(trigger.event);
             self.network.by_event[trigger.event.index()] = clock;
@@ -193,7 +175,7 @@ impl NetworkBuilder<'_> {
             [] => (ALWAYS, None),
             [Conjunct::Is(atom, wanted)] if is_a_literal(when) => (self.literal(atom, wanted, dependent), None),
             _ => {
-                let formula = self.conjunction(when, dependent, dependent.use_site);
+                let formula = self.conjunction(when, dependent);
                 self.network.formulas.push(formula);
                 (ALWAYS, Some(self.network.formulas.len() as u32 - 1))
             }
@@ -209,8 +191,7 @@ impl NetworkBuilder<'_> {
         self.network.factors.push(HazardFactor { value, formula, dynamic });
     }
 
-    /// Atoms in nested parts are recorded with the use site `deeper`.
-    fn conjunction(&mut self, conjuncts: &[Conjunct], dependent: Dependent, deeper: UseSite) -> Conjunction {
+    fn conjunction(&mut self, conjuncts: &[Conjunct], dependent: Dependent) -> Conjunction {
         let of_shape = |shape: Shape| conjuncts.iter().filter(move |conjunct| shape_of(conjunct) == shape);
         let mut clauses = Vec::new();
         for two in of_shape(Shape::Literal).collect::<Vec<&Conjunct>>().chunks(2) {
@@ -229,7 +210,6 @@ impl NetworkBuilder<'_> {
         // Cheapest first, as a predicate is evaluated only for the entities that pass all before it.
         let mut complex: Vec<&Conjunct> = of_shape(Shape::Nested).collect();
         complex.sort_by_cached_key(|conjunct| self.cost(conjunct));
-        let dependent = Dependent { use_site: deeper, ..dependent };
         let item = |conjunct: &Conjunct| match conjunct {
             &Conjunct::Is(atom @ Atom::Predicate(number), wanted) => {
                 self.literal(atom, wanted, dependent);
@@ -240,7 +220,7 @@ impl NetworkBuilder<'_> {
                 }
             }
             Conjunct::Is(..) => unreachable!("no other atom is nested"),
-            Conjunct::NotAll(inner) => Nested::NotAll(self.conjunction(inner, dependent, deeper)),
+            Conjunct::NotAll(inner) => Nested::NotAll(self.conjunction(inner, dependent)),
         };
         let nested: Vec<Nested> = complex.into_iter().map(item).collect();
         let first_nested = self.network.nested.len() as u32;
@@ -280,7 +260,7 @@ impl NetworkBuilder<'_> {
         let is_volatile =
             matches!(atom, Atom::Threshold { of_world: false, column, .. } if self.is_volatile(false, column));
         self.network.volatile[dependent.clock as usize / 64] |= u64::from(is_volatile) << (dependent.clock % 64);
-        self.edges.push((USE_SITES as u32 * number + dependent.use_site as u32, dependent.clock));
+        self.edges.push((2 * number + u32::from(!dependent.in_gate), dependent.clock));
         Literal { atom: number, negation: negation_unless(wanted) }
     }
 
@@ -292,15 +272,10 @@ impl NetworkBuilder<'_> {
                 .zip(&list.thresholds)
                 .for_each(|(index, threshold)| lazy[threshold.atom as usize] = Some((number, index)));
         }
-        let conjuncts =
-            self.edges.iter().filter_map(|&(group, clock)| Some((clock, lazy[group as usize / USE_SITES]?)));
-        self.network.lazy_thresholds = Csr::new(self.network.clocks.len(), conjuncts.collect());
+        let lazy_reads = self.edges.iter().filter_map(|&(group, clock)| Some((clock, lazy[group as usize / 2]?)));
+        self.network.lazy_thresholds = Csr::new(self.network.clocks.len(), lazy_reads.collect());
         self.network.atoms = self.atoms.into_iter().collect();
-        self.network.dependents = Csr::new(USE_SITES * self.network.atoms(), self.edges);
-        let is_volatile = |&clock: &u32| self.network.volatile[clock as usize / 64] >> (clock % 64) & 1 == 1;
-        let only_volatile_readers =
-            |atom: u32| matches!(self.network.dependents(atom), [[], clocks, []] if clocks.iter().all(is_volatile));
-        self.network.only_volatile_readers = (0..self.network.atoms() as u32).map(only_volatile_readers).collect();
+        self.network.dependents = Csr::new(2 * self.network.atoms(), self.edges);
         self.network
     }
 }
@@ -329,8 +304,9 @@ fn is_a_literal(when: &[Conjunct]) -> bool {
 }
 
 fn is_simple(trigger: &TriggerIr, residual: &[Conjunct]) -> bool {
+    // No product of such is negative, or 0 times infinity.
     let is_positive_finite =
-        |amount: &FactorValue| matches!(*amount, FactorValue::Constant(value) if is_positive_finite(value));
+        |amount: &FactorValue| matches!(*amount, FactorValue::Constant(value) if value.is_finite() && value > 0.0);
     residual.iter().all(|conjunct| shape_of(conjunct) != Shape::Nested)
         && trigger.factors.len() <= TABLED_FACTORS
         && trigger.factors.iter().all(|(when, amount)| is_a_literal(when) && is_positive_finite(amount))

@@ -45,6 +45,7 @@ pub struct TriggerIr {
 }
 
 /// The triggers of one kind of entity.
+#[derive(Default)]
 pub struct KindTriggers {
     pub kind: KindId,
     pub all: Vec<TriggerIr>,
@@ -57,14 +58,8 @@ pub struct KindTriggers {
 impl KindTriggers {
     /// Call once the layout knows what writes each column.
     pub fn new(emitter: &mut Emitter, kind: KindId) -> Self {
-        let (model, layout) = (emitter.lowering.model, &emitter.lowering.layout);
-        let columns = layout.kinds.iter().flat_map(|kind| (0..).map(Column).zip(&kind.columns));
-        let mut rule_written: Vec<Column> =
-            columns.filter(|it| it.1.writer == WrittenBy::Rules).map(|it| it.0).collect();
-        rule_written.sort_unstable();
-        let triggers =
-            Self { kind, all: Vec::new(), predicates: Vec::new(), costs: Vec::new(), readers: Default::default() };
-        let mut normalizer = Normalizer { emitter, triggers, rule_written, by_key: HashMap::default() };
+        let (model, triggers) = (emitter.lowering.model, Self { kind, ..Self::default() });
+        let mut normalizer = Normalizer { emitter, triggers, by_key: HashMap::default() };
         let events = (0..model.events.len()).map(EventId::new);
         events.filter(|&event| model.event(event).kind == kind).for_each(|event| normalizer.trigger(event));
         normalizer.triggers
@@ -74,8 +69,6 @@ impl KindTriggers {
 struct Normalizer<'e, 'm> {
     emitter: &'e mut Emitter<'m>,
     triggers: KindTriggers,
-    /// The columns that rules write, of whatever kind.
-    rule_written: Vec<Column>,
     /// Keyed also by whether the term is a condition, as only a condition's result is cached as a bit.
     by_key: HashMap<(StructuralKey, bool), u32>,
 }
@@ -103,7 +96,7 @@ impl Normalizer<'_, '_> {
             (self.conjuncts(&when, true), amount)
         });
         let factors = factors.collect();
-        let condition = tightened(self.conjuncts(&condition, true));
+        let condition = self.conjuncts(&condition, true);
         self.triggers.all.push(TriggerIr { event, condition, factors, entities });
     }
 
@@ -148,8 +141,16 @@ impl Normalizer<'_, '_> {
     }
 
     fn tracking(&self, term: &Term, is_condition: bool) -> Tracking {
-        let written_by_rules =
-            |part: &Term| matches!(part.reads(), Some((false, it)) if self.rule_written.binary_search(&it).is_ok());
+        let layout = &self.emitter.lowering.layout;
+        // A term does not say which kind's columns it reads, so those of every kind count.
+        let has_rules = |first: Column, count: usize| {
+            let columns = layout.kinds.iter().filter_map(|kind| kind.columns.get(first.index()..first.index() + count));
+            columns.flatten().any(|column| column.writer == WrittenBy::Rules)
+        };
+        let written_by_rules = |part: &Term| match *part {
+            Term::Element(first, keys, _) => has_rules(first, layout.kind(keys).members.len()),
+            _ => matches!(part.reads(), Some((false, column)) if has_rules(column, 1)),
+        };
         let is_arithmetic =
             || !term.reads_others() && !term.contains(&|part| matches!(part, Term::Flag(_) | Term::Has(..)));
         // An aggregate reads so much that tracking it would cost more than evaluating it again.
@@ -170,30 +171,6 @@ impl Normalizer<'_, '_> {
         }
         term.parts().for_each(|part| self.record_reads(part, predicate));
     }
-}
-
-/// Of the bounds on a column, keeps only the closest from either side. If those leave no room, nothing can meet them.
-fn tightened(conjuncts: Vec<Conjunct>) -> Vec<Conjunct> {
-    let (mut bounds, mut others) = (Vec::new(), Vec::new());
-    for conjunct in conjuncts {
-        match conjunct {
-            Conjunct::Is(Atom::Threshold { of_world, column, cutoff }, is_floor) => {
-                bounds.push(((of_world, column), f64::from_bits(cutoff), is_floor));
-            }
-            other => others.push(other),
-        }
-    }
-    bounds.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    for bounds in bounds.chunk_by(|a, b| a.0 == b.0) {
-        let (floor, ceiling) = (bounds.iter().rfind(|bound| bound.2), bounds.iter().find(|bound| !bound.2));
-        if floor.zip(ceiling).is_some_and(|(floor, ceiling)| floor.1 >= ceiling.1) {
-            return vec![Conjunct::Is(Atom::Always, false)];
-        }
-        others.extend(floor.into_iter().chain(ceiling).map(|&((of_world, column), cutoff, is_floor)| {
-            Conjunct::Is(Atom::Threshold { of_world, column, cutoff: cutoff.to_bits() }, is_floor)
-        }));
-    }
-    others
 }
 
 fn opposite(conjuncts: Vec<Conjunct>) -> Vec<Conjunct> {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::engine::program::{Column, EntityAddr, Flag, Layout};
-use crate::engine::util::LANES;
+use crate::engine::util::{LANES, SparseIds, grown};
 use crate::model::Symbol;
 
 /// One column or flag of one entity, or a memoized result. If the state is so large that two share a number, a write to
@@ -42,17 +42,14 @@ pub struct Read {
     pub answer: bool,
 }
 
-/// How many entities have their memoized results side by side.
-const GROUP: u32 = 32;
-
 /// The reads of tracked evaluations, and their memoized parts.
 #[derive(Debug, Default)]
 pub struct ReadSet {
     /// What the latest result depends on.
     pub reads: Vec<Read>,
-    /// By memo slot and group of entities: the id of the first entity's result.
-    groups: HashMap<(u32, u32), u32>,
-    /// The ids of results that depend on two entities. These are too sparse for groups.
+    /// The ids of memoized results. Memo slots count from 1 here, and slot 0 is for `pairs`.
+    ids: SparseIds,
+    /// A number for each result that depends on two entities.
     pairs: HashMap<(u32, Symbol, Symbol), u32>,
     /// By id: the result while it is valid, and whether it depends on anything that can change.
     pub memo_tracked: Vec<Option<(f64, bool)>>,
@@ -65,18 +62,16 @@ impl ReadSet {
     /// The id of a slot's result, for whichever of `scope` and `this` it depends on.
     #[inline(always)]
     pub(super) fn memo_id(&mut self, slot: u32, scope: Option<Symbol>, this: Option<Symbol>) -> u32 {
-        let mut add = |count: u32| {
-            self.memo_tracked.resize(self.memo_tracked.len() + count as usize, None);
-            self.memo_tracked.len() as u32 - count
+        let next_pair = self.pairs.len() as u32;
+        let (slot, entity) = match (scope, this) {
+            (Some(scope), Some(this)) if scope != this => {
+                (0, *self.pairs.entry((slot, scope, this)).or_insert(next_pair))
+            }
+            _ => (slot + 1, scope.or(this).unwrap_or(Symbol::NOBODY).0),
         };
-        match (scope, this, scope.or(this).unwrap_or(Symbol::NOBODY)) {
-            (Some(scope), Some(this), _) if scope != this => {
-                *self.pairs.entry((slot, scope, this)).or_insert_with(|| add(1))
-            }
-            (.., Symbol(entity)) => {
-                *self.groups.entry((slot, entity / GROUP)).or_insert_with(|| add(GROUP)) + entity % GROUP
-            }
-        }
+        let id = self.ids.id(slot, entity);
+        grown(&mut self.memo_tracked, id);
+        id
     }
 
     /// Memoizes the result of a part, and moves its reads, which begin at `first`, to `memo_reads`.

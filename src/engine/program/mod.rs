@@ -9,7 +9,7 @@ mod network;
 mod statement;
 
 pub use self::{expression::*, footprint::*, kernel::*, layout::*, network::*, statement::*};
-use crate::model::{EventId, KindId, Model, Symbol};
+use crate::model::{KindId, Model, Symbol};
 use crate::source::Span;
 
 /// A [`Model`] and its bytecode.
@@ -83,9 +83,8 @@ pub struct EventCode {
     pub immediate: StepRange,
     pub secret: StepRange,
     pub options: Box<[OptionCode]>,
-    /// For prefetching: where its steps begin, and a modifier that they add, if any.
+    /// For prefetching: where its steps begin.
     pub first_step: u32,
-    pub added_modifier: Flag,
     /// Every option is always available, with a weight that is known in advance.
     pub fixed_odds: bool,
     /// Pinned options, sorted by entity; [`Symbol::NOBODY`] stands for all the others.
@@ -111,8 +110,6 @@ pub struct OptionCode {
     pub factors: Box<[FactorCode]>,
     pub chosen: Option<Flag>,
     pub effect: StepRange,
-    /// For prefetching: an event that the effect fires.
-    pub fires_next: Option<EventId>,
     pub secret: StepRange,
 }
 

@@ -6,8 +6,6 @@
 
 use std::ops::Range;
 
-use prefetch_index::prefetch_index;
-
 use super::{Code, Column, Flag};
 use crate::engine::util::Csr;
 use crate::model::{EventId, KindId};
@@ -15,7 +13,7 @@ use crate::model::{EventId, KindId};
 /// Stands for no entry, in the tables that are indexed by column or by flag.
 pub const NO_ENTRY: u32 = u32::MAX;
 
-/// A clock with no more factors than this has a table with a hazard for each combination of them.
+/// The most factors of a simple clock, which has a table with a hazard for each combination of them.
 pub const TABLED_FACTORS: usize = 5;
 
 /// All ones to negate, or all zeros. It is applied by exclusive or.
@@ -86,11 +84,6 @@ impl Conjunction {
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, all: &[Clause]) {
-        prefetch_index(all, self.others.0 as usize);
-    }
-
-    #[inline(always)]
     pub fn is_simple(&self) -> bool {
         self.nested.0 == self.nested.1
     }
@@ -135,17 +128,6 @@ pub struct HazardFactor {
     pub dynamic: Option<u32>,
 }
 
-impl HazardFactor {
-    /// It has only its literal and a constant; and no product of such is negative, or 0 times infinity.
-    pub fn is_simple(&self) -> bool {
-        self.formula.is_none() && self.dynamic.is_none() && is_positive_finite(self.value)
-    }
-}
-
-pub fn is_positive_finite(factor: f64) -> bool {
-    factor.is_finite() && factor > 0.0
-}
-
 /// An event that comes up by itself.
 #[derive(Clone, Debug)]
 pub struct Clock {
@@ -180,18 +162,6 @@ impl ThresholdList {
     }
 }
 
-/// Where in a clock an atom is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UseSite {
-    Gate,
-    /// In a factor, or among the clauses of the residual.
-    Literal,
-    /// In a [`Nested`] of the residual.
-    Nested,
-}
-
-pub const USE_SITES: usize = 3;
-
 /// The threshold lists of the entities' columns, or of the world's.
 #[derive(Debug, Default)]
 pub struct ThresholdIndex {
@@ -200,7 +170,7 @@ pub struct ThresholdIndex {
     pub by_column: Vec<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Network {
     pub kind: KindId,
     /// Sorted by shape, which keeps the branches in loops over them predictable.
@@ -236,10 +206,8 @@ pub struct Network {
     pub predicates: Vec<Predicate>,
     /// By column of the entities, and then of the world: the predicates that a write to it invalidates.
     pub readers: [Vec<Vec<u32>>; 2],
-    /// For each atom in turn, and for each [`UseSite`]: the clocks that read it there.
+    /// Two groups for each atom in turn: the clocks that read it in their gate, and those that read it elsewhere.
     pub dependents: Csr<u32>,
-    /// By atom: only volatile clocks read it, as a literal. So when all of those are marked dirty, it can be ignored.
-    pub only_volatile_readers: Vec<bool>,
     /// By clock: each threshold of a lazy list that it reads, as the list and the index there.
     pub lazy_thresholds: Csr<(u32, u32)>,
 }
@@ -264,15 +232,10 @@ impl Network {
         &self.nested[all.nested.0 as usize..all.nested.1 as usize]
     }
 
-    /// The clocks that read an atom, by [`UseSite`].
+    /// The clocks that read an atom in their gate, and those that read it elsewhere.
     #[inline(always)]
-    pub fn dependents(&self, atom: u32) -> [&[u32]; USE_SITES] {
-        std::array::from_fn(|use_site| self.dependents.of(USE_SITES * atom as usize + use_site))
-    }
-
-    #[inline(always)]
-    pub fn prefetch_dependents(&self, atom: u32) {
-        self.dependents.prefetch(USE_SITES * atom as usize);
+    pub fn dependents(&self, atom: u32) -> [&[u32]; 2] {
+        std::array::from_fn(|group| self.dependents.of(2 * atom as usize + group))
     }
 
     pub fn clock_of(&self, event: EventId) -> Option<u32> {

@@ -5,17 +5,16 @@
 
 use fearless_simd::Simd;
 
-use super::atoms::{ActiveThresholds, AtomValues, SavedAtoms};
+use super::atoms::{ActiveThresholds, AtomValues, Writes};
 use super::clocks::Clocks;
 use super::eligibility::{Eligibility, FullEvaluator, Gates, LiteralEvaluator};
 use super::lanes::LaneMap;
 use super::predicates::{PredicateCache, PredicateEvaluator};
 use super::rates::HazardTable;
 use crate::engine::evaluate::{FirstFault, WriteHook};
-use crate::engine::program::{Column, Flag, Network, Program};
+use crate::engine::program::{Network, Program, Tracking};
 use crate::engine::state::{AgendaKey, State, Store};
 use crate::engine::util::{DirtySet, Mask, outlined};
-use crate::model::Symbol;
 
 /// Simple clocks go through the stages this many at a time, so that what one stage loads is still cached for the next.
 const BATCH: usize = 2048;
@@ -26,7 +25,7 @@ pub struct Chunk<'s> {
     hazard_table: &'s HazardTable,
     atoms: AtomValues<'s>,
     /// The atoms before the first month.
-    start: SavedAtoms,
+    start: AtomValues<'s>,
     active: Option<ActiveThresholds>,
     cache: PredicateCache,
     /// The columns that predicates read, and that have been written for an entity of this chunk.
@@ -49,7 +48,7 @@ impl<'s> Chunk<'s> {
             network,
             lane_map,
             hazard_table,
-            start: atoms.save(),
+            start: atoms.clone(),
             atoms,
             active: ActiveThresholds::of(network),
             cache: PredicateCache::new(network),
@@ -62,7 +61,7 @@ impl<'s> Chunk<'s> {
 
     pub fn reset(&mut self, states: &[State]) {
         self.lane_map.campaigns = states.len();
-        self.atoms.restore(&self.start);
+        self.atoms = self.start.clone();
         self.active.iter_mut().for_each(ActiveThresholds::reset);
         self.cache.reset();
         self.gates.reset(Mask::of(self.lane_map.lanes().map(|lane| lane.0)));
@@ -71,37 +70,32 @@ impl<'s> Chunk<'s> {
 
     /// Applies a campaign's logged writes: the world's, and those given, which may include other chunks' entities.
     #[inline(always)]
-    pub fn apply_writes(
-        &mut self,
-        campaign: usize,
-        state: &State,
-        columns: &[(Symbol, Column)],
-        flags: &[(Symbol, Flag)],
-    ) {
-        self.atoms.apply_writes(campaign, state, columns, flags);
+    pub fn apply_writes(&mut self, campaign: usize, state: &State, writes: Writes) {
+        self.atoms.apply_writes(campaign, state, writes);
         let ([own, world], lane_map) = (&self.network.readers, &self.lane_map);
         if own.is_empty() & world.is_empty() {
             return;
         }
-        for &(entity, column) in columns.iter().filter(|write| write.1.index() < own.len()) {
+        for &(entity, column) in writes.0.iter().filter(|write| write.1.index() < own.len()) {
             self.written.insert_if(column.0, lane_map.index_of(entity) < lane_map.addrs.len());
         }
-        let own = self.written.drain().iter().map(|&column| &own[column as usize]);
-        for &predicate in
-            own.chain(state.changes.world.items().iter().filter_map(|&it| world.get(it as usize))).flatten()
-        {
-            self.atoms.dirty_atoms.record(
-                Network::atom_of(predicate),
-                self.cache.invalidate(self.network, predicate, lane_map, campaign, 0),
-            );
-        }
+        let mut written = std::mem::take(&mut self.written);
+        let own = written.drain().iter().map(|&column| &own[column as usize]);
+        let world = state.changes.world.items().iter().filter_map(|&column| world.get(column as usize));
+        own.chain(world).flatten().for_each(|&predicate| self.invalidate(predicate, campaign, 0));
+        self.written = written;
     }
 
-    /// Invalidates a predicate for the entity at an index of the chunk, in one campaign.
+    /// Invalidates a predicate for the entity at an index of the chunk, or for its whole campaign if they go together.
     #[inline(always)]
-    pub fn invalidate(&mut self, predicate: u32, campaign: usize, index: usize) {
-        let lanes = self.cache.invalidate(self.network, predicate, &self.lane_map, campaign, index);
-        self.atoms.dirty_atoms.record(Network::atom_of(predicate), lanes);
+    pub fn invalidate(&mut self, number: u32, campaign: usize, index: usize) {
+        let (predicate, known) = (self.network.predicates[number as usize], &mut self.cache.all[number as usize].known);
+        if predicate.is_uniform || predicate.tracking == Tracking::Columns {
+            known.copy_among(&self.lane_map.campaign_mask(campaign), &Mask::NONE);
+        } else {
+            known.put((self.lane_map.first_lane(campaign) + index) as u8, false);
+        }
+        self.atoms.dirty_atoms.insert_if(Network::atom_of(number), true);
     }
 
     /// The first roll starts every clock at once, so its buffers are far larger than later rolls need.
@@ -125,55 +119,33 @@ impl<'s> Chunk<'s> {
         states: &[State],
         now: u32,
         fault: &mut FirstFault,
-        come_up: impl FnMut(usize, AgendaKey),
-    ) {
-        self.clocks.advance_to(simd, now);
-        if self.network.rule_lists > 0 {
-            outlined!(simd, self.atoms.tracker.check_bounds(simd, states));
-        }
-        let is_quiet = (self.atoms.tracker.moves() == 0) & self.atoms.dirty_atoms.is_empty() & !self.gates.has_dirty;
-        if !(is_quiet & self.clocks.is_idle()) {
-            outlined!(simd, self.roll_in_full(simd, predicates, states, fault, come_up));
-        }
-    }
-
-    #[inline(always)]
-    fn roll_in_full<S: Simd>(
-        &mut self,
-        simd: S,
-        predicates: &mut [PredicateEvaluator<'s>],
-        states: &[State],
-        fault: &mut FirstFault,
         mut come_up: impl FnMut(usize, AgendaKey),
     ) {
         let &mut Self { network, lane_map, hazard_table, .. } = self;
         let Self { atoms, active, cache, gates, eligibility, clocks, .. } = self;
-        clocks.prefetch_due();
+        clocks.advance_to(simd, now);
+        if network.rule_lists > 0 {
+            outlined!(simd, atoms.tracker.check_bounds(simd, states));
+        }
         if atoms.tracker.moves() > 0 {
             outlined!(simd, atoms.update_buckets(simd, states));
         }
-        if atoms.is_bulk | !atoms.dirty_atoms.is_empty() | gates.has_dirty {
+        if atoms.is_bulk | !atoms.dirty_atoms.items().is_empty() | gates.has_dirty {
             let simple = LiteralEvaluator { simd, clauses: &network.clauses, truths: &atoms.truths };
             outlined!(simd, gates.propagate(simple, &mut atoms.dirty_atoms, std::mem::take(&mut atoms.is_bulk)));
             if let Some(active) = active {
-                outlined!(simd, active.update(simd, gates.awake(), atoms, states, clocks.now));
+                outlined!(simd, active.update(simd, gates.awake(), atoms, states, now));
             }
-            let simple = LiteralEvaluator { simd, clauses: &network.clauses, truths: &atoms.truths };
+            let truths = atoms.truths.as_slice();
             for first in (0..network.simple).step_by(BATCH) {
                 if first > 0 {
                     outlined!(simd, clocks.assign_budgets());
                 }
-                if outlined!(
-                    simd,
-                    eligibility.find_running(simple, gates, clocks, first..network.simple.min(first + BATCH))
-                ) && outlined!(simd, eligibility.diff_masks(simple, gates, clocks))
-                {
-                    outlined!(simd, eligibility.update_hazards(simple, clocks));
-                }
+                let simple = &mut LiteralEvaluator { simd, clauses: &network.clauses, truths };
+                eligibility.update(simple, gates, clocks, first..network.simple.min(first + BATCH));
             }
             if network.simple < network.clocks.len() {
-                let (truths, now) = (atoms.truths.as_slice(), clocks.now);
-                let full = &mut FullEvaluator {
+                let mut full = FullEvaluator {
                     simd,
                     network,
                     lane_map,
@@ -185,13 +157,7 @@ impl<'s> Chunk<'s> {
                     fault,
                     now,
                 };
-                if outlined!(
-                    simd,
-                    eligibility.find_running(&mut *full, gates, clocks, network.simple..network.clocks.len())
-                ) && outlined!(simd, eligibility.diff_masks(&mut *full, gates, clocks))
-                {
-                    outlined!(simd, eligibility.update_hazards(&mut *full, clocks));
-                }
+                eligibility.update(&mut full, gates, clocks, network.simple..network.clocks.len());
                 cache.invalidate_polled().iter().for_each(|&clock| gates.mark_dirty(clock));
             }
         }

@@ -91,7 +91,7 @@ impl<'s> Partition<'s> {
     fn apply_writes(&mut self, campaign: usize, state: &State) {
         let Changes { columns, flags, .. } = &state.changes;
         if let [only] = self.chunks.as_mut_slice() {
-            only.apply_writes(campaign, state, columns.entries(), flags.entries());
+            only.apply_writes(campaign, state, (columns.entries(), flags.entries()));
         } else {
             let chunk_of = |entity: Symbol| entity.0.wrapping_sub(self.first.0) as usize / CHUNK;
             for &write in columns.entries() {
@@ -101,7 +101,7 @@ impl<'s> Partition<'s> {
                 self.inboxes.get_mut(chunk_of(write.0)).into_iter().for_each(|inbox| inbox.1.push(write));
             }
             for (chunk, (columns, flags)) in self.chunks.iter_mut().zip(&mut self.inboxes) {
-                chunk.apply_writes(campaign, state, columns.drain(..).as_slice(), flags.drain(..).as_slice());
+                chunk.apply_writes(campaign, state, (columns.drain(..).as_slice(), flags.drain(..).as_slice()));
             }
         }
         self.predicates[campaign].apply_writes(state, |predicate, index| {

@@ -1,7 +1,7 @@
 //! The numbers that an author tunes, and the tables that follow from them.
 
 use super::clocks::hazard;
-use crate::engine::program::{Network, Program, TABLED_FACTORS};
+use crate::engine::program::{Network, Program};
 use crate::model::Model;
 
 /// The most options whose odds are worked out in advance.
@@ -29,9 +29,6 @@ impl Parameters {
     }
 }
 
-/// In place of a hazard that has to be worked out for each entity. No simple clock has one.
-pub const UNTABLED: u64 = u64::MAX;
-
 /// The hazards of one network's clocks.
 #[derive(Debug)]
 pub struct HazardTable {
@@ -39,29 +36,31 @@ pub struct HazardTable {
     pub rate: f64,
     /// By clock: the mean time before factors.
     pub months: Vec<f64>,
-    /// By clock: where its hazards begin. It has one for each combination of its factors.
+    /// By clock: where its hazards begin. A simple one has one for each combination of its factors.
     pub starts: Vec<u32>,
     pub hazards: Vec<u64>,
 }
 
 impl HazardTable {
     fn new(program: &Program, network: &Network, by_event: &[f64]) -> Self {
-        let rate = program.model.law.rate_for(network.kind);
-        let months: Vec<f64> = network.clocks.iter().map(|clock| by_event[clock.event.index()]).collect();
-        let (mut starts, mut hazards) = (Vec::new(), Vec::new());
-        for (clock, &months) in (0..).zip(&months) {
+        let months = network.clocks.iter().map(|clock| by_event[clock.event.index()]).collect();
+        let (rate, starts) = (program.model.law.rate_for(network.kind), vec![0; network.clocks.len()]);
+        let mut table = Self { rate, months, starts, hazards: Vec::new() };
+        for clock in 0..network.simple as u32 {
             let factors = &network.factors[network.factors_of(clock)];
-            let is_tabled = factors.len() <= TABLED_FACTORS;
-            let all_bits = if is_tabled { (1 << factors.len()) - 1 } else { 0 };
-            starts.push(hazards.len() as u32);
-            hazards.extend((0..=all_bits).map(|bits| {
-                let mut applying = (0..TABLED_FACTORS).zip(factors).filter(|(bit, _)| bits >> bit & 1 == 1);
-                let months =
-                    applying.try_fold(months, |months, (_, it)| it.dynamic.is_none().then_some(months * it.value));
-                months.filter(|&months| is_tabled && months >= 0.0).map_or(UNTABLED, |months| hazard(rate, months))
-            }));
+            table.starts[clock as usize] = table.hazards.len() as u32;
+            for bits in 0..1 << factors.len() {
+                let applying = factors.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1);
+                table.hazards.push(hazard(rate, table.mean_time(clock, applying.map(|(_, factor)| factor.value))));
+            }
         }
-        Self { rate, months, starts, hazards }
+        table
+    }
+
+    /// A clock's mean time in months. Rounding depends on the order, which must be that of its factors.
+    #[inline(always)]
+    pub fn mean_time(&self, clock: u32, multipliers: impl Iterator<Item = f64>) -> f64 {
+        multipliers.fold(self.months[clock as usize], |months, multiplier| months * multiplier)
     }
 }
 

@@ -135,15 +135,6 @@ impl State {
         prefetch_index(&self.firings, event.counter as usize + entity.index());
     }
 
-    /// Prefetches what adding a modifier touches.
-    #[inline(always)]
-    pub fn prefetch_modifier(&self, program: &Program, entity: Symbol, flag: Flag) {
-        self.store.flags.prefetch(entity, flag);
-        let cell = self.cell(program.timers.get(flag.index()).copied().flatten().unwrap_or(0), entity);
-        prefetch_index(&self.expiries, cell);
-        prefetch_index(self.expiring.dates(), cell);
-    }
-
     /// How many firings there will have been, with one more.
     #[inline(always)]
     pub fn next_count(&self, entity: Symbol, event: &EventCode) -> u32 {

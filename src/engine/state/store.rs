@@ -1,7 +1,6 @@
 //! The values, flags and sets of one campaign, in flat arrays.
 
 use fearless_simd::{Simd, f64x8, prelude::*};
-use prefetch_index::prefetch_index;
 
 use super::{Members, Sets};
 use crate::engine::program::{Column, EntityAddr, Flag, Layout, Meaning, Program};
@@ -39,11 +38,6 @@ impl Flags {
         let word = self.word(first, flag);
         let [low, high] = [word, word + 1].map(|word| u128::from(*self.words.get(word).unwrap_or(&0)));
         ((high << 64 | low) >> (first.0 % 64)) as u8
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, entity: Symbol, flag: Flag) {
-        prefetch_index(&self.words, self.word(entity, flag));
     }
 
     /// Returns whether the flag changed.

@@ -139,7 +139,7 @@ impl<T> Drop for Tail<'_, T> {
 }
 
 /// A set of small numbers, kept as a list in order of insertion.
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct DirtySet {
     list: BranchlessVec<u32>,
     /// By number.

@@ -1,7 +1,5 @@
 //! Many short lists in one array, as in a compressed sparse row matrix.
 
-use prefetch_index::prefetch_index;
-
 #[derive(Debug, Default)]
 pub struct Csr<T> {
     items: Vec<T>,
@@ -16,11 +14,6 @@ impl<T: Copy + Ord> Csr<T> {
         numbered.dedup();
         let starts = (0..=count as u32).map(|group| numbered.partition_point(|item| item.0 < group) as u32).collect();
         Self { items: numbered.iter().map(|item| item.1).collect(), starts }
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, group: usize) {
-        prefetch_index(&self.items, self.starts[group] as usize);
     }
 
     #[inline(always)]

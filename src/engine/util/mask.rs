@@ -155,27 +155,3 @@ pub fn ones(mut word: u64) -> impl Iterator<Item = u32> {
         },
     )
 }
-
-/// A superset of some lanes: a mask folded into one word, in which four lanes share each bit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct FoldedMask(pub u64);
-
-impl FoldedMask {
-    pub const NONE: Self = Self(0);
-    pub const ALL: Self = Self(u64::MAX);
-
-    #[inline(always)]
-    pub fn of_one(lane: u8) -> Self {
-        Self(1 << (lane % 64))
-    }
-
-    #[inline(always)]
-    pub fn of(mask: &Mask) -> Self {
-        Self(mask.0.iter().fold(0, |folded, word| folded | word))
-    }
-
-    #[inline(always)]
-    pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-}

@@ -6,6 +6,7 @@ mod mask;
 mod outline;
 mod parallel;
 mod rng;
+mod sparse_ids;
 mod wheel;
 
-pub use self::{branchless::*, csr::*, mask::*, outline::*, parallel::*, rng::*, wheel::*};
+pub use self::{branchless::*, csr::*, mask::*, outline::*, parallel::*, rng::*, sparse_ids::*, wheel::*};

@@ -52,12 +52,6 @@ impl BoundsTable {
         Self { all, blocks, out_of_bounds, ignored: [0; _], is_fresh: false }
     }
 
-    pub fn copy_from(&mut self, other: &Self) {
-        self.all.clone_from(&other.all);
-        self.out_of_bounds.fill([0; 8]);
-        self.is_fresh = false;
-    }
-
     /// The hook must see every column that rules write. `lists` has each column's list of thresholds.
     #[inline(always)]
     pub fn write_hook<'g, S: Simd>(&'g mut self, lists: &'g [u32]) -> impl WriteHook<S> {

@@ -2,23 +2,26 @@
 
 mod active;
 mod bounds;
-mod dirty;
 mod packed;
 mod tracker;
 
 use fearless_simd::Simd;
 
-pub use self::{active::*, bounds::*, dirty::*, packed::*, tracker::*};
+pub use self::{active::*, bounds::*, packed::*, tracker::*};
 use super::lanes::LaneMap;
 use crate::engine::program::{Column, EntityAddr, Flag, NO_ENTRY, Network};
 use crate::engine::state::{State, Store};
-use crate::engine::util::{FoldedMask, Mask};
+use crate::engine::util::{DirtySet, Mask};
 use crate::model::Symbol;
+
+/// Logged writes to columns, and to flags.
+pub type Writes<'w> = (&'w [(Symbol, Column)], &'w [(Symbol, Flag)]);
 
 /// Marking the dependents of one moved value costs about as much as evaluating this many clocks.
 const CLOCKS_PER_MOVE: usize = 24;
 const FEW_MOVES: usize = 4;
 
+#[derive(Clone)]
 pub struct AtomValues<'s> {
     pub network: &'s Network,
     lane_map: LaneMap<'s>,
@@ -27,7 +30,7 @@ pub struct AtomValues<'s> {
     pub tracker: ThresholdTracker,
     /// By campaign, and by threshold list of the world: the bucket of its value.
     world: Vec<usize>,
-    pub dirty_atoms: DirtyAtoms,
+    pub dirty_atoms: DirtySet,
     /// So many volatile values have moved that it is quicker to mark every volatile clock dirty than to list the atoms.
     pub is_bulk: bool,
 }
@@ -42,35 +45,18 @@ impl<'s> AtomValues<'s> {
             truths[atom as usize] = Mask::of(set_for.map(|lane| lane.0));
         }
         let world = vec![0; lane_map.campaigns * network.world.all.len()];
-        let dirty_atoms = DirtyAtoms::new(network.atoms());
+        let dirty_atoms = DirtySet::new(network.atoms());
         let mut atoms = Self { network, lane_map, truths, tracker, world, dirty_atoms, is_bulk: false };
         for campaign in 0..lane_map.campaigns {
             network.world.all.iter().for_each(|list| atoms.update_world_column(campaign, list.column, store));
         }
+        atoms.dirty_atoms.drain();
         atoms
-    }
-
-    /// A copy of all that a campaign changes.
-    pub fn save(&self) -> SavedAtoms {
-        SavedAtoms(self.truths.clone(), self.tracker.clone(), self.world.clone())
-    }
-
-    pub fn restore(&mut self, SavedAtoms(truths, tracker, world): &SavedAtoms) {
-        self.truths.clone_from(truths);
-        self.tracker.copy_from(tracker);
-        self.world.clone_from(world);
-        self.dirty_atoms.drain().for_each(drop);
     }
 
     /// Applies the logged writes of one campaign.
     #[inline(always)]
-    pub fn apply_writes(
-        &mut self,
-        campaign: usize,
-        state: &State,
-        columns: &[(Symbol, Column)],
-        flags: &[(Symbol, Flag)],
-    ) {
+    pub fn apply_writes(&mut self, campaign: usize, state: &State, (columns, flags): Writes) {
         let (lane_map, first) = (self.lane_map, self.lane_map.first_lane(campaign));
         self.tracker.record_writes(self.network, &lane_map, campaign, columns);
         let (atoms, truths) = (self.network.flags.as_slice(), self.truths.as_mut_slice());
@@ -80,7 +66,7 @@ impl<'s> AtomValues<'s> {
             if index < lane_map.addrs.len() && atom != NO_ENTRY {
                 let lane = (first + index) as u8;
                 truths[atom as usize].put(lane, state.store.flags.get(entity, flag));
-                dirty_atoms.record(atom, FoldedMask::of_one(lane));
+                dirty_atoms.insert_if(atom, true);
             }
         }
         drop(dirty_atoms);
@@ -98,7 +84,7 @@ impl<'s> AtomValues<'s> {
         let campaign_mask = self.lane_map.campaign_mask(campaign);
         for threshold in &list.thresholds[before.min(after)..before.max(after)] {
             self.truths[threshold.atom as usize].copy_among(&campaign_mask, &Mask::uniform(after > before));
-            self.dirty_atoms.record(threshold.atom, FoldedMask::of(&campaign_mask));
+            self.dirty_atoms.insert_if(threshold.atom, true);
         }
     }
 
@@ -114,11 +100,9 @@ impl<'s> AtomValues<'s> {
             |crossings, is_volatile| {
                 crossings.each(|threshold, lane| truths[threshold as usize].toggle(lane));
                 if !(is_volatile & self.is_bulk) {
-                    crossings.each(|threshold, lane| dirty_atoms.record(threshold, FoldedMask::of_one(lane)));
+                    crossings.each(|threshold, _| dirty_atoms.insert_if(threshold, true));
                 }
             },
         );
     }
 }
-
-pub struct SavedAtoms(Vec<Mask>, ThresholdTracker, Vec<usize>);

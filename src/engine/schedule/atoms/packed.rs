@@ -37,12 +37,6 @@ impl PackedThresholds {
         Self { cutoffs, atoms, positions }
     }
 
-    pub fn copy_from(&mut self, other: &Self) {
-        self.cutoffs.clone_from(&other.cutoffs);
-        self.atoms.clone_from(&other.atoms);
-        self.positions.clone_from(&other.positions);
-    }
-
     pub fn positions(&self, list: usize) -> Range<usize> {
         self.positions[list].clone()
     }

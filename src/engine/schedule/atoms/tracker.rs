@@ -96,22 +96,8 @@ impl ThresholdTracker {
                 truths[lower.atom as usize].add(&higher);
             }
         }
-        Self {
-            packed,
-            rows,
-            blocks,
-            blocks_each,
-            bounds_table,
-            moves: Default::default(),
-            crossings: BranchlessVec::default(),
-        }
-    }
-
-    pub fn copy_from(&mut self, other: &Self) {
-        self.packed.copy_from(&other.packed);
-        self.rows.clone_from(&other.rows);
-        self.bounds_table.copy_from(&other.bounds_table);
-        self.moves.iter_mut().for_each(BranchlessVec::clear);
+        let (moves, crossings) = Default::default();
+        Self { packed, rows, blocks, blocks_each, bounds_table, moves, crossings }
     }
 
     /// Adds a threshold to its list, and returns the lanes that meet it. The buckets must be up to date.
@@ -129,12 +115,8 @@ impl ThresholdTracker {
         for lane in lanes_in(Mask::of_bytes(beside).bits(simd)) {
             let (row, offset) = (&mut rows[usize::from(lane) / LANES], usize::from(lane) % LANES);
             let is_past = row.values(states).0[offset] >= threshold.cutoff;
-            row.set_bucket(
-                offset,
-                position as usize + usize::from(is_past),
-                &self.packed.cutoffs,
-                &mut self.bounds_table,
-            );
+            let bucket = position as usize + usize::from(is_past);
+            row.set_bucket(offset, bucket, &self.packed.cutoffs, &mut self.bounds_table);
             truth.put(lane, is_past);
         }
         truth

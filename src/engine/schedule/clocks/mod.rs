@@ -97,12 +97,6 @@ impl<'s> Clocks<'s> {
         self.needs_budget.is_empty() & self.near.is_empty() & self.wheel.at(self.now).is_empty()
     }
 
-    /// Prefetches the pairs that the wheel lists for this month.
-    #[inline(always)]
-    pub fn prefetch_due(&mut self) {
-        self.wheel.at(self.now).items().iter().for_each(|id| prefetch_index(&self.pairs, id.pair()));
-    }
-
     /// Frees the buffers, which are empty between rolls.
     #[cold]
     pub fn release_buffers(&mut self) {

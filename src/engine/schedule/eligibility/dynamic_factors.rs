@@ -1,4 +1,4 @@
-//! Computes the hazards that no table holds: where a factor's value is an expression, or there are too many factors.
+//! Computes the hazards of the clocks that are not simple, which no table holds.
 
 use std::hint::select_unpredictable;
 
@@ -23,7 +23,7 @@ impl<S: Simd> FullEvaluator<'_, '_, S> {
             let Some(scan) = worthwhile(&predicate, unknown, lane_map.addrs) else { continue };
             let values = &mut self.cache.values_of(number)[campaign * lane_map.blocks_each..][..lane_map.blocks_each];
             let state = &self.states[campaign];
-            self.predicates[campaign].scan(scan, lane_map.addrs, state, |cache| values.copy_from_slice(cache.values));
+            self.predicates[campaign].scan(scan, lane_map.addrs, state, |output| values.copy_from_slice(output.values));
             self.cache.all[number as usize].known.add(&lane_map.campaign_mask(campaign));
             self.cache.polled.insert_if(number, true);
         }
@@ -32,10 +32,14 @@ impl<S: Simd> FullEvaluator<'_, '_, S> {
 
     #[inline(always)]
     pub fn untabled_hazard(&mut self, clock: u32, lane: u8) -> u64 {
-        let mut months = self.hazard_table.months[clock as usize];
-        for factor in self.network.factors_of(clock) {
-            months *= self.multiplier(factor, lane);
-        }
+        let (table, factors) = (self.hazard_table, self.network.factors_of(clock));
+        let months = table.mean_time(
+            clock,
+            factors.map(
+                #[inline(always)]
+                |factor| self.multiplier(factor, lane),
+            ),
+        );
         if months.is_nan() || months < 0.0 {
             self.report_fault(months, clock, lane);
         }

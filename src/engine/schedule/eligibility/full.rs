@@ -1,19 +1,16 @@
 //! Evaluates the clocks that have predicates or nested formulas. A predicate runs only for lanes where it matters.
 
 use fearless_simd::Simd;
-use prefetch_index::prefetch_index;
 
 use super::{ClockMasks, LiteralEvaluator, MaskEvaluator};
 use crate::engine::evaluate::FirstFault;
-use crate::engine::program::{
-    Conjunction, EntityAddr, HazardFactor, Nested, Network, Predicate, TABLED_FACTORS, Tracking,
-};
+use crate::engine::program::{Conjunction, EntityAddr, HazardFactor, Nested, Network, Predicate, Tracking};
 use crate::engine::schedule::clocks::{Clocks, PairId};
 use crate::engine::schedule::lanes::LaneMap;
 use crate::engine::schedule::predicates::{CacheEntry, PredicateCache, PredicateEvaluator};
-use crate::engine::schedule::rates::{HazardTable, UNTABLED};
+use crate::engine::schedule::rates::HazardTable;
 use crate::engine::state::State;
-use crate::engine::util::{Bits, FoldedMask, Mask, any, lanes_in, outlined};
+use crate::engine::util::{Bits, Mask, any, lanes_in, outlined};
 
 /// A scan of a whole chunk costs about as much as interpreting one lane in this many.
 const WORTH_A_SCAN: usize = 32;
@@ -35,7 +32,7 @@ pub struct FullEvaluator<'a, 's, S> {
     pub now: u32,
 }
 
-impl<S: Simd> MaskEvaluator<S> for &mut FullEvaluator<'_, '_, S> {
+impl<S: Simd> MaskEvaluator<S> for FullEvaluator<'_, '_, S> {
     #[inline(always)]
     fn simd(&self) -> S {
         self.simd
@@ -44,41 +41,16 @@ impl<S: Simd> MaskEvaluator<S> for &mut FullEvaluator<'_, '_, S> {
     #[inline(always)]
     fn filter(&mut self, all: &Conjunction, among: Bits<S>, clock: u32) -> Bits<S> {
         let among = self.simple().filter(all, among, clock);
-        self.filter_nested(all, among, clock)
+        if all.is_simple() || !any(among) {
+            return among;
+        }
+        self.filter_nested(all, Mask::from_bits(among), clock).bits(self.simd)
     }
 
     #[inline(always)]
-    fn filter_residual(
-        &mut self,
-        residual: &Conjunction,
-        among: Bits<S>,
-        clock: u32,
-        maybe_changed: &mut FoldedMask,
-    ) -> Bits<S> {
-        if residual.is_simple() {
-            return self.simple().filter(residual, among, clock);
-        }
-        let (simd, maybe_changed) = (self.simd, std::mem::take(maybe_changed));
-        let known_false = self.cache.known_false[clock as usize].bits(simd) & !maybe_changed.0;
-        let candidates = self.simple().filter(residual, among, clock) & !known_false;
-        let admitted = self.filter_nested(residual, candidates, clock);
-        self.cache.known_false[clock as usize] = Mask::from_bits(known_false | candidates & !admitted);
-        admitted
-    }
-
-    #[inline(always)]
-    fn apply_factors(&mut self, masks: &mut ClockMasks, eligible: Bits<S>, clock: u32) -> Bits<S> {
-        let (network, factors, mut changed) =
-            (self.network, self.network.factors_of(clock), Mask::NONE.bits(self.simd));
-        // A dynamic factor mostly applies to few, and while it applies to nobody the clock is as good as simple.
-        if let Some(dynamic) = masks.lone_dynamic.map(usize::from)
-            && !any(eligible & self.simple().true_lanes(&network.whens[factors.start + dynamic]))
-        {
-            self.cache.applied[factors.start + dynamic] = Mask::NONE;
-            return self.simple().apply_factors(masks, eligible, clock);
-        }
-        let tabled = if factors.len() <= TABLED_FACTORS { masks.applied.as_mut_slice() } else { &mut [] };
-        for (index, factor) in factors.enumerate() {
+    fn apply_factors(&mut self, _: &mut ClockMasks, eligible: Bits<S>, clock: u32) -> Bits<S> {
+        let (network, mut changed) = (self.network, Mask::NONE.bits(self.simd));
+        for factor in network.factors_of(clock) {
             let HazardFactor { formula, dynamic, .. } = network.factors[factor];
             let mut applies = eligible & self.simple().true_lanes(&network.whens[factor]);
             if let Some(formula) = formula {
@@ -87,12 +59,7 @@ impl<S: Simd> MaskEvaluator<S> for &mut FullEvaluator<'_, '_, S> {
             if let Some(predicate) = dynamic.filter(|_| any(applies)) {
                 changed |= self.revalued(predicate, applies, clock);
             }
-            let untabled = self.cache.applied[factor].replace(applies);
-            changed |= tabled.get_mut(index).map_or(
-                untabled,
-                #[inline(always)]
-                |tabled| tabled.replace(applies),
-            );
+            changed |= self.cache.applied[factor].replace(applies);
         }
         changed
     }
@@ -105,8 +72,8 @@ impl<S: Simd> MaskEvaluator<S> for &mut FullEvaluator<'_, '_, S> {
     }
 
     #[inline(always)]
-    fn hazard(&mut self, tabled: u64, id: PairId) -> u64 {
-        if tabled == UNTABLED { self.untabled_hazard(id.clock(), id.lane()) } else { tabled }
+    fn hazard(&mut self, _: &[u64], _: &ClockMasks, id: PairId) -> u64 {
+        self.untabled_hazard(id.clock(), id.lane())
     }
 }
 
@@ -116,22 +83,9 @@ impl<S: Simd> FullEvaluator<'_, '_, S> {
         LiteralEvaluator { simd: self.simd, clauses: &self.network.clauses, truths: self.truths }
     }
 
-    #[inline(always)]
-    fn filter_nested(&mut self, all: &Conjunction, among: Bits<S>, clock: u32) -> Bits<S> {
-        if all.is_simple() || !any(among) {
-            return among;
-        }
-        self.filter_each_nested(all, Mask::from_bits(among), clock).bits(self.simd)
-    }
-
     #[inline(never)]
-    fn filter_each_nested(mut self: &mut Self, all: &Conjunction, among: Mask, clock: u32) -> Mask {
+    fn filter_nested(&mut self, all: &Conjunction, among: Mask, clock: u32) -> Mask {
         let (simd, nested) = (self.simd, self.network.nested(all));
-        for item in nested {
-            if let &Nested::Predicate { number, .. } = item {
-                prefetch_index(&self.cache.all, number as usize);
-            }
-        }
         simd.vectorize(
             #[inline(always)]
             || {
@@ -163,34 +117,26 @@ impl<S: Simd> FullEvaluator<'_, '_, S> {
         let CacheEntry { truth, known } = &mut self.cache.all[number as usize];
         let Self { simd, lane_map, .. } = *self;
         for (campaign, unknown) in lane_map.by_campaign(simd, unknown) {
-            let (evaluator, state, campaign_mask) =
-                (&mut self.predicates[campaign], &self.states[campaign], lane_map.campaign_mask(campaign));
+            let (evaluator, state) = (&mut self.predicates[campaign], &self.states[campaign]);
+            let (mut evaluated, mut results) = (lane_map.campaign_mask(campaign), Mask::NONE);
             if predicate.is_uniform {
-                truth.copy_among(
-                    &campaign_mask,
-                    &Mask::uniform(evaluator.evaluate(number, lane_map.addrs[0], state) != 0.0),
-                );
-                known.add(&campaign_mask);
+                results = Mask::uniform(evaluator.evaluate(number, lane_map.addrs[0], state) != 0.0);
             } else if let Some(scan) = worthwhile(&predicate, unknown, lane_map.addrs) {
                 evaluator.scan(
                     scan,
                     lane_map.addrs,
                     state,
                     #[inline(always)]
-                    |cache| {
-                        truth.copy_among(
-                            &campaign_mask,
-                            &Mask::of_bytes_from(campaign * lane_map.blocks_each, *cache.truths),
-                        )
-                    },
+                    |output| results = Mask::of_bytes_from(campaign * lane_map.blocks_each, *output.truths),
                 );
-                known.add(&campaign_mask);
             } else {
+                evaluated = Mask::from_bits(unknown);
                 for lane in lanes_in(unknown) {
-                    truth.put(lane, evaluator.evaluate(number, lane_map.locate(lane).1, state) != 0.0);
+                    results.put(lane, evaluator.evaluate(number, lane_map.locate(lane).1, state) != 0.0);
                 }
-                known.add(&Mask::from_bits(unknown));
             }
+            truth.copy_among(&evaluated, &results);
+            known.add(&evaluated);
         }
     }
 

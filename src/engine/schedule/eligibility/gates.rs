@@ -1,12 +1,10 @@
 //! Tracks which clocks are *awake*, with their gate open in some lane, and which of those are dirty.
 
 use fearless_simd::Simd;
-use prefetch_index::prefetch_index;
 
 use super::MaskEvaluator;
 use crate::engine::program::{Conjunction, Network};
-use crate::engine::schedule::atoms::DirtyAtoms;
-use crate::engine::util::{DirtySet, FoldedMask, Mask, any};
+use crate::engine::util::{DirtySet, Mask, any};
 
 /// All that it takes to evaluate most clocks, in one cache line.
 #[derive(Clone, Copy)]
@@ -30,16 +28,20 @@ pub struct ClockBits {
     pub has_run: u64,
 }
 
+impl ClockBits {
+    /// A clock that is asleep needs no evaluating.
+    #[inline(always)]
+    fn mark_dirty(&mut self, clocks: u64) {
+        self.dirty |= self.awake & clocks;
+    }
+}
+
 pub struct Gates<'s> {
     network: &'s Network,
     everyone: Mask,
     /// By clock.
     pub gate_states: Vec<GateState>,
     pub clock_bits: Vec<ClockBits>,
-    /// By clock: the lanes in which its gate is open.
-    reach: Vec<FoldedMask>,
-    /// By clock: the lanes in which a nested part of its residual may have changed since it was evaluated.
-    pub maybe_changed: Vec<FoldedMask>,
     /// The clocks whose gates may have opened or shut.
     dirty_gates: DirtySet,
     /// Something has been marked for the next roll.
@@ -54,8 +56,6 @@ impl<'s> Gates<'s> {
             everyone: Mask::NONE,
             gate_states: network.residuals.iter().map(|&residual| GateState { open: Mask::NONE, residual }).collect(),
             clock_bits: vec![ClockBits::default(); clocks.div_ceil(64)],
-            reach: vec![FoldedMask::NONE; clocks],
-            maybe_changed: vec![FoldedMask::NONE; clocks],
             dirty_gates: DirtySet::new(clocks),
             has_dirty: true,
         }
@@ -64,7 +64,6 @@ impl<'s> Gates<'s> {
     pub fn reset(&mut self, everyone: Mask) {
         self.everyone = everyone;
         self.gate_states.iter_mut().for_each(|gate_state| gate_state.open = Mask::NONE);
-        self.reach.fill(FoldedMask::NONE);
         self.clock_bits.fill(ClockBits::default());
         (0..self.gate_states.len() as u32).for_each(|clock| self.dirty_gates.insert_if(clock, true));
         self.has_dirty = true;
@@ -77,66 +76,42 @@ impl<'s> Gates<'s> {
 
     #[inline(always)]
     pub fn mark_dirty(&mut self, clock: u32) {
-        let clock_bits = &mut self.clock_bits[clock as usize / 64];
-        clock_bits.dirty |= clock_bits.awake & 1 << (clock % 64);
+        self.clock_bits[clock as usize / 64].mark_dirty(1 << (clock % 64));
         self.has_dirty = true;
     }
 
     /// Marks the clocks that depend on the dirty atoms, and opens and shuts their gates.
     #[inline(always)]
-    pub fn propagate<S: Simd>(
-        &mut self,
-        evaluator: impl MaskEvaluator<S>,
-        dirty_atoms: &mut DirtyAtoms,
-        is_bulk: bool,
-    ) {
+    pub fn propagate<S: Simd>(&mut self, evaluator: impl MaskEvaluator<S>, dirty_atoms: &mut DirtySet, is_bulk: bool) {
         let (network, clock_bits) = (self.network, self.clock_bits.as_mut_slice());
-        let (mut dirty_gates, reach) = (self.dirty_gates.open(), self.reach.as_mut_slice());
-        if is_bulk {
-            dirty_atoms.drop_where(&network.only_volatile_readers);
-        }
-        dirty_atoms.atoms().iter().for_each(|&atom| network.prefetch_dependents(atom));
-        for (atom, lanes) in dirty_atoms.drain() {
-            let [in_gates, in_literals, in_nested] = network.dependents(atom);
-            let mut mark_dirty = |clock: u32| {
-                clock_bits[clock as usize / 64].dirty |= u64::from(reach[clock as usize].meets(lanes)) << (clock % 64);
-            };
+        let mut dirty_gates = self.dirty_gates.open();
+        for &atom in dirty_atoms.drain() {
+            let [in_gates, elsewhere] = network.dependents(atom);
             in_gates.iter().for_each(|&clock| dirty_gates.insert_if(clock, true));
-            in_literals.iter().for_each(|&clock| mark_dirty(clock));
-            for &clock in in_nested {
-                mark_dirty(clock);
-                self.maybe_changed[clock as usize].0 |= lanes.0;
-            }
+            elsewhere.iter().for_each(|&clock| clock_bits[clock as usize / 64].mark_dirty(1 << (clock % 64)));
         }
         drop(dirty_gates);
         self.update_gates(evaluator);
         if is_bulk {
-            self.maybe_changed[network.simple..].fill(FoldedMask::ALL);
             self.clock_bits
                 .iter_mut()
                 .zip(&network.volatile)
-                .for_each(|(clock_bits, volatile)| clock_bits.dirty |= clock_bits.awake & volatile);
+                .for_each(|(clock_bits, volatile)| clock_bits.mark_dirty(*volatile));
         }
         self.has_dirty = false;
     }
 
     #[inline(always)]
     fn update_gates<S: Simd>(&mut self, mut evaluator: impl MaskEvaluator<S>) {
-        let (simd, network, clock_bits, reach) =
-            (evaluator.simd(), self.network, self.clock_bits.as_mut_slice(), self.reach.as_mut_slice());
+        let (simd, network, clock_bits) = (evaluator.simd(), self.network, self.clock_bits.as_mut_slice());
         let (gate_states, everyone) = (self.gate_states.as_mut_slice(), self.everyone.bits(simd));
         let gates = &network.gates[..gate_states.len()];
-        for &clock in self.dirty_gates.items() {
-            prefetch_index(&*gate_states, clock as usize);
-            gates[clock as usize].prefetch(&network.clauses);
-        }
         for &clock in self.dirty_gates.drain() {
             let open = evaluator.filter(&gates[clock as usize], everyone, clock);
             let (gate_state, clock_bits) = (&mut gate_states[clock as usize], &mut clock_bits[clock as usize / 64]);
             clock_bits.dirty |= u64::from(any(open ^ gate_state.open.bits(simd))) << (clock % 64);
             clock_bits.awake = clock_bits.awake & !(1 << (clock % 64)) | u64::from(any(open)) << (clock % 64);
             gate_state.open = Mask::from_bits(open);
-            reach[clock as usize] = FoldedMask::of(&gate_state.open);
         }
     }
 }

@@ -3,9 +3,9 @@
 use fearless_simd::{Simd, prelude::*, u8x32};
 use prefetch_index::prefetch_index;
 
-use crate::engine::program::{Clause, Conjunction, HazardFactor, Literal, Negation, Network, TABLED_FACTORS};
+use crate::engine::program::{Clause, Conjunction, Literal, Negation, Network, TABLED_FACTORS};
 use crate::engine::schedule::clocks::{Clocks, PairId};
-use crate::engine::util::{Bits, FoldedMask, Mask};
+use crate::engine::util::{Bits, Mask};
 
 /// The results of a clock's last evaluation.
 #[derive(Clone, Copy)]
@@ -13,15 +13,13 @@ use crate::engine::util::{Bits, FoldedMask, Mask};
 pub struct ClockMasks {
     /// The id of its first lane.
     pub first: PairId,
-    /// Where its hazards begin: one for each combination of `applied`.
-    pub first_hazard: u32,
+    /// Where the hazards of a simple clock begin: one for each combination of `applied`.
+    first_hazard: u32,
     factors: u16,
-    /// The index of its one dynamic factor, if all its other factors are simple.
-    pub lone_dynamic: Option<u8>,
     whens: [Literal; TABLED_FACTORS],
     pub eligible: Mask,
-    /// The lanes that each factor applies to, if eligible. These stay empty if there are too many for a table.
-    pub applied: [Mask; TABLED_FACTORS],
+    /// The lanes that each factor of a simple clock applies to.
+    applied: [Mask; TABLED_FACTORS],
 }
 
 impl ClockMasks {
@@ -29,25 +27,7 @@ impl ClockMasks {
         let listed = &network.whens[network.factors_of(clock)];
         let whens = std::array::from_fn(|factor| listed.get(factor).copied().unwrap_or_default());
         let (first, eligible, applied) = Default::default();
-        let factors = &network.factors[network.factors_of(clock)];
-        let mut complex = (0..).zip(factors.iter().take(TABLED_FACTORS)).filter(|(_, factor)| !factor.is_simple());
-        let lone_dynamic = match (complex.next(), complex.next()) {
-            (Some((index, HazardFactor { formula: None, dynamic: Some(_), .. })), None)
-                if factors.len() <= TABLED_FACTORS =>
-            {
-                Some(index)
-            }
-            _ => None,
-        };
-        Self {
-            first,
-            first_hazard,
-            factors: listed.len().min(TABLED_FACTORS) as u16,
-            lone_dynamic,
-            whens,
-            eligible,
-            applied,
-        }
+        Self { first, first_hazard, factors: listed.len().min(TABLED_FACTORS) as u16, whens, eligible, applied }
     }
 
     #[inline(always)]
@@ -64,16 +44,6 @@ pub trait MaskEvaluator<S: Simd> {
     /// The lanes of `among` in which it all holds.
     fn filter(&mut self, all: &Conjunction, among: Bits<S>, clock: u32) -> Bits<S>;
 
-    /// The same, for a clock's residual. Since the last call, its nested parts can have changed only in the lanes of
-    /// `maybe_changed`, which this empties.
-    fn filter_residual(
-        &mut self,
-        residual: &Conjunction,
-        among: Bits<S>,
-        clock: u32,
-        maybe_changed: &mut FoldedMask,
-    ) -> Bits<S>;
-
     /// Records the lanes that each factor applies to. Returns the lanes in which that, or a factor's value, may have
     /// changed. Only the `eligible` ones matter.
     fn apply_factors(&mut self, masks: &mut ClockMasks, eligible: Bits<S>, clock: u32) -> Bits<S>;
@@ -84,8 +54,8 @@ pub trait MaskEvaluator<S: Simd> {
         changed
     }
 
-    /// A pair's hazard, given what the table says.
-    fn hazard(&mut self, tabled: u64, id: PairId) -> u64;
+    /// A pair's hazard, if it is eligible. `hazards` are the tables of the simple clocks.
+    fn hazard(&mut self, hazards: &[u64], masks: &ClockMasks, id: PairId) -> u64;
 }
 
 /// Evaluates simple clocks: those made only of literals and constant factors.
@@ -129,11 +99,6 @@ impl<S: Simd> MaskEvaluator<S> for LiteralEvaluator<'_, S> {
     }
 
     #[inline(always)]
-    fn filter_residual(&mut self, residual: &Conjunction, among: Bits<S>, clock: u32, _: &mut FoldedMask) -> Bits<S> {
-        self.filter(residual, among, clock)
-    }
-
-    #[inline(always)]
     fn apply_factors(&mut self, masks: &mut ClockMasks, _: Bits<S>, _: u32) -> Bits<S> {
         let mut changed = Mask::NONE.bits(self.simd);
         for factor in (0..TABLED_FACTORS).take_while(|&factor| factor < masks.factors as usize) {
@@ -143,7 +108,8 @@ impl<S: Simd> MaskEvaluator<S> for LiteralEvaluator<'_, S> {
     }
 
     #[inline(always)]
-    fn hazard(&mut self, tabled: u64, _: PairId) -> u64 {
-        tabled
+    fn hazard(&mut self, hazards: &[u64], masks: &ClockMasks, id: PairId) -> u64 {
+        let bits = masks.applied.iter().rfold(0, |bits, it| bits * 2 + usize::from(it.get(id.lane())));
+        hazards[masks.first_hazard as usize + bits]
     }
 }

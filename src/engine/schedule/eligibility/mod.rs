@@ -58,27 +58,41 @@ impl<'s> Eligibility<'s> {
         self.clock_masks[clock as usize].eligible.toggle(lane);
     }
 
-    /// Of the dirty clocks in a range, lists those for which some lane is eligible, or was. No clock before the range
-    /// may be dirty. Returns whether it listed any.
+    /// Takes the dirty clocks in a range through the stages. No clock before the range may be dirty.
     #[inline(always)]
-    pub fn find_running<S: Simd>(
+    pub fn update<S: Simd>(
         &mut self,
-        mut evaluator: impl MaskEvaluator<S>,
+        evaluator: &mut impl MaskEvaluator<S>,
+        gates: &mut Gates,
+        clocks: &mut Clocks,
+        range: Range<usize>,
+    ) {
+        let simd = evaluator.simd();
+        if outlined!(simd, self.find_running(evaluator, gates, clocks, range))
+            && outlined!(simd, self.diff_masks(evaluator, gates, clocks))
+        {
+            outlined!(simd, self.update_hazards(evaluator, clocks));
+        }
+    }
+
+    /// Lists the dirty clocks for which some lane is eligible, or was. Returns whether it listed any.
+    #[inline(always)]
+    fn find_running<S: Simd>(
+        &mut self,
+        evaluator: &mut impl MaskEvaluator<S>,
         gates: &mut Gates,
         clocks: &mut Clocks,
         range: Range<usize>,
     ) -> bool {
         let (first_word, count) = (range.start / 64, range.end);
-        let (simd, gate_states, maybe_changed) =
-            (evaluator.simd(), &gates.gate_states[..count], &mut gates.maybe_changed[..count]);
+        let (simd, gate_states) = (evaluator.simd(), &gates.gate_states[..count]);
         let mut running = self.running.tail(range.len() + SLACK);
         for (word, clock_bits) in gates.clock_bits[..count.div_ceil(64)].iter_mut().enumerate().skip(first_word) {
             let dirty = clock_bits.dirty & u64::MAX >> (word * 64 + 64).saturating_sub(count);
             for bit in ones(dirty & !clock_bits.running) {
                 let clock = word * 64 + bit as usize;
                 let GateState { open, residual } = &gate_states[clock];
-                let admitted =
-                    evaluator.filter_residual(residual, open.bits(simd), clock as u32, &mut maybe_changed[clock]);
+                let admitted = evaluator.filter(residual, open.bits(simd), clock as u32);
                 clock_bits.running |= u64::from(any(admitted)) << bit;
             }
             for clock in ones(clock_bits.running & !clock_bits.has_run).map(|bit| word as u32 * 64 + bit) {
@@ -96,15 +110,14 @@ impl<'s> Eligibility<'s> {
     /// Evaluates the listed clocks and their factors, and compares the masks with the last ones. Returns whether any
     /// hazard may have changed.
     #[inline(always)]
-    pub fn diff_masks<S: Simd>(
+    fn diff_masks<S: Simd>(
         &mut self,
-        mut evaluator: impl MaskEvaluator<S>,
+        evaluator: &mut impl MaskEvaluator<S>,
         gates: &mut Gates,
         clocks: &mut Clocks,
     ) -> bool {
         let (simd, clock_masks) = (evaluator.simd(), self.clock_masks.as_mut_slice());
-        let (gate_states, maybe_changed) =
-            (&gates.gate_states[..clock_masks.len()], &mut gates.maybe_changed[..clock_masks.len()]);
+        let gate_states = &gates.gate_states[..clock_masks.len()];
         let mut writer = self.updates.writer(self.running.length());
         let running = &*self.running.drain();
         for (index, &clock) in running.iter().enumerate() {
@@ -116,8 +129,7 @@ impl<'s> Eligibility<'s> {
             }
             let (GateState { open, residual }, masks) =
                 (&gate_states[clock as usize], &mut clock_masks[clock as usize]);
-            let eligible =
-                evaluator.filter_residual(residual, open.bits(simd), clock, &mut maybe_changed[clock as usize]);
+            let eligible = evaluator.filter(residual, open.bits(simd), clock);
             if !any(eligible) {
                 gates.clock_bits[clock as usize / 64].running ^= 1 << (clock % 64);
             }
@@ -130,17 +142,15 @@ impl<'s> Eligibility<'s> {
 
     /// Gives each pair whose hazard may have changed its new one.
     #[inline(always)]
-    pub fn update_hazards<S: Simd>(&mut self, mut evaluator: impl MaskEvaluator<S>, clocks: &mut Clocks) {
+    fn update_hazards<S: Simd>(&mut self, evaluator: &mut impl MaskEvaluator<S>, clocks: &mut Clocks) {
         let (simd, clock_masks, hazards, prefetch) =
             (evaluator.simd(), self.clock_masks.as_slice(), self.hazards, clocks.prefetcher());
         let updates = self.updates.expand(
             #[inline(always)]
             move |id| {
                 prefetch(id);
-                let (masks, lane) = (&clock_masks[id.clock() as usize], id.lane());
-                let bits = masks.applied.iter().rfold(0, |bits, it| bits * 2 + usize::from(it.get(lane)));
-                let hazard = evaluator.hazard(hazards[masks.first_hazard as usize + bits], id);
-                select_unpredictable(masks.eligible.get(lane), hazard, 0)
+                let masks = &clock_masks[id.clock() as usize];
+                select_unpredictable(masks.eligible.get(id.lane()), evaluator.hazard(hazards, masks, id), 0)
             },
         );
         outlined!(simd, clocks.change_hazards(updates.iter()));

@@ -2,10 +2,9 @@
 
 use fearless_simd::Simd;
 
-use crate::engine::program::{Network, Tracking};
-use crate::engine::schedule::lanes::LaneMap;
+use crate::engine::program::Network;
 use crate::engine::state::Lanes;
-use crate::engine::util::{CHUNK, DirtySet, FoldedMask, LANES, Mask, any};
+use crate::engine::util::{CHUNK, DirtySet, LANES, Mask, any};
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
@@ -20,10 +19,7 @@ pub struct PredicateCache {
     pub all: Vec<CacheEntry>,
     /// By predicate: the values of a dynamic factor, if it is polled. Only those that are `known` count.
     values: Vec<Vec<Lanes>>,
-    /// By clock: the lanes that failed the nested parts of its residual when it was last evaluated.
-    pub known_false: Vec<Mask>,
-    /// By factor: the eligible lanes that it applies to. It is not kept for simple clocks; nor for a clock's other
-    /// factors while its lone dynamic one applies to no lane.
+    /// By factor: the eligible lanes that it applies to. Those of simple clocks are in their `ClockMasks` instead.
     pub applied: Vec<Mask>,
     /// The polled predicates that this roll has evaluated.
     pub polled: DirtySet,
@@ -37,7 +33,6 @@ impl PredicateCache {
         Self {
             all: vec![CacheEntry::default(); predicates],
             values: vec![Vec::new(); predicates],
-            known_false: vec![Mask::NONE; clocks],
             applied: vec![Mask::NONE; network.factors.len()],
             polled: DirtySet::new(predicates),
             polling_clocks: DirtySet::new(clocks),
@@ -46,28 +41,6 @@ impl PredicateCache {
 
     pub fn reset(&mut self) {
         self.all.fill(CacheEntry::default());
-        self.known_false.fill(Mask::NONE);
-    }
-
-    /// Invalidates an entity's result, or its whole campaign's if they are invalidated together. Returns those lanes.
-    #[inline(always)]
-    pub fn invalidate(
-        &mut self,
-        network: &Network,
-        predicate: u32,
-        lane_map: &LaneMap,
-        campaign: usize,
-        index: usize,
-    ) -> FoldedMask {
-        let (known, predicate) = (&mut self.all[predicate as usize].known, network.predicates[predicate as usize]);
-        if predicate.is_uniform || predicate.tracking == Tracking::Columns {
-            let campaign_mask = lane_map.campaign_mask(campaign);
-            known.copy_among(&campaign_mask, &Mask::NONE);
-            return FoldedMask::of(&campaign_mask);
-        }
-        let lane = (lane_map.first_lane(campaign) + index) as u8;
-        known.put(lane, false);
-        FoldedMask::of_one(lane)
     }
 
     #[inline(always)]
@@ -88,8 +61,6 @@ impl PredicateCache {
     #[inline(always)]
     pub fn invalidate_polled(&mut self) -> &[u32] {
         self.polled.drain().iter().for_each(|&predicate| self.all[predicate as usize].known = Mask::NONE);
-        let clocks = self.polling_clocks.drain();
-        clocks.iter().for_each(|&clock| self.known_false[clock as usize] = Mask::NONE);
-        clocks
+        self.polling_clocks.drain()
     }
 }

@@ -9,6 +9,7 @@ use prefetch_index::prefetch_index;
 use crate::engine::evaluate::{CellId, Read, ReadSet};
 use crate::engine::program::{Column, EntityAddr, Program};
 use crate::engine::state::State;
+use crate::engine::util::grown;
 
 /// Fewer edges are not worth compacting.
 const FEW_EDGES: usize = 1 << 10;
@@ -96,10 +97,7 @@ impl DependencyIndex {
     #[inline(always)]
     fn add_edges(&mut self, computation: u32, reads: &[Read]) {
         let first = self.edges.len() as u32;
-        if self.since.len() <= computation as usize {
-            self.since.resize(computation as usize + 1, 0);
-        }
-        self.since[computation as usize] = first;
+        *grown(&mut self.since, computation) = first;
         for &read in reads {
             let latest = list(&mut self.latest, read.cell);
             if *latest < first || self.edges[*latest as usize].read != read {

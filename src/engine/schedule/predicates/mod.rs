@@ -7,36 +7,31 @@ pub use self::{cache::*, dependencies::*};
 use crate::engine::evaluate::{Evaluator, Frame, KernelOutput, Scratch};
 use crate::engine::program::{EntityAddr, Network, Program, Tracking};
 use crate::engine::state::State;
-
-const GROUP: usize = 32;
+use crate::engine::util::SparseIds;
 
 /// One for each partition and campaign, so that the chunks share its memoized results.
 pub struct PredicateEvaluator<'s> {
     pub program: &'s Program,
     network: &'s Network,
     addrs: &'s [EntityAddr],
-    /// A computation is a tracked predicate for one entity. They are numbered in groups of neighbours, when first
-    /// needed.
     dependencies: DependencyIndex,
-    /// By predicate, and by group of entities: its index in `groups`, plus 1; or 0.
-    group_ids: Vec<u32>,
-    /// The predicate and the first entity of each group.
-    groups: Vec<(u32, u32)>,
+    /// A computation is a tracked predicate for one entity.
+    computations: SparseIds,
     scratch: Scratch,
 }
 
 impl<'s> PredicateEvaluator<'s> {
     pub fn new(program: &'s Program, network: &'s Network, addrs: &'s [EntityAddr]) -> Self {
-        let tracked = network
-            .predicates
-            .iter()
-            .rposition(|predicate| predicate.tracking == Tracking::ReadSet)
-            .map_or(0, |last| last + 1);
-        let (dependencies, group_ids) = (
-            DependencyIndex::new(if tracked > 0 { program.layout.cells() } else { 0 }),
-            vec![0; tracked * addrs.len().div_ceil(GROUP)],
-        );
-        Self { program, network, addrs, dependencies, group_ids, groups: Vec::new(), scratch: Scratch::new(program) }
+        let is_tracked = network.predicates.iter().any(|predicate| predicate.tracking == Tracking::ReadSet);
+        let dependencies = DependencyIndex::new(if is_tracked { program.layout.cells() } else { 0 });
+        Self {
+            program,
+            network,
+            addrs,
+            dependencies,
+            computations: SparseIds::default(),
+            scratch: Scratch::new(program),
+        }
     }
 
     pub fn reset(&mut self) {
@@ -50,17 +45,10 @@ impl<'s> PredicateEvaluator<'s> {
         if code.tracking != Tracking::ReadSet {
             return evaluator.value(code.code, &frame);
         }
-        let (evaluate, entity_index) =
-            (evaluator.tracked().value(code.code, &frame), addr.entity.index() - self.addrs[0].entity.index());
-        let group_id =
-            &mut self.group_ids[predicate as usize * self.addrs.len().div_ceil(GROUP) + entity_index / GROUP];
-        if *group_id == 0 {
-            self.groups.push((predicate, (entity_index / GROUP * GROUP) as u32));
-            *group_id = self.groups.len() as u32;
-        }
-        self.dependencies
-            .record_reads((*group_id - 1) * GROUP as u32 + (entity_index % GROUP) as u32, &mut self.scratch.read_set);
-        evaluate
+        let value = evaluator.tracked().value(code.code, &frame);
+        let computation = self.computations.id(predicate, addr.entity.0 - self.addrs[0].entity.0);
+        self.dependencies.record_reads(computation, &mut self.scratch.read_set);
+        value
     }
 
     /// Calls `take` with the results for a whole chunk, by block.
@@ -81,10 +69,10 @@ impl<'s> PredicateEvaluator<'s> {
     /// Calls `invalidate_one` with each predicate and entity whose result the logged writes may have altered.
     #[inline(always)]
     pub fn apply_writes(&mut self, state: &State, mut invalidate_one: impl FnMut(u32, usize)) {
-        if !self.groups.is_empty() {
+        if self.computations.count() > 0 {
             self.dependencies.invalidate(self.program, state, &mut self.scratch.read_set, |computation| {
-                let (predicate, first) = self.groups[computation as usize / GROUP];
-                invalidate_one(predicate, first as usize + computation as usize % GROUP);
+                let (predicate, index) = self.computations.owner(computation);
+                invalidate_one(predicate, index as usize);
             });
         }
     }
