@@ -16,7 +16,7 @@ pub const MAX_NATIONS: usize = 10_000;
 pub const MAX_EVENTS: usize = 1_000_000;
 /// Words and signs in all of a scenario's scripts, and in any one TOML file. Each takes up to some 250 bytes to load.
 pub const MAX_TOKENS: usize = 12_000_000;
-/// The [`load`](super::Model::load) of a campaign. Each unit takes up to some 30 bytes.
+/// The `Model::load` of a campaign. Each unit takes up to some 30 bytes.
 pub const MAX_LOAD: usize = 100_000_000;
 /// What an event or a set adds to the load for each nation, where another variable or a modifier adds 1.
 pub const HEAVY_LOAD: usize = 4;
