@@ -102,6 +102,7 @@ fn describe<'m>(cause: &Cause<'m>, warning: Option<&Diagnostic>, solver: &mut So
             let awaited = test.map_or("to be sent".into(), |test| format!("for {}", quoted(test.expr.span)));
             let message = match cause.in_cycle {
                 1 => format!("`{id}` waits {awaited}, which only it could bring about"),
+                2 => format!("`{id}` waits {awaited}, which takes {others}, and that waits for `{id}`"),
                 _ => format!("`{id}` waits {awaited}, but it and {others} all wait for one another"),
             };
             let help = "check that it waits for the right thing, or give the chain another way to start";
@@ -155,7 +156,11 @@ fn reason<'m>(test: Wanted<'m>, solver: &mut Solver<'m>) -> (String, String) {
         ExprKind::HasModifier(_) if !test.holds => (", as nothing takes it away here".into(), check),
         ExprKind::HasModifier(modifier) => match solver.evaluator.holders(modifier) {
             nobody if nobody.is_empty() => {
-                (", as nothing gives it".into(), "have an effect give it, or remove the test".into())
+                let marker = model.world.terms.spelling.modifier(model.world.modifiers.name(modifier.index())).0;
+                (
+                    format!(", as nothing that is read {} it", marker.adds),
+                    format!("have it {} somewhere, or remove the test", marker.added),
+                )
             }
             holders => held_by(holders, "goes"),
         },

@@ -23,7 +23,7 @@ mod writes;
 use std::sync::Arc;
 
 pub use reads::stand_ins;
-pub use repeats::{is_for_the_ai, may_end_in_the_game};
+pub use repeats::{has_a_cooldown, is_for_the_ai, may_end_in_the_game};
 
 use crate::model::{Allowance, EventId, Model, Month, Need, Outlook, Way, Ways};
 use crate::source::Diagnostic;

@@ -16,6 +16,7 @@ const BY_NAME: [&str; 8] =
 /// Mistakes that no reading of the files excuses.
 const CERTAIN: [&str; 6] = ["brace", "syntax", "repeated-id", "negative", "date-as-sum", "empty-range"];
 const MAX_LISTED: usize = 12;
+const LARGEST_UNFOLDED: usize = 5;
 
 /// A problem that the analysis found.
 pub struct Draft {
@@ -110,7 +111,7 @@ impl<'m> Warnings<'m> {
                 events: vec![],
             };
             let problem = problems.entry(cause.clone()).or_insert_with(blank);
-            problem.diagnostics.push(warning.clone());
+            problem.diagnostics.push(with_help(warning.clone()));
             if let Some(events) = blocked.get(&index) {
                 problem.urgency = Urgency::Certain;
                 problem.events.extend(events);
@@ -118,7 +119,7 @@ impl<'m> Warnings<'m> {
                 problem.events.extend(warning.span.and_then(|span| self.event_at(span)));
             }
         }
-        let mut problems: Vec<Problem> = problems.into_values().collect();
+        let mut problems = fold_families(problems.into_values());
         for problem in &mut problems {
             problem.events = problem.events.iter().copied().collect::<indexmap::IndexSet<_>>().into_iter().collect();
         }
@@ -136,6 +137,46 @@ impl<'m> Warnings<'m> {
         }
         blocked
     }
+}
+
+/// Generated code repeats a harmless slip hundreds of times within one event. Those are one problem.
+fn fold_families(problems: impl Iterator<Item = Problem>) -> Vec<Problem> {
+    let mut families: IndexMap<_, Vec<Problem>> = IndexMap::new();
+    for (index, problem) in problems.enumerate() {
+        let code = problem.diagnostics[0].code;
+        let family = problem.events.first().filter(|_| problem.urgency >= Urgency::Unproved && code != "impossible");
+        families
+            .entry(family.map(|&event| (code, problem.urgency as u8, event)).ok_or(index))
+            .or_default()
+            .push(problem);
+    }
+    let fold = |mut family: Vec<Problem>| {
+        if family.len() > LARGEST_UNFOLDED {
+            let others = family.split_off(1);
+            let first = &mut family[0];
+            first.diagnostics[0].message +=
+                &format!(" (and {} more like it in the same event)", grouped(others.len() as u64));
+            for other in others {
+                first.diagnostics.extend(other.diagnostics);
+                first.events.extend(other.events);
+            }
+        }
+        family
+    };
+    families.into_values().flat_map(fold).collect()
+}
+
+/// Every problem has a likely fix.
+fn with_help(mut warning: Diagnostic) -> Diagnostic {
+    let help = match warning.code {
+        "undefined-event" => "correct the id, or write that event",
+        "undefined-name" => "correct the name, or define it",
+        "unknown-key" => "correct the word, or remove it",
+        "syntax" | "brace" => "look for a missing or stray `=`, quote or brace here or just above",
+        _ => "correct it, or remove it",
+    };
+    warning.help.get_or_insert_with(|| help.into());
+    warning
 }
 
 /// For a warning that keeps no event from coming.

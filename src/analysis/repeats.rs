@@ -8,10 +8,11 @@ use super::constraints::Subject;
 use super::effects::{After, Effects, Place, literal, sure_sends};
 use super::fixed_point::FixedPoint;
 use super::problems::Draft;
+use super::reads::game_state;
 use super::shape::{Comparison, Wanted};
 use super::solve::Solver;
 use super::values::Values;
-use crate::model::{Basis, Event, EventId, Model, REPEAT_MARK, Urgency};
+use crate::model::{Basis, Event, EventId, ExprKind, KindId, Model, REPEAT_MARK, Statement, StatementKind, Urgency};
 use crate::source::{Diagnostic, Span, list_of, number};
 
 /// An event that comes back later than this, in months, may well be asking again on purpose.
@@ -106,6 +107,15 @@ pub fn is_for_the_ai(event: &Event, model: &Model) -> bool {
     is_ai.is_some() && literals(event).iter().any(|(place, test)| Some(*place) == is_ai && !test.admits(0.0))
 }
 
+/// Whether an event always gives, for a time, a modifier that its own conditions rule out.
+pub fn has_a_cooldown(event: &Event) -> bool {
+    let excluded = literals(event).into_iter().filter(|(_, test)| !test.admits(1.0)).map(|it| it.0).collect::<Vec<_>>();
+    let rests = |statement: &Statement| matches!(statement.kind, StatementKind::AddModifier(it, Some(_)) if excluded.contains(&Place::Modifier(it)));
+    let rests_after =
+        |option: Option<u32>| event.bodies().filter(|body| body.0 == option).flat_map(|body| body.1).any(rests);
+    rests_after(None) || !event.options.is_empty() && (0..event.options.len() as u32).map(Some).all(rests_after)
+}
+
 /// Whether effects that portent leaves out could end an event's conditions in the game.
 pub fn may_end_in_the_game(id: EventId, model: &Model) -> bool {
     let event = model.event(id);
@@ -133,6 +143,7 @@ fn endless_decisions<'m>(events: &[EventId], solver: &mut Solver<'m>) -> Vec<Dra
                 .for_each_conjunct(&mut |part| standing.extend(Some(part).filter(is_standing)));
         }
         solver.solve(&standing, &Values::ANY, Some(Subject::THIS)).is_ok()
+            && (cycle.len() == 1 || fit_one_identity(standing, solver))
     };
     let cycle_of = |id: EventId| {
         if leaves(&[id], id) == After::Holds {
@@ -159,6 +170,29 @@ fn endless_decisions<'m>(events: &[EventId], solver: &mut Solver<'m>) -> Vec<Dra
         Some(draft(diagnostic.help(&*model.world.terms.cure_for_endless_decision), Urgency::Likely, cycle, model))
     };
     decisions().filter_map(cycle_of).filter_map(describe).collect()
+}
+
+/// Whether some nation starts with the tag, culture and the like that conditions ask for. Those seldom change.
+fn fit_one_identity<'m>(mut conditions: Vec<Wanted<'m>>, solver: &mut Solver<'m>) -> bool {
+    let model = solver.evaluator.model;
+    conditions.retain(|condition| {
+        let mut is_of_identity = true;
+        condition.expr.walk(&mut |part| {
+            is_of_identity &= match (game_state(part, &model.game), &part.kind) {
+                (Some(state), _) => state.is_identity,
+                (None, &ExprKind::Variable(id)) => model.world.variable(id).kind > KindId::NATION,
+                (None, kind) => !matches!(kind, ExprKind::HasModifier(_) | ExprKind::History(..)),
+            };
+        });
+        is_of_identity
+    });
+    solver.evaluator.at_start = true;
+    let fits = model
+        .world
+        .nations()
+        .any(|it| solver.solve(&conditions, &Values::one(it.value()), Some(Subject::THIS)).is_ok());
+    solver.evaluator.at_start = false;
+    fits
 }
 
 /// What is gained, if nothing is or may be lost. Where no game says what a player wants, more is better.

@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::constraints::Subject;
 use super::facts::Fact;
 use super::fixed_point::FixedPoint;
 use super::reads::{stand_ins, walk_written};
@@ -50,22 +51,37 @@ impl<'a, 'm> WayFinder<'a, 'm> {
     }
 
     fn event(&mut self, id: EventId) -> Need {
-        let (event, scope) = (self.model.event(id), self.turn_to(id));
+        let scope = self.turn_to(id);
         if scope.is_empty() {
             return Need::SHUT;
         }
-        let eligible = self.condition(Wanted::holds(&event.eligibility), &scope);
-        let sent = match self.writes.of(Fact::Sent(id)) {
-            [] => Need::SHUT,
-            _ => self.supply(Awaited::any(Fact::Sent(id))),
+        let (sent, unprompted) = (self.when_sent(id, &scope), self.unprompted(id, &scope));
+        Need::any([sent, unprompted])
+    }
+
+    fn when_sent(&mut self, id: EventId, recipients: &Values) -> Need {
+        let (event, fact) = (self.model.event(id), Fact::Sent(id));
+        let addressees = self.fixed.solver.evaluator.facts.read(fact).clone();
+        if addressees.is_empty() {
+            return Need::SHUT;
+        }
+        let on_arrival =
+            event.when_fired.eligibility.then(|| self.condition(Wanted::holds(&event.eligibility), recipients));
+        Need::all([self.supply(Awaited::any(fact)), self.existence(id, &addressees)].into_iter().chain(on_arrival))
+    }
+
+    fn unprompted(&mut self, id: EventId, recipients: &Values) -> Need {
+        let event = self.model.event(id);
+        let mut conditions = vec![Wanted::holds(&event.eligibility)];
+        match &event.trigger {
+            Trigger::FiredOnly => return Need::SHUT,
+            Trigger::Mtth(_) => {}
+            Trigger::Decision { willing } => conditions.push(Wanted::holds(willing)),
+        }
+        let Ok(scope) = self.fixed.solver.solve(&conditions, recipients, Some(Subject::THIS)) else {
+            return Need::SHUT;
         };
-        let sent = Need::all([sent].into_iter().chain(event.when_fired.eligibility.then(|| eligible.clone())));
-        let unprompted = match &event.trigger {
-            Trigger::FiredOnly => Need::SHUT,
-            Trigger::Mtth(_) => eligible,
-            Trigger::Decision { willing } => Need::all([eligible, self.condition(Wanted::holds(willing), &scope)]),
-        };
-        Need::all([self.existence(id, &scope), Need::any([unprompted, sent])])
+        Need::all(self.each(conditions, &scope).into_iter().chain([self.existence(id, &scope)]))
     }
 
     /// That a recipient stays alive is taken for granted, but not that one comes to be.

@@ -213,7 +213,7 @@ impl EventInfo {
             waits_on_the_game: !analysis::stand_ins([&event.eligibility], &model.game).is_empty(),
             may_end_in_the_game: analysis::may_end_in_the_game(id, model),
             is_for_the_ai: analysis::is_for_the_ai(event, model),
-            is_meant_to_repeat: model.is_meant_to_repeat(id),
+            is_meant_to_repeat: model.is_meant_to_repeat(id) || analysis::has_a_cooldown(event),
             months: event.mtth().map(Mtth::months).filter(|months| months.is_finite()),
             has_factors: event.mtth().is_some_and(|mtth| !mtth.factors.is_empty()),
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::read::syntax::{ScriptEntry, Word};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
@@ -31,6 +31,17 @@ fn may_be_a_slip_for(name: &str, known: &str) -> bool {
     name.len().abs_diff(known.len()) <= MAX_FLAG_EDITS
         && (name.bytes().next() == known.bytes().next() || name.bytes().last() == known.bytes().last())
         && digits(name).eq(digits(known))
+}
+
+/// A name with each of its words left out in turn, if enough remains to tell it by. A number is no slip.
+fn without_a_word(name: &str) -> impl Iterator<Item = String> {
+    const FEWEST_WORDS: usize = 3;
+    let words: Vec<&str> = name.split('_').collect();
+    let count = if (FEWEST_WORDS + 1..=16).contains(&words.len()) { words.len() } else { 0 };
+    (0..count).filter_map(move |index| {
+        let is_a_word = !words[index].contains(|c: char| c.is_ascii_digit());
+        is_a_word.then(|| [&words[..index], &words[index + 1..]].concat().join("_"))
+    })
 }
 
 #[derive(Default)]
@@ -95,6 +106,8 @@ impl NameUses {
 
     /// Warns of each flag that is tested but never set.
     pub fn lint(&self, sources: &Sources, diagnostics: &mut Diagnostics) {
+        let shortened = self.set.iter().flat_map(|(kind, name)| without_a_word(name).map(move |it| ((*kind, it), name)));
+        let longer: HashMap<(NameKind, String), &String> = shortened.collect();
         for ((name_kind, name), tests) in self.tested.iter().filter(|(flag, _)| !self.set.contains(flag)) {
             let kind = FLAGS.iter().find(|flag| flag.0 == *name_kind).map_or("", |flag| flag.1);
             let same_name = FLAGS.iter().find(|other| self.set.contains(&(other.0, name.clone())));
@@ -102,6 +115,8 @@ impl NameUses {
             let mut known = known.filter(|known| same_name.is_none() && may_be_a_slip_for(name, known)).peekable();
             let near = known.peek().is_some().then(|| diagnostics.suggest(name, known)).flatten();
             let near = near.filter(|near| strsim::osa_distance(name, near) <= MAX_FLAG_EDITS);
+            let shorter = || without_a_word(name).find_map(|it| Some(&self.set.get(&(*name_kind, it))?.1));
+            let near = near.or_else(|| longer.get(&(*name_kind, name.clone())).copied().or_else(shorter).map(String::as_str));
             for &span in tests {
                 let written = sources.text(span).trim_matches('"');
                 let diagnostic = match same_name {

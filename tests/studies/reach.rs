@@ -152,7 +152,7 @@ fn a_cycle_is_blamed_where_it_closes() {
     let [(message, events)] = &causes(&script)[..] else { panic!("{:?}", causes(&script)) };
     assert_says(
         message,
-        &["`duel` waits for `hasModifier(\"grudge\")`, but it and `revenge` all wait for one another"],
+        &["`duel` waits for `hasModifier(\"grudge\")`, which takes `revenge`, and that waits for `duel`"],
     );
     assert_eq!(events, &["duel", "revenge", "after"]);
 }

@@ -57,6 +57,17 @@ fn each_reach_passes_to_what_is_sent_and_to_what_waits_for_a_flag() {
 }
 
 #[test]
+fn a_country_has_to_exist_on_whichever_way_an_event_takes() {
+    let folder = world(
+        &(event(1, "tag = REL", "")
+            + &event(2, "war = yes", "country_event = 1 change_tag = UNI")
+            + &sent(3, "")
+            + &event(4, "", "REL = { country_event = 3 }")),
+    );
+    assert_eq!(reaches(&folder), [Reach::NeedsGame, Reach::NeedsGame, Reach::NeedsGame, Reach::Seen]);
+}
+
+#[test]
 fn it_names_the_state_that_is_waited_for() {
     let events = event(1, "tag = AAA civilized = yes war = yes", "country_event = 2") + &sent(2, "");
     let odds = load(&world(&events), "1838", &[]).odds(2).unwrap();
@@ -129,7 +140,35 @@ fn a_misspelt_flag_is_one_finding_before_all_that_is_harmless() {
     let findings = load(&world(&events), "1838", &[]).odds(2).unwrap().findings;
     assert_eq!((findings[0].events.len(), findings[0].help.as_str()), (3, "Did you mean `treaty_signed`?"));
     assert!(findings[0].message.ends_with("so 3 events can never happen in these files."), "{}", findings[0].message);
-    assert!(findings.len() == 31 && findings[1..].iter().all(|it| it.urgency == Urgency::Minor));
+    assert!(findings.len() == 2 && findings[1].urgency == Urgency::Minor);
+    assert!(findings[1].message.contains("and 29 more like it"), "{}", findings[1].message);
+}
+
+#[test]
+fn a_flag_is_offered_if_it_is_a_word_apart_but_not_if_it_is_a_number_apart() {
+    let help = |tested: &str| {
+        let events = event(1, "", "set_global_flag = will_not_hold_congress set_global_flag = claimed_isle_12")
+            + &event(2, &format!("has_global_flag = {tested}"), "");
+        load(&world(&events), "1838", &[]).warnings()[0].help.clone().unwrap()
+    };
+    for tested in ["will_not_congress", "will_not_hold_the_congress"] {
+        assert_eq!(help(tested), "did you mean `will_not_hold_congress`?");
+    }
+    assert!(help("claimed_isle_13").starts_with("set it"));
+}
+
+#[test]
+fn an_event_that_rests_between_firings_or_is_slow_is_no_pressing_spam() {
+    let urgencies = |months: u32, effect: &str| -> Vec<Urgency> {
+        let event = format!(
+            "country_event = {{ id = 1 trigger = {{ tag = AAA NOT = {{ has_country_modifier = boom }} }}
+             mean_time_to_happen = {{ months = {months} }} option = {{ {effect} }} }}"
+        );
+        load(&world(&event), "1860", &[]).odds(3).unwrap().findings.iter().map(|it| it.urgency).collect()
+    };
+    assert_eq!(urgencies(1, ""), [Urgency::Likely]);
+    assert_eq!(urgencies(10, ""), [Urgency::Minor]);
+    assert_eq!(urgencies(1, "add_country_modifier = { name = boom duration = 300 }"), []);
 }
 
 #[test]
@@ -148,6 +187,7 @@ fn a_decision_or_a_pair_that_pays_for_ever_is_found() {
     ];
     let bounded = [
         on.clone(),
+        (on.clone() + &off("primary_culture = sandy", "")),
         on.clone() + &off("", "prestige = -5"),
         (on + &off("NOT = { tag = AAA }", "")).replace("_country_", "_global_"),
         decision("a", "owns = 1", "prestige = 1 treasury = -100"),

@@ -118,7 +118,9 @@ impl Finding {
             "endless-loop" => Fault::Loop,
             _ => Fault::Warning,
         };
-        let outcome = lead.label.as_ref().filter(|label| kind == Fault::Warning && label.starts_with("so "));
+        let outcome = lead.label.as_deref().map(|label| label.trim_start_matches("so "));
+        let outcome = outcome
+            .filter(|&it| kind == Fault::Warning && (it.starts_with("it is ") || Some(it) != lead.label.as_deref()));
         Self {
             kind,
             code: lead.code.into(),
@@ -127,7 +129,9 @@ impl Finding {
             event: events.first().cloned().unwrap_or_default(),
             events,
             position: lead.span.map(|span| model.sources.position(span)),
-            message: sentence(&outcome.map_or(lead.message.clone(), |outcome| format!("{}, {outcome}", lead.message))),
+            message: sentence(
+                &outcome.map_or(lead.message.clone(), |outcome| format!("{}, so {outcome}", lead.message)),
+            ),
             help: lead.help.as_deref().map(sentence).unwrap_or_default(),
             cycle: Vec::new(),
             rate: None,

@@ -14,8 +14,8 @@ use crate::study::tally::{EntityTally, EventTally, Tally};
 
 /// Spam is this many firings for one nation in a campaign, with at least half of them repeats.
 const SPAM_FIRINGS: f64 = 8.0;
-/// An event with a longer mean time is written to come now and then.
-const MONTHS_OF_FLAVOUR: f64 = 12.0;
+/// In a game's mod, an event with so long a mean time is written to come now and then.
+const MONTHS_OF_FLAVOUR: f64 = 6.0;
 
 pub fn find(catalog: &Catalog, tally: &Tally) -> Vec<Finding> {
     let (mut findings, looping) = loops(catalog, tally);
@@ -30,7 +30,7 @@ pub fn find(catalog: &Catalog, tally: &Tally) -> Vec<Finding> {
             Timing::FiredOnly => sent.push(index),
             Timing::Mtth(_) if event.is_for_the_ai && event.options.len() < 2 => {}
             // In the game, something else would long since have ended it.
-            Timing::Mtth(_) if event.waits_on_the_game && event.months > Some(MONTHS_OF_FLAVOUR) => {}
+            Timing::Mtth(_) if event.waits_on_the_game && is_flavour(event) => {}
             Timing::Mtth(_) => {
                 causes.insert(index, findings.len());
                 findings.extend(spam(event, &tally.events[index], catalog, tally));
@@ -58,9 +58,17 @@ fn or_mark_it(cure: &str, catalog: &Catalog) -> String {
     format!("{cure} If it is meant, write the comment `{} {REPEAT_MARK}` inside it.", catalog.terms.comment)
 }
 
-/// A repeat that a stand-in keeps going may well end in the game.
+fn is_flavour(event: &EventInfo) -> bool {
+    event.standing.is_some() && event.months >= Some(MONTHS_OF_FLAVOUR)
+}
+
 fn urgency(event: &EventInfo) -> Urgency {
-    if event.waits_on_the_game { Urgency::Unproved } else { Urgency::Likely }
+    match event {
+        _ if is_flavour(event) => Urgency::Minor,
+        // A repeat that a stand-in keeps going may well end in the game.
+        _ if event.waits_on_the_game => Urgency::Unproved,
+        _ => Urgency::Likely,
+    }
 }
 
 /// The counted entities that get an event, with how often in a campaign in which they do.
