@@ -53,7 +53,7 @@ pub fn analyse(model: &mut Model, warnings: Vec<Diagnostic>, supposing: &Supposi
     let supposition = Supposition::find(&supposing.events, model, &writes, &needs, recipients);
     fixed.grant(Allowance::Players);
     fixed.grant(Allowance::LaterDates);
-    let mut drafts = repeats::find(model, &mut fixed);
+    let mut drafts = repeats::find(model, &mut fixed, &warnings);
     fixed.grant(Allowance::SwitchedOn);
 
     let causes = causes::find(model, &fixed, &writes);

@@ -85,6 +85,11 @@ impl<'m> Warnings<'m> {
         self.within(event.span).filter(|&index| self.all[index].code == "never-fired")
     }
 
+    /// The name that a warning offers in place of one that is never set.
+    pub fn near_name(&self, index: usize) -> Option<&str> {
+        offered_name(&self.all[index]).filter(|_| UNSET.contains(&self.all[index].code))
+    }
+
     pub fn of_unset(&self, name: &str) -> Option<usize> {
         self.unset.get(&name.to_lowercase()).copied()
     }
@@ -179,12 +184,17 @@ fn with_help(mut warning: Diagnostic) -> Diagnostic {
     warning
 }
 
+fn offered_name(warning: &Diagnostic) -> Option<&str> {
+    warning.help.as_ref()?.strip_prefix("did you mean `")?.strip_suffix("`?")
+}
+
 /// For a warning that keeps no event from coming.
 fn urgency_of(warning: &Diagnostic, model: &Model) -> Urgency {
-    let has_near_name = warning.help.as_ref().is_some_and(|help| help.starts_with("did you mean"));
     match warning.code {
         code if CERTAIN.contains(&code) => Urgency::Certain,
-        "flag-never-set" | "modifier-never-added" | "undefined-name" if !has_near_name => Urgency::Minor,
+        "flag-never-set" | "modifier-never-added" | "undefined-name" if offered_name(warning).is_none() => {
+            Urgency::Minor
+        }
         "undefined-event" if model.game.lacks_base => Urgency::Unproved,
         _ => Urgency::Likely,
     }

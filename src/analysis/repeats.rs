@@ -7,7 +7,7 @@ use petgraph::graphmap::DiGraphMap;
 use super::constraints::Subject;
 use super::effects::{After, Effects, Place, literal, sure_sends};
 use super::fixed_point::FixedPoint;
-use super::problems::Draft;
+use super::problems::{Draft, Warnings};
 use super::reads::game_state;
 use super::shape::{Comparison, Wanted};
 use super::solve::Solver;
@@ -21,13 +21,13 @@ const MONTHS_TO_ASK_AGAIN: f64 = 6.0;
 const MAX_PARTNERS: usize = 8;
 
 /// Nothing must have been switched on yet.
-pub fn find<'m>(model: &'m Model, fixed: &mut FixedPoint<'m>) -> Vec<Draft> {
+pub fn find<'m>(model: &'m Model, fixed: &mut FixedPoint<'m>, warnings: &Warnings) -> Vec<Draft> {
     let may_come = |id: &EventId| fixed.allowances[id.index()].is_some();
     let events: Vec<EventId> = (0..model.events.len()).map(EventId::new).filter(may_come).collect();
     let mut drafts = endless_chains(&events, model);
     let events: Vec<EventId> = events.into_iter().filter(|&id| is_unlimited(model.event(id), model)).collect();
     drafts.extend(endless_decisions(&events, &mut fixed.solver));
-    drafts.extend(events.iter().filter_map(|&event| unsettled(event, model)));
+    drafts.extend(events.iter().filter_map(|&event| unsettled(event, model, warnings)));
     drafts.retain(|draft| !draft.events.iter().any(|&event| model.is_meant_to_repeat(event)));
     drafts
 }
@@ -209,7 +209,7 @@ fn gains(effects: &Effects, model: &Model) -> Option<String> {
 }
 
 /// An event that one option stops for good, and that another leaves to come straight back.
-fn unsettled(id: EventId, model: &Model) -> Option<Draft> {
+fn unsettled(id: EventId, model: &Model, warnings: &Warnings) -> Option<Draft> {
     let event = model.event(id);
     let mtth = event.mtth().filter(|_| event.options.len() > 1)?;
     let effects: Vec<Effects> =
@@ -231,7 +231,14 @@ fn unsettled(id: EventId, model: &Model) -> Option<Draft> {
     let place = |option: usize| event.options[option].when.span;
     let diagnostic =
         Diagnostic::warning("option-repeats", message).at(place(leaver)).label("after this it is due again");
-    let diagnostic =
-        diagnostic.related(place(stopper), "this stops it").help("have it do what the other does to stop the event");
-    Some(draft(diagnostic, Urgency::Likely, vec![id], model))
+    // The option may well set the very flag that the conditions misspell.
+    let slip = warnings.within(event.eligibility.span).and_then(|it| Some((it, warnings.near_name(it)?)));
+    let slip =
+        slip.filter(|(_, near)| model.sources.text(event.definition).to_lowercase().contains(&near.to_lowercase()));
+    let help = match slip {
+        Some((warning, near)) => format!("{}; did you mean `{near}`?", warnings.all[warning].message),
+        None => "have it do what the other does to stop the event".into(),
+    };
+    let diagnostic = diagnostic.related(place(stopper), "this stops it").help(help);
+    Some(Draft { absorbs: slip.map(|slip| slip.0), ..draft(diagnostic, Urgency::Likely, vec![id], model) })
 }

@@ -11,6 +11,9 @@ use super::values::Values;
 use super::writes::{Awaited, Block, Owner, Write, Writes};
 use crate::model::{EventId, Expr, ExprKind, Model, Need, StatementKind, Supplier, Trigger};
 
+/// What lies deeper in a condition is taken as one test, as a shard with much deeper needs could not be read back.
+const MAX_DEPTH: u32 = 24;
+
 /// Reads the facts as they stand under [`Allowance::Game`](crate::model::Allowance::Game).
 pub struct WayFinder<'a, 'm> {
     model: &'m Model,
@@ -18,6 +21,7 @@ pub struct WayFinder<'a, 'm> {
     writes: &'a Writes<'m>,
     /// In the order of [`Need::Supply`].
     awaited: IndexSet<Awaited, foldhash::fast::RandomState>,
+    depth: u32,
 }
 
 pub struct Needs {
@@ -29,7 +33,7 @@ pub struct Needs {
 
 impl<'a, 'm> WayFinder<'a, 'm> {
     pub fn find(model: &'m Model, fixed: &'a mut FixedPoint<'m>, writes: &'a Writes<'m>) -> Needs {
-        let mut finder = Self { model, fixed, writes, awaited: IndexSet::default() };
+        let mut finder = Self { model, fixed, writes, awaited: IndexSet::default(), depth: 0 };
         let events = (0..model.events.len()).map(|id| finder.event(EventId::new(id))).collect();
         let mut supplies = Vec::new();
         // A supplier can wait for more, so this grows as it is gone through.
@@ -116,6 +120,13 @@ impl<'a, 'm> WayFinder<'a, 'm> {
     }
 
     fn condition(&mut self, condition: Wanted<'m>, scope: &Values) -> Need {
+        self.depth += 1;
+        let need = if self.depth > MAX_DEPTH { self.test(condition, scope) } else { self.by_shape(condition, scope) };
+        self.depth -= 1;
+        need
+    }
+
+    fn by_shape(&mut self, condition: Wanted<'m>, scope: &Values) -> Need {
         let (inner, entities, way_in) = match condition.shape() {
             Shape::All(parts, holds) => return Need::all(self.each(Wanted::each(parts, holds), scope)),
             Shape::Any(parts, holds) => return Need::any(self.each(Wanted::each(parts, holds), scope)),

@@ -6,6 +6,9 @@ use super::facts::Fact;
 use super::shape::Wanted;
 use crate::model::{Binary, EventId, Expr, Model, Statement, StatementKind};
 
+/// Of the branches before one of an `if`, only this many count among its guards, which keeps a long chain linear.
+const MAX_PASSED: usize = 32;
+
 /// What a statement belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Owner {
@@ -48,7 +51,9 @@ impl<'m> Block<'m> {
     pub fn guards(self) -> Vec<Wanted<'m>> {
         match &self.statement.kind {
             StatementKind::If(branches, _) => {
-                let passed = branches[..self.index].iter().map(|branch| Wanted::fails(&branch.0));
+                let passed = branches[self.index.saturating_sub(MAX_PASSED)..self.index]
+                    .iter()
+                    .map(|branch| Wanted::fails(&branch.0));
                 passed.chain(branches.get(self.index).map(|branch| Wanted::holds(&branch.0))).collect()
             }
             StatementKind::Each { condition, .. } | StatementKind::While(condition, _) => {

@@ -115,16 +115,10 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
     events.sort_by_key(|event| shown < odds.events.len() && !asked.contains(&event.id));
     let is_graded = events.iter().any(|event| event.grade.is_some());
     let last = if verbose { "Title" } else { "Options" };
-    let headings = [
-        "Event",
-        ">Chance",
-        "95% range",
-        ">Times",
-        "First",
-        "Early to late",
-        last,
-        if is_graded { "Grade" } else { "" },
-    ];
+    let headings = ["Event", ">Chance", "95% range", ">Times", "First", "Early to late", last];
+    let has_titles = !verbose && events[..shown].iter().any(|event| event.title.is_some());
+    let headings: Vec<&str> =
+        headings.into_iter().chain(is_graded.then_some("Grade")).chain(has_titles.then_some("Title")).collect();
     let mut grid = Grid::with_headings(&headings).unwrapped();
     for event in &events[..shown] {
         let mut cells = cells(event);
@@ -136,7 +130,9 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
             cells[5] = event.title.clone().unwrap_or_default();
         }
         let grade = event.grade.as_ref().map(|grade| if verbose { grade.described() } else { grade.name().into() });
-        grid.row([event.id.clone()].into_iter().chain(cells).chain(grade));
+        grid.row(
+            [event.id.clone()].into_iter().chain(cells).chain(grade).chain(event.title.clone().filter(|_| has_titles)),
+        );
         for (position, option) in (1..).zip(&event.options).filter(|_| verbose && event.first.is_some()) {
             let (name, interval) = (format!("  option {position}"), range(option.low, option.high, percent));
             grid.row([&name, &percent(option.share), &interval, "", "", "", &format!("  {}", option.text)]);

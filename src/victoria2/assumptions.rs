@@ -36,7 +36,7 @@ topics! {
     Pops "pops" "pops stay where history has them, and all grow alike",
     Prestige "prestige" "only effects and modifiers move prestige and infamy",
     Rank "rank" "countries are ranked each January by prestige and land",
-    Revolts "revolts" "no rebels ever rise",
+    Revolts "revolts" "no rebels ever rise anywhere",
     Skipped "skipped" "an effect that cannot be read, or whose scope only the game has, does nothing",
     Slips "slips" "a misspelt condition is left out, and a value of the wrong kind is read as no or zero",
     Terrain "terrain" "a province has only the terrain that its history names",

@@ -106,7 +106,8 @@ impl NameUses {
 
     /// Warns of each flag that is tested but never set.
     pub fn lint(&self, sources: &Sources, diagnostics: &mut Diagnostics) {
-        let shortened = self.set.iter().flat_map(|(kind, name)| without_a_word(name).map(move |it| ((*kind, it), name)));
+        let shortened =
+            self.set.iter().flat_map(|(kind, name)| without_a_word(name).map(move |it| ((*kind, it), name)));
         let longer: HashMap<(NameKind, String), &String> = shortened.collect();
         for ((name_kind, name), tests) in self.tested.iter().filter(|(flag, _)| !self.set.contains(flag)) {
             let kind = FLAGS.iter().find(|flag| flag.0 == *name_kind).map_or("", |flag| flag.1);
@@ -116,7 +117,8 @@ impl NameUses {
             let near = known.peek().is_some().then(|| diagnostics.suggest(name, known)).flatten();
             let near = near.filter(|near| strsim::osa_distance(name, near) <= MAX_FLAG_EDITS);
             let shorter = || without_a_word(name).find_map(|it| Some(&self.set.get(&(*name_kind, it))?.1));
-            let near = near.or_else(|| longer.get(&(*name_kind, name.clone())).copied().or_else(shorter).map(String::as_str));
+            let near =
+                near.or_else(|| longer.get(&(*name_kind, name.clone())).copied().or_else(shorter).map(String::as_str));
             for &span in tests {
                 let written = sources.text(span).trim_matches('"');
                 let diagnostic = match same_name {

@@ -228,6 +228,14 @@ fn an_option_that_forgets_to_stop_its_event_is_found_unless_that_is_meant() {
     let script = r#"{ id = "plea" eligibility = { not hasModifier("heard") } mtth = { months = 1 } MORE
         options = [{ text = "Hear it" effect = { addModifier("heard") } } { text = "Refuse" weight = 0 }] }"#;
     assert_eq!(codes(&script.replace("MORE", "")), ["option-repeats"]);
+    let misspelt = script
+        .replace("MORE", "")
+        .replace("not hasModifier(\"heard\")", "not hasModifier(\"refusd\") and not hasModifier(\"heard\")");
+    let findings = scenario(&misspelt.replace("weight = 0", "effect = { addModifier(\"refused\") }"), WORLD)
+        .odds(2)
+        .unwrap()
+        .findings;
+    assert!(findings.len() == 1 && findings[0].help.ends_with("did you mean `refused`?"), "{findings:?}");
     for excuse in ["eventRepetitionLimit = 1", "// Portent:  repeats"] {
         assert_eq!(codes(&script.replace("MORE", excuse)), [""; 0]);
     }

@@ -151,7 +151,7 @@ pub fn find(catalog: &Catalog, tally: &Tally, reached: Option<&[Reached]>) -> Ve
     let mut findings = repeats::find(catalog, tally);
     findings.extend(silence::find(catalog, tally, reached));
     findings.sort_by(|a, b| a.kind.cmp(&b.kind).then(b.rate.unwrap_or(0.0).total_cmp(&a.rate.unwrap_or(0.0))));
-    findings.extend(catalog.problems.iter().cloned());
+    findings.splice(0..0, catalog.problems.iter().cloned());
     findings.sort_by_key(|finding| (finding.urgency, Reverse(finding.events.len())));
     findings
 }

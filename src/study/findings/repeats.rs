@@ -59,7 +59,7 @@ fn or_mark_it(cure: &str, catalog: &Catalog) -> String {
 }
 
 fn is_flavour(event: &EventInfo) -> bool {
-    event.standing.is_some() && event.months >= Some(MONTHS_OF_FLAVOUR)
+    event.grade.is_some() && event.months >= Some(MONTHS_OF_FLAVOUR)
 }
 
 fn urgency(event: &EventInfo) -> Urgency {
