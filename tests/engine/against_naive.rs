@@ -1,8 +1,11 @@
-use portent::sim::{Campaign, Convoy};
+use portent::model::{Binary, Expr, ExprKind, Family, KindId};
+use portent::sim::{Campaign, Convoy, Simulator};
 use proptest::prelude::*;
 
 use crate::compare::{compare, compare_abreast};
 use crate::generate::generate;
+use crate::naive::Naive;
+use crate::provinces::{PROVINCE, with_provinces};
 use crate::support::{scenario, seeded};
 
 proptest! {
@@ -24,6 +27,13 @@ proptest! {
         for (first, count) in [0, 9].into_iter().zip(counts) {
             compare_abreast(scenario.simulator(), &mut convoy, first, count);
         }
+    }
+
+    #[test]
+    fn models_with_provinces_play_as_in_the_naive_simulator(seed: u64, parts in 1..3usize) {
+        let simulator = Simulator::new(with_provinces(seed));
+        compare(&simulator, &mut Campaign::split(&simulator, parts), 0);
+        compare_abreast(&simulator, &mut Convoy::new(&simulator, 2), 1, 2);
     }
 }
 
@@ -160,6 +170,67 @@ fn generated_mods_are_lively_and_some_fail() {
         .collect();
     assert!(outcomes.iter().filter(|outcome| outcome.is_some_and(|firings| firings > 20)).count() > 30, "{outcomes:?}");
     assert!(outcomes.contains(&None));
+}
+
+#[test]
+fn generated_provinces_have_events_of_their_own() {
+    let lively = (0..40).map(|seed| Simulator::new(with_provinces(seed))).filter(|simulator| {
+        let (model, mut naive) = (simulator.model(), Naive::new(simulator.model(), 0));
+        naive.play().is_ok() && naive.log.iter().filter(|row| model.event(row.event).kind == PROVINCE).count() > 10
+    });
+    assert!(lively.count() > 10);
+}
+
+#[test]
+fn a_trigger_sees_what_rules_do_to_a_family() {
+    let script = r#"monthly { a += 1 } { id = "e" mtth = { months = 0 } }"#;
+    let mut model = scenario(script, "start = 1900\nend = 1901\n[variables]\na = 0\n[nations.A]").model().clone();
+    let first = model.world.variables_of(KindId::NATION).find(|it| it.1.name == "a").unwrap().0;
+    let (family, span) = (Family { first, keys: KindId::NATION }, model.events[0].span);
+    let element = Expr::new(ExprKind::Element(family, Box::new(Expr::new(ExprKind::Id, span))), span);
+    model.events[0].eligibility = Expr::binary(Binary::Greater, element, Expr::constant(9.0, span), span);
+    let simulator = Simulator::new(model);
+    assert_eq!(compare(&simulator, &mut Campaign::new(&simulator), 0), Some(3));
+}
+
+#[test]
+fn each_kind_of_error_stops_both_simulators_alike() {
+    for (code, rest) in [
+        ("endless-chain", r#"immediate = { a += 1  fireEvent("e") }"#),
+        ("not-finite", "immediate = { a -= 1  b = 1 / a }"),
+        ("negative", r#"immediate = { a -= 1  fireEvent("e", days = a) }"#),
+        ("negative", r#"immediate = { a -= 1  addModifier("m", days = a) }"#),
+        ("negative", r#"options = [{ text = "" weight = a effect = { a -= 2 } }]"#),
+        ("bad-mtth", "immediate = { b -= 0.4 }"),
+    ] {
+        let scenario = scenario(
+            &format!(r#"{{ id = "e" mtth = {{ months = 2 modifiers = [{{ factor = b }}] }} {rest} }}"#),
+            "start = 1900\nend = 1910\n[variables]\na = 3\nb = 1\n[nations.A]\n[nations.B]",
+        );
+        let mut campaign = Campaign::new(scenario.simulator());
+        assert_eq!(campaign.play(scenario.model().seed, 0, &mut ()).err().map(|it| it.diagnostic.code), Some(code));
+        assert_eq!(compare(scenario.simulator(), &mut campaign, 0), None);
+    }
+}
+
+#[test]
+fn thousands_of_clocks_are_exact() {
+    // All but one in fifty compare only with constants, which is more than go through a roll together.
+    let event = |n: usize| {
+        let limit = if n.is_multiple_of(50) { "b".to_owned() } else { (n % 13).to_string() };
+        format!(
+            r#"{{ id = "e{n}" eligibility = {{ a >= {limit} and not hasModifier("m{}") }}
+                  mtth = {{ years = 25 modifiers = [{{ factor = 0.3 when = {{ b < {n} % 7 }} }}] }}
+                  immediate = {{ a = (a + {n}) % 15  b = (a + b) % 8  addModifier("m{}", months = 2) }} }}"#,
+            n % 31,
+            n % 37,
+        )
+    };
+    let scenario = scenario(
+        &(0..4400).map(event).collect::<String>(),
+        "start = 1900\nend = 1901\n[variables]\na = 9\nb = 4\n[nations.A]\n[nations.B]\n[nations.C]",
+    );
+    assert!(compare_abreast(scenario.simulator(), &mut Convoy::new(scenario.simulator(), 2), 0, 2) > Some(300));
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod layers;
 mod naive;
 mod players;
 mod proofs;
+mod provinces;
 #[path = "../support/mod.rs"]
 mod support;
 mod threads;

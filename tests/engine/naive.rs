@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use portent::model::*;
-use portent::sim::{CHOICE, Cause, Purpose, RngKey};
+use portent::sim::{CHOICE, Cause, Change, Purpose, RngKey};
 
 const TICKS: u64 = TICKS_PER_MONTH as u64;
 const ONE: f64 = (1u64 << 40) as f64;
@@ -18,6 +18,14 @@ pub struct Row {
     pub option: Option<u32>,
     pub cause: Cause,
     pub parent: Option<u64>,
+}
+
+/// What else an observer is told, between the firings.
+#[derive(Debug)]
+#[expect(dead_code, reason = "notes are compared as they print, which also tells 0 from -0")]
+pub enum Note {
+    Lapsed { entity: Symbol, event: EventId, cause: Cause, from: Symbol, was_sent: bool },
+    Changed { firing: Option<u64>, secret: bool, entity: Symbol, change: Change },
 }
 
 #[derive(Clone, Default)]
@@ -51,10 +59,11 @@ struct Sent {
     parent: Option<u64>,
     depth: u32,
     is_fired: bool,
+    secret: bool,
 }
 
-/// What was thrown is of no interest, only that the run stopped.
-pub struct Stopped;
+/// The code of the error that stopped a run.
+pub struct Stopped(pub &'static str);
 
 pub struct Naive<'m> {
     model: &'m Model,
@@ -72,7 +81,10 @@ pub struct Naive<'m> {
     /// With the time of each, in ticks from the start.
     delayed: Vec<(u64, Sent)>,
     pub log: Vec<Row>,
-    pub now: u32,
+    /// Each with the number of firings before it.
+    pub notes: Vec<(usize, Note)>,
+    pub hazard_spent: BTreeMap<(EventId, Symbol), u128>,
+    now: u32,
     tick: u32,
 }
 
@@ -97,6 +109,8 @@ impl<'m> Naive<'m> {
             queue: VecDeque::new(),
             delayed: Vec::new(),
             log: Vec::new(),
+            notes: Vec::new(),
+            hazard_spent: BTreeMap::new(),
             now: 0,
             tick: 0,
         }
@@ -112,7 +126,7 @@ impl<'m> Naive<'m> {
         Ok(())
     }
 
-    fn date(&self) -> Date {
+    pub fn date(&self) -> Date {
         Date { month: self.model.calendar.month(self.now), tick: self.tick }
     }
 
@@ -237,14 +251,14 @@ impl<'m> Naive<'m> {
         Some(VariableId::new(family.first.index() + position))
     }
 
-    fn assign(&mut self, variable: VariableId, value: &Expr, who: Who) -> Result<(), Stopped> {
+    fn assign(&mut self, variable: VariableId, value: &Expr, who: Who, sent: Sent) -> Result<(), Stopped> {
         let bounds = self.model.world.variable(variable);
         let value = match self.evaluate(value, who) {
-            Value::Scalar(number) if !number.is_finite() => return Err(Stopped),
+            Value::Scalar(number) if !number.is_finite() => return Err(Stopped("not-finite")),
             Value::Scalar(number) => Value::Scalar((number + 0.0).clamp(bounds.min, bounds.max)),
             set => set,
         };
-        self.store(variable, who.scope, value);
+        self.store(variable, who.scope, value, sent);
         Ok(())
     }
 
@@ -252,7 +266,7 @@ impl<'m> Naive<'m> {
         let applying = factors.iter().filter(|factor| self.holds(&factor.when, who));
         Some(applying.fold(start, |product, factor| product * self.number(&factor.value, who)))
             .filter(|it| *it >= 0.0)
-            .ok_or(Stopped)
+            .ok_or(Stopped("negative"))
     }
 
     fn ticks(&self, duration: &Duration, who: Who) -> Result<u64, Stopped> {
@@ -260,9 +274,29 @@ impl<'m> Naive<'m> {
         Ok((duration.unit.to_months(amount).min(1e9) * TICKS as f64 + 0.5) as u64)
     }
 
-    fn store(&mut self, variable: VariableId, entity: Symbol, value: Value) {
-        let holder = self.holder(variable, entity);
+    fn store(&mut self, variable: VariableId, entity: Symbol, value: Value, sent: Sent) {
+        let (holder, about) = (self.holder(variable, entity), self.model.world.variable(variable));
+        let changes = match (&self.value(&self.state, entity, variable), &value) {
+            _ if about.is_internal => Vec::new(),
+            (&Value::Scalar(before), &Value::Scalar(after)) => vec![Change::Assigned { variable, before, after }],
+            (Value::Set(before), Value::Set(after)) => {
+                let gone = before.iter().filter(|it| !after.contains(it)).map(|&it| (it, false));
+                let new = after.iter().filter(|it| !before.contains(it)).map(|&it| (it, true));
+                gone.chain(new).map(|(member, included)| Change::Included { set: variable, member, included }).collect()
+            }
+            _ => panic!("a variable keeps its type"),
+        };
+        for change in changes {
+            self.note(if about.kind == KindId::WORLD { Symbol::NOBODY } else { entity }, change, sent);
+        }
         self.state[holder].values.insert(variable, value);
+    }
+
+    /// What monthly rules change is not told.
+    fn note(&mut self, entity: Symbol, change: Change, Sent { cause, parent, secret, .. }: Sent) {
+        if cause != Cause::Mtth {
+            self.notes.push((self.log.len(), Note::Changed { firing: parent, secret, entity, change }));
+        }
     }
 
     /// `sent` is the pattern for whatever the statements fire.
@@ -271,9 +305,10 @@ impl<'m> Naive<'m> {
             let from = if sent.cause == Cause::Action && who.this == Symbol::NOBODY { who.scope } else { who.this };
             let to = |event: &EventId| Sent { entity: who.scope, event: *event, from, is_fired: true, ..sent };
             match &statement.kind {
-                StatementKind::Assign(variable, value) => self.assign(*variable, value, who)?,
+                StatementKind::Assign(variable, value) => self.assign(*variable, value, who, sent)?,
                 StatementKind::AssignElement { family, key, value } => {
-                    self.element(*family, key, who).map_or(Ok(()), |variable| self.assign(variable, value, who))?;
+                    self.element(*family, key, who)
+                        .map_or(Ok(()), |variable| self.assign(variable, value, who, sent))?;
                 }
                 StatementKind::Checkpoint(_) => {}
                 StatementKind::SwapModifiers(kind, other) => {
@@ -297,22 +332,25 @@ impl<'m> Naive<'m> {
                     members.retain(|&it| it != member);
                     members.extend((*included && is_an_entity).then_some(member));
                     members.sort();
-                    self.store(*set, who.scope, Value::Set(members));
+                    self.store(*set, who.scope, Value::Set(members), sent);
                 }
-                StatementKind::Clear(set) => self.store(*set, who.scope, Value::Set(Vec::new())),
+                StatementKind::Clear(set) => self.store(*set, who.scope, Value::Set(Vec::new()), sent),
                 StatementKind::If(branches, otherwise) => {
                     let taken = branches.iter().find(|(condition, _)| self.holds(condition, who));
                     self.run(taken.map_or(otherwise, |(_, body)| body), who, sent)?;
                 }
                 StatementKind::AddModifier(modifier, duration) => {
-                    let gone = match duration {
-                        Some(duration) => u64::from(self.now) + 1 + self.ticks(duration, who)?.div_ceil(TICKS),
-                        None => u64::MAX,
-                    };
-                    self.state[who.scope.index()].modifiers.insert(*modifier, gone);
+                    let ticks = duration.as_ref().map(|duration| self.ticks(duration, who)).transpose()?;
+                    let rolls = ticks.map(|ticks| ticks.div_ceil(TICKS) as u32);
+                    let gone = rolls.map_or(u64::MAX, |rolls| u64::from(self.now) + 1 + u64::from(rolls));
+                    if self.state[who.scope.index()].modifiers.insert(*modifier, gone).is_none() || rolls.is_some() {
+                        self.note(who.scope, Change::ModifierAdded(*modifier, rolls), sent);
+                    }
                 }
                 StatementKind::RemoveModifier(modifier) => {
-                    self.state[who.scope.index()].modifiers.remove(modifier);
+                    if self.state[who.scope.index()].modifiers.remove(modifier).is_some() {
+                        self.note(who.scope, Change::ModifierRemoved(*modifier), sent);
+                    }
                 }
                 StatementKind::Fire(event, delay) => {
                     match delay.as_ref().map_or(Ok(0), |delay| self.ticks(delay, who))? {
@@ -345,7 +383,7 @@ impl<'m> Naive<'m> {
     }
 
     fn unprompted(entity: Symbol, event: EventId, cause: Cause) -> Sent {
-        Sent { entity, event, from: entity, cause, parent: None, depth: 1, is_fired: false }
+        Sent { entity, event, from: entity, cause, parent: None, depth: 1, is_fired: false, secret: false }
     }
 
     fn open(&mut self) -> Result<(), Stopped> {
@@ -393,12 +431,14 @@ impl<'m> Naive<'m> {
                         due.push((None, Self::unprompted(entity, id, Cause::Decision)));
                     }
                     Trigger::Mtth(mtth) if self.is_allowed(id, Admission::USUAL, who) => {
-                        let months = self.with_factors(mtth.months(), &mtth.factors, who)?;
+                        let months =
+                            self.with_factors(mtth.months(), &mtth.factors, who).or(Err(Stopped("bad-mtth")))?;
                         let hazard = ((model.law.rate_for(event.kind) / months.abs() * ONE) as u64).min(INSTANT);
                         let dice = self.dice(entity).named(name_key(&event.id));
                         let (left, draws) = self.clocks.entry((entity, id)).or_default();
                         let budget = left
                             .unwrap_or_else(|| (dice.occurrence(Purpose::Budget, *draws).exponential() * ONE) as u64);
+                        *self.hazard_spent.entry((id, entity)).or_default() += u128::from(hazard.min(budget));
                         *left = budget.checked_sub(hazard);
                         if left.is_none() {
                             *draws += 1;
@@ -456,7 +496,7 @@ impl<'m> Naive<'m> {
     }
 
     fn happen(&mut self, sent: Sent) -> Result<(), Stopped> {
-        let Sent { entity, event: id, from, cause, parent, depth, is_fired } = sent;
+        let Sent { entity, event: id, from, cause, parent, depth, is_fired, .. } = sent;
         let (event, date) = (self.model.event(id), self.date());
         let forwarded_by = event.when_fired.forwarded_by.filter(|_| is_fired);
         let entity = match forwarded_by.map(|variable| self.value(&self.state, entity, variable)) {
@@ -468,10 +508,12 @@ impl<'m> Naive<'m> {
         if !self.is_allowed(id, checks, who)
             || (checks.once_a_day && !self.admitted.insert((date.month, date.day(), entity, id)))
         {
+            let lapse = Note::Lapsed { entity, event: id, cause, from, was_sent: is_fired };
+            self.notes.push((self.log.len(), lapse));
             return Ok(());
         }
         if depth > limits::MAX_CHAIN_DEPTH {
-            return Err(Stopped);
+            return Err(Stopped("endless-chain"));
         }
         let dates = self.state[entity.index()].dates.entry(id).or_default();
         dates.push(date.years());
@@ -482,14 +524,15 @@ impl<'m> Naive<'m> {
         self.log.push(Row { date, entity, event: id, option: None, cause, parent });
 
         let cause = if event.is_decision() { Cause::Decision } else { Cause::Event };
-        let sent = Sent { cause, parent: Some(row as u64), depth: depth + 1, ..sent };
+        let sent = Sent { cause, parent: Some(row as u64), depth: depth + 1, secret: false, ..sent };
+        let in_secret = Sent { secret: true, ..sent };
         self.run(&event.immediate, who, sent)?;
-        self.run(&event.secret, who, sent)?;
+        self.run(&event.secret, who, in_secret)?;
         let Some(choice) = self.choose(id, who)? else { return Ok(()) };
         self.log[row].option = Some(choice as u32);
         self.state[entity.index()].chosen.insert((id, choice as u32));
         self.run(&event.options[choice].effect, who, sent)?;
-        self.run(&event.options[choice].secret, who, sent)
+        self.run(&event.options[choice].secret, who, in_secret)
     }
 
     fn choose(&self, id: EventId, who: Who) -> Result<Option<usize>, Stopped> {

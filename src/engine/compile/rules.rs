@@ -156,13 +156,11 @@ impl RuleEmitter<'_, '_> {
 }
 
 fn assigns(statement: &Statement, variable: VariableId) -> bool {
-    match &statement.kind {
-        StatementKind::Assign(assigned, _) => *assigned == variable,
-        StatementKind::If(branches, otherwise) => {
-            branches.iter().flat_map(|(_, body)| body).chain(otherwise).any(|inner| assigns(inner, variable))
-        }
-        _ => false,
-    }
+    let mut found = false;
+    Statement::walk(std::slice::from_ref(statement), &mut |inner| {
+        found |= matches!(inner.kind, StatementKind::Assign(assigned, _) if assigned == variable);
+    });
+    found
 }
 
 type Addends = [Option<Addend>; 2];
