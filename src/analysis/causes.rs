@@ -9,8 +9,8 @@ use super::facts::Fact;
 use super::fixed_point::FixedPoint;
 use super::shape::Wanted;
 use super::solve::Obstacle;
-use super::writes::{Awaited, Owner, Write, Writes};
-use crate::model::{EventId, Model, Trigger};
+use super::writes::{Awaited, Write, Writes};
+use crate::model::{EventId, Model, Owner, Trigger};
 use crate::source::Span;
 
 type Hasher = foldhash::fast::RandomState;

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::values::Values;
 use crate::model::{
     Allowance, EventId, Expr, ExprKind, Game, History, KindId, Model, ModifierId, Statement, StatementKind, Symbol,
-    Value, VariableId, World,
+    Value, VariableId, World, WriteKind,
 };
 
 /// After this many changes a range is widened.
@@ -30,18 +30,18 @@ pub enum Fact {
 impl Fact {
     /// What a statement itself brings about, leaving out what the game could do anyway.
     pub fn written_by(statement: &Statement, game: &Game) -> impl Iterator<Item = Self> + use<> {
-        let facts = match statement.kind {
-            StatementKind::Assign(variable, _)
-            | StatementKind::Include { set: variable, .. }
-            | StatementKind::Clear(variable) => [Some(Self::Assigned(variable)), None],
-            StatementKind::AddModifier(modifier, ref duration) => {
-                [Some(Self::Added(modifier)), duration.as_ref().map(|_| Self::Removed(modifier))]
-            }
-            StatementKind::RemoveModifier(modifier) => [Some(Self::Removed(modifier)), None],
-            StatementKind::SwapModifiers(..) => [Some(Self::Swapped), None],
-            StatementKind::Fire(event, _) | StatementKind::TakeDecision(event) => [Some(Self::Sent(event)), None],
-            _ => [None; 2],
+        let written = statement.write_kind().map(|kind| match kind {
+            WriteKind::Sets(variable) => Self::Assigned(variable),
+            WriteKind::Adds(modifier) => Self::Added(modifier),
+            WriteKind::Removes(modifier) => Self::Removed(modifier),
+            WriteKind::Fires(event) => Self::Sent(event),
+        });
+        let besides = match statement.kind {
+            StatementKind::AddModifier(modifier, Some(_)) => Some(Self::Removed(modifier)),
+            StatementKind::SwapModifiers(..) => Some(Self::Swapped),
+            _ => None,
         };
+        let facts = [written, besides];
         facts.map(|fact| fact.filter(|fact| !fact.is_free(game))).into_iter().flatten()
     }
 

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::facts::Fact;
 use super::problems::Warnings;
 use super::reads::{stand_ins, walk_written};
-use super::writes::{Owner, Writes};
-use crate::model::{Basis, Event, EventId, Expr, Grade, Model, Need, StandInId, Through, Trigger};
+use super::writes::Writes;
+use crate::model::{Basis, Event, EventId, Expr, Grade, Model, Need, Owner, StandInId, Through, Trigger};
 use crate::source::Span;
 
 /// What an event's odds can rest on.

@@ -116,6 +116,6 @@ impl Comparison<'_> {
 
 /// The conditions under which an option weighs anything.
 pub fn weighs(option: &EventOption) -> impl Iterator<Item = Wanted<'_>> {
-    let vetoes = option.factors.iter().filter(|factor| factor.value.as_constant() == Some(0.0));
+    let vetoes = option.factors.iter().filter(|factor| factor.is_veto());
     vetoes.map(|veto| Wanted::fails(&veto.when)).chain([Wanted::holds(&option.weight)])
 }

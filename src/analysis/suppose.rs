@@ -7,9 +7,9 @@ use super::reads::{game_state, walk_written};
 use super::shape::{Shape, Wanted, weighs};
 use super::values::Values;
 use super::ways::Needs;
-use super::writes::{Awaited, Owner, Write, Writes};
+use super::writes::{Awaited, Write, Writes};
 use crate::model::{
-    Action, Binary, Date, Event, EventId, EventOption, Expr, ExprKind, KindId, Model, Month, Need, Statement,
+    Action, Binary, Date, Event, EventId, EventOption, Expr, ExprKind, KindId, Model, Month, Need, Owner, Statement,
     StatementKind, Supposed, Symbol, Target, Trigger, Unary, VariableId,
 };
 use crate::source::{Span, excerpt};
@@ -71,7 +71,7 @@ impl Supposition {
         events.sort_unstable();
         let only_the_game_sends = |&id: &EventId| {
             let (event, sends) = (model.event(id), writes.of(Fact::Sent(id)));
-            let is_the_games = |send: &Write| matches!(send.owner, Owner::Rule(_) | Owner::Unplayed(_));
+            let is_the_games = |send: &Write| matches!(send.owner, Owner::Rules | Owner::Unplayed(_));
             let is_unprompted = !matches!(event.trigger, Trigger::FiredOnly);
             !is_unprompted && event.kind == KindId::NATION && !sends.is_empty() && sends.iter().all(is_the_games)
         };

@@ -8,8 +8,8 @@ use super::fixed_point::FixedPoint;
 use super::reads::{stand_ins, walk_written};
 use super::shape::{Domain, Shape, Wanted, weighs};
 use super::values::Values;
-use super::writes::{Awaited, Block, Owner, Write, Writes};
-use crate::model::{EventId, Expr, ExprKind, Model, Need, StatementKind, Supplier, Trigger};
+use super::writes::{Awaited, Block, Write, Writes};
+use crate::model::{EventId, Expr, ExprKind, Model, Need, Owner, StatementKind, Supplier, Trigger};
 
 /// What lies deeper in a condition is taken as one test, as a shard with much deeper needs could not be read back.
 const MAX_DEPTH: u32 = 24;

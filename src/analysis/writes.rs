@@ -4,27 +4,10 @@ use foldhash::HashMap;
 
 use super::facts::Fact;
 use super::shape::Wanted;
-use crate::model::{Binary, EventId, Expr, Model, Statement, StatementKind};
+use crate::model::{Binary, Expr, Model, Owner, Statement, StatementKind};
 
 /// Of the branches before one of an `if`, only this many count among its guards, which keeps a long chain linear.
 const MAX_PASSED: usize = 32;
-
-/// What a statement belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Owner {
-    /// With the option, if it is in one.
-    Event(EventId, Option<u32>),
-    Rule(usize),
-    Action(usize),
-    /// Effects that portent does not play.
-    Unplayed(usize),
-}
-
-impl Owner {
-    pub fn event(self) -> Option<EventId> {
-        if let Self::Event(event, _) = self { Some(event) } else { None }
-    }
-}
 
 /// A block of a statement. The blocks of an `if` count from 0, and its `else` is the last.
 #[derive(Clone, Copy, Debug)]
@@ -77,13 +60,9 @@ pub struct Writes<'m>(HashMap<Fact, Vec<Write<'m>>>);
 impl<'m> Writes<'m> {
     pub fn new(model: &'m Model) -> Self {
         let mut writes = Self(HashMap::default());
-        let mut add = |owner: Owner, body: &'m [Statement]| writes.add(body, owner, &mut Vec::new(), model);
-        for (id, event) in (0..).map(EventId).zip(&model.events) {
-            event.bodies().for_each(|(option, body)| add(Owner::Event(id, option), body));
+        for owner in Owner::played(model).chain((0..model.game.unplayed.len()).map(Owner::Unplayed)) {
+            owner.bodies(model).into_iter().for_each(|(_, body)| writes.add(body, owner, &mut Vec::new(), model));
         }
-        model.rules.iter().enumerate().for_each(|(index, rule)| add(Owner::Rule(index), &rule.body));
-        model.actions.iter().enumerate().for_each(|(index, action)| add(Owner::Action(index), &action.effect));
-        model.game.unplayed.iter().enumerate().for_each(|(index, it)| add(Owner::Unplayed(index), &it.body));
         writes
     }
 

@@ -106,9 +106,18 @@ impl Event {
     /// Its lists of statements, each with its option, in the order in which they run.
     #[doc(hidden)]
     pub fn bodies(&self) -> impl Iterator<Item = (Option<u32>, &[Statement])> {
-        let options =
-            (0..).zip(&self.options).flat_map(|(index, it)| [(Some(index), &it.effect), (Some(index), &it.secret)]);
-        [(None, &self.immediate), (None, &self.secret)].into_iter().chain(options).map(|(option, it)| (option, &it[..]))
+        self.parts().flat_map(|option| self.bodies_of(option).map(|body| (option, body)))
+    }
+
+    /// `None` for what it does whatever is chosen, and then each option.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Option<u32>> + use<> {
+        [None].into_iter().chain((0..self.options.len() as u32).map(Some))
+    }
+
+    /// The open and the secret statements of one of its [`parts`](Self::parts).
+    pub(crate) fn bodies_of(&self, option: Option<u32>) -> [&[Statement]; 2] {
+        let option = option.map(|option| &self.options[option as usize]);
+        option.map_or([&self.immediate, &self.secret], |option| [&option.effect, &option.secret])
     }
 
     /// `None` for a decision, and for an event that has to be fired.
@@ -159,6 +168,13 @@ impl Mtth {
 pub struct Factor {
     pub value: Expr,
     pub when: Expr,
+}
+
+impl Factor {
+    /// Whether it is written as 0, which rules out an option or a decision while `when` holds.
+    pub fn is_veto(&self) -> bool {
+        self.value.as_constant() == Some(0.0)
+    }
 }
 
 /// One of the answers that a nation can give to an event.

@@ -1,6 +1,6 @@
 //! Expressions, and what each operator computes.
 
-use super::{Basis, EventId, KindId, ModifierId, SeriesId, Site, Type, VariableId};
+use super::{Basis, EventId, KindId, ModifierId, SeriesId, Site, Symbol, Type, VariableId};
 use crate::source::Span;
 
 /// A type-checked expression.
@@ -113,6 +113,22 @@ impl Expr {
     pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
         visit(self);
         self.for_each_part(|part| part.walk(visit));
+    }
+
+    /// The one entity for which a condition can hold, if it names it outright.
+    pub(crate) fn named_entity(&self) -> Option<Symbol> {
+        self.named_id()?.as_constant().map(Symbol::from_value)
+    }
+
+    /// The constant that names it.
+    pub(crate) fn named_id(&self) -> Option<&Expr> {
+        match &self.kind {
+            ExprKind::And(parts) => parts.iter().find_map(Self::named_id),
+            ExprKind::Binary(Binary::Equal, id, name) if matches!(id.kind, ExprKind::Id) => {
+                name.as_constant().map(|_| &**name)
+            }
+            _ => None,
+        }
     }
 
     pub fn as_constant(&self) -> Option<f64> {

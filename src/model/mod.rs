@@ -15,6 +15,7 @@ mod names;
 #[doc(hidden)]
 mod origin;
 mod outlook;
+mod owner;
 mod range;
 #[doc(hidden)]
 mod statement;
@@ -34,7 +35,9 @@ pub(crate) use {
     names::Names,
     origin::Origin,
     outlook::{Need, Outlook, SUPPOSED, Supplier, Way, Ways},
+    owner::Owner,
     range::Range,
+    statement::WriteKind,
     terms::{Marker, Spelling, Terms},
     world::Entity,
 };
@@ -118,8 +121,7 @@ impl Model {
 
     /// The statements of every event, rule and action.
     pub(crate) fn bodies(&self) -> impl Iterator<Item = &[Statement]> {
-        let others = self.rules.iter().map(|rule| &rule.body).chain(self.actions.iter().map(|action| &action.effect));
-        self.events.iter().flat_map(Event::bodies).map(|body| body.1).chain(others.map(Vec::as_slice))
+        Owner::played(self).flat_map(|owner| owner.bodies(self)).map(|(_, body)| body)
     }
 
     /// Whether an event holds the [`REPEAT_MARK`], in any capitals and spacing.

@@ -11,7 +11,29 @@ pub struct Statement {
     pub span: Span,
 }
 
+/// Something that a statement can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WriteKind {
+    Fires(EventId),
+    Adds(ModifierId),
+    Removes(ModifierId),
+    Sets(VariableId),
+}
+
 impl Statement {
+    /// What it does itself, leaving aside the statements within it, a family's elements and a swap of modifiers.
+    pub(crate) fn write_kind(&self) -> Option<WriteKind> {
+        match self.kind {
+            StatementKind::Fire(event, _) | StatementKind::TakeDecision(event) => Some(WriteKind::Fires(event)),
+            StatementKind::AddModifier(modifier, _) => Some(WriteKind::Adds(modifier)),
+            StatementKind::RemoveModifier(modifier) => Some(WriteKind::Removes(modifier)),
+            StatementKind::Assign(variable, _)
+            | StatementKind::Include { set: variable, .. }
+            | StatementKind::Clear(variable) => Some(WriteKind::Sets(variable)),
+            _ => None,
+        }
+    }
+
     /// The lists of statements directly within this one. Those of an `if` end with its `else`.
     pub fn blocks(&self) -> impl Iterator<Item = &[Statement]> {
         let (branches, last): (&[_], Option<&[Statement]>) = match &self.kind {

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::bounds::{Bounder, GoalBounds};
 use super::findings::Finding;
 use super::grade::GradeReport;
-use super::links::{Links, Prerequisite, WriteKind, assumptions_in, prerequisites};
+use super::links::{Links, Prerequisite, assumptions_in, prerequisites};
 use crate::analysis;
 use crate::model::{
     Assumption, EventId, ExprKind, Goal, Grade, History, KindId, Law, Measure, Model, Month, Mtth, Origin, Supposed,
-    Terms, Trigger, Ways, named,
+    Terms, Trigger, Ways, WriteKind, named,
 };
 use crate::source::{Position, Span};
 

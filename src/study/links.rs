@@ -4,48 +4,10 @@ use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use crate::model::{
-    Binary, Event, EventId, Expr, ExprKind, History, KindId, Model, ModifierId, Statement, StatementKind, Symbol,
-    Target, Type, Unary, VariableId,
+    Binary, Event, EventId, Expr, ExprKind, History, KindId, Model, ModifierId, Owner, Statement, StatementKind,
+    Symbol, Target, Type, Unary, VariableId, WriteKind,
 };
 use crate::source::Span;
-
-/// Something that a statement can do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum WriteKind {
-    Fires(EventId),
-    Adds(ModifierId),
-    Removes(ModifierId),
-    Sets(VariableId),
-}
-
-/// What a statement belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Owner {
-    /// With the option, if it is in one.
-    Event(EventId, Option<u32>),
-    Action(usize),
-    Rule,
-}
-
-impl Owner {
-    pub fn event(self) -> Option<EventId> {
-        if let Self::Event(event, _) = self { Some(event) } else { None }
-    }
-
-    /// Its lists of statements in order, each with the kind of entity that it runs for.
-    pub fn bodies(self, model: &Model) -> Vec<(KindId, &[Statement])> {
-        match self {
-            Self::Event(id, option) => {
-                let event = model.event(id);
-                let option = option.map(|option| &event.options[option as usize]);
-                let bodies = option.map_or([&event.immediate, &event.secret], |it| [&it.effect, &it.secret]);
-                bodies.map(|body| (event.kind, body.as_slice())).into()
-            }
-            Self::Action(index) => vec![(KindId::NATION, &model.actions[index].effect)],
-            Self::Rule => model.rules.iter().map(|rule| (rule.kind, rule.body.as_slice())).collect(),
-        }
-    }
-}
 
 /// The entity that a statement acts on, as far as the scripts alone can tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,20 +44,15 @@ pub struct Links<'m>(HashMap<WriteKind, Vec<WriteSite<'m>>>);
 
 impl<'m> Links<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let mut finder = SiteCollector {
+        let mut collector = SiteCollector {
             model,
             sites: HashMap::default(),
             routines: HashMap::default(),
             picks: HashMap::default(),
             count: 0,
         };
-        for (id, event) in (0..).map(EventId).zip(&model.events) {
-            let options = (0..event.options.len() as u32).map(Some);
-            [None].into_iter().chain(options).for_each(|option| finder.search(Owner::Event(id, option)));
-        }
-        finder.search(Owner::Rule);
-        (0..model.actions.len()).for_each(|index| finder.search(Owner::Action(index)));
-        Self(finder.sites)
+        Owner::played(model).for_each(|owner| collector.search(owner));
+        Self(collector.sites)
     }
 
     /// The statements that do it, with those of each event together.
@@ -142,10 +99,10 @@ impl<'m> SiteCollector<'m> {
         }
     }
 
-    fn walk(&mut self, statements: &'m [Statement], setting: RunsIn) {
+    fn walk(&mut self, statements: &'m [Statement], runs_in: RunsIn) {
         let mut argument = None;
         for statement in statements {
-            let RunsIn { owner, kind, recipient, picked_by } = setting;
+            let RunsIn { owner, kind, recipient, picked_by } = runs_in;
             let site =
                 WriteSite { owner, span: statement.span, index: self.count, statement, kind, recipient, argument };
             self.count += 1;
@@ -153,14 +110,14 @@ impl<'m> SiteCollector<'m> {
             match &statement.kind {
                 StatementKind::If(branches, otherwise) => {
                     for (condition, body) in branches {
-                        self.walk(body, RunsIn { picked_by: self.pick_tested_by(condition).or(picked_by), ..setting });
+                        self.walk(body, RunsIn { picked_by: self.pick_tested_by(condition).or(picked_by), ..runs_in });
                     }
-                    self.walk(otherwise, setting);
+                    self.walk(otherwise, runs_in);
                 }
-                StatementKind::While(_, body) => self.walk(body, setting),
+                StatementKind::While(_, body) => self.walk(body, runs_in),
                 &StatementKind::Each { kind, ref condition, ref body, .. } => {
-                    let recipient = named_by(condition).map_or(Recipient::Unknown, Recipient::Named);
-                    self.walk(body, RunsIn { kind, recipient, ..setting });
+                    let recipient = condition.named_entity().map_or(Recipient::Unknown, Recipient::Named);
+                    self.walk(body, RunsIn { kind, recipient, ..runs_in });
                 }
                 StatementKind::Within(target, body) => {
                     let (kind, id) = match target {
@@ -169,7 +126,7 @@ impl<'m> SiteCollector<'m> {
                     };
                     self.walk(
                         body,
-                        RunsIn { kind, recipient: id.map_or(Recipient::Unknown, Recipient::Named), ..setting },
+                        RunsIn { kind, recipient: id.map_or(Recipient::Unknown, Recipient::Named), ..runs_in },
                     );
                 }
                 StatementKind::Routine(body) => {
@@ -182,7 +139,7 @@ impl<'m> SiteCollector<'m> {
                     self.picks.extend(value.as_constant().map(|value| ((*variable, value.to_bits()), site.index)));
                 }
                 _ => {
-                    let Some(write_kind) = write_kind(statement) else { continue };
+                    let Some(write_kind) = statement.write_kind() else { continue };
                     self.sites
                         .entry(write_kind)
                         .or_default()
@@ -209,8 +166,8 @@ impl<'m> SiteCollector<'m> {
 fn writes_of_routine(body: &[Statement]) -> Vec<WriteKind> {
     let (mut write_kinds, mut carried) = (IndexSet::<WriteKind>::new(), Vec::new());
     Statement::walk(body, &mut |statement| {
-        write_kinds.extend(write_kind(statement));
-        carried.extend(write_kind(statement).filter(|_| is_a_copy(statement)));
+        write_kinds.extend(statement.write_kind());
+        carried.extend(statement.write_kind().filter(|_| is_a_copy(statement)));
     });
     write_kinds.into_iter().filter(|write_kind| !carried.contains(write_kind)).collect()
 }
@@ -221,29 +178,6 @@ pub fn is_a_copy(statement: &Statement) -> bool {
         return false;
     };
     matches!(read.kind, ExprKind::Variable(it) if it == *variable)
-}
-
-/// The one entity for which a condition can hold, if it names it outright.
-pub fn named_by(condition: &Expr) -> Option<Symbol> {
-    match &condition.kind {
-        ExprKind::And(parts) => parts.iter().find_map(named_by),
-        ExprKind::Binary(Binary::Equal, id, name) if matches!(id.kind, ExprKind::Id) => {
-            name.as_constant().map(Symbol::from_value)
-        }
-        _ => None,
-    }
-}
-
-fn write_kind(statement: &Statement) -> Option<WriteKind> {
-    match statement.kind {
-        StatementKind::Fire(event, _) | StatementKind::TakeDecision(event) => Some(WriteKind::Fires(event)),
-        StatementKind::AddModifier(modifier, _) => Some(WriteKind::Adds(modifier)),
-        StatementKind::RemoveModifier(modifier) => Some(WriteKind::Removes(modifier)),
-        StatementKind::Assign(variable, _)
-        | StatementKind::Include { set: variable, .. }
-        | StatementKind::Clear(variable) => Some(WriteKind::Sets(variable)),
-        _ => None,
-    }
 }
 
 /// Something that has to have happened for a condition to hold.

@@ -6,9 +6,9 @@ use crate::model::{
     Duration, EventId, Expr, ExprKind, Family, KindId, Model, Statement, StatementKind, Target, Trigger, VariableId,
 };
 
-/// What a statement belongs to.
+/// What decides how often a statement's owner runs.
 #[derive(Clone, Copy)]
-pub enum Owner {
+pub enum Runs {
     Event(EventId),
     /// It runs so many times for each of so many entities.
     Scheduled {
@@ -20,12 +20,12 @@ pub enum Owner {
 /// Where a statement stands within its owner.
 #[derive(Clone, Copy)]
 pub struct Nesting {
-    pub owner: Owner,
+    pub owner: Runs,
     /// The most times that one run of the owner runs it: in all, and on any one entity.
     pub runs: f64,
     pub runs_on_one: f64,
     /// It acts on the entity that the owner runs for.
-    pub is_at_home: bool,
+    pub acts_on_own_entity: bool,
     /// The innermost condition around it, among the guards.
     pub guard: Option<usize>,
 }
@@ -47,9 +47,9 @@ pub struct WriteIndex<'m> {
 impl<'m> WriteIndex<'m> {
     pub fn new(model: &'m Model) -> Self {
         let mut effects = Self::default();
-        let top = |owner: Owner| Nesting { owner, runs: 1.0, runs_on_one: 1.0, is_at_home: true, guard: None };
+        let top = |owner: Runs| Nesting { owner, runs: 1.0, runs_on_one: 1.0, acts_on_own_entity: true, guard: None };
         for (id, event) in (0..).map(EventId).zip(&model.events) {
-            let context = top(Owner::Event(id));
+            let nesting = top(Runs::Event(id));
             effects.has_draws |= event.options.len() > 1;
             effects.read(&event.eligibility);
             match &event.trigger {
@@ -57,14 +57,14 @@ impl<'m> WriteIndex<'m> {
                 Trigger::Decision { willing } => effects.read(willing),
                 Trigger::FiredOnly => {}
             }
-            [&event.immediate, &event.secret].into_iter().for_each(|body| effects.note(body, context, model));
+            event.bodies_of(None).into_iter().for_each(|body| effects.note(body, nesting, model));
             for option in &event.options {
-                let context = effects.guarded(&option.when, context);
-                [&option.effect, &option.secret].into_iter().for_each(|body| effects.note(body, context, model));
+                let nesting = effects.guarded(&option.when, nesting);
+                [&option.effect, &option.secret].into_iter().for_each(|body| effects.note(body, nesting, model));
             }
         }
         let scheduled = |times: u32, kind: KindId| {
-            top(Owner::Scheduled { times: times.into(), entities: members(kind, model).max(1.0) })
+            top(Runs::Scheduled { times: times.into(), entities: members(kind, model).max(1.0) })
         };
         for rule in &model.rules {
             effects.note(&rule.body, scheduled(model.calendar.months, rule.kind), model);
@@ -80,19 +80,19 @@ impl<'m> WriteIndex<'m> {
         expr.walk(&mut |part| self.has_draws |= matches!(part.kind, ExprKind::Random(_) | ExprKind::Normal(_)));
     }
 
-    fn guarded(&mut self, condition: &'m Expr, context: Nesting) -> Nesting {
+    fn guarded(&mut self, condition: &'m Expr, nesting: Nesting) -> Nesting {
         self.read(condition);
-        self.guards.push((condition, context.guard));
-        Nesting { guard: Some(self.guards.len() - 1), ..context }
+        self.guards.push((condition, nesting.guard));
+        Nesting { guard: Some(self.guards.len() - 1), ..nesting }
     }
 
-    fn note(&mut self, statements: &'m [Statement], context: Nesting, model: &Model) {
-        let elsewhere = Nesting { runs_on_one: context.runs, is_at_home: false, ..context };
+    fn note(&mut self, statements: &'m [Statement], nesting: Nesting, model: &Model) {
+        let elsewhere = Nesting { runs_on_one: nesting.runs, acts_on_own_entity: false, ..nesting };
         for statement in statements {
             match &statement.kind {
                 StatementKind::Assign(variable, value) => {
                     self.read(value);
-                    self.assignments.entry(*variable).or_default().push((context, value));
+                    self.assignments.entry(*variable).or_default().push((nesting, value));
                 }
                 StatementKind::AssignElement { family, key, value } => {
                     [key, value].into_iter().for_each(|expr| self.read(expr));
@@ -103,35 +103,35 @@ impl<'m> WriteIndex<'m> {
                         self.read(amount);
                         self.has_short_delays |= amount.as_constant().is_none_or(|amount| unit.to_months(amount) < 1.0);
                     }
-                    self.sendings.entry(*event).or_default().push(context);
+                    self.sendings.entry(*event).or_default().push(nesting);
                 }
-                StatementKind::TakeDecision(event) => self.sendings.entry(*event).or_default().push(context),
+                StatementKind::TakeDecision(event) => self.sendings.entry(*event).or_default().push(nesting),
                 StatementKind::If(branches, otherwise) => {
                     for (condition, body) in branches {
-                        let context = self.guarded(condition, context);
-                        self.note(body, context, model);
+                        let nesting = self.guarded(condition, nesting);
+                        self.note(body, nesting, model);
                     }
-                    self.note(otherwise, context, model);
+                    self.note(otherwise, nesting, model);
                 }
                 StatementKind::Each { kind, among, condition, one_of, body } => {
                     among.iter().for_each(|set| self.read(set));
                     self.has_draws |= one_of.is_some();
                     let picked = if one_of.is_some() { 1.0 } else { members(*kind, model).max(1.0) };
-                    let context = self.guarded(condition, Nesting { runs: context.runs * picked, ..elsewhere });
-                    self.note(body, context, model);
+                    let nesting = self.guarded(condition, Nesting { runs: nesting.runs * picked, ..elsewhere });
+                    self.note(body, nesting, model);
                 }
                 StatementKind::Within(target, body) => {
                     if let Target::Named(_, id) = target {
                         self.read(id);
                     }
-                    self.note(body, Nesting { is_at_home: matches!(target, Target::This), ..elsewhere }, model);
+                    self.note(body, Nesting { acts_on_own_entity: matches!(target, Target::This), ..elsewhere }, model);
                 }
                 StatementKind::While(condition, body) => {
-                    let endless = Nesting { runs: f64::INFINITY, runs_on_one: f64::INFINITY, ..context };
-                    let context = self.guarded(condition, endless);
-                    self.note(body, context, model);
+                    let endless = Nesting { runs: f64::INFINITY, runs_on_one: f64::INFINITY, ..nesting };
+                    let nesting = self.guarded(condition, endless);
+                    self.note(body, nesting, model);
                 }
-                StatementKind::Routine(body) => self.note(body, context, model),
+                StatementKind::Routine(body) => self.note(body, nesting, model),
                 StatementKind::Include { member: expr, .. } | StatementKind::SwapModifiers(_, expr) => self.read(expr),
                 StatementKind::AddModifier(_, duration) => duration.iter().for_each(|it| self.read(&it.amount)),
                 StatementKind::Clear(_) | StatementKind::RemoveModifier(_) | StatementKind::Checkpoint(_) => {}

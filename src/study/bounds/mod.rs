@@ -10,7 +10,7 @@ use crate::model::{
     Aggregate, Binary, EventId, Expr, ExprKind, Goal, History, KindId, Model, Mtth, Range, Symbol, Target, Trigger,
     Type, Unary, Value, VariableId,
 };
-use effects::{Nesting, Owner, WriteIndex, members};
+use effects::{Nesting, Runs, WriteIndex, members};
 
 /// A normal draw seldom lies more deviations out than this.
 const LIKELY_DEVIATIONS: f64 = 4.0;
@@ -211,8 +211,8 @@ impl<'m> Bounder<'m> {
         let variable = self.model.world.variable(id);
         let (mut set, mut steps, mut compounding) = (start, ZERO, Vec::new());
         let is_itself = |expr: &Expr| matches!(expr.kind, ExprKind::Variable(read) if read == id);
-        for &(context, value) in assignments {
-            let runs = self.runs(context, variable.kind == KindId::WORLD, mode);
+        for &(nesting, value) in assignments {
+            let runs = self.runs(nesting, variable.kind == KindId::WORLD, mode);
             let mut readings = 0;
             value.walk(&mut |part| readings += u32::from(is_itself(part)));
             let step = step_of(value, &is_itself);
@@ -246,26 +246,26 @@ impl<'m> Bounder<'m> {
     }
 
     /// The most times in a campaign that a statement runs: in all, or else on any one entity.
-    fn runs(&mut self, context: Nesting, in_all: bool, mode: Mode) -> f64 {
-        let mut guard = context.guard;
+    fn runs(&mut self, nesting: Nesting, in_all: bool, mode: Mode) -> f64 {
+        let mut guard = nesting.guard;
         while let Some((condition, outer)) = guard.map(|guard| self.effects.guards[guard]) {
             if self.never_holds(condition) {
                 return 0.0;
             }
             guard = outer;
         }
-        let (for_one, for_all) = match context.owner {
-            Owner::Scheduled { times, entities } => (times, times * entities),
-            Owner::Event(id) => {
+        let (for_one, for_all) = match nesting.owner {
+            Runs::Scheduled { times, entities } => (times, times * entities),
+            Runs::Event(id) => {
                 let (event, for_one) = (self.model.event(id), self.firings(id, mode));
                 let limit = event.global_limit.filter(|_| event.when_fired.limits).map_or(f64::INFINITY, f64::from);
                 (for_one, (for_one * members(event.kind, self.model).max(1.0)).min(limit))
             }
         };
-        let (owner_runs, each) = match (in_all, context.is_at_home) {
-            (true, _) => (for_all, context.runs),
-            (false, true) => (for_one.min(for_all), context.runs_on_one),
-            (false, false) => (for_all, context.runs_on_one),
+        let (owner_runs, each) = match (in_all, nesting.acts_on_own_entity) {
+            (true, _) => (for_all, nesting.runs),
+            (false, true) => (for_one.min(for_all), nesting.runs_on_one),
+            (false, false) => (for_all, nesting.runs_on_one),
         };
         if owner_runs == 0.0 { 0.0 } else { owner_runs * each }
     }
@@ -302,7 +302,7 @@ impl<'m> Bounder<'m> {
         };
         let (sendings, is_forwarded) =
             (self.effects.sendings.get(&id).cloned().unwrap_or_default(), event.when_fired.forwarded_by.is_some());
-        let sent: f64 = with_room(|| sendings.into_iter().map(|context| self.runs(context, is_forwarded, mode)).sum());
+        let sent: f64 = with_room(|| sendings.into_iter().map(|nesting| self.runs(nesting, is_forwarded, mode)).sum());
         let firings = (unprompted.min(limit) + sent).min(most);
         self.firings.insert((id, mode), firings);
         firings

@@ -8,13 +8,13 @@ use serde::Serialize;
 
 use super::objective::Objective;
 use super::parameters::TunedParameter;
-use crate::model::{EventId, Measure, Symbol};
+use crate::model::{EventId, Measure, Symbol, WriteKind};
 use crate::sim::{Cause, Firing, HAZARD_UNIT, Lapse, Observer, View};
 use crate::source::Error;
 use crate::study::batch::Both;
 use crate::study::catalog::GoalInfo;
 use crate::study::goals::{GoalTally, GoalWatch};
-use crate::study::links::{Links, Prerequisite, WriteKind, prerequisites};
+use crate::study::links::{Links, Prerequisite, prerequisites};
 use crate::study::stats::{ExactSum, Moments};
 
 const SCREENING_CAMPAIGNS: u64 = 1000;

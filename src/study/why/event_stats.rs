@@ -7,7 +7,6 @@ use super::judge::{BATCH, ConditionCounter, PartCounts};
 use crate::model::{Admission, Event, EventId, Expr, ExprKind, Factor, Model, Symbol, Trigger};
 use crate::sim::{Cause, Firing, Frame, HAZARD_UNIT, Lapse, Observer, View};
 use crate::source::Span;
-use crate::study::links::named_by;
 use crate::study::nation_filter::NationFilter;
 use crate::study::stats::{self, Extent};
 
@@ -41,7 +40,7 @@ pub struct Plan {
 
 /// The one entity that an event names for itself, if it does.
 pub fn sole_entity(event: &Event, model: &Model) -> Option<Symbol> {
-    named_by(&event.eligibility).filter(|entity| model.world.kind(event.kind).members.contains(&entity.0))
+    event.eligibility.named_entity().filter(|entity| model.world.kind(event.kind).members.contains(&entity.0))
 }
 
 impl Plan {

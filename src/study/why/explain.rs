@@ -9,10 +9,9 @@ use super::event_stats::{EventStats, FiringSource, LapseReason, Plan};
 use super::judge::Occasions;
 use super::observations::Observations;
 use super::wording::Wording;
-use crate::model::{Event, Expr, Model, Mtth, Symbol, Trigger, Type};
+use crate::model::{Event, Expr, Model, Mtth, Symbol, Trigger, Type, WriteKind};
 use crate::sim::{Cause, HAZARD_UNIT};
 use crate::source::{Span, count_of, excerpt, grouped, number, percent};
-use crate::study::links::WriteKind;
 use crate::study::{Estimate, GradeReport};
 
 #[derive(Clone, Copy)]

@@ -8,9 +8,9 @@ use super::observations::Observations;
 use super::reads::{Holder, Thing, ValueRead, Want};
 use super::wording::{AskedAt, Wording};
 use super::writers::{Supply, Whose, Writers};
-use crate::model::{Expr, ExprKind, History, Symbol, Type};
+use crate::model::{Expr, ExprKind, History, Owner, Symbol, Type};
 use crate::source::{Span, count_of, excerpt, nearest, number};
-use crate::study::links::{Owner, assumptions_in};
+use crate::study::links::assumptions_in;
 
 #[derive(Default)]
 pub struct Description<'m> {

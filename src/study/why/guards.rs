@@ -1,13 +1,14 @@
 //! What stands between an owner and one of its statements, and how far campaigns get along that way.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::condition::{ClauseRole, Condition, ConditionBuilder, Probes};
 use super::judge::{ConditionCounter, PartCounts, SeenRange};
-use crate::model::{Date, EventId, Model, Statement, StatementKind, Symbol, Target, Unit};
+use crate::model::{Date, EventId, Model, Owner, Statement, StatementKind, Symbol, Target, Unit};
 use crate::sim::{Frame, Observer, View};
 use crate::source::Span;
-use crate::study::links::Owner;
 
 /// A statement, by its owner and its [`index`](crate::study::links::WriteSite::index). With no index, the start of an option.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -191,7 +192,8 @@ pub fn add_checkpoints(model: &mut Model, paths: &[GuardPath]) {
                 }
             }
             Owner::Action(index) => vec![&mut model.actions[index].effect],
-            Owner::Rule => model.rules.iter_mut().map(|rule| &mut rule.body).collect(),
+            Owner::Unplayed(index) => vec![&mut Arc::make_mut(&mut model.game).unplayed[index].body],
+            Owner::Rules => model.rules.iter_mut().map(|rule| &mut rule.body).collect(),
         };
         let mut count = 0;
         bodies.iter_mut().for_each(|body| insert(body, owner, &mut count, &mut checkpoint_sites));

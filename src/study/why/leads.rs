@@ -5,8 +5,8 @@ use super::observations::{Observations, Watched};
 use super::reads::{Thing, ValueRead};
 use super::wording::Wording;
 use super::writers::Supply;
-use crate::model::{EventId, History, StatementKind, Symbol};
-use crate::study::links::{Owner, Recipient, WriteSite};
+use crate::model::{EventId, History, Owner, StatementKind, Symbol};
+use crate::study::links::{Recipient, WriteSite};
 
 /// No more statements than this are watched to see whether one of them runs.
 const MAX_WATCHED: usize = 12;
@@ -92,8 +92,8 @@ impl Observations<'_> {
                 let picks = self.tally.events[event.index()].options[option as usize].part.sum;
                 picks > 0 && (whom.is_none() || self.model.event(event).options.len() == 1)
             }
-            Owner::Event(_, None) | Owner::Rule => true,
-            Owner::Action(_) => false,
+            Owner::Event(_, None) | Owner::Rules => true,
+            Owner::Action(_) | Owner::Unplayed(_) => false,
         };
         let is_delayed = matches!(site.statement.kind, StatementKind::Fire(_, Some(_)));
         let is_sure = is_begun && !is_delayed && way_to(address, self.model).len() == 1;

@@ -5,13 +5,13 @@ use foldhash::HashMap;
 use super::condition::Probes;
 use super::event_stats::{EventStats, EventWatcher, Plan};
 use super::guards::{GuardPath, PathWatcher, Progress, StatementAddress, add_checkpoints};
-use crate::model::{EventId, Model, Symbol};
+use crate::model::{EventId, Model, Symbol, WriteKind};
 use crate::sim::Simulator;
 use crate::source::Error;
 use crate::study::Sample;
 use crate::study::batch::{Both, Each};
 use crate::study::counter::{Counter, ThreadTally};
-use crate::study::links::{Links, Prerequisite, WriteKind, prerequisites};
+use crate::study::links::{Links, Prerequisite, prerequisites};
 use crate::study::tally::Tally;
 
 /// To save compiling again for each step back, this many events that may lie further back are watched at the same time.

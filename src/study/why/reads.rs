@@ -170,12 +170,7 @@ impl ReadCollector {
             ExprKind::Month => {}
             ExprKind::Series(_) => note(Thing::Journal),
             ExprKind::Random(_) | ExprKind::Normal(_) => note(Thing::Chance),
-            ExprKind::Binary(Binary::Equal, id, name)
-                if matches!(id.kind, ExprKind::Id)
-                    && let Some(name) = name.as_constant() =>
-            {
-                note(Thing::Identity(Symbol::from_value(name)))
-            }
+            ExprKind::Binary(..) if let Some(entity) = expr.named_entity() => note(Thing::Identity(entity)),
             ExprKind::Unary(Unary::Not, inner) => self.read(inner, holder, as_truth(false)),
             ExprKind::Unary(Unary::Abs, inner) => self.read(inner, holder, Want::Change),
             ExprKind::Unary(operator, inner) => self.read(inner, holder, want.of_part(*operator == Unary::Floor)),

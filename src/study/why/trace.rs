@@ -13,10 +13,9 @@ use super::observations::{Observations, Watched};
 use super::reads::Thing;
 use super::wording::{AskedAt, Wording, head, sentence};
 use super::writers::{Whose, Writers};
-use crate::model::{EventId, Symbol, Trigger};
+use crate::model::{EventId, Owner, Symbol, Trigger, WriteKind};
 use crate::source::{Span, count_of, excerpt, list_of, number, percent};
 use crate::study::GradeReport;
-use crate::study::links::{Owner, WriteKind};
 
 /// Once this many events are explained, only one way is followed further.
 const ENOUGH_EVENTS: usize = 6;

@@ -4,9 +4,9 @@ use super::answer::Remark;
 use super::blame::{Evidence, FailingPart, Failure};
 use super::condition::{ClauseRole, Part, PartKind};
 use super::observations::Observations;
-use crate::model::{EventId, KindId, StatementKind, Symbol, Type};
+use crate::model::{EventId, KindId, Owner, StatementKind, Symbol, Type};
 use crate::source::{Span, excerpt, grouped, list_of, number, percent};
-use crate::study::links::{Owner, Recipient, WriteSite};
+use crate::study::links::{Recipient, WriteSite};
 
 /// More than this many are counted, not named.
 pub const MAX_NAMED: usize = 4;
@@ -80,7 +80,7 @@ impl Wording<'_, '_> {
             }
             Owner::Event(event, Some(option)) => format!("option {} of `{}`", option + 1, self.0.model.event(event).id),
             Owner::Action(action) => format!("the scenario's action of {}", self.0.model.actions[action].date),
-            Owner::Rule => self.0.model.world.terms.rule.to_string(),
+            Owner::Rules | Owner::Unplayed(_) => self.0.model.world.terms.rule.to_string(),
         }
     }
 

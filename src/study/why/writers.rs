@@ -5,9 +5,11 @@ use super::event_stats::sole_entity;
 use super::observations::Observations;
 use super::reads::{Want, constant};
 use super::wording::{MAX_NAMED, Wording, some_of};
-use crate::model::{Binary, ExprKind, KindId, Marker, ModifierId, StatementKind, Symbol, Type, Value, VariableId};
+use crate::model::{
+    Binary, ExprKind, KindId, Marker, ModifierId, Owner, StatementKind, Symbol, Type, Value, VariableId, WriteKind,
+};
 use crate::source::{Span, count_of, list_of, nearest, number};
-use crate::study::links::{Owner, Recipient, WriteKind, WriteSite, is_a_copy};
+use crate::study::links::{Recipient, WriteSite, is_a_copy};
 
 /// Of a variable that more statements than this change, no few say anything.
 const CROWD: usize = 100;
@@ -312,7 +314,7 @@ impl<'m> Writers<'_, 'm> {
 
 /// Whether a statement is a front end's own, for what the game does as time passes.
 fn is_a_stand_in(site: &WriteSite) -> bool {
-    site.owner == Owner::Rule && site.span == Span::default()
+    site.owner == Owner::Rules && site.span == Span::default()
 }
 
 /// Whether a statement that writes a variable may take it the way that is wanted.

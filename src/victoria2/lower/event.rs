@@ -190,8 +190,7 @@ impl Lowerer<'_> {
     fn willingness(&mut self, decision: &ScriptEntry) -> Expr {
         let Some(block) = decision.get("ai_will_do") else { return stamped(true.expr(), decision.key.span) };
         let (base, factors) = self.weight(block, ScopeType::Country);
-        let (vetoes, factors): (Vec<_>, Vec<_>) =
-            factors.into_iter().partition(|it| it.value.as_constant() == Some(0.0));
+        let (vetoes, factors): (Vec<_>, Vec<_>) = factors.into_iter().partition(|it| it.is_veto());
         let least = factors.iter().filter_map(|it| it.value.as_constant()).map(|it| it.min(1.0)).product::<f64>();
         let may_decline = base.as_constant().is_some_and(|base| base > 0.0 && base * least < 1.0);
         let is_willing = if may_decline && self.env.assumptions.reads("ai_will_do", "chance") {

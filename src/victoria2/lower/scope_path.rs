@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::value::Access;
-use crate::model::{Aggregate, Binary, Expr, ExprKind, Target};
+use crate::model::{Aggregate, Expr, ExprKind, Target};
 use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::fields::Field::{self, Exists, Location, Owner, Pops, Provinces, StateMates, States};
 use crate::victoria2::read::syntax::ScriptEntry;
@@ -72,7 +72,7 @@ impl ScopePath {
             // Without the bitmap, an author who names a neighbouring province knows better than the assumption.
             let is_open = is_over(Field::Tags) || (is_over(Field::Borders) && !lowerer.map.is_drawn);
             let only = condition.as_ref().filter(|_| is_open);
-            body = match (hop.quantity, only.and_then(named_in).cloned()) {
+            body = match (hop.quantity, only.and_then(Expr::named_id).cloned()) {
                 (Quantity::The, _) => within(kind, &hop.target, [guarded(condition, body)]),
                 (_, Some(id)) => within(kind, id, [guarded(condition, body)]),
                 (Quantity::Random, _)
@@ -114,17 +114,6 @@ fn guarded(condition: Option<Expr>, body: Statements) -> Statements {
 fn about_the_owner(condition: &Expr) -> Option<&Expr> {
     let ExprKind::Within(Target::Named(_, id), question) = &condition.kind else { return None };
     matches!(id.kind, ExprKind::Variable(it) if it == Owner.id()).then_some(question)
-}
-
-/// The one entity for which a condition can hold, if it names it outright.
-fn named_in(condition: &Expr) -> Option<&Expr> {
-    match &condition.kind {
-        ExprKind::And(parts) => parts.iter().find_map(named_in),
-        ExprKind::Binary(Binary::Equal, id, named) if matches!(id.kind, ExprKind::Id) => {
-            named.as_constant().map(|_| &**named)
-        }
-        _ => None,
-    }
 }
 
 /// `all` is the fold for a hop that speaks of all.
