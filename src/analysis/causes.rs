@@ -33,7 +33,7 @@ pub enum Root {
     Cycle(EventId),
 }
 
-pub struct Cause<'m> {
+pub struct RootCause<'m> {
     pub root: Root,
     /// The tests that fail for it.
     pub tests: Vec<Wanted<'m>>,
@@ -61,7 +61,7 @@ struct Tracer<'a, 'm> {
     has_dead_write: IndexMap<Awaited, bool, Hasher>,
 }
 
-pub fn find<'m>(model: &'m Model, fixed: &FixedPoint<'m>, writes: &Writes<'m>) -> Vec<Cause<'m>> {
+pub fn find<'m>(model: &'m Model, fixed: &FixedPoint<'m>, writes: &Writes<'m>) -> Vec<RootCause<'m>> {
     let impossible = (0..).map(EventId).zip(&fixed.allowances).filter(|it| it.1.is_none()).map(|it| Node::Event(it.0));
     let (nodes, tests, has_dead_write) = (impossible.collect(), IndexMap::default(), IndexMap::default());
     let mut tracer = Tracer { model, fixed, writes, nodes, tests, has_dead_write };
@@ -76,7 +76,7 @@ pub fn find<'m>(model: &'m Model, fixed: &FixedPoint<'m>, writes: &Writes<'m>) -
 
     // Reasons come before what they explain.
     let mut causes_of = vec![SmallVec::<[usize; MAX_CAUSES]>::new(); tracer.nodes.len()];
-    let mut causes: Vec<Cause> = Vec::new();
+    let mut causes: Vec<RootCause> = Vec::new();
     for mut component in kosaraju_scc(&graph) {
         component.sort_unstable();
         let event = |&node: &usize| if let Node::Event(event) = tracer.nodes[node] { Some(event) } else { None };
@@ -97,7 +97,7 @@ pub fn find<'m>(model: &'m Model, fixed: &FixedPoint<'m>, writes: &Writes<'m>) -
                 Root::Cycle(first) => fixed.barred[&(first, None)].iter().filter_map(Obstacle::test).collect(),
                 _ => tracer.tests.swap_remove(&root).unwrap_or_default(),
             };
-            causes.push(Cause { root, tests, events: Vec::new(), in_cycle: events.len() });
+            causes.push(RootCause { root, tests, events: Vec::new(), in_cycle: events.len() });
         }
         own.iter().for_each(|&cause| causes[cause].events.extend(&events));
         component.iter().for_each(|&node| causes_of[node] = own.clone());

@@ -13,13 +13,13 @@ const MAX_FOLLOWED: usize = 50;
 
 /// Something that a statement can change, and a condition can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum StateKey {
     Variable(VariableId),
     Modifier(ModifierId),
     History(EventId),
 }
 
-impl Place {
+impl StateKey {
     fn read_by(expr: &Expr) -> Option<Self> {
         match expr.kind {
             ExprKind::Variable(variable) => Some(Self::Variable(variable)),
@@ -34,7 +34,7 @@ impl Place {
 #[derive(Clone, Default)]
 pub struct Effects {
     /// With the value that each is left with, if that is sure.
-    changed: HashMap<Place, Option<f64>>,
+    changed: HashMap<StateKey, Option<f64>>,
     /// What is surely added to variables.
     pub gains: HashMap<VariableId, f64>,
     /// The variables that may be changed in any other way.
@@ -55,7 +55,7 @@ pub enum After {
 impl Effects {
     /// Adds what an event does whatever is chosen, and then what one option does.
     pub fn then(mut self, id: EventId, option: Option<u32>, model: &Model) -> Self {
-        self.changed.insert(Place::History(id), None);
+        self.changed.insert(StateKey::History(id), None);
         for (part, body) in model.event(id).bodies().filter(|(part, _)| part.is_none() || *part == option) {
             self.has_omissions |= model.game.omitted.contains(&(id, part));
             self.add(body, true, model);
@@ -65,23 +65,24 @@ impl Effects {
 
     fn add(&mut self, body: &[Statement], is_sure: bool, model: &Model) {
         for statement in body {
-            let mut change = |place: Place, value: Option<f64>| self.changed.insert(place, value.filter(|_| is_sure));
+            let mut change =
+                |place: StateKey, value: Option<f64>| self.changed.insert(place, value.filter(|_| is_sure));
             match &statement.kind {
                 &StatementKind::Assign(variable, ref value) => {
-                    change(Place::Variable(variable), value.as_constant());
+                    change(StateKey::Variable(variable), value.as_constant());
                     match step_of(variable, value).filter(|_| is_sure) {
                         Some(step) => *self.gains.entry(variable).or_default() += step,
                         None => _ = self.unsure.insert(variable),
                     }
                 }
-                StatementKind::AssignElement { family, .. } => _ = change(Place::Variable(family.first), None),
+                StatementKind::AssignElement { family, .. } => _ = change(StateKey::Variable(family.first), None),
                 StatementKind::Include { set, .. } | StatementKind::Clear(set) => {
-                    _ = change(Place::Variable(*set), None)
+                    _ = change(StateKey::Variable(*set), None)
                 }
                 StatementKind::AddModifier(it, duration) => {
-                    _ = change(Place::Modifier(*it), duration.is_none().then_some(1.0))
+                    _ = change(StateKey::Modifier(*it), duration.is_none().then_some(1.0))
                 }
-                StatementKind::RemoveModifier(modifier) => _ = change(Place::Modifier(*modifier), Some(0.0)),
+                StatementKind::RemoveModifier(modifier) => _ = change(StateKey::Modifier(*modifier), Some(0.0)),
                 StatementKind::Fire(event, _) | StatementKind::TakeDecision(event) => self.follow(*event, model),
                 StatementKind::SwapModifiers(..) => self.followed.extend((0..=MAX_FOLLOWED).map(EventId::new)),
                 _ => statement.blocks().for_each(|body| self.add(body, false, model)),
@@ -91,7 +92,7 @@ impl Effects {
 
     fn follow(&mut self, id: EventId, model: &Model) {
         if self.followed.len() <= MAX_FOLLOWED && self.followed.insert(id) {
-            self.changed.insert(Place::History(id), None);
+            self.changed.insert(StateKey::History(id), None);
             for (part, body) in model.event(id).bodies() {
                 self.has_omissions |= model.game.omitted.contains(&(id, part));
                 self.add(body, false, model);
@@ -102,13 +103,13 @@ impl Effects {
     /// Whether they may change anything that an expression reads.
     pub fn touch(&self, expr: &Expr) -> bool {
         let mut is_touched = false;
-        expr.walk(&mut |it| is_touched |= Place::read_by(it).is_some_and(|place| self.changed.contains_key(&place)));
+        expr.walk(&mut |it| is_touched |= StateKey::read_by(it).is_some_and(|place| self.changed.contains_key(&place)));
         is_touched
     }
 
     /// Whether they are sure to give a modifier for good.
     pub fn set_a_flag(&self) -> bool {
-        self.changed.iter().any(|(place, value)| matches!(place, Place::Modifier(_)) && *value == Some(1.0))
+        self.changed.iter().any(|(place, value)| matches!(place, StateKey::Modifier(_)) && *value == Some(1.0))
     }
 
     pub fn leave(&self, condition: &Expr) -> After {
@@ -121,7 +122,7 @@ impl Effects {
         if let Some((place, test)) = literal(part) {
             let value = match test.term.kind {
                 ExprKind::History(History::HasFired, _)
-                    if !self.followed.iter().any(|it| place == Place::History(*it)) =>
+                    if !self.followed.iter().any(|it| place == StateKey::History(*it)) =>
                 {
                     self.changed.get(&place).map(|_| 1.0)
                 }
@@ -138,18 +139,18 @@ impl Effects {
 }
 
 /// A test of one place against a constant.
-pub fn literal(part: Wanted) -> Option<(Place, Comparison)> {
+pub fn literal(part: Wanted) -> Option<(StateKey, Comparison)> {
     let Shape::Test(test) = part.shape() else { return None };
     let comparison = test.comparison();
     let is_plain = test.expr.basis == Basis::Exact && !comparison.term.has_parts();
-    Place::read_by(comparison.term).filter(|_| is_plain).map(|place| (place, comparison))
+    StateKey::read_by(comparison.term).filter(|_| is_plain).map(|place| (place, comparison))
 }
 
 /// What `x = x + 1` or `x = x - 1` adds.
 fn step_of(variable: VariableId, value: &Expr) -> Option<f64> {
     match &value.kind {
         ExprKind::Binary(operator @ (Binary::Add | Binary::Subtract), left, right)
-            if Place::read_by(left) == Some(Place::Variable(variable)) =>
+            if StateKey::read_by(left) == Some(StateKey::Variable(variable)) =>
         {
             right.as_constant().map(|step| operator.apply(0.0, step))
         }

@@ -20,7 +20,7 @@ enum Doubt {
 
 /// Where a doubt comes from.
 #[derive(Clone, Copy)]
-struct Origin {
+struct DoubtSource {
     /// `None` for a rule or the game, which count as part of what they act on.
     event: Option<EventId>,
     /// Of an unknown word.
@@ -50,13 +50,13 @@ fn doubts<'e>(exprs: impl Iterator<Item = &'e Expr>, model: &Model) -> Vec<(Doub
 
 /// The events and the facts, with an edge from each to whatever depends on it.
 #[derive(Default)]
-struct Graph {
+struct DependencyGraph {
     heirs: Vec<Vec<u32>>,
     facts: HashMap<Fact, u32>,
-    seeds: HashMap<Doubt, Vec<(u32, Origin)>>,
+    seeds: HashMap<Doubt, Vec<(u32, DoubtSource)>>,
 }
 
-impl Graph {
+impl DependencyGraph {
     fn new(model: &Model, writes: &Writes, needs: &[Need]) -> Self {
         let mut graph = Self { heirs: vec![Vec::new(); model.events.len()], ..Self::default() };
         for (id, event) in (0..).map(EventId).zip(&model.events) {
@@ -82,7 +82,7 @@ impl Graph {
 
     fn seed(&mut self, node: u32, doubts: Vec<(Doubt, Span)>, event: Option<EventId>, distance: u32) {
         for (doubt, span) in doubts {
-            self.seeds.entry(doubt).or_default().push((node, Origin { event, span, distance }));
+            self.seeds.entry(doubt).or_default().push((node, DoubtSource { event, span, distance }));
         }
     }
 
@@ -119,8 +119,8 @@ impl Graph {
     }
 
     /// By node: the nearest origin of a doubt.
-    fn spread(&self, doubt: Doubt, events: usize) -> Vec<Option<Origin>> {
-        let mut origins: Vec<Option<Origin>> = vec![None; self.heirs.len()];
+    fn spread(&self, doubt: Doubt, events: usize) -> Vec<Option<DoubtSource>> {
+        let mut origins: Vec<Option<DoubtSource>> = vec![None; self.heirs.len()];
         let mut seeds = self.seeds.get(&doubt).cloned().unwrap_or_default();
         seeds.sort_by_key(|seed| (seed.1.distance, seed.1.event.is_none()));
         let mut queue = VecDeque::from(seeds);
@@ -132,8 +132,11 @@ impl Graph {
             let heirs = self.heirs[node as usize].iter();
             match node as usize {
                 index if index < events => {
-                    let origin =
-                        Origin { event: origin.event.or(Some(EventId(node))), distance: origin.distance + 1, ..origin };
+                    let origin = DoubtSource {
+                        event: origin.event.or(Some(EventId(node))),
+                        distance: origin.distance + 1,
+                        ..origin
+                    };
                     queue.extend(heirs.map(|&heir| (heir, origin)));
                 }
                 _ => heirs.for_each(|&heir| queue.push_front((heir, origin))),
@@ -149,18 +152,19 @@ pub fn find(model: &Model, writes: &Writes, needs: &[Need], warnings: &Warnings)
     if model.events.iter().all(|event| event.grade.is_none()) {
         return vec![None; count];
     }
-    let graph = Graph::new(model, writes, needs);
+    let graph = DependencyGraph::new(model, writes, needs);
     let unknown = graph.spread(Doubt::UnknownWord, count);
     let spread = |index: usize| graph.spread(Doubt::StandIn(StandInId(index as u16)), count);
-    let origins: Vec<(&String, Vec<Option<Origin>>)> = model.game.stand_ins.iter().zip((0..).map(spread)).collect();
+    let origins: Vec<(&String, Vec<Option<DoubtSource>>)> =
+        model.game.stand_ins.iter().zip((0..).map(spread)).collect();
     let grade = |(index, event): (usize, &Event)| {
         event.grade.as_ref()?;
-        if let Some(Origin { span, .. }) = unknown[index] {
+        if let Some(DoubtSource { span, .. }) = unknown[index] {
             let span = warnings.within(span).and_then(|warning| warnings.all[warning].span).unwrap_or(span);
             return Some(Grade::Blocked { key: model.sources.text(span).to_owned(), span });
         }
         let reaching = || origins.iter().filter_map(|(name, origins)| Some((*name, origins[index]?)));
-        let is_own = |origin: &Origin| origin.event.is_none_or(|event| event.index() == index);
+        let is_own = |origin: &DoubtSource| origin.event.is_none_or(|event| event.index() == index);
         let mut stand_ins: Vec<String> = reaching().filter(|it| is_own(&it.1)).map(|it| it.0.clone()).collect();
         stand_ins.sort_unstable();
         let nearest = reaching().filter(|it| !is_own(&it.1)).min_by_key(|it| (it.1.distance, it.1.event));

@@ -3,7 +3,7 @@
 use indexmap::map::Entry;
 use indexmap::{IndexMap, IndexSet};
 
-use super::causes::{Cause, Root};
+use super::causes::{Root, RootCause};
 use super::facts::Fact;
 use super::problems::{Draft, Warnings, events_note};
 use super::shape::Wanted;
@@ -18,9 +18,9 @@ const CODE: &str = "impossible";
 const MAX_NAMED: usize = 6;
 
 /// Causes that one edit would mend, such as an undefined name in several tests, are told as one.
-pub fn describe_all<'m>(causes: Vec<Cause<'m>>, warnings: &Warnings, solver: &mut Solver<'m>) -> Vec<Draft> {
+pub fn describe_all<'m>(causes: Vec<RootCause<'m>>, warnings: &Warnings, solver: &mut Solver<'m>) -> Vec<Draft> {
     let model = solver.evaluator.model;
-    let mut by_key: IndexMap<String, (Cause, Option<usize>)> = IndexMap::new();
+    let mut by_key: IndexMap<String, (RootCause, Option<usize>)> = IndexMap::new();
     for cause in causes {
         let warning = warning_behind(&cause, warnings, model);
         match by_key.entry(warning.map_or_else(|| key(&cause, warnings, model), |it| warnings.causes[it].clone())) {
@@ -31,7 +31,7 @@ pub fn describe_all<'m>(causes: Vec<Cause<'m>>, warnings: &Warnings, solver: &mu
             }
         }
     }
-    let draft = |(key, (mut cause, warning)): (String, (Cause<'m>, Option<usize>))| {
+    let draft = |(key, (mut cause, warning)): (String, (RootCause<'m>, Option<usize>))| {
         cause.events = cause.events.into_iter().collect::<IndexSet<_>>().into_iter().collect();
         let (diagnostic, urgency) = describe(&cause, warning.map(|it| &warnings.all[it]), solver);
         Draft { cause: format!("{CODE}: {key}"), urgency, diagnostic, events: cause.events, absorbs: warning }
@@ -40,7 +40,7 @@ pub fn describe_all<'m>(causes: Vec<Cause<'m>>, warnings: &Warnings, solver: &mu
 }
 
 /// The front end's warning about the same mistake, if it gave one.
-fn warning_behind(cause: &Cause, warnings: &Warnings, model: &Model) -> Option<usize> {
+fn warning_behind(cause: &RootCause, warnings: &Warnings, model: &Model) -> Option<usize> {
     let within_a_test = || cause.tests.iter().find_map(|test| warnings.within(test.expr.span));
     match cause.root {
         Root::Unsent(_) | Root::Cycle(_) => cause.events.iter().find_map(|&it| warnings.of_unsent(model.event(it))),
@@ -51,7 +51,7 @@ fn warning_behind(cause: &Cause, warnings: &Warnings, model: &Model) -> Option<u
 }
 
 /// Names a cause without its line.
-fn key(cause: &Cause, warnings: &Warnings, model: &Model) -> String {
+fn key(cause: &RootCause, warnings: &Warnings, model: &Model) -> String {
     let text = |span| excerpt(&model.sources, span);
     match cause.root {
         Root::NeverWritten(Awaited { fact: Fact::Assigned(id), .. })
@@ -69,7 +69,7 @@ fn key(cause: &Cause, warnings: &Warnings, model: &Model) -> String {
     }
 }
 
-fn describe<'m>(cause: &Cause<'m>, warning: Option<&Diagnostic>, solver: &mut Solver<'m>) -> (Diagnostic, Urgency) {
+fn describe<'m>(cause: &RootCause<'m>, warning: Option<&Diagnostic>, solver: &mut Solver<'m>) -> (Diagnostic, Urgency) {
     let model = solver.evaluator.model;
     let quoted = |span| format!("`{}`", excerpt(&model.sources, span));
     let (first, terms) = (model.event(cause.events[0]), &model.world.terms);

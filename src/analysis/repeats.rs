@@ -5,7 +5,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
 use super::constraints::Subject;
-use super::effects::{After, Effects, Place, literal, sure_sends};
+use super::effects::{After, Effects, StateKey, literal, sure_sends};
 use super::fixed_point::FixedPoint;
 use super::problems::{Draft, Warnings};
 use super::reads::game_state;
@@ -95,7 +95,7 @@ fn endless_chains(events: &[EventId], model: &Model) -> Vec<Draft> {
     kosaraju_scc(&graph).into_iter().filter_map(describe).collect()
 }
 
-fn literals(event: &Event) -> Vec<(Place, Comparison<'_>)> {
+fn literals(event: &Event) -> Vec<(StateKey, Comparison<'_>)> {
     let mut literals = Vec::new();
     Wanted::holds(&event.eligibility).for_each_conjunct(&mut |part| literals.extend(literal(part)));
     literals
@@ -103,14 +103,14 @@ fn literals(event: &Event) -> Vec<(Place, Comparison<'_>)> {
 
 /// Whether an event's conditions rule out every nation that a person plays.
 pub fn is_for_the_ai(event: &Event, model: &Model) -> bool {
-    let is_ai = model.game.is_ai.map(Place::Variable);
+    let is_ai = model.game.is_ai.map(StateKey::Variable);
     is_ai.is_some() && literals(event).iter().any(|(place, test)| Some(*place) == is_ai && !test.admits(0.0))
 }
 
 /// Whether an event always gives, for a time, a modifier that its own conditions rule out.
 pub fn has_a_cooldown(event: &Event) -> bool {
     let excluded = literals(event).into_iter().filter(|(_, test)| !test.admits(1.0)).map(|it| it.0).collect::<Vec<_>>();
-    let rests = |statement: &Statement| matches!(statement.kind, StatementKind::AddModifier(it, Some(_)) if excluded.contains(&Place::Modifier(it)));
+    let rests = |statement: &Statement| matches!(statement.kind, StatementKind::AddModifier(it, Some(_)) if excluded.contains(&StateKey::Modifier(it)));
     let rests_after =
         |option: Option<u32>| event.bodies().filter(|body| body.0 == option).flat_map(|body| body.1).any(rests);
     rests_after(None) || !event.options.is_empty() && (0..event.options.len() as u32).map(Some).all(rests_after)
@@ -129,7 +129,7 @@ fn endless_decisions<'m>(events: &[EventId], solver: &mut Solver<'m>) -> Vec<Dra
     let model = solver.evaluator.model;
     let is_for_players = |&id: &EventId| model.event(id).is_decision() && !is_for_the_ai(model.event(id), model);
     let decisions = || events.iter().copied().filter(is_for_players);
-    let mut testers: HashMap<Place, Vec<EventId>> = HashMap::default();
+    let mut testers: HashMap<StateKey, Vec<EventId>> = HashMap::default();
     decisions()
         .for_each(|id| literals(model.event(id)).iter().for_each(|it| testers.entry(it.0).or_default().push(id)));
     let after = |sequence: &[EventId]| sequence.iter().fold(Effects::default(), |all, &id| all.then(id, None, model));

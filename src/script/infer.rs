@@ -18,7 +18,7 @@ pub struct Inference {
 
 impl Inference {
     pub fn of<'a>(scripts: impl IntoIterator<Item = &'a Script>, sources: &Sources) -> Self {
-        let mut reader = Reader {
+        let mut reader = UsageReader {
             sources,
             nations: IndexMap::new(),
             variables: IndexMap::new(),
@@ -56,7 +56,7 @@ enum Guess {
     Nothing,
 }
 
-struct Reader<'s> {
+struct UsageReader<'s> {
     sources: &'s Sources,
     nations: IndexMap<String, Span>,
     variables: IndexMap<(KindId, &'s str), (Option<Type>, Span)>,
@@ -66,7 +66,7 @@ struct Reader<'s> {
     sums: Vec<(Guess, Guess)>,
 }
 
-impl Reader<'_> {
+impl UsageReader<'_> {
     fn resolve(&self, guess: Guess) -> Option<Type> {
         match guess {
             Guess::Known(of_type) => Some(of_type),

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::assumptions::AssumptionId;
 use super::fields::Field::{Hooked, Pick, Total};
 use super::fields::{NATION, PROVINCE};
-use super::lower::{Lowerer, Outline, ScopeContext};
+use super::lower::{EventHeader, Lowerer, ScopeContext};
 use super::read::syntax::{ScriptEntry, blocks};
 use super::shorthand::*;
 use super::vocabulary::ScopeType;
@@ -27,7 +27,7 @@ pub struct Hooks {
 }
 
 impl Hooks {
-    pub fn lower(entries: &[ScriptEntry], outlines: &[Outline], lowerer: &mut Lowerer) -> Self {
+    pub fn lower(entries: &[ScriptEntry], outlines: &[EventHeader], lowerer: &mut Lowerer) -> Self {
         let (mut unplayed, mut inventions) = (Statements::new(), Vec::new());
         let (mut hooks, mut missing) = (HashMap::default(), Vec::new());
         for hook in blocks(entries) {

@@ -35,7 +35,7 @@ use crate::source::{Diagnostic, Diagnostics, Sources, grouped};
 use assumptions::AssumptionId;
 use env::Environment;
 use hooks::Hooks;
-use lower::{Lowerer, Outline, ScopeContext};
+use lower::{EventHeader, Lowerer, ScopeContext};
 use monthly::MonthlyStandIns;
 use name_uses::NameUses;
 use read::files::Files;
@@ -200,7 +200,7 @@ fn other_effects(files: &mut Files, registry: &Registry) -> Vec<ScriptEntry> {
     read.chain(defined.filter_map(|(_, definition)| definition.entry.clone())).collect()
 }
 
-fn check_sizes(registry: &Registry, map: &Map, outlines: &[Outline]) -> Result<(), Diagnostic> {
+fn check_sizes(registry: &Registry, map: &Map, outlines: &[EventHeader]) -> Result<(), Diagnostic> {
     if registry.names(Class::Tag).next().is_none() {
         let help =
             "if it builds on the base game, a scenario's `base` must name the folder that has common/countries.txt";
@@ -221,7 +221,7 @@ fn check_sizes(registry: &Registry, map: &Map, outlines: &[Outline]) -> Result<(
 
 fn take_starting_decisions(
     starting_decisions: StartingDecisions,
-    outlines: &[Outline],
+    outlines: &[EventHeader],
     calendar: Calendar,
     lowerer: &mut Lowerer,
 ) -> Vec<Action> {

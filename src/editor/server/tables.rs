@@ -8,9 +8,9 @@ use crate::editor::words::BracketContent;
 use crate::model::{KindId, Law, Measure};
 use crate::source::{FileId, Span};
 
-type Value<'t> = Spanned<DeValue<'t>>;
+type TomlValue<'t> = Spanned<DeValue<'t>>;
 /// A key or a string, and where it is written with any quotes.
-type Written<'v> = (&'v str, std::ops::Range<usize>);
+type TomlString<'v> = (&'v str, std::ops::Range<usize>);
 
 /// What a file's `mods` lists.
 pub fn mods_of(text: &str) -> Vec<String> {
@@ -54,7 +54,7 @@ impl<'t> Tables<'t> {
         tables
     }
 
-    fn texts(&mut self, prefix: &str, table: &Value) {
+    fn texts(&mut self, prefix: &str, table: &TomlValue) {
         for ((key, bytes), value) in entries(Some(table)) {
             match value.get_ref().is_table() {
                 true => self.texts(&format!("{prefix}{key}."), value),
@@ -80,7 +80,7 @@ impl<'t> Tables<'t> {
         }
     }
 
-    fn note<'v>(&mut self, subject: Named, defines: bool, names: impl IntoIterator<Item = Written<'v>>) {
+    fn note<'v>(&mut self, subject: Named, defines: bool, names: impl IntoIterator<Item = TomlString<'v>>) {
         for (name, bytes) in names {
             let Some(written) = self.text.get(bytes.clone()).filter(|_| !name.is_empty()) else { continue };
             let start = written.find(name).map(|at| bytes.start + at);
@@ -90,25 +90,25 @@ impl<'t> Tables<'t> {
     }
 }
 
-fn parse(text: &str) -> Value<'_> {
+fn parse(text: &str) -> TomlValue<'_> {
     let table = DeTable::parse_recoverable(text).0;
     Spanned::new(table.span(), DeValue::Table(table.into_inner()))
 }
 
-fn entries<'v, 't>(table: Option<&'v Value<'t>>) -> impl Iterator<Item = (Written<'v>, &'v Value<'t>)> {
+fn entries<'v, 't>(table: Option<&'v TomlValue<'t>>) -> impl Iterator<Item = (TomlString<'v>, &'v TomlValue<'t>)> {
     let pairs = table.and_then(|table| table.get_ref().as_table()).into_iter().flatten();
     pairs.map(|(key, value)| ((&**key.get_ref(), key.span()), value))
 }
 
-fn keys<'v>(table: Option<&'v Value>) -> impl Iterator<Item = Written<'v>> {
+fn keys<'v>(table: Option<&'v TomlValue>) -> impl Iterator<Item = TomlString<'v>> {
     entries(table).map(|(key, _)| key)
 }
 
 /// The members of a list, or else the value by itself.
-fn items<'v, 't>(value: Option<&'v Value<'t>>) -> &'v [Value<'t>] {
+fn items<'v, 't>(value: Option<&'v TomlValue<'t>>) -> &'v [TomlValue<'t>] {
     value.map_or(&[], |value| value.get_ref().as_array().map_or(std::slice::from_ref(value), |list| &list[..]))
 }
 
-fn strings<'v>(value: Option<&'v Value>) -> impl Iterator<Item = Written<'v>> {
+fn strings<'v>(value: Option<&'v TomlValue>) -> impl Iterator<Item = TomlString<'v>> {
     items(value).iter().filter_map(|item| Some((item.get_ref().as_str()?, item.span())))
 }

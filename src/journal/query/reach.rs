@@ -11,13 +11,13 @@ use super::gates::GateCache;
 use crate::journal::world::{DecisionId, Place, Transition, TransitionId, World};
 
 #[derive(Default)]
-pub struct Reach {
+pub struct Reachability {
     areas: Areas,
     trees: Vec<Tree>,
     gates: GateCache,
 }
 
-impl Reach {
+impl Reachability {
     /// The areas come from a survey of the very steps that are to be sampled.
     pub fn new(areas: Areas) -> Self {
         Self { areas, ..Self::default() }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use foldhash::HashSet;
 
 use super::areas::AreaTracker;
-use super::reach::Reach;
+use super::reach::Reachability;
 use super::validate::{AtStep, place_of};
 use super::{Answer, Query};
 use crate::journal::Journal;
@@ -24,7 +24,7 @@ enum Probe<'q> {
     Mechanism(Option<Path<'q>>),
     Satisfies(&'q str),
     CanTake(Option<Place>, Name),
-    /// Its number in [`Reach`].
+    /// Its number in [`Reachability`].
     Reachable(usize),
     InZone(Name),
     ZoneExplored {
@@ -48,7 +48,7 @@ impl Journal {
         if reaches {
             self.sample(steps, true, |_, _, before, now| survey.advance(before, now));
         }
-        let mut reach = Reach::new(survey.areas());
+        let mut reach = Reachability::new(survey.areas());
         let mut probes: Vec<Probe> = queries.iter().map(|query| self.probe(query, &mut reach)).collect();
         let compares = reaches || queries.iter().any(|query| matches!(query, Query::ZoneExplored(_)));
         self.sample(steps, compares, |index, step, before, now| {
@@ -86,7 +86,7 @@ impl Journal {
         });
     }
 
-    fn probe<'q>(&self, query: &'q Query, reach: &mut Reach) -> Probe<'q> {
+    fn probe<'q>(&self, query: &'q Query, reach: &mut Reachability) -> Probe<'q> {
         let (names, graph) = (&self.names, &self.world.graph);
         let place = |text| syntax::path(text, 1).ok().map(|path| place_of(names, &path));
         match query {
@@ -127,7 +127,7 @@ fn count_visits(probes: &mut [Probe], before: &World, now: &World) {
 }
 
 impl Probe<'_> {
-    fn answer(&self, step: usize, world: &World, names: &Names, reach: &Reach) -> Answer {
+    fn answer(&self, step: usize, world: &World, names: &Names, reach: &Reachability) -> Answer {
         let World { graph, state } = world;
         let matching = |place: Option<Place>| place.into_iter().flat_map(|place| graph.matching(place));
         let mut binder = AtStep { graph, names };

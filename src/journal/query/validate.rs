@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::Query;
 use crate::journal::Journal;
 use crate::journal::labels::plain_label;
-use crate::journal::syntax::{self, Binder, Checked, Path, excerpt};
+use crate::journal::syntax::{self, Binder, OrRefusal, Path, excerpt};
 use crate::journal::world::{Address, DecisionId, Found, Graph, Home, Id, MechanismId, Name, Names, Place, Role};
 use crate::source::{Diagnostic, nearest};
 
@@ -62,19 +62,19 @@ impl Journal {
         }
     }
 
-    fn known_name(&self, text: &str, role: Role) -> Checked<Name> {
+    fn known_name(&self, text: &str, role: Role) -> OrRefusal<Name> {
         Some(self.names.find(text)).filter(|&name| self.names.has_role(name, role)).ok_or_else(|| {
             unknown(format!("the journal has no {} `{}`", role.noun(), excerpt(text)), text, self.names.with_role(role))
         })
     }
 
-    fn known_prefixes(&self, path: &Path) -> Checked<()> {
+    fn known_prefixes(&self, path: &Path) -> OrRefusal<()> {
         path.domain.map(|domain| self.known_name(domain, Role::Domain)).transpose()?;
         path.prefixes.first().map(|zone| self.known_name(zone, Role::Zone)).transpose().map(drop)
     }
 
     /// The decision that a path means at the end, and those that bore its name only earlier.
-    fn known_decisions(&self, text: &str) -> Checked<HashSet<DecisionId>> {
+    fn known_decisions(&self, text: &str) -> OrRefusal<HashSet<DecisionId>> {
         let (path, graph, namings) = (syntax::path(text, 1)?, &self.world.graph, &self.record.namings);
         let name = self.names.find(path.name);
         let bearers = run_of(namings, name, |naming| naming.1).iter().map(|naming| naming.0);
@@ -94,7 +94,7 @@ impl Journal {
         Ok(meant)
     }
 
-    fn known_exit(&self, decision: &str, way: &str) -> Checked<()> {
+    fn known_exit(&self, decision: &str, way: &str) -> OrRefusal<()> {
         let sources = self.known_decisions(decision)?;
         let exits_of = |&source: &DecisionId| run_of(&self.record.exits, source, |exit| exit.0);
         let exits = || sources.iter().flat_map(exits_of).map(|exit| &self.names[exit.1]);
@@ -119,7 +119,7 @@ fn ambiguous(text: &str, first: String, second: String) -> Diagnostic {
 struct Validator<'a>(&'a Journal);
 
 impl Binder for Validator<'_> {
-    fn name(&mut self, text: &str, role: Role) -> Checked<Name> {
+    fn name(&mut self, text: &str, role: Role) -> OrRefusal<Name> {
         self.0.known_name(text, role)
     }
 
@@ -127,7 +127,7 @@ impl Binder for Validator<'_> {
         self.0.names.find(text)
     }
 
-    fn mechanism(&mut self, path: &Path) -> Checked<MechanismId> {
+    fn mechanism(&mut self, path: &Path) -> OrRefusal<MechanismId> {
         let (graph, names) = (&self.0.world.graph, &self.0.names);
         let name = self.0.known_name(path.name, Role::Mechanism)?;
         let label = |id: MechanismId| match graph[id].home {
@@ -154,7 +154,7 @@ pub struct AtStep<'a> {
 }
 
 impl Binder for AtStep<'_> {
-    fn name(&mut self, text: &str, _: Role) -> Checked<Name> {
+    fn name(&mut self, text: &str, _: Role) -> OrRefusal<Name> {
         Ok(self.text(text))
     }
 
@@ -162,7 +162,7 @@ impl Binder for AtStep<'_> {
         self.names.find(text)
     }
 
-    fn mechanism(&mut self, path: &Path) -> Checked<MechanismId> {
+    fn mechanism(&mut self, path: &Path) -> OrRefusal<MechanismId> {
         Ok(mechanisms_at(self.graph, self.names, path).next().unwrap_or(MechanismId::MAX))
     }
 }

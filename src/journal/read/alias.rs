@@ -9,8 +9,8 @@ use winnow::error::EmptyError;
 use winnow::prelude::*;
 use winnow::token::{one_of, take_till};
 
-use super::{Call, Reader, misfit};
-use crate::journal::syntax::{self, Checked, Entries, Word, excerpt, keyword};
+use super::{Call, JournalReader, misfit};
+use crate::journal::syntax::{self, Entries, OrRefusal, Word, excerpt, keyword};
 use crate::journal::world::{DecisionId, Id, Name, TransitionId};
 use crate::source::{Diagnostic, count_of, grouped, nearest};
 
@@ -54,7 +54,7 @@ impl Aliases {
         self.handed_out.contains(&number)
     }
 
-    fn spend(&mut self, entries: usize, bytes: usize) -> Checked<()> {
+    fn spend(&mut self, entries: usize, bytes: usize) -> OrRefusal<()> {
         self.expanded_entries += entries;
         self.expanded_bytes += bytes;
         let most_entries = EXPANDED_ENTRIES_AT_FIRST + EXPANDED_ENTRIES_PER_ENTRY * self.written_entries;
@@ -94,7 +94,7 @@ enum Filling {
     Decision(DecisionId),
 }
 
-type BuiltIn = fn(&Reader) -> Option<Filling>;
+type BuiltIn = fn(&JournalReader) -> Option<Filling>;
 
 const BUILT_INS: [(&str, BuiltIn); 9] = [
     ("__here__", |reader| reader.try_here().map(Filling::Decision)),
@@ -108,9 +108,9 @@ const BUILT_INS: [(&str, BuiltIn); 9] = [
     ("__trDest__", |reader| Some(Filling::Decision(reader.world.graph[reader.try_current()?].destination))),
 ];
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     /// `= NAME [PARAM...] BODY`
-    pub fn define_alias(&mut self, call: &Call) -> Checked<()> {
+    pub fn define_alias(&mut self, call: &Call) -> OrRefusal<()> {
         let ([name, _], _) = call.at_least()?;
         let (name, body) = (name.parse(syntax::name)?, &call.arguments[call.arguments.len() - 1]);
         let mut parameters = HashMap::default();
@@ -125,7 +125,7 @@ impl Reader<'_> {
     }
 
     /// `> NAME [ARG...]`
-    pub fn run_alias(&mut self, call: &Call) -> Checked<()> {
+    pub fn run_alias(&mut self, call: &Call) -> OrRefusal<()> {
         let ([name], arguments) = call.at_least()?;
         let alias = name.parse(|text| self.alias_for(text, arguments.len()))?;
         if self.aliases.depth == MAX_ALIAS_DEPTH {
@@ -151,7 +151,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn alias_for(&self, name: &str, argument_count: usize) -> Checked<Rc<Alias>> {
+    fn alias_for(&self, name: &str, argument_count: usize) -> OrRefusal<Rc<Alias>> {
         let defined = &self.aliases.defined;
         let alias = defined.get(name).ok_or_else(|| {
             misfit(format!("there is no alias `{}`", excerpt(name)), "define it first, with `= NAME [ ENTRIES ]`")
@@ -165,13 +165,13 @@ impl Reader<'_> {
         Ok(Rc::clone(alias))
     }
 
-    fn expand(&mut self, alias: &Alias, arguments: &[Word]) -> Checked<String> {
+    fn expand(&mut self, alias: &Alias, arguments: &[Word]) -> OrRefusal<String> {
         let blanks = alias.body.iter().filter_map(|piece| match piece {
             Piece::Blank(blank) if !alias.parameters.contains_key(blank) => Some(blank.as_str()),
             _ => None,
         });
         let fill = |blank| Ok((blank, self.fill(blank, alias)?));
-        let fillings = BTreeSet::from_iter(blanks).into_iter().map(fill).collect::<Checked<HashMap<_, _>>>()?;
+        let fillings = BTreeSet::from_iter(blanks).into_iter().map(fill).collect::<OrRefusal<HashMap<_, _>>>()?;
         let mut text = String::new();
         for piece in &alias.body {
             let (written, filled): (_, &str) = match piece {
@@ -188,7 +188,7 @@ impl Reader<'_> {
     }
 
     /// The text for a blank that is not a parameter.
-    fn fill(&mut self, blank: &str, alias: &Alias) -> Checked<String> {
+    fn fill(&mut self, blank: &str, alias: &Alias) -> OrRefusal<String> {
         if is_unique_name(blank) {
             self.aliases.unique_names += 1;
             return Ok(format!("_{}", self.aliases.unique_names - 1));

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Reader, misfit};
+use super::{JournalReader, misfit};
 use crate::journal::labels::plain_label;
-use crate::journal::syntax::{Checked, Word};
+use crate::journal::syntax::{OrRefusal, Word};
 use crate::journal::world::{Address, DecisionId, Home, Mechanism, Name, Role, Transition, TransitionId};
 use crate::source::Diagnostic;
 
@@ -26,9 +26,9 @@ pub enum WayBack {
     Unsaid { implied: bool },
 }
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     /// `implied` says whether an entry that names no reciprocal gets a `return`.
-    pub fn way_back_in(&mut self, word: Option<&Word>, implied: bool) -> Checked<WayBack> {
+    pub fn way_back_in(&mut self, word: Option<&Word>, implied: bool) -> OrRefusal<WayBack> {
         Ok(match word {
             None => WayBack::Unsaid { implied },
             Some(word) if word.text == "-" => WayBack::None,
@@ -52,7 +52,7 @@ impl Reader<'_> {
     }
 
     /// Attaches a transition, paired with the reciprocal that it names. An implied one gives way if its name is taken.
-    pub fn settle(&mut self, id: TransitionId, mut transition: Transition) -> Checked<()> {
+    pub fn settle(&mut self, id: TransitionId, mut transition: Transition) -> OrRefusal<()> {
         let Transition { source, name, .. } = transition;
         if transition.implied && self.world.graph.exit(source, name).is_some() {
             self.world.graph.make_one_way(transition.reciprocal);
@@ -71,13 +71,13 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub fn make_transition(&mut self, transition: Transition) -> Checked<TransitionId> {
+    pub fn make_transition(&mut self, transition: Transition) -> OrRefusal<TransitionId> {
         let id = self.serials.transitions.next();
         self.settle(id, transition).map(|()| id)
     }
 
     /// The transition of that name; if there is none, a new one-way transition into the unknown.
-    pub fn exit_or_new(&mut self, source: DecisionId, name: Name) -> Checked<TransitionId> {
+    pub fn exit_or_new(&mut self, source: DecisionId, name: Name) -> OrRefusal<TransitionId> {
         if let Some(id) = self.world.graph.exit(source, name) {
             return Ok(id);
         }
@@ -86,7 +86,7 @@ impl Reader<'_> {
     }
 
     /// Gives a one-way transition a new reciprocal, if one is asked for.
-    pub fn make_way_back(&mut self, id: TransitionId, way_back: WayBack) -> Checked<()> {
+    pub fn make_way_back(&mut self, id: TransitionId, way_back: WayBack) -> OrRefusal<()> {
         let (name, implied) = match way_back {
             WayBack::Named(name) => (name, false),
             WayBack::Unsaid { implied: true } => (Name::RETURN, true),
@@ -103,7 +103,7 @@ impl Reader<'_> {
         Transition { source: destination, destination: source, reciprocal: Some(id), ..back }
     }
 
-    pub fn require_unconfirmed_end(&self, id: TransitionId) -> Checked<()> {
+    pub fn require_unconfirmed_end(&self, id: TransitionId) -> OrRefusal<()> {
         let destination = self.world.graph[id].destination;
         if !self.world.graph[destination].confirmed {
             return Ok(());
@@ -112,7 +112,7 @@ impl Reader<'_> {
         Err(misfit(message, "take it with `t`, or give the new transition another name"))
     }
 
-    pub fn connect(&mut self, id: TransitionId, far_end: FarEnd, way_back: WayBack) -> Checked<()> {
+    pub fn connect(&mut self, id: TransitionId, far_end: FarEnd, way_back: WayBack) -> OrRefusal<()> {
         self.require_unconfirmed_end(id)?;
         let graph = &mut self.world.graph;
         graph[id].implied = false;
@@ -145,7 +145,7 @@ impl Reader<'_> {
         id: TransitionId,
         old_back: Option<(TransitionId, Transition)>,
         observed: TransitionId,
-    ) -> Checked<()> {
+    ) -> OrRefusal<()> {
         self.require_unconfirmed_end(observed)?;
         let graph = &mut self.world.graph;
         let (observed_back, stand_in, source) =
@@ -174,7 +174,7 @@ impl Reader<'_> {
         graph.note_if_trigger(kept_id);
     }
 
-    pub fn merge_decisions(&mut self, merged: DecisionId, kept: DecisionId) -> Checked<()> {
+    pub fn merge_decisions(&mut self, merged: DecisionId, kept: DecisionId) -> OrRefusal<()> {
         if merged == kept {
             return Ok(());
         }
@@ -199,7 +199,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn move_transitions(&mut self, merged: DecisionId, kept: DecisionId) -> Checked<()> {
+    fn move_transitions(&mut self, merged: DecisionId, kept: DecisionId) -> OrRefusal<()> {
         for &id in self.world.graph[merged].exits.clone().values() {
             let graph = &mut self.world.graph;
             graph.meter.spend(REWIRING_WORK);

@@ -1,9 +1,9 @@
 //! `DEBUG` entries: a line on some part of the world, for the journal's author.
 
-use super::{Call, MAX_MESSAGES, Reader};
+use super::{Call, JournalReader, MAX_MESSAGES};
 use crate::journal::Printout;
 use crate::journal::labels::{Labels, plain_label};
-use crate::journal::syntax::{Checked, keyword};
+use crate::journal::syntax::{OrRefusal, keyword};
 use crate::journal::world::{DecisionId, Fact, Name, State, TransitionId, World};
 use crate::source::count_of;
 
@@ -47,9 +47,9 @@ fn listed(items: impl IntoIterator<Item = String>) -> String {
     if items.is_empty() { "none".to_owned() } else { items.join(", ") }
 }
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     /// `? TOPIC [ARG]`
-    pub fn debug(&mut self, call: &Call) -> Checked<()> {
+    pub fn debug(&mut self, call: &Call) -> OrRefusal<()> {
         let ([word], [argument]) = call.take()?;
         let topic = word.parse(|text| keyword(text, "something that `?` can show", &TOPICS))?;
         let (decision, slot) = match (topic, argument) {

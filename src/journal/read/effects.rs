@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Call, Reader, misfit};
+use super::{Call, JournalReader, misfit};
 use crate::journal::steps::Change;
-use crate::journal::syntax::{Checked, Target, excerpt};
+use crate::journal::syntax::{OrRefusal, Target, excerpt};
 use crate::journal::world::{
     Action, Challenge, DecisionId, Effect, Fact, Item, Name, RequirementChecker, Status, Transition, TransitionId,
     World,
@@ -21,7 +21,7 @@ pub struct Outcomes<'a> {
 }
 
 impl<'a> Outcomes<'a> {
-    pub fn new(letters: &'a str) -> Checked<Self> {
+    pub fn new(letters: &'a str) -> OrRefusal<Self> {
         if letters.bytes().all(|letter| letter == b's' || letter == b'f') {
             return Ok(Self { letters });
         }
@@ -35,7 +35,7 @@ impl<'a> Outcomes<'a> {
         Some(letter == "s")
     }
 
-    pub fn require_used_up(&self) -> Checked<()> {
+    pub fn require_used_up(&self) -> OrRefusal<()> {
         match self.letters.len() {
             0 => Ok(()),
             spare => Err(misfit(
@@ -102,9 +102,9 @@ fn hide(item: &mut Item) {
     first.iter_mut().chain(second).for_each(hide);
 }
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     /// `A CONS`, `At CONS`
-    pub fn apply_now(&mut self, call: &Call) -> Checked<()> {
+    pub fn apply_now(&mut self, call: &Call) -> OrRefusal<()> {
         let kept_on = (call.head.target == Target::Transition).then(|| self.current()).transpose()?;
         let mut items = self.consequence_in(call)?;
         if let Some(id) = kept_on {
@@ -126,7 +126,7 @@ impl Reader<'_> {
     }
 
     /// Takes a transition even if it is shut, since the journal says so.
-    pub fn take(&mut self, id: TransitionId, outcomes: &mut Outcomes) -> Checked<()> {
+    pub fn take(&mut self, id: TransitionId, outcomes: &mut Outcomes) -> OrRefusal<()> {
         if !self.world.can_take(id) {
             self.warn(|reader| {
                 let (why, help) = match reader.world.state.deactivated.contains(&id) {
@@ -140,7 +140,7 @@ impl Reader<'_> {
         self.pass(id, 0, outcomes)
     }
 
-    fn pass(&mut self, id: TransitionId, follows: usize, outcomes: &mut Outcomes) -> Checked<()> {
+    fn pass(&mut self, id: TransitionId, follows: usize, outcomes: &mut Outcomes) -> OrRefusal<()> {
         if self.world.graph[id].implied {
             self.world.graph[id].implied = false;
         }
@@ -151,7 +151,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub fn fire_triggers(&mut self) -> Checked<()> {
+    pub fn fire_triggers(&mut self) -> OrRefusal<()> {
         let graph = &self.world.graph;
         if !graph.has_triggers() {
             return Ok(());
@@ -174,7 +174,7 @@ impl Reader<'_> {
         items: impl Iterator<Item = &'c Item>,
         occasion: Occasion,
         outcomes: &mut Outcomes,
-    ) -> Checked<bool> {
+    ) -> OrRefusal<bool> {
         let world = &self.world;
         let mut choice =
             ChosenEffects { world, judge: RequirementChecker::new(world), effects: Vec::new(), challenges: Vec::new() };
@@ -212,7 +212,7 @@ impl Reader<'_> {
     }
 
     /// Returns whether the action decided the position.
-    fn perform(&mut self, action: &Action, occasion: Occasion, outcomes: &mut Outcomes) -> Checked<bool> {
+    fn perform(&mut self, action: &Action, occasion: Occasion, outcomes: &mut Outcomes) -> OrRefusal<bool> {
         match *action {
             Action::Gain(fact) => self.change(Change::Gains(fact))?,
             Action::Lose(fact) => self.change(Change::Loses(fact))?,
@@ -235,14 +235,14 @@ impl Reader<'_> {
         Ok(false)
     }
 
-    fn ends(&self, occasion: Occasion) -> Checked<(DecisionId, DecisionId)> {
+    fn ends(&self, occasion: Occasion) -> OrRefusal<(DecisionId, DecisionId)> {
         match occasion.transition.map(|id| &self.world.graph[id]) {
             Some(&Transition { source, destination, .. }) => Ok((source, destination)),
             None => self.here().map(|here| (here, here)),
         }
     }
 
-    fn follow(&mut self, way: Name, occasion: Occasion, outcomes: &mut Outcomes) -> Checked<bool> {
+    fn follow(&mut self, way: Name, occasion: Occasion, outcomes: &mut Outcomes) -> OrRefusal<bool> {
         let (_, destination) = self.ends(occasion)?;
         let next = self.exit_named(destination, way)?;
         if !self.world.can_take(next) {

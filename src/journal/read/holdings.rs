@@ -2,13 +2,13 @@
 
 use imbl::OrdMap;
 
-use super::Reader;
+use super::JournalReader;
 use crate::journal::steps::{Change, MAX_CHANGES_TOLD};
-use crate::journal::syntax::Checked;
+use crate::journal::syntax::OrRefusal;
 use crate::journal::world::{Fact, MechanismId, Name};
 use crate::source::Diagnostic;
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     /// The one after the first that is on, or the first. A single one that is on has no successor.
     pub fn next_in(&self, cycle: &[Name], is_on: impl Fn(Name) -> bool) -> Option<Name> {
         self.world.graph.meter.spend(cycle.len());
@@ -18,7 +18,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn toggle_capabilities(&mut self, cycle: &[Name]) -> Checked<()> {
+    pub fn toggle_capabilities(&mut self, cycle: &[Name]) -> OrRefusal<()> {
         let next = self.next_in(cycle, |name| self.world.state.capabilities.contains(&name));
         cycle.iter().try_for_each(|&name| self.change(Change::Loses(Fact::Capability(name))))?;
         next.map_or(Ok(()), |name| self.change(Change::Gains(Fact::Capability(name))))
@@ -32,7 +32,7 @@ impl Reader<'_> {
     }
 
     /// Changes a capability, a token or a skill.
-    pub fn change(&mut self, change: Change) -> Checked<()> {
+    pub fn change(&mut self, change: Change) -> OrRefusal<()> {
         let state = &mut self.world.state;
         let (fact, combine): (_, fn(i64, i64) -> Option<i64>) = match change {
             Change::Gains(fact) => (fact, i64::checked_add),
@@ -50,7 +50,7 @@ impl Reader<'_> {
                 0 => counts.remove(&name),
                 _ => counts.insert(name, new),
             };
-            Checked::Ok(new != old)
+            OrRefusal::Ok(new != old)
         };
         let changed = match (fact, change) {
             (Fact::Tokens(name, amount), _) => recount(&mut state.tokens, name, amount)?,

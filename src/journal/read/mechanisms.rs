@@ -1,13 +1,13 @@
 //! Declares mechanisms, and binds the names in requirements and consequences.
 
-use super::{Call, Reader, misfit};
-use crate::journal::syntax::{self, Binder, Checked, EffectBinder, Path};
+use super::{Call, JournalReader, misfit};
+use crate::journal::syntax::{self, Binder, EffectBinder, OrRefusal, Path};
 use crate::journal::world::{DecisionId, Found, Home, Id, Mechanism, MechanismId, Name, Place, Region, Role, RuleId};
 use crate::source::Diagnostic;
 
 /// Binds one expression.
 pub struct ExpressionBinder<'r, 'a> {
-    pub reader: &'r mut Reader<'a>,
+    pub reader: &'r mut JournalReader<'a>,
     /// Where the search for a mechanism without a prefix starts.
     pub starts: Vec<DecisionId>,
     /// Whether an unknown mechanism is declared. If not, it counts as `off`.
@@ -15,7 +15,7 @@ pub struct ExpressionBinder<'r, 'a> {
 }
 
 impl Binder for ExpressionBinder<'_, '_> {
-    fn name(&mut self, text: &str, role: Role) -> Checked<Name> {
+    fn name(&mut self, text: &str, role: Role) -> OrRefusal<Name> {
         Ok(self.reader.names.add(text, role))
     }
 
@@ -23,7 +23,7 @@ impl Binder for ExpressionBinder<'_, '_> {
         self.reader.names.add(text, Role::Text)
     }
 
-    fn mechanism(&mut self, path: &Path) -> Checked<MechanismId> {
+    fn mechanism(&mut self, path: &Path) -> OrRefusal<MechanismId> {
         let reader = &mut *self.reader;
         reader.check_work()?;
         let (name, region) = (reader.names.add(path.name, Role::Mechanism), reader.region(path)?);
@@ -49,7 +49,7 @@ impl Binder for ExpressionBinder<'_, '_> {
 }
 
 impl EffectBinder for ExpressionBinder<'_, '_> {
-    fn place(&mut self, path: &Path) -> Checked<Place> {
+    fn place(&mut self, path: &Path) -> OrRefusal<Place> {
         self.reader.place(path)
     }
 
@@ -58,14 +58,14 @@ impl EffectBinder for ExpressionBinder<'_, '_> {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> JournalReader<'a> {
     /// The usual scope: around the current transition.
     pub fn scope(&mut self) -> ExpressionBinder<'_, 'a> {
         ExpressionBinder { starts: self.ends_of_current(), declares: true, reader: self }
     }
 
     /// Declares a mechanism that is used before any `m` entry for it.
-    fn assume_mechanism(&mut self, name: Name, region: Option<Region>) -> Checked<MechanismId> {
+    fn assume_mechanism(&mut self, name: Name, region: Option<Region>) -> OrRefusal<MechanismId> {
         let home = match region {
             Some(Region::Place(place)) => self.existing(place)?,
             _ => self.here()?,
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `m [D::]NAME:STATE`
-    pub fn declare_mechanism(&mut self, call: &Call) -> Checked<()> {
+    pub fn declare_mechanism(&mut self, call: &Call) -> OrRefusal<()> {
         let [word] = call.exactly()?;
         word.parse(|text| {
             let (path, state) = syntax::mechanism_state(text)?;
@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn region(&mut self, path: &Path) -> Checked<Option<Region>> {
+    fn region(&mut self, path: &Path) -> OrRefusal<Option<Region>> {
         let region = match (path.parent(), path.domain) {
             (Some(prefix), _) => self.place(&prefix).map(|place| self.world.graph.region_of(place))?,
             (None, Some(domain)) => Region::Domain(self.names.find(domain)),

@@ -1,4 +1,4 @@
-//! Plays a journal's entries in order. [`Reader::run`] sends each kind of entry to the file that handles it.
+//! Plays a journal's entries in order. [`JournalReader::run`] sends each kind of entry to the file that handles it.
 
 mod alias;
 mod call;
@@ -21,7 +21,7 @@ use std::ops::ControlFlow;
 use foldhash::{HashMap, HashSet};
 
 use super::steps::{Change, Step};
-use super::syntax::{self, Checked, Entries, Entry, Head, Kind};
+use super::syntax::{self, Entries, Entry, Head, Kind, OrRefusal};
 use super::world::{DecisionId, Id, Meter, Name, Names, World};
 use super::{DateTag, Journal, Printout, Reading};
 use crate::source::{Diagnostic, FileId, Severity, Span, count_of};
@@ -73,7 +73,7 @@ struct Serials {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct JournalReader<'a> {
     world: World,
     names: Names,
     record: Record,
@@ -95,8 +95,8 @@ struct Reader<'a> {
     watch_is_over: bool,
 }
 
-pub fn read(file: FileId, text: &str) -> Checked<Reading> {
-    let mut reader = Reader::default();
+pub fn read(file: FileId, text: &str) -> OrRefusal<Reading> {
+    let mut reader = JournalReader::default();
     reader.world.graph.meter.reset(WORK_AT_FIRST);
     reader.play(file, text).map_err(|refusal| reader.with_warnings(refusal))?;
     reader.world.graph.meter.reset(Meter::UNLIMITED);
@@ -106,7 +106,7 @@ pub fn read(file: FileId, text: &str) -> Checked<Reading> {
         reader.warn(|_| Diagnostic::warning("empty-file", "this journal has no entries").help(help));
     }
 
-    let Reader { names, world, mut record, mut warnings, warning_count, printouts, .. } = reader;
+    let JournalReader { names, world, mut record, mut warnings, warning_count, printouts, .. } = reader;
     record.namings.sort_by_key(|naming| naming.1);
     record.exits.sort_by_key(|exit| exit.0);
     if let Some(last) = warnings.last_mut().filter(|_| warning_count > MAX_MESSAGES) {
@@ -117,12 +117,12 @@ pub fn read(file: FileId, text: &str) -> Checked<Reading> {
 
 /// Plays a text that [`read`] has accepted. Every id and name comes out the same again.
 pub fn replay(file: FileId, text: &str, watch: Watch) {
-    let outcome = Reader { watch: Some(watch), ..Reader::default() }.play(file, text);
+    let outcome = JournalReader { watch: Some(watch), ..JournalReader::default() }.play(file, text);
     debug_assert_eq!(outcome, Ok(()));
 }
 
-impl Reader<'_> {
-    fn play(&mut self, file: FileId, text: &str) -> Checked<()> {
+impl JournalReader<'_> {
+    fn play(&mut self, file: FileId, text: &str) -> OrRefusal<()> {
         self.record.steps.push(Step::default());
         for (start, entry) in Entries::new(file, text) {
             self.entry = entry.as_ref().map_or(Span::new(file, start..start), Entry::span);
@@ -153,7 +153,7 @@ impl Reader<'_> {
         refusal
     }
 
-    fn run(&mut self, entry: &Entry) -> Checked<()> {
+    fn run(&mut self, entry: &Entry) -> OrRefusal<()> {
         let call = &Call { head: entry.head.parse(Head::parse)?, arguments: &entry.arguments };
         self.world.graph.meter.allow(WORK_PER_ENTRY);
         if !matches!(call.head.kind, Kind::Annotate | Kind::Alias) && syntax::has_quoted_words(call.arguments) {
@@ -231,7 +231,7 @@ impl Reader<'_> {
         self.record.steps.last_mut().expect("step 0 is there from the start")
     }
 
-    fn check_work(&self) -> Checked<()> {
+    fn check_work(&self) -> OrRefusal<()> {
         if !self.world.graph.meter.is_spent() {
             return Ok(());
         }

@@ -2,14 +2,14 @@
 
 use super::connect::FarEnd;
 use super::effects::Outcomes;
-use super::{Call, Reader, misfit};
-use crate::journal::syntax::{self, Checked, Kind, Target, Word};
+use super::{Call, JournalReader, misfit};
+use crate::journal::syntax::{self, Kind, OrRefusal, Target, Word};
 use crate::journal::world::{Action, DecisionId, Effect, Item, Name, Place, Role, Status, Transition, TransitionId};
 use crate::source::Diagnostic;
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     /// `S D`
-    pub fn start(&mut self, call: &Call) -> Checked<()> {
+    pub fn start(&mut self, call: &Call) -> OrRefusal<()> {
         let [word] = call.exactly()?;
         self.refuse_if_relative("S")?;
         let mut place = self.place_in(word)?;
@@ -28,7 +28,7 @@ impl Reader<'_> {
     }
 
     /// `T` or `T%sf`
-    fn way_in<'w>(&mut self, word: &'w Word) -> Checked<(Name, Outcomes<'w>)> {
+    fn way_in<'w>(&mut self, word: &'w Word) -> OrRefusal<(Name, Outcomes<'w>)> {
         word.parse(|text| {
             let (name, letters) = text.split_once('%').unwrap_or((text, ""));
             Ok((self.names.add(syntax::name(name)?, Role::Transition), Outcomes::new(letters)?))
@@ -36,7 +36,7 @@ impl Reader<'_> {
     }
 
     /// `x T [D [R]]`
-    pub fn explore(&mut self, call: &Call) -> Checked<()> {
+    pub fn explore(&mut self, call: &Call) -> OrRefusal<()> {
         let ([way], [destination, back]) = call.take()?;
         let (here, (name, outcomes)) = (self.here()?, self.way_in(way)?);
         if call.head.target == Target::Transition && self.world.graph.exit(here, name).is_none() {
@@ -61,7 +61,7 @@ impl Reader<'_> {
         self.travel(transition, outcomes, way)
     }
 
-    fn unvisited_end_in(&mut self, word: &Word) -> Checked<FarEnd> {
+    fn unvisited_end_in(&mut self, word: &Word) -> OrRefusal<FarEnd> {
         let place = self.nearby_place_in(word)?;
         word.parse(|_| match (self.find(place)?, place) {
             (None, Place::Address(address)) => Ok(FarEnd::New(address)),
@@ -73,14 +73,14 @@ impl Reader<'_> {
         })
     }
 
-    fn require_unvisited(&self, decision: DecisionId, help: &str) -> Checked<()> {
+    fn require_unvisited(&self, decision: DecisionId, help: &str) -> OrRefusal<()> {
         match self.world.state.status(decision).is_visited() {
             true => Err(misfit(format!("{} has been visited already", self.quote(decision)), help)),
             false => Ok(()),
         }
     }
 
-    fn require_visited(&self, decision: DecisionId) -> Checked<()> {
+    fn require_visited(&self, decision: DecisionId) -> OrRefusal<()> {
         if self.suspended.is_some() || self.world.state.status(decision).is_visited() {
             return Ok(());
         }
@@ -88,7 +88,7 @@ impl Reader<'_> {
     }
 
     /// `r T D [R]`
-    pub fn go_back(&mut self, call: &Call) -> Checked<()> {
+    pub fn go_back(&mut self, call: &Call) -> OrRefusal<()> {
         let ([way, destination], [back]) = call.take()?;
         let (name, outcomes) = self.way_in(way)?;
         let (here, end) = (self.here()?, self.nearby_existing_in(destination)?);
@@ -99,18 +99,18 @@ impl Reader<'_> {
         self.travel(transition, outcomes, way)
     }
 
-    pub fn nearby_existing_in(&mut self, word: &Word) -> Checked<DecisionId> {
+    pub fn nearby_existing_in(&mut self, word: &Word) -> OrRefusal<DecisionId> {
         let place = self.nearby_place_in(word)?;
         word.parse(|_| self.existing(place))
     }
 
-    pub fn existing_in(&mut self, word: &Word) -> Checked<DecisionId> {
+    pub fn existing_in(&mut self, word: &Word) -> OrRefusal<DecisionId> {
         let place = self.place_in(word)?;
         word.parse(|_| self.existing(place))
     }
 
     /// `t T [D]`, `ta T [D]`
-    pub fn retrace(&mut self, call: &Call) -> Checked<()> {
+    pub fn retrace(&mut self, call: &Call) -> OrRefusal<()> {
         let ([way], [destination]) = call.take()?;
         let (here, (name, outcomes)) = (self.here()?, self.way_in(way)?);
         let expected = destination.map(|word| self.existing_in(word)).transpose()?;
@@ -142,7 +142,7 @@ impl Reader<'_> {
         }
     }
 
-    fn only_way(&self, from: DecisionId, to: DecisionId) -> Checked<TransitionId> {
+    fn only_way(&self, from: DecisionId, to: DecisionId) -> OrRefusal<TransitionId> {
         let graph = &self.world.graph;
         let ways = graph.meter.counting(graph[from].exits.values()).filter(|&&way| graph[way].destination == to);
         match ways.collect::<Vec<_>>()[..] {
@@ -155,7 +155,7 @@ impl Reader<'_> {
     }
 
     /// `a T`
-    pub fn act(&mut self, call: &Call) -> Checked<()> {
+    pub fn act(&mut self, call: &Call) -> OrRefusal<()> {
         let [way] = call.exactly()?;
         let (here, (name, outcomes)) = (self.here()?, self.way_in(way)?);
         let Some(action) = self.occupant(here, name) else {
@@ -178,13 +178,13 @@ impl Reader<'_> {
     }
 
     /// `w`
-    pub fn wait(&mut self, call: &Call) -> Checked<()> {
+    pub fn wait(&mut self, call: &Call) -> OrRefusal<()> {
         call.exactly::<0>()?;
         self.refuse_if_relative("w").or_else(|problem| self.refuse_softly(|_| problem))
     }
 
     /// `p D`, `pd D`
-    pub fn warp(&mut self, call: &Call) -> Checked<()> {
+    pub fn warp(&mut self, call: &Call) -> OrRefusal<()> {
         let [word] = call.exactly()?;
         let (place, here) = (self.place_in(word)?, self.try_here());
         if call.head.target != Target::Decision && word.parse(|_| self.find(place))?.is_none() {
@@ -211,7 +211,7 @@ impl Reader<'_> {
     }
 
     /// `E NAME`, `Ea NAME`
-    pub fn end(&mut self, call: &Call) -> Checked<()> {
+    pub fn end(&mut self, call: &Call) -> OrRefusal<()> {
         let [word] = call.exactly()?;
         let (here, (ending, place)) = (self.here()?, self.ending(word)?);
         if call.head.target != Target::Action {
@@ -231,7 +231,7 @@ impl Reader<'_> {
     }
 
     /// `@ [D [T]]`, `@t T`, `@ @`
-    pub fn relative(&mut self, call: &Call) -> Checked<()> {
+    pub fn relative(&mut self, call: &Call) -> OrRefusal<()> {
         let [decision, way] = match call.head.target {
             Target::Transition => [None, Some(call.exactly::<1>()?[0])],
             _ => call.take::<0, 2>()?.1,
@@ -253,7 +253,7 @@ impl Reader<'_> {
         way.map_or(Ok(()), |word| self.exit_in(decision, word).map(|way| self.make_current(way)))
     }
 
-    pub fn refuse_if_relative(&self, entry: &str) -> Checked<()> {
+    pub fn refuse_if_relative(&self, entry: &str) -> OrRefusal<()> {
         match self.suspended {
             Some(_) => Err(misfit(format!("`{entry}` cannot be used in relative mode"), "leave it first with `@`")),
             None => Ok(()),
@@ -271,7 +271,7 @@ impl Reader<'_> {
     }
 
     /// Follows a transition at here, and makes it current.
-    fn travel(&mut self, id: TransitionId, mut outcomes: Outcomes, word: &Word) -> Checked<()> {
+    fn travel(&mut self, id: TransitionId, mut outcomes: Outcomes, word: &Word) -> OrRefusal<()> {
         let Transition { name, source, destination, .. } = self.world.graph[id];
         if self.suspended.is_some() {
             self.jump_to(destination);
@@ -310,7 +310,7 @@ impl Reader<'_> {
     }
 
     /// Refuses, unless `P softerChecks on` makes it a warning.
-    fn refuse_softly(&mut self, problem: impl FnOnce(&Self) -> Diagnostic) -> Checked<()> {
+    fn refuse_softly(&mut self, problem: impl FnOnce(&Self) -> Diagnostic) -> OrRefusal<()> {
         if !self.preferences.softer_checks {
             return Err(problem(self));
         }

@@ -1,13 +1,13 @@
 //! The entries that note a transition without taking it.
 
 use super::connect::FarEnd;
-use super::{Call, Reader};
-use crate::journal::syntax::{Checked, Target, Word};
+use super::{Call, JournalReader};
+use crate::journal::syntax::{OrRefusal, Target, Word};
 use crate::journal::world::{Action, DecisionId, Effect, Item, Role, Status, Transition, TransitionId};
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     /// `o T [D [R]]`, `oa T`, `oE NAME`
-    pub fn observe(&mut self, call: &Call) -> Checked<()> {
+    pub fn observe(&mut self, call: &Call) -> OrRefusal<()> {
         let transition = match call.head.target {
             Target::Action => {
                 let [word] = call.exactly()?;
@@ -20,7 +20,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn observe_way(&mut self, call: &Call) -> Checked<TransitionId> {
+    fn observe_way(&mut self, call: &Call) -> OrRefusal<TransitionId> {
         let ([way], [destination, back]) = call.take()?;
         let domain = self.world.graph[self.here()?].domain;
         let destination = match destination.filter(|word| word.text != "?") {
@@ -36,12 +36,12 @@ impl Reader<'_> {
         back.unwrap_or(way).parse(|_| self.make_way_back(transition, way_back)).map(|()| transition)
     }
 
-    fn make_exit(&mut self, word: &Word, destination: DecisionId) -> Checked<TransitionId> {
+    fn make_exit(&mut self, word: &Word, destination: DecisionId) -> OrRefusal<TransitionId> {
         let transition = Transition::new(self.name_in(word, Role::Transition)?, self.here()?, destination);
         word.parse(|_| self.make_transition(transition))
     }
 
-    pub fn make_ending_action(&mut self, word: &Word) -> Checked<TransitionId> {
+    pub fn make_ending_action(&mut self, word: &Word) -> OrRefusal<TransitionId> {
         let (action, (_, ending)) = (self.make_exit(word, self.here()?)?, self.ending(word)?);
         let goto = Item::Effect(Effect::new(self.serials.rules.next(), Action::Goto(ending)));
         self.world.graph[action].rules_mut().consequence.push_back(goto.into());
@@ -49,7 +49,7 @@ impl Reader<'_> {
     }
 
     /// `v T D R`
-    pub fn obviate(&mut self, call: &Call) -> Checked<()> {
+    pub fn obviate(&mut self, call: &Call) -> OrRefusal<()> {
         let [way, destination, back] = call.exactly()?;
         let name = self.name_in(way, Role::Transition)?;
         let (here, end) = (self.here()?, self.nearby_existing_in(destination)?);

@@ -1,14 +1,14 @@
 //! Tags, annotations and statuses.
 
 use super::mechanisms::ExpressionBinder;
-use super::{Call, Reader};
+use super::{Call, JournalReader};
 use crate::journal::DateTag;
-use crate::journal::syntax::{self, Checked, Target, excerpt, keyword};
+use crate::journal::syntax::{self, OrRefusal, Target, excerpt, keyword};
 use crate::journal::world::{Fact, Remarks, Requirement, RequirementChecker, Role, Status, Value};
 use crate::source::Diagnostic;
 
-impl Reader<'_> {
-    fn edit_remarks(&mut self, target: Target, edit: impl Fn(&mut Remarks)) -> Checked<()> {
+impl JournalReader<'_> {
+    fn edit_remarks(&mut self, target: Target, edit: impl Fn(&mut Remarks)) -> OrRefusal<()> {
         match target {
             Target::Default => edit(&mut self.step().remarks),
             Target::Decision => self.here().map(|here| edit(&mut self.world.graph[here].remarks))?,
@@ -26,7 +26,7 @@ impl Reader<'_> {
     }
 
     /// `g NAME [VALUE]`
-    pub fn tag(&mut self, call: &Call) -> Checked<()> {
+    pub fn tag(&mut self, call: &Call) -> OrRefusal<()> {
         let ([name], [written]) = call.take()?;
         let name = self.name_in(name, Role::Tag)?;
         let written = written.map(|word| &*word.text);
@@ -40,7 +40,7 @@ impl Reader<'_> {
     }
 
     /// `n TEXT`
-    pub fn annotate(&mut self, call: &Call) -> Checked<()> {
+    pub fn annotate(&mut self, call: &Call) -> OrRefusal<()> {
         call.at_least::<1>()?;
         let text = call.arguments.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" ");
         let annotation = self.names.add(&text, Role::Text);
@@ -59,7 +59,7 @@ impl Reader<'_> {
     }
 
     /// Whether a note such as `has: coin*3` is true. None for a note that is no check.
-    fn check(&mut self, check: &str, subject: &str) -> Option<Checked<bool>> {
+    fn check(&mut self, check: &str, subject: &str) -> Option<OrRefusal<bool>> {
         match check {
             "at" | "active" | "exists" => Some(self.check_place(check, subject)),
             "has" | "level" | "can" | "state" => Some(self.check_state(check, subject)),
@@ -67,7 +67,7 @@ impl Reader<'_> {
         }
     }
 
-    fn check_place(&mut self, check: &str, subject: &str) -> Checked<bool> {
+    fn check_place(&mut self, check: &str, subject: &str) -> OrRefusal<bool> {
         let place = self.place(&syntax::path(subject, 1)?)?;
         Ok(self.find(place)?.is_some_and(|decision| match check {
             "at" => self.world.position() == Some(decision),
@@ -76,7 +76,7 @@ impl Reader<'_> {
         }))
     }
 
-    fn check_state(&mut self, check: &str, subject: &str) -> Checked<bool> {
+    fn check_state(&mut self, check: &str, subject: &str) -> OrRefusal<bool> {
         let requirement = syntax::requirement(subject, &mut ExpressionBinder { declares: false, ..self.scope() });
         let world = &self.world;
         Ok(match (check, requirement.map_err(|(_, problem)| problem)?) {
@@ -89,7 +89,7 @@ impl Reader<'_> {
     }
 
     /// `. [STATUS]`, `.. [STATUS]`
-    pub fn set_status(&mut self, call: &Call) -> Checked<()> {
+    pub fn set_status(&mut self, call: &Call) -> OrRefusal<()> {
         let ([], [word]) = call.take()?;
         let given = word.map(|word| word.parse(|text| keyword(text, "a status", &Status::WORDS))).transpose()?;
         let here = self.here()?;

@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::{Reader, misfit};
+use super::{JournalReader, misfit};
 use crate::journal::labels::plain_label;
-use crate::journal::syntax::{self, Checked, Path, Word, is_integer};
+use crate::journal::syntax::{self, OrRefusal, Path, Word, is_integer};
 use crate::journal::world::{Address, DecisionId, Found, Id, Name, Place, Role, Status, TransitionId};
 use crate::source::{Diagnostic, nearest};
 
@@ -25,7 +25,7 @@ impl Default for Cursor {
     }
 }
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     pub fn try_here(&self) -> Option<DecisionId> {
         match self.cursor.decisions.get(&self.cursor.domain) {
             Some(&decision) => self.world.graph.survivor(decision),
@@ -33,7 +33,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn here(&self) -> Checked<DecisionId> {
+    pub fn here(&self) -> OrRefusal<DecisionId> {
         self.try_here().ok_or_else(|| {
             misfit("the explorer is nowhere at this point", "put them somewhere first, with `S NAME` or `p NAME`")
         })
@@ -43,13 +43,13 @@ impl Reader<'_> {
         self.world.graph.surviving_transition(*self.cursor.transitions.get(&self.cursor.domain)?)
     }
 
-    pub fn current(&self) -> Checked<TransitionId> {
+    pub fn current(&self) -> OrRefusal<TransitionId> {
         self.try_current().ok_or_else(|| {
             misfit("there is no current transition", "put this entry after the `o`, `x`, `t` or `a` that it is about")
         })
     }
 
-    pub fn reciprocal_of(&self, id: TransitionId) -> Checked<TransitionId> {
+    pub fn reciprocal_of(&self, id: TransitionId) -> OrRefusal<TransitionId> {
         self.world.graph[id].reciprocal.ok_or_else(|| {
             let message = format!("{} is one-way, so it has no reciprocal", self.quote_transition(id));
             misfit(message, "name the way back where it is first mentioned, as in `x north Cape south`")
@@ -69,11 +69,11 @@ impl Reader<'_> {
         format!("`{}` at {}", &self.names[transition.name], self.quote(transition.source))
     }
 
-    pub fn name_in(&mut self, word: &Word, role: Role) -> Checked<Name> {
+    pub fn name_in(&mut self, word: &Word, role: Role) -> OrRefusal<Name> {
         Ok(self.names.add(word.parse(syntax::name)?, role))
     }
 
-    pub fn decision_name(&mut self, text: &str) -> Checked<Name> {
+    pub fn decision_name(&mut self, text: &str) -> OrRefusal<Name> {
         if is_integer(text) {
             let help = format!("add a letter, as in `room{}`", text.trim_start_matches(['-', '+']));
             return Err(Diagnostic::error("journal-syntax", "a whole number cannot name a decision").help(help));
@@ -82,12 +82,12 @@ impl Reader<'_> {
     }
 
     /// A decision as written: missing parts match anything.
-    pub fn place_in(&mut self, word: &Word) -> Checked<Place> {
+    pub fn place_in(&mut self, word: &Word) -> OrRefusal<Place> {
         word.parse(|text| self.place(&syntax::path(text, 1)?))
     }
 
     /// A decision near here: the missing parts are those of here.
-    pub fn nearby_place_in(&mut self, word: &Word) -> Checked<Place> {
+    pub fn nearby_place_in(&mut self, word: &Word) -> OrRefusal<Place> {
         let mut place = self.place_in(word)?;
         if let Place::Address(address) = &mut place {
             let graph = &self.world.graph;
@@ -102,7 +102,7 @@ impl Reader<'_> {
         Ok(place)
     }
 
-    pub fn find(&self, place: Place) -> Checked<Option<DecisionId>> {
+    pub fn find(&self, place: Place) -> OrRefusal<Option<DecisionId>> {
         match (Found::among(self.world.graph.matching(place)), place) {
             (Found::Several(first, second), _) => Err(misfit(
                 format!("this could mean {} or {}", self.quote(first), self.quote(second)),
@@ -113,7 +113,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn existing(&self, place: Place) -> Checked<DecisionId> {
+    pub fn existing(&self, place: Place) -> OrRefusal<DecisionId> {
         self.find(place)?.ok_or_else(|| self.no_such(place))
     }
 
@@ -134,7 +134,7 @@ impl Reader<'_> {
     }
 
     /// The decision at a place, made if there is none. `word` is where the place is written.
-    pub fn find_or_make(&mut self, place: Place, word: &Word, confirmed: bool) -> Checked<(DecisionId, bool)> {
+    pub fn find_or_make(&mut self, place: Place, word: &Word, confirmed: bool) -> OrRefusal<(DecisionId, bool)> {
         match (word.parse(|_| self.find(place))?, place) {
             (None, Place::Address(address)) => Ok((self.make_decision(address, confirmed), true)),
             _ => Ok((self.existing(place)?, false)),
@@ -171,7 +171,7 @@ impl Reader<'_> {
     }
 
     /// `endings//NAME`, made and raised to `noticed` if need be.
-    pub fn ending(&mut self, word: &Word) -> Checked<(DecisionId, Place)> {
+    pub fn ending(&mut self, word: &Word) -> OrRefusal<(DecisionId, Place)> {
         let name = self.decision_name_in(word)?;
         let domain = Some(self.names.add("endings", Role::Domain));
         let place = Place::Address(Address { domain, zone: None, name });
@@ -180,7 +180,7 @@ impl Reader<'_> {
         Ok((ending, place))
     }
 
-    pub fn exit_named(&self, source: DecisionId, name: Name) -> Checked<TransitionId> {
+    pub fn exit_named(&self, source: DecisionId, name: Name) -> OrRefusal<TransitionId> {
         self.world.graph.exit(source, name).ok_or_else(|| self.no_such_exit(source, name))
     }
 
@@ -191,12 +191,12 @@ impl Reader<'_> {
             .did_you_mean(nearest(&self.names[name], known.take(MAX_NAMES_COMPARED)))
     }
 
-    pub fn exit_in(&mut self, source: DecisionId, word: &Word) -> Checked<TransitionId> {
+    pub fn exit_in(&mut self, source: DecisionId, word: &Word) -> OrRefusal<TransitionId> {
         let name = self.name_in(word, Role::Transition)?;
         word.parse(|_| self.exit_named(source, name))
     }
 
-    pub fn place(&mut self, path: &Path) -> Checked<Place> {
+    pub fn place(&mut self, path: &Path) -> OrRefusal<Place> {
         if let Some(id) = path.name.parse().ok().filter(|&id| path.is_bare() && self.aliases.has_handed_out(id)) {
             return Ok(Place::Exactly(DecisionId::from_index(id)));
         }

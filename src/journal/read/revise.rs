@@ -1,13 +1,13 @@
 //! The entries that correct the graph: unify, extinguish, complicate and rename.
 
-use super::{Call, Reader, misfit};
-use crate::journal::syntax::{self, Checked, Target, Word};
+use super::{Call, JournalReader, misfit};
+use crate::journal::syntax::{self, OrRefusal, Target, Word};
 use crate::journal::world::{Name, Role, Transition, TransitionId};
 use crate::source::nearest;
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     /// `u [D1] D2`, `ut T`, `ur T`
-    pub fn unify(&mut self, call: &Call) -> Checked<()> {
+    pub fn unify(&mut self, call: &Call) -> OrRefusal<()> {
         if call.head.target != Target::Default {
             let ([word], merged) = (call.exactly()?, self.aimed_transitions(call.head.target)?[0]);
             let kept = self.exit_in(self.world.graph[merged].source, word)?;
@@ -27,7 +27,7 @@ impl Reader<'_> {
         self.warn(|_| misfit("this merges something with itself, which does nothing", "name what it is the same as"));
     }
 
-    fn unify_transitions(&mut self, merged: TransitionId, kept: TransitionId) -> Checked<()> {
+    fn unify_transitions(&mut self, merged: TransitionId, kept: TransitionId) -> OrRefusal<()> {
         let graph = &self.world.graph;
         let Transition { source, destination: end, .. } = graph[merged];
         let drops_end = end != graph[kept].destination;
@@ -58,7 +58,7 @@ impl Reader<'_> {
     }
 
     /// `X T`, `Xt T`, `Xr T`, `Xd D`
-    pub fn extinguish(&mut self, call: &Call) -> Checked<()> {
+    pub fn extinguish(&mut self, call: &Call) -> OrRefusal<()> {
         let [word] = call.exactly()?;
         if call.head.target == Target::Decision {
             return self.existing_in(word).map(|decision| self.drop_decision(decision));
@@ -81,7 +81,7 @@ impl Reader<'_> {
     }
 
     /// `C T NAME R1 R2`
-    pub fn complicate(&mut self, call: &Call) -> Checked<()> {
+    pub fn complicate(&mut self, call: &Call) -> OrRefusal<()> {
         let [way, name, back, onward] = call.exactly()?;
         let here = self.here()?;
         let (id, name) = (self.exit_in(here, way)?, self.decision_name_in(name)?);
@@ -100,7 +100,7 @@ impl Reader<'_> {
     }
 
     /// `N NAME`, `Nt NAME`, `Nz OLD NEW`
-    pub fn rename(&mut self, call: &Call) -> Checked<()> {
+    pub fn rename(&mut self, call: &Call) -> OrRefusal<()> {
         if let Target::Zone(_) = call.head.target {
             return call.exactly().and_then(|[old, new]| self.rename_zone(old, new));
         }
@@ -118,7 +118,7 @@ impl Reader<'_> {
         })
     }
 
-    fn rename_zone(&mut self, old: &Word, new: &Word) -> Checked<()> {
+    fn rename_zone(&mut self, old: &Word, new: &Word) -> OrRefusal<()> {
         let (old_name, new_name) = (self.names.find(&old.text), self.name_in(new, Role::Zone)?);
         let graph = &mut self.world.graph;
         let Some(zone) = graph.zone_named(old_name) else {
@@ -133,7 +133,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub fn decision_name_in(&mut self, word: &Word) -> Checked<Name> {
+    pub fn decision_name_in(&mut self, word: &Word) -> OrRefusal<Name> {
         word.parse(|text| self.decision_name(syntax::name(text)?))
     }
 }

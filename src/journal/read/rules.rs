@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::mechanisms::ExpressionBinder;
-use super::{Call, Reader, misfit};
-use crate::journal::syntax::{self, Checked, Target};
+use super::{Call, JournalReader, misfit};
+use crate::journal::syntax::{self, OrRefusal, Target};
 use crate::journal::world::{Fact, Item, Requirement, TransitionId};
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     /// The current transition, its reciprocal, or both.
-    pub fn aimed_transitions(&self, target: Target) -> Checked<Vec<TransitionId>> {
+    pub fn aimed_transitions(&self, target: Target) -> OrRefusal<Vec<TransitionId>> {
         let current = self.current()?;
         Ok(match target {
             Target::Reciprocal => vec![self.reciprocal_of(current)?],
@@ -19,7 +19,7 @@ impl Reader<'_> {
     }
 
     /// `q REQ`
-    pub fn require(&mut self, call: &Call) -> Checked<()> {
+    pub fn require(&mut self, call: &Call) -> OrRefusal<()> {
         let transitions = self.aimed_transitions(call.head.target)?;
         let requirement = call.expression(|text| syntax::requirement(text, &mut self.scope()))?;
         let requirement = (requirement != Requirement::Always).then(|| Arc::new(requirement));
@@ -29,12 +29,12 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub fn consequence_in(&mut self, call: &Call) -> Checked<Vec<Item>> {
+    pub fn consequence_in(&mut self, call: &Call) -> OrRefusal<Vec<Item>> {
         call.expression(|text| syntax::consequence(text, &mut self.scope()))
     }
 
     /// `e CONS`
-    pub fn add_consequence(&mut self, call: &Call) -> Checked<()> {
+    pub fn add_consequence(&mut self, call: &Call) -> OrRefusal<()> {
         for id in self.aimed_transitions(call.head.target)? {
             // Read once for each side, so that each counts its own uses.
             let items = self.consequence_in(call)?;
@@ -44,7 +44,7 @@ impl Reader<'_> {
     }
 
     /// `F REQ GOAL`
-    pub fn fulfill(&mut self, call: &Call) -> Checked<()> {
+    pub fn fulfill(&mut self, call: &Call) -> OrRefusal<()> {
         let words = call.exactly::<2>()?;
         let mut scope = ExpressionBinder { starts: Vec::from_iter(self.try_here()), declares: true, reader: self };
         let [way, goal] = words.map(|word| word.parse(|text| syntax::requirement(text, &mut scope).map_err(|e| e.1)));

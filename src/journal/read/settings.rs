@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use imbl::OrdSet;
 
 use super::resolve::Cursor;
-use super::{Call, Reader, misfit};
-use crate::journal::syntax::{Checked, keyword, unsupported};
+use super::{Call, JournalReader, misfit};
+use crate::journal::syntax::{OrRefusal, keyword, unsupported};
 use crate::journal::world::Aspect::{self, *};
 use crate::journal::world::{Name, Role};
 use crate::source::nearest;
@@ -56,7 +56,7 @@ impl Default for Preferences {
     }
 }
 
-type Setter = fn(&mut Preferences, &str) -> Checked<()>;
+type Setter = fn(&mut Preferences, &str) -> OrRefusal<()>;
 
 const PREFERENCES: [(&str, Setter); 4] = [
     ("reciprocals", |all, text| switch(text).map(|on| all.reciprocals = on)),
@@ -65,28 +65,28 @@ const PREFERENCES: [(&str, Setter); 4] = [
     ("revertAspects", |all, text| aspects(text).map(|aspects| all.revert_aspects = aspects)),
 ];
 
-fn switch(text: &str) -> Checked<bool> {
+fn switch(text: &str) -> OrRefusal<bool> {
     keyword(text, "a value for this preference", &[("on", true), ("off", false)])
 }
 
-fn aspects(text: &str) -> Checked<BTreeSet<Aspect>> {
+fn aspects(text: &str) -> OrRefusal<BTreeSet<Aspect>> {
     if text.is_empty() {
         return Ok(DEFAULT_ASPECTS.into());
     }
     let lists = text.split_whitespace().map(|word| keyword(word, "something that can be reverted", &ASPECTS));
-    Ok(lists.collect::<Checked<Vec<_>>>()?.concat().into_iter().collect())
+    Ok(lists.collect::<OrRefusal<Vec<_>>>()?.concat().into_iter().collect())
 }
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     /// `P NAME VALUE`
-    pub fn prefer(&mut self, call: &Call) -> Checked<()> {
+    pub fn prefer(&mut self, call: &Call) -> OrRefusal<()> {
         let [name, value] = call.exactly()?;
         let set = name.parse(|text| keyword(text, "a preference", &PREFERENCES))?;
         value.parse(|text| set(&mut self.preferences, text))
     }
 
     /// `d NAME [singular]`, `d > NAME`, `d - NAME`
-    pub fn choose_domain(&mut self, call: &Call) -> Checked<()> {
+    pub fn choose_domain(&mut self, call: &Call) -> OrRefusal<()> {
         let (sign, word) = match call.take()? {
             ([sign], [Some(word)]) if sign.text == ">" || sign.text == "-" => (&*sign.text, word),
             ([word], [None]) => ("", word),
@@ -116,7 +116,7 @@ impl Reader<'_> {
     }
 
     /// `R [SLOT [ASPECT...]]`
-    pub fn revert(&mut self, call: &Call) -> Checked<()> {
+    pub fn revert(&mut self, call: &Call) -> OrRefusal<()> {
         self.refuse_if_relative("R")?;
         let slot = call.arguments.first();
         let name = slot.map_or(Ok(Name::FIRST_SLOT), |word| self.name_in(word, Role::Text))?;
@@ -129,7 +129,7 @@ impl Reader<'_> {
         };
         let lists = match call.arguments {
             [] | [_] => vec![self.preferences.revert_aspects.clone()],
-            [_, words @ ..] => words.iter().map(|word| word.parse(aspects)).collect::<Checked<_>>()?,
+            [_, words @ ..] => words.iter().map(|word| word.parse(aspects)).collect::<OrRefusal<_>>()?,
         };
         lists.into_iter().flatten().for_each(|aspect| self.world.restore(aspect, saved));
         let domain = self.world.position().map_or(self.cursor.domain, |at| self.world.graph[at].domain);

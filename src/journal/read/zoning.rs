@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Call, Reader, misfit};
-use crate::journal::syntax::{Checked, Target};
+use super::{Call, JournalReader, misfit};
+use crate::journal::syntax::{OrRefusal, Target};
 use crate::journal::world::{DecisionId, Name, Role, ZoneId};
 
-impl Reader<'_> {
+impl JournalReader<'_> {
     fn make_zone(&mut self, name: Name, level: i64) -> ZoneId {
         let id = self.serials.zones.next();
         self.world.graph.add_zone(id, name, level);
@@ -31,7 +31,7 @@ impl Reader<'_> {
     }
 
     /// The zone of that level above here; of several, the smallest.
-    pub fn zone_above(&self, level: i64) -> Checked<ZoneId> {
+    pub fn zone_above(&self, level: i64) -> OrRefusal<ZoneId> {
         let (here, graph) = (self.here()?, &self.world.graph);
         let zones = self.zones_at(level, here);
         let is_contested = zones.len() > 1;
@@ -46,7 +46,7 @@ impl Reader<'_> {
     }
 
     /// `z NAME`, `zz NAME`, `z -`
-    pub fn rezone(&mut self, call: &Call) -> Checked<()> {
+    pub fn rezone(&mut self, call: &Call) -> OrRefusal<()> {
         let ([word], here) = (call.exactly()?, self.here()?);
         let level = if let Target::Zone(level) = call.head.target { level } else { 0 };
         if word.text == "-" {

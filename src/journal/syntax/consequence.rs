@@ -7,13 +7,13 @@ use super::requirement::{Binder, Grammar, Located};
 use super::words::{
     Parsed, Path, Snag, accept, demand, expect, integer, is_integer, path_of, spaces, symbol, tight_name,
 };
-use super::{Checked, keyword, unsupported};
+use super::{OrRefusal, keyword, unsupported};
 use crate::journal::world::{Action, Challenge, Effect, Fact, Item, Name, Place, Role, RuleId, Skills};
 use crate::source::Diagnostic;
 
 /// What a consequence needs beyond a requirement.
 pub trait EffectBinder: Binder {
-    fn place(&mut self, path: &Path) -> Checked<Place>;
+    fn place(&mut self, path: &Path) -> OrRefusal<Place>;
     fn new_rule(&mut self) -> RuleId;
 }
 

@@ -7,7 +7,7 @@ use winnow::error::EmptyError;
 use winnow::prelude::*;
 use winnow::token::{take_till, take_while};
 
-use super::Checked;
+use super::OrRefusal;
 use crate::source::{Diagnostic, FileId, Span};
 
 type Lexed<T> = Result<T, EmptyError>;
@@ -49,7 +49,7 @@ impl<'a> Entries<'a> {
     }
 
     /// The next word on this line, if there is one.
-    fn word(&mut self) -> Checked<Option<Word<'a>>> {
+    fn word(&mut self) -> OrRefusal<Option<Word<'a>>> {
         if end_of_line(&mut self.rest).is_ok() {
             return Ok(None);
         }
@@ -62,16 +62,16 @@ impl<'a> Entries<'a> {
         Ok(Some(Word { text, span: Span::new(self.file, start..self.offset()) }))
     }
 
-    fn entry(&mut self) -> Checked<Option<Entry<'a>>> {
+    fn entry(&mut self) -> OrRefusal<Option<Entry<'a>>> {
         let Some(head) = self.word()? else { return Ok(None) };
-        let arguments = std::iter::from_fn(|| self.word().transpose()).collect::<Checked<_>>()?;
+        let arguments = std::iter::from_fn(|| self.word().transpose()).collect::<OrRefusal<_>>()?;
         Ok(Some(Entry { head, arguments }))
     }
 }
 
 impl<'a> Iterator for Entries<'a> {
     /// With the offset at which the entry begins, good or bad.
-    type Item = (usize, Checked<Entry<'a>>);
+    type Item = (usize, OrRefusal<Entry<'a>>);
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {

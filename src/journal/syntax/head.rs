@@ -1,6 +1,6 @@
 //! The first word of an entry: `[type]entry[target]`. Each kind of entry is a row of [`FORMS`].
 
-use super::{Checked, excerpt, keyword, unsupported};
+use super::{OrRefusal, excerpt, keyword, unsupported};
 use crate::source::{Diagnostic, list_of, nearest};
 
 /// How a step came about.
@@ -150,7 +150,7 @@ pub struct Head {
 }
 
 impl Head {
-    pub fn parse(text: &str) -> Checked<Self> {
+    pub fn parse(text: &str) -> OrRefusal<Self> {
         let (step_type, rest) = split_step_type(text)?;
         let (&(kind, name, _, letters, usage), target) = split_form(rest)?;
         let target = match target {
@@ -169,7 +169,7 @@ impl Head {
     }
 }
 
-fn split_step_type(text: &str) -> Checked<(StepType, &str)> {
+fn split_step_type(text: &str) -> OrRefusal<(StepType, &str)> {
     if let Some((word, rest)) = text.split_once('/') {
         return Ok((keyword(word, "a type of step", &StepType::WORDS)?, rest));
     }
@@ -180,7 +180,7 @@ fn split_step_type(text: &str) -> Checked<(StepType, &str)> {
 }
 
 /// The form, and the target as written.
-fn split_form(text: &str) -> Checked<(&'static Form, Option<&str>)> {
+fn split_form(text: &str) -> OrRefusal<(&'static Form, Option<&str>)> {
     let (long, long_target) = text.split_once('@').map_or((text, None), |(long, target)| (long, Some(target)));
     if let Some(form) = FORMS.iter().find(|form| form.1 == long) {
         return Ok((form, long_target));

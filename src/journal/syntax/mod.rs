@@ -17,10 +17,10 @@ pub use words::{Path, is_integer, mechanism_state, name, path, value};
 use crate::source::{Diagnostic, list_of, nearest};
 
 /// Either the value, or why the journal is refused.
-pub type Checked<T> = Result<T, Diagnostic>;
+pub type OrRefusal<T> = Result<T, Diagnostic>;
 
 /// Looks a word up in a fixed vocabulary. `what` names the vocabulary in the refusal.
-pub fn keyword<T: Copy>(text: &str, what: &str, choices: &[(&str, T)]) -> Checked<T> {
+pub fn keyword<T: Copy>(text: &str, what: &str, choices: &[(&str, T)]) -> OrRefusal<T> {
     choices.iter().find(|(word, _)| *word == text).map(|&(_, meaning)| meaning).ok_or_else(|| {
         let words = || choices.iter().map(|&(word, _)| word);
         Diagnostic::error("journal-syntax", format!("`{}` is not {what}", excerpt(text)))

@@ -3,7 +3,7 @@
 use winnow::combinator::{opt, separated};
 use winnow::prelude::*;
 
-use super::Checked;
+use super::OrRefusal;
 use super::words::{Parsed, Path, Snag, accept, demand, expect, integer, path_of, symbol, tight_name, value};
 use crate::journal::world::{Fact, MechanismId, Name, Requirement, Role, Value};
 use crate::model::limits::MAX_NESTING;
@@ -11,9 +11,9 @@ use crate::source::Diagnostic;
 
 /// Gives names their meaning: a journal declares them, a query only looks them up.
 pub trait Binder {
-    fn name(&mut self, text: &str, role: Role) -> Checked<Name>;
+    fn name(&mut self, text: &str, role: Role) -> OrRefusal<Name>;
     fn text(&mut self, text: &str) -> Name;
-    fn mechanism(&mut self, path: &Path) -> Checked<MechanismId>;
+    fn mechanism(&mut self, path: &Path) -> OrRefusal<MechanismId>;
 }
 
 /// A refusal, with the byte of the expression at which it arose.

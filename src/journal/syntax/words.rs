@@ -6,7 +6,7 @@ use winnow::error::ParserError;
 use winnow::prelude::*;
 use winnow::token::{one_of, take_while};
 
-use super::{Checked, excerpt};
+use super::{OrRefusal, excerpt};
 use crate::journal::world::{Name, Value};
 use crate::source::{Diagnostic, grouped};
 
@@ -163,7 +163,7 @@ pub fn path_of<'a>(
 }
 
 /// Parses a whole argument. `shape` says what it should look like.
-fn argument<'a, T>(text: &'a str, shape: &str, parser: impl Parser<&'a str, T, Snag>) -> Checked<T> {
+fn argument<'a, T>(text: &'a str, shape: &str, parser: impl Parser<&'a str, T, Snag>) -> OrRefusal<T> {
     terminated(parser, spaces).parse(text).map_err(|error| {
         error.into_inner().problem.unwrap_or_else(|| {
             Diagnostic::error("journal-syntax", format!("`{}` is not {shape}", excerpt(text)))
@@ -172,17 +172,17 @@ fn argument<'a, T>(text: &'a str, shape: &str, parser: impl Parser<&'a str, T, S
     })
 }
 
-pub fn name(text: &str) -> Checked<&str> {
+pub fn name(text: &str) -> OrRefusal<&str> {
     argument(text, "a valid name", spaced_name)
 }
 
 /// A decision has at most one prefix, a mechanism two.
-pub fn path(text: &str, most_prefixes: usize) -> Checked<Path<'_>> {
+pub fn path(text: &str, most_prefixes: usize) -> OrRefusal<Path<'_>> {
     let parser = |input: &mut _| path_of(input, spaced_name, most_prefixes);
     argument(text, "a valid name, with or without `Zone::` before it", parser)
 }
 
-pub fn mechanism_state(text: &str) -> Checked<(Path<'_>, &str)> {
+pub fn mechanism_state(text: &str) -> OrRefusal<(Path<'_>, &str)> {
     let parser = (|input: &mut _| path_of(input, spaced_name, 2), symbol(":"), spaced_name);
     argument(text, "a mechanism with its state, such as `gate:shut`", parser).map(|(path, (), state)| (path, state))
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use super::graph::Graph;
+use super::graph::EventGraph;
 use crate::model::Month;
 use crate::report::diff::{cells, sentences};
 use crate::report::findings::{advice, explained};
@@ -74,16 +74,16 @@ fn points(odds: &Odds) -> Vec<Month> {
 }
 
 impl<'o> Data<'o> {
-    pub fn of_odds(odds: &'o Odds, graph: &Graph) -> Self {
+    pub fn of_odds(odds: &'o Odds, graph: &EventGraph) -> Self {
         Self::new(&[odds], None, graph)
     }
 
     /// `graph` is of the version after.
-    pub fn of_diff(diff: &'o Diff, graph: &Graph) -> Self {
+    pub fn of_diff(diff: &'o Diff, graph: &EventGraph) -> Self {
         Self::new(&[&diff.before, &diff.after], Some(diff), graph)
     }
 
-    fn new(versions: &[&'o Odds], diff: Option<&'o Diff>, graph: &Graph) -> Self {
+    fn new(versions: &[&'o Odds], diff: Option<&'o Diff>, graph: &EventGraph) -> Self {
         let latest = versions[versions.len() - 1];
         let points: Vec<Vec<Month>> = versions.iter().map(|odds| points(odds)).collect();
         let mut data = Self {

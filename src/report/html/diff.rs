@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::details::Data;
 use super::events::{self, link, sorted_by};
-use super::graph::Graph;
+use super::graph::EventGraph;
 use super::{Page, goal_list, prose, table, write_page};
 use crate::report::diff::cells::{goal_cells, goal_headings, labels, listed, rows, verdict};
 use crate::report::diff::sentences::{CAVEAT, goal_doubt, goal_notes, heading, remark, summary};
@@ -19,7 +19,7 @@ const CHANGES_SHOWN: usize = 10;
 
 impl Page for Diff {
     fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (versions, graph) = ([&self.before, &self.after], Graph::new(&self.after));
+        let (versions, graph) = ([&self.before, &self.after], EventGraph::new(&self.after));
         let events = self.events.iter().filter_map(|event| {
             let sides = versions.map(|odds| odds.event(&event.id));
             let row = html! {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
 
 use super::details::to_whom;
-use super::layout::{BOX_HEIGHT, GraphShape, Layout};
+use super::layout::{BOX_HEIGHT, GraphLayout, GraphShape};
 use crate::source::{count_of, percent};
 use crate::study::{EventOdds, Odds};
 
@@ -18,7 +18,7 @@ const PICTURES_SHOWN: usize = 6;
 const CHARACTER_WIDTH: f64 = 7.3;
 const MAX_LABEL: usize = 32;
 
-pub struct Graph {
+pub struct EventGraph {
     /// By event: those that fire or unlock it, and those that it fires or unlocks.
     pub causes: Vec<Vec<u32>>,
     pub effects: Vec<Vec<u32>>,
@@ -28,7 +28,7 @@ pub struct Graph {
     groups: Vec<Vec<u32>>,
 }
 
-impl Graph {
+impl EventGraph {
     pub fn new(odds: &Odds) -> Self {
         let events = &odds.catalog.events;
         let (mut causes, mut effects) = (Vec::new(), vec![Vec::new(); events.len()]);
@@ -70,7 +70,8 @@ impl Graph {
         let mut shapes: IndexSet<GraphShape> = IndexSet::new();
         let shape_of: Vec<usize> =
             self.groups.iter().map(|group| shapes.insert_full(self.shape(group, odds)).0).collect();
-        let layouts: Vec<Layout> = (0..shapes.len()).into_par_iter().map(|shape| Layout::new(&shapes[shape])).collect();
+        let layouts: Vec<GraphLayout> =
+            (0..shapes.len()).into_par_iter().map(|shape| GraphLayout::new(&shapes[shape])).collect();
         let picture = |(number, &shape): (usize, &usize)| self.picture(number, &shapes[shape], &layouts[shape], odds);
         let pictures: Vec<Markup> = shape_of.iter().enumerate().map(picture).collect();
         let (shown, folded) = pictures.split_at(pictures.len().min(PICTURES_SHOWN));
@@ -105,7 +106,7 @@ impl Graph {
         }
     }
 
-    fn picture(&self, number: usize, shape: &GraphShape, layout: &Layout, odds: &Odds) -> Markup {
+    fn picture(&self, number: usize, shape: &GraphShape, layout: &GraphLayout, odds: &Odds) -> Markup {
         let (group, [left, top, width, height]) = (&self.groups[number], layout.bounds());
         html! {
             .wide { svg.web id={ "web" (number) } width=(width) height=(height) viewBox={ (left) " " (top) " " (width) " " (height) } {

@@ -17,14 +17,14 @@ pub struct GraphShape {
     pub links: Vec<(usize, usize)>,
 }
 
-pub struct Layout {
+pub struct GraphLayout {
     /// By box: its left, top and width.
     pub frames: Vec<[f64; 3]>,
     /// By arrow.
     pub routes: Vec<Vec<(f64, f64)>>,
 }
 
-impl Layout {
+impl GraphLayout {
     pub fn new(GraphShape { widths, links }: &GraphShape) -> Self {
         let mut drawing = Drawing::with_options(GraphOptions { directed: true, multigraph: true, compound: false });
         for (number, &width) in widths.iter().enumerate() {

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::details::Data;
 use super::events::{self, link, sorted_by};
-use super::graph::Graph;
+use super::graph::EventGraph;
 use super::{Page, goal_list, prose, write_page};
 use crate::report::findings::{self, SHOWN, reach_counts, sentence, urgency};
 use crate::report::goals;
@@ -18,7 +18,7 @@ const MAX_LINKS: usize = 12;
 
 impl Page for Odds {
     fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (graph, is_graded) = (Graph::new(self), self.events.iter().any(|event| event.grade.is_some()));
+        let (graph, is_graded) = (EventGraph::new(self), self.events.iter().any(|event| event.grade.is_some()));
         let rows = by_first_date(self).into_iter().map(|event| {
             let [chance, interval, times, first, spread, shares] = cells(event);
             let date = event.first.map_or(f64::INFINITY, |first| first.median);

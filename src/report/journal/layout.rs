@@ -42,7 +42,7 @@ pub struct Polyline {
     pub label: Rect,
 }
 
-pub struct Layout {
+pub struct ChartLayout {
     pub spots: BTreeMap<DecisionId, Rect>,
     pub frames: BTreeMap<ZoneId, Rect>,
     /// One for each way of the chart.
@@ -98,7 +98,7 @@ pub fn effort(chart: &Chart) -> usize {
     sides + ways.iter().map(|(upper, lower)| rows[lower] - rows[upper]).sum::<usize>()
 }
 
-impl Layout {
+impl ChartLayout {
     pub fn of(chart: &Chart) -> Self {
         let mut graph = Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
         for &zone in chart.frames.keys() {

@@ -6,7 +6,7 @@ use dagre::Point;
 use maud::{Markup, html};
 
 use super::chart::{Chart, ChartArrow, Line, Look, OBSTACLE_COLOUR, Tone};
-use super::layout::{Layout, Polyline, Rect, TEXT_SIZE, TITLE_SIZE, effort, extent, line_height};
+use super::layout::{ChartLayout, Polyline, Rect, TEXT_SIZE, TITLE_SIZE, effort, extent, line_height};
 use crate::journal::Journal;
 use crate::journal::world::{Id, ZoneId};
 use crate::source::{count_of, grouped};
@@ -56,7 +56,7 @@ pub fn write_svg(journal: &Journal, out: &mut dyn Write) -> io::Result<()> {
         let fewer = |count| count * 2 / 3;
         chart = Chart::new(journal, fewer(chart.spots.len()), fewer(chart.ways.len()));
     }
-    let layout = Layout::of(&chart);
+    let layout = ChartLayout::of(&chart);
     let areas = layout.spots.values().chain(layout.frames.values()).chain(layout.routes.iter().map(|it| &it.label));
     let corners = areas.map(|area| Point::new(area.left() + area.width, area.top() + area.height));
     let points = corners.chain(layout.routes.iter().flat_map(|route| route.points.iter().cloned()));
@@ -166,7 +166,7 @@ fn stroke(points: &[Point], passage: ChartArrow, is_two_way: bool) -> Markup {
 }
 
 /// Puts a zone's name on its upper edge, at whichever end fewer ways cross.
-fn frame_title(chart: &Chart, layout: &Layout, zone: ZoneId, frame: Rect) -> Markup {
+fn frame_title(chart: &Chart, layout: &ChartLayout, zone: ZoneId, frame: Rect) -> Markup {
     let title = &chart.frames[&zone].title;
     let (width, height) = (extent(std::slice::from_ref(title)).0 * TEXT_SIZE / TITLE_SIZE + 10.0, TAB_HEIGHT);
     let reach = ((frame.width - width) / 2.0 - 8.0).max(0.0);

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::expr::Checked;
+use super::expr::TypedExpr;
 use super::{Checker, Permissions};
 use crate::model::limits::MAX_NESTED_AGGREGATES;
 use crate::model::{Aggregate, Binary, Expr, ExprKind, History, KindId, Target};
@@ -12,7 +12,7 @@ use crate::script::vocabulary::{COMMANDS, FUNCTIONS, Function, Operation, Parame
 use crate::source::{Diagnostic, Span, count_of};
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, path: Path, arguments: &[Argument], span: Span, setting: Permissions) -> Checked {
+    pub(super) fn call(&mut self, path: Path, arguments: &[Argument], span: Span, setting: Permissions) -> TypedExpr {
         let function = self.function(path, arguments, span)?;
         let inner = self.setting_within(function, path.name, setting)?;
         let mut gives = function.gives;

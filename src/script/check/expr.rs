@@ -8,7 +8,7 @@ use crate::script::vocabulary::{BUILT_IN_VALUES, find_function, is_reserved};
 use crate::source::{Diagnostic, Diagnostics, Span, toml_key};
 
 /// `None` once a problem has been reported.
-pub type Checked = Option<(ExprKind, Type)>;
+pub type TypedExpr = Option<(ExprKind, Type)>;
 
 impl Checker<'_> {
     /// An expression of any type.
@@ -61,7 +61,7 @@ impl Checker<'_> {
         is_a_number.then_some("its default is in quotes, which makes it text; remove them where it is declared")
     }
 
-    fn expr_kind(&mut self, expr: &ast::Expr, setting: Permissions) -> Checked {
+    fn expr_kind(&mut self, expr: &ast::Expr, setting: Permissions) -> TypedExpr {
         match &expr.kind {
             &ast::ExprKind::Number(value) => Some((ExprKind::Constant(value), Type::Number)),
             &ast::ExprKind::Boolean(value) => Some((ExprKind::Constant(f64::from(value)), Type::Boolean)),
@@ -113,7 +113,7 @@ impl Checker<'_> {
         (checked.len() == parts.len()).then_some(checked)
     }
 
-    fn equality(&mut self, operator: Binary, left: &ast::Expr, right: &ast::Expr, setting: Permissions) -> Checked {
+    fn equality(&mut self, operator: Binary, left: &ast::Expr, right: &ast::Expr, setting: Permissions) -> TypedExpr {
         let Some((a, of_type)) = self.expr(left, setting) else { return self.expr(right, setting).and(None) };
         if of_type == Type::Set {
             let diagnostic = Diagnostic::error("type", "sets cannot be compared").at(left.span);
@@ -173,7 +173,7 @@ impl Checker<'_> {
         self.fail(Diagnostic::error("no-nation", message).at(span).help(help))
     }
 
-    fn name(&mut self, path: Path, setting: Permissions) -> Checked {
+    fn name(&mut self, path: Path, setting: Permissions) -> TypedExpr {
         let word = self.text(path.span());
         match word {
             "nationId" => self.in_scope(path.name, setting).map(|()| (ExprKind::Id, Type::String)),

@@ -1,7 +1,7 @@
 //! Questions put to a journal, such as `arctic.visited("Sound")`.
 
 use super::Checker;
-use super::expr::Checked;
+use super::expr::TypedExpr;
 use crate::journal::{AnswerType, Journal, Query, Signature};
 use crate::model::{Expr, ExprKind, SeriesId, Symbol, Type};
 use crate::script::ast::{Argument, Path};
@@ -30,7 +30,7 @@ impl<'a> Checker<'a> {
             .map(|(number, journal)| (number, journal.1))
     }
 
-    pub(super) fn query(&mut self, path: Path, arguments: &[Argument], span: Span) -> Checked {
+    pub(super) fn query(&mut self, path: Path, arguments: &[Argument], span: Span) -> TypedExpr {
         let ((number, journal), name) = (self.journal(path)?, self.text(path.name));
         let names = Signature::ALL.map(|signature| signature.name);
         let Some(signature) = Signature::named(name) else {

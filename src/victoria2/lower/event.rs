@@ -1,7 +1,7 @@
 //! Events and decisions.
 
 use super::effect::as_successor;
-use super::{Lowerer, Outline, ScopeContext, sender};
+use super::{EventHeader, Lowerer, ScopeContext, sender};
 use crate::model::{Admission, Event, EventOption, Expr, Factor, Mtth, Target, Trigger, Unit, name_key};
 use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::AssumptionId;
@@ -56,8 +56,8 @@ fn after(span: Span) -> Span {
 
 impl Lowerer<'_> {
     /// With what each uses. Each tree is freed as it is lowered, and the next event can have its memory.
-    pub fn definitions(&mut self, outlines: Vec<Outline>, name_uses: &NameUses) -> (Vec<Event>, Vec<EventUses>) {
-        let lower = |outline: Outline| {
+    pub fn definitions(&mut self, outlines: Vec<EventHeader>, name_uses: &NameUses) -> (Vec<Event>, Vec<EventUses>) {
+        let lower = |outline: EventHeader| {
             let is_sent = outline.name.id().is_some_and(|id| name_uses.sent.contains(&id));
             (self.definition(&outline, is_sent), std::mem::take(&mut self.context.uses))
         };
@@ -65,8 +65,8 @@ impl Lowerer<'_> {
     }
 
     /// `is_sent` says whether any effect sends it. What it uses is left in the context.
-    fn definition(&mut self, outline: &Outline, is_sent: bool) -> Event {
-        let &Outline { ref id, ref name, ref entry, scope, is_decision, precedence } = outline;
+    fn definition(&mut self, outline: &EventHeader, is_sent: bool) -> Event {
+        let &EventHeader { ref id, ref name, ref entry, scope, is_decision, precedence } = outline;
         let this = ID.seen_by(Target::This);
         let changes_tag = entry.name_uses("change_tag");
         self.context =
@@ -136,7 +136,7 @@ impl Lowerer<'_> {
         self.texts.get(key.text.as_str()).map_or(self.written(key), String::as_str).to_owned()
     }
 
-    pub fn eligibility(&mut self, Outline { entry, scope, name, .. }: &Outline) -> Expr {
+    pub fn eligibility(&mut self, EventHeader { entry, scope, name, .. }: &EventHeader) -> Expr {
         let trigger = self.block_of_conditions(entry.get("trigger"), *scope, name.span);
         match entry.get("election").filter(|_| entry.says_yes("election") && *scope == ScopeType::Country) {
             Some(election) => stamped(self.conditions([election], *scope).and(&trigger), trigger.span),
@@ -150,7 +150,7 @@ impl Lowerer<'_> {
         stamped(all_of(blocks), decision.key.span)
     }
 
-    fn mtth(&mut self, outline: &Outline) -> Mtth {
+    fn mtth(&mut self, outline: &EventHeader) -> Mtth {
         let mut mtth = Mtth { amount: 0.0, unit: Unit::Days, span: after(outline.name.span), factors: Vec::new() };
         if let Some(block) = outline.entry.get("mean_time_to_happen") {
             mtth.factors = self.factors(block, outline.scope, &Unit::ALL.map(Unit::name));
@@ -207,7 +207,13 @@ impl Lowerer<'_> {
         stamped(willing, block.span)
     }
 
-    fn option(&mut self, outline: &Outline, option: &ScriptEntry, number: usize, may_have_moved: bool) -> EventOption {
+    fn option(
+        &mut self,
+        outline: &EventHeader,
+        option: &ScriptEntry,
+        number: usize,
+        may_have_moved: bool,
+    ) -> EventOption {
         (self.context.name, self.context.draws) = (format!("{} option {number}", outline.id), 0);
         self.context.option = Some(number as u32 - 1);
         let unweighted = f64::from(self.env.assumptions.reads("missing_ai_chance", "equal"));

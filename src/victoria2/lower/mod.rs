@@ -11,7 +11,7 @@ mod value;
 
 use foldhash::HashMap;
 
-pub use outline::{Outline, events_by_id, outline};
+pub use outline::{EventHeader, events_by_id, outline};
 
 use super::env::Environment;
 use super::fields::{Field, NATION, PROVINCE};

@@ -9,7 +9,7 @@ use crate::victoria2::read::syntax::{ScriptEntry, Word};
 use crate::victoria2::vocabulary::ScopeType;
 
 /// What must be known of an event or a decision before anything that mentions it is lowered.
-pub struct Outline {
+pub struct EventHeader {
     /// As scripts write it, but for a repeat, which is followed by `#` and its number.
     pub id: String,
     pub name: Word,
@@ -38,7 +38,7 @@ pub fn outline(
     decisions: Vec<ScriptEntry>,
     sources: &Sources,
     diagnostics: &mut Diagnostics,
-) -> Vec<Outline> {
+) -> Vec<EventHeader> {
     let mut outlines = Vec::new();
     let mut skip = |entry: &ScriptEntry, code: &'static str, problem: &str| {
         let diagnostic = Diagnostic::warning(code, format!("`{}` {problem}", sources.text(entry.key.span)));
@@ -51,7 +51,7 @@ pub fn outline(
             (Some(_), _) if is_a_send(&entry) => skip(&entry, "brace", "sends an event, but is outside any event"),
             (Some(&(_, scope)), Some(name)) => {
                 let id = name.id().map_or_else(|| name.text.to_string(), |id| id.to_string());
-                outlines.push(Outline { id, name, entry, scope, is_decision: false, precedence: 0 });
+                outlines.push(EventHeader { id, name, entry, scope, is_decision: false, precedence: 0 });
             }
             (Some(_), None) => skip(&entry, "missing-field", "has no `id`"),
             (None, _) => skip(&entry, "brace", "is outside any event"),
@@ -67,7 +67,7 @@ pub fn outline(
                 skip(&entry, "brace", "is inside another `political_decisions`");
             } else if is_a_decision(&entry) {
                 let (id, precedence) = (sources.text(entry.key.span).to_owned(), outlines.len() as u32);
-                outlines.push(Outline {
+                outlines.push(EventHeader {
                     id,
                     name: entry.key.clone(),
                     entry,
@@ -97,7 +97,7 @@ pub fn outline(
 }
 
 /// By the id that scripts send, and the kind that it is sent to: the first event that has it.
-pub fn events_by_id(outlines: &[Outline]) -> HashMap<(u64, KindId), EventId> {
+pub fn events_by_id(outlines: &[EventHeader]) -> HashMap<(u64, KindId), EventId> {
     let numbered = outlines.iter().enumerate().rev().filter(|(_, outline)| !outline.is_decision);
     numbered.filter_map(|(index, it)| Some(((it.name.id()?, it.scope.kind()), EventId::new(index)))).collect()
 }

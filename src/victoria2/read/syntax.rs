@@ -124,7 +124,7 @@ pub fn blocks(entries: &[ScriptEntry]) -> impl Iterator<Item = &ScriptEntry> + C
 }
 
 pub fn parse(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<ScriptEntry> {
-    let mut reader = Reader {
+    let mut reader = ScriptParser {
         file,
         text,
         input: Input::new(text.as_bytes()),
@@ -137,7 +137,7 @@ pub fn parse(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Scr
     reader.entries(None, 0).0.into_vec()
 }
 
-struct Reader<'t, 'd> {
+struct ScriptParser<'t, 'd> {
     file: FileId,
     text: &'t str,
     input: Input<'t>,
@@ -148,7 +148,7 @@ struct Reader<'t, 'd> {
     diagnostics: &'d mut Diagnostics,
 }
 
-impl Reader<'_, '_> {
+impl ScriptParser<'_, '_> {
     fn advance(&mut self) -> Option<(Token, Span)> {
         let following = tokens::next(&mut self.input).map(|(token, bytes)| (token, Span::new(self.file, bytes)));
         std::mem::replace(&mut self.next, following)
