@@ -284,7 +284,7 @@ impl GoalTally {
         let (verdict, is_guaranteed, might_reach) = match self.mean(goal).zip(goal.between()) {
             Some((mean, wanted)) => {
                 let [(verdict, is_guaranteed), (plain, _)] =
-                    [mean, mean.at_face_value()].map(|mean| mean.by_test(wanted, risk, played));
+                    [mean, mean.bounded_by_those_seen()].map(|mean| mean.by_test(wanted, risk, played));
                 (Some(verdict), is_guaranteed, (verdict == Verdict::Unsure && plain != verdict).then_some(mean.likely))
             }
             // No number of clean campaigns shows that an `always` cannot break.

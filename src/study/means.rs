@@ -90,7 +90,7 @@ impl Mean {
     }
 
     /// The same values, as if none could lie beyond those seen.
-    pub fn at_face_value(&self) -> Self {
+    pub fn bounded_by_those_seen(&self) -> Self {
         Self { certain: self.seen, likely: self.seen, ..*self }
     }
 }

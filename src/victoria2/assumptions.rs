@@ -184,7 +184,7 @@ impl Assumptions {
     }
 
     /// Gives a rule that is left at `auto` the reading that the mod's own files point to.
-    pub fn settle(&mut self, rule: &str, reading: &'static str) {
+    pub fn resolve_auto(&mut self, rule: &str, reading: &'static str) {
         if self.reads(rule, "auto") {
             self.rules[rule] = reading;
         }

@@ -13,15 +13,15 @@ pub fn take(env: &Environment) -> Statements {
     for (of_a_pop, national, local) in
         [(PopCulture, LargestCulture, StateCulture), (PopReligion, LargestReligion, StateReligion)]
     {
-        if env.is_demanded(national) {
+        if env.is_required(national) {
             of_a_country.extend(steps([set(Me, ID), largest(Provinces.of(Me), of_a_pop), update(national, Peer)]));
         }
-        if env.is_demanded(local) {
+        if env.is_required(local) {
             let note = each(PROVINCE, StateMates, true, [update(local, Peer)]);
             of_a_state.extend(steps([set(Land, ID), largest(StateMates.in_province(Land), of_a_pop), note]));
         }
     }
-    if env.is_demanded(CoreCultures) {
+    if env.is_required(CoreCultures) {
         let gather = each(NATION, CoreOf, true, [include(Found, PrimaryCulture)]);
         of_a_province = steps([clear(Found), gather, set(CoreCultures, Found)]);
     }

@@ -65,7 +65,7 @@ pub struct Environment {
     pub allows_slavery: Option<Expr>,
     pub allows_factories: Option<Expr>,
     /// Of the fields that are costly to keep up, those that some script reads.
-    demanded: RefCell<Vec<Field>>,
+    required: RefCell<Vec<Field>>,
 }
 
 impl Environment {
@@ -90,21 +90,21 @@ impl Environment {
             rebels,
             allows_slavery: vars.rule("slavery_allowed", registry, world),
             allows_factories: vars.rule("pop_build_factory", registry, world),
-            demanded: RefCell::default(),
+            required: RefCell::default(),
             vars,
         }
     }
 
     /// Has the monthly rule keep a field up to date. It skips those that nothing asks for.
-    pub fn demand(&self, field: Field) -> Field {
-        if !self.is_demanded(field) {
-            self.demanded.borrow_mut().push(field);
+    pub fn require(&self, field: Field) -> Field {
+        if !self.is_required(field) {
+            self.required.borrow_mut().push(field);
         }
         field
     }
 
-    pub fn is_demanded(&self, field: Field) -> bool {
-        self.demanded.borrow().contains(&field)
+    pub fn is_required(&self, field: Field) -> bool {
+        self.required.borrow().contains(&field)
     }
 
     /// How long an election campaign lasts. It is never zero, which would mean for good.

@@ -9,7 +9,7 @@ use super::read::registry::{BY_THE_GAME, Class, Registry};
 use crate::model::{Game, GameState, ModifierId, StandInId, VariableId, World};
 
 /// `None` for what only scripts move, what never moves, and what routines work with.
-fn mover(field: Field) -> Option<AssumptionId> {
+fn stand_in_for(field: Field) -> Option<AssumptionId> {
     Some(match field {
         Ai | Successor | Parties | Region | RegionMates | Continent | Group | Union | Tags | Started | DecisionRoll => {
             return None;
@@ -47,7 +47,7 @@ fn mover(field: Field) -> Option<AssumptionId> {
 }
 
 /// Whether a field is just what the game would have, so that two tests of it can contradict each other.
-pub fn is_faithful(field: Field) -> bool {
+pub fn is_exact(field: Field) -> bool {
     matches!(field, Enemies | GreatPower | SecondaryPower | RulingIdeology | Neighbours | Controller | Coastal)
 }
 
@@ -74,7 +74,7 @@ pub fn describe(world: &World, vars: &ModVariables, registry: &Registry, map: &M
         ignores_case: true,
         ..Game::default()
     };
-    for (field, assumption) in Field::all().filter_map(|field| Some((field, mover(field)?))) {
+    for (field, assumption) in Field::all().filter_map(|field| Some((field, stand_in_for(field)?))) {
         let is_identity = matches!(field, PrimaryCulture | Religion | Goods | Terrain | Hooked | Pick | Total);
         game.variables.insert(field.id(), GameState { is_identity, ..moved(assumption) });
     }

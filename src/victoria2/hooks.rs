@@ -57,7 +57,7 @@ impl Hooks {
                 let start = [set(Hooked, ExprKind::Id), set(Total, 0.0)];
                 let end = when(Total.above(0.0), [statement(StatementKind::If(branches, Vec::new()))]);
                 let mut draw = steps(start.into_iter().chain(weighing).chain([end]));
-                stamp_all(&mut draw, hook.span);
+                fill_spans(&mut draw, hook.span);
                 hooks.insert(hook.name().to_owned(), draw);
             }
         }

@@ -19,7 +19,7 @@ pub fn lower(lowerer: &mut Lowerer, mut wanted: IndexSet<String>) -> Statements 
             let (known, years) = (lowerer.builder.knowledge(&name), lowerer.builder.count(&format!("years on {name}")));
             let is_at_work = not(known).and(lowerer.conditions(limit.entries(), ScopeType::Country));
             let mut work = when(is_at_work, [when_else(years.at_least(lag), [set(known, true)], [add(years, 1.0)])]);
-            stamp_all(&mut work, limit.span);
+            fill_spans(&mut work, limit.span);
             statements.extend(work);
         }
         wanted.extend(lowerer.context.uses.inventions.drain(..));

@@ -113,7 +113,7 @@ impl Mods {
         // A campaign that starts at a later bookmark has these.
         let mut later_history = Vec::new();
         let history = HistoryFiles::read(&mut files, &mut registry, first_day, |entries| {
-            name_uses.notice(entries);
+            name_uses.collect_from(entries);
             later_history.extend(entries.iter().filter(|it| it.key.day() > Some(first_day)).cloned());
         });
         let map = read_map(&mut files, &history, &mut registry);
@@ -121,9 +121,9 @@ impl Mods {
         let (events, decisions) = (files.entries_in("events"), files.entries_in("decisions"));
         let on_actions = files.entries("common/on_actions.txt");
         let elsewhere = other_effects(&mut files, &registry);
-        events.iter().chain(&decisions).chain(&elsewhere).for_each(|entry| name_uses.notice(entry.entries()));
+        events.iter().chain(&decisions).chain(&elsewhere).for_each(|entry| name_uses.collect_from(entry.entries()));
         name_uses.factories.iter().for_each(|name| registry.name_factory(name, None));
-        assumptions.settle("month_base", if name_uses.has_month_zero { "0" } else { "1" });
+        assumptions.resolve_auto("month_base", if name_uses.has_month_zero { "0" } else { "1" });
 
         let Files { sources, diagnostics, .. } = files;
         name_uses.lint(sources, diagnostics);
@@ -177,7 +177,7 @@ impl Mods {
         .rule();
         let mut game = game::describe(&builder.world, &env.vars, &registry, &map);
         game.unplayed.extend(unplayed.into_iter().chain([hooks.unplayed]));
-        (0..).zip(&mut events).zip(uses).for_each(|((id, event), uses)| uses.hand_over(EventId(id), event, &mut game));
+        (0..).zip(&mut events).zip(uses).for_each(|((id, event), uses)| uses.record_in(EventId(id), event, &mut game));
         let rules = vec![Rule { kind: KindId::WORLD, body }];
         Some(Parts { world: builder.world, events, rules, actions, game, assumptions: env.assumptions.listed() })
     }
@@ -239,7 +239,7 @@ fn take_starting_decisions(
             continue;
         };
         let mut effect = shorthand::statement(StatementKind::TakeDecision(EventId::new(index)));
-        shorthand::stamp_all(&mut effect, name.span);
+        shorthand::fill_spans(&mut effect, name.span);
         actions.push(Action { date: Date { month: calendar.start, tick: 0 }, nation: Some(nation), effect });
     }
     actions

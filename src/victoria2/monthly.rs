@@ -50,7 +50,7 @@ impl MonthlyStandIns<'_> {
             self.elections(),
             self.pulse("on_yearly_pulse", is_january()),
             self.pulse("on_quarterly_pulse", MONTH.modulo(3.0).equals(1.0)),
-            if self.env.is_demanded(DecisionRoll) {
+            if self.env.is_required(DecisionRoll) {
                 countries(true, [set(DecisionRoll, ExprKind::Random(site("whim")))])
             } else {
                 Statements::new()

@@ -67,7 +67,7 @@ pub fn sent_id(effect: &ScriptEntry) -> Option<&Word> {
 }
 
 impl NameUses {
-    pub fn notice(&mut self, entries: &[ScriptEntry]) {
+    pub fn collect_from(&mut self, entries: &[ScriptEntry]) {
         for entry in entries {
             match (entry.name(), entry.word()) {
                 ("country_event" | "province_event", _) => self.sent.extend(sent_id(entry).and_then(Word::id)),
@@ -82,16 +82,16 @@ impl NameUses {
                 }
                 ("month", Some(word)) => self.has_month_zero |= word.number() == Some(0.0),
                 ("not", _) => self.has_month_zero |= entry.field("month").and_then(Word::number) == Some(1.0),
-                (key, Some(word)) => _ = self.notice_flag(key, word),
+                (key, Some(word)) => _ = self.collect_flag(key, word),
                 _ => {}
             }
             if entry.is_block() {
-                self.notice(entry.entries());
+                self.collect_from(entry.entries());
             }
         }
     }
 
-    fn notice_flag(&mut self, key: &str, name: &Word) -> Option<()> {
+    fn collect_flag(&mut self, key: &str, name: &Word) -> Option<()> {
         let (verb, kind) = key.strip_suffix("_flag")?.split_once('_')?;
         let kind = if kind == "news" { "country" } else { kind };
         let flag = (FLAGS.iter().find(|flag| flag.1 == kind)?.0, name.text.to_string());

@@ -92,8 +92,11 @@ impl Routines {
         let sign_truce = |foe: Field| steps([lay_down_arms(foe), set(entry(vars.truce, foe), &truce_ends)]);
         let take_up_arms = |foe: Field| steps([exclude(Allies, foe), include(Enemies, foe), set(AtWar, true)]);
         let appoint = appoint();
-        let cede =
-            cede(vanish(&free, &isolate), found(vars, &appoint, data, builder), drop_timed_modifiers(data, builder));
+        let cede = cede(
+            dissolve_country(&free, &isolate),
+            found(vars, &appoint, data, builder),
+            drop_timed_modifiers(data, builder),
+        );
         let hand_over = |condition: Expr| -> Routine {
             let provinces = each(PROVINCE, Provinces, condition, [call(&cede, Heir)]);
             steps([set(Heir, Other), when(Heir.names_someone().and(Heir.differs(ID)), [provinces])]).into()
@@ -119,7 +122,7 @@ impl Routines {
 }
 
 /// A country that has lost its last province keeps its flags and cores, and loses its ties.
-fn vanish(free: &Routine, isolate: &Routine) -> Statements {
+fn dissolve_country(free: &Routine, isolate: &Routine) -> Statements {
     steps([
         set(Exists, false),
         set(Capital, RightfulCapital),
@@ -157,7 +160,7 @@ fn drop_timed_modifiers(data: &GameData, builder: &mut WorldBuilder) -> Statemen
     steps(timed.map(|(name, _)| builder.world.modifier(name)).map(|modifier| when(modifier, [set(modifier, false)])))
 }
 
-fn cede(vanish: Statements, found: Statements, drop_modifiers: Statements) -> Routine {
+fn cede(dissolve_country: Statements, found: Statements, drop_modifiers: Statements) -> Routine {
     let new_head = [
         exclude(States, Land),
         set(Peer, NOBODY),
@@ -170,7 +173,7 @@ fn cede(vanish: Statements, found: Statements, drop_modifiers: Statements) -> Ro
         exclude(Provinces, Land),
         add(Size, -1.0),
         when(States.has(Land), new_head),
-        when_else(Size.equals(0.0), [vanish], [when(Capital.equals(Land), new_capital)]),
+        when_else(Size.equals(0.0), [dissolve_country], [when(Capital.equals(Land), new_capital)]),
     ];
     let gain = [
         include(Provinces, Land),

@@ -1,6 +1,6 @@
 //! A short way to write the model's expressions and statements, so that the meaning of a key fits on a line.
 //!
-//! What is built here has no position until [`stamp`] or [`stamp_all`] gives it that of the key that it stands for.
+//! What is built here has no position until [`fill_span`] or [`fill_spans`] gives it that of the key that it stands for.
 
 use std::sync::Arc;
 
@@ -291,7 +291,7 @@ pub fn call(routine: &Routine, other: impl IntoExpr) -> Statements {
 }
 
 /// Gives `span` to every part that has no position yet.
-pub fn stamp(expr: &mut Expr, span: Span) {
+pub fn fill_span(expr: &mut Expr, span: Span) {
     if expr.span != Span::default() {
         return;
     }
@@ -300,29 +300,29 @@ pub fn stamp(expr: &mut Expr, span: Span) {
         ExprKind::Has(a, b)
         | ExprKind::Binary(_, a, b)
         | ExprKind::Over(_, a, b)
-        | ExprKind::Within(Target::Named(_, a), b) => [a, b].into_iter().for_each(|part| stamp(part, span)),
+        | ExprKind::Within(Target::Named(_, a), b) => [a, b].into_iter().for_each(|part| fill_span(part, span)),
         ExprKind::Unary(_, a) | ExprKind::Within(_, a) | ExprKind::Aggregate(_, _, a) | ExprKind::Element(_, a) => {
-            stamp(a, span);
+            fill_span(a, span);
         }
-        ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter_mut().for_each(|part| stamp(part, span)),
+        ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter_mut().for_each(|part| fill_span(part, span)),
         _ => {}
     }
 }
 
-pub fn stamped(mut expr: Expr, span: Span) -> Expr {
-    stamp(&mut expr, span);
+pub fn with_span(mut expr: Expr, span: Span) -> Expr {
+    fill_span(&mut expr, span);
     expr
 }
 
 /// Likewise for statements. The expressions in them keep what they have, as no message points at one.
-pub fn stamp_all(statements: &mut [Statement], span: Span) {
+pub fn fill_spans(statements: &mut [Statement], span: Span) {
     for statement in statements.iter_mut().filter(|statement| statement.span == Span::default()) {
         statement.span = span;
         match &mut statement.kind {
             StatementKind::If(branches, otherwise) => {
-                branches.iter_mut().map(|branch| &mut branch.1).chain([otherwise]).for_each(|it| stamp_all(it, span));
+                branches.iter_mut().map(|branch| &mut branch.1).chain([otherwise]).for_each(|it| fill_spans(it, span));
             }
-            StatementKind::Each { body, .. } | StatementKind::Within(_, body) => stamp_all(body, span),
+            StatementKind::Each { body, .. } | StatementKind::Within(_, body) => fill_spans(body, span),
             _ => {}
         }
     }

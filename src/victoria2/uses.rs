@@ -17,7 +17,7 @@ pub struct EventUses {
 }
 
 impl EventUses {
-    pub fn hand_over(self, id: EventId, event: &mut Event, game: &mut Game) {
+    pub fn record_in(self, id: EventId, event: &mut Event, game: &mut Game) {
         event.grade =
             Some(Grade::Assumed { stand_ins: self.caveats.names().map(str::to_owned).collect(), through: None });
         game.omitted.extend(self.omitted.into_iter().map(|part| (id, part)));

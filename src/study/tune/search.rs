@@ -302,7 +302,7 @@ impl<'b> Search<'b> {
                 };
                 for candidate in candidates {
                     let shift = libm::log(candidate / parameter.written);
-                    if fits(&self.predicted(index, shift)) && self.try_turning(index, shift, &fits)? {
+                    if fits(&self.predicted(index, shift)) && self.try_step(index, shift, &fits)? {
                         values[index] = Some(candidate);
                         break;
                     }
@@ -317,7 +317,7 @@ impl<'b> Search<'b> {
     }
 
     /// The slopes are trusted for a short way. A longer turn is played out before it is made.
-    fn try_turning(&mut self, parameter: usize, shift: f64, fits: &impl Fn(&[f64]) -> bool) -> Result<bool, Error> {
+    fn try_step(&mut self, parameter: usize, shift: f64, fits: &impl Fn(&[f64]) -> bool) -> Result<bool, Error> {
         if (shift - self.position[parameter]).abs() <= PROBE_STEP / 2.0 {
             self.turn(parameter, shift);
             return Ok(true);

@@ -55,7 +55,7 @@ pub fn explain(
             reasons.push(format!("Its result is in its range, but {counted} could not make sure of that."));
         } else {
             reasons.extend(moving.and_then(|search| rivals(search, index, trial)));
-            reasons.extend(scarce(objective, values, index)?);
+            reasons.extend(rare_even_with_no_wait(objective, values, index)?);
             let own = objective
                 .parameters
                 .iter()
@@ -98,7 +98,7 @@ fn rivals(search: &Search, goal: usize, trial: &Trial) -> Option<String> {
 }
 
 /// A sentence for each of the goal's events that often fails to happen even when it has no wait at all.
-fn scarce(objective: &Objective, values: &[f64], goal: usize) -> Result<Vec<String>, Error> {
+fn rare_even_with_no_wait(objective: &Objective, values: &[f64], goal: usize) -> Result<Vec<String>, Error> {
     let model = objective.simulator.model();
     let goal = &model.goals[goal];
     let mut reasons = Vec::new();

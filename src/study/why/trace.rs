@@ -67,7 +67,7 @@ struct Causes {
 impl Causes {
     fn add(&mut self, other: Self) {
         other.roots.into_iter().for_each(|root| add_remark(&mut self.roots, root));
-        other.circles.into_iter().for_each(|circle| add_new(&mut self.circles, circle));
+        other.circles.into_iter().for_each(|cycle| add_new(&mut self.circles, cycle));
     }
 }
 
@@ -114,7 +114,7 @@ impl CauseTracer<'_, '_> {
     /// `outcome` says what does not happen if the subject is a statement.
     fn follow(&mut self, subject: Watched, outcome: &str) -> Causes {
         if let Some(first) = self.stack.iter().position(|it| *it == subject) {
-            return Causes { roots: Vec::new(), circles: vec![self.circle(&self.stack[first..])] };
+            return Causes { roots: Vec::new(), circles: vec![self.cycle(&self.stack[first..])] };
         }
         if let Some(causes) = self.known.get(&subject) {
             return causes.clone();
@@ -141,7 +141,7 @@ impl CauseTracer<'_, '_> {
         causes
     }
 
-    fn circle(&self, subjects: &[Watched]) -> Remark {
+    fn cycle(&self, subjects: &[Watched]) -> Remark {
         let (model, first) = (self.observations.model, owner_of(subjects[0]));
         let name =
             |owner: Owner| owner.event().map_or_else(|| self.wording.owner(owner), |it| model.event(it).id.clone());

@@ -6,7 +6,7 @@ use super::value::{Access, Refusal};
 use crate::model::{Basis, Expr, ExprKind, Factor};
 use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::AssumptionId;
-use crate::victoria2::game::{is_faithful, stand_in};
+use crate::victoria2::game::{is_exact, stand_in};
 use crate::victoria2::read::syntax::{ScriptEntry, Value, Word};
 use crate::victoria2::shorthand::*;
 use crate::victoria2::vocabulary::{ArgType, Args, CONDITIONS, ConditionMeaning, KeyRow, Quantity, ScopeType};
@@ -15,7 +15,7 @@ use crate::victoria2::vocabulary::{ArgType, Args, CONDITIONS, ConditionMeaning, 
 fn approximation(row: &KeyRow<ConditionMeaning>) -> Option<AssumptionId> {
     match row.meaning {
         ConditionMeaning::Is(field) | ConditionMeaning::Equals(field) | ConditionMeaning::Holds(field)
-            if is_faithful(field) =>
+            if is_exact(field) =>
         {
             None
         }
@@ -37,7 +37,7 @@ impl Lowerer<'_> {
         otherwise: Span,
     ) -> Expr {
         let conditions = self.conditions(block.map_or(&[][..], ScriptEntry::entries), scope);
-        stamped(conditions, block.map_or(otherwise, |block| block.span))
+        with_span(conditions, block.map_or(otherwise, |block| block.span))
     }
 
     fn each_condition<'e>(
@@ -49,7 +49,7 @@ impl Lowerer<'_> {
             let condition = self.condition(entry, scope)?;
             // A block may come down to the one test within it. Each of the two keeps its own place.
             let is_inner = condition.span != Span::default();
-            Some(stamped(if is_inner { ExprKind::And(vec![condition]).expr() } else { condition }, entry.span))
+            Some(with_span(if is_inner { ExprKind::And(vec![condition]).expr() } else { condition }, entry.span))
         };
         let entries = entries.into_iter();
         let mut conditions = Vec::with_capacity(entries.size_hint().1.unwrap_or_default());
@@ -134,7 +134,7 @@ impl Lowerer<'_> {
                 ("modifier", Some((value, span))) => {
                     let asked = || entry.entries().iter().filter(|it| it.name() != "factor");
                     let whole = asked().map(|it| it.span).reduce(Span::to).unwrap_or(entry.span);
-                    let when = stamped(self.conditions(asked(), scope), whole);
+                    let when = with_span(self.conditions(asked(), scope), whole);
                     factors.push(Factor { value: Expr::constant(value, span), when });
                 }
                 ("modifier", None) => {

@@ -43,7 +43,7 @@ impl Lowerer<'_> {
                 self.effect(entry, scope)
             };
             let mut effect = if may_have_moved { as_successor(effect) } else { effect };
-            stamp_all(&mut effect, entry.span);
+            fill_spans(&mut effect, entry.span);
             let changes_tag = || arms.iter().chain([&entry]).any(|it| it.name_uses("change_tag"));
             may_have_moved |= self.context.changes_tag && scope == ScopeType::Country && changes_tag();
             Some(effect)
@@ -51,7 +51,7 @@ impl Lowerer<'_> {
     }
 
     fn limit(&mut self, block: &ScriptEntry, scope: ScopeType) -> Expr {
-        stamped(self.conditions(block.all("limit").flat_map(ScriptEntry::entries), scope), block.span)
+        with_span(self.conditions(block.all("limit").flat_map(ScriptEntry::entries), scope), block.span)
     }
 
     /// Runs the first of the blocks whose limit holds.
@@ -63,7 +63,7 @@ impl Lowerer<'_> {
     pub(super) fn effect(&mut self, entry: &ScriptEntry, scope: ScopeType) -> Statements {
         match entry.name() {
             "random" if self.number(entry, "chance").is_some() => return self.by_chance(entry, scope),
-            "random_list" if entry.is_block() => return self.by_lot(entry, scope),
+            "random_list" if entry.is_block() => return self.random_list(entry, scope),
             "hidden_tooltip" if entry.is_block() => return self.effects(entry, scope, &[]),
             _ => {}
         }
@@ -172,7 +172,7 @@ impl Lowerer<'_> {
     }
 
     /// A draw has an address, so each branch sees the same number.
-    fn by_lot(&mut self, entry: &ScriptEntry, scope: ScopeType) -> Statements {
+    fn random_list(&mut self, entry: &ScriptEntry, scope: ScopeType) -> Statements {
         let weight =
             |branch: &ScriptEntry| branch.key.number().filter(|_| branch.is_block()).map(|weight| weight.max(0.0));
         entry.entries().iter().filter(|it| weight(it).is_none()).for_each(|it| self.warn_of_stray(it, entry, &[]));

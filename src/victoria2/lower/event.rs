@@ -91,7 +91,7 @@ impl Lowerer<'_> {
                 // Only a hook looks at its trigger, but a mistake in that is still worth a warning.
                 self.eligibility(outline);
                 self.context.uses = Default::default();
-                (Trigger::FiredOnly, stamped(true.expr(), name.span))
+                (Trigger::FiredOnly, with_span(true.expr(), name.span))
             }
             false if entry.says_yes("is_triggered_only") => (Trigger::FiredOnly, self.eligibility(outline)),
             false => (Trigger::Mtth(self.mtth(outline)), self.eligibility(outline)),
@@ -139,7 +139,7 @@ impl Lowerer<'_> {
     pub fn eligibility(&mut self, EventHeader { entry, scope, name, .. }: &EventHeader) -> Expr {
         let trigger = self.block_of_conditions(entry.get("trigger"), *scope, name.span);
         match entry.get("election").filter(|_| entry.says_yes("election") && *scope == ScopeType::Country) {
-            Some(election) => stamped(self.conditions([election], *scope).and(&trigger), trigger.span),
+            Some(election) => with_span(self.conditions([election], *scope).and(&trigger), trigger.span),
             None => trigger,
         }
     }
@@ -147,7 +147,7 @@ impl Lowerer<'_> {
     fn availability(&mut self, decision: &ScriptEntry) -> Expr {
         let blocks = ["potential", "allow"]
             .map(|it| self.block_of_conditions(decision.get(it), ScopeType::Country, decision.key.span));
-        stamped(all_of(blocks), decision.key.span)
+        with_span(all_of(blocks), decision.key.span)
     }
 
     fn mtth(&mut self, outline: &EventHeader) -> Mtth {
@@ -188,7 +188,7 @@ impl Lowerer<'_> {
     }
 
     fn willingness(&mut self, decision: &ScriptEntry) -> Expr {
-        let Some(block) = decision.get("ai_will_do") else { return stamped(true.expr(), decision.key.span) };
+        let Some(block) = decision.get("ai_will_do") else { return with_span(true.expr(), decision.key.span) };
         let (base, factors) = self.weight(block, ScopeType::Country);
         let (vetoes, factors): (Vec<_>, Vec<_>) = factors.into_iter().partition(|it| it.is_veto());
         let least = factors.iter().filter_map(|it| it.value.as_constant()).map(|it| it.min(1.0)).product::<f64>();
@@ -196,15 +196,15 @@ impl Lowerer<'_> {
         let is_willing = if may_decline && self.env.assumptions.reads("ai_will_do", "chance") {
             // One draw a month serves all of a country's decisions, as each reads other digits of it.
             let stride = (name_key(&self.context.name) % (1 << 20) + (1 << 10)) as f64;
-            let roll = self.env.demand(Field::DecisionRoll).times(stride).modulo(1.0);
+            let roll = self.env.require(Field::DecisionRoll).times(stride).modulo(1.0);
             roll.below(factors.into_iter().fold(base, |product, it| product.times(either(it.when, it.value, 1.0))))
         } else {
             base.above(0.0)
         };
         let willing = all_of(
-            [is_willing].into_iter().chain(vetoes.into_iter().map(|veto| stamped(not(&veto.when), veto.when.span))),
+            [is_willing].into_iter().chain(vetoes.into_iter().map(|veto| with_span(not(&veto.when), veto.when.span))),
         );
-        stamped(willing, block.span)
+        with_span(willing, block.span)
     }
 
     fn option(
@@ -223,12 +223,12 @@ impl Lowerer<'_> {
         };
         let effect = self.effects(option, outline.scope, &["name", "ai_chance"]);
         let mut effect = if may_have_moved { as_successor(effect) } else { effect };
-        stamp_all(&mut effect, option.span);
+        fill_spans(&mut effect, option.span);
         EventOption {
             id: None,
             text: option.field("name").map(|key| self.text(key)).unwrap_or_default(),
             hover_text: None,
-            when: stamped(true.expr(), option.key.span),
+            when: with_span(true.expr(), option.key.span),
             weight,
             factors,
             effect,

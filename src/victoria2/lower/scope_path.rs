@@ -95,10 +95,10 @@ impl ScopePath {
 }
 
 /// A decision that looks for a country which does not exist would be taken every month if it could never reach one.
-fn asks_for_the_dead(condition: &ScriptEntry) -> bool {
+fn asks_for_missing_country(condition: &ScriptEntry) -> bool {
     match condition.name() {
         "exists" => condition.word().is_some_and(|word| word.text == "no"),
-        "limit" | "and" | "or" => condition.entries().iter().any(asks_for_the_dead),
+        "limit" | "and" | "or" => condition.entries().iter().any(asks_for_missing_country),
         _ => false,
     }
 }
@@ -174,7 +174,8 @@ impl Lowerer<'_> {
 
     /// Which tags `random_country` draws among. It is also how authors write an `if` about one tag, living or not.
     fn countries_to_draw(&self, entry: &ScriptEntry) -> Expr {
-        let may_want_the_dead = entry.all("limit").any(|limit| limit.name_uses("tag") || asks_for_the_dead(limit));
+        let may_want_the_dead =
+            entry.all("limit").any(|limit| limit.name_uses("tag") || asks_for_missing_country(limit));
         let is_living =
             self.env.assumptions.reads("any_country", "living") || (self.context.is_decision && !may_want_the_dead);
         if is_living { Exists.expr() } else { true.expr() }
@@ -190,7 +191,7 @@ impl Lowerer<'_> {
         let is_another = ID.differs(Field::Me);
         match self.context.is_decision {
             _ if reads("living") => Exists.and(is_another),
-            true if !entry.all("limit").any(asks_for_the_dead) => Exists.and(is_another),
+            true if !entry.all("limit").any(asks_for_missing_country) => Exists.and(is_another),
             false if reads("all_tags") => true.expr(),
             _ => is_another,
         }

@@ -40,17 +40,17 @@ fn within(folder: &str, written: &str) -> String {
 }
 
 impl HistoryFiles {
-    /// `notice` is shown every entry, whatever its date.
+    /// `collect_from` is shown every entry, whatever its date.
     pub fn read(
         files: &mut Files,
         registry: &mut Registry,
         start: Day,
-        mut notice: impl FnMut(&[ScriptEntry]),
+        mut collect_from: impl FnMut(&[ScriptEntry]),
     ) -> Self {
         let mut history = Self::default();
         for script in files.scripts_under("history/countries") {
             let tag: String = script.name.chars().take_while(char::is_ascii_alphanumeric).collect();
-            notice(&script.entries);
+            collect_from(&script.entries);
             registry.infer(Class::Tag, &tag);
             if registry.find(Class::Tag, &tag).is_some() {
                 history.countries.entry(tag).or_default().extend(as_of(start, script.entries));
@@ -74,7 +74,7 @@ impl HistoryFiles {
         }
         for script in files.scripts_under("history/provinces") {
             let id = script.name.split(|c: char| !c.is_ascii_digit()).next().and_then(|id| id.parse().ok());
-            notice(&script.entries);
+            collect_from(&script.entries);
             if let Some(id) = id {
                 history.provinces.entry(id).or_default().extend(as_of(start, script.entries));
             }

@@ -34,7 +34,7 @@ const IS_PLAIN: [bool; 256] = {
 };
 
 /// A non-breaking space, or a byte order mark.
-fn wide_blank(input: &mut Input) -> Scanned<()> {
+fn unicode_blank(input: &mut Input) -> Scanned<()> {
     alt(("\u{a0}", "\u{feff}")).void().parse_next(input)
 }
 
@@ -43,7 +43,7 @@ fn gap(input: &mut Input) -> Scanned<()> {
         take_while(0.., |byte: u8| byte <= b' ' || byte == b';').parse_next(input)?;
         match input.first().copied() {
             Some(b'#') => _ = take_till(0.., (b'\r', b'\n')).parse_next(input)?,
-            Some(0x80..) if opt(wide_blank).parse_next(input)?.is_some() => {}
+            Some(0x80..) if opt(unicode_blank).parse_next(input)?.is_some() => {}
             _ => return Ok(()),
         }
     }
@@ -53,7 +53,7 @@ fn word(input: &mut Input) -> Scanned<Token> {
     loop {
         take_while(0.., |byte: u8| IS_PLAIN[usize::from(byte)]).parse_next(input)?;
         match input.first().copied() {
-            Some(0x80..) if peek(opt(wide_blank)).parse_next(input)?.is_none() => _ = any.parse_next(input)?,
+            Some(0x80..) if peek(opt(unicode_blank)).parse_next(input)?.is_none() => _ = any.parse_next(input)?,
             _ => return Ok(Token::Word),
         }
     }

@@ -31,7 +31,7 @@ pub fn fill(builder: &mut WorldBuilder, data: &GameData, census: &PopSizes) {
         let Some(province) = builder.province(id) else { continue };
         entries.iter().for_each(|entry| _ = apply(builder, province, entry));
     }
-    settle(builder, data, census);
+    populate(builder, data, census);
     locate(builder, data);
     draw_borders(builder, data);
     for province in builder.world.kind(PROVINCE).members() {
@@ -70,7 +70,7 @@ fn apply(builder: &mut WorldBuilder, province: Symbol, entry: &ScriptEntry) -> O
     Some(())
 }
 
-fn settle(builder: &mut WorldBuilder, data: &GameData, census: &PopSizes) {
+fn populate(builder: &mut WorldBuilder, data: &GameData, census: &PopSizes) {
     let mut sizes: [BTreeMap<(Symbol, Symbol), f64>; 2] = Default::default();
     for (pop, (&(id, names), &size)) in builder.world.kind(POP).members().zip(census) {
         let Some(province) = builder.province(id) else { continue };

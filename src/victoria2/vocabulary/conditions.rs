@@ -36,7 +36,7 @@ fn union_of(culture: impl IntoExpr) -> Expr {
     Union.at(CULTURE, culture)
 }
 
-fn landlord() -> Expr {
+fn owner_of_location() -> Expr {
     Owner.in_province(Location)
 }
 
@@ -81,7 +81,7 @@ fn home_continent() -> Expr {
 }
 
 /// Whether a culture is a country's primary one or is accepted there.
-fn is_at_home(culture: impl IntoExpr + Copy, country: &Expr) -> Expr {
+fn is_primary_or_accepted(culture: impl IntoExpr + Copy, country: &Expr) -> Expr {
     PrimaryCulture.of(country).equals(culture).or(Accepted.of(country).has(culture))
 }
 
@@ -90,7 +90,7 @@ fn in_state_capital(condition: Expr) -> Expr {
 }
 
 fn state_culture(a: &Args) -> Field {
-    a.env.demand(StateCulture)
+    a.env.require(StateCulture)
 }
 
 /// A factory belongs to its whole state.
@@ -147,7 +147,7 @@ static ROWS: &[KeyRow<ConditionMeaning>] = &[
     row("primary_culture", Country, A_CULTURE, Equals(PrimaryCulture)),
     row("is_primary_culture", Country, A_CULTURE, Equals(PrimaryCulture)),
     row("accepted_culture has_accepted_culture is_accepted_culture", Country, A_CULTURE, Holds(Accepted)),
-    row("culture is_culture", Country, A_CULTURE, Asks(|a| is_at_home(&a.x, &ID.expr()))),
+    row("culture is_culture", Country, A_CULTURE, Asks(|a| is_primary_or_accepted(&a.x, &ID.expr()))),
     row("religion", Country, A_RELIGION, Equals(Religion)),
     row("is_culture_group culture_group", Country, A_GROUP, Asks(|a| group_of(PrimaryCulture).equals(a.x))),
     row("is_cultural_union", Country, TRUTH, Is(IsUnion)),
@@ -271,38 +271,38 @@ static ROWS: &[KeyRow<ConditionMeaning>] = &[
     row("has_pop_type", Province, &[Name(Class::PopType)], Holds(PopTypes)).on(On::Pops),
     row("strata", Pop, &[Name(Class::Other)], Equals(Strata)).on(On::Pops),
     row("is_slave", Pop, TRUTH, Asks(|a| PopType.equals(a.env.vars.slaves))).on(On::Pops),
-    row("culture is_culture", Pop, COUNTRY, Asks(|a| is_at_home(PopCulture, &a.x))).on(On::Pops),
+    row("culture is_culture", Pop, COUNTRY, Asks(|a| is_primary_or_accepted(PopCulture, &a.x))).on(On::Pops),
     row("culture is_culture has_pop_culture pop_majority_culture is_primary_culture", Pop, A_CULTURE, Equals(PopCulture)).on(On::Pops),
     row("culture is_culture pop_majority_culture is_primary_culture", Province, A_CULTURE, Equals(MainCulture)).on(On::Pops),
     row("culture is_culture pop_majority_culture is_primary_culture", State, A_CULTURE, Asks(|a| state_culture(&a).equals(a.x))).on(On::Pops),
-    row("pop_majority_culture", Country, A_CULTURE, Asks(|a| a.env.demand(LargestCulture).equals(a.x))).on(On::Pops),
+    row("pop_majority_culture", Country, A_CULTURE, Asks(|a| a.env.require(LargestCulture).equals(a.x))).on(On::Pops),
     row("has_pop_culture", Province, A_CULTURE, Holds(Cultures)).on(On::Pops),
     row("religion has_pop_religion pop_majority_religion", Pop, A_RELIGION, Equals(PopReligion)).on(On::Pops),
     row("pop_majority_religion", Province, A_RELIGION, Equals(MainReligion)).on(On::Pops),
-    row("pop_majority_religion", State, A_RELIGION, Asks(|a| a.env.demand(StateReligion).equals(a.x))).on(On::Pops),
-    row("pop_majority_religion", Country, A_RELIGION, Asks(|a| a.env.demand(LargestReligion).equals(a.x))).on(On::Pops),
+    row("pop_majority_religion", State, A_RELIGION, Asks(|a| a.env.require(StateReligion).equals(a.x))).on(On::Pops),
+    row("pop_majority_religion", Country, A_RELIGION, Asks(|a| a.env.require(LargestReligion).equals(a.x))).on(On::Pops),
     row("has_pop_religion", Province, A_RELIGION, Holds(Religions)).on(On::Pops),
     row("is_culture_group culture_group", Pop, A_GROUP, Asks(|a| group_of(PopCulture).equals(a.x))).on(On::Pops),
     row("is_culture_group culture_group", Province, A_GROUP, Asks(|a| group_of(MainCulture).equals(a.x))).on(On::Pops),
     row("is_culture_group culture_group", State, A_GROUP, Asks(|a| group_of(state_culture(&a)).equals(a.x))).on(On::Pops),
     row("culture_has_union_tag", Pop, TRUTH, Asks(|_| union_of(PopCulture).names_someone())).on(On::Pops),
     row("is_cultural_union", Pop, COUNTRY, Asks(|a| union_of(PopCulture).equals(a.x))).on(On::Pops),
-    row("is_primary_culture", Pop, TRUTH, Asks(|_| PrimaryCulture.of(landlord()).equals(PopCulture))).on(On::Pops),
+    row("is_primary_culture", Pop, TRUTH, Asks(|_| PrimaryCulture.of(owner_of_location()).equals(PopCulture))).on(On::Pops),
     row("is_primary_culture", Province, TRUTH, Asks(|_| PrimaryCulture.of(Owner).equals(MainCulture))).on(On::Pops),
     row("is_primary_culture", State, TRUTH, Asks(|a| PrimaryCulture.of(Owner).equals(state_culture(&a)))).on(On::Pops),
-    row("is_accepted_culture", Pop, TRUTH, Asks(|_| Accepted.of(landlord()).has(PopCulture))).on(On::Pops),
+    row("is_accepted_culture", Pop, TRUTH, Asks(|_| Accepted.of(owner_of_location()).has(PopCulture))).on(On::Pops),
     row("is_accepted_culture", Province, TRUTH, Asks(|_| Accepted.of(Owner).has(MainCulture))).on(On::Pops),
     row("is_accepted_culture", State, TRUTH, Asks(|a| Accepted.of(Owner).has(state_culture(&a)))).on(On::Pops),
     row("is_accepted_culture", Pop, COUNTRY, Asks(|a| Accepted.of(a.x).has(PopCulture))).on(On::Pops),
     row("is_accepted_culture", Province, COUNTRY, Asks(|a| Accepted.of(a.x).has(MainCulture))).on(On::Pops),
     row("is_accepted_culture", State, COUNTRY, Asks(|a| Accepted.of(&a.x).has(state_culture(&a)))).on(On::Pops),
-    row("is_state_religion", Pop, TRUTH, Asks(|_| Religion.of(landlord()).equals(PopReligion))).on(On::Pops),
+    row("is_state_religion", Pop, TRUTH, Asks(|_| Religion.of(owner_of_location()).equals(PopReligion))).on(On::Pops),
     row("is_state_religion", Province, TRUTH, Asks(|_| Religion.of(Owner).equals(MainReligion))).on(On::Pops),
-    row("is_state_religion", State, TRUTH, Asks(|a| Religion.of(Owner).equals(a.env.demand(StateReligion)))).on(On::Pops),
-    row("has_culture_core", Pop, TRUTH, Asks(|a| a.env.demand(CoreCultures).in_province(Location).has(PopCulture))).on(On::Pops),
-    row("has_culture_core", Province, TRUTH, Asks(|a| a.env.demand(CoreCultures).has(MainCulture))).on(On::Pops),
-    row("has_national_minority", Province, TRUTH, Asks(|_| Pops.any(PrimaryCulture.of(landlord()).differs(PopCulture)))).on(On::Pops),
-    row("minorities", Province, TRUTH, Asks(|_| Pops.any(not(is_at_home(PopCulture, &landlord()))))).on(On::Pops),
+    row("is_state_religion", State, TRUTH, Asks(|a| Religion.of(Owner).equals(a.env.require(StateReligion)))).on(On::Pops),
+    row("has_culture_core", Pop, TRUTH, Asks(|a| a.env.require(CoreCultures).in_province(Location).has(PopCulture))).on(On::Pops),
+    row("has_culture_core", Province, TRUTH, Asks(|a| a.env.require(CoreCultures).has(MainCulture))).on(On::Pops),
+    row("has_national_minority", Province, TRUTH, Asks(|_| Pops.any(PrimaryCulture.of(owner_of_location()).differs(PopCulture)))).on(On::Pops),
+    row("minorities", Province, TRUTH, Asks(|_| Pops.any(not(is_primary_or_accepted(PopCulture, &owner_of_location()))))).on(On::Pops),
     row("total_pops", Province, NUMBER, Asks(|a| Population.times(Growth).at_least(a.x))).on(On::Pops),
     row("total_pops", State, NUMBER, Asks(|a| StateMates.sum(Population).times(Growth).at_least(a.x))).on(On::Pops),
     row("total_pops", Country, NUMBER, Asks(|a| Provinces.sum(Population).times(Growth).at_least(a.x))).on(On::Pops),

@@ -45,7 +45,7 @@ impl ScopeType {
     }
 
     /// Where to look for a key's row, nearest first.
-    pub fn homes(self) -> [Self; 5] {
+    pub fn search_order(self) -> [Self; 5] {
         match self {
             Self::Country | Self::Anywhere => [Self::Country, Self::Anywhere, Self::State, Self::Province, Self::Pop],
             Self::State => [Self::State, Self::Anywhere, Self::Province, Self::Country, Self::Pop],
@@ -178,7 +178,7 @@ impl<M> RowIndex<M> {
     pub fn rows(&self, key: &str, scope: ScopeType) -> impl Iterator<Item = &'static KeyRow<M>> + use<'_, M> {
         let rows = self.by_key.get(key).map_or(&[][..], Vec::as_slice);
         scope
-            .homes()
+            .search_order()
             .into_iter()
             .flat_map(move |native_scope| rows.iter().copied().filter(move |row| row.native_scope == native_scope))
     }
