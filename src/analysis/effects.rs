@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::reads::walk_written;
-use super::shape::{Comparison, Shape, Wanted};
+use super::shape::{Comparison, LogicShape, Wanted};
 use crate::model::{
     Basis, Binary, EventId, Expr, ExprKind, History, Model, ModifierId, Statement, StatementKind, Target, VariableId,
 };
@@ -140,7 +140,7 @@ impl Effects {
 
 /// A test of one place against a constant.
 pub fn literal(part: Wanted) -> Option<(StateKey, Comparison)> {
-    let Shape::Test(test) = part.shape() else { return None };
+    let LogicShape::Test(test) = part.shape() else { return None };
     let comparison = test.comparison();
     let is_plain = test.expr.basis == Basis::Exact && !comparison.term.has_parts();
     StateKey::read_by(comparison.term).filter(|_| is_plain).map(|place| (place, comparison))

@@ -10,7 +10,7 @@ use crate::model::{
 
 const FINITE: Range = Range::new(f64::MIN, f64::MAX);
 
-pub struct Evaluator<'m> {
+pub struct RangeEvaluator<'m> {
     pub model: &'m Model,
     pub facts: Facts,
     start: Start,
@@ -20,7 +20,7 @@ pub struct Evaluator<'m> {
     pub at_start: bool,
 }
 
-impl<'m> Evaluator<'m> {
+impl<'m> RangeEvaluator<'m> {
     pub fn new(model: &'m Model) -> Self {
         Self { model, facts: Facts::default(), start: Start::new(&model.world), this: Values::ANY, at_start: false }
     }

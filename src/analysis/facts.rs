@@ -78,7 +78,7 @@ impl Fact {
 }
 
 #[derive(Default)]
-struct Entry {
+struct FactState {
     values: Values,
     changes: u32,
     /// The units to look at again when it grows.
@@ -87,7 +87,7 @@ struct Entry {
 
 #[derive(Default)]
 pub struct Facts {
-    entries: HashMap<Fact, Entry>,
+    entries: HashMap<Fact, FactState>,
     /// The unit that is being looked at, if any.
     pub reader: Option<u32>,
     /// The units that have read something which has since grown.

@@ -28,7 +28,7 @@ impl<'m> Domain<'m> {
     }
 }
 
-pub enum Shape<'m> {
+pub enum LogicShape<'m> {
     All(&'m [Expr], bool),
     Any(&'m [Expr], bool),
     Within(&'m Target, Wanted<'m>),
@@ -54,31 +54,31 @@ impl<'m> Wanted<'m> {
     }
 
     /// Looks through any `not`.
-    pub fn shape(self) -> Shape<'m> {
+    pub fn shape(self) -> LogicShape<'m> {
         let holds = self.holds;
         let quantified = |fold: Aggregate, domain: Domain<'m>, expr: &'m Expr| match (fold, holds) {
-            (Aggregate::Sum, _) => Shape::Test(self),
-            (Aggregate::Any, true) | (Aggregate::All, false) => Shape::ForSome(domain, Self { expr, holds }),
-            _ => Shape::ForEvery(domain, Self { expr, holds }),
+            (Aggregate::Sum, _) => LogicShape::Test(self),
+            (Aggregate::Any, true) | (Aggregate::All, false) => LogicShape::ForSome(domain, Self { expr, holds }),
+            _ => LogicShape::ForEvery(domain, Self { expr, holds }),
         };
         match &self.expr.kind {
-            _ if self.expr.basis != Basis::Exact => Shape::Test(self),
+            _ if self.expr.basis != Basis::Exact => LogicShape::Test(self),
             ExprKind::Unary(Unary::Not, expr) => Self { expr, holds: !holds }.shape(),
-            ExprKind::And(parts) if holds => Shape::All(parts, holds),
-            ExprKind::Or(parts) if !holds => Shape::All(parts, holds),
-            ExprKind::And(parts) | ExprKind::Or(parts) => Shape::Any(parts, holds),
-            ExprKind::Within(target, expr) => Shape::Within(target, Self { expr, holds }),
+            ExprKind::And(parts) if holds => LogicShape::All(parts, holds),
+            ExprKind::Or(parts) if !holds => LogicShape::All(parts, holds),
+            ExprKind::And(parts) | ExprKind::Or(parts) => LogicShape::Any(parts, holds),
+            ExprKind::Within(target, expr) => LogicShape::Within(target, Self { expr, holds }),
             ExprKind::Aggregate(fold, kind, expr) => quantified(*fold, Domain::Kind(*kind), expr),
             ExprKind::Over(fold, set, expr) => quantified(*fold, Domain::Set(set), expr),
-            _ => Shape::Test(self),
+            _ => LogicShape::Test(self),
         }
     }
 
     /// Calls `visit` with each of the parts that all have to come out right, in the order written.
     pub fn for_each_conjunct(self, visit: &mut impl FnMut(Self)) {
         match self.shape() {
-            Shape::All(parts, holds) => Self::each(parts, holds).for_each(|part| part.for_each_conjunct(visit)),
-            Shape::Test(test) => visit(test),
+            LogicShape::All(parts, holds) => Self::each(parts, holds).for_each(|part| part.for_each_conjunct(visit)),
+            LogicShape::Test(test) => visit(test),
             _ => visit(self),
         }
     }

@@ -1,9 +1,9 @@
 //! For which entities a condition may come out as wanted; and if for none, what is in the way.
 
 use super::constraints::{Constraints, Subject};
-use super::evaluate::Evaluator;
+use super::evaluate::RangeEvaluator;
 use super::facts::Fact;
-use super::shape::{Domain, Shape, Wanted};
+use super::shape::{Domain, LogicShape, Wanted};
 use super::values::Values;
 use crate::model::{Allowance, Binary, Expr, ExprKind, History, Model};
 use crate::source::Span;
@@ -26,7 +26,7 @@ impl<'m> Obstacle<'m> {
 pub type Solution<'m> = Result<Values, Vec<Obstacle<'m>>>;
 
 pub struct Solver<'m> {
-    pub evaluator: Evaluator<'m>,
+    pub evaluator: RangeEvaluator<'m>,
     constraints: Constraints,
     /// The places of the front end's warnings, in order. A constant that holds one stands for a mistake.
     warned: Vec<Span>,
@@ -37,7 +37,7 @@ pub struct Solver<'m> {
 impl<'m> Solver<'m> {
     pub fn new(model: &'m Model, mut warned: Vec<Span>) -> Self {
         warned.sort_unstable();
-        Self { evaluator: Evaluator::new(model), constraints: Constraints::default(), warned, is_in_rule: false }
+        Self { evaluator: RangeEvaluator::new(model), constraints: Constraints::default(), warned, is_in_rule: false }
     }
 
     /// Those of `scope` for which all the conditions may come out as wanted at one moment.
@@ -70,7 +70,7 @@ impl<'m> Solver<'m> {
         let (mut plain, mut alternatives) = (Vec::new(), Vec::new());
         for part in parts {
             part.for_each_conjunct(&mut |part| match part.shape() {
-                Shape::Any(..) => alternatives.push(part),
+                LogicShape::Any(..) => alternatives.push(part),
                 _ => plain.push(part),
             });
         }
@@ -79,9 +79,9 @@ impl<'m> Solver<'m> {
 
     fn narrow(&mut self, condition: Wanted<'m>, scope: &Values, subject: Subject) -> Solution<'m> {
         match condition.shape() {
-            Shape::All(parts, holds) => self.all(Wanted::each(parts, holds), scope, subject),
-            Shape::Any([only], holds) => self.narrow(Wanted { expr: only, holds }, scope, subject),
-            Shape::Any(parts, holds) => {
+            LogicShape::All(parts, holds) => self.all(Wanted::each(parts, holds), scope, subject),
+            LogicShape::Any([only], holds) => self.narrow(Wanted { expr: only, holds }, scope, subject),
+            LogicShape::Any(parts, holds) => {
                 let (mut passing, mut obstacles, mark) = (Values::default(), Vec::new(), self.constraints.mark());
                 for part in Wanted::each(parts, holds) {
                     match self.narrow(part, scope, subject) {
@@ -99,17 +99,17 @@ impl<'m> Solver<'m> {
                     false => Ok(passing),
                 }
             }
-            Shape::Within(target, inner) => {
+            LogicShape::Within(target, inner) => {
                 let entities = self.evaluator.target(target, scope);
                 let subject = subject.turned_to(target, inner.expr, &self.evaluator.model.world);
                 self.narrow(inner, &entities, subject).map(|_| scope.clone())
             }
-            Shape::ForSome(domain, inner) => match (self.evaluator.members(domain, scope), domain) {
+            LogicShape::ForSome(domain, inner) => match (self.evaluator.members(domain, scope), domain) {
                 (none, Domain::Set(set)) if none.is_empty() => Err(vec![Obstacle::Test(Wanted::holds(set))]),
                 (members, _) => self.narrow(inner, &members, Subject::fresh(inner.expr)).map(|_| scope.clone()),
             },
-            Shape::ForEvery(..) => Ok(scope.clone()),
-            Shape::Test(test) => self.test(test, scope, subject),
+            LogicShape::ForEvery(..) => Ok(scope.clone()),
+            LogicShape::Test(test) => self.test(test, scope, subject),
         }
     }
 

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::facts::Fact;
 use super::reads::{game_state, walk_written};
-use super::shape::{Shape, Wanted, weighs};
+use super::shape::{LogicShape, Wanted, weighs};
 use super::values::Values;
 use super::ways::Needs;
 use super::writes::{Awaited, Write, Writes};
@@ -245,14 +245,14 @@ impl Finder<'_, '_> {
         let is_whole = !is_scripted
             && match condition.shape() {
                 _ if is_one_test => true,
-                Shape::Test(_) => true,
-                Shape::Within(target, _) => target.id().is_some_and(is_moved),
-                Shape::ForSome(domain, _) | Shape::ForEvery(domain, _) => domain.set().is_some_and(is_moved),
-                Shape::All(..) | Shape::Any(..) => false,
+                LogicShape::Test(_) => true,
+                LogicShape::Within(target, _) => target.id().is_some_and(is_moved),
+                LogicShape::ForSome(domain, _) | LogicShape::ForEvery(domain, _) => domain.set().is_some_and(is_moved),
+                LogicShape::All(..) | LogicShape::Any(..) => false,
             };
         // So is a flag that the game may set, as by peace terms.
         let is_unplayed = |write: &Write| matches!(write.owner, Owner::Unplayed(_));
-        let is_left_to_the_game = matches!(condition.shape(), Shape::Test(test) if test.holds && Awaited::by(test, self.model).iter().any(|it| it.writes(self.writes, self.model).any(is_unplayed)));
+        let is_left_to_the_game = matches!(condition.shape(), LogicShape::Test(test) if test.holds && Awaited::by(test, self.model).iter().any(|it| it.writes(self.writes, self.model).any(is_unplayed)));
         if is_left_to_the_game {
             self.found.tests.insert(whole, (condition.holds, whole.span));
             return;
@@ -261,14 +261,14 @@ impl Finder<'_, '_> {
         match condition.shape() {
             _ if is_whole && (!is_moved(whole) || whole.span == Span::default()) => {}
             _ if is_whole => _ = self.found.tests.insert(whole, (condition.holds, whole.span)),
-            Shape::All(parts, holds) | Shape::Any(parts, holds) => {
+            LogicShape::All(parts, holds) | LogicShape::Any(parts, holds) => {
                 Wanted::each(parts, holds).for_each(|part| self.condition(part, owner));
             }
-            Shape::Within(Target::This, inner) => self.condition(inner, owner),
-            Shape::Within(_, inner) | Shape::ForSome(_, inner) | Shape::ForEvery(_, inner) => {
+            LogicShape::Within(Target::This, inner) => self.condition(inner, owner),
+            LogicShape::Within(_, inner) | LogicShape::ForSome(_, inner) | LogicShape::ForEvery(_, inner) => {
                 self.condition(inner, None)
             }
-            Shape::Test(_) => {}
+            LogicShape::Test(_) => {}
         }
     }
 }

@@ -6,7 +6,7 @@ use super::constraints::Subject;
 use super::facts::Fact;
 use super::fixed_point::FixedPoint;
 use super::reads::{stand_ins, walk_written};
-use super::shape::{Domain, Shape, Wanted, weighs};
+use super::shape::{Domain, LogicShape, Wanted, weighs};
 use super::values::Values;
 use super::writes::{Awaited, Block, Write, Writes};
 use crate::model::{EventId, Expr, ExprKind, Model, Need, Owner, StatementKind, Supplier, Trigger};
@@ -128,18 +128,20 @@ impl<'a, 'm> WayFinder<'a, 'm> {
 
     fn by_shape(&mut self, condition: Wanted<'m>, scope: &Values) -> Need {
         let (inner, entities, way_in) = match condition.shape() {
-            Shape::All(parts, holds) => return Need::all(self.each(Wanted::each(parts, holds), scope)),
-            Shape::Any(parts, holds) => return Need::any(self.each(Wanted::each(parts, holds), scope)),
-            Shape::Test(test) => return self.test(test, scope),
+            LogicShape::All(parts, holds) => return Need::all(self.each(Wanted::each(parts, holds), scope)),
+            LogicShape::Any(parts, holds) => return Need::any(self.each(Wanted::each(parts, holds), scope)),
+            LogicShape::Test(test) => return self.test(test, scope),
             _ if !self.is_scripted(condition.expr) => return self.test(condition, scope),
-            Shape::Within(target, inner) => (inner, self.fixed.solver.evaluator.target(target, scope), target.id()),
-            Shape::ForSome(domain, inner) | Shape::ForEvery(domain, inner) => {
+            LogicShape::Within(target, inner) => {
+                (inner, self.fixed.solver.evaluator.target(target, scope), target.id())
+            }
+            LogicShape::ForSome(domain, inner) | LogicShape::ForEvery(domain, inner) => {
                 (inner, self.fixed.solver.evaluator.members(domain, scope), domain.set())
             }
         };
         let need = Need::all([self.condition(inner, &entities), way_in.map_or(Need::Met, |it| self.game(it, true))]);
         // There may be no members.
-        if need == Need::SHUT && matches!(condition.shape(), Shape::ForEvery(..)) { Need::Met } else { need }
+        if need == Need::SHUT && matches!(condition.shape(), LogicShape::ForEvery(..)) { Need::Met } else { need }
     }
 
     fn each(&mut self, conditions: impl IntoIterator<Item = Wanted<'m>>, scope: &Values) -> Vec<Need> {
