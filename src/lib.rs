@@ -25,6 +25,7 @@
 //! | [`report`] | Writing a result as text, JSON, CSV or HTML |
 //! | [`source`] | Errors and warnings, and the files that they point into |
 //! | [`load`], [`model`] | Checking a mod without compiling it, and looking at its events and world |
+//! | [`session`] | Playing one campaign step by step, with choices and saves |
 //! | [`sim`] | Watching campaigns with an observer of your own |
 //! | [`journal`] | Reading an exploration journal by itself |
 //! | `editor` | Formatting scripts, and the language server |
@@ -50,16 +51,20 @@ pub mod journal;
 pub mod load;
 pub mod model;
 pub mod report;
+mod save;
 mod scenario;
 // A benchmark times its parser alone.
 #[doc(hidden)]
 pub mod script;
+pub mod session;
 pub mod sim;
 pub mod source;
 pub mod study;
 mod victoria2;
 
 pub use load::{Options, init};
+pub use save::Save;
 pub use scenario::Scenario;
+pub use session::Session;
 pub use source::Error;
 pub use study::Sample;

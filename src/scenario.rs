@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use crate::load::{Loaded, Options, load};
+use crate::load::{Loaded, Options, load, load_from_memory};
 use crate::model::{EventId, Goal, Model};
+use crate::save::Save;
+use crate::session::Session;
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
 use crate::study::tune::{Request, Wish};
@@ -38,8 +40,26 @@ impl Scenario {
     /// # Ok::<(), portent::Error>(())
     /// ```
     pub fn load_with(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
-        let Loaded { model, warnings } = load(path.as_ref(), options)?;
-        Ok(Self { simulator: Simulator::new(model), warnings, request: Request::Goals })
+        load(path.as_ref(), options).map(Self::compile)
+    }
+
+    /// Reads a scenario or a mod from texts in memory, each with its path within the folder that they would be in.
+    ///
+    /// ```
+    /// let script = r#"{ id = "dawn"  mtth = { months = 0 } }"#;
+    /// let scenario = portent::Scenario::from_files([("events/day.events", script)], &Default::default())?;
+    /// assert_eq!(scenario.run(0)?.firings().next().unwrap().event, "dawn");
+    /// # Ok::<(), portent::Error>(())
+    /// ```
+    pub fn from_files(
+        files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<String>)>,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        load_from_memory(files, options).map(Self::compile)
+    }
+
+    fn compile(Loaded { model, warnings }: Loaded) -> Self {
+        Self { simulator: Simulator::new(model), warnings, request: Request::Goals }
     }
 
     /// What is doubtful in the files. [`render`](crate::source::render) turns these into text.
@@ -60,6 +80,16 @@ impl Scenario {
     /// Plays one campaign and records all of it. They are numbered from 0, as in [`odds`](Self::odds).
     pub fn run(&self, campaign: u64) -> Result<Chronicle<'_>, Error> {
         Chronicle::play(&self.simulator, campaign)
+    }
+
+    /// Starts a campaign that is played step by step.
+    pub fn session(&self, campaign: u64) -> Session {
+        Session::new(&self.simulator, campaign)
+    }
+
+    /// Goes on with a saved campaign: see [`Session::restore`].
+    pub fn restore(&self, save: &Save) -> Result<Session, Error> {
+        Session::restore(&self.simulator, save)
     }
 
     /// Plays this many campaigns on rayon's threads, and sums them up.

@@ -150,7 +150,10 @@ impl<'m> RangeEvaluator<'m> {
         let after = match history {
             History::HasFired | History::Chose(_) => Range::BOOLEAN,
             // An event whose limit is 0 comes only once it is switched on, which lifts the limit.
-            History::TimesFired => Range::new(0.0, limit.filter(|&it| it > 0).map_or(f64::MAX, f64::from)),
+            History::TimesFired => {
+                let saved = self.model.past(id).iter().map(|past| f64::from(past.times));
+                Range::new(0.0, saved.fold(limit.filter(|&it| it > 0).map_or(f64::MAX, f64::from), f64::max))
+            }
             History::FirstFired | History::LastFired => Range::new(self.years().low, f64::MAX),
         };
         before.join(&after.into())

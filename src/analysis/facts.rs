@@ -101,6 +101,26 @@ impl Facts {
         &entry.values
     }
 
+    /// Adds all that the model's save holds, which an edit or a person may have put beyond what the scripts can do.
+    pub fn add_saved(&mut self, model: &Model) {
+        let Some(saved) = &model.resumed else { return };
+        saved.values.iter().for_each(|(_, variable, value)| self.add(Fact::Assigned(*variable), &values_of(value)));
+        let progress = &saved.progress;
+        let modifiers = saved
+            .modifiers
+            .iter()
+            .map(|&(entity, it, is_held)| (if is_held { Fact::Added(it) } else { Fact::Removed(it) }, entity));
+        let expiries = progress.expiries.iter().map(|&(entity, modifier, _)| (Fact::Removed(modifier), entity));
+        let history = progress.history.iter().flat_map(|past| {
+            let chosen = past.chosen.iter().map(|&option| Fact::Chose(past.event, option));
+            chosen.chain([Fact::Fired(past.event)]).map(|fact| (fact, past.entity))
+        });
+        let under_way = progress.under_way().map(|(event, entity)| (Fact::Sent(event), entity));
+        for (fact, entity) in modifiers.chain(expiries).chain(history).chain(under_way) {
+            self.add(fact, &Values::one(entity.value()));
+        }
+    }
+
     pub fn grants(&mut self, allowance: Allowance) -> bool {
         !self.read(Fact::Granted(allowance)).is_empty()
     }

@@ -54,6 +54,7 @@ impl<'m> FixedPoint<'m> {
         let units: Vec<Unit> = unplayed.chain(others).chain(events).collect();
         let mut solver = Solver::new(model, warned);
         solver.evaluator.facts.stale.extend(0..units.len() as u32);
+        solver.evaluator.facts.add_saved(model);
         let mut pins: HashMap<EventId, Vec<&Choice>> = HashMap::default();
         model.choices.iter().for_each(|pin| pins.entry(pin.event).or_default().push(pin));
         Self {
@@ -121,7 +122,13 @@ impl<'m> FixedPoint<'m> {
 
     fn event(&mut self, id: EventId) {
         let event = self.model.event(id);
-        let recipients = match self.recipients(id) {
+        // An event that was saved at its choice has passed every check already.
+        let choosing = self.model.progress().and_then(|saved| saved.choice).filter(|it| it.delivery.event == id);
+        let recipients = match (self.recipients(id), choosing.map(|it| Values::one(it.delivery.to.value()))) {
+            (recipients, Some(chooser)) => Ok(recipients.unwrap_or_default().join(&chooser)),
+            (recipients, None) => recipients,
+        };
+        let recipients = match recipients {
             Ok(recipients) => recipients,
             Err(obstacles) => {
                 self.barred.insert((id, None), obstacles);

@@ -63,6 +63,9 @@ pub fn analyse(model: &mut Model, warnings: Vec<Diagnostic>, supposing: &Supposi
 
     let way = |(id, (allowance, need)): (u32, (_, Need))| Way {
         allowance,
+        before_the_save: Some(model.past(EventId(id)))
+            .filter(|past| !past.is_empty())
+            .map(|past| past.iter().flat_map(|it| &it.chosen).copied().collect()),
         need: if supposition.events.contains(&EventId(id)) { need.supposed() } else { need },
     };
     let events = (0..).zip(fixed.allowances.into_iter().zip(needs.events)).map(way);

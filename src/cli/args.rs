@@ -4,10 +4,10 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use portent::Options;
 use portent::model::Date;
 use portent::report::Format;
 use portent::study::ShardNumber;
+use portent::{Error, Options, Save};
 
 use super::terminal::say;
 
@@ -25,7 +25,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Play one campaign, and tell its story
-    #[command(after_help = examples(&["run myMod", "run myMod --campaign 7 --nation Highland"]))]
+    #[command(after_help = examples(&["run myMod", "run myMod --campaign 7 --nation Highland", "run myMod --until 1840 --save 1840.save"]))]
     Run(Run),
     /// Play many campaigns: how often and when does each event fire?
     #[command(after_help = examples(&["odds myMod", "odds myMod -n 5000 --set breadRiots.months=24 --html report.html"]))]
@@ -88,9 +88,15 @@ pub struct Run {
     pub path: PathBuf,
     #[command(flatten)]
     pub input: Input,
-    /// Which campaign of the seed to play; `odds` plays 0, 1, 2 and so on
-    #[arg(long, default_value_t = 0, value_name = "K")]
-    pub campaign: u64,
+    /// Which campaign of the seed to play; `odds` plays 0, 1, 2 and so on [default: 0, or the one that --resume saved]
+    #[arg(long, value_name = "K")]
+    pub campaign: Option<u64>,
+    /// Stop when all that is due before this date has happened
+    #[arg(long, value_name = "DATE", value_parser = portent::load::parse_date)]
+    pub until: Option<Date>,
+    /// Write the campaign as it then stands to this file, for --resume
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
     /// Show only this nation; may be repeated
     #[arg(long, value_name = "ID")]
     pub nation: Vec<String>,
@@ -260,11 +266,11 @@ pub struct Sampling {
 
 impl Sampling {
     /// The questions are put to the nation, if there is one.
-    pub fn options(&self, questions: &[String], input: &Input) -> Options {
+    pub fn options(&self, questions: &[String], input: &Input) -> Result<Options, Error> {
         // Windows PowerShell strips double quotes from within an argument, so single ones may stand for them.
         let questions =
             questions.iter().map(|it| if it.contains('"') { it.clone() } else { it.replace('\'', "\"") }).collect();
-        Options { questions, nation: self.nation.clone(), ..input.options() }
+        Ok(Options { questions, nation: self.nation.clone(), ..input.options()? })
     }
 }
 
@@ -355,10 +361,13 @@ pub struct Input {
     /// ...but only from this date
     #[arg(long, value_name = "DATE", value_parser = portent::load::parse_date, requires = "suppose")]
     pub suppose_from: Option<Date>,
+    /// Start from a save that `run --save` wrote; in a study, each campaign goes on with luck of its own
+    #[arg(long, value_name = "FILE")]
+    pub resume: Option<PathBuf>,
 }
 
 impl Input {
-    pub fn options(&self) -> Options {
+    pub fn options(&self) -> Result<Options, Error> {
         let seed = self.seed.map(|seed| match seed {
             Seed::Fixed(seed) => seed,
             Seed::Random => {
@@ -368,14 +377,15 @@ impl Input {
                 seed
             }
         });
-        Options {
+        Ok(Options {
             seed,
+            resume: self.resume.as_ref().map(Save::read).transpose()?,
             settings: self.set.clone(),
             language: self.lang.clone(),
             suppose: self.suppose.clone(),
             suppose_from: self.suppose_from.map(|date| date.month),
             ..Options::default()
-        }
+        })
     }
 }
 

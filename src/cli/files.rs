@@ -17,7 +17,7 @@ pub fn check(args: &args::Check) -> Outcome {
     let (mut checked, loaded) = if is_journal(&args.path) {
         (journal::check(&args.path), None)
     } else {
-        let options = Options { all_languages: true, ..args.input.options() };
+        let options = Options { all_languages: true, ..args.input.options()? };
         let outcome = &*Box::leak(Box::new(load(&args.path, &options)));
         (Checked::new(outcome), outcome.as_ref().ok())
     };

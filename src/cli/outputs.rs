@@ -8,7 +8,7 @@ use portent::load::{files_of, is_source};
 use portent::source::{Diagnostic, real_path};
 use same_file::{Handle, is_same_file};
 
-use super::args::Command;
+use super::args::{Check, Command, Diff, Odds, Run, Test, Tune, Why};
 
 /// As many as a system follows before it calls them a loop.
 const MAX_LINKS: usize = 40;
@@ -16,6 +16,7 @@ const MAX_LINKS: usize = 40;
 /// The paths that a command is given.
 struct CommandPaths<'c> {
     inputs: Vec<&'c PathBuf>,
+    resume: Option<&'c PathBuf>,
     out: &'c Option<PathBuf>,
     /// The flag and the path of a second result.
     also: (&'static str, &'c Option<PathBuf>),
@@ -25,7 +26,7 @@ impl<'c> CommandPaths<'c> {
     fn of(command: &'c Command) -> Option<Self> {
         let (page, nothing) = (|html| ("--html", html), ("", &None));
         let (inputs, out, also) = match command {
-            Command::Run(it) => (vec![&it.path], &it.output.out, nothing),
+            Command::Run(it) => (vec![&it.path], &it.output.out, ("--save", &it.save)),
             Command::Why(it) => (vec![&it.path], &it.output.out, nothing),
             Command::Check(it) => (vec![&it.path], &it.output.out, ("--sarif", &it.sarif)),
             Command::Journal(it) => (vec![&it.file], &it.out, nothing),
@@ -36,19 +37,31 @@ impl<'c> CommandPaths<'c> {
             Command::Test(it) => (it.paths.iter().collect(), &it.output.out, ("--junit", &it.junit)),
             Command::Init { .. } | Command::Fmt(_) | Command::Lsp { .. } | Command::Completions { .. } => return None,
         };
-        Some(Self { inputs, out, also })
+        let input = match command {
+            Command::Run(Run { input, .. })
+            | Command::Why(Why { input, .. })
+            | Command::Check(Check { input, .. })
+            | Command::Odds(Odds { input, .. })
+            | Command::Tune(Tune { input, .. })
+            | Command::Diff(Diff { input, .. })
+            | Command::Test(Test { input, .. }) => Some(input),
+            _ => None,
+        };
+        Some(Self { inputs, resume: input.and_then(|input| input.resume.as_ref()), out, also })
     }
 }
 
 pub fn check(command: &Command) -> Result<(), Diagnostic> {
-    let Some(CommandPaths { inputs, out, also }) = CommandPaths::of(command) else { return Ok(()) };
+    let Some(CommandPaths { inputs, resume, out, also }) = CommandPaths::of(command) else { return Ok(()) };
     let mut earlier: Option<PathBuf> = None;
     for (flag, path) in [("--out", out), also] {
         // A device or a pipe, such as /dev/null, holds nothing that could be lost.
         let is_a_stream = |path: &Path| path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
         let Some(path) = path.as_deref().filter(|path| !is_a_stream(path)) else { continue };
         let (file, name) = (destination(path), path.display());
-        let problem = if is_the_authors(&file, &inputs) {
+        // A campaign may be saved over the save that it went on from.
+        let is_the_save = flag != "--save" && resume.is_some_and(|save| is_same_file(&file, save).unwrap_or(false));
+        let problem = if is_the_save || is_the_authors(&file, &inputs) {
             format!("{name} is an input, or a file of a mod or a scenario, so it is not written over")
         } else if earlier.is_some_and(|earlier| collide(&earlier, &file)) {
             format!("`--out` and `{flag}` cannot both be written to {name}")

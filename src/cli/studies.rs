@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use portent::model::{Model, Symbol};
+use portent::model::{Model, Symbol, quoted};
 use portent::report::{Format, Page, Report, Tested, Trials};
 use portent::source::{Diagnostic, Sources, count_of};
 use portent::study::tune::Wish;
-use portent::study::{Diff, Odds, Sample, Selection, Shard, Trial, Tuning, Why};
+use portent::study::{Chronicle, Diff, Odds, Sample, Selection, Shard, Trial, Tuning, Why};
 use portent::{Error, Options, Scenario};
 
 use super::terminal::{deliver, emit, say, show, show_briefly, with_progress};
@@ -32,21 +32,38 @@ fn deliver_with_page(result: &(impl Report + Page), output: &args::Output, html:
 }
 
 pub fn run(args: &args::Run) -> Outcome {
-    let scenario = open(&args.path, &args.input.options())?;
+    let scenario = open(&args.path, &args.input.options()?)?;
     let model = scenario.model();
     let selection = Selection {
         nations: args.nation.iter().map(|id| model.nation_named(id)).collect::<Result<_, _>>()?,
         events: args.event.iter().map(|id| model.event_named(id)).collect::<Result<_, _>>()?,
         secrets: args.secrets,
     };
-    let mut chronicle = scenario.run(args.campaign)?;
+    // A campaign or a seed that is asked for is one of a study's, with fresh luck.
+    let is_exact = args.input.resume.is_some() && args.campaign.is_none() && args.input.seed.is_none();
+    let campaign = (!is_exact).then(|| args.campaign.unwrap_or(0));
+    let mut chronicle = match campaign {
+        Some(campaign) if args.until.is_none() && args.save.is_none() => scenario.run(campaign)?,
+        _ => {
+            let (chronicle, mut session) = Chronicle::play_until(scenario.simulator(), campaign, args.until)?;
+            if let Some(path) = &args.save {
+                session.save()?.write(path)?;
+                say(&format!(
+                    "Saved {}. `--resume {}` starts from there.\n",
+                    session.date(),
+                    quoted(&path.to_string_lossy())
+                ));
+            }
+            chronicle
+        }
+    };
     chronicle.selection = selection;
     deliver(&chronicle, &args.output).map(|()| true)
 }
 
 pub fn odds(args: &args::Odds) -> Outcome {
     let baseline = args.baseline.read()?;
-    let scenario = open_quietly(&args.path, &args.sample.options(&args.ask, &args.input))?;
+    let scenario = open_quietly(&args.path, &args.sample.options(&args.ask, &args.input)?)?;
     // The warnings are among the findings, so they are shown here only if those will not be read.
     let is_read = args.output.out.is_none() && matches!(args.output.format(), Format::Text | Format::VerboseText);
     show_briefly(scenario.model(), args.shard.is_some() || !is_read && args.baseline.path.is_none());
@@ -74,7 +91,7 @@ pub fn merge(args: &args::Merge) -> Outcome {
 }
 
 pub fn why(args: &args::Why) -> Outcome {
-    let scenario = open(&args.path, &args.input.options())?;
+    let scenario = open(&args.path, &args.input.options()?)?;
     let (simulator, model, count) = (scenario.simulator(), scenario.model(), args.sample.campaigns.get());
     let (event, sample) =
         (model.event_named(&args.event)?, Sample { nation: nation(model, &args.sample.nation)?, ..Sample::of(count) });
@@ -86,7 +103,7 @@ pub fn why(args: &args::Why) -> Outcome {
 }
 
 pub fn diff(args: &args::Diff) -> Outcome {
-    let options = args.sample.options(&args.ask, &args.input);
+    let options = args.sample.options(&args.ask, &args.input)?;
     let (before, after) = match &args.after {
         Some(after) => (open(&args.before, &options)?, open(after, &options)?),
         None => {
@@ -102,7 +119,7 @@ pub fn diff(args: &args::Diff) -> Outcome {
 }
 
 pub fn test(args: &args::Test) -> Outcome {
-    let options = args.input.options();
+    let options = args.input.options()?;
     let test = |path: &PathBuf| {
         let scenario = match interrupt::was_pressed() {
             true => {
@@ -124,7 +141,7 @@ pub fn test(args: &args::Test) -> Outcome {
 }
 
 pub fn tune(args: &args::Tune) -> Outcome {
-    let loaded = open(&args.path, &args.input.options())?;
+    let loaded = open(&args.path, &args.input.options()?)?;
     let model = loaded.model();
     let events = args.event.iter().map(|id| model.event_named(id)).collect::<Result<Vec<_>, _>>()?;
     let wished = args.median.map(|date| (0.5, Some(date))).or(args.chance.map(|chance| (chance, args.by)));
@@ -152,7 +169,7 @@ pub fn tune(args: &args::Tune) -> Outcome {
         (true, _) if interrupt::was_pressed() => say("\nNothing was written, as the run was interrupted.\n"),
         (true, true) => tuning.write(simulator).map(|()| say(&format!("\nWrote {changes}.\n")))?,
         (true, false) => say("\nNothing was written.\n"),
-        (false, true) if !args.input.options().settings.is_empty() => say(
+        (false, true) if !args.input.set.is_empty() => say(
             "\nNothing was written. These numbers rest on --set; make those changes in the files before using --write.\n",
         ),
         (false, true) if Tuning::check(simulator, true).is_err() => say(

@@ -11,7 +11,7 @@
 //! | `campaign` | The month loop, and the interpreter for statements |
 
 pub mod campaign;
-mod compile;
+pub mod compile;
 pub mod evaluate;
 pub mod program;
 pub mod schedule;

@@ -7,10 +7,12 @@ mod inventory;
 mod journals;
 mod json_schema;
 mod localization;
+mod memory;
 mod mods;
 mod outlook;
 mod paths;
 mod reader;
+mod resume;
 mod schema;
 mod settings;
 mod setup;
@@ -39,9 +41,11 @@ pub use starter::init;
 
 use crate::journal::Journal;
 use crate::model::{Model, Month, Origin};
+use crate::save::Save;
 use crate::script::{self, Checker};
 use crate::source::{Diagnostic, Drafts, Error};
 use crate::victoria2::Parts;
+use memory::MemoryFolder;
 use reader::Reader;
 use settings::Settings;
 
@@ -64,6 +68,8 @@ pub struct Options {
     pub suppose: Vec<String>,
     /// The month from which it is, if not from the start.
     pub suppose_from: Option<Month>,
+    /// A save that every campaign starts from, each with luck of its own.
+    pub resume: Option<Save>,
     /// Scripts and TOML files that an editor has not saved yet.
     pub drafts: Drafts,
 }
@@ -80,12 +86,31 @@ pub struct Loaded {
 
 /// Reads a scenario, a mod's folder or a single script.
 pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
+    load_from(path, None, options)
+}
+
+/// Reads a folder that is only in memory, given each file's path within it and its text. It never touches the file
+/// system. The folder holds a scenario or a mod in portent's own language, laid out as on a disk.
+pub fn load_from_memory(
+    files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<String>)>,
+    options: &Options,
+) -> Result<Loaded, Error> {
+    load_from(Path::new("."), Some(MemoryFolder::new(files)), options)
+}
+
+fn load_from(path: &Path, memory: Option<MemoryFolder>, options: &Options) -> Result<Loaded, Error> {
     script::on_deep_stack(|| {
-        let mut reader = Reader { drafts: options.drafts.clone(), ..Reader::default() };
+        let mut reader = Reader { drafts: options.drafts.clone(), memory, ..Reader::default() };
         let model = build(path, options, &mut reader).filter(|_| !reader.diagnostics.has_errors());
         let (sources, mut diagnostics) = (Arc::new(reader.sources), reader.diagnostics.into_sorted());
         match model {
-            Some(model) => outlook::analyse(Model { sources, ..model }, diagnostics, options),
+            Some(model) => {
+                let mut model = Model { sources, ..model };
+                options.resume.iter().try_for_each(|save| save.fit(&mut model))?;
+                let mut loaded = outlook::analyse(model, diagnostics, options)?;
+                resume::finish(&mut loaded);
+                Ok(loaded)
+            }
             None => {
                 // What could not be read may well hold the very things that the warnings find missing. But an empty
                 // file explains the errors.
@@ -144,7 +169,14 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
     let (suppose, suppose_from) = (options.suppose.clone(), options.suppose_from.map(|month| month.to_string()));
     let model = Model {
         sources,
-        origin: Origin { path: path.to_string_lossy().into_owned(), settings, language, suppose, suppose_from },
+        origin: Origin {
+            path: path.to_string_lossy().into_owned(),
+            settings,
+            language,
+            suppose,
+            suppose_from,
+            resume: None,
+        },
         calendar,
         seed,
         law,
@@ -160,6 +192,7 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
         assumptions,
         game,
         outlook: Arc::default(),
+        resumed: None,
     };
     reader.diagnostics.extend(world::too_large(&model, &scenario));
     Some(model)

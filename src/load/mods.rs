@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use toml::Spanned;
 
-use super::paths::{child, follow, has_extension, here, is_journal, is_named};
+use super::paths::{has_extension, here, is_journal, is_named};
 use super::reader::{Reader, Toml};
 use super::schema::{ModFile, ScenarioFile};
 use crate::script::{self, ast::Script};
@@ -33,10 +33,10 @@ pub struct Mod {
 /// A folder that holds a `scenario.toml` stands for that scenario.
 pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
     let parent = path.parent().unwrap_or(path);
-    let inner = child(path, SCENARIO);
+    let inner = reader.child(path, SCENARIO);
     let (root, scenario) = match &inner {
         Some(scenario) => (path, Some(scenario.as_path())),
-        None if path.is_dir() => (path, None),
+        None if reader.is_folder(path) => (path, None),
         None if is_named(path, MANIFEST) => {
             reader.root = parent.to_owned();
             return Some((None, vec![Mod::open(parent, reader)?]));
@@ -47,7 +47,7 @@ pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
     let Some(scenario) = scenario else {
         // A part of a mod is played by itself, but with that mod's variables and texts.
         let events = path.ancestors().find(|folder| is_named(folder, "events"));
-        let whole = events.and_then(Path::parent).filter(|whole| child(whole, MANIFEST).is_some());
+        let whole = events.and_then(Path::parent).filter(|whole| reader.child(whole, MANIFEST).is_some());
         let mut part = Mod::open(path, reader)?;
         if let Some(whole) = whole {
             part = Mod { scripts: part.scripts, ..Mod::open(whole, reader)? };
@@ -65,7 +65,7 @@ pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
     let mut seen = HashSet::default();
     let open = |written: &Spanned<String>| {
         let path = beside(&scenario, written, reader)?;
-        if !seen.insert(here(&path).canonicalize().unwrap_or_default()) {
+        if !seen.insert(reader.identity(&path)) {
             return reader
                 .fail(Diagnostic::error("repeated-id", "this mod is listed twice").at(scenario.span(written)));
         }
@@ -79,9 +79,8 @@ pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
 pub fn beside(scenario: &Toml<ScenarioFile>, written: &Spanned<String>, reader: &mut Reader) -> Option<PathBuf> {
     // TOML takes the backslash of "mods\new" for an escape, but no path holds a control character.
     let as_typed = reader.sources.text(scenario.span(written)).trim_matches('"');
-    let path =
-        follow(&reader.root, if written.get_ref().contains(char::is_control) { as_typed } else { written.get_ref() });
-    if path.exists() {
+    let path = reader.follow(if written.get_ref().contains(char::is_control) { as_typed } else { written.get_ref() });
+    if reader.exists(&path) {
         return Some(path);
     }
     let diagnostic = Diagnostic::error("unreadable", format!("there is no folder or file {}", path.display()));
@@ -95,17 +94,20 @@ impl Mod {
             return reader
                 .fail(diagnostic.help("`portent journal` reads it, and a scenario names it under `[journals.NAME]`"));
         }
-        if let Some(folder) = victoria2::folder_of(here(path)).filter(|_| child(path, MANIFEST).is_none()) {
+        if reader.memory.is_none()
+            && reader.child(path, MANIFEST).is_none()
+            && let Some(folder) = victoria2::folder_of(here(path))
+        {
             return Some(Self { victoria2: Some(folder), ..Self::default() });
         }
-        if !path.as_os_str().is_empty() && !path.is_dir() {
+        if !path.as_os_str().is_empty() && !reader.is_folder(path) {
             return Some(Self { scripts: vec![path.to_owned()], ..Self::default() });
         }
-        let manifest = match child(path, MANIFEST) {
+        let manifest = match reader.child(path, MANIFEST) {
             Some(manifest) => Some(reader.toml(&manifest)?),
             None => None,
         };
-        let events = child(path, "events").filter(|folder| folder.is_dir());
+        let events = reader.child(path, "events").filter(|folder| reader.is_folder(folder));
         let scripts = reader.files_in(events.as_deref().unwrap_or(path), usize::MAX, "events");
         for stray in events.iter().flat_map(|_| reader.files_in(path, 1, "events")).collect::<Vec<_>>() {
             let diagnostic = Diagnostic::warning("stray-script", format!("{} is not read", stray.display()));
@@ -124,7 +126,7 @@ impl Mod {
                 diagnostic.help(help.unwrap_or("`portent init` with a folder's name starts a mod there".into())),
             );
         }
-        let localization = child(path, "localization").or_else(|| child(path, "localisation"));
+        let localization = reader.child(path, "localization").or_else(|| reader.child(path, "localisation"));
         let languages = localization.map(|folder| reader.files_in(&folder, 1, "toml")).unwrap_or_default();
         Some(Self { manifest, scripts, languages, victoria2: None })
     }

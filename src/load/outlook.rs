@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::{Loaded, Options};
 use crate::analysis::{self, Supposing};
-use crate::model::{Assumption, Game, GameState, Grade, Model, SUPPOSED, Statement, StatementKind, VariableId};
+use crate::model::{Assumption, Game, GameState, Grade, Model, Month, SUPPOSED, Statement, StatementKind, VariableId};
 use crate::source::{Diagnostic, Error};
 
 /// `warnings` are the front end's.
@@ -15,7 +15,9 @@ pub fn analyse(mut model: Model, warnings: Vec<Diagnostic>, options: &Options) -
     if model.game.stand_ins.is_empty() {
         model.game = Arc::new(guesses(&model));
     }
-    analysis::analyse(&mut model, warnings, &Supposing { events, from: options.suppose_from });
+    // What is supposed begins with an action, which must still be to come.
+    let next_month = model.progress().map(|saved| Month(saved.at.0 + i32::from(saved.is_rolled)));
+    analysis::analyse(&mut model, warnings, &Supposing { events, from: options.suppose_from.max(next_month) });
     list_assumptions(&mut model, options);
     let mut warnings: Vec<Diagnostic> = model.outlook.problems.iter().flat_map(|it| &it.diagnostics).cloned().collect();
     warnings.sort_by_key(|warning| warning.span);

@@ -34,8 +34,18 @@ pub fn child(folder: &Path, name: &str) -> Option<PathBuf> {
 
 /// Where a path leads from a folder, with either kind of slash and in any capitals.
 pub fn follow(folder: &Path, written: &str) -> PathBuf {
+    follow_with(folder, written, Path::exists, child)
+}
+
+/// The same, in any file system.
+pub fn follow_with(
+    folder: &Path,
+    written: &str,
+    exists: impl Fn(&Path) -> bool,
+    child: impl Fn(&Path, &str) -> Option<PathBuf>,
+) -> PathBuf {
     let step = |folder: PathBuf, part: Component| match folder.join(part) {
-        exact if exact.exists() => exact,
+        exact if exists(&exact) => exact,
         missing => child(&folder, &part.as_os_str().to_string_lossy()).unwrap_or(missing),
     };
     Path::new(&written.replace('\\', "/")).components().fold(folder.to_owned(), step).components().collect()

@@ -117,6 +117,11 @@ impl Calendar {
         self.month(self.months)
     }
 
+    /// How many months after the start `month` is, which must not be before it.
+    pub(crate) fn months_until(self, month: Month) -> u32 {
+        month.0.abs_diff(self.start.0)
+    }
+
     /// How many months after the start `month` is, if it is played.
     pub fn turn(self, month: Month) -> Option<u32> {
         u32::try_from(month.0 - self.start.0).ok().filter(|&turn| turn < self.months)

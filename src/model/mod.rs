@@ -16,6 +16,7 @@ mod names;
 mod origin;
 mod outlook;
 mod owner;
+mod progress;
 mod range;
 #[doc(hidden)]
 mod statement;
@@ -27,6 +28,7 @@ pub use event::{Event, EventOption, Grade, Mtth, Through};
 pub use experiment::{Annal, Assumption, Goal, Law, Measure};
 pub use names::{EventId, KindId, ModifierId, Symbol, VariableId};
 pub use outlook::{Supposed, Urgency};
+pub use progress::{Cause, Resumed};
 pub use world::{Kind, Type, Value, Variable, World};
 // The command line and the tests' simulator read these, but they change whenever the language does.
 pub(crate) use {
@@ -36,6 +38,7 @@ pub(crate) use {
     origin::Origin,
     outlook::{Need, Outlook, SUPPOSED, Supplier, Way, Ways},
     owner::Owner,
+    progress::{Delivery, Instant, OpenChoice, Past, Progress, RESUMED, SavedClock},
     range::Range,
     statement::WriteKind,
     terms::{Marker, Spelling, Terms},
@@ -95,6 +98,8 @@ pub struct Model {
     pub game: Arc<Game>,
     #[doc(hidden)]
     pub outlook: Arc<Outlook>,
+    /// The save that campaigns start from, if any. The world then starts with the saved values and modifiers.
+    pub resumed: Option<Arc<Resumed>>,
 }
 
 /// In a comment within an event, this says that it is meant to come again and again.
@@ -117,6 +122,11 @@ impl Model {
         let sets = variables.iter().filter(|variable| variable.of_type == Type::Set).count();
         let heavy = (self.events.len() + sets) * limits::HEAVY_LOAD;
         self.world.nations().len() * (heavy + variables.len() - sets + modifiers.count())
+    }
+
+    /// The indexes of the actions that run at this very moment.
+    pub(crate) fn actions_at(&self, date: Date) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.actions).filter(move |(_, action)| action.date == date).map(|(index, _)| index)
     }
 
     /// The statements of every event, rule and action.
@@ -152,6 +162,6 @@ impl Model {
     }
 }
 
-fn unknown<'a>(code: &'static str, noun: &str, id: &str, known: impl Iterator<Item = &'a str>) -> Error {
+pub(crate) fn unknown<'a>(code: &'static str, noun: &str, id: &str, known: impl Iterator<Item = &'a str>) -> Error {
     Diagnostic::error(code, format!("there is no {noun} `{id}`")).did_you_mean(nearest(id, known)).into()
 }

@@ -1,11 +1,12 @@
 //! Typed indexes, and the tables that turn names into them.
 
 use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 
 macro_rules! indexes {
     ($($(#[$doc:meta])* $name:ident),*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         pub struct $name(pub u32);
 
         impl $name {

@@ -13,19 +13,27 @@ pub struct Origin {
     #[serde(default)]
     pub suppose: Vec<String>,
     pub suppose_from: Option<String>,
+    /// The path of the save that campaigns start from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resume: Option<String>,
 }
 
 impl Origin {
     /// A command that opens the scenario in the same way, ready to paste. `arguments` are the verb's own.
     pub fn command(&self, verb: &str, seed: u64, arguments: &[&str]) -> String {
-        let path = if self.path.starts_with('-') { format!("./{}", self.path) } else { self.path.clone() };
-        let seed = seed.to_string();
+        self.unseeded_command(verb, &[&["--seed", &seed.to_string()], arguments].concat())
+    }
+
+    /// The same, with no `--seed`.
+    pub fn unseeded_command(&self, verb: &str, arguments: &[&str]) -> String {
+        let as_a_path = |path: &String| if path.starts_with('-') { format!("./{path}") } else { path.clone() };
+        let (path, save) = (as_a_path(&self.path), self.resume.as_ref().map(as_a_path));
         let mut words = vec!["portent", verb, &path];
         words.extend(self.settings.iter().flat_map(|setting| ["--set", setting]));
         words.extend(self.language.iter().flat_map(|language| ["--lang", language]));
         words.extend(self.suppose.iter().flat_map(|event| ["--suppose", event]));
         words.extend(self.suppose_from.iter().flat_map(|month| ["--suppose-from", month]));
-        words.extend(["--seed", &seed]);
+        words.extend(save.iter().flat_map(|save| ["--resume", save]));
         words.iter().chain(arguments).map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
     }
 }

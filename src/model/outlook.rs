@@ -1,5 +1,7 @@
 //! What is known of a mod without playing it. [`analysis`](crate::analysis) fills it in.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{EventId, StandInId};
@@ -45,6 +47,9 @@ pub struct Way {
     pub allowance: Option<Allowance>,
     /// What it waits for, under [`Allowance::Game`].
     pub need: Need,
+    /// If it came before the save that campaigns start from: the options that were taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before_the_save: Option<BTreeSet<u32>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

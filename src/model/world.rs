@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{KindId, ModifierId, Names, Symbol, Terms, VariableId};
 
 /// What a variable or an expression holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Type {
     /// A finite `f64`.
     Number,
@@ -31,7 +34,8 @@ impl Type {
 }
 
 /// What a variable holds. Its [`Type`] says how to read a scalar.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum Value {
     /// A number, a boolean or a string. Always finite.
     Scalar(f64),

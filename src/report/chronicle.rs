@@ -31,11 +31,12 @@ impl Serialize for Chronicle<'_> {
         let model = self.model;
         let nations: indexmap::IndexMap<&str, _> = self.nations().map(|nation| (nation.id, nation)).collect();
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("seed", &model.seed)?;
+        map.serialize_entry("seed", &self.seed)?;
         map.serialize_entry("campaign", &self.campaign)?;
         map.serialize_entry("law", &model.law)?;
         map.serialize_entry("start", &model.calendar.start)?;
         map.serialize_entry("end", &model.calendar.end())?;
+        self.until.iter().try_for_each(|date| map.serialize_entry("until", date))?;
         map.serialize_entry("assumptions", &model.assumptions)?;
         if !model.outlook.supposed.is_empty() {
             map.serialize_entry("supposed", &model.outlook.supposed)?;
@@ -53,7 +54,7 @@ impl Report for Chronicle<'_> {
     fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
         let model = self.model;
         let conditions = conditions(model.calendar.start, model.calendar.end(), model.law);
-        writeln!(out, "Campaign {} of seed {}, {conditions}", self.campaign, model.seed)?;
+        writeln!(out, "Campaign {} of seed {}, {conditions}", self.campaign, self.seed)?;
         write_assumptions(&model.assumptions, verbose, out)?;
         writeln!(out)?;
 
@@ -129,10 +130,11 @@ impl Report for Chronicle<'_> {
         }
         let model = self.model;
         let settings = [
-            ("seed", model.seed.to_string()),
+            ("seed", self.seed.to_string()),
             ("campaign", self.campaign.to_string()),
             ("law", model.law.name().into()),
         ];
+        let settings: Vec<_> = settings.into_iter().chain(self.until.map(|date| ("until", date.to_string()))).collect();
         sheet.finish_with(&settings, &model.assumptions)
     }
 }

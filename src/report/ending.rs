@@ -63,8 +63,9 @@ pub fn write(chronicle: &Chronicle, verbose: bool, out: &mut dyn Write) -> io::R
             grid.row([nation.id, "does not exist"]);
         }
     }
-    writeln!(out, "\nAt the end")?;
+    writeln!(out, "\n{}", chronicle.until.map_or("At the end".into(), |date| format!("As it stops, on {date}")))?;
     grid.write(out)?;
-    start
-        .map_or(Ok(()), |_| paragraph(0, "This is only what has changed since the start. --verbose shows it all.", out))
+    let since = if chronicle.model.resumed.is_some() { "save" } else { "start" };
+    let note = format!("This is only what has changed since the {since}. --verbose shows it all.");
+    start.map_or(Ok(()), |_| paragraph(0, &note, out))
 }

@@ -54,6 +54,7 @@ pub fn reach_counts(odds: &Odds) -> Option<String> {
 pub fn explained(reach: Reach, needs: &[String]) -> Option<String> {
     let meaning = match reach {
         Reach::Seen => return None,
+        Reach::Earlier => "it came before the save".into(),
         Reach::Blocked => "a word that portent does not know is in the way of any answer".into(),
         Reach::Disabled => "it is switched off, or all that leads to it is".into(),
         Reach::Impossible => "with these files, no game, no luck and no player can bring it".into(),

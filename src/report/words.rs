@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 
-use crate::model::{Assumption, Law, Month, SUPPOSED};
+use crate::model::{Assumption, Law, Month, RESUMED, SUPPOSED};
 use crate::source::printable;
 
 /// Output is the same whatever the terminal, so tables wrap at a fixed width.
@@ -34,6 +34,11 @@ pub fn range(low: f64, high: f64, show: impl Fn(f64) -> String) -> String {
     if low.is_nan() { String::new() } else { format!("{}\u{a0}to\u{a0}{}", show(low), show(high)) }
 }
 
+/// What is told of the save that a result starts from, and then the rest.
+pub fn split_resumed(assumptions: &[Assumption]) -> (&[Assumption], &[Assumption]) {
+    assumptions.split_at(assumptions.iter().take_while(|it| it.name == RESUMED).count())
+}
+
 /// What was assumed, and then what was supposed.
 pub fn split_supposed(assumptions: &[Assumption]) -> (&[Assumption], &[Assumption]) {
     let supposed = assumptions.iter().rev().take_while(|it| it.name == SUPPOSED).count();
@@ -41,6 +46,12 @@ pub fn split_supposed(assumptions: &[Assumption]) -> (&[Assumption], &[Assumptio
 }
 
 pub fn write_assumptions(assumptions: &[Assumption], verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+    let (resumed, assumptions) = split_resumed(assumptions);
+    if !resumed.is_empty() {
+        let mut grid = Grid::plain();
+        (0..).zip(resumed).for_each(|(index, it)| _ = grid.row([if index == 0 { "Resumed:" } else { "" }, &it.value]));
+        writeln!(out).and_then(|()| grid.write(out))?;
+    }
     let (assumed, supposed) = split_supposed(assumptions);
     write_assumed(assumed, verbose, out)?;
     let (shown, rest) = supposed.split_at(if verbose { supposed.len() } else { supposed.len().min(FEW_SUPPOSED) });

@@ -6,8 +6,9 @@ use serde::Serialize;
 use super::ending::{NamedValue, NationEntry, Snapshot};
 use super::nation_filter::Owners;
 use crate::model::{Annal, Date, EventId, Model, ModifierId, Symbol, Trigger, Value, VariableId};
+use crate::session::Session;
 use crate::sim::{Campaign, Cause, Change, Firing, Observer, Simulator, View};
-use crate::source::Error;
+use crate::source::{Diagnostic, Error};
 
 /// Which part of a chronicle to show. The default is every firing, without its secret effects.
 #[derive(Clone, Debug, Default)]
@@ -25,8 +26,12 @@ pub struct Selection {
 pub struct Chronicle<'m> {
     /// What was played.
     pub model: &'m Model,
+    /// The seed that it was played with.
+    pub seed: u64,
     /// Its number, counting from 0.
     pub campaign: u64,
+    /// The date at which it was stopped, if that is before the end.
+    pub until: Option<Date>,
     /// Set this to narrow what the methods and the reports show.
     pub selection: Selection,
     log: Log<'m>,
@@ -171,8 +176,10 @@ pub enum Effect<'m> {
 struct Log<'m> {
     owners: Owners<'m>,
     rows: Vec<LogRow>,
-    /// By firing: its row.
-    rows_of_firings: Vec<usize>,
+    /// The number of the first firing, which is not 0 after a save.
+    first_firing: u64,
+    /// By firing, from that one: its row, and the entity that sent it.
+    firings: Vec<(usize, Symbol)>,
     latest_action: usize,
     /// Each with the row that it belongs to.
     changes: Vec<(usize, bool, Symbol, Change)>,
@@ -184,19 +191,38 @@ enum LogRow {
     Action(usize, Symbol),
 }
 
+impl<'m> Log<'m> {
+    fn new(model: &'m Model) -> Self {
+        let (rows, first_firing, firings, latest_action, changes) = Default::default();
+        Self { owners: Owners::new(model), rows, first_firing, firings, latest_action, changes }
+    }
+
+    fn index_of(&self, firing: u64) -> usize {
+        (firing - self.first_firing) as usize
+    }
+}
+
 impl Observer for Log<'_> {
     fn rolling(&mut self, view: &mut View) {
         self.owners.refresh(view);
     }
 
     fn fired(&mut self, firing: &Firing) {
-        self.rows_of_firings.push(self.rows.len());
+        if self.firings.is_empty() {
+            self.first_firing = firing.number;
+        }
+        self.firings.resize(self.index_of(firing.number) + 1, (self.rows.len(), firing.entity));
         self.rows.push(LogRow::Firing(*firing, self.owners.of(firing.entity), None));
     }
 
+    fn choosing(&mut self, firing: &Firing, from: Symbol, _: &mut View) {
+        let index = self.index_of(firing.number);
+        self.firings[index].1 = from;
+    }
+
     fn chose(&mut self, firing: &Firing, option: u32, _: bool) {
-        self.rows[self.rows_of_firings[firing.number as usize]] =
-            LogRow::Firing(*firing, self.owners.of(firing.entity), Some(option));
+        let row = self.firings[self.index_of(firing.number)].0;
+        self.rows[row] = LogRow::Firing(*firing, self.owners.of(firing.entity), Some(option));
     }
 
     fn acting(&mut self, action: usize, entity: Symbol) {
@@ -206,7 +232,7 @@ impl Observer for Log<'_> {
 
     fn changed(&mut self, firing: Option<u64>, secret: bool, entity: Symbol, change: Change) {
         if !matches!(change, Change::Assigned { before, after, .. } if before == after) {
-            let row = firing.map_or(self.latest_action, |firing| self.rows_of_firings[firing as usize]);
+            let row = firing.map_or(self.latest_action, |firing| self.firings[self.index_of(firing)].0);
             self.changes.push((row, secret, entity, change));
         }
     }
@@ -215,14 +241,51 @@ impl Observer for Log<'_> {
 impl<'m> Chronicle<'m> {
     /// Plays the campaign with this number to its end, and records all of it.
     pub fn play(simulator: &'m Simulator, campaign: u64) -> Result<Self, Error> {
-        let (model, (rows, rows_of_firings, latest_action, changes)) = (simulator.model(), Default::default());
-        let mut log = Log { owners: Owners::new(model), rows, rows_of_firings, latest_action, changes };
-        let mut memory = Campaign::parallel(simulator);
+        let (model, mut log, mut memory) =
+            (simulator.model(), Log::new(simulator.model()), Campaign::parallel(simulator));
         let end = memory.play(model.seed, campaign, &mut log).map_err(|error| model.error(error.diagnostic))?;
+        Ok(Self::new(model, (model.seed, campaign), None, log, Snapshot::of(model, &end)))
+    }
+
+    /// Plays a campaign until a date, or else to its end, with the AI in charge of every nation. Also returns a session
+    /// that stands there. With no `campaign`, it is the one that the scenario was [resumed](Session::resume) from.
+    pub fn play_until(
+        simulator: &'m Simulator,
+        campaign: Option<u64>,
+        until: Option<Date>,
+    ) -> Result<(Self, Session), Error> {
+        let (model, end) = (simulator.model(), Date { month: simulator.model().calendar.end(), tick: 0 });
+        let session = campaign.map_or_else(|| Session::resume(simulator), |number| Session::new(simulator, number));
+        if let Some(until) = until.filter(|&until| until < session.date()) {
+            let message = format!("the campaign cannot stop on {until}, as it starts on {}", session.date());
+            return Err(Diagnostic::error("date", message).help("give `--until` a later date").into());
+        }
+        let mut session = session.observed_by(Log::new(model));
+        session.hand_to_ai()?;
+        session.advance_to(until.unwrap_or(end))?;
+        let (state, (session, log)) = (session.look(|view| Snapshot::of(model, view)), session.without_observer());
+        Ok((Self::new(model, session.identity(), until.filter(|&until| until < end), log, state), session))
+    }
+
+    fn new(
+        model: &'m Model,
+        (seed, campaign): (u64, u64),
+        until: Option<Date>,
+        mut log: Log<'m>,
+        end: Snapshot<'m>,
+    ) -> Self {
         // A decision that an effect takes puts its own changes in among that effect's.
         log.changes.sort_by_key(|change| change.0);
-        let Snapshot { nations, world } = Snapshot::of(model, &end);
-        Ok(Self { model, campaign, selection: Selection::default(), log, nations, world })
+        Self {
+            model,
+            seed,
+            campaign,
+            until,
+            selection: Selection::default(),
+            log,
+            nations: end.nations,
+            world: end.world,
+        }
     }
 
     /// The selected nations at the end.
@@ -245,7 +308,11 @@ impl<'m> Chronicle<'m> {
 
     /// The steps of the journals, unless only certain events are selected.
     pub fn annals(&self) -> &'m [Annal] {
-        if self.selection.events.is_empty() { &self.model.annals } else { &[] }
+        // A step comes before whatever else shares its moment, and a save has those before its own.
+        let before = |date: Date| self.model.annals.partition_point(|annal| annal.date < date);
+        let first = self.model.resumed.as_ref().map_or(0, |save| before(save.date()));
+        let end = self.until.map_or(self.model.annals.len(), before);
+        if self.selection.events.is_empty() { &self.model.annals[first..end] } else { &[] }
     }
 
     /// The selected firings and actions, with the journals' steps between them.
@@ -294,12 +361,8 @@ impl<'m> Chronicle<'m> {
     ) -> FiringEntry<'m> {
         let (model, event) = (self.model, self.model.event(firing.event));
         let chosen = option.map(|option| &event.options[option as usize]);
-        let sender = firing.parent.and_then(|parent| match &self.log.rows[self.log.rows_of_firings[parent as usize]] {
-            LogRow::Firing(sender, ..) => {
-                Some((model.world.text(sender.entity), model.event(sender.event).id.as_str()))
-            }
-            LogRow::Action(..) => None,
-        });
+        let from = model.world.text(self.log.firings[self.log.index_of(firing.number)].1);
+        let sender = firing.sender.map(|sender| (from, model.event(sender).id.as_str()));
         FiringEntry {
             date: firing.date,
             nation: model.world.text(firing.entity),

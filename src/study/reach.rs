@@ -15,6 +15,8 @@ const MANY_LAPSES: u64 = 30;
 pub enum Reach {
     /// It came in some campaign.
     Seen,
+    /// It came before the save that the campaigns start from, and in none of them.
+    Earlier,
     /// A word that portent does not know stands in the way of any answer.
     Blocked,
     /// Its author switched it off, or all that leads to it.
@@ -38,6 +40,7 @@ impl Reach {
     pub fn name(self) -> &'static str {
         match self {
             Self::Seen => "seen",
+            Self::Earlier => "earlier",
             Self::Blocked => "blocked",
             Self::Disabled => "disabled",
             Self::Impossible => "impossible",
@@ -128,6 +131,7 @@ pub fn classify(ways: &Ways, tally: &Tally, is_blocked: impl Fn(usize) -> bool) 
         let sums = &tally.events[id as usize];
         let reach = match (ways.events[id as usize].allowance, status.nearness) {
             _ if is_seen(sums) => Reach::Seen,
+            _ if ways.events[id as usize].before_the_save.is_some() => Reach::Earlier,
             _ if is_blocked(id as usize) => Reach::Blocked,
             (Some(Allowance::SwitchedOn), _) => Reach::Disabled,
             (None, _) => Reach::Impossible,
@@ -197,7 +201,7 @@ impl Judge<'_> {
     fn event(&self, id: u32) -> Status {
         let sums = &self.tally.events[id as usize];
         let at_the_root = |nearness: Nearness| Status { root: Some(id), ..nearness.into() };
-        if is_seen(sums) {
+        if is_seen(sums) || self.ways.events[id as usize].before_the_save.is_some() {
             return Nearness::Met.into();
         }
         if sums.spent > 0 && sums.lapses < MANY_LAPSES {
@@ -218,7 +222,10 @@ impl Judge<'_> {
         let of_option = supplier.event.zip(supplier.option.as_ref()).map(|(event, (option, need))| {
             // With one nation counted, what the others chose is not known.
             let picks = &self.tally.events[event as usize].options[*option as usize];
-            let is_chosen = picks.part.sum > 0 || self.tally.nation.is_some();
+            let earlier = self.ways.events[event as usize].before_the_save.as_ref();
+            let is_chosen = picks.part.sum > 0
+                || earlier.is_some_and(|taken| taken.contains(option))
+                || self.tally.nation.is_some();
             if is_chosen { Nearness::Met.into() } else { self.need(need) }
         });
         of_option.into_iter().fold(of_event.and(self.need(&supplier.need)), Status::and)

@@ -104,6 +104,7 @@ impl Shard {
         }
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{} {:?}", model.seed, whole.nation).as_bytes());
+        model.resumed.iter().for_each(|save| _ = hasher.update(save.checksum.as_bytes()));
         for file in model.sources.files() {
             // git may give each machine its own line ends.
             let text = file.text.replace("\r\n", "\n");

@@ -13,6 +13,7 @@ mod limits;
 mod output;
 mod overwriting;
 mod refusals;
+mod resuming;
 mod schemas;
 mod slips;
 mod spelling;

@@ -5,7 +5,10 @@ use std::path::Path;
 
 /// For a module, its children in order. Each may import only from those before it.
 const ORDERS: [(&str, &str); 3] = [
-    ("", "source model journal script victoria2 analysis load editor engine sim study report scenario cli main"),
+    (
+        "",
+        "source model save journal script victoria2 analysis load editor engine sim session study report scenario cli main",
+    ),
     ("engine", "util program compile state evaluate schedule campaign"),
     ("engine::schedule", "lanes clocks rates atoms predicates eligibility chunk partition"),
 ];

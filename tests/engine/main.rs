@@ -10,6 +10,9 @@ mod naive;
 mod players;
 mod proofs;
 mod provinces;
+mod saves;
+mod sessions;
+mod stepping;
 #[path = "../support/mod.rs"]
 mod support;
 mod threads;

@@ -14,6 +14,9 @@ mod playing;
 mod proofs;
 mod reach;
 mod reports;
+mod saves;
+#[path = "../engine/stepping.rs"]
+mod stepping;
 #[path = "../support/mod.rs"]
 mod support;
 mod warnings;

@@ -2,12 +2,13 @@
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
-use super::{Batch, DueList, Executor, Observer, OpenPhase, Simulator, View};
-use crate::engine::evaluate::{BatchFault, RunError, Scratch};
+use super::{Batch, DueList, Executor, Observer, OpenPhase, Simulator, View, spent_after_a_save};
+use crate::engine::evaluate::{BatchFault, Fault, RunError, Scratch};
 use crate::engine::program::Program;
 use crate::engine::schedule::{CampaignSet, MAX_LOCKSTEP, Partition, each_campaign, hazard_spent};
-use crate::engine::state::State;
+use crate::engine::state::{AgendaKey, State};
 use crate::engine::util::{CHUNK, LANES, RngKey, outlined, share};
 use crate::model::{EventId, Symbol};
 
@@ -41,15 +42,15 @@ const LOAD: usize = 1 << 17;
 /// # Ok::<(), portent::Error>(())
 /// ```
 pub struct Convoy<'s> {
-    simulator: &'s Simulator,
+    pub(super) simulator: &'s Simulator,
     level: Level,
     open_phase: OpenPhase<'s>,
     pub(super) partitions: Vec<Partition<'s>>,
     /// The threads that roll, besides the caller's.
     helpers: usize,
     /// Indexed by campaign, as are the next two.
-    states: Vec<State>,
-    scratches: Vec<Scratch>,
+    pub(super) states: Vec<State>,
+    pub(super) scratches: Vec<Scratch>,
     due_lists: Vec<DueList>,
 }
 
@@ -60,6 +61,7 @@ pub struct Ending<'c> {
     /// The state that it ended in.
     pub view: View<'c>,
     partitions: &'c [Partition<'c>],
+    state: &'c State,
     campaign: usize,
 }
 
@@ -68,6 +70,7 @@ impl Ending<'_> {
     /// all. On average it equals the number of times that the event comes up, even where it never does.
     pub fn hazard_spent(&self, event: EventId, entity: Option<Symbol>) -> u128 {
         hazard_spent(self.partitions, self.campaign, event, entity)
+            + spent_after_a_save(self.view.program, self.state, event, entity)
     }
 }
 
@@ -139,24 +142,65 @@ impl<'s> Convoy<'s> {
         observers: &'o mut [O],
     ) -> Result<impl Iterator<Item = (&'o mut O, Ending<'c>)>, RunError> {
         let (program, number) = (self.simulator.program(), move |campaign: usize| first.wrapping_add(campaign as u64));
-        let states = &mut self.states[..observers.len()];
-        for (campaign, state) in states.iter_mut().enumerate() {
-            state.reset(program, &self.simulator.start, RngKey::for_campaign(seed, number(campaign)));
-            self.due_lists[campaign].drain().for_each(drop);
-        }
-        self.open_phase.reset();
-        self.partitions.iter_mut().for_each(|partition| partition.reset(states));
-        dispatch!(self.level, simd => self.months(simd, observers))
+        let roots = (0..observers.len()).map(|campaign| RngKey::for_simulator(self.simulator, seed, number(campaign)));
+        self.reset(roots.collect::<SmallVec<[RngKey; MAX_LOCKSTEP]>>().as_slice());
+        (observers.iter_mut().enumerate())
+            .try_for_each(|(campaign, observer)| {
+                self.finish_saved_month(campaign, observer).map_err(|fault| (campaign, fault))
+            })
+            .and_then(|()| dispatch!(self.level, simd => self.months(simd, observers)))
             .map_err(|(campaign, fault)| fault.in_campaign(&program.model, seed, number(campaign)))?;
-        let partitions = self.partitions.as_slice();
+        let (partitions, states) = (self.partitions.as_slice(), self.states.as_slice());
         let views = views(program, &self.states, &mut self.scratches);
         let endings = views.enumerate().map(move |(campaign, view)| Ending {
             number: number(campaign),
             view,
             partitions,
+            state: &states[campaign],
             campaign,
         });
         Ok(observers.iter_mut().zip(endings))
+    }
+
+    /// Puts a campaign at the start for each root of draws.
+    pub(super) fn reset(&mut self, roots: &[RngKey]) {
+        let (program, states) = (self.simulator.program(), &mut self.states[..roots.len()]);
+        for ((state, due_list), &root) in states.iter_mut().zip(&mut self.due_lists).zip(roots) {
+            state.reset(program, &self.simulator.start, root);
+            program.model.progress().inspect(|progress| state.restore(program, progress));
+            due_list.drain().for_each(drop);
+        }
+        self.open_phase.reset(self.simulator.first_month());
+        self.partitions.iter_mut().for_each(|partition| partition.reset(states));
+    }
+
+    /// Opens and rolls a month of a lone campaign, which may have been written to in any way. Returns what is due.
+    pub(super) fn open_month(&mut self, observer: &mut impl Observer, now: u32) -> Result<Vec<AgendaKey>, Fault> {
+        let observers = std::slice::from_mut(observer);
+        dispatch!(self.level, simd => self.open_and_roll(simd, observers, [1, 1], true, now)).map_err(|it| it.1)?;
+        self.states[0].changes.clear();
+        self.states[0].agenda.advance_to(now);
+        Ok(self.partitions.iter_mut().flat_map(|partition| partition.due[0].drain(..)).collect())
+    }
+
+    /// Takes the campaigns that have been written to since their last roll, and those that are waking. Returns all that
+    /// were written to before this roll, and those in which anything is due.
+    #[inline(always)]
+    fn open_and_roll<S: Simd, O: Observer>(
+        &mut self,
+        simd: S,
+        observers: &mut [O],
+        [written, waking]: [CampaignSet; 2],
+        is_watched: bool,
+        now: u32,
+    ) -> Result<[CampaignSet; 2], BatchFault> {
+        let count = observers.len();
+        let batch = Batch { states: &mut self.states[..count], scratches: &mut self.scratches, observers };
+        let written = written | self.open_phase.open(simd, batch, &mut self.partitions, waking, now)?;
+        if is_watched {
+            self.observe(observers, O::rolling);
+        }
+        Ok([written, self.roll(simd, count, written, now)?])
     }
 
     /// Compiled once for each set of vector instructions.
@@ -164,14 +208,10 @@ impl<'s> Convoy<'s> {
     fn months<S: Simd, O: Observer>(&mut self, simd: S, observers: &mut [O]) -> Result<(), BatchFault> {
         let (simulator, count, mut resolved) = (self.simulator, observers.len(), 0);
         let (mut wakeups, is_watched) = (NextWakeups::new(count), observers.iter().any(O::watches_months));
-        for now in 0..simulator.model().calendar.months {
-            let batch = Batch { states: &mut self.states[..count], scratches: &mut self.scratches, observers };
-            let waking = wakeups.due(simd, now);
-            let written = resolved | self.open_phase.open(simd, batch, &mut self.partitions, waking, now)?;
-            if is_watched {
-                self.observe(observers, O::rolling);
-            }
-            resolved = self.roll(simd, count, written, now)?;
+        for now in simulator.first_month()..simulator.model().calendar.months {
+            let written;
+            [written, resolved] =
+                self.open_and_roll(simd, observers, [resolved, wakeups.due(simd, now)], is_watched, now)?;
             for campaign in each_campaign(written) {
                 let state = &mut self.states[campaign];
                 state.changes.clear();

@@ -37,11 +37,7 @@ impl DueList {
     #[inline(never)]
     fn draw(&mut self, program: &Program, rates: &Rates, state: &State) {
         let drawn = |key: &AgendaKey| FiringDraw::draw(program, rates, state, key.entity(), EventId::new(key.index()));
-        self.due.sort_unstable();
-        if program.has_precedence {
-            let decisions = self.due.partition_point(|key| key.is_decision());
-            self.due[..decisions].sort_by_key(|key| (key.entity(), program.model.events[key.index()].precedence));
-        }
+        sort_due(program, &mut self.due);
         self.draws.extend(self.due.iter().map(drawn));
     }
 
@@ -74,5 +70,15 @@ impl DueList {
     #[inline(always)]
     pub fn drain(&mut self) -> impl Iterator<Item = (AgendaKey, FiringDraw)> {
         self.due.drain(..).zip(self.draws.drain(..))
+    }
+}
+
+/// Puts what has come up in the order in which it happens.
+#[inline(always)]
+pub fn sort_due(program: &Program, due: &mut [AgendaKey]) {
+    due.sort_unstable();
+    if program.has_precedence {
+        let decisions = due.partition_point(|key| key.is_decision());
+        due[..decisions].sort_by_key(|key| (key.entity(), program.model.events[key.index()].precedence));
     }
 }

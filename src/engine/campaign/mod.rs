@@ -10,15 +10,20 @@ mod resolve;
 mod rules;
 mod single;
 mod statement;
+mod step;
+mod stepper;
 
 use std::sync::Arc;
 
-pub use self::{convoy::*, due::*, observer::*, open::*, options::*, resolve::*, rules::*, single::*, statement::*};
+pub use self::{
+    convoy::*, due::*, observer::*, open::*, options::*, resolve::*, rules::*, single::*, statement::*, step::*,
+    stepper::*,
+};
 use crate::engine::program::Program;
 use crate::engine::schedule::{Parameters, Rates};
 use crate::engine::state::Store;
-use crate::model::Model;
 use crate::model::limits::MAX_LOAD;
+use crate::model::{Model, Month, Progress};
 
 /// A program that is ready to play. It is cheap to clone, and any number of threads can share it.
 #[derive(Clone, Debug)]
@@ -32,9 +37,12 @@ pub struct Simulator {
 impl Simulator {
     /// Compiles a model that has been loaded.
     pub fn new(model: Model) -> Self {
-        let program = Program::compile(model);
+        Self::of(Program::compile(model))
+    }
+
+    pub(crate) fn of(program: Program) -> Self {
         let rates = Rates::new(&program, Parameters::written_in(&program.model));
-        let start = Arc::new(Store::starting(&program.model.world, &program.layout));
+        let start = Arc::new(Store::for_program(&program));
         Self { program: Arc::new(program), rates: Arc::new(rates), start }
     }
 
@@ -50,6 +58,12 @@ impl Simulator {
             fitting @ ..4 => fitting.max(1) as u64,
             _ => u64::MAX,
         }
+    }
+
+    /// The first month that a campaign opens.
+    fn first_month(&self) -> u32 {
+        let after = |it: &Progress| self.model().calendar.months_until(Month(it.at.0)) + u32::from(it.is_rolled);
+        self.model().progress().map_or(0, after)
     }
 
     /// The mean times and weights that it plays with.

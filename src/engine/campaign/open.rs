@@ -18,8 +18,10 @@ impl<'s> OpenPhase<'s> {
         Self { timeline: &[], rule_runner: RuleRunner::new(simulator, threads) }
     }
 
-    pub fn reset(&mut self) {
-        self.timeline = &self.rule_runner.program.timeline;
+    /// `first` is the next month to open.
+    pub fn reset(&mut self, first: u32) {
+        let timeline = &self.rule_runner.program.timeline;
+        self.timeline = &timeline[timeline.partition_point(|write| write.0 < first)..];
     }
 
     /// `waking` holds the campaigns in which a modifier may expire. Returns those, and any others whose state or agenda

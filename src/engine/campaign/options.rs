@@ -25,8 +25,20 @@ impl FiringDraw {
     /// Draws for an entity's next firing of an event.
     #[inline(always)]
     pub fn draw(program: &Program, rates: &Rates, state: &State, entity: Symbol, event: EventId) -> Self {
+        Self::numbered(program, rates, state, entity, event, state.next_count(entity, &program.events[event.index()]))
+    }
+
+    /// Draws for its firing number `count`, from 1.
+    #[inline(always)]
+    pub fn numbered(
+        program: &Program,
+        rates: &Rates,
+        state: &State,
+        entity: Symbol,
+        event: EventId,
+        count: u32,
+    ) -> Self {
         let code = &program.events[event.index()];
-        let count = state.next_count(entity, code);
         let rng = state.rng[entity.index()].named(code.key).occurrence(Purpose::Firing, count - 1);
         Self { count, choice: weighted_choice(&rates.odds[event.index()], rng) as u32, rng }
     }

@@ -4,7 +4,7 @@ use super::{DueList, EffectContext, Firing, FiringDraw, Lapse, Observer, Simulat
 use crate::engine::evaluate::{Evaluator, Fault, Frame, Scratch, fault};
 use crate::engine::program::{EntityAddr, EventCode, HistoryUpdate, Program, StepRange};
 use crate::engine::schedule::Rates;
-use crate::engine::state::{Arrival, Cause, ChainLink, Sender, State};
+use crate::engine::state::{Arrival, Cause, Sender, State};
 use crate::engine::util::{Purpose, RngKey};
 use crate::model::limits::{MAX_CHAIN_DEPTH, MAX_FIRINGS};
 use crate::model::{Date, EventId, KindId, Symbol};
@@ -23,6 +23,15 @@ pub struct Executor<'a, O> {
     pub tick: u32,
     /// The count of firings that this month must not pass.
     pub last_firing: u64,
+}
+
+/// A firing whose `immediate` has run, and whose option has yet to be chosen.
+#[derive(Clone, Copy)]
+pub struct OpenFiring {
+    pub firing: Firing,
+    pub frame: Frame,
+    pub context: EffectContext,
+    pub draw: FiringDraw,
 }
 
 impl<'a, O: Observer> Executor<'a, O> {
@@ -108,17 +117,24 @@ impl<'a, O: Observer> Executor<'a, O> {
 
     #[inline(never)]
     fn act(&mut self, index: usize) -> Result<(), Fault> {
-        let program = self.program;
-        let addrs: Vec<EntityAddr> = match program.model.actions[index].nation {
-            Some(nation) => vec![program.layout.addrs[nation.index()]],
-            None => program.existing(KindId::NATION, &self.state.store).collect(),
-        };
-        for addr in addrs {
-            self.observer.acting(index, addr.entity);
-            self.run(program.actions[index], &self.monthly_frame(addr, Purpose::Action), &EffectContext::SCENARIO)?;
+        for addr in self.actors(index) {
+            self.act_for(index, addr)?;
             self.drain()?;
         }
         Ok(())
+    }
+
+    /// The nations that an action runs for.
+    pub fn actors(&self, action: usize) -> Vec<EntityAddr> {
+        match self.program.model.actions[action].nation {
+            Some(nation) => vec![self.program.layout.addrs[nation.index()]],
+            None => self.program.existing(KindId::NATION, &self.state.store).collect(),
+        }
+    }
+
+    pub fn act_for(&mut self, action: usize, addr: EntityAddr) -> Result<(), Fault> {
+        self.observer.acting(action, addr.entity);
+        self.run(self.program.actions[action], &self.monthly_frame(addr, Purpose::Action), &EffectContext::SCENARIO)
     }
 
     /// An event that was fired comes to an entity.
@@ -130,6 +146,16 @@ impl<'a, O: Observer> Executor<'a, O> {
     /// An event happens, unless it lapses.
     #[inline(always)]
     fn happen(&mut self, arrival: &Arrival, drawn_ahead: Option<FiringDraw>) -> Result<(), Fault> {
+        match self.begin(arrival, drawn_ahead)? {
+            Some(open) => self.choose_and_finish(&open),
+            None => Ok(()),
+        }
+    }
+
+    /// Checks and counts a firing, and runs what comes before its choice. Returns `None` if it lapses. `drawn_ahead`
+    /// is given only for what has come up in a roll since which the state has been tracking its writes.
+    #[inline(always)]
+    pub fn begin(&mut self, arrival: &Arrival, drawn_ahead: Option<FiringDraw>) -> Result<Option<OpenFiring>, Fault> {
         let Arrival { addr, event, sender, after } = *arrival;
         let code = &self.program.events[event.index()];
         let addr = match code.forwarded_by {
@@ -140,14 +166,13 @@ impl<'a, O: Observer> Executor<'a, O> {
         };
         let from = sender.map_or(addr, |sender| self.program.layout.addrs[sender.entity.index()]);
         let mut frame = Frame { scope: addr, this: addr, from, rng: RngKey::default() };
-        let (unprompted, as_cause) =
-            if code.is_decision { (Cause::Decision, Cause::Decision) } else { (Cause::Mtth, Cause::Event) };
+        let unprompted = if code.is_decision { Cause::Decision } else { Cause::Mtth };
         let cause = sender.map_or(unprompted, |sender| sender.cause);
         if sender.is_some() {
             let (observer, mut view) = self.observed();
             observer.arriving(event, &frame, &mut view);
         }
-        let is_still_eligible = sender.is_none() & self.state.is_as_rolled(addr.entity, code);
+        let is_still_eligible = drawn_ahead.is_some() & self.state.is_as_rolled(addr.entity, code);
         let allowed = if sender.is_some() { code.admitted } else { code.allowed };
         if (!is_still_eligible && allowed.is_some_and(|allowed| !self.evaluator().holds(allowed, &frame)))
             || (code.once_a_day
@@ -157,13 +182,11 @@ impl<'a, O: Observer> Executor<'a, O> {
             let (observer, mut view) = self.observed();
             let lapse = Lapse { entity: addr.entity, event, cause, from: from.entity, was_sent: sender.is_some() };
             observer.lapsed(&lapse, &mut view);
-            return Ok(());
+            return Ok(None);
         }
 
-        let link = self.state.agenda.chain.len() as u32;
-        let depth = after.map_or(1, |after| self.state.agenda.chain[after as usize].depth + 1);
-        self.state.agenda.chain.push(ChainLink { event, after, depth });
-        if depth > MAX_CHAIN_DEPTH || self.state.agenda.firings == self.last_firing {
+        let (link, depth) = self.state.agenda.add_link(event, after);
+        if depth > MAX_CHAIN_DEPTH || self.state.agenda.firings >= self.last_firing {
             return Err(self.runaway_fault(addr, event, sender, link));
         }
         let parent = sender.and_then(|sender| sender.firing);
@@ -179,7 +202,7 @@ impl<'a, O: Observer> Executor<'a, O> {
         self.state.agenda.firings += 1;
         // A draw made in advance is stale if the same event has fired since.
         let drawn_ahead = drawn_ahead.filter(|drawn| drawn.count == self.state.next_count(addr.entity, code));
-        let FiringDraw { count, choice, rng } = if let Some(drawn) = drawn_ahead {
+        let draw @ FiringDraw { count, rng, .. } = if let Some(drawn) = drawn_ahead {
             drawn
         } else {
             FiringDraw::draw(self.program, self.rates, self.state, addr.entity, event)
@@ -191,21 +214,34 @@ impl<'a, O: Observer> Executor<'a, O> {
         self.observer.fired(&firing);
 
         frame.rng = rng;
-        let context =
-            EffectContext { cause: as_cause, firing: Some((firing.number, event)), link: Some(link), secret: false };
+        let context = EffectContext::of_firing(code, (firing.number, event), Some(link));
         if code.has_prologue {
             self.run_prologue(code, count, &frame, &context)?;
         }
         let (observer, mut view) = self.observed();
         observer.choosing(&firing, from.entity, &mut view);
-        let Some((choice, overruled)) = self.choose(event, choice, &frame)? else { return Ok(()) };
-        let option = &code.options[choice];
-        if let Some(chosen) = option.chosen {
-            self.state.set_flag(addr.entity, chosen, true);
+        Ok(Some(OpenFiring { firing, frame, context, draw }))
+    }
+
+    /// Takes the option that the weights or a pin give, if any is available.
+    #[inline(always)]
+    pub fn choose_and_finish(&mut self, open: &OpenFiring) -> Result<(), Fault> {
+        match self.choose(open.firing.event, open.draw.choice, &open.frame)? {
+            Some((choice, overruled)) => self.finish(open, choice, overruled),
+            None => Ok(()),
         }
-        self.observer.chose(&firing, choice as u32, overruled);
-        self.run_steps(option.effect, &frame, &context)?;
-        self.run_in_secret(option.secret, &frame, &context)
+    }
+
+    /// Takes an option.
+    #[inline(always)]
+    pub fn finish(&mut self, open: &OpenFiring, choice: usize, overruled: bool) -> Result<(), Fault> {
+        let option = &self.program.events[open.firing.event.index()].options[choice];
+        if let Some(chosen) = option.chosen {
+            self.state.set_flag(open.firing.entity, chosen, true);
+        }
+        self.observer.chose(&open.firing, choice as u32, overruled);
+        self.run_steps(option.effect, &open.frame, &open.context)?;
+        self.run_in_secret(option.secret, &open.frame, &open.context)
     }
 
     /// Records a firing's history, and runs what comes before its choice.
@@ -230,7 +266,8 @@ impl<'a, O: Observer> Executor<'a, O> {
     #[cold]
     fn runaway_fault(&self, addr: EntityAddr, event: EventId, sender: Option<Sender>, link: u32) -> Fault {
         let (model, cycle) = (&self.program.model, self.state.agenda.cycle(link));
-        let span = sender.map_or(model.event(event).span, |sender| self.program.step_spans[sender.step as usize]);
+        let sent_at = sender.and_then(|sender| self.program.step_spans.get(sender.step as usize));
+        let span = *sent_at.unwrap_or(&model.event(event).span);
         let diagnostic = match self.state.agenda.chain[link as usize].depth > MAX_CHAIN_DEPTH {
             true => fault::endless_chain(model, &cycle, span),
             false => fault::too_many(model, "fired in one month", &cycle, span),

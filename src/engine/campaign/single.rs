@@ -1,6 +1,6 @@
 //! Plays campaigns one at a time.
 
-use super::{Convoy, Observer, Simulator, View};
+use super::{Convoy, Observer, Simulator, View, spent_after_a_save};
 use crate::engine::evaluate::RunError;
 use crate::engine::schedule::hazard_spent;
 use crate::model::{EventId, Symbol};
@@ -34,6 +34,7 @@ impl<'s> Campaign<'s> {
     /// The hazard that an event's clocks spent in the last campaign: see
     /// [`Ending::hazard_spent`](super::Ending::hazard_spent).
     pub fn hazard_spent(&self, event: EventId, entity: Option<Symbol>) -> u128 {
-        hazard_spent(&self.0.partitions, 0, event, entity)
+        let in_first_month = spent_after_a_save(self.0.simulator.program(), &self.0.states[0], event, entity);
+        hazard_spent(&self.0.partitions, 0, event, entity) + in_first_month
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Change, Executor, Observer};
 use crate::engine::evaluate::{Fault, Frame, fault};
-use crate::engine::program::{Code, EntityAddr, Flag, Step, StepRange, TimeSpan};
+use crate::engine::program::{Code, EntityAddr, EventCode, Flag, Step, StepRange, TimeSpan};
 use crate::engine::state::{AgendaKey, Arrival, Cause, Members, Sender};
 use crate::model::limits::MAX_FIRINGS;
 use crate::model::{EventId, Family, KindId, ModifierId, TICKS_PER_MONTH, VariableId};
@@ -27,6 +27,12 @@ impl EffectContext {
     pub const SCENARIO: Self = Self { cause: Cause::Action, firing: None, link: None, secret: false };
     /// What a monthly rule fires has come up by itself.
     pub const RULES: Self = Self { cause: Cause::Mtth, ..Self::SCENARIO };
+
+    #[inline(always)]
+    pub fn of_firing(code: &EventCode, firing: (u64, EventId), link: Option<u32>) -> Self {
+        let cause = if code.is_decision { Cause::Decision } else { Cause::Event };
+        Self { cause, firing: Some(firing), link, secret: false }
+    }
 }
 
 impl<O: Observer> Executor<'_, O> {
@@ -237,7 +243,7 @@ impl<O: Observer> Executor<'_, O> {
     }
 
     #[inline(always)]
-    fn add_modifier(&mut self, flag: Flag, rolls: Option<u32>, frame: &Frame, context: &EffectContext) {
+    pub fn add_modifier(&mut self, flag: Flag, rolls: Option<u32>, frame: &Frame, context: &EffectContext) {
         let entity = frame.scope.entity;
         let is_new = self.state.set_flag(entity, flag, true);
         self.state.set_expiry(self.program, entity, flag, self.now, rolls.map(|rolls| self.now + 1 + rolls));
@@ -259,11 +265,13 @@ impl<O: Observer> Executor<'_, O> {
         let arrival = arrival(event, step, frame, context);
         let ticks = u64::from(self.tick) + delay;
         let month = u64::from(self.now) + ticks / u64::from(TICKS_PER_MONTH);
+        let key = AgendaKey::event((ticks % u64::from(TICKS_PER_MONTH)) as u32, frame.scope.entity, event);
         if delay == 0 {
             self.state.agenda.queue.push_back(arrival);
         } else if month < u64::from(self.program.model.calendar.months) {
-            let key = AgendaKey::event((ticks % u64::from(TICKS_PER_MONTH)) as u32, frame.scope.entity, event);
             self.state.agenda.delay(month as u32, key, arrival.sender);
+        } else {
+            self.state.agenda.delay_past_the_end(month as u32, key, arrival.sender);
         }
         if self.state.agenda.pending() > MAX_FIRINGS {
             let cycle = context.link.map(|link| self.state.agenda.cycle(link)).unwrap_or_default();

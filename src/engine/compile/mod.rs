@@ -18,14 +18,32 @@ use self::{
     triggers::*,
 };
 use crate::engine::program::{
-    EventCode, FactorCode, Flag, Footprint, HistoryUpdate, Layout, Meaning, Network, OptionCode, Program,
+    EventCode, FactorCode, Flag, Footprint, HistoryUpdate, Layout, Meaning, Network, OptionCode, Program, WrittenBy,
 };
-use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Symbol, name_key};
+use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Symbol, VariableId, name_key};
+
+/// What a session may do to the state, besides what the scripts do. Code may rely on nothing else being done.
+#[derive(Default)]
+pub struct Outside {
+    pub writes_variables: bool,
+    /// The modifiers that it may add for a time.
+    pub timed: Vec<Flag>,
+}
 
 impl Program {
     /// Compiles a checked model. This cannot fail: the front end has refused whatever would.
     pub fn compile(model: Model) -> Self {
+        Self::compile_with(model, &Outside::default())
+    }
+
+    pub(crate) fn compile_with(model: Model, outside: &Outside) -> Self {
         let mut emitter = Emitter::new(&model);
+        for variable in (0..model.world.variables.len()).filter(|_| outside.writes_variables) {
+            emitter.written(VariableId::new(variable), WrittenBy::Effects);
+        }
+        let saved =
+            model.progress().into_iter().flat_map(|progress| &progress.expiries).map(|expiry| Flag::of(expiry.1));
+        emitter.timed.extend(outside.timed.iter().copied().chain(saved));
         let ids = || (0..model.events.len()).map(EventId::new);
 
         let mut events: Vec<EventCode> = ids().map(|id| event_code(&mut emitter, id)).collect();

@@ -60,12 +60,17 @@ impl Fault {
     }
 
     pub fn in_campaign(self, model: &Model, seed: u64, campaign: u64) -> RunError {
+        let replay = model.origin.command("run", seed, &["--campaign", &campaign.to_string()]);
+        self.with_replay(model, seed, campaign, Some(replay))
+    }
+
+    /// `replay` is a command that comes to the same fault, if there is one.
+    pub fn with_replay(self, model: &Model, seed: u64, campaign: u64, replay: Option<String>) -> RunError {
         let (diagnostic, entity, date) = *self.0;
         let whom = if entity == Symbol::NOBODY { "the world" } else { model.world.text(entity) };
-        let replay = model.origin.command("run", seed, &["--campaign", &campaign.to_string()]);
-        let diagnostic = diagnostic
-            .note(format!("this happened to {whom} on {date}, in campaign {campaign} of seed {seed}"))
-            .note(format!("`{replay}` plays that campaign again"));
+        let mut diagnostic =
+            diagnostic.note(format!("this happened to {whom} on {date}, in campaign {campaign} of seed {seed}"));
+        diagnostic.notes.extend(replay.map(|replay| format!("`{replay}` plays that campaign again")));
         RunError { campaign, date, diagnostic }
     }
 }

@@ -14,7 +14,7 @@ mod partition;
 mod predicates;
 mod rates;
 
-pub use clocks::HAZARD_UNIT;
+pub use clocks::{HAZARD_UNIT, INSTANT, budget, moment, tick};
 pub use lanes::{CampaignSet, MAX_LOCKSTEP, each_campaign};
 pub use partition::{Partition, hazard_spent};
 pub use rates::{FIXED_OPTIONS, Parameters, Rates};

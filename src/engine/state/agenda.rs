@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 use foldhash::HashSet;
-use serde::Serialize;
 
 use crate::engine::program::{EntityAddr, Program};
-use crate::model::{Date, EventId, Month, Symbol};
+pub use crate::model::Cause;
+use crate::model::limits::MAX_FIRINGS;
+use crate::model::{Date, Delivery, EventId, Month, Progress, Symbol};
 
 const INDEX_BITS: u32 = 20;
 const ENTITY_BITS: u32 = 16;
@@ -59,32 +60,6 @@ impl AgendaKey {
     }
 }
 
-/// What brought an event about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Cause {
-    /// Its own clock.
-    Mtth,
-    /// Another event's effect.
-    Event,
-    /// A decision's effect; or, for a decision with no parent, the nation's own will.
-    Decision,
-    /// An action of the scenario.
-    Action,
-}
-
-impl Cause {
-    /// As reports spell it, such as `mtth`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Mtth => "mtth",
-            Self::Event => "event",
-            Self::Decision => "decision",
-            Self::Action => "action",
-        }
-    }
-}
-
 /// Who sent an event, and how.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sender {
@@ -115,7 +90,7 @@ pub struct ChainLink {
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Delayed {
+pub struct Delayed {
     key: AgendaKey,
     /// Of two that tie, the one sent first goes first.
     order: u64,
@@ -134,6 +109,8 @@ pub struct Agenda {
     delayed: BTreeMap<u32, Vec<Reverse<Delayed>>>,
     /// The first of those months.
     pub next_month: u32,
+    /// What is delayed until after the end, if it is kept. A save holds it, in case the end is moved.
+    pub past_the_end: Option<Vec<(u32, Delayed)>>,
     sent: u64,
     delivered: u64,
     /// Firings in the campaign so far.
@@ -148,12 +125,21 @@ pub struct Agenda {
 
 impl Agenda {
     pub fn reset(&mut self, program: &Program) {
+        self.clear();
+        self.add_actions(program, |_, _| true);
+    }
+
+    fn clear(&mut self) {
+        self.chain.clear();
         self.queue.clear();
         self.delayed.clear();
         self.imminent.clear();
         (self.month, self.today, self.next_month) = (None, None, u32::MAX);
         (self.sent, self.delivered, self.firings) = (0, 0, 0);
-        for (index, action) in (0..).zip(&program.model.actions) {
+    }
+
+    fn add_actions(&mut self, program: &Program, is_to_come: impl Fn(u32, Date) -> bool) {
+        for (index, action) in (0..).zip(&program.model.actions).filter(|(index, it)| is_to_come(*index, it.date)) {
             if let Some(month) = program.model.calendar.turn(action.date.month) {
                 self.delay(month, AgendaKey::action(action.date.tick, index), None);
             }
@@ -169,6 +155,21 @@ impl Agenda {
         }
         self.delayed.entry(month).or_default().push(delayed);
         self.next_month = self.next_month.min(month);
+    }
+
+    #[cold]
+    pub fn delay_past_the_end(&mut self, month: u32, key: AgendaKey, sender: Option<Sender>) {
+        if let Some(kept) = self.past_the_end.as_mut().filter(|kept| kept.len() < MAX_FIRINGS) {
+            kept.push((month, Delayed { key, order: kept.len() as u64, sender }));
+        }
+    }
+
+    /// Adds a firing to the chain, and returns its link and its depth.
+    #[inline(always)]
+    pub fn add_link(&mut self, event: EventId, after: Option<u32>) -> (u32, u32) {
+        let depth = after.map_or(1, |after| self.chain[after as usize].depth + 1);
+        self.chain.push(ChainLink { event, after, depth });
+        (self.chain.len() as u32 - 1, depth)
     }
 
     /// Call before a month is resolved.
@@ -223,5 +224,81 @@ impl Agenda {
         events.truncate(repeat.map_or(0, |distance| distance + 2));
         events.reverse();
         events
+    }
+}
+
+/// Saving and restoring.
+impl Agenda {
+    pub(super) fn restore(&mut self, program: &Program, progress: &Progress) {
+        let (model, date) = (&program.model, Date::from(progress.at));
+        let now = model.calendar.months_until(date.month);
+        self.clear();
+        (self.month, self.firings) = (progress.is_rolled.then_some(now), progress.firings);
+        let begun = model.actions_at(date).take(progress.actions_begun as usize).last();
+        self.add_actions(program, |index, at| at > date || at == date && Some(index) > begun);
+        for &(at, delivery) in &progress.delayed {
+            let (month, key) =
+                (model.calendar.months_until(Month(at.0)), AgendaKey::event(at.1, delivery.to, delivery.event));
+            match month < model.calendar.months {
+                true => self.delay(month, key, Some(delivery.into())),
+                false => self.delay_past_the_end(month, key, Some(delivery.into())),
+            }
+        }
+        for &(event, after) in &progress.chain {
+            self.add_link(event, after);
+        }
+        self.queue.extend(progress.queue.iter().map(|&(delivery, after)| Arrival {
+            addr: program.layout.addrs[delivery.to.index()],
+            event: delivery.event,
+            sender: Some(delivery.into()),
+            after,
+        }));
+        self.today = Some((date.month, date.day()));
+        self.admitted.clear();
+        self.admitted.extend(progress.today.iter().map(|&(event, entity)| (entity, event)));
+    }
+
+    /// `progress` already has its date.
+    pub(super) fn save(&self, program: &Program, progress: &mut Progress) {
+        let (model, date) = (&program.model, Date::from(progress.at));
+        let imminent = self.imminent.iter().map(|it| (model.calendar.months_until(date.month), &it.0));
+        let later = self.delayed.iter().flat_map(|(&month, all)| all.iter().map(move |it| (month, &it.0)));
+        let mut waiting: Vec<(u32, &Delayed)> =
+            imminent.chain(later).chain(self.past_the_end.iter().flatten().map(|it| (it.0, &it.1))).collect();
+        waiting.sort_unstable();
+        progress.actions_begun = model.actions_at(date).count() as u32;
+        for (month, &Delayed { key, sender, .. }) in waiting {
+            let at = Date { month: model.calendar.month(month), tick: key.tick() };
+            match sender {
+                Some(sender) => progress.delayed.push((at.into(), sender.to(key.entity(), EventId::new(key.index())))),
+                None => progress.actions_begun -= u32::from(at == date),
+            }
+        }
+        if model.calendar.turn(date.month).is_none() {
+            progress.actions_begun = 0;
+        }
+        let queued = |it: &Arrival| Some((it.sender?.to(it.addr.entity, it.event), it.after));
+        progress.queue = self.queue.iter().filter_map(queued).collect();
+        progress.chain = self.chain.iter().map(|link| (link.event, link.after)).collect();
+        progress.firings = self.firings;
+        if self.today == Some((date.month, date.day())) {
+            progress.today = self.admitted.iter().map(|&(entity, event)| (event, entity)).collect();
+            progress.today.sort_unstable();
+        }
+    }
+}
+
+impl Sender {
+    /// In place of `step`, where no statement of this program sent the event.
+    pub const NO_STEP: u32 = u32::MAX;
+
+    fn to(self, to: Symbol, event: EventId) -> Delivery {
+        Delivery { event, to, from: self.entity, cause: self.cause, parent: self.firing }
+    }
+}
+
+impl From<Delivery> for Sender {
+    fn from(delivery: Delivery) -> Self {
+        Self { entity: delivery.from, cause: delivery.cause, firing: delivery.parent, step: Self::NO_STEP }
     }
 }

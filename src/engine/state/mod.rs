@@ -4,6 +4,7 @@
 mod agenda;
 mod changes;
 mod members;
+mod progress;
 mod sets;
 mod store;
 
@@ -66,7 +67,7 @@ impl State {
         self.rng.clear();
         self.rng.extend(program.entity_keys[..self.written.len()].iter().map(|&key| rng.named(key)));
         self.firings.fill(0);
-        self.expiries.fill(self.expiring.never);
+        self.expiries.fill(u32::MAX);
         self.expiring.clear();
         self.expiring.resize(self.expiries.len());
     }
@@ -150,8 +151,9 @@ impl State {
     #[inline(always)]
     pub fn set_expiry(&mut self, program: &Program, entity: Symbol, flag: Flag, now: u32, month: Option<u32>) {
         let Some(timer) = program.timers[flag.index()] else { return };
-        let (month, cell) = (month.unwrap_or(u32::MAX).min(self.expiring.never), self.cell(timer, entity));
+        let (month, cell) = (month.unwrap_or(u32::MAX), self.cell(timer, entity));
         self.expiries[cell] = month;
+        let month = month.min(self.expiring.never);
         self.expiring.due_dates().schedule(cell, month);
         self.expiring.insert_if(cell as u32, month, is_near(month, now));
     }

@@ -35,6 +35,15 @@ impl RngKey {
         Self(generator.next_u64())
     }
 
+    /// The inverse of [`to_bits`](Self::to_bits).
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
     /// The draws that belong to an entity or an event, given its [`name_key`](crate::model::name_key).
     #[inline]
     pub fn named(self, key: u64) -> Self {

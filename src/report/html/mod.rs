@@ -19,7 +19,7 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use serde::Serialize;
 
 use super::goals;
-use super::words::{is_wordy, names, split_supposed};
+use super::words::{is_wordy, names, split_resumed, split_supposed};
 use crate::model::Assumption;
 use crate::study::GoalOdds;
 
@@ -72,9 +72,11 @@ fn write_page(
 }
 
 fn assumed(assumptions: &[Assumption]) -> Markup {
+    let (resumed, assumptions) = split_resumed(assumptions);
     let (assumptions, supposed) = split_supposed(assumptions);
     let spelt_out = || assumptions.iter().map(|it| format!("{} = {}", it.name, it.value));
     html! {
+        @for (index, it) in resumed.iter().enumerate() { p.quiet { @if index == 0 { b { "Resumed: " } } (prose(&it.value)) } }
         @if is_wordy(assumptions) {
             details.quiet { summary { b { "Assumed: " } (names(assumptions.iter())) } ul { @for it in spelt_out() { li { (it) } } } }
         } @else if !assumptions.is_empty() {

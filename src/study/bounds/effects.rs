@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use crate::model::{
-    Duration, EventId, Expr, ExprKind, Family, KindId, Model, Statement, StatementKind, Target, Trigger, VariableId,
+    Duration, EventId, Expr, ExprKind, Family, KindId, Model, Progress, Statement, StatementKind, Target, Trigger,
+    VariableId,
 };
 
 /// What decides how often a statement's owner runs.
@@ -34,6 +35,8 @@ pub struct Nesting {
 pub struct WriteIndex<'m> {
     pub assignments: HashMap<VariableId, Vec<(Nesting, &'m Expr)>>,
     pub sendings: HashMap<EventId, Vec<Nesting>>,
+    /// The most firings of each event that a save holds for any one entity.
+    pub under_way: HashMap<EventId, f64>,
     /// Those that are assigned by key.
     pub families: Vec<Family>,
     /// Each with the one around it.
@@ -71,6 +74,18 @@ impl<'m> WriteIndex<'m> {
         }
         for action in &model.actions {
             effects.note(&action.effect, scheduled(1, KindId::NATION), model);
+        }
+        let mut counts: HashMap<_, f64> = HashMap::default();
+        model
+            .progress()
+            .into_iter()
+            .flat_map(Progress::under_way)
+            .for_each(|pair| *counts.entry(pair).or_default() += 1.0);
+        for ((event, _), count) in counts {
+            // Those sent to many entities may all be forwarded to one.
+            let (most, is_forwarded) =
+                (effects.under_way.entry(event).or_default(), model.event(event).when_fired.forwarded_by.is_some());
+            *most = if is_forwarded { *most + count } else { most.max(count) };
         }
         model.goals.iter().for_each(|goal| effects.read(&goal.expr));
         effects

@@ -153,11 +153,12 @@ impl<'m> Bounder<'m> {
     }
 
     fn history(&mut self, history: History, event: EventId, mode: Mode) -> Range {
+        let saved = f64::from(self.model.past(event).iter().map(|past| past.times).max().unwrap_or(0));
         match history {
             History::FirstFired | History::LastFired if !self.dates_may_be_never => self.dates(),
             History::FirstFired | History::LastFired => self.dates().join(Range::point(history.before_firing())),
-            History::TimesFired => Range::new(0.0, self.firings(event, mode)),
-            History::HasFired | History::Chose(_) => Range::new(0.0, self.firings(event, mode).min(1.0)),
+            History::TimesFired => Range::new(0.0, saved + self.firings(event, mode)),
+            History::HasFired | History::Chose(_) => Range::new(0.0, (saved + self.firings(event, mode)).min(1.0)),
         }
     }
 
@@ -293,7 +294,8 @@ impl<'m> Bounder<'m> {
         // Events that fire one another in a circle seldom come more than once a month, or with short delays, a day.
         let rounds = if self.effects.has_short_delays { 31.0 * months } else { months };
         let most = if mode == Mode::Likely { most.min(rounds + members(event.kind, self.model)) } else { most };
-        self.firings.insert((id, mode), most);
+        let under_way = self.effects.under_way.get(&id).copied().unwrap_or(0.0);
+        self.firings.insert((id, mode), most + under_way);
         let unprompted = match &event.trigger {
             Trigger::FiredOnly => 0.0,
             _ if is_barred => 0.0,
@@ -303,7 +305,7 @@ impl<'m> Bounder<'m> {
         let (sendings, is_forwarded) =
             (self.effects.sendings.get(&id).cloned().unwrap_or_default(), event.when_fired.forwarded_by.is_some());
         let sent: f64 = with_room(|| sendings.into_iter().map(|nesting| self.runs(nesting, is_forwarded, mode)).sum());
-        let firings = (unprompted.min(limit) + sent).min(most);
+        let firings = (unprompted.min(limit) + sent).min(most) + under_way;
         self.firings.insert((id, mode), firings);
         firings
     }

@@ -37,9 +37,7 @@ pub fn find(catalog: &Catalog, tally: &Tally, reached: Option<&[Reached]>) -> Ve
     };
     let is_blocked = |root: &usize| catalog.events[*root].is_blocked();
     let silent = by_root.into_iter().filter(|it| !is_blocked(&it.0)).filter_map(with_its_costs);
-    silent
-        .chain(catalog.events.iter().zip(&tally.events).flat_map(|(event, sums)| unchosen(event, sums, catalog)))
-        .collect()
+    silent.chain((0..catalog.events.len()).flat_map(|index| unchosen(index, catalog, tally))).collect()
 }
 
 fn never_fired(kind: Fault, event: &EventInfo, reason: &str, help: &str) -> Finding {
@@ -101,14 +99,17 @@ fn rounded(count: f64) -> u64 {
 }
 
 /// An option that weighs nothing is for players, and in a game's mod the weights go by the game's state.
-fn unchosen(event: &EventInfo, sums: &EventTally, catalog: &Catalog) -> Vec<Finding> {
+fn unchosen(index: usize, catalog: &Catalog, tally: &Tally) -> Vec<Finding> {
+    let (event, sums) = (&catalog.events[index], &tally.events[index]);
+    let earlier = catalog.ways.as_ref().and_then(|ways| ways.events[index].before_the_save.as_ref());
     if event.is_pinned || event.grade.is_some() || sums.firings.sum < ENOUGH_FIRINGS {
         return Vec::new();
     }
     let options = (1..)
         .zip(&event.options)
         .zip(&sums.options)
-        .filter(|((_, it), picks)| picks.part.sum == 0 && !it.is_weightless);
+        .filter(|((_, it), picks)| picks.part.sum == 0 && !it.is_weightless)
+        .filter(|((position, _), _)| !earlier.is_some_and(|taken| taken.contains(&(position - 1))));
     let finding = |((position, option), _): ((u32, &OptionInfo), _)| {
         let firings = count_of(sums.firings.sum as usize, "firing");
         let message =

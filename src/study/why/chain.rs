@@ -30,7 +30,7 @@ pub fn chains(chronicle: &Chronicle, event: EventId, nation: Option<Symbol>) -> 
             };
             Some((*latest.get(&(firing.nation, is_a_modifier, name))?, is_a_modifier.then_some(name)))
         });
-        let enabler = met.max().filter(|_| firing.cause != Cause::Action);
+        let enabler = met.max().filter(|_| firing.cause != Cause::Action && firing.sender.is_none());
         causes.push(firing.parent.map(|parent| (parent, None)).or(enabler));
         latest.insert((firing.nation, false, firing.event), index);
         for change in &firing.changes {
@@ -53,7 +53,7 @@ pub fn chains(chronicle: &Chronicle, event: EventId, nation: Option<Symbol>) -> 
         };
         let because = match (firing.cause, causes[index]) {
             (Cause::Action, _) => "sent by an action of the scenario".to_owned(),
-            (_, Some((cause, _))) if firing.parent.is_some() => format!("sent by {}", firings[cause].event),
+            _ if let Some((_, sender)) = firing.sender => format!("sent by {sender}"),
             (_, Some((cause, Some(modifier)))) => {
                 let (marker, name) = model.world.terms.spelling.modifier(modifier);
                 format!("{how}, once {} had {} {name}", firings[cause].event, marker.added)

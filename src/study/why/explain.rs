@@ -93,6 +93,7 @@ impl<'a> Explainer<'a> {
             _ if self.event.limit == Some(0) || self.event.global_limit == Some(0) => {
                 "its repetition limit is 0".to_owned()
             }
+            _ if self.was_used_up() => "it had reached its limit before then".into(),
             _ if event_stats.lapses == 1 => "it was due once, and lapsed".into(),
             _ if event_stats.lapses > 0 => {
                 format!("it was due {} times, and lapsed each time", grouped(event_stats.lapses))
@@ -124,7 +125,27 @@ impl<'a> Explainer<'a> {
                 grouped((1.0 / expected).round() as u64)
             ),
         };
-        format!("`{id}` never fired{whom}: {reason}.")
+        let after = if self.model.resumed.is_some() { " after the save" } else { "" };
+        format!("`{id}` never fired{whom}{after}: {reason}.")
+    }
+
+    /// Whether the firings before the save left none for any entity that is asked about.
+    fn was_used_up(&self) -> bool {
+        let past = self.model.past(self.plan.id);
+        let is_spent = |entity: Symbol| {
+            past.iter().any(|it| it.entity == entity && self.event.limit.is_some_and(|limit| it.times >= limit))
+        };
+        let total: u64 = past.iter().map(|it| u64::from(it.times)).sum();
+        let mut asked = self
+            .model
+            .world
+            .kind(self.event.kind)
+            .members()
+            .filter(|&it| self.plan.whom.or(self.plan.only).is_none_or(|whom| whom == it))
+            .peekable();
+        !past.is_empty()
+            && (self.event.global_limit.is_some_and(|limit| total >= limit.into())
+                || asked.peek().is_some() && asked.all(is_spent))
     }
 
     /// Whether it would have had its chance, had others not reached the global limit.
@@ -151,7 +172,11 @@ impl<'a> Explainer<'a> {
         let mut users = self.observations.tally.events[self.plan.id.index()].entities.clone();
         users.sort_by_key(|(entity, sums)| (Reverse(sums.firings), *entity));
         let users = match is_global {
-            true => wording.entities(users.iter().map(|user| Symbol(user.0))),
+            true => {
+                let earlier = self.model.past(self.plan.id).iter().map(|past| past.entity);
+                let earlier = earlier.filter(|entity| users.iter().all(|user| user.0 != entity.0));
+                wording.entities(users.iter().map(|user| Symbol(user.0)).chain(earlier).collect::<Vec<_>>().into_iter())
+            }
             false => format!("the {} itself", self.noun()),
         };
         let origins = self.event_stats.obstacles.iter().filter_map(|(obstacle, &count)| match (*obstacle, is_global) {

@@ -44,10 +44,11 @@ impl<'m> Observations<'m> {
         Ok(observations)
     }
 
-    /// Whether an event happened in any campaign: to anyone, or to one entity.
+    /// Whether an event happened in any campaign, or before their save: to anyone, or to one entity.
     pub fn has_happened(&self, event: EventId, to: Option<Symbol>) -> bool {
         let sums = &self.tally.events[event.index()];
         to.map_or(sums.firings.sum > 0, |entity| sums.of_entity(entity.0).firings > 0)
+            || self.model.past(event).iter().any(|past| to.is_none_or(|entity| entity == past.entity))
     }
 
     /// Adds the events that never happened and that the subjects may be waiting for, the nearest first.

@@ -70,6 +70,11 @@ fn spent(hazard: u64, now: u32) -> u64 {
 }
 
 impl ClockState {
+    /// One that is not running, with what is `left` of its budget if it has one.
+    pub fn stopped(times_up: u32, left: Option<u64>) -> Self {
+        Self { packed: left.map_or(0, |left| left << DRAW_BITS | 1) + 2 * u64::from(times_up), hazard: 0 }
+    }
+
     #[inline(always)]
     pub fn has_budget(&self) -> bool {
         self.packed % 2 == 1

@@ -3,6 +3,7 @@
 //! Each stage is a loop with no branch on its common path, so that its cache misses overlap.
 
 mod math;
+mod saved;
 mod updates;
 
 use fearless_simd::Simd;
@@ -39,6 +40,9 @@ pub struct Clocks<'s> {
     /// The pairs that are due now, with their moments.
     due: BranchlessVec<(PairId, f64)>,
     wheel: TimingWheel<PairId>,
+    /// Only for a campaign that may be saved: the pairs that last came up, with their hazards; and the month.
+    came_up: Option<Vec<(PairId, u64)>>,
+    came_up_in: u32,
 }
 
 impl<'s> Clocks<'s> {
@@ -60,6 +64,8 @@ impl<'s> Clocks<'s> {
             due,
             row_ends,
             wheel,
+            came_up: None,
+            came_up_in: 0,
         }
     }
 
@@ -139,9 +145,12 @@ impl<'s> Clocks<'s> {
         left
     }
 
-    /// Gives a clock its pairs, and returns the id of its first lane.
+    /// Gives a clock its pairs, unless a save already has, and returns the id of its first lane.
     #[inline(never)]
     pub fn add_row(&mut self, clock: u32) -> PairId {
+        if let Some(row) = self.rows[clock as usize] {
+            return row;
+        }
         let lanes = self.lane_range(clock, 0).start..self.lane_range(clock, self.lane_map.campaigns - 1).end;
         let row = PairId::new((self.pairs.len() as u32).wrapping_sub(lanes.start), clock);
         self.pairs.resize(self.pairs.len() + lanes.len(), ClockState::default());
@@ -154,6 +163,9 @@ impl<'s> Clocks<'s> {
     #[inline(always)]
     pub fn roll(&mut self, mut come_up: impl FnMut(u32, u8, usize, AgendaKey)) {
         self.assign_budgets();
+        if self.came_up.is_some() {
+            self.remember_hazards();
+        }
         self.find_due();
         let (pairs, clocks, lane_map) = (self.pairs.as_mut_slice(), self.network.clocks.as_slice(), self.lane_map);
         for &mut (id, moment) in self.due.drain() {
