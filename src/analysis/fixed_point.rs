@@ -20,7 +20,7 @@ use crate::source::Span;
 
 /// What is looked at again, as a whole, when something that it read has grown.
 #[derive(Clone, Copy)]
-enum Unit<'m> {
+enum WorkItem<'m> {
     Event(EventId),
     Rule(usize),
     Action(usize),
@@ -31,7 +31,7 @@ enum Unit<'m> {
 pub struct FixedPoint<'m> {
     model: &'m Model,
     pub solver: Solver<'m>,
-    units: Vec<Unit<'m>>,
+    units: Vec<WorkItem<'m>>,
     routines: HashSet<*const Statement>,
     pins: HashMap<EventId, Vec<&'m Choice>>,
     allowance: Allowance,
@@ -48,10 +48,10 @@ pub struct FixedPoint<'m> {
 impl<'m> FixedPoint<'m> {
     /// `warned` holds the places of the front end's warnings.
     pub fn new(model: &'m Model, warned: Vec<Span>) -> Self {
-        let events = (0..model.events.len()).map(|event| Unit::Event(EventId::new(event)));
-        let unplayed = model.game.unplayed.iter().map(|it| Unit::Anywhere(&it.body));
-        let others = (0..model.rules.len()).map(Unit::Rule).chain((0..model.actions.len()).map(Unit::Action));
-        let units: Vec<Unit> = unplayed.chain(others).chain(events).collect();
+        let events = (0..model.events.len()).map(|event| WorkItem::Event(EventId::new(event)));
+        let unplayed = model.game.unplayed.iter().map(|it| WorkItem::Anywhere(&it.body));
+        let others = (0..model.rules.len()).map(WorkItem::Rule).chain((0..model.actions.len()).map(WorkItem::Action));
+        let units: Vec<WorkItem> = unplayed.chain(others).chain(events).collect();
         let mut solver = Solver::new(model, warned);
         solver.evaluator.facts.stale.extend(0..units.len() as u32);
         solver.evaluator.facts.add_saved(model);
@@ -101,20 +101,20 @@ impl<'m> FixedPoint<'m> {
         self.solver.evaluator.facts.grants(allowance)
     }
 
-    fn visit(&mut self, unit: Unit<'m>) {
+    fn visit(&mut self, unit: WorkItem<'m>) {
         let model = self.model;
-        self.solver.is_in_rule = matches!(unit, Unit::Rule(_));
+        self.solver.is_in_rule = matches!(unit, WorkItem::Rule(_));
         let (scope, body) = match unit {
-            Unit::Event(id) => return self.event(id),
-            Unit::Rule(index) => match &model.rules[index] {
+            WorkItem::Event(id) => return self.event(id),
+            WorkItem::Rule(index) => match &model.rules[index] {
                 rule if rule.kind == KindId::WORLD => (Values::ANY, &rule.body[..]),
                 rule => (self.solver.evaluator.existing(rule.kind, &Values::ANY), &rule.body[..]),
             },
-            Unit::Action(index) => match &model.actions[index] {
+            WorkItem::Action(index) => match &model.actions[index] {
                 late if late.date.month >= model.calendar.end() && !self.grants(Allowance::LaterDates) => return,
                 action => (action.nation.map_or(Values::ANY, |it| Values::one(it.value())), &action.effect[..]),
             },
-            Unit::Anywhere(body) => (Values::ANY, body),
+            WorkItem::Anywhere(body) => (Values::ANY, body),
         };
         self.solver.evaluator.this = scope.clone();
         self.run(body, &scope);
@@ -284,7 +284,7 @@ impl<'m> FixedPoint<'m> {
                 StatementKind::Routine(body) => {
                     if self.routines.insert(body.as_ptr()) {
                         self.solver.evaluator.facts.stale.push(self.units.len() as u32);
-                        self.units.push(Unit::Anywhere(body));
+                        self.units.push(WorkItem::Anywhere(body));
                     }
                 }
                 StatementKind::Fire(_, Some(delay))

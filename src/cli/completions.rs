@@ -3,11 +3,11 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::Outcome;
+use super::CommandResult;
 use super::args::Cli;
 use super::terminal::emit;
 
-pub fn print(shell: Shell) -> Outcome {
+pub fn print(shell: Shell) -> CommandResult {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "portent", &mut script);
     // For PowerShell, clap takes every bare word for a subcommand, and so offers no flags after `odds myMod`.

@@ -10,9 +10,9 @@ use portent::sim::Program;
 use portent::source::{Severity, printable};
 
 use super::terminal::{deliver, emit, show};
-use super::{Outcome, args, journal};
+use super::{CommandResult, args, journal};
 
-pub fn check(args: &args::Check) -> Outcome {
+pub fn check(args: &args::Check) -> CommandResult {
     let baseline = args.baseline.read()?;
     let (mut checked, loaded) = if is_journal(&args.path) {
         (journal::check(&args.path), None)
@@ -36,7 +36,7 @@ pub fn check(args: &args::Check) -> Outcome {
     Ok(checked.count(Severity::Error) == 0 && !(args.strict && checked.count(Severity::Warning) > 0))
 }
 
-pub fn init(folder: &Path) -> Outcome {
+pub fn init(folder: &Path) -> CommandResult {
     let written = portent::init(folder)?;
     emit(None, |out| {
         written.iter().try_for_each(|path| writeln!(out, "Wrote {}", printable(&path.to_string_lossy())))?;

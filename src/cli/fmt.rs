@@ -8,10 +8,10 @@ use portent::editor::{Reformatted, scripts_in};
 use portent::source::{count_of, printable};
 
 use super::terminal::{emit, show};
-use super::{Outcome, args};
+use super::{CommandResult, args};
 
 /// A script that is refused does not keep the others from being formatted.
-pub fn format(args: &args::Fmt) -> Outcome {
+pub fn format(args: &args::Fmt) -> CommandResult {
     let found = args.paths.iter().map(|path| scripts_in(path)).collect::<Result<Vec<_>, Error>>()?;
     let scripts: BTreeSet<&Path> = found.iter().flatten().map(|path| path.strip_prefix(".").unwrap_or(path)).collect();
     let (mut changed, mut refused) = (Vec::new(), 0);

@@ -7,7 +7,7 @@ use portent::report::Checked;
 use portent::report::journal::{diagnostic_line, printout_line, write_dot, write_json, write_summary, write_svg};
 use portent::source::{Diagnostic, Sources};
 
-use super::Outcome;
+use super::CommandResult;
 use super::args::{self, JournalFormat};
 use super::terminal::{emit, say};
 
@@ -18,7 +18,7 @@ fn read(path: &Path, sources: &mut Sources) -> Result<&'static Reading, Diagnost
     Ok(Box::leak(Box::new(Journal::read(sources, file)?)))
 }
 
-pub fn describe(args: &args::Journal) -> Outcome {
+pub fn describe(args: &args::Journal) -> CommandResult {
     let mut sources = Sources::default();
     let reading = match read(&args.file, &mut sources) {
         Ok(reading) => reading,

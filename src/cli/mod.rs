@@ -21,7 +21,7 @@ use args::{Cli, Command};
 use terminal::show;
 
 /// Whether the command found all to be well.
-type Outcome = Result<bool, Error>;
+type CommandResult = Result<bool, Error>;
 
 pub fn main() -> ExitCode {
     match dispatch(Cli::parse()).inspect_err(|error| show(&error.diagnostics, &error.sources)) {
@@ -31,7 +31,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn dispatch(Cli { command, threads }: Cli) -> Outcome {
+fn dispatch(Cli { command, threads }: Cli) -> CommandResult {
     outputs::check(&command)?;
     if !matches!(command, Command::Journal(_) | Command::Fmt(_) | Command::Init { .. } | Command::Completions { .. }) {
         // The main thread works too, so one thread means that no other is started.

@@ -10,7 +10,7 @@ use portent::study::{Chronicle, Diff, Odds, Sample, Selection, Shard, Trial, Tun
 use portent::{Error, Options, Scenario};
 
 use super::terminal::{deliver, emit, say, show, show_briefly, with_progress};
-use super::{Outcome, args, interrupt};
+use super::{CommandResult, args, interrupt};
 
 /// The scenario lives until the process ends, which frees it faster than dropping it would.
 fn open_quietly(path: &Path, options: &Options) -> Result<&'static Scenario, Error> {
@@ -25,13 +25,13 @@ fn nation(model: &Model, id: &Option<String>) -> Result<Option<Symbol>, Error> {
     id.as_ref().map(|id| model.nation_named(id)).transpose()
 }
 
-fn deliver_with_page(result: &(impl Report + Page), output: &args::Output, html: &Option<PathBuf>) -> Outcome {
+fn deliver_with_page(result: &(impl Report + Page), output: &args::Output, html: &Option<PathBuf>) -> CommandResult {
     deliver(result, output)?;
     html.iter().try_for_each(|path| emit(Some(path), |out| result.write_html(out)))?;
     Ok(true)
 }
 
-pub fn run(args: &args::Run) -> Outcome {
+pub fn run(args: &args::Run) -> CommandResult {
     let scenario = open(&args.path, &args.input.options()?)?;
     let model = scenario.model();
     let selection = Selection {
@@ -61,7 +61,7 @@ pub fn run(args: &args::Run) -> Outcome {
     deliver(&chronicle, &args.output).map(|()| true)
 }
 
-pub fn odds(args: &args::Odds) -> Outcome {
+pub fn odds(args: &args::Odds) -> CommandResult {
     let baseline = args.baseline.read()?;
     let scenario = open_quietly(&args.path, &args.sample.options(&args.ask, &args.input)?)?;
     // The warnings are among the findings, so they are shown here only if those will not be read.
@@ -79,7 +79,7 @@ pub fn odds(args: &args::Odds) -> Outcome {
     deliver_with_page(&odds, &args.output, &args.html).map(|_| !args.strict || odds.findings.is_empty())
 }
 
-pub fn merge(args: &args::Merge) -> Outcome {
+pub fn merge(args: &args::Merge) -> CommandResult {
     let mut odds = Shard::merge(&args.parts)?;
     odds.accept(&args.baseline.read()?);
     if !odds.lacks.is_empty() {
@@ -90,7 +90,7 @@ pub fn merge(args: &args::Merge) -> Outcome {
     deliver_with_page(&odds, &args.output, &args.html).map(|_| !args.strict || odds.findings.is_empty())
 }
 
-pub fn why(args: &args::Why) -> Outcome {
+pub fn why(args: &args::Why) -> CommandResult {
     let scenario = open(&args.path, &args.input.options()?)?;
     let (simulator, model, count) = (scenario.simulator(), scenario.model(), args.sample.campaigns.get());
     let (event, sample) =
@@ -102,7 +102,7 @@ pub fn why(args: &args::Why) -> Outcome {
     deliver(&why, &args.output).map(|()| true)
 }
 
-pub fn diff(args: &args::Diff) -> Outcome {
+pub fn diff(args: &args::Diff) -> CommandResult {
     let options = args.sample.options(&args.ask, &args.input)?;
     let (before, after) = match &args.after {
         Some(after) => (open(&args.before, &options)?, open(after, &options)?),
@@ -118,7 +118,7 @@ pub fn diff(args: &args::Diff) -> Outcome {
     deliver_with_page(&diff, &args.output, &args.html)
 }
 
-pub fn test(args: &args::Test) -> Outcome {
+pub fn test(args: &args::Test) -> CommandResult {
     let options = args.input.options()?;
     let test = |path: &PathBuf| {
         let scenario = match interrupt::was_pressed() {
@@ -140,7 +140,7 @@ pub fn test(args: &args::Test) -> Outcome {
     Ok(trials.pass())
 }
 
-pub fn tune(args: &args::Tune) -> Outcome {
+pub fn tune(args: &args::Tune) -> CommandResult {
     let loaded = open(&args.path, &args.input.options()?)?;
     let model = loaded.model();
     let events = args.event.iter().map(|id| model.event_named(id)).collect::<Result<Vec<_>, _>>()?;

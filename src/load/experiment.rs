@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use toml::{Spanned, Value};
 
-use super::mods::Scenario;
+use super::mods::ScenarioSource;
 use super::reader::{Reader, Toml};
 use super::schema::{ActionEntry, ChoiceEntry, GoalEntry, ScenarioFile};
 use super::{Options, dates, values};
@@ -16,7 +16,7 @@ type Measures = Vec<(Measure, ast::Expr)>;
 
 /// The script that a scenario holds in its strings, parsed.
 pub struct Parsed<'s> {
-    scenario: &'s Scenario,
+    scenario: &'s ScenarioSource,
     actions: Vec<Vec<ast::Statement>>,
     /// By goal: each measure that it names, and its `given`.
     goals: Vec<(Measures, Option<ast::Expr>)>,
@@ -26,7 +26,7 @@ pub struct Parsed<'s> {
 }
 
 impl<'s> Parsed<'s> {
-    pub fn read(scenario: &'s Scenario, options: &'s Options, reader: &mut Reader) -> Self {
+    pub fn read(scenario: &'s ScenarioSource, options: &'s Options, reader: &mut Reader) -> Self {
         let (mut actions, mut goals) = (Vec::new(), Vec::new());
         if let Some(scenario) = scenario {
             for action in &scenario.content.action {

@@ -1,7 +1,7 @@
 //! A scenario's journals: when each step begins, and so what each query answers in each month.
 
 use super::dates;
-use super::mods::{Scenario, beside};
+use super::mods::{ScenarioSource, beside};
 use super::reader::{Reader, Toml};
 use super::schema::{JournalEntry, ScenarioFile};
 use crate::journal::{Answer, Journal, Query};
@@ -22,7 +22,7 @@ pub struct Dated {
 }
 
 /// `None` if one of them cannot be read, as every query of it would then be reported too.
-pub fn read(scenario: &Scenario, calendar: Calendar, reader: &mut Reader) -> Option<Vec<Dated>> {
+pub fn read(scenario: &ScenarioSource, calendar: Calendar, reader: &mut Reader) -> Option<Vec<Dated>> {
     let Some(scenario) = scenario else { return Some(Vec::new()) };
     let read = |(name, entry): (&toml::Spanned<String>, &JournalEntry)| {
         if !is_name(name.get_ref()) || is_reserved(name.get_ref()) {

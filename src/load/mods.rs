@@ -16,7 +16,7 @@ pub const MANIFEST: &str = "mod.toml";
 pub const SCENARIO: &str = "scenario.toml";
 
 /// A scenario's file; `None` when the input is a bare script or mod.
-pub type Scenario = Option<Toml<ScenarioFile>>;
+pub type ScenarioSource = Option<Toml<ScenarioFile>>;
 
 /// A folder of scripts, or a single one.
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub struct Mod {
 }
 
 /// A folder that holds a `scenario.toml` stands for that scenario.
-pub fn open(path: &Path, reader: &mut Reader) -> Option<(Scenario, Vec<Mod>)> {
+pub fn open(path: &Path, reader: &mut Reader) -> Option<(ScenarioSource, Vec<Mod>)> {
     let parent = path.parent().unwrap_or(path);
     let inner = reader.child(path, SCENARIO);
     let (root, scenario) = match &inner {

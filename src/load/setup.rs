@@ -3,7 +3,7 @@
 use toml::{Spanned, Value};
 
 use super::dates;
-use super::mods::Scenario;
+use super::mods::ScenarioSource;
 use super::reader::Reader;
 use super::schema::ScenarioFile;
 use super::settings::Settings;
@@ -16,7 +16,7 @@ const USUAL_MONTHS: i32 = 1200;
 
 /// `own` holds the start and the end that the mods give, if they do.
 pub fn read(
-    scenario: &Scenario,
+    scenario: &ScenarioSource,
     settings: &Settings,
     own: Option<[Month; 2]>,
     assumptions: &mut Vec<Assumption>,

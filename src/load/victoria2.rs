@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use toml::Value;
 
-use super::mods::{self, Mod, Scenario};
+use super::mods::{self, Mod, ScenarioSource};
 use super::reader::Reader;
 use super::settings::Settings;
 use super::{Options, setup};
@@ -13,7 +13,7 @@ use crate::source::{Diagnostic, Span};
 use crate::victoria2::{Assumptions, LoadContext, Mods, Parts};
 
 /// The base game and the mods, if the scenario is one of Victoria 2.
-pub fn folders(scenario: &Scenario, mods: &[Mod], reader: &mut Reader) -> Option<Vec<PathBuf>> {
+pub fn folders(scenario: &ScenarioSource, mods: &[Mod], reader: &mut Reader) -> Option<Vec<PathBuf>> {
     let folders: Vec<PathBuf> = mods.iter().filter_map(|found| found.victoria2.clone()).collect();
     let Some(scenario) = scenario else { return Some(folders) };
     let file = &scenario.content;
@@ -36,7 +36,7 @@ pub fn folders(scenario: &Scenario, mods: &[Mod], reader: &mut Reader) -> Option
 
 pub fn read(
     folders: &[PathBuf],
-    scenario: &Scenario,
+    scenario: &ScenarioSource,
     settings: &Settings,
     options: &Options,
     assumed: &mut Vec<Assumption>,

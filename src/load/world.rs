@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use toml::Value as Toml;
 
-use super::mods::{Mod, Scenario};
+use super::mods::{Mod, ScenarioSource};
 use super::reader::Reader;
 use super::schema::Table;
 use super::settings::{EXAMPLES, Setting, Settings};
@@ -21,7 +21,7 @@ const DECLARATION_KEYS: [&str; 3] = ["default", "min", "max"];
 pub type Built = (World, Listed);
 
 pub fn read(
-    scenario: &Scenario,
+    scenario: &ScenarioSource,
     mods: &[Mod],
     scripts: &[Vec<Script>],
     settings: &Settings,
@@ -87,7 +87,7 @@ fn misspelt_nations(ids: &[(String, Span)]) -> impl Iterator<Item = Diagnostic> 
 }
 
 /// Applies a scenario and the settings to a world that a mod's own history has filled in.
-pub fn adjust(world: World, scenario: &Scenario, settings: &Settings, reader: &mut Reader) -> Built {
+pub fn adjust(world: World, scenario: &ScenarioSource, settings: &Settings, reader: &mut Reader) -> Built {
     let variables = [KindId::WORLD, KindId::NATION].into_iter().flat_map(|kind| world.variables_of(kind));
     let by_name = variables.map(|(id, variable)| ((variable.kind, variable.name.clone()), (id, None))).collect();
     let listed = Listed { is_complete: true, ..Listed::default() };
@@ -114,7 +114,7 @@ impl WorldAssembler<'_> {
     }
 
     /// Gives each nation what the scenario lists for it, and then applies the settings.
-    fn finish(mut self, scenario: &Scenario, settings: &Settings, assumptions: &mut Vec<Assumption>) -> Built {
+    fn finish(mut self, scenario: &ScenarioSource, settings: &Settings, assumptions: &mut Vec<Assumption>) -> Built {
         for scenario in scenario.iter() {
             for (id, entries) in &scenario.content.nations {
                 let Some(nation) = self.world.find_nation(id.get_ref()) else {
@@ -292,7 +292,7 @@ impl WorldAssembler<'_> {
 }
 
 /// Refuses a world whose state would not fit in memory.
-pub fn too_large(model: &Model, scenario: &Scenario) -> Option<Diagnostic> {
+pub fn too_large(model: &Model, scenario: &ScenarioSource) -> Option<Diagnostic> {
     let nations = model.world.nations().len();
     (model.load() > MAX_LOAD).then(|| {
         let message = format!(

@@ -75,19 +75,19 @@ enum Nearness {
 }
 
 #[derive(Clone, Debug)]
-struct Status {
+struct NeedStatus {
     nearness: Nearness,
     stand_ins: Vec<u16>,
     root: Option<u32>,
 }
 
-impl From<Nearness> for Status {
+impl From<Nearness> for NeedStatus {
     fn from(nearness: Nearness) -> Self {
         Self { nearness, stand_ins: Vec::new(), root: None }
     }
 }
 
-impl Status {
+impl NeedStatus {
     fn and(mut self, other: Self) -> Self {
         if self.nearness == other.nearness {
             self.stand_ins.extend(other.stand_ins);
@@ -115,19 +115,20 @@ enum Waiter {
     Supplier(u32, u32),
 }
 
-struct Judge<'a> {
+struct NeedEvaluator<'a> {
     ways: &'a Ways,
     tally: &'a Tally,
-    events: Vec<Status>,
-    supplies: Vec<Status>,
+    events: Vec<NeedStatus>,
+    supplies: Vec<NeedStatus>,
 }
 
 /// By event.
 pub fn classify(ways: &Ways, tally: &Tally, is_blocked: impl Fn(usize) -> bool) -> Vec<Reached> {
-    let shut = |count: usize| vec![Status::from(Nearness::Shut); count];
-    let mut judge = Judge { ways, tally, events: shut(ways.events.len()), supplies: shut(ways.supplies.len()) };
-    judge.settle();
-    let reached = |(id, status): (u32, Status)| {
+    let shut = |count: usize| vec![NeedStatus::from(Nearness::Shut); count];
+    let mut evaluator =
+        NeedEvaluator { ways, tally, events: shut(ways.events.len()), supplies: shut(ways.supplies.len()) };
+    evaluator.settle();
+    let reached = |(id, status): (u32, NeedStatus)| {
         let sums = &tally.events[id as usize];
         let reach = match (ways.events[id as usize].allowance, status.nearness) {
             _ if is_seen(sums) => Reach::Seen,
@@ -149,7 +150,7 @@ pub fn classify(ways: &Ways, tally: &Tally, is_blocked: impl Fn(usize) -> bool) 
         };
         Reached { reach, needs: needs.map(|&it| ways.stand_ins[usize::from(it)].clone()).collect(), root }
     };
-    (0..).zip(judge.events).map(reached).collect()
+    (0..).zip(evaluator.events).map(reached).collect()
 }
 
 /// For any nation, even if only one is counted.
@@ -157,7 +158,7 @@ pub fn is_seen(sums: &EventTally) -> bool {
     !sums.entities.is_empty()
 }
 
-impl Judge<'_> {
+impl NeedEvaluator<'_> {
     /// A status only ever comes nearer, so each waiter is looked at a few times for each thing that it waits for.
     fn settle(&mut self) {
         let (mut of_event, mut of_supply) =
@@ -198,9 +199,9 @@ impl Judge<'_> {
         }
     }
 
-    fn event(&self, id: u32) -> Status {
+    fn event(&self, id: u32) -> NeedStatus {
         let sums = &self.tally.events[id as usize];
-        let at_the_root = |nearness: Nearness| Status { root: Some(id), ..nearness.into() };
+        let at_the_root = |nearness: Nearness| NeedStatus { root: Some(id), ..nearness.into() };
         if is_seen(sums) || self.ways.events[id as usize].before_the_save.is_some() {
             return Nearness::Met.into();
         }
@@ -209,15 +210,15 @@ impl Judge<'_> {
         }
         match self.need(&self.ways.events[id as usize].need) {
             // All that it waits for came about, and still it did not.
-            Status { nearness: Nearness::Met, .. } => at_the_root(Nearness::Unreached),
-            met @ Status { nearness: Nearness::MetAtStart, .. } => {
-                Status { nearness: Nearness::WaitsForTheGame, ..met }
+            NeedStatus { nearness: Nearness::Met, .. } => at_the_root(Nearness::Unreached),
+            met @ NeedStatus { nearness: Nearness::MetAtStart, .. } => {
+                NeedStatus { nearness: Nearness::WaitsForTheGame, ..met }
             }
             status => status,
         }
     }
 
-    fn supplier(&self, supplier: &Supplier) -> Status {
+    fn supplier(&self, supplier: &Supplier) -> NeedStatus {
         let of_event = supplier.event.map_or(Nearness::Met.into(), |event| self.events[event as usize].clone());
         let of_option = supplier.event.zip(supplier.option.as_ref()).map(|(event, (option, need))| {
             // With one nation counted, what the others chose is not known.
@@ -228,19 +229,19 @@ impl Judge<'_> {
                 || self.tally.nation.is_some();
             if is_chosen { Nearness::Met.into() } else { self.need(need) }
         });
-        of_option.into_iter().fold(of_event.and(self.need(&supplier.need)), Status::and)
+        of_option.into_iter().fold(of_event.and(self.need(&supplier.need)), NeedStatus::and)
     }
 
-    fn need(&self, need: &Need) -> Status {
+    fn need(&self, need: &Need) -> NeedStatus {
         match need {
             Need::Met => Nearness::Met.into(),
             Need::Luck => Nearness::Unlucky.into(),
             &Need::Game { stand_in, at_start } => {
                 let nearness = if at_start { Nearness::MetAtStart } else { Nearness::WaitsForTheGame };
-                Status { nearness, stand_ins: vec![stand_in], root: None }
+                NeedStatus { nearness, stand_ins: vec![stand_in], root: None }
             }
             &Need::Supply(supply) => self.supplies[supply as usize].clone(),
-            Need::All(parts) => parts.iter().map(|part| self.need(part)).fold(Nearness::Met.into(), Status::and),
+            Need::All(parts) => parts.iter().map(|part| self.need(part)).fold(Nearness::Met.into(), NeedStatus::and),
             Need::Any(parts) => {
                 let nearest = parts.iter().map(|part| self.need(part)).min_by_key(|status| status.nearness);
                 nearest.unwrap_or(Nearness::Shut.into())
