@@ -5,6 +5,7 @@ mod coverage;
 mod diff;
 mod findings;
 mod interrupt;
+mod library;
 mod means;
 mod page;
 mod reach;
