@@ -15,6 +15,8 @@ pub use error::Error;
 pub use files::{FileId, Position, SourceFile, Sources, Span};
 pub use render::render;
 // For the command line, the tests and the benchmarks.
+#[cfg(feature = "editor")]
+pub(crate) use write::edited;
 #[doc(hidden)]
 pub use {
     diagnostic::Diagnostics,
@@ -24,9 +26,8 @@ pub use {
 };
 pub(crate) use {
     diagnostic::nearest,
+    files::MAX_FILE_BYTES,
     slips::is_slip,
     text::{excerpt, grouped, list_of, percent, steers_a_terminal, toml_key},
     write::Replacement,
 };
-#[cfg(feature = "editor")]
-pub(crate) use {files::MAX_FILE_BYTES, write::edited};

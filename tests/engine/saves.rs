@@ -332,3 +332,15 @@ fn a_wrong_number_under_a_right_checksum_never_panics() {
     }
     assert!(played > 100);
 }
+
+#[test]
+fn why_knows_what_came_before_the_save() {
+    let script = r#"
+        { id = "boom"  eligibility = { nationId == "North" }  eventRepetitionLimit = 1  mtth = { months = 0 } }
+        { id = "bust"  eligibility = { hasFired("boom") }  eventRepetitionLimit = 1  mtth = { months = 0 } }"#;
+    let why = resumed(script, TWO_NATIONS, &saved(script, TWO_NATIONS, on(1905, 1)), &[]).why("bust", 5).unwrap();
+    // North has had it, so only the months of South count.
+    assert_eq!((why.asked.eligibility.months, why.asked.eligibility.share), (5 * 60, 0.0));
+    let told = serde_json::to_string(&why).unwrap();
+    assert!(told.contains("happened only before the save") && !told.contains("never happens"), "{told}");
+}

@@ -146,6 +146,8 @@ pub struct EventWatcher<'a> {
     /// Of each entity, and of all.
     histories: Vec<PastFirings>,
     history: PastFirings,
+    /// Each entity's firings before the save, but for one that was saved at its choice, which is told of again.
+    earlier: Vec<(Symbol, u64)>,
     counted_firings: u64,
     frames: Vec<Frame>,
     /// As in [`EventStats`]: months, arrivals and refusals.
@@ -180,7 +182,11 @@ impl<'a> EventWatcher<'a> {
             obstacles: BTreeMap::new(),
             options: vec![Default::default(); plan.options.len()],
         };
-        Self {
+        let choosing = model.progress().and_then(|saved| saved.choice).map(|it| (it.delivery.event, it.delivery.to));
+        let earlier = (model.past(plan.id).iter())
+            .map(|past| (past.entity, u64::from(past.times) - u64::from(choosing == Some((plan.id, past.entity)))));
+        let mut watcher = Self {
+            earlier: earlier.collect(),
             plan,
             event,
             rate: model.law.rate_for(event.kind),
@@ -193,14 +199,22 @@ impl<'a> EventWatcher<'a> {
             frames: Vec::new(),
             judges,
             event_stats,
-        }
+        };
+        watcher.start_campaign();
+        watcher
+    }
+
+    fn start_campaign(&mut self) {
+        self.histories.fill(PastFirings::default());
+        self.earlier.iter().for_each(|&(entity, times)| self.histories[entity.index()].0 = times);
+        self.history = (self.earlier.iter().map(|it| it.1).sum(), None);
+        (self.counted_firings, self.months_played) = (0, 0);
     }
 
     pub fn end_campaign(&mut self) {
         self.event_stats.campaigns += 1;
         self.event_stats.firings.add(self.counted_firings);
-        self.histories.fill(PastFirings::default());
-        (self.history, self.counted_firings, self.months_played) = Default::default();
+        self.start_campaign();
         self.judges[0].end_campaign();
     }
 

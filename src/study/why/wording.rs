@@ -93,6 +93,7 @@ impl Wording<'_, '_> {
     pub fn happens(self, event: EventId, whom: Option<Symbol>) -> String {
         let (tally, kind) = (&self.0.tally, self.0.model.event(event).kind);
         match (tally.events[event.index()].firings.non_zero, whom.filter(|&it| self.kind_of(it) == Some(kind))) {
+            (0, _) if !self.0.model.past(event).is_empty() => "happened only before the save".into(),
             (0, _) => "never happens".into(),
             (_, Some(whom)) if !self.0.has_happened(event, Some(whom)) => {
                 format!("happens, but never to {}", self.entity(whom))
@@ -147,6 +148,7 @@ impl Wording<'_, '_> {
         let they = if options.len() == 1 { "that option is" } else { "those options are" };
         let chosen = match picks {
             _ if !is_some_of_them || sums.firings.sum == 0 => String::new(),
+            0 if self.0.model.resumed.is_some() => format!("; but {they} never chosen after the save"),
             0 => format!("; but {they} never chosen"),
             _ => format!("; {they} chosen {} of the time", percent(picks as f64 / sums.firings.sum as f64)),
         };

@@ -88,7 +88,8 @@ impl<'m> Writers<'_, 'm> {
             self.for_entity(self.sites(WriteKind::Removes(id), whose.kind), whose.entity);
         let is_wanted = want.as_truth() != Some(false);
         if !holders.is_empty() {
-            supply.state(format!("`{name}` is there from the start, for {holders}."));
+            let when = if self.0.model.resumed.is_some() { "in the save" } else { "from the start" };
+            supply.state(format!("`{name}` is there {when}, for {holders}."));
             supply.key_fact.take_if(|_| is_wanted);
         } else if adders.is_empty() {
             supply.state(match whose.entity.filter(|_| !others.is_empty()) {
