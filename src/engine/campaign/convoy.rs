@@ -2,7 +2,6 @@
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
 use super::{Batch, DueList, Executor, Observer, OpenPhase, Simulator, View, spent_after_a_save};
 use crate::engine::evaluate::{BatchFault, Fault, RunError, Scratch};
@@ -142,9 +141,9 @@ impl<'s> Convoy<'s> {
         observers: &'o mut [O],
     ) -> Result<impl Iterator<Item = (&'o mut O, Ending<'c>)>, RunError> {
         let (program, number) = (self.simulator.program(), move |campaign: usize| first.wrapping_add(campaign as u64));
-        let roots = (0..observers.len()).map(|campaign| RngKey::for_simulator(self.simulator, seed, number(campaign)));
-        self.reset(roots.collect::<SmallVec<[RngKey; MAX_LOCKSTEP]>>().as_slice());
-        (observers.iter_mut().enumerate())
+        let simulator = self.simulator;
+        self.reset(observers.len(), |campaign| RngKey::for_simulator(simulator, seed, number(campaign)));
+        (observers.iter_mut().enumerate().take_while(|_| program.model.resumed.is_some()))
             .try_for_each(|(campaign, observer)| {
                 self.finish_saved_month(campaign, observer).map_err(|fault| (campaign, fault))
             })
@@ -162,11 +161,11 @@ impl<'s> Convoy<'s> {
         Ok(observers.iter_mut().zip(endings))
     }
 
-    /// Puts a campaign at the start for each root of draws.
-    pub(super) fn reset(&mut self, roots: &[RngKey]) {
-        let (program, states) = (self.simulator.program(), &mut self.states[..roots.len()]);
-        for ((state, due_list), &root) in states.iter_mut().zip(&mut self.due_lists).zip(roots) {
-            state.reset(program, &self.simulator.start, root);
+    /// Puts so many campaigns at the start, each with its root of draws.
+    pub(super) fn reset(&mut self, count: usize, root: impl Fn(usize) -> RngKey) {
+        let (program, states) = (self.simulator.program(), &mut self.states[..count]);
+        for (campaign, (state, due_list)) in states.iter_mut().zip(&mut self.due_lists).enumerate() {
+            state.reset(program, &self.simulator.start, root(campaign));
             program.model.progress().inspect(|progress| state.restore(program, progress));
             due_list.drain().for_each(drop);
         }

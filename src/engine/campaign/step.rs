@@ -172,6 +172,7 @@ impl<O: Observer> Executor<'_, O> {
 
 impl RngKey {
     /// The root of a campaign's draws. After a save, these must owe nothing to the draws that led up to it.
+    #[inline]
     pub fn for_simulator(simulator: &Simulator, seed: u64, campaign: u64) -> Self {
         let root = Self::for_campaign(seed, campaign);
         simulator

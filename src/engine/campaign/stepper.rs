@@ -36,7 +36,7 @@ impl<'s> Stepper<'s> {
         let luck =
             exact.map_or_else(|| RngKey::for_simulator(simulator, seed, campaign), |it| RngKey::from_bits(it.luck));
         convoy.states[0].agenda.past_the_end = Some(Vec::new());
-        convoy.reset(&[luck]);
+        convoy.reset(1, |_| luck);
         let chunks = convoy.partitions.iter_mut().flat_map(|partition| &mut partition.chunks);
         chunks.for_each(|chunk| chunk.clocks.restore(exact.map_or(&[], |saved| &saved.clocks)));
         let (cursor, history, restored_roll) = Default::default();
@@ -182,6 +182,7 @@ fn introduce(cursor: &Cursor, observer: &mut dyn Observer, convoy: &mut Convoy, 
 }
 
 /// The hazard that an event's clocks spent in what was left of a save's month.
+#[inline]
 pub fn spent_after_a_save(program: &Program, state: &State, event: EventId, entity: Option<Symbol>) -> u128 {
     let Some(progress) = program.model.progress() else { return 0 };
     let clocks = progress.running[progress.running.partition_point(|clock| clock.0 < event)..].iter();
