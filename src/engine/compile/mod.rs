@@ -95,7 +95,7 @@ impl Program {
             has_precedence: model.events.iter().any(|event| event.precedence != 0),
             timers,
             timed: timed.into_iter().collect(),
-            timeline: timeline(&model, &layout),
+            timeline: timeline(&model, &layout, &assembler.instructions, &networks),
             networks,
             memo_slots: assembler.memo_versioned.len(),
             ranges: assembler.ranges.iter().map(|&(low, high)| (f64::from_bits(low), f64::from_bits(high))).collect(),

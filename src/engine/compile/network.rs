@@ -276,6 +276,9 @@ impl NetworkBuilder<'_> {
         self.network.lazy_thresholds = Csr::new(self.network.clocks.len(), lazy_reads.collect());
         self.network.atoms = self.atoms.into_iter().collect();
         self.network.dependents = Csr::new(2 * self.network.atoms(), self.edges);
+        let is_volatile = |&clock: &u32| self.network.volatile[clock as usize / 64] >> (clock % 64) & 1 == 1;
+        let only_volatile = |atom| matches!(self.network.dependents(atom), [[], rest] if rest.iter().all(is_volatile));
+        self.network.only_volatile_readers = (0..self.network.atoms() as u32).map(only_volatile).collect();
         self.network
     }
 }

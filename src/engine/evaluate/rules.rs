@@ -169,19 +169,20 @@ impl<S: Simd, L: WriteHook<S>> TileWriter<'_, '_, S, L> {
         let (Destination { column, min, max, .. }, stride) = (*to, self.extent.stride);
         let hooks = self.write_hook.of(column, self.blocks.len());
         let blocks = self.blocks.iter_mut().map(|block| &mut block[..stride]).zip(hooks).enumerate();
-        let guard = to.guard.map_or(&[u8::MAX; _], |guard| &self.guards[guard]);
-        for (number, (block, hook)) in blocks {
-            let mut value = value(number, block);
-            if !is_unchecked {
-                let is_assigned = mask64x8::from_bitmask(self.simd, guard[number].into());
-                value = is_assigned.select(value, load(self.simd, block, column));
-                if value.is_finite().any_false() {
-                    report_fault(self.extent, value.to_array(), number, op, to, self.fault);
-                }
+        if is_unchecked {
+            for (number, (block, hook)) in blocks {
+                hook(store(block, column, [min, max], value(number, block)));
             }
-            let clamped = value.max(min).min(max);
-            clamped.store_array(&mut block[column.index()].0);
-            hook(clamped);
+            return;
+        }
+        let guard = to.guard.map_or(&[u8::MAX; _], |guard| &self.guards[guard]);
+        for ((number, (block, hook)), &guard) in blocks.zip(guard) {
+            let is_assigned = mask64x8::from_bitmask(self.simd, guard.into());
+            let value = is_assigned.select(value(number, block), load(self.simd, block, column));
+            if value.is_finite().any_false() {
+                report_fault(self.extent, value.to_array(), number, op, to, self.fault);
+            }
+            hook(store(block, column, [min, max], value));
         }
     }
 }
@@ -206,6 +207,13 @@ fn report_fault(
 #[inline(always)]
 fn load<S: Simd>(simd: S, block: &[Lanes], column: Column) -> f64x8<S> {
     block[column.index()].vector(simd)
+}
+
+#[inline(always)]
+fn store<S: Simd>(block: &mut [Lanes], column: Column, [min, max]: [f64; 2], value: f64x8<S>) -> f64x8<S> {
+    let clamped = value.max(min).min(max);
+    clamped.store_array(&mut block[column.index()].0);
+    clamped
 }
 
 #[inline(always)]

@@ -208,6 +208,8 @@ pub struct Network {
     pub readers: [Vec<Vec<u32>>; 2],
     /// Two groups for each atom in turn: the clocks that read it in their gate, and those that read it elsewhere.
     pub dependents: Csr<u32>,
+    /// By atom: only volatile clocks read it, and not in a gate. When all of those are marked dirty, it can be ignored.
+    pub only_volatile_readers: Vec<bool>,
     /// By clock: each threshold of a lazy list that it reads, as the list and the index there.
     pub lazy_thresholds: Csr<(u32, u32)>,
 }

@@ -85,7 +85,8 @@ impl<'s> Gates<'s> {
     pub fn propagate<S: Simd>(&mut self, evaluator: impl MaskEvaluator<S>, dirty_atoms: &mut DirtySet, is_bulk: bool) {
         let (network, clock_bits) = (self.network, self.clock_bits.as_mut_slice());
         let mut dirty_gates = self.dirty_gates.open();
-        for &atom in dirty_atoms.drain() {
+        for &atom in dirty_atoms.drain().iter().filter(|&&it| !(is_bulk && network.only_volatile_readers[it as usize]))
+        {
             let [in_gates, elsewhere] = network.dependents(atom);
             in_gates.iter().for_each(|&clock| dirty_gates.insert_if(clock, true));
             elsewhere.iter().for_each(|&clock| clock_bits[clock as usize / 64].mark_dirty(1 << (clock % 64)));
