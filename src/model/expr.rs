@@ -242,7 +242,9 @@ impl Binary {
             Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder | Self::Min | Self::Max => {
                 Type::Number
             }
-            _ => Type::Boolean,
+            Self::Equal | Self::NotEqual | Self::Less | Self::LessOrEqual | Self::Greater | Self::GreaterOrEqual => {
+                Type::Boolean
+            }
         }
     }
 

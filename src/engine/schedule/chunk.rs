@@ -104,7 +104,7 @@ impl<'s> Chunk<'s> {
         self.clocks.release_buffers();
     }
 
-    /// Checks the buckets' bounds as rules write. It must see every column that they write.
+    /// Notes each value that a rule moves past a threshold. It must see every column that they write.
     #[inline(always)]
     pub fn write_hook<S: Simd>(&mut self) -> impl WriteHook<S> {
         self.atoms.tracker.bounds_table.write_hook(&self.network.own.by_column)

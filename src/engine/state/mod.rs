@@ -23,7 +23,7 @@ pub struct State {
     pub agenda: Agenda,
     /// The store as the month opened, if a rule needs it.
     pub snapshot: Store,
-    /// By the rules of a kind: the values of their uniforms, as the month opened.
+    /// By the rules of a kind: the values that are the same for every entity, as the month opened.
     pub uniforms: Vec<Vec<f64>>,
     /// By entity: the root of its draws.
     pub rng: Vec<RngKey>,
@@ -78,7 +78,7 @@ impl State {
         self.written.fill(Footprint::NONE);
     }
 
-    /// Whether it is sure that an event's condition still reads, for an entity, what the roll did.
+    /// Whether it is sure that nothing that an event's condition reads for an entity has changed since the roll.
     #[inline(always)]
     pub fn is_as_rolled(&self, entity: Symbol, event: &EventCode) -> bool {
         let [own, world] = [entity, Symbol::NOBODY].map(|entity| self.written[entity.index()]);
