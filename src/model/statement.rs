@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::{EventId, Expr, Family, KindId, ModifierId, Site, Target, Unit, VariableId};
 use crate::source::Span;
 
@@ -45,6 +47,25 @@ impl Statement {
             _ => (&[], None),
         };
         branches.iter().map(|(_, body)| body.as_slice()).chain(last)
+    }
+
+    /// Calls `visit` with every statement of some bodies, and with those of a routine once, however often it is called.
+    pub(crate) fn walk_distinct<'s>(
+        bodies: impl Iterator<Item = &'s [Statement]>,
+        mut visit: impl FnMut(&'s Statement),
+    ) {
+        let (mut pending, mut routines) = (Vec::new(), HashSet::default());
+        for body in bodies {
+            pending.extend(body.iter().rev());
+            while let Some(statement) = pending.pop() {
+                visit(statement);
+                if !matches!(&statement.kind, StatementKind::Routine(body) if !routines.insert(body.as_ptr())) {
+                    let first = pending.len();
+                    pending.extend(statement.blocks().flatten());
+                    pending[first..].reverse();
+                }
+            }
+        }
     }
 
     /// Calls `visit` with each of the statements, and with every one within them.

@@ -184,7 +184,7 @@ impl EventInfo {
             has_when: option.when.as_constant() != Some(1.0),
             is_weightless: option.weight.as_constant() == Some(0.0),
         });
-        let has_other_senders = links.sites(WriteKind::Fires(id)).iter().any(|site| site.owner.event().is_none());
+        let has_other_senders = links.sites(WriteKind::Fires(id)).any(|site| site.owner.event().is_none());
         Self {
             id: event.id.clone(),
             title: event.title.clone(),

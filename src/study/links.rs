@@ -1,5 +1,7 @@
 //! What in the scripts acts on what: who fires each event, and who sets each modifier and variable.
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
@@ -40,30 +42,54 @@ impl WriteSite<'_> {
     }
 }
 
-pub struct Links<'m>(HashMap<WriteKind, Vec<WriteSite<'m>>>);
+#[derive(Default)]
+pub struct Links<'m> {
+    /// In the order of their owners.
+    all: Vec<WriteSite<'m>>,
+    /// By routine: the places in `all` that call it.
+    calls: Vec<Vec<usize>>,
+    by_kind: HashMap<WriteKind, SiteList>,
+}
+
+/// A routine may do thousands of things and have thousands of calls, so those are listed only when asked for.
+#[derive(Default)]
+struct SiteList {
+    /// Places in `all`.
+    direct: Vec<usize>,
+    routines: Vec<usize>,
+    merged: OnceLock<Vec<usize>>,
+}
 
 impl<'m> Links<'m> {
     pub fn new(model: &'m Model) -> Self {
         let mut collector = SiteCollector {
             model,
-            sites: HashMap::default(),
+            links: Self::default(),
             routines: HashMap::default(),
             picks: HashMap::default(),
             count: 0,
         };
         Owner::played(model).for_each(|owner| collector.search(owner));
-        Self(collector.sites)
+        collector.links
     }
 
     /// The statements that do it, with those of each event together.
-    pub fn sites(&self, write_kind: WriteKind) -> &[WriteSite<'m>] {
-        self.0.get(&write_kind).map_or(&[], Vec::as_slice)
+    pub fn sites(&self, write_kind: WriteKind) -> impl Iterator<Item = WriteSite<'m>> + Clone {
+        let places = self.by_kind.get(&write_kind).into_iter().flat_map(|list| {
+            list.merged.get_or_init(|| {
+                let calls = list.routines.iter().flat_map(|&routine| &self.calls[routine]);
+                let mut places: Vec<usize> = list.direct.iter().chain(calls).copied().collect();
+                places.sort_unstable();
+                places
+            })
+        });
+        places.map(|&place| self.all[place])
     }
 
     /// The events that do it, each once.
     pub fn events(&self, write_kind: WriteKind) -> impl Iterator<Item = EventId> {
-        let groups = self.sites(write_kind).chunk_by(|a, b| a.owner.event() == b.owner.event());
-        groups.filter_map(|sites| sites[0].owner.event())
+        let mut last = None;
+        self.sites(write_kind).filter_map(|site| site.owner.event()).filter(move |&id| last.replace(id) != Some(id))
     }
 }
 
@@ -79,9 +105,9 @@ struct RunsIn {
 
 struct SiteCollector<'m> {
     model: &'m Model,
-    sites: HashMap<WriteKind, Vec<WriteSite<'m>>>,
-    /// By the address of their statements.
-    routines: HashMap<*const Statement, Vec<WriteKind>>,
+    links: Links<'m>,
+    /// Their numbers, by the address of their statements.
+    routines: HashMap<*const Statement, usize>,
     /// The latest statement to give a front end's own variable each constant.
     picks: HashMap<(VariableId, u64), u32>,
     /// The owner's statements so far.
@@ -130,9 +156,16 @@ impl<'m> SiteCollector<'m> {
                     );
                 }
                 StatementKind::Routine(body) => {
-                    for &write_kind in &*self.routines.entry(body.as_ptr()).or_insert_with(|| writes_of_routine(body)) {
-                        self.sites.entry(write_kind).or_default().push(site);
-                    }
+                    let Links { all, calls, by_kind } = &mut self.links;
+                    let routine = *self.routines.entry(body.as_ptr()).or_insert_with(|| {
+                        for write_kind in writes_of_routine(body) {
+                            by_kind.entry(write_kind).or_default().routines.push(calls.len());
+                        }
+                        calls.push(Vec::new());
+                        calls.len() - 1
+                    });
+                    calls[routine].push(all.len());
+                    all.push(site);
                 }
                 StatementKind::Assign(variable, value) if self.is_scratch(*variable) => {
                     argument = value.as_constant().map(Symbol::from_value);
@@ -140,10 +173,8 @@ impl<'m> SiteCollector<'m> {
                 }
                 _ => {
                     let Some(write_kind) = statement.write_kind() else { continue };
-                    self.sites
-                        .entry(write_kind)
-                        .or_default()
-                        .push(WriteSite { index: picked_by.unwrap_or(site.index), ..site });
+                    self.links.by_kind.entry(write_kind).or_default().direct.push(self.links.all.len());
+                    self.links.all.push(WriteSite { index: picked_by.unwrap_or(site.index), ..site });
                 }
             }
         }

@@ -168,6 +168,7 @@ fn the_proofs_hold_for_a_real_mod() {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let played = with_people(with_another_game(Model { seed, ..model.clone() }, rng), rng);
         let proved = assert_proofs_hold(played, Allowance::Players, 10, &format!("seed {seed}"));
+        assert!(proved > 0, "seed {seed}: nothing was ruled out, or the campaigns stopped with an error");
         println!("seed {seed}: {proved} events that were ruled out never came");
     }
 }

@@ -101,14 +101,13 @@ impl<'a> Checker<'a> {
         };
         self.outlines = events.iter().map(outline).collect();
         let of_options = events.iter().flat_map(|event| &event.options).map(|option| &option.effect);
-        for body in events.iter().map(|it| &it.immediate).chain(of_options).chain(rules.iter().map(|it| &it.body)) {
-            Statement::walk(body, &mut |statement| {
-                self.uses.texts.note(statement, self.world);
-                if let StatementKind::AddModifier(modifier, _) = statement.kind {
-                    self.uses.added.insert(modifier);
-                }
-            });
-        }
+        let bodies = events.iter().map(|it| &it.immediate).chain(of_options).chain(rules.iter().map(|it| &it.body));
+        Statement::walk_distinct(bodies.map(Vec::as_slice), |statement| {
+            self.uses.texts.note(statement, self.world);
+            if let StatementKind::AddModifier(modifier, _) = statement.kind {
+                self.uses.added.insert(modifier);
+            }
+        });
     }
 
     pub fn find_event(&self, id: &str) -> Option<EventId> {

@@ -53,14 +53,14 @@ impl<'a> Explainer<'a> {
         if explanation.grade.as_ref().is_some_and(GradeReport::is_blocked) {
             return explanation;
         }
-        let senders = self.observations.links.sites(WriteKind::Fires(self.plan.id));
+        let senders: Vec<_> = self.observations.links.sites(WriteKind::Fires(self.plan.id)).collect();
         Explanation {
             // An event is judged in fewer campaigns only if it happened in none of them all.
             chance: event_stats.firings.chance(self.observations.tally.campaigns),
             firings: event_stats.firings.sum as f64 / event_stats.campaigns as f64,
             summary: self.summary(),
             eligibility: self.eligibility(),
-            senders: Wording(self.observations).sites(senders, "It is fired by", self.plan.whom),
+            senders: Wording(self.observations).sites(&senders, "It is fired by", self.plan.whom),
             lapses: event_stats.lapses,
             lapse_reasons: self.lapse_reasons(),
             mtth: event.mtth().map(|mtth| self.pace(mtth)),
@@ -99,7 +99,7 @@ impl<'a> Explainer<'a> {
                 format!("it was due {} times, and lapsed each time", grouped(event_stats.lapses))
             }
             _ if self.is_preempted() => "others used up its limit first".into(),
-            Trigger::FiredOnly if self.observations.links.sites(WriteKind::Fires(self.plan.id)).is_empty() => {
+            Trigger::FiredOnly if self.observations.links.sites(WriteKind::Fires(self.plan.id)).next().is_none() => {
                 format!("{}, and {}", terms.has_no_clock, terms.is_unsent)
             }
             Trigger::FiredOnly => format!("{}, and never arrived from anything that can fire it", terms.has_no_clock),

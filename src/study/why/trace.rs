@@ -199,7 +199,7 @@ impl CauseTracer<'_, '_> {
             let refusals = Evidence { condition: &plan.eligibility, counts: &event_stats.refusals };
             causes.add(self.condition(refusals, &AskedAt { when: " when the event is due", ..asked_at.clone() }));
         }
-        let senders = self.observations.links.sites(WriteKind::Fires(plan.id));
+        let senders: Vec<_> = self.observations.links.sites(WriteKind::Fires(plan.id)).collect();
         let gone: Vec<Symbol> = event_stats.absentees().collect();
         if !gone.is_empty() {
             let whom = self.wording.entities(gone.iter().copied());

@@ -75,7 +75,7 @@ impl<'m> Writers<'_, 'm> {
     }
 
     fn sites(&self, write_kind: WriteKind, kind: Option<KindId>) -> impl Iterator<Item = WriteSite<'m>> {
-        self.0.links.sites(write_kind).iter().copied().filter(move |site| kind.is_none_or(|kind| kind == site.kind))
+        self.0.links.sites(write_kind).filter(move |site| kind.is_none_or(|kind| kind == site.kind))
     }
 
     pub fn of_modifier(&self, id: ModifierId, whose: Whose, want: Want) -> Supply<'m> {
@@ -134,10 +134,9 @@ impl<'m> Writers<'_, 'm> {
         let (world, links) = (&self.0.model.world, &self.0.links);
         let modifiers = (0..).map(ModifierId).zip(world.modifiers.iter()).flat_map(move |(id, name)| {
             let (marker, name) = world.terms.spelling.modifier(name);
-            links.sites(WriteKind::Adds(id)).iter().map(move |site| (name, marker, site.kind))
+            links.sites(WriteKind::Adds(id)).map(move |site| (name, marker, site.kind))
         });
-        let is_raised =
-            |id: VariableId| links.sites(WriteKind::Sets(id)).iter().any(|it| helps(it, id, Want::truth(true)));
+        let is_raised = |id: VariableId| links.sites(WriteKind::Sets(id)).any(|it| helps(&it, id, Want::truth(true)));
         let switches =
             world.variables_of(KindId::WORLD).filter(move |it| it.1.of_type == Type::Boolean && is_raised(it.0));
         modifiers.chain(
@@ -166,7 +165,7 @@ impl<'m> Writers<'_, 'm> {
         let (world, wording, mut supply) = (&self.0.model.world, Wording(self.0), Supply::default());
         let (variable, spelling) = (world.variable(id), &world.terms.spelling);
         let entity = whose.entity.filter(|entity| world.kind(variable.kind).members.contains(&entity.0));
-        let all = self.0.links.sites(WriteKind::Sets(id));
+        let all: Vec<_> = self.0.links.sites(WriteKind::Sets(id)).collect();
         let is_stood_in_for = all.iter().any(is_a_stand_in);
         if variable.is_internal {
             if is_stood_in_for || (variable.kind, variable.of_type) == (KindId::WORLD, Type::Number) {
@@ -298,7 +297,7 @@ impl<'m> Writers<'_, 'm> {
             Value::Scalar(value) => Some(value),
             Value::Set(_) => None,
         });
-        let assigned = self.0.links.sites(WriteKind::Sets(id)).iter().filter_map(|site| match &site.statement.kind {
+        let assigned = self.0.links.sites(WriteKind::Sets(id)).filter_map(|site| match &site.statement.kind {
             StatementKind::Assign(_, value) => value.as_constant(),
             _ => None,
         });
