@@ -1,5 +1,6 @@
 //! What each event waits for, as a formula that a study can hold against what its campaigns saw.
 
+use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::constraints::Subject;
@@ -21,6 +22,8 @@ pub struct WayFinder<'a, 'm> {
     writes: &'a Writes<'m>,
     /// In the order of [`Need::Supply`].
     awaited: IndexSet<Awaited, foldhash::fast::RandomState>,
+    /// The writes of a constant to each variable that is compared.
+    constant_writes: HashMap<Fact, Vec<&'a Write<'m>>>,
     depth: u32,
 }
 
@@ -33,7 +36,8 @@ pub struct Needs {
 
 impl<'a, 'm> WayFinder<'a, 'm> {
     pub fn find(model: &'m Model, fixed: &'a mut FixedPoint<'m>, writes: &'a Writes<'m>) -> Needs {
-        let mut finder = Self { model, fixed, writes, awaited: IndexSet::default(), depth: 0 };
+        let mut finder =
+            Self { model, fixed, writes, awaited: IndexSet::default(), constant_writes: HashMap::default(), depth: 0 };
         let events = (0..model.events.len()).map(|id| finder.event(EventId::new(id))).collect();
         let mut supplies = Vec::new();
         // A supplier can wait for more, so this grows as it is gone through.
@@ -166,15 +170,25 @@ impl<'a, 'm> WayFinder<'a, 'm> {
     }
 
     fn suppliers(&mut self, awaited: Awaited) -> Vec<Supplier> {
-        let writes = self.writes;
+        let (writes, model) = (self.writes, self.model);
         match awaited.fact {
             Fact::Fired(event) => vec![self.supplier(Owner::Event(event, None), &[])],
             Fact::Chose(event, option) => vec![self.supplier(Owner::Event(event, Some(option)), &[])],
             _ => {
-                let has_run = |write: &&Write| self.fixed.ran.contains_key(&std::ptr::from_ref(write.statement));
-                let live: Vec<&Write> = awaited.writes(writes, self.model).filter(has_run).collect();
+                // A thousand thresholds on a variable with a thousand writers must not make a million suppliers.
+                let shared = awaited.computed_part();
+                let mut live: Vec<&Write> = if shared.is_some() {
+                    let constants = self.constant_writes.entry(awaited.fact).or_insert_with(|| {
+                        writes.of(awaited.fact).iter().filter(|write| write.constant(model).is_some()).collect()
+                    });
+                    constants.iter().copied().filter(|write| awaited.may_be_met_by(write, model)).collect()
+                } else {
+                    awaited.writes(writes, model).collect()
+                };
+                live.retain(|write| self.fixed.ran.contains_key(&std::ptr::from_ref(write.statement)));
                 let mut all: Vec<Supplier> = live.iter().map(|it| self.supplier(it.owner, &it.path)).collect();
                 all.dedup();
+                all.extend(shared.map(|it| Supplier { event: None, option: None, need: self.supply(it) }));
                 all
             }
         }

@@ -88,13 +88,26 @@ impl<'m> Writes<'m> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Awaited {
     pub fact: Fact,
-    /// If the test compares a variable with a constant: the operator, the constant's bits, and the outcome wanted.
-    comparison: Option<(Binary, u64, bool)>,
+    value: AwaitedValue,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum AwaitedValue {
+    Any,
+    /// Any that is not a constant.
+    Computed,
+    /// A variable is compared with a constant: the operator, the constant's bits, and the outcome wanted.
+    Compared(Binary, u64, bool),
 }
 
 impl Awaited {
     pub fn any(fact: Fact) -> Self {
-        Self { fact, comparison: None }
+        Self { fact, value: AwaitedValue::Any }
+    }
+
+    /// For a comparison: the writes that it has in common with all other comparisons of its variable.
+    pub fn computed_part(self) -> Option<Self> {
+        matches!(self.value, AwaitedValue::Compared(..)).then_some(Self { value: AwaitedValue::Computed, ..self })
     }
 
     /// Whether it takes a statement, and there is none that could do it.
@@ -107,9 +120,11 @@ impl Awaited {
         let (it, game) = (test.comparison(), &model.game);
         if !it.term.has_parts() {
             let rises = (it.admits(0.0) != it.admits(1.0)).then(|| it.admits(1.0));
-            let awaited = |fact: Fact| Self {
-                fact,
-                comparison: matches!(fact, Fact::Assigned(_)).then_some((it.operator, it.limit.to_bits(), it.holds)),
+            let awaited = |fact: Fact| match fact {
+                Fact::Assigned(_) => {
+                    Self { fact, value: AwaitedValue::Compared(it.operator, it.limit.to_bits(), it.holds) }
+                }
+                _ => Self::any(fact),
             };
             return Fact::read_by(it.term, rises, game).map(awaited).collect();
         }
@@ -120,13 +135,25 @@ impl Awaited {
 
     /// The writes that could be what it waits for. To clear a flag is no help to a test that wants it set.
     pub fn writes<'w, 'm>(self, writes: &'w Writes<'m>, model: &Model) -> impl Iterator<Item = &'w Write<'m>> {
-        writes.of(self.fact).iter().filter(move |write| match (&write.statement.kind, self.comparison) {
-            (StatementKind::Assign(id, value), Some((operator, limit, holds))) => {
-                let variable = model.world.variable(*id);
-                let stored = value.as_constant().map(|value| value.clamp(variable.min, variable.max));
-                stored.is_none_or(|value| (operator.apply(value, f64::from_bits(limit)) != 0.0) == holds)
+        writes.of(self.fact).iter().filter(move |write| self.may_be_met_by(write, model))
+    }
+
+    pub fn may_be_met_by(self, write: &Write, model: &Model) -> bool {
+        match (self.value, write.constant(model)) {
+            (AwaitedValue::Any, _) | (_, None) => true,
+            (AwaitedValue::Computed, Some(_)) => false,
+            (AwaitedValue::Compared(operator, limit, holds), Some(value)) => {
+                (operator.apply(value, f64::from_bits(limit)) != 0.0) == holds
             }
-            _ => true,
-        })
+        }
+    }
+}
+
+impl Write<'_> {
+    /// The value that it stores in a variable, if that is always the same.
+    pub fn constant(&self, model: &Model) -> Option<f64> {
+        let StatementKind::Assign(id, value) = &self.statement.kind else { return None };
+        let variable = model.world.variable(*id);
+        value.as_constant().map(|value| value.clamp(variable.min, variable.max))
     }
 }
