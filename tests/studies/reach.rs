@@ -253,3 +253,14 @@ fn a_timer_is_no_finding_but_a_question_that_is_asked_for_ever_is() {
     assert_eq!(found(question), ["loop"]);
     assert_eq!(found(&format!("{question} /* portent: repeats */")), [""; 0]);
 }
+
+#[test]
+fn thresholds_on_one_variable_share_its_writers() {
+    let count = 200;
+    let waiting = |it| clocked(&format!("waits{it}"), &format!("luck > {it}"), "luck += 1");
+    let script = (0..count).map(waiting).collect::<String>() + &clocked("starts", "false", "luck = 1");
+    let script = script + &clocked("unlucky", "random() < 0.000000001", "luck += 1");
+    let suppliers: usize = scenario(&script, WORLD).model().outlook.ways.supplies.iter().map(Vec::len).sum();
+    assert!(suppliers <= 3 * count, "{suppliers} suppliers");
+    assert_reach(&script, &[("waits0", Reach::Rare), ("waits199", Reach::Rare)]);
+}
