@@ -1,7 +1,6 @@
 """Times a whole process."""
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -21,19 +20,21 @@ class Run(NamedTuple):
 def timed(*command: object) -> Run:
     """Exits with the command's messages if it fails."""
     words = [str(word) for word in command]
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
+    with tempfile.TemporaryFile("w+") as output:
         began = time.perf_counter()
         try:
-            process = subprocess.Popen(words, stdout=output, stderr=messages)
+            # Linux counts a parent's memory in its child's peak, so the parent has to be small.
+            process = subprocess.run(
+                ["time", "-f", "\n%M", *words], stdout=output, stderr=subprocess.PIPE, text=True, check=False
+            )
         except OSError as error:
-            sys.exit(f"cannot run {words[0]}: {error.strerror}")
-        _, status, usage = os.wait4(process.pid, 0)
+            sys.exit(f"cannot run GNU time: {error.strerror}")
         seconds = time.perf_counter() - began
-        if status:
-            messages.seek(0)
-            sys.exit(f"{messages.read()}failed: {' '.join(words)}")
+        messages, _, peak_kib = process.stderr.rstrip().rpartition("\n")
+        if process.returncode:
+            sys.exit(f"{messages}failed: {' '.join(words)}")
         output.seek(0)
-        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+        return Run(seconds, int(peak_kib) / 1024, output.read())
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
