@@ -259,7 +259,7 @@ fn thresholds_on_one_variable_share_its_writers() {
     let count = 200;
     let waiting = |it| clocked(&format!("waits{it}"), &format!("luck > {it}"), "luck += 1");
     let script = (0..count).map(waiting).collect::<String>() + &clocked("starts", "false", "luck = 1");
-    let script = script + &clocked("unlucky", "random() < 0.000000001", "luck += 1");
+    let script = script + &clocked("unlucky", "true", "luck += 1").replace("months = 2", "months = 900000000");
     let suppliers: usize = scenario(&script, WORLD).model().outlook.ways.supplies.iter().map(Vec::len).sum();
     assert!(suppliers <= 3 * count, "{suppliers} suppliers");
     assert_reach(&script, &[("waits0", Reach::Rare), ("waits199", Reach::Rare)]);
