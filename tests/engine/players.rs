@@ -24,7 +24,8 @@ pub fn with_players(mut model: Model, rng: &mut impl Rng) -> Model {
 pub fn assert_proofs_hold(model: Model, allowed: Allowance, campaigns: u64, context: &str) -> usize {
     let outlook = model.outlook.clone();
     // A mod that stops with an error shows nothing.
-    let Ok(odds) = Odds::measure(&Simulator::new(model), &Sample::of(campaigns)) else { return 0 };
+    let odds = Odds::measure(&Simulator::new(model), &Sample::of(campaigns));
+    let Ok(odds) = odds.inspect_err(|error| println!("{context}: {error}")) else { return 0 };
     let beyond = odds.events.iter().zip(&outlook.ways.events).filter(|it| it.1.allowance.is_none_or(|it| it > allowed));
     beyond
         .inspect(|(event, way)| {
