@@ -1,6 +1,6 @@
 //! Events and decisions.
 
-use super::{EventId, Expr, KindId, Statement, Unit, VariableId};
+use super::{EventId, Expr, KindId, Statement, Type, Unit, VariableId};
 use crate::source::Span;
 
 /// An event or a decision. Its texts are already in the reader's language.
@@ -20,6 +20,12 @@ pub struct Event {
     pub description: Option<String>,
     /// The name of its picture.
     pub image: Option<String>,
+    /// The parts of its texts that are worked out as it happens. Those of one text are in order.
+    #[doc(hidden)]
+    pub placeholders: Vec<Placeholder>,
+    /// Local variables, none a set, which hold what its sender gave it. It has no clock if it has any.
+    #[doc(hidden)]
+    pub parameters: Vec<VariableId>,
     #[doc(hidden)]
     pub eligibility: Expr,
     /// The most times it can happen to one entity.
@@ -43,6 +49,43 @@ pub struct Event {
     pub options: Vec<EventOption>,
     /// `None` where the front end models all that its language can say.
     pub grade: Option<Grade>,
+}
+
+/// One of an event's texts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TextField {
+    /// Its heading.
+    Title,
+    /// The text of its window.
+    Description,
+    /// What an option's button says, counting options from 0.
+    Option(u32),
+    /// An option's tooltip.
+    HoverText(u32),
+}
+
+/// A part of a text that stands for a value, such as `{rival}`.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Placeholder {
+    pub field: TextField,
+    /// The bytes that the value replaces. Lists of events, which have no value to show, leave them as they are.
+    pub bytes: std::ops::Range<usize>,
+    /// It draws nothing, and is asked of the entity that has the event once `immediate` has run.
+    pub value: Expr,
+    pub of_type: Type,
+    pub form: NameForm,
+}
+
+/// Which of its [names](super::World::display_name) a text value is shown by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum NameForm {
+    /// Such as "France".
+    Name,
+    /// Such as "French".
+    Adjective,
 }
 
 /// What is checked when an event is fired at an entity, besides that the entity exists.
@@ -98,6 +141,21 @@ impl Event {
         named(&self.id, self.title.as_deref())
     }
 
+    /// One of its texts as written, if it has that one.
+    pub fn text(&self, field: TextField) -> Option<&str> {
+        match field {
+            TextField::Title => self.title.as_deref(),
+            TextField::Description => self.description.as_deref(),
+            TextField::Option(option) => Some(&self.options.get(option as usize)?.text),
+            TextField::HoverText(option) => self.options.get(option as usize)?.hover_text.as_deref(),
+        }
+    }
+
+    /// Whether it comes up by a clock that is rolled by the day, not the month.
+    pub fn is_daily(&self) -> bool {
+        self.mtth().is_some_and(|mtth| mtth.unit == Unit::Days)
+    }
+
     /// Whether a nation takes it when it can, where an event happens to it.
     pub fn is_decision(&self) -> bool {
         matches!(self.trigger, Trigger::Decision { .. })
@@ -147,7 +205,7 @@ pub enum Trigger {
 pub struct Mtth {
     /// As written, before any factor.
     pub amount: f64,
-    /// What `amount` counts.
+    /// What `amount` counts. In days, the clock is a daily one.
     pub unit: Unit,
     /// Where the amount is written.
     pub span: Span,

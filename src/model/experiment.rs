@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Date, EventId, Expr, KindId, Statement, Symbol, Type};
+use super::{Date, EventId, Expr, KindId, Statement, Symbol, Type, VariableId};
+use crate::source::Span;
 
 /// What a mean time to happen of M promises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +75,28 @@ pub struct Series {
     pub of_type: Type,
     /// Each month, counting from 0, in which it takes a new value. The first is month 0.
     pub changes: Vec<(u32, f64)>,
+    /// For a journal that a script starts: the variable of the world that holds the [`Month`](super::Month) in which
+    /// one did, or [`NOT_STARTED`]. The months of `changes` then count from that one, and until it has passed the
+    /// value is the first.
+    pub started_by: Option<VariableId>,
+}
+
+/// See [`Series::started_by`].
+#[doc(hidden)]
+pub const NOT_STARTED: f64 = -1.0;
+
+/// A value that the scripts give a name to. Each use of it is already a plain value.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Constant {
+    /// As scripts and `--set` spell it.
+    pub name: String,
+    /// How to read `value`.
+    pub of_type: Type,
+    /// After any what-if.
+    pub value: f64,
+    /// Where its value is written.
+    pub span: Span,
 }
 
 /// A step of a journal, for the chronicle to tell.
@@ -88,6 +111,9 @@ pub struct Annal {
     pub step: usize,
     /// What happened in it, in a line.
     pub text: String,
+    /// As in a [`Series`]. `date` is then what it would be had the journal started in the campaign's first month.
+    #[serde(skip)]
+    pub(crate) started_by: Option<VariableId>,
 }
 
 /// How a goal's expression is summed up over campaigns.

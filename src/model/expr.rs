@@ -1,7 +1,10 @@
 //! Expressions, and what each operator computes.
 
-use super::{Basis, EventId, KindId, ModifierId, SeriesId, Site, Symbol, Type, VariableId};
+use super::{Basis, EventId, KindId, ModifierId, SeriesId, Site, Symbol, Type, VariableId, World};
 use crate::source::Span;
+
+/// In nodes.
+const SMALL_ENOUGH_TO_REPEAT: usize = 4;
 
 /// A type-checked expression.
 #[derive(Clone, Debug)]
@@ -15,49 +18,51 @@ pub struct Expr {
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     Constant(f64),
-    /// A variable of the entity in scope, or of the world.
+    /// A variable of the entity in scope, of the world, or a local one.
     Variable(VariableId),
     /// The entity's id.
     Id,
     Year,
     Month,
+    /// Of the month, from 1.
+    Day,
     Series(SeriesId),
     HasModifier(ModifierId),
     History(History, EventId),
+    /// The same of all entities together, whether or not they still exist.
+    WorldHistory(History, EventId),
     /// Whether a set holds an entity.
     Has(Box<Expr>, Box<Expr>),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<Expr>, Box<Expr>),
     And(Vec<Expr>),
     Or(Vec<Expr>),
+    /// A condition, the value if it holds, and the value if not. Neither value is a set.
+    If(Box<[Expr; 3]>),
+    /// Gives a local variable, which is not a set, a value for the second expression to read in any scope.
+    Let(VariableId, Box<Expr>, Box<Expr>),
     /// An expression with another entity in scope.
     Within(Target, Box<Expr>),
     /// An expression folded over every entity of a kind that exists.
     Aggregate(Aggregate, KindId, Box<Expr>),
     /// An expression folded over the members of a set, whether or not they exist. The set comes first.
     Over(Aggregate, Box<Expr>, Box<Expr>),
-    /// The variable of a family that belongs to the entity with this id; 0 if there is none.
-    Element(Family, Box<Expr>),
+    /// The value that a [`per`](super::Variable::per) variable has for the entity with this id; or else its default.
+    Element(VariableId, Box<Expr>),
     /// Uniform from 0 up to 1.
     Random(Site),
     /// Normal, with mean 0 and deviation 1.
     Normal(Site),
 }
 
-/// A run of number variables, one for each member of a kind, such as an opinion of every nation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Family {
-    pub first: VariableId,
-    pub keys: KindId,
-}
-
 /// Serves shared and exclusive borrows alike.
 macro_rules! for_each_part {
-    ($kind:expr, $visit:ident) => {
+    ($kind:expr, $visit:ident, $iter:ident) => {
         match $kind {
             ExprKind::Has(a, b)
             | ExprKind::Binary(_, a, b)
             | ExprKind::Over(_, a, b)
+            | ExprKind::Let(_, a, b)
             | ExprKind::Within(Target::Named(_, a), b) => {
                 $visit(a);
                 $visit(b);
@@ -70,6 +75,7 @@ macro_rules! for_each_part {
                     $visit(part);
                 }
             }
+            ExprKind::If(parts) => parts.$iter().for_each($visit),
             _ => {}
         }
     };
@@ -88,13 +94,46 @@ impl Expr {
         Self::new(ExprKind::Binary(operator, Box::new(left), Box::new(right)), span)
     }
 
+    /// `body`, with a local variable holding `value`. Where it means the same and costs no more, the value takes the
+    /// variable's place, so that proofs and the scheduler see plain tests.
+    pub fn with_local(local: VariableId, value: Expr, mut body: Expr, world: &World) -> Self {
+        let is_fixed = match value.kind {
+            ExprKind::Variable(variable) => world.variable(variable).is_local,
+            _ => value.as_constant().is_some(),
+        };
+        let (mut size, mut uses, mut uses_elsewhere) = (0, 0, 0);
+        value.walk(&mut |_| size += 1);
+        body.for_each_use(local, false, &mut |_, is_elsewhere| {
+            *(if is_elsewhere { &mut uses_elsewhere } else { &mut uses }) += 1
+        });
+        if is_fixed || uses_elsewhere == 0 && (uses <= 1 || size <= SMALL_ENOUGH_TO_REPEAT) {
+            body.for_each_use(local, false, &mut |read, _| read.kind = value.kind.clone());
+            return body;
+        }
+        let span = body.span;
+        Self::new(ExprKind::Let(local, Box::new(value), Box::new(body)), span)
+    }
+
+    /// Calls `visit` with each read of a variable, and whether another entity is in scope there.
+    fn for_each_use(&mut self, variable: VariableId, is_elsewhere: bool, visit: &mut impl FnMut(&mut Expr, bool)) {
+        match &mut self.kind {
+            ExprKind::Variable(read) if *read == variable => visit(self, is_elsewhere),
+            ExprKind::Within(Target::Named(_, here), inner) | ExprKind::Over(_, here, inner) => {
+                here.for_each_use(variable, is_elsewhere, visit);
+                inner.for_each_use(variable, true, visit);
+            }
+            ExprKind::Within(_, inner) | ExprKind::Aggregate(_, _, inner) => inner.for_each_use(variable, true, visit),
+            _ => self.for_each_part_mut(|part| part.for_each_use(variable, is_elsewhere, visit)),
+        }
+    }
+
     /// Calls `visit` with each expression directly within this one.
     pub fn for_each_part<'e>(&'e self, mut visit: impl FnMut(&'e Expr)) {
-        for_each_part!(&self.kind, visit);
+        for_each_part!(&self.kind, visit, iter);
     }
 
     pub fn for_each_part_mut(&mut self, mut visit: impl FnMut(&mut Expr)) {
-        for_each_part!(&mut self.kind, visit);
+        for_each_part!(&mut self.kind, visit, iter_mut);
     }
 
     pub fn parts(&self) -> Vec<&Expr> {
@@ -184,6 +223,29 @@ pub enum Aggregate {
     All,
     /// Also counts, as a condition is 0 or 1.
     Sum,
+    Least,
+    Greatest,
+}
+
+impl Aggregate {
+    /// Its result over no entities.
+    pub fn of_none(self) -> f64 {
+        match self {
+            Self::Any | Self::Sum => 0.0,
+            Self::All => 1.0,
+            Self::Least => f64::INFINITY,
+            Self::Greatest => f64::NEG_INFINITY,
+        }
+    }
+
+    /// What joins the result so far with the next entity's value.
+    pub fn operator(self) -> Binary {
+        match self {
+            Self::Sum => Binary::Add,
+            Self::All | Self::Least => Binary::Min,
+            Self::Any | Self::Greatest => Binary::Max,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -192,6 +254,11 @@ pub enum Unary {
     Negate,
     Abs,
     Floor,
+    /// Halves go away from zero.
+    Round,
+    Sqrt,
+    Exp,
+    Ln,
 }
 
 impl Unary {
@@ -202,6 +269,10 @@ impl Unary {
             Self::Negate => -x,
             Self::Abs => x.abs(),
             Self::Floor => x.floor(),
+            Self::Round => libm::round(x),
+            Self::Sqrt => x.sqrt(),
+            Self::Exp => libm::exp(x),
+            Self::Ln => libm::log(x),
         }
     }
 }
@@ -214,6 +285,7 @@ pub enum Binary {
     Divide,
     /// Floored, so the result has the sign of the divisor.
     Remainder,
+    Power,
     Min,
     Max,
     Equal,
@@ -238,14 +310,7 @@ impl Binary {
     }
 
     pub fn gives(self) -> Type {
-        match self {
-            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder | Self::Min | Self::Max => {
-                Type::Number
-            }
-            Self::Equal | Self::NotEqual | Self::Less | Self::LessOrEqual | Self::Greater | Self::GreaterOrEqual => {
-                Type::Boolean
-            }
-        }
+        if self.mirrored().is_some() { Type::Boolean } else { Type::Number }
     }
 
     #[inline(always)]
@@ -256,6 +321,7 @@ impl Binary {
             Self::Multiply => a * b,
             Self::Divide => a / b,
             Self::Remainder => floored_remainder(a, b),
+            Self::Power => libm::pow(a, b),
             // Unlike `f64::min`, these let a NaN through to be reported, and treat zeros alike on every platform.
             Self::Min if b < a || b.is_nan() => b,
             Self::Max if b > a || b.is_nan() => b,

@@ -10,6 +10,11 @@ pub const MAX_NESTED_AGGREGATES: usize = 4;
 pub const MAX_CHAIN_DEPTH: u32 = 1000;
 /// Firings in one month, and also events that are waiting to arrive.
 pub const MAX_FIRINGS: usize = 1_000_000;
+/// Rounds of a `while` loop, together with those of the loops within it.
+pub const MAX_ROUNDS: u32 = 1_000_000;
+/// Entities of all the kinds that can have events, spare ones too: each is numbered in 16 bits of the key that orders
+/// a month.
+pub const MAX_ACTORS: usize = 65_000;
 pub const MAX_MONTHS: u32 = 120_000;
 pub const MAX_NATIONS: usize = 10_000;
 /// Events and decisions, and also actions: each is numbered in 20 bits of the key that orders a month.
@@ -18,5 +23,5 @@ pub const MAX_EVENTS: usize = 1_000_000;
 pub const MAX_TOKENS: usize = 12_000_000;
 /// The `Model::load` of a campaign. Each unit takes up to some 30 bytes.
 pub const MAX_LOAD: usize = 100_000_000;
-/// What an event or a set adds to the load for each nation, where another variable or a modifier adds 1.
+/// What an event or a set adds to the load for each entity, where a modifier or any other value adds 1.
 pub const HEAVY_LOAD: usize = 4;

@@ -23,9 +23,9 @@ mod statement;
 mod terms;
 mod world;
 
-pub use calendar::{Calendar, Date, Month, TICKS_PER_MONTH, Unit};
-pub use event::{Event, EventOption, Grade, Mtth, Through};
-pub use experiment::{Annal, Assumption, Goal, Law, Measure};
+pub use calendar::{Calendar, Date, Day, Month, TICKS_PER_MONTH, Unit};
+pub use event::{Event, EventOption, Grade, Mtth, NameForm, TextField, Through};
+pub use experiment::{Annal, Assumption, Constant, Goal, Law, Measure};
 pub use names::{EventId, KindId, ModifierId, Symbol, VariableId};
 pub use outlook::{Supposed, Urgency};
 pub use progress::{Cause, Resumed};
@@ -41,19 +41,21 @@ pub(crate) use {
     progress::{Delivery, Instant, OpenChoice, Past, Progress, RESUMED, SavedClock},
     range::Range,
     statement::WriteKind,
-    terms::{Marker, Spelling, Terms},
+    terms::{Spelling, Terms},
     world::Entity,
 };
 #[doc(hidden)]
 pub use {
-    event::{Admission, Factor, Trigger},
-    experiment::{Action, Choice, Series},
-    expr::{Aggregate, Binary, Expr, ExprKind, Family, History, Target, Unary},
+    event::{Admission, Factor, Placeholder, Trigger},
+    experiment::{Action, Choice, NOT_STARTED, Series},
+    expr::{Aggregate, Binary, Expr, ExprKind, History, Target, Unary},
     game::Basis,
     names::{SeriesId, Site, name_key},
     origin::quoted,
     outlook::{Allowance, Problem},
-    statement::{Duration, Rule, Statement, StatementKind},
+    statement::{Draw, Duration, Period, Rule, Statement, StatementKind},
+    terms::Marker,
+    world::Spares,
 };
 
 use std::sync::Arc;
@@ -73,6 +75,10 @@ pub struct Model {
     pub seed: u64,
     /// How a mean time to happen becomes a chance.
     pub law: Law,
+    /// Daily clocks are rolled on the first day and then every so many, each time for that many days' hazard.
+    pub days_between_rolls: u32,
+    /// Those that the scripts declare.
+    pub constants: Vec<Constant>,
     /// The entities and variables, as every campaign finds them at the start.
     pub world: World,
     /// Events and decisions, in byte order of their ids, which is the order that settles ties.
@@ -118,10 +124,15 @@ impl Model {
 
     /// A measure of the memory that a campaign needs.
     pub(crate) fn load(&self) -> usize {
-        let World { variables, modifiers, .. } = &self.world;
-        let sets = variables.iter().filter(|variable| variable.of_type == Type::Set).count();
-        let heavy = (self.events.len() + sets) * limits::HEAVY_LOAD;
-        self.world.nations().len() * (heavy + variables.len() - sets + modifiers.count())
+        let world = &self.world;
+        let members = |kind: KindId| world.kind(kind).members.len();
+        let of_variable = |variable: &Variable| match variable.per {
+            _ if variable.of_type == Type::Set => limits::HEAVY_LOAD,
+            keys => keys.map_or(1, members),
+        };
+        let variables: usize = world.variables.iter().map(|it| members(it.kind).max(1) * of_variable(it)).sum();
+        let pairs: usize = self.events.iter().map(|event| members(event.kind)).sum();
+        variables + pairs * limits::HEAVY_LOAD + world.nations().len() * world.modifiers.count()
     }
 
     /// The indexes of the actions that run at this very moment.

@@ -7,7 +7,7 @@ use super::{EventId, KindId, Model, Statement};
 pub enum Owner {
     /// With the option, if it is in one.
     Event(EventId, Option<u32>),
-    /// The monthly rules, all together.
+    /// The rules, all together.
     Rules,
     Action(usize),
     /// Effects that only the game runs.

@@ -21,6 +21,8 @@ pub enum Cause {
     Decision,
     /// An action of the scenario, or of whoever runs a session.
     Action,
+    /// A rule, or a hook that one raised.
+    Rule,
 }
 
 impl Cause {
@@ -31,6 +33,7 @@ impl Cause {
             Self::Event => "event",
             Self::Decision => "decision",
             Self::Action => "action",
+            Self::Rule => "rule",
         }
     }
 }

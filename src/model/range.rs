@@ -52,9 +52,16 @@ impl Range {
     }
 
     pub fn unary(self, operator: Unary) -> Self {
-        let (a, b) = (operator.apply(self.low), operator.apply(self.high));
+        let has_no_value = matches!(operator, Unary::Sqrt | Unary::Ln) && self.low < 0.0;
+        let [a, b] = [self.low, self.high].map(|end| operator.apply(if has_no_value { end.max(0.0) } else { end }));
         let low = if operator == Unary::Abs && self.contains(0.0) { 0.0 } else { a.min(b) };
-        Self { low, high: a.max(b), ..self }
+        let range = Self { low, high: a.max(b), may_be_nan: self.may_be_nan || has_no_value };
+        if matches!(operator, Unary::Exp | Unary::Ln) && self.as_point().is_none() { range.widened() } else { range }
+    }
+
+    /// Functions from a library may be wrong in the last bit, and so need not keep the order of their arguments.
+    fn widened(self) -> Self {
+        Self { low: self.low.next_down(), high: self.high.next_up(), ..self }
     }
 
     pub fn binary(self, operator: Binary, other: Self) -> Self {
@@ -69,10 +76,21 @@ impl Range {
             Binary::Greater => other.binary(Binary::Less, self),
             Binary::GreaterOrEqual => other.binary(Binary::LessOrEqual, self),
             Binary::Divide | Binary::Remainder if other.contains(0.0) => Self::ANY,
+            Binary::Power if let (Some(a), Some(b)) = (self.as_point(), other.as_point()) => {
+                Self::point(operator.apply(a, b))
+            }
+            // Minus zero to an odd negative power is minus infinity.
+            Binary::Power if self.low < 0.0 || self.low == 0.0 && other.low < 0.0 => Self::ANY,
             Binary::Remainder => {
                 Self { low: other.low.min(0.0), high: other.high.max(0.0), may_be_nan: may_be_nan || !self.is_finite() }
             }
-            Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide | Binary::Min | Binary::Max => {
+            Binary::Add
+            | Binary::Subtract
+            | Binary::Multiply
+            | Binary::Divide
+            | Binary::Power
+            | Binary::Min
+            | Binary::Max => {
                 let zero_by_infinity = |a: Self, b: Self| a.contains(0.0) && !b.is_finite();
                 let may_be_nan = may_be_nan
                     || operator == Binary::Multiply && (zero_by_infinity(self, other) || zero_by_infinity(other, self));
@@ -83,6 +101,7 @@ impl Range {
                     _ => Self::point(*corner),
                 };
                 let hull = corners.as_flattened().iter().map(bound).reduce(Self::join).unwrap_or(Self::ANY);
+                let hull = if operator == Binary::Power { hull.join(Self::point(1.0)).widened() } else { hull };
                 Self { may_be_nan: hull.may_be_nan || may_be_nan, ..hull }
             }
         }
@@ -93,6 +112,7 @@ impl Range {
 mod tests {
     use super::*;
     use Binary::*;
+    use Unary::*;
 
     #[test]
     fn a_range_holds_whatever_its_members_give() {
@@ -100,10 +120,10 @@ mod tests {
         let spans = (0..values.len()).flat_map(|low| (low..values.len()).map(move |high| low..=high));
         let ranges: Vec<(Range, &[f64])> =
             spans.map(|span| (Range::new(values[*span.start()], values[*span.end()]), &values[span])).collect();
-        let arithmetic = [Add, Subtract, Multiply, Divide, Remainder, Min, Max];
+        let arithmetic = [Add, Subtract, Multiply, Divide, Remainder, Power, Min, Max];
         let comparisons = [Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual];
         for &(left, lefts) in &ranges {
-            for operator in [Unary::Not, Unary::Negate, Unary::Abs, Unary::Floor] {
+            for operator in [Not, Negate, Abs, Floor, Round, Sqrt, Exp, Ln] {
                 assert!(lefts.iter().all(|&x| left.unary(operator).contains(operator.apply(x))));
             }
             for (&(right, rights), &operator) in

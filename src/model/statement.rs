@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{EventId, Expr, Family, KindId, ModifierId, Site, Target, Unit, VariableId};
+use super::{EventId, Expr, KindId, ModifierId, Site, Target, Unit, VariableId};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -23,13 +23,14 @@ pub enum WriteKind {
 }
 
 impl Statement {
-    /// What it does itself, leaving aside the statements within it, a family's elements and a swap of modifiers.
+    /// What it does itself, leaving aside the statements within it, the other side of a link, a new entity and a swap of modifiers.
     pub(crate) fn write_kind(&self) -> Option<WriteKind> {
         match self.kind {
-            StatementKind::Fire(event, _) | StatementKind::TakeDecision(event) => Some(WriteKind::Fires(event)),
+            StatementKind::Fire(event, ..) | StatementKind::TakeDecision(event) => Some(WriteKind::Fires(event)),
             StatementKind::AddModifier(modifier, _) => Some(WriteKind::Adds(modifier)),
             StatementKind::RemoveModifier(modifier) => Some(WriteKind::Removes(modifier)),
             StatementKind::Assign(variable, _)
+            | StatementKind::AssignElement { variable, .. }
             | StatementKind::Include { set: variable, .. }
             | StatementKind::Clear(variable) => Some(WriteKind::Sets(variable)),
             _ => None,
@@ -40,10 +41,11 @@ impl Statement {
     pub fn blocks(&self) -> impl Iterator<Item = &[Statement]> {
         let (branches, last): (&[_], Option<&[Statement]>) = match &self.kind {
             StatementKind::If(branches, otherwise) => (branches, Some(otherwise)),
-            StatementKind::Each { body, .. } | StatementKind::Within(_, body) | StatementKind::While(_, body) => {
-                (&[], Some(body))
-            }
-            StatementKind::Routine(body) => (&[], Some(body)),
+            StatementKind::Each { body, .. }
+            | StatementKind::Within(_, body)
+            | StatementKind::While(_, body)
+            | StatementKind::Create(_, body) => (&[], Some(body)),
+            StatementKind::Routine(body, _) => (&[], Some(body)),
             _ => (&[], None),
         };
         branches.iter().map(|(_, body)| body.as_slice()).chain(last)
@@ -59,7 +61,7 @@ impl Statement {
             pending.extend(body.iter().rev());
             while let Some(statement) = pending.pop() {
                 visit(statement);
-                if !matches!(&statement.kind, StatementKind::Routine(body) if !routines.insert(body.as_ptr())) {
+                if !matches!(&statement.kind, StatementKind::Routine(body, _) if !routines.insert(body.as_ptr())) {
                     let first = pending.len();
                     pending.extend(statement.blocks().flatten());
                     pending[first..].reverse();
@@ -77,14 +79,15 @@ impl Statement {
     }
 }
 
-/// Unless it says otherwise, a statement acts on the entity in scope.
+/// Unless it says otherwise, a statement acts on the entity in scope. One that writes a link writes its
+/// [`inverse`](super::Variable::inverse) too.
 #[derive(Clone, Debug)]
 pub enum StatementKind {
     /// `x += 1` arrives here as `x = x + 1`. A set is copied.
     Assign(VariableId, Expr),
-    /// Assigns the variable of a family that belongs to the entity `key`, if there is one.
+    /// Assigns the value that a [`per`](super::Variable::per) variable has for the entity `key`, if there is one.
     AssignElement {
-        family: Family,
+        variable: VariableId,
         key: Expr,
         value: Expr,
     },
@@ -102,25 +105,37 @@ pub enum StatementKind {
     RemoveModifier(ModifierId),
     /// Trades all modifiers, and the time left on each, with the entity of this kind and id.
     SwapModifiers(KindId, Expr),
-    Fire(EventId, Option<Duration>),
+    /// With a delay, and a value for each of the event's [`parameters`](super::Event::parameters).
+    Fire(EventId, Option<Duration>, Vec<Expr>),
+    /// In a rule it waits for its turn, as an event fired with no delay does.
     TakeDecision(EventId),
-    /// Picks the entities of a kind for which the condition holds, then runs the body for each; or for one of them,
-    /// drawn at the site `one_of`.
+    /// Picks the entities of a kind for which the condition holds, then runs the body for each; or for `one_of` them.
     Each {
         kind: KindId,
         /// A set to pick from, in place of all those that exist.
         among: Option<Expr>,
         condition: Expr,
-        one_of: Option<Site>,
+        one_of: Option<Draw>,
         body: Vec<Statement>,
     },
     Within(Target, Vec<Statement>),
-    /// The front end answers for the condition failing in the end.
+    /// Each round has draws of its own. Past [`MAX_ROUNDS`](super::limits::MAX_ROUNDS), the campaign stops.
     While(Expr, Vec<Statement>),
-    /// Statements that many places share. They are compiled once.
-    Routine(Arc<[Statement]>),
+    /// Brings the next of a kind's [`spares`](super::Kind::spares) into play, and runs the body with it in scope.
+    Create(KindId, Vec<Statement>),
+    /// Statements that many places share, such as a procedure's. They are compiled once, and cannot reach themselves.
+    /// The site of the call gives it draws of its own; a body that draws nothing needs none.
+    Routine(Arc<[Statement]>, Option<Site>),
     /// Changes nothing, but tells the observer this number. Only a study adds one, to its own copy of the model.
     Checkpoint(u32),
+}
+
+/// How one entity is drawn from among several.
+#[derive(Clone, Debug)]
+pub struct Draw {
+    pub site: Site,
+    /// Of each, with it in scope. One whose weight is not above 0 is never drawn. With `None`, all are as likely.
+    pub weight: Option<Box<Expr>>,
 }
 
 /// A delay, or how long a modifier lasts.
@@ -130,9 +145,25 @@ pub struct Duration {
     pub unit: Unit,
 }
 
-/// Statements that run as each month opens, for the world or for every entity of a kind.
+/// When a rule runs. Those that fall together run in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Period {
+    /// As the first month opens, unless the campaign is resumed after that.
+    Start,
+    /// As each January opens.
+    Year,
+    Month,
+    Day,
+}
+
+/// Statements that run as a period opens, for the world or for every entity of a kind that exists.
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub kind: KindId,
+    pub period: Period,
+    /// It runs monthly or daily, holds only `if` and assignments to locals and to its own kind's unlinked variables,
+    /// and sees other entities as they were before any such rule of theirs ran. These go first: the monthly ones, and
+    /// then the daily. Any other rule runs for one entity after another, and each sees all that has been done.
+    pub is_simultaneous: bool,
     pub body: Vec<Statement>,
 }

@@ -48,8 +48,6 @@ pub struct Spelling {
     pub nation: &'static str,
     /// Opens a sentence which says that no script does something.
     pub nothing: &'static str,
-    /// What the model keeps as modifiers, besides modifiers: each with the prefix of its names.
-    pub markers: &'static [(&'static str, Marker)],
     /// What a variable of the world that is true or false is, if not just that.
     pub world_marker: Option<Marker>,
     /// What the author writes before the name of a variable of the world.
@@ -58,28 +56,46 @@ pub struct Spelling {
     pub variable_prefix: &'static str,
 }
 
-/// Something that is either there or not, such as a modifier or a flag.
-#[derive(Clone, Copy, Debug)]
-pub struct Marker {
-    pub noun: &'static str,
-    /// As in "nothing adds it".
-    pub adds: &'static str,
-    /// As in "it is added by".
-    pub added: &'static str,
-    pub removed: &'static str,
+/// Something that an entity either has or lacks. The engine keeps a bit for each, whichever it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Marker {
+    Modifier,
+    Flag,
+    /// A technology or an invention.
+    Knowledge,
 }
 
 impl Marker {
-    pub const MODIFIER: Self = Self { noun: "modifier", adds: "adds", added: "added", removed: "removed" };
+    /// Results list all of an entity's markers together, so each sort but modifiers has a prefix there.
+    pub fn prefix(self) -> &'static str {
+        ["", "flag:", "knows:"][self as usize]
+    }
+
+    pub fn qualified(self, name: &str) -> String {
+        [self.prefix(), name].concat()
+    }
+
+    pub fn noun(self) -> &'static str {
+        ["modifier", "flag", "technology or invention"][self as usize]
+    }
+
+    /// As in "nothing adds it".
+    pub fn adds(self) -> &'static str {
+        ["adds", "sets", "gives"][self as usize]
+    }
+
+    /// As in "it is added by".
+    pub fn added(self) -> &'static str {
+        ["added", "set", "given"][self as usize]
+    }
+
+    pub fn removed(self) -> &'static str {
+        ["removed", "cleared", "taken away"][self as usize]
+    }
 }
 
 impl Spelling {
-    /// What one of the model's modifiers is to the author, and its name there.
-    pub fn modifier<'n>(&self, name: &'n str) -> (Marker, &'n str) {
-        let marked = self.markers.iter().find_map(|&(prefix, marker)| Some((marker, name.strip_prefix(prefix)?)));
-        marked.unwrap_or((Marker::MODIFIER, name))
-    }
-
     /// Whether a game keeps a variable. Where there is a game, an author's own have the prefix, or are markers.
     pub fn is_of_the_game(&self, variable: &Variable) -> bool {
         variable.kind != KindId::WORLD && !variable.name.starts_with(self.variable_prefix)
@@ -87,6 +103,7 @@ impl Spelling {
 
     pub fn variable(&self, variable: &Variable) -> String {
         match variable.kind {
+            _ if variable.is_local => variable.name.clone(),
             KindId::WORLD => [self.world_prefix, &variable.name].concat(),
             _ => variable.name.strip_prefix(self.variable_prefix).unwrap_or(&variable.name).to_owned(),
         }
@@ -100,7 +117,6 @@ impl Default for Spelling {
             global_limit: "globalRepetitionLimit",
             nation: "nation",
             nothing: "Nothing",
-            markers: &[],
             world_marker: None,
             world_prefix: "world.",
             variable_prefix: "",

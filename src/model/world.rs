@@ -1,10 +1,12 @@
 //! The entities of a campaign, their variables, and the values they start with.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{KindId, ModifierId, Names, Symbol, Terms, VariableId};
+use super::{KindId, Marker, ModifierId, NameForm, Names, Symbol, Terms, VariableId};
 
 /// What a variable or an expression holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +43,11 @@ pub enum Value {
     Scalar(f64),
     /// Sorted, with no repeats.
     Set(Vec<Symbol>),
+    /// Of a [`per`](Variable::per) variable.
+    PerEntity {
+        /// Those that differ from its default, in order of their entities.
+        values: Vec<(Symbol, f64)>,
+    },
 }
 
 /// Something that every entity of a kind has a value of.
@@ -60,6 +67,18 @@ pub struct Variable {
     pub max: f64,
     /// It is the front end's own bookkeeping, which no observer is told of and no report lists.
     pub is_internal: bool,
+    /// It is a `let` or a parameter: it belongs to the statements that are running, and they set it before they read
+    /// it. It is internal, its kind is the world, and its name need not be unique. No save holds it.
+    pub is_local: bool,
+    /// It has a value for each member of this kind, as an opinion has for each nation. It is not a set, its default is
+    /// a scalar, and scripts reach it only by element.
+    pub per: Option<KindId>,
+    /// It is a link: text that names a member of this kind or nobody, or a set of such. To give it anything else is to
+    /// give it nobody.
+    pub refers_to: Option<KindId>,
+    /// The link that leads back, which is kept in step: a province's `owner` and a nation's `provinces`. Either can be
+    /// one entity or a set, and a link such as `allies` is its own inverse.
+    pub inverse: Option<VariableId>,
 }
 
 impl Variable {
@@ -73,12 +92,16 @@ impl Variable {
             min: f64::NEG_INFINITY,
             max: f64::INFINITY,
             is_internal: false,
+            is_local: false,
+            per: None,
+            refers_to: None,
+            inverse: None,
         }
     }
 
     /// The name as a script spells it.
     pub fn full_name(&self) -> String {
-        if self.kind == KindId::WORLD { format!("world.{}", self.name) } else { self.name.clone() }
+        if self.kind == KindId::WORLD && !self.is_local { format!("world.{}", self.name) } else { self.name.clone() }
     }
 }
 
@@ -86,7 +109,7 @@ impl Variable {
 #[derive(Clone, Debug)]
 pub struct Kind {
     /// What a report calls a member.
-    pub noun: &'static str,
+    pub noun: Cow<'static, str>,
     /// The symbols of its members, which are in byte order of their ids.
     #[doc(hidden)]
     pub members: Range<u32>,
@@ -97,11 +120,31 @@ pub struct Kind {
     /// Its members have no events and no modifiers, so no room is kept for any. Such kinds come last.
     #[doc(hidden)]
     pub is_passive: bool,
+    /// Only if scripts can make members in play.
+    #[doc(hidden)]
+    pub spares: Option<Spares>,
+}
+
+/// The members of a kind that are yet to be made. None exists at the start, and none is used twice.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Spares {
+    /// They are made in this order.
+    pub members: Range<u32>,
+    /// An internal variable of the world: how many have been.
+    pub made: VariableId,
 }
 
 impl Kind {
     #[doc(hidden)]
-    pub const WORLD: Self = Self { noun: "world", members: 0..0, exists: None, owner: None, is_passive: false };
+    pub const WORLD: Self = Self {
+        noun: Cow::Borrowed("world"),
+        members: 0..0,
+        exists: None,
+        owner: None,
+        is_passive: false,
+        spares: None,
+    };
 
     /// Its entities, whether or not they exist, in byte order of their ids.
     pub fn members(&self) -> impl ExactSizeIterator<Item = Symbol> + use<> {
@@ -129,8 +172,15 @@ pub struct World {
     /// The ids of the entities, then every other string.
     #[doc(hidden)]
     pub symbols: Names,
+    /// Modifiers, flags and the like, each under its [qualified](Marker::qualified) name.
     #[doc(hidden)]
     pub modifiers: Names,
+    /// By modifier. Those past the end are plain modifiers.
+    #[doc(hidden)]
+    pub markers: Vec<Marker>,
+    /// In the reader's language.
+    #[doc(hidden)]
+    pub display_names: HashMap<(Symbol, NameForm), String>,
     #[doc(hidden)]
     pub terms: Terms,
 }
@@ -144,14 +194,20 @@ impl World {
         for id in ids {
             symbols.intern(id);
         }
-        let nations =
-            Kind { noun: "nation", members: 1..symbols.count() as u32, exists: Some(VariableId(0)), ..Kind::WORLD };
+        let nations = Kind {
+            noun: "nation".into(),
+            members: 1..symbols.count() as u32,
+            exists: Some(VariableId(0)),
+            ..Kind::WORLD
+        };
         Self {
             kinds: vec![Kind::WORLD, nations],
             entities: vec![Entity::default(); symbols.count()],
             variables: vec![Variable::unbounded("exists", KindId::NATION, Type::Boolean, Value::Scalar(1.0))],
             symbols,
             modifiers: Names::default(),
+            markers: Vec::new(),
+            display_names: HashMap::default(),
             terms: Terms::default(),
         }
     }
@@ -199,6 +255,30 @@ impl World {
         given.map_or(&self.variable(variable).default, |given| &given.1)
     }
 
+    /// The kind that an entity is a member of.
+    pub fn kind_of(&self, entity: Symbol) -> Option<KindId> {
+        self.kinds.iter().position(|kind| kind.members.contains(&entity.0)).map(KindId::new)
+    }
+
+    #[doc(hidden)]
+    pub fn add_variable(&mut self, variable: Variable) -> VariableId {
+        self.variables.push(variable);
+        VariableId::new(self.variables.len() - 1)
+    }
+
+    #[doc(hidden)]
+    pub fn add_local(&mut self, name: &str, of_type: Type) -> VariableId {
+        let default = if of_type == Type::Set { Value::Set(Vec::new()) } else { Value::Scalar(0.0) };
+        let variable = Variable::unbounded(name, KindId::WORLD, of_type, default);
+        self.add_variable(Variable { is_internal: true, is_local: true, ..variable })
+    }
+
+    /// What a reader is shown for a string: its translated name, if it has one.
+    pub fn display_name(&self, symbol: Symbol, form: NameForm) -> &str {
+        let translated = |form: NameForm| self.display_names.get(&(symbol, form));
+        translated(form).or_else(|| translated(NameForm::Name)).map_or(self.text(symbol), String::as_str)
+    }
+
     /// Whether an entity exists before the first month.
     pub fn starts_existing(&self, kind: KindId, entity: Symbol) -> bool {
         self.kind(kind).exists.is_none_or(|exists| *self.starting_value(entity, exists) != Value::Scalar(0.0))
@@ -222,5 +302,21 @@ impl World {
     #[doc(hidden)]
     pub fn modifier(&mut self, name: &str) -> ModifierId {
         ModifierId::new(self.modifiers.intern(name))
+    }
+
+    /// A flag, or whatever else an entity either has or lacks.
+    #[doc(hidden)]
+    pub fn marker(&mut self, marker: Marker, name: &str) -> ModifierId {
+        let id = self.modifier(&marker.qualified(name));
+        self.markers.resize(self.modifiers.count(), Marker::Modifier);
+        self.markers[id.index()] = marker;
+        id
+    }
+
+    /// What one of the modifiers is to the author, and its name there.
+    #[doc(hidden)]
+    pub fn marker_of(&self, id: ModifierId) -> (Marker, &str) {
+        let marker = self.markers.get(id.index()).copied().unwrap_or(Marker::Modifier);
+        (marker, &self.modifier_name(id)[marker.prefix().len()..])
     }
 }
