@@ -11,6 +11,14 @@ pub struct Script {
     pub comments: Vec<Span>,
     /// An item could not be read, so an event that seems missing may not be.
     pub damaged: bool,
+    pub(super) created_kinds: Vec<Span>,
+}
+
+impl Script {
+    /// The kind's name in each `create`.
+    pub fn creates(&self) -> impl Iterator<Item = Span> {
+        self.created_kinds.iter().copied()
+    }
 }
 
 #[derive(Debug)]

@@ -6,7 +6,7 @@ mod infer;
 mod parse;
 pub mod vocabulary;
 
-pub use check::{Checker, Listed, Localization, Permissions, unknown_nation};
+pub use check::{Checker, Listed, Localization, Permissions, constant_names, unknown_nation};
 pub use infer::Inference;
 pub use parse::{Bracket, Kind, Token, expression, script, statements, tokens};
 pub use vocabulary::{is_name, is_reserved};

@@ -70,7 +70,7 @@ impl NationUse<'_> {
                 own.filter(|_| !self.is_of_world(*variable)).or(self.of_expr(value))
             }
             StatementKind::Clear(variable) => own.filter(|_| !self.is_of_world(*variable)),
-            StatementKind::AddModifier(_, Some(wait)) | StatementKind::Fire(_, Some(wait)) => {
+            StatementKind::AddModifier(_, Some(wait)) | StatementKind::Fire(_, Some(wait), _) => {
                 own.or(self.of_expr(&wait.amount))
             }
             StatementKind::If(branches, otherwise) => {

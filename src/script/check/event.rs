@@ -36,6 +36,8 @@ impl Checker<'_> {
             title: self.words(block, "title"),
             description: self.words(block, "description"),
             image: self.image(block),
+            placeholders: Vec::new(),
+            parameters: Vec::new(),
             eligibility: self.condition(block, "eligibility"),
             limit: self.limit(block, "eventRepetitionLimit").or(is_decision.then_some(1)),
             global_limit: self.limit(block, "globalRepetitionLimit"),

@@ -18,7 +18,7 @@ use indexmap::IndexSet;
 
 use super::ast::{self, ExprKind, unescape};
 use crate::journal::{Journal, Query};
-use crate::model::{KindId, ModifierId, Site, VariableId, World, name_key};
+use crate::model::{Constant, KindId, ModifierId, Site, VariableId, World, name_key};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
 pub use expr::unknown_nation;
 use lints::NameUsage;
@@ -33,6 +33,14 @@ pub struct Listed {
     pub texts: Vec<spelling::TextUse>,
     /// The nations are stated, not worked out from the scripts.
     pub is_complete: bool,
+}
+
+/// A journal with its name and, if a script has to start it, the variable that says when one did.
+pub type NamedJournal<'a> = (&'a str, &'a Journal, Option<VariableId>);
+
+/// The names of the constants that scripts declare.
+pub fn constant_names(_mods: &[Vec<ast::Script>], _sources: &Sources) -> Vec<String> {
+    Vec::new()
 }
 
 /// What is allowed where an expression or a statement stands.
@@ -66,8 +74,7 @@ pub struct Checker<'a> {
     sources: &'a Sources,
     pub world: &'a mut World,
     localization: &'a Localization,
-    /// With their names.
-    journals: &'a [(&'a str, &'a Journal)],
+    journals: &'a [NamedJournal<'a>],
     /// By series: the number of a journal, and what it is asked.
     queries: IndexSet<(usize, Query)>,
     /// By severity.
@@ -109,7 +116,8 @@ impl<'a> Checker<'a> {
         mods: Vec<Vec<ast::Script>>,
         world: &'a mut World,
         localization: &'a Localization,
-        journals: &'a [(&'a str, &'a Journal)],
+        journals: &'a [NamedJournal<'a>],
+        _overrides: &[(String, toml::Value, Span)],
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
         let mut variables = vec![HashMap::default(); world.kinds.len()];
@@ -134,6 +142,11 @@ impl<'a> Checker<'a> {
         };
         checker.outline(mods);
         checker
+    }
+
+    /// Those that the scripts declare.
+    pub fn constants(&self) -> Vec<Constant> {
+        Vec::new()
     }
 
     pub fn text(&self, span: Span) -> &'a str {

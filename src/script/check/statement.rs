@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Checker, Permissions};
 use crate::model::{
-    Binary, Duration, EventId, Expr, ExprKind, KindId, Rule, Statement, StatementKind, Target, Type, Unit, VariableId,
+    Binary, Draw, Duration, EventId, Expr, ExprKind, KindId, Period, Rule, Statement, StatementKind, Target, Type,
+    Unit, VariableId,
 };
 use crate::script::ast::{self, Argument, Block, Path};
 use crate::script::vocabulary::{BUILT_IN_VALUES, COMMANDS, find_function};
@@ -24,7 +25,7 @@ impl Checker<'_> {
         for (of_world, body) in std::mem::take(&mut self.rules) {
             let (kind, setting) =
                 if of_world { (KindId::WORLD, Permissions::WORLD) } else { (KindId::NATION, Permissions::NATION) };
-            let mut rule = Rule { kind, body: Vec::new() };
+            let mut rule = Rule { kind, period: Period::Month, is_simultaneous: true, body: Vec::new() };
             for statement in &body {
                 // A rule has no id, so its draws go by the variable that it assigns.
                 self.draws.name =
@@ -77,7 +78,7 @@ impl Checker<'_> {
             }
             ast::StatementKind::Call(path, arguments) => self.command(*path, arguments, span, setting)?,
             ast::StatementKind::Each { only_one, condition, body } => {
-                let one_of = only_one.then(|| self.draws.next_site());
+                let one_of = only_one.then(|| Draw { site: self.draws.next_site(), weight: None });
                 let (condition, body) = self.guarded(condition, body, setting);
                 StatementKind::Each { kind: KindId::NATION, among: None, condition, one_of, body }
             }
@@ -193,7 +194,9 @@ impl Checker<'_> {
                 Some(StatementKind::AddModifier(modifier, wait))
             }
             ("takeDecision", [named], None) if is_complete => self.target(named, true).map(StatementKind::TakeDecision),
-            ("fireEvent", [named], _) if is_complete => Some(StatementKind::Fire(self.target(named, false)?, wait)),
+            ("fireEvent", [named], _) if is_complete => {
+                Some(StatementKind::Fire(self.target(named, false)?, wait, Vec::new()))
+            }
             (
                 "fireEvent",
                 [_, ast::Expr { kind: kind @ (ast::ExprKind::Number(_) | ast::ExprKind::Text(_)), span, .. }],
@@ -206,7 +209,7 @@ impl Checker<'_> {
             }
             ("fireEvent", [named, whom], _) if is_complete => {
                 let (event, condition) = (self.target(named, false), self.typed(whom, Type::Boolean, setting));
-                let body = vec![Statement { kind: StatementKind::Fire(event?, wait), span }];
+                let body = vec![Statement { kind: StatementKind::Fire(event?, wait, Vec::new()), span }];
                 Some(StatementKind::Each {
                     kind: KindId::NATION,
                     among: None,
