@@ -50,7 +50,7 @@ impl Subject {
                 ExprKind::Variable(variable) => variable.hash(&mut hasher),
                 ExprKind::Series(series) => series.hash(&mut hasher),
                 ExprKind::HasModifier(modifier) => modifier.hash(&mut hasher),
-                ExprKind::History(history, event) => (history, event).hash(&mut hasher),
+                ExprKind::History(history, event) | ExprKind::WorldHistory(history, event) => (history, event).hash(&mut hasher),
                 ExprKind::Unary(operator, _) => operator.hash(&mut hasher),
                 ExprKind::Binary(operator, ..) => operator.hash(&mut hasher),
                 ExprKind::And(parts) | ExprKind::Or(parts) => parts.len().hash(&mut hasher),
@@ -58,9 +58,9 @@ impl Subject {
                 ExprKind::Within(target, _) => std::mem::discriminant(target).hash(&mut hasher),
                 ExprKind::Aggregate(fold, kind, _) => (fold, kind).hash(&mut hasher),
                 ExprKind::Over(fold, ..) => fold.hash(&mut hasher),
-                ExprKind::Element(family, _) => family.first.hash(&mut hasher),
+                ExprKind::Element(variable, _) | ExprKind::Let(variable, ..) => variable.hash(&mut hasher),
                 ExprKind::Random(_) | ExprKind::Normal(_) => is_steady = false,
-                ExprKind::Id | ExprKind::Year | ExprKind::Month | ExprKind::Has(..) => {}
+                ExprKind::Id | ExprKind::Year | ExprKind::Month | ExprKind::Day | ExprKind::Has(..) | ExprKind::If(_) => {}
             }
         });
         is_personal.then_some(self).hash(&mut hasher);

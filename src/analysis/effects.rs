@@ -23,7 +23,7 @@ impl StateKey {
     fn read_by(expr: &Expr) -> Option<Self> {
         match expr.kind {
             ExprKind::Variable(variable) => Some(Self::Variable(variable)),
-            ExprKind::Element(family, _) => Some(Self::Variable(family.first)),
+            ExprKind::Element(variable, _) => Some(Self::Variable(variable)),
             ExprKind::HasModifier(modifier) => Some(Self::Modifier(modifier)),
             ExprKind::History(_, event) => Some(Self::History(event)),
             _ => None,
@@ -75,7 +75,7 @@ impl Effects {
                         None => _ = self.unsure.insert(variable),
                     }
                 }
-                StatementKind::AssignElement { family, .. } => _ = change(StateKey::Variable(family.first), None),
+                StatementKind::AssignElement { variable, .. } => _ = change(StateKey::Variable(*variable), None),
                 StatementKind::Include { set, .. } | StatementKind::Clear(set) => {
                     _ = change(StateKey::Variable(*set), None)
                 }
@@ -83,7 +83,7 @@ impl Effects {
                     _ = change(StateKey::Modifier(*it), duration.is_none().then_some(1.0))
                 }
                 StatementKind::RemoveModifier(modifier) => _ = change(StateKey::Modifier(*modifier), Some(0.0)),
-                StatementKind::Fire(event, _) | StatementKind::TakeDecision(event) => self.follow(*event, model),
+                StatementKind::Fire(event, ..) | StatementKind::TakeDecision(event) => self.follow(*event, model),
                 StatementKind::SwapModifiers(..) => self.followed.extend((0..=MAX_FOLLOWED).map(EventId::new)),
                 _ => statement.blocks().for_each(|body| self.add(body, false, model)),
             }
@@ -162,7 +162,7 @@ fn step_of(variable: VariableId, value: &Expr) -> Option<f64> {
 pub fn sure_sends<'m>(body: &'m [Statement], sends: &mut Vec<(EventId, &'m Statement)>) {
     for statement in body {
         match &statement.kind {
-            StatementKind::Fire(event, delay)
+            StatementKind::Fire(event, delay, _)
                 if delay.as_ref().is_none_or(|it| it.amount.as_constant() == Some(0.0)) =>
             {
                 sends.push((*event, statement));

@@ -72,6 +72,7 @@ impl<'m> RangeEvaluator<'m> {
             }
             &ExprKind::Aggregate(fold, kind, ref body) => self.fold(fold, Domain::Kind(kind), body, scope),
             ExprKind::Over(fold, set, body) => self.fold(*fold, Domain::Set(set), body, scope),
+            ExprKind::Day | ExprKind::WorldHistory(..) | ExprKind::If(_) | ExprKind::Let(..) => Values::ANY,
             ExprKind::Element(..) | ExprKind::Normal(_) => FINITE.into(),
             ExprKind::Random(_) => Range::new(0.0, 1f64.next_down()).into(),
         }
@@ -202,6 +203,7 @@ impl<'m> RangeEvaluator<'m> {
         match (fold, each.range().unwrap_or(Range::ANY)) {
             (Aggregate::Any, _) => Values::outcomes(each.may_be(true), true),
             (Aggregate::All, _) => Values::outcomes(true, each.may_be(false)),
+            (Aggregate::Least | Aggregate::Greatest, _) => Values::ANY,
             (Aggregate::Sum, Range { low, high, may_be_nan }) => {
                 // Rounding can carry a sum past a product, but not past a count.
                 let reach = |size: f64| match size {

@@ -62,7 +62,7 @@ impl Fact {
     /// That of its variable or modifier.
     pub fn name(self, model: &Model) -> &str {
         match self {
-            Self::Added(it) | Self::Removed(it) => model.world.terms.spelling.modifier(model.world.modifier_name(it)).1,
+            Self::Added(it) | Self::Removed(it) => model.world.marker_of(it).1,
             Self::Assigned(variable) => &model.world.variable(variable).name,
             _ => "",
         }
@@ -204,5 +204,6 @@ fn values_of(value: &Value) -> Values {
     match value {
         Value::Scalar(value) => Values::one(*value),
         Value::Set(members) => Values::of_symbols(members.iter().copied()),
+        Value::PerEntity { .. } => Values::ANY,
     }
 }

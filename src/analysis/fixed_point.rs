@@ -281,13 +281,13 @@ impl<'m> FixedPoint<'m> {
                     };
                     self.enter(block(0), body, entities);
                 }
-                StatementKind::Routine(body) => {
+                StatementKind::Routine(body, _) => {
                     if self.routines.insert(body.as_ptr()) {
                         self.solver.evaluator.facts.stale.push(self.units.len() as u32);
                         self.units.push(WorkItem::Anywhere(body));
                     }
                 }
-                StatementKind::Fire(_, Some(delay))
+                StatementKind::Fire(_, Some(delay), _)
                     if self.outlasts_the_campaign(delay, scope) && !self.grants(Allowance::LaterDates) => {}
                 _ => Fact::written_by(statement, &self.model.game).for_each(|fact| self.write(fact, statement, scope)),
             }

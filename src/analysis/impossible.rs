@@ -156,10 +156,10 @@ fn reason<'m>(test: Wanted<'m>, solver: &mut Solver<'m>) -> (String, String) {
         ExprKind::HasModifier(_) if !test.holds => (", as nothing takes it away here".into(), check),
         ExprKind::HasModifier(modifier) => match solver.evaluator.holders(modifier) {
             nobody if nobody.is_empty() => {
-                let marker = model.world.terms.spelling.modifier(model.world.modifiers.name(modifier.index())).0;
+                let marker = model.world.marker_of(modifier).0;
                 (
-                    format!(", as nothing that is read {} it", marker.adds),
-                    format!("have it {} somewhere, or remove the test", marker.added),
+                    format!(", as nothing that is read {} it", marker.adds()),
+                    format!("have it {} somewhere, or remove the test", marker.added()),
                 )
             }
             holders => held_by(holders, "goes"),

@@ -7,7 +7,7 @@ pub fn game_state(expr: &Expr, game: &Game) -> Option<GameState> {
     match (expr.basis, &expr.kind) {
         (Basis::StandIn(stand_in), _) => Some(GameState { stand_in, is_identity: false }),
         (_, ExprKind::Variable(variable)) => game.variables.get(variable).copied(),
-        (_, ExprKind::Element(family, _)) => game.variables.get(&family.first).copied(),
+        (_, ExprKind::Element(variable, _)) => game.variables.get(variable).copied(),
         (_, ExprKind::HasModifier(modifier)) => game.modifiers.get(modifier).copied(),
         _ => None,
     }

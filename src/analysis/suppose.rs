@@ -121,7 +121,7 @@ impl Supposition {
             model.actions.push(Action { date, nation: Some(nation), effect });
         }
         for &id in &self.sent {
-            let effect = vec![Statement { kind: StatementKind::Fire(id, None), span: model.event(id).span }];
+            let effect = vec![Statement { kind: StatementKind::Fire(id, None, Vec::new()), span: model.event(id).span }];
             model.actions.push(Action { date, nation: None, effect });
         }
         all

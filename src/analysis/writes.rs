@@ -67,7 +67,7 @@ impl<'m> Writes<'m> {
     }
 
     fn add(&mut self, body: &'m [Statement], owner: Owner, path: &mut Vec<Block<'m>>, model: &Model) {
-        for statement in body.iter().filter(|it| !matches!(it.kind, StatementKind::Routine(_))) {
+        for statement in body.iter().filter(|it| !matches!(it.kind, StatementKind::Routine(..))) {
             for fact in Fact::written_by(statement, &model.game) {
                 self.0.entry(fact).or_default().push(Write { statement, owner, path: path.clone() });
             }

@@ -21,6 +21,10 @@ pub fn value(value: &NamedValue) -> String {
         NamedValue::Boolean(truth) => truth.to_string(),
         NamedValue::Text(text) => format!("\"{text}\""),
         NamedValue::Set(members) => format!("[{}]", members.join(" ")),
+        NamedValue::PerEntity(values) => {
+            let pairs = values.iter().map(|(id, held)| format!("{id}\u{a0}{}", self::value(held)));
+            format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
+        }
     }
 }
 

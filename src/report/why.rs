@@ -129,7 +129,7 @@ fn write_explanation(
     let lapses = format!("It lapsed {}: it was due, but not allowed", count_of(it.lapses as usize, "time"));
     section(out, &lapses, it.lapse_reasons.iter().map(|remark| (0, remark)))?;
     if in_full {
-        it.mtth.iter().try_for_each(|pace| write_pace(pace, it.noun, out))?;
+        it.mtth.iter().try_for_each(|pace| write_pace(pace, &it.noun, out))?;
         write_options(it, out)?;
     }
     Ok(())

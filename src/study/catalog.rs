@@ -188,7 +188,7 @@ impl EventInfo {
         Self {
             id: event.id.clone(),
             title: event.title.clone(),
-            noun: (event.kind != KindId::NATION).then(|| model.world.kind(event.kind).noun.to_owned()),
+            noun: (event.kind != KindId::NATION).then(|| model.world.kind(event.kind).noun.to_string()),
             timing: match &event.trigger {
                 Trigger::FiredOnly => Timing::FiredOnly,
                 Trigger::Decision { .. } => Timing::Decision,

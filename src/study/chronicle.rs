@@ -367,7 +367,7 @@ impl<'m> Chronicle<'m> {
             date: firing.date,
             nation: model.world.text(firing.entity),
             owner: (nation != firing.entity).then(|| model.world.text(nation)),
-            noun: model.world.kind(event.kind).noun,
+            noun: &model.world.kind(event.kind).noun,
             event: &event.id,
             option: option.map(|option| option + 1),
             cause: firing.cause,

@@ -19,6 +19,8 @@ pub enum NamedValue<'m> {
     Text(&'m str),
     /// The strings that it holds.
     Set(Vec<&'m str>),
+    /// The values that a variable has for other entities, by their ids.
+    PerEntity(IndexMap<&'m str, NamedValue<'m>>),
 }
 
 /// A nation at one moment.
@@ -89,6 +91,10 @@ impl<'m> NamedValue<'m> {
     pub(super) fn new(model: &'m Model, variable: VariableId, value: &Value) -> Self {
         match (value, model.world.variable(variable).of_type) {
             (Value::Set(members), _) => Self::Set(members.iter().map(|&member| model.world.text(member)).collect()),
+            (Value::PerEntity { values }, _) => {
+                let named = |&(key, value)| (model.world.text(key), Self::new(model, variable, &Value::Scalar(value)));
+                Self::PerEntity(values.iter().map(named).collect())
+            }
             (&Value::Scalar(truth), Type::Boolean) => Self::Boolean(truth != 0.0),
             (&Value::Scalar(symbol), Type::String) => Self::Text(model.world.text(Symbol::from_value(symbol))),
             (&Value::Scalar(number), _) => Self::Number(number),

@@ -38,7 +38,7 @@ pub struct WriteSite<'m> {
 
 impl WriteSite<'_> {
     pub fn is_a_routine(&self) -> bool {
-        matches!(self.statement.kind, StatementKind::Routine(_))
+        matches!(self.statement.kind, StatementKind::Routine(..))
     }
 }
 
@@ -155,7 +155,7 @@ impl<'m> SiteCollector<'m> {
                         RunsIn { kind, recipient: id.map_or(Recipient::Unknown, Recipient::Named), ..runs_in },
                     );
                 }
-                StatementKind::Routine(body) => {
+                StatementKind::Routine(body, _) => {
                     let Links { all, calls, by_kind } = &mut self.links;
                     let routine = *self.routines.entry(body.as_ptr()).or_insert_with(|| {
                         for write_kind in writes_of_routine(body) {

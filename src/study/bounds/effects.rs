@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::model::{
-    Duration, EventId, Expr, ExprKind, Family, KindId, Model, Progress, Statement, StatementKind, Target, Trigger,
+    Duration, EventId, Expr, ExprKind, KindId, Model, Progress, Statement, StatementKind, Target, Trigger,
     VariableId,
 };
 
@@ -38,7 +38,7 @@ pub struct WriteIndex<'m> {
     /// The most firings of each event that a save holds for any one entity.
     pub under_way: HashMap<EventId, f64>,
     /// Those that are assigned by key.
-    pub families: Vec<Family>,
+    pub families: Vec<VariableId>,
     /// Each with the one around it.
     pub guards: Vec<(&'m Expr, Option<usize>)>,
     /// Anything at all is left to chance.
@@ -109,11 +109,11 @@ impl<'m> WriteIndex<'m> {
                     self.read(value);
                     self.assignments.entry(*variable).or_default().push((nesting, value));
                 }
-                StatementKind::AssignElement { family, key, value } => {
+                StatementKind::AssignElement { variable: family, key, value } => {
                     [key, value].into_iter().for_each(|expr| self.read(expr));
                     self.families.extend(Some(*family).filter(|family| !self.families.contains(family)));
                 }
-                StatementKind::Fire(event, delay) => {
+                StatementKind::Fire(event, delay, _) => {
                     if let Some(Duration { amount, unit }) = delay {
                         self.read(amount);
                         self.has_short_delays |= amount.as_constant().is_none_or(|amount| unit.to_months(amount) < 1.0);
@@ -146,7 +146,8 @@ impl<'m> WriteIndex<'m> {
                     let nesting = self.guarded(condition, endless);
                     self.note(body, nesting, model);
                 }
-                StatementKind::Routine(body) => self.note(body, nesting, model),
+                StatementKind::Routine(body, _) => self.note(body, nesting, model),
+                StatementKind::Create(_, body) => self.note(body, nesting, model),
                 StatementKind::Include { member: expr, .. } | StatementKind::SwapModifiers(_, expr) => self.read(expr),
                 StatementKind::AddModifier(_, duration) => duration.iter().for_each(|it| self.read(&it.amount)),
                 StatementKind::Clear(_) | StatementKind::RemoveModifier(_) | StatementKind::Checkpoint(_) => {}

@@ -101,6 +101,7 @@ impl<'m> Bounder<'m> {
         with_room(|| match &expr.kind {
             &ExprKind::Constant(value) => Range::point(value),
             &ExprKind::Variable(variable) => self.variable(variable, scope, mode),
+            ExprKind::Day | ExprKind::WorldHistory(..) | ExprKind::If(_) | ExprKind::Let(..) => Range::ANY,
             ExprKind::Id | ExprKind::Element(..) => Range::ANY,
             ExprKind::Year => self.dates().unary(Unary::Floor),
             ExprKind::Month => Range::new(1.0, 12.0),
@@ -174,10 +175,7 @@ impl<'m> Bounder<'m> {
             Type::Boolean => Range::BOOLEAN,
             _ => Range::new(variable.min, variable.max),
         };
-        let is_assigned_by_key = self.effects.families.iter().any(|family| {
-            (family.first.index()..=family.first.index() + members(family.keys, self.model) as usize)
-                .contains(&id.index())
-        });
+        let is_assigned_by_key = self.effects.families.contains(&id);
         let assignments = self.effects.assignments.get(&id).cloned().unwrap_or_default();
         let range = if is_assigned_by_key || mode == Mode::Declared && !assignments.is_empty() {
             declared

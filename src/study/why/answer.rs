@@ -83,7 +83,7 @@ pub struct Explanation {
     pub title: Option<String>,
     /// What it happens to: a nation or a province.
     #[serde(skip)]
-    pub noun: &'static str,
+    pub noun: String,
     /// Where it is defined.
     pub position: Position,
     /// `None` where the front end models all that its language can say.

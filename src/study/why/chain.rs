@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::answer::{Chain, ChainLink};
-use crate::model::{EventId, Symbol};
+use crate::model::{EventId, ModifierId, Symbol};
 use crate::sim::Cause;
 use crate::study::links::{Prerequisite, prerequisites};
 use crate::study::{Chronicle, Effect, FiringEntry};
@@ -55,8 +55,8 @@ pub fn chains(chronicle: &Chronicle, event: EventId, nation: Option<Symbol>) -> 
             (Cause::Action, _) => "sent by an action of the scenario".to_owned(),
             _ if let Some((_, sender)) = firing.sender => format!("sent by {sender}"),
             (_, Some((cause, Some(modifier)))) => {
-                let (marker, name) = model.world.terms.spelling.modifier(modifier);
-                format!("{how}, once {} had {} {name}", firings[cause].event, marker.added)
+                let (marker, name) = model.world.marker_of(ModifierId::new(model.world.modifiers.find(modifier).unwrap_or_default()));
+                format!("{how}, once {} had {} {name}", firings[cause].event, marker.added())
             }
             (_, Some((cause, None))) => format!("{how}, once {} had happened", firings[cause].event),
             (_, None) => how,

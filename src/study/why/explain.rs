@@ -35,7 +35,7 @@ impl<'a> Explainer<'a> {
         let explanation = Explanation {
             event: event.id.clone(),
             title: event.title.clone(),
-            noun: self.noun(),
+            noun: self.noun().to_owned(),
             position: self.model.sources.position(event.span),
             chance: Estimate::UNKNOWN,
             campaigns_judged: event_stats.campaigns,
@@ -69,8 +69,8 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    fn noun(&self) -> &'static str {
-        self.model.world.kind(self.event.kind).noun
+    fn noun(&self) -> &'a str {
+        &self.model.world.kind(self.event.kind).noun
     }
 
     fn summary(&self) -> String {

@@ -147,7 +147,7 @@ impl GuardPath {
             });
         }
         let delay = match way.last().map(|last| &last.1.kind) {
-            Some(StatementKind::Fire(_, Some(delay))) => Some((probes.add(&delay.amount), delay.unit)),
+            Some(StatementKind::Fire(_, Some(delay), _)) => Some((probes.add(&delay.amount), delay.unit)),
             _ => None,
         };
         Self { steps, delay }

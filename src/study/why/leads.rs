@@ -41,8 +41,8 @@ impl Observations<'_> {
                 };
             }
             Thing::Modifier(modifier) => {
-                let (marker, name) = world.terms.spelling.modifier(world.modifier_name(modifier));
-                let done = if read.want.as_truth() == Some(false) { marker.removed } else { marker.added };
+                let (marker, name) = world.marker_of(modifier);
+                let done = if read.want.as_truth() == Some(false) { marker.removed() } else { marker.added() };
                 (entity, format!("`{name}` is not {done}"))
             }
             Thing::Variable(id) => {
@@ -95,7 +95,7 @@ impl Observations<'_> {
             Owner::Event(_, None) | Owner::Rules => true,
             Owner::Action(_) | Owner::Unplayed(_) => false,
         };
-        let is_delayed = matches!(site.statement.kind, StatementKind::Fire(_, Some(_)));
+        let is_delayed = matches!(site.statement.kind, StatementKind::Fire(_, Some(_), _));
         let is_sure = is_begun && !is_delayed && way_to(address, self.model).len() == 1;
         Some(Watched::Statement(address, whom)).filter(|&subject| !is_sure && !self.has_run(subject))
     }

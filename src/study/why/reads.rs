@@ -167,7 +167,8 @@ impl ReadCollector {
             ExprKind::HasModifier(modifier) => note(Thing::Modifier(*modifier)),
             ExprKind::History(history, event) => note(Thing::History(*history, *event)),
             ExprKind::Year => note(Thing::Calendar),
-            ExprKind::Month => {}
+            ExprKind::Month | ExprKind::Day => {}
+            ExprKind::WorldHistory(..) | ExprKind::If(_) | ExprKind::Let(..) => {}
             ExprKind::Series(_) => note(Thing::Journal),
             ExprKind::Random(_) | ExprKind::Normal(_) => note(Thing::Chance),
             ExprKind::Binary(..) if let Some(entity) = expr.named_entity() => note(Thing::Identity(entity)),

@@ -80,7 +80,7 @@ impl<'m> Writers<'_, 'm> {
 
     pub fn of_modifier(&self, id: ModifierId, whose: Whose, want: Want) -> Supply<'m> {
         let (world, wording, mut supply) = (&self.0.model.world, Wording(self.0), Supply::default());
-        let (marker, name) = world.terms.spelling.modifier(world.modifier_name(id));
+        let (marker, name) = world.marker_of(id);
         let holders = self.holders(whose.kind.unwrap_or(KindId::NATION), whose.entity);
         let holders = wording.entities(holders.filter(|it| world.entities[it.index()].modifiers.contains(&id)));
         let (adders, others) = self.for_entity(self.sites(WriteKind::Adds(id), whose.kind), whose.entity);
@@ -94,14 +94,14 @@ impl<'m> Writers<'_, 'm> {
         } else if adders.is_empty() {
             supply.state(match whose.entity.filter(|_| !others.is_empty()) {
                 Some(entity) => {
-                    format!("`{name}` is only {} for {others}, not for {}.", marker.added, wording.entity(entity))
+                    format!("`{name}` is only {} for {others}, not for {}.", marker.added(), wording.entity(entity))
                 }
                 None => self.unset(name, marker, whose.kind.unwrap_or(KindId::NATION)),
             });
         }
         let is_ever_there = !holders.is_empty() || adders.iter().any(|site| wording.owner_ran(site));
-        let added = wording.sites(&adders, &format!("`{name}` is {} by", marker.added), whose.entity);
-        let removed = wording.sites(&removers, &format!("`{name}` is {} by", marker.removed), whose.entity);
+        let added = wording.sites(&adders, &format!("`{name}` is {} by", marker.added()), whose.entity);
+        let removed = wording.sites(&removers, &format!("`{name}` is {} by", marker.removed()), whose.entity);
         let reverser = if is_wanted {
             removers.iter().any(|it| wording.owner_ran(it)).then(|| &removed[0])
         } else {
@@ -132,8 +132,8 @@ impl<'m> Writers<'_, 'm> {
     /// Each marker that some statement puts in place, with the kind of entity that gets it.
     fn markers(&self) -> impl Iterator<Item = (&'m str, Marker, KindId)> {
         let (world, links) = (&self.0.model.world, &self.0.links);
-        let modifiers = (0..).map(ModifierId).zip(world.modifiers.iter()).flat_map(move |(id, name)| {
-            let (marker, name) = world.terms.spelling.modifier(name);
+        let modifiers = (0..).map(ModifierId).take(world.modifiers.count()).flat_map(move |id| {
+            let (marker, name) = world.marker_of(id);
             links.sites(WriteKind::Adds(id)).map(move |site| (name, marker, site.kind))
         });
         let is_raised = |id: VariableId| links.sites(WriteKind::Sets(id)).any(|it| helps(&it, id, Want::truth(true)));
@@ -148,17 +148,17 @@ impl<'m> Writers<'_, 'm> {
     fn unset(&self, name: &str, marker: Marker, kind: KindId) -> String {
         let world = &self.0.model.world;
         let called = |marker: Marker, kind: KindId| match kind {
-            KindId::WORLD => format!("global {}", marker.noun),
-            KindId::NATION => format!("{} {}", world.terms.spelling.nation, marker.noun),
-            _ => format!("{} {}", world.kind(kind).noun, marker.noun),
+            KindId::WORLD => format!("global {}", marker.noun()),
+            KindId::NATION => format!("{} {}", world.terms.spelling.nation, marker.noun()),
+            _ => format!("{} {}", world.kind(kind).noun, marker.noun()),
         };
         if let Some((_, other, its_kind)) = self.markers().find(|it| it.0 == name) {
             let (tested, given) = (called(marker, kind), called(other, its_kind));
-            return format!("`{name}` is tested as a {tested}, but is only {} as a {given}.", other.added);
+            return format!("`{name}` is tested as a {tested}, but is only {} as a {given}.", other.added());
         }
-        let alike = self.markers().filter(|it| it.1.noun == marker.noun && it.2 == kind).map(|it| it.0);
+        let alike = self.markers().filter(|it| it.1 == marker && it.2 == kind).map(|it| it.0);
         let hint = nearest(name, alike).map(|near| format!(" Did you mean `{near}`?")).unwrap_or_default();
-        format!("{} {} `{name}`.{hint}", world.terms.spelling.nothing, marker.adds)
+        format!("{} {} `{name}`.{hint}", world.terms.spelling.nothing, marker.adds())
     }
 
     pub fn of_variable(&self, id: VariableId, whose: Whose, want: Want) -> Supply<'m> {
@@ -231,8 +231,8 @@ impl<'m> Writers<'_, 'm> {
 
         let opening = |done: &str| format!("`{name}` is {done} by");
         let (helps_so, hinders_so) = match (marker, want.as_truth()) {
-            (Some(marker), Some(true)) => (marker.added, marker.removed),
-            (Some(marker), Some(false)) => (marker.removed, marker.added),
+            (Some(marker), Some(true)) => (marker.added(), marker.removed()),
+            (Some(marker), Some(false)) => (marker.removed(), marker.added()),
             _ => ("changed", "changed"),
         };
         supply.is_uncertain = !routines.is_empty() || is_stood_in_for || spelling.is_of_the_game(variable);
@@ -279,6 +279,7 @@ impl<'m> Writers<'_, 'm> {
 
     fn start(&self, value: &Value, of_type: Type) -> Option<String> {
         match (value, of_type) {
+            (Value::PerEntity { .. }, _) => None,
             (Value::Set(members), _) if members.is_empty() => Some("empty".into()),
             (Value::Set(members), _) => (members.len() <= MAX_NAMED)
                 .then(|| format!("with {}", list_of(members.iter().map(|&it| self.0.model.world.text(it)), "and"))),
@@ -295,7 +296,7 @@ impl<'m> Writers<'_, 'm> {
         let world = &self.0.model.world;
         let starts = self.holders(world.variable(id).kind, None).filter_map(|it| match *world.starting_value(it, id) {
             Value::Scalar(value) => Some(value),
-            Value::Set(_) => None,
+            Value::Set(_) | Value::PerEntity { .. } => None,
         });
         let assigned = self.0.links.sites(WriteKind::Sets(id)).filter_map(|site| match &site.statement.kind {
             StatementKind::Assign(_, value) => value.as_constant(),
