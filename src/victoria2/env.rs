@@ -10,15 +10,15 @@ use super::read::registry::{Class, Registry};
 use super::routines::Routines;
 use super::shorthand::*;
 use super::start::{GameData, WorldBuilder};
-use crate::model::{Expr, Family, ModifierId, Symbol, VariableId, World};
+use crate::model::{Expr, ModifierId, Symbol, VariableId, World};
 
 /// The variables whose number depends on the mod.
 pub struct ModVariables {
-    pub relation: Family,
+    pub relation: VariableId,
     /// The month in which a truce ends, as [`now`](super::formula::now) counts.
-    pub truce: Family,
+    pub truce: VariableId,
     /// Likewise for a justification of war.
-    pub claim: Family,
+    pub claim: VariableId,
     /// By name.
     pub reforms: IndexMap<String, VariableId>,
     /// By the name of the issue: a party's position.

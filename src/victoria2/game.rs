@@ -6,7 +6,7 @@ use super::fields::Field::{self, *};
 use super::fields::POP;
 use super::read::map::Map;
 use super::read::registry::{BY_THE_GAME, Class, Registry};
-use crate::model::{Game, GameState, ModifierId, StandInId, VariableId, World};
+use crate::model::{Game, GameState, Marker, ModifierId, StandInId, VariableId, World};
 
 /// `None` for what only scripts move, what never moves, and what routines work with.
 fn stand_in_for(field: Field) -> Option<AssumptionId> {
@@ -81,17 +81,17 @@ pub fn describe(world: &World, vars: &ModVariables, registry: &Registry, map: &M
     let mut add = |assumption: AssumptionId, variables: &mut dyn Iterator<Item = VariableId>| {
         game.variables.extend(variables.map(|variable| (variable, moved(assumption))));
     };
-    add(AssumptionId::Diplomacy, &mut [vars.relation.first].into_iter());
-    add(AssumptionId::War, &mut [vars.truce.first, vars.claim.first].into_iter());
+    add(AssumptionId::Diplomacy, &mut [vars.relation].into_iter());
+    add(AssumptionId::War, &mut [vars.truce, vars.claim].into_iter());
     add(AssumptionId::Government, &mut vars.reforms.values().copied());
     add(AssumptionId::Politics, &mut vars.seats.values().map(|seat| seat.1).chain(vars.positions.values().copied()));
-    for (modifier, name) in (0..).map(ModifierId).zip(world.modifiers.iter()) {
-        let assumption = match name.split_once(':') {
+    for modifier in (0..world.modifiers.count()).map(ModifierId::new) {
+        let assumption = match world.marker_of(modifier) {
             _ if modifier == vars.defeat => Some(AssumptionId::War),
-            Some(("state", _)) => Some(AssumptionId::Politics),
-            Some(("knows", _)) => Some(AssumptionId::Inventions),
-            Some(_) => None,
-            None => registry
+            _ if modifier == vars.election => Some(AssumptionId::Politics),
+            (Marker::Knowledge, _) => Some(AssumptionId::Inventions),
+            (Marker::Flag, _) => None,
+            (Marker::Modifier, name) => registry
                 .find(Class::Modifier, name)
                 .filter(|it| it.parent == BY_THE_GAME)
                 .map(|_| AssumptionId::Economy),

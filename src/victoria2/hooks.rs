@@ -86,5 +86,9 @@ impl Hooks {
 }
 
 fn send(event: EventId) -> Statements {
-    statement(StatementKind::Fire(event, Some(Duration { amount: MOMENT_IN_DAYS.expr(), unit: Unit::Days })))
+    statement(StatementKind::Fire(
+        event,
+        Some(Duration { amount: MOMENT_IN_DAYS.expr(), unit: Unit::Days }),
+        Vec::new(),
+    ))
 }

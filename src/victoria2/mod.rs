@@ -29,7 +29,7 @@ pub use read::files::folder_of;
 
 use crate::model::limits::MAX_EVENTS;
 use crate::model::{
-    Action, Assumption, Calendar, Date, Event, EventId, Game, KindId, Month, Rule, StatementKind, Unplayed, World,
+    Assumption, Calendar, Event, EventId, Game, KindId, Month, Period, Rule, StatementKind, Unplayed, World,
 };
 use crate::source::{Diagnostic, Diagnostics, Sources, grouped};
 use assumptions::AssumptionId;
@@ -43,7 +43,7 @@ use read::history::HistoryFiles;
 use read::map::Map;
 use read::registry::{Class, Registry};
 use read::syntax::{Day, ScriptEntry};
-use shorthand::IntoExpr;
+use shorthand::{IntoExpr, Statements};
 use start::{GameData, StartingDecisions};
 use vocabulary::ScopeType;
 
@@ -65,8 +65,7 @@ pub struct Parts {
     /// In byte order of their ids.
     pub events: Vec<Event>,
     pub rules: Vec<Rule>,
-    /// The decisions that history takes before anything else happens.
-    pub actions: Vec<Action>,
+    pub days_between_rolls: u32,
     pub assumptions: Vec<Assumption>,
     pub game: Game,
 }
@@ -154,7 +153,7 @@ impl Mods {
             ids,
             context,
         };
-        let actions = take_starting_decisions(starting_decisions, &outlines, calendar, &mut lowerer);
+        let opening = take_starting_decisions(starting_decisions, &outlines, &mut lowerer);
         let unplayed = [(AssumptionId::Hooks, elsewhere), (AssumptionId::Countries, later_history)].map(
             |(assumption, entries)| Unplayed {
                 stand_in: assumption.stand_in(),
@@ -178,8 +177,16 @@ impl Mods {
         let mut game = game::describe(&builder.world, &env.vars, &registry, &map);
         game.unplayed.extend(unplayed.into_iter().chain([hooks.unplayed]));
         (0..).zip(&mut events).zip(uses).for_each(|((id, event), uses)| uses.record_in(EventId(id), event, &mut game));
-        let rules = vec![Rule { kind: KindId::WORLD, body }];
-        Some(Parts { world: builder.world, events, rules, actions, game, assumptions: env.assumptions.listed() })
+        let rule = |(period, body)| Rule { kind: KindId::WORLD, period, is_simultaneous: false, body };
+        let rules = [(Period::Start, opening), (Period::Month, body)].map(rule).into();
+        Some(Parts {
+            world: builder.world,
+            events,
+            rules,
+            days_between_rolls: 1,
+            game,
+            assumptions: env.assumptions.listed(),
+        })
     }
 }
 
@@ -222,11 +229,10 @@ fn check_sizes(registry: &Registry, map: &Map, outlines: &[EventHeader]) -> Resu
 fn take_starting_decisions(
     starting_decisions: StartingDecisions,
     outlines: &[EventHeader],
-    calendar: Calendar,
     lowerer: &mut Lowerer,
-) -> Vec<Action> {
+) -> Statements {
     let decisions = || outlines.iter().enumerate().filter(|(_, outline)| outline.is_decision);
-    let mut actions = Vec::new();
+    let mut taken = Vec::new();
     for (nation, name) in starting_decisions {
         let Some((index, _)) = decisions().find(|(_, outline)| outline.name.text == name.text) else {
             let message = format!("the decision `{}` is not defined in the mod", lowerer.sources.text(name.span));
@@ -238,9 +244,10 @@ fn take_starting_decisions(
             );
             continue;
         };
-        let mut effect = shorthand::statement(StatementKind::TakeDecision(EventId::new(index)));
+        let take = shorthand::statement(StatementKind::TakeDecision(EventId::new(index)));
+        let mut effect = shorthand::within(KindId::NATION, nation, [take]);
         shorthand::fill_spans(&mut effect, name.span);
-        actions.push(Action { date: Date { month: calendar.start, tick: 0 }, nation: Some(nation), effect });
+        taken.extend(effect);
     }
-    actions
+    taken
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::fields::{Field, NATION, PROVINCE};
 use crate::model::{
-    Aggregate, Binary, Duration, Expr, ExprKind, Family, KindId, ModifierId, Site, Statement, StatementKind, Symbol,
+    Aggregate, Binary, Draw, Duration, Expr, ExprKind, KindId, ModifierId, Site, Statement, StatementKind, Symbol,
     Target, Unary, Unit, VariableId, name_key,
 };
 use crate::source::Span;
@@ -152,8 +152,8 @@ pub fn now() -> Expr {
 }
 
 /// What the country in scope has noted about another.
-pub fn entry(pair_table: Family, country: impl IntoExpr) -> Expr {
-    ExprKind::Element(pair_table, Box::new(country.expr())).expr()
+pub fn entry(variable: VariableId, country: impl IntoExpr) -> Expr {
+    ExprKind::Element(variable, Box::new(country.expr())).expr()
 }
 
 pub fn site(name: &str) -> Site {
@@ -193,11 +193,11 @@ fn variable(place: impl IntoExpr) -> VariableId {
     }
 }
 
-/// `place` is a variable, an entry of a pair table, or a modifier.
+/// `place` is a variable, an element of one, or a modifier.
 pub fn set(place: impl IntoExpr, value: impl IntoExpr) -> Statements {
     let value = value.expr();
     statement(match place.expr().kind {
-        ExprKind::Element(family, key) => StatementKind::AssignElement { family, key: *key, value },
+        ExprKind::Element(variable, key) => StatementKind::AssignElement { variable, key: *key, value },
         ExprKind::HasModifier(modifier) if value.as_constant() == Some(0.0) => StatementKind::RemoveModifier(modifier),
         ExprKind::HasModifier(modifier) => StatementKind::AddModifier(modifier, None),
         place => StatementKind::Assign(variable(place), value),
@@ -261,6 +261,7 @@ pub fn visit(
     one_of: Option<Site>,
     body: Statements,
 ) -> Statements {
+    let one_of = one_of.map(|site| Draw { site, weight: None });
     statement(StatementKind::Each { kind, among, condition: condition.expr(), one_of, body })
 }
 
@@ -283,7 +284,7 @@ pub fn within(kind: KindId, id: impl IntoExpr, body: impl IntoIterator<Item = St
 }
 
 pub fn run(routine: &Routine) -> Statements {
-    statement(StatementKind::Routine(routine.clone()))
+    statement(StatementKind::Routine(routine.clone(), None))
 }
 
 pub fn call(routine: &Routine, other: impl IntoExpr) -> Statements {
@@ -296,17 +297,7 @@ pub fn fill_span(expr: &mut Expr, span: Span) {
         return;
     }
     expr.span = span;
-    match &mut expr.kind {
-        ExprKind::Has(a, b)
-        | ExprKind::Binary(_, a, b)
-        | ExprKind::Over(_, a, b)
-        | ExprKind::Within(Target::Named(_, a), b) => [a, b].into_iter().for_each(|part| fill_span(part, span)),
-        ExprKind::Unary(_, a) | ExprKind::Within(_, a) | ExprKind::Aggregate(_, _, a) | ExprKind::Element(_, a) => {
-            fill_span(a, span);
-        }
-        ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter_mut().for_each(|part| fill_span(part, span)),
-        _ => {}
-    }
+    expr.for_each_part_mut(|part| fill_span(part, span));
 }
 
 pub fn with_span(mut expr: Expr, span: Span) -> Expr {

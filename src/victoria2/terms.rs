@@ -2,10 +2,6 @@
 
 use crate::model::{Marker, Spelling, Terms};
 
-const FLAG: Marker = Marker { noun: "flag", adds: "sets", added: "set", removed: "cleared" };
-const KNOWLEDGE: Marker =
-    Marker { noun: "technology or invention", adds: "gives", added: "given", removed: "taken away" };
-
 pub fn terms() -> Terms {
     Terms {
         mtth: "`mean_time_to_happen`".into(),
@@ -28,8 +24,7 @@ pub fn terms() -> Terms {
             global_limit: "fire_only_once",
             nation: "country",
             nothing: "Nothing that is played",
-            markers: &[("flag:", FLAG), ("knows:", KNOWLEDGE)],
-            world_marker: Some(FLAG),
+            world_marker: Some(Marker::Flag),
             world_prefix: "",
             variable_prefix: "variable_",
         },

@@ -139,7 +139,8 @@ impl Lowerer<'_> {
         };
         let event = self.event_with(id, kind)?;
         let days = self.number(entry, "days").filter(|&days| days > 0.0);
-        Some(statement(StatementKind::Fire(event, days.map(|days| Duration { amount: days.expr(), unit: Unit::Days }))))
+        let delay = days.map(|days| Duration { amount: days.expr(), unit: Unit::Days });
+        Some(statement(StatementKind::Fire(event, delay, Vec::new())))
     }
 
     /// The event of a kind that has an id, or else a warning.

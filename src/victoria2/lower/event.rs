@@ -118,6 +118,8 @@ impl Lowerer<'_> {
             title: text("title"),
             description: text("desc"),
             image: entry.field("picture").map(|picture| self.written(picture).to_owned()),
+            placeholders: Vec::new(),
+            parameters: Vec::new(),
             eligibility,
             limit: None,
             global_limit: entry.says_yes("fire_only_once").then_some(1),

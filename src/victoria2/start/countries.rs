@@ -1,7 +1,7 @@
 //! Countries at the start: their governments, parties, treaties and wars.
 
 use super::{GameData, StartingDecisions, WorldBuilder};
-use crate::model::{Symbol, Value, VariableId};
+use crate::model::{Symbol, Value};
 use crate::victoria2::env::ModVariables;
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{CULTURE, PARTY};
@@ -136,8 +136,7 @@ impl CountryBuilder<'_> {
         }
         let value = entry.field("value")?.number()?;
         for (one, other) in [(ours, theirs), (theirs, ours)] {
-            let position = self.builder.world.nations().position(|nation| nation == other)?;
-            self.builder.put_in(one, VariableId::new(self.vars.relation.first.index() + position), value);
+            self.builder.put_element(one, self.vars.relation, other, value);
         }
         Some(())
     }

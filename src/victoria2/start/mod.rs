@@ -17,7 +17,7 @@ use super::read::map::Map;
 use super::read::registry::{Class, Registry};
 use super::read::syntax::Word;
 use super::terms::terms;
-use crate::model::{Entity, Family, Kind, KindId, ModifierId, Names, Symbol, Type, Value, Variable, VariableId, World};
+use crate::model::{Entity, Kind, KindId, Marker, ModifierId, Names, Symbol, Type, Value, Variable, VariableId, World};
 
 const BEST_RELATION: f64 = 200.0;
 const BUILDINGS: [&str; 3] = ["fort", "naval_base", "railroad"];
@@ -77,10 +77,15 @@ impl WorldBuilder {
     fn new(ids: [Vec<String>; 6]) -> Self {
         let mut symbols = Names::default();
         symbols.intern("");
-        let passive = |noun: &'static str| Kind { noun, is_passive: true, ..Kind::WORLD };
+        let passive = |noun: &'static str| Kind { noun: noun.into(), is_passive: true, ..Kind::WORLD };
         let blanks = [
-            Kind { noun: "nation", exists: Some(Field::Exists.id()), ..Kind::WORLD },
-            Kind { noun: "province", exists: Some(Field::Owned.id()), owner: Some(Field::Owner.id()), ..Kind::WORLD },
+            Kind { noun: "nation".into(), exists: Some(Field::Exists.id()), ..Kind::WORLD },
+            Kind {
+                noun: "province".into(),
+                exists: Some(Field::Owned.id()),
+                owner: Some(Field::Owner.id()),
+                ..Kind::WORLD
+            },
             passive("culture"),
             passive("party"),
             passive("pop"),
@@ -95,28 +100,38 @@ impl WorldBuilder {
         }
         let (entities, variables) = (vec![Entity::default(); symbols.count()], fields::variables().collect());
         Self {
-            world: World { kinds, entities, variables, symbols, modifiers: Names::default(), terms: terms() },
+            world: World {
+                kinds,
+                entities,
+                variables,
+                symbols,
+                modifiers: Names::default(),
+                markers: Vec::new(),
+                display_names: HashMap::default(),
+                terms: terms(),
+            },
             globals: HashMap::default(),
         }
     }
 
     fn vars(&mut self, GameData { registry, name_uses, .. }: &GameData) -> ModVariables {
         let mut named = |class: Class, kind: KindId| {
-            let declare = |name: &str| (name.to_owned(), self.declare(fields::blank(name, kind, Type::String)));
+            let declare =
+                |name: &str| (name.to_owned(), self.world.add_variable(fields::blank(name, kind, Type::String)));
             registry.names(class).map(declare).collect()
         };
         let (reforms, positions) = (named(Class::Reform, NATION), named(Class::PartyIssue, PARTY));
         let seats = registry.names(Class::Ideology).map(|name| {
             let share = Variable { min: 0.0, ..fields::blank(&format!("upper house {name}"), NATION, Type::Number) };
-            (name.to_owned(), (self.world.symbol(name), self.declare(share)))
+            (name.to_owned(), (self.world.symbol(name), self.world.add_variable(share)))
         });
         let seats = seats.collect();
         let counters =
             (name_uses.variables.iter()).map(|name| (name.clone(), self.count(&format!("variable_{name}")))).collect();
         ModVariables {
-            relation: self.pair_table("relation with", BEST_RELATION),
-            truce: self.pair_table("truce with", f64::INFINITY),
-            claim: self.pair_table("casus belli on", f64::INFINITY),
+            relation: self.per_country("relation with", BEST_RELATION),
+            truce: self.per_country("truce with", f64::INFINITY),
+            claim: self.per_country("casus belli on", f64::INFINITY),
             reforms,
             positions,
             seats,
@@ -129,42 +144,32 @@ impl WorldBuilder {
         }
     }
 
-    fn pair_table(&mut self, name: &str, most: f64) -> Family {
-        let first = VariableId::new(self.world.variables.len());
-        for nation in self.world.nations() {
-            let entry = fields::blank(&format!("{name} {}", self.world.text(nation)), NATION, Type::Number);
-            self.declare(Variable { min: -most, max: most, ..entry });
-        }
-        Family { first, keys: NATION }
-    }
-
-    fn declare(&mut self, variable: Variable) -> VariableId {
-        self.world.variables.push(variable);
-        VariableId::new(self.world.variables.len() - 1)
+    fn per_country(&mut self, name: &str, most: f64) -> VariableId {
+        let blank = fields::blank(name, NATION, Type::Number);
+        self.world.add_variable(Variable { min: -most, max: most, per: Some(NATION), ..blank })
     }
 
     /// A new number that each country has.
     pub fn count(&mut self, name: &str) -> VariableId {
-        self.declare(fields::blank(name, NATION, Type::Number))
+        self.world.add_variable(fields::blank(name, NATION, Type::Number))
     }
 
     /// The world's variable of this name.
     pub fn global(&mut self, name: &str, of_type: Type) -> VariableId {
         self.globals.get(name).copied().unwrap_or_else(|| {
-            let variable = self.declare(fields::blank(name, WORLD, of_type));
+            let variable = self.world.add_variable(fields::blank(name, WORLD, of_type));
             self.globals.insert(name.to_owned(), variable);
             variable
         })
     }
 
-    /// The modifier that stands for a flag. Its prefix keeps it apart from a real modifier of the same name.
     pub fn flag(&mut self, name: &str) -> ModifierId {
-        self.world.modifier(&["flag:", name].concat())
+        self.world.marker(Marker::Flag, name)
     }
 
-    /// The modifier that stands for a technology or an invention.
+    /// A technology or an invention.
     pub fn knowledge(&mut self, name: &str) -> ModifierId {
-        self.world.modifier(&["knows:", name].concat())
+        self.world.marker(Marker::Knowledge, name)
     }
 
     fn raise_flag(&mut self, entity: Symbol, mark: NameKind, name: &str, is_set: bool) {
@@ -212,6 +217,17 @@ impl WorldBuilder {
     fn put_in(&mut self, entity: Symbol, id: VariableId, value: f64) {
         let Variable { min, max, .. } = *self.world.variable(id);
         *self.value(entity, id) = Value::Scalar(value.clamp(min, max));
+    }
+
+    fn put_element(&mut self, entity: Symbol, id: VariableId, key: Symbol, value: f64) {
+        let Variable { min, max, .. } = *self.world.variable(id);
+        let given = self.value(entity, id);
+        let mut values = if let Value::PerEntity { values } = given { std::mem::take(values) } else { Vec::new() };
+        values.retain(|element| element.0 != key);
+        if value != 0.0 {
+            values.insert(values.partition_point(|element| element.0 < key), (key, value.clamp(min, max)));
+        }
+        *given = Value::PerEntity { values };
     }
 
     fn put(&mut self, entity: Symbol, field: Field, value: impl Into<f64>) {
