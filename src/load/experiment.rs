@@ -173,9 +173,9 @@ impl ExperimentEntries<'_, '_> {
         let whom = entry.nation.as_ref().map_or("", |id| id.get_ref());
         let effect =
             self.checker.action(effect, &format!("{} {whom}", date.map(|date| date.to_string()).unwrap_or_default()));
-        if self.calendar.turn(date?.month).is_none() {
+        if !self.calendar.contains(date?) {
             let label =
-                format!("the campaign runs from {} until just before {}", self.calendar.start, self.calendar.end());
+                format!("the campaign runs from {} until just before {}", self.calendar.start, self.calendar.end_text());
             self.checker
                 .diagnostics
                 .push(Diagnostic::warning("action-never-runs", "this action never runs").at(span).label(label));

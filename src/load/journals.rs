@@ -126,6 +126,7 @@ impl Dated {
                 _ => Type::Number,
             },
             changes: table.into_iter().map(|(turn, answer)| (turn as u32, value(answer))).collect(),
+            started_by: None,
         });
         series.collect()
     }
@@ -146,6 +147,7 @@ impl Dated {
                     journal: self.name.clone(),
                     step,
                     text: skipped.unwrap_or_default() + &self.journal.describe_step(step),
+                    started_by: None,
                 }
             }));
         }

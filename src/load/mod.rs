@@ -39,7 +39,6 @@ pub use paths::is_journal;
 pub(crate) use paths::{child, follow, has_extension, is_named, list_files};
 pub use starter::init;
 
-use crate::journal::Journal;
 use crate::model::{Model, Month, Origin};
 use crate::save::Save;
 use crate::script::{self, Checker};
@@ -82,6 +81,8 @@ pub struct Loaded {
     pub model: Model,
     /// They point into the model's `sources`.
     pub warnings: Vec<Diagnostic>,
+    /// What is worth knowing but need not be mended. Those with one code are together.
+    pub notes: Vec<Diagnostic>,
 }
 
 /// Reads a scenario, a mod's folder or a single script.
@@ -146,9 +147,9 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
 
     let journals = journals::read(&scenario, calendar, reader)?;
 
-    let named: Vec<(&str, &Journal)> = journals.iter().map(|dated| (dated.name.as_str(), &dated.journal)).collect();
+    let named: Vec<_> = journals.iter().map(|dated| (dated.name.as_str(), &dated.journal, None)).collect();
     let mut checker =
-        Checker::new(&reader.sources, scripts, &mut world, &localization, &named, &mut reader.diagnostics);
+        Checker::new(&reader.sources, scripts, &mut world, &localization, &named, &[], &mut reader.diagnostics);
     if folders.is_empty() {
         (events, rules) = (checker.events(), checker.rules());
     } else {
@@ -180,6 +181,8 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
         calendar,
         seed,
         law,
+        days_between_rolls: 1,
+        constants: Vec::new(),
         world,
         events,
         rules,

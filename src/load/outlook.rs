@@ -6,11 +6,13 @@ use foldhash::HashSet;
 
 use super::{Loaded, Options};
 use crate::analysis::{self, Supposing};
-use crate::model::{Assumption, Game, GameState, Grade, Model, Month, SUPPOSED, Statement, StatementKind, VariableId};
-use crate::source::{Diagnostic, Error};
+use crate::model::{Assumption, Game, GameState, Grade, Model, Month, SUPPOSED, Statement, VariableId, WriteKind};
+use crate::source::{Diagnostic, Error, Severity};
 
-/// `warnings` are the front end's.
-pub fn analyse(mut model: Model, warnings: Vec<Diagnostic>, options: &Options) -> Result<Loaded, Error> {
+/// `diagnostics` are the front end's warnings and notes.
+pub fn analyse(mut model: Model, diagnostics: Vec<Diagnostic>, options: &Options) -> Result<Loaded, Error> {
+    let (mut notes, warnings): (Vec<_>, _) = diagnostics.into_iter().partition(|it| it.severity == Severity::Note);
+    notes.sort_by_key(|note| note.code);
     let events = options.suppose.iter().map(|id| model.event_named(id)).collect::<Result<_, _>>()?;
     if model.game.stand_ins.is_empty() {
         model.game = Arc::new(guesses(&model));
@@ -21,7 +23,7 @@ pub fn analyse(mut model: Model, warnings: Vec<Diagnostic>, options: &Options) -
     list_assumptions(&mut model, options);
     let mut warnings: Vec<Diagnostic> = model.outlook.problems.iter().flat_map(|it| &it.diagnostics).cloned().collect();
     warnings.sort_by_key(|warning| warning.span);
-    Ok(Loaded { model, warnings })
+    Ok(Loaded { model, warnings, notes })
 }
 
 /// Leaves out the stand-ins that nothing rests on, and adds what was supposed.
@@ -55,12 +57,11 @@ fn guesses(model: &Model) -> Game {
         return game;
     }
     let mut written = HashSet::default();
-    for body in model.bodies() {
-        Statement::walk(body, &mut |statement| match statement.kind {
-            StatementKind::Assign(id, _) | StatementKind::Include { set: id, .. } => _ = written.insert(id),
-            _ => {}
-        });
-    }
+    Statement::walk_distinct(model.bodies(), |statement| {
+        if let Some(WriteKind::Sets(id)) = statement.write_kind() {
+            written.insert(id);
+        }
+    });
     let variables = (0..).map(VariableId).zip(&model.world.variables).filter(|it| !written.contains(&it.0));
     let names = variables.map(|(id, variable)| (id, variable.full_name())).filter(|it| guessed.contains(it.1.as_str()));
     for (id, name) in names.take(u16::MAX.into()) {

@@ -5,7 +5,7 @@ use crate::model::{Assumption, RESUMED};
 use crate::source::Diagnostic;
 
 /// Call after the analysis, whose proofs have to hold from the scenario's start as well as from the save.
-pub fn finish(Loaded { model, warnings }: &mut Loaded) {
+pub fn finish(Loaded { model, warnings, .. }: &mut Loaded) {
     let Some(resumed) = model.resumed.clone() else { return };
     model.adopt_saved_state();
     let file = model.origin.resume.as_ref().map(|path| path.rsplit(['/', '\\']).next().unwrap_or(path));

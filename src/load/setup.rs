@@ -8,7 +8,7 @@ use super::reader::Reader;
 use super::schema::ScenarioFile;
 use super::settings::Settings;
 use crate::model::limits::MAX_MONTHS;
-use crate::model::{Assumption, Calendar, Law, Month};
+use crate::model::{Assumption, Calendar, Date, Law, Month};
 use crate::source::{Diagnostic, Span, grouped, list_of};
 
 const USUAL_START: Month = Month::new(1836, 1);
@@ -35,7 +35,7 @@ pub fn read(
 
     let problems = [calendar.as_ref().err(), seed.as_ref().err(), law.as_ref().err()];
     reader.diagnostics.extend(problems.into_iter().flatten().cloned());
-    let calendar = calendar.unwrap_or(Calendar { start: USUAL_START, months: USUAL_MONTHS as u32 });
+    let calendar = calendar.unwrap_or(Calendar::between(USUAL_START, usual_end(USUAL_START)));
     for (name, written, month) in [("start", &start, calendar.start), ("end", &end, calendar.end())] {
         if written.is_none() && own.is_none() {
             assumptions.push(Assumption { name: name.into(), value: month.to_string() });
@@ -44,21 +44,27 @@ pub fn read(
     (calendar, seed.unwrap_or_default(), law.unwrap_or_default())
 }
 
+fn usual_end(start: Month) -> Date {
+    Date::on_day(Month(start.0 + USUAL_MONTHS), 1)
+}
+
 fn calendar(
     start: Option<&(Value, Span)>,
     end: Option<&(Value, Span)>,
     own: Option<[Month; 2]>,
 ) -> Result<Calendar, Diagnostic> {
-    let month = |(value, span): &(Value, Span)| dates::read(value, *span).map(|date| date.month);
-    let first = start.map_or(Ok(own.map_or(USUAL_START, |own| own[0])), month)?;
-    let last = end.map_or(Ok(own.map_or(Month(first.0 + USUAL_MONTHS), |own| own[1])), month)?;
-    let problem = match u32::try_from(last.0 - first.0) {
-        Ok(months @ 1..=MAX_MONTHS) => return Ok(Calendar { start: first, months }),
-        Ok(1..) => {
-            Diagnostic::error("limit", format!("a campaign can last at most {} months", grouped(MAX_MONTHS.into())))
-        }
-        _ => Diagnostic::error("date", format!("the campaign ends ({last}) no later than it starts ({first})"))
-            .help("`end` is the first month that is not played, so it must come after `start`"),
+    let date = |(value, span): &(Value, Span)| dates::read(value, *span);
+    let first = start.map(date).transpose()?.map_or(own.map_or(USUAL_START, |own| own[0]), |date| date.month);
+    let last = end.map_or(Ok(own.map_or(usual_end(first), |own| Date::on_day(own[1], 1))), date)?;
+    let calendar = Calendar::between(first, last);
+    let problem = if last <= Date::on_day(first, 1) {
+        let last = if last.tick == 0 { last.month.to_string() } else { last.to_string() };
+        Diagnostic::error("date", format!("the campaign ends ({last}) no later than it starts ({first})"))
+            .help("`end` is the first day that is not played, so it must come after `start`")
+    } else if calendar.months > MAX_MONTHS {
+        Diagnostic::error("limit", format!("a campaign can last at most {} months", grouped(MAX_MONTHS.into())))
+    } else {
+        return Ok(calendar);
     };
     Err(problem.at(end.or(start).map_or(Span::default(), |written| written.1)))
 }

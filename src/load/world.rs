@@ -145,7 +145,7 @@ impl WorldAssembler<'_> {
                 values::read(&variable, value, span, &mut self.world, self.diagnostics).unwrap_or(blank.clone())
             }
             (None, Value::Scalar(value)) => Value::Scalar(value.clamp(variable.min, variable.max)),
-            (None, set) => set.clone(),
+            (None, other) => other.clone(),
         };
         let id = earlier.map_or(VariableId::new(self.world.variables.len()), |known| known.0);
         self.note_text(id, default, span);

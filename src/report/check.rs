@@ -38,7 +38,7 @@ pub struct Checked {
     pub sources: Arc<Sources>,
 }
 
-/// An error, or every warning that has one cause.
+/// An error, or every warning or note that has one cause.
 #[derive(Clone, Debug)]
 pub(super) struct MessageGroup {
     pub diagnostics: Vec<Diagnostic>,
@@ -89,8 +89,8 @@ fn every_message<S: Serializer>(listed: &[MessageGroup], serializer: S) -> Resul
 impl Checked {
     /// Sums up what [`load`](crate::load::load) returned.
     pub fn new(outcome: &Result<Loaded, Error>) -> Self {
-        let model = match outcome {
-            Ok(loaded) => &loaded.model,
+        let (model, notes) = match outcome {
+            Ok(loaded) => (&loaded.model, &loaded.notes),
             Err(error) => return Self::of_journal(None, &error.diagnostics, error.sources.clone()),
         };
         let listed = |problem: &Problem| MessageGroup {
@@ -99,6 +99,11 @@ impl Checked {
             events: problem.events.iter().map(|&event| model.event(event).id.clone()).collect(),
             ..MessageGroup::new(problem.diagnostics.clone(), &model.sources)
         };
+        let noted = |same: &[Diagnostic]| MessageGroup {
+            cause: Some(same[0].code.into()),
+            ..MessageGroup::new(same.to_vec(), &model.sources)
+        };
+        let notes = notes.chunk_by(|a, b| a.code == b.code).map(noted);
         let decisions = model.events.iter().filter(|event| event.is_decision()).count();
         Self {
             events: Some(model.events.len() - decisions),
@@ -107,7 +112,7 @@ impl Checked {
                 model.world.nations().filter(|&nation| model.world.starts_existing(KindId::NATION, nation)).count(),
             ),
             assumptions: model.assumptions.clone(),
-            listed: model.outlook.problems.iter().map(listed).collect(),
+            listed: model.outlook.problems.iter().map(listed).chain(notes).collect(),
             sources: model.sources.clone(),
             ..Self::default()
         }
@@ -165,13 +170,12 @@ impl Report for Checked {
         for Message { severity, code, position, message, help, cause, events, .. } in
             self.listed.iter().flat_map(MessageGroup::messages)
         {
-            let severity = if severity == Severity::Error { "error" } else { "warning" };
             let place = position.as_ref().map_or([BLANK; 3], |at| {
                 [Cell::Text(&at.file), Cell::Number(at.line as f64), Cell::Number(at.column as f64)]
             });
             let events = events.join(" ");
             let rest = [help.as_deref().unwrap_or_default(), cause.as_deref().unwrap_or_default(), &events];
-            sheet.row([[severity, code, message].map(Cell::Text), place, rest.map(Cell::Text)].concat())?;
+            sheet.row([[severity.name(), code, message].map(Cell::Text), place, rest.map(Cell::Text)].concat())?;
         }
         sheet.finish_with(&[], &self.assumptions)
     }

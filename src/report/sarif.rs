@@ -34,7 +34,7 @@ impl Checked {
         let lead = &listed.diagnostics[0];
         let level = match (lead.severity, listed.urgency) {
             (Severity::Error, _) => "error",
-            (_, Some(Urgency::Minor)) => "note",
+            (Severity::Note, _) | (_, Some(Urgency::Minor)) => "note",
             _ => "warning",
         };
         let lines: Vec<&str> =

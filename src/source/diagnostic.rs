@@ -23,6 +23,19 @@ pub enum Severity {
     Error,
     /// It is probably a mistake, but the work goes on.
     Warning,
+    /// It is worth knowing, and may well be meant. Only `check` and an editor show it, and nothing fails for it.
+    Note,
+}
+
+impl Severity {
+    /// As a message spells it, such as `warning`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
 }
 
 /// One problem: what is wrong, where, and how to mend it. Boxed, so that it is cheap to return.
@@ -94,6 +107,13 @@ impl Diagnostic {
         let mut warning = Self::error(code, message);
         warning.severity = Severity::Warning;
         warning
+    }
+
+    /// Something that is worth knowing but need not be mended, with no place as yet.
+    pub fn remark(code: &'static str, message: impl Into<String>) -> Self {
+        let mut remark = Self::error(code, message);
+        remark.severity = Severity::Note;
+        remark
     }
 
     /// Whether it stops the work.

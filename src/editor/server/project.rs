@@ -36,7 +36,7 @@ impl Project {
     pub fn load(root: &Path, drafts: &Drafts) -> Self {
         let options = Options { all_languages: true, drafts: drafts.clone(), ..Options::default() };
         let (sources, diagnostics) = match load(root, &options) {
-            Ok(loaded) => (loaded.model.sources, loaded.warnings),
+            Ok(loaded) => (loaded.model.sources, [loaded.warnings, loaded.notes].concat()),
             Err(error) => (error.sources, error.diagnostics),
         };
         let mut project = Self { sources: Arc::unwrap_or_clone(sources), diagnostics, ..Self::default() };

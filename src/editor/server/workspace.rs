@@ -12,7 +12,7 @@ use super::positions::offset;
 use super::project::Project;
 use super::roots::{candidates, is_script};
 use crate::editor::layout::laid_out;
-use crate::source::{Diagnostic, Drafts, Span, real_path};
+use crate::source::{Diagnostic, Drafts, Severity, Span, real_path};
 
 /// More would help nobody, and editors slow down.
 const MAX_DIAGNOSTICS_OF_A_FILE: usize = 500;
@@ -143,8 +143,11 @@ impl Workspace {
         });
         let lines = [&diagnostic.message].into_iter().chain(&diagnostic.label).chain(&diagnostic.notes);
         let lines: Vec<&str> = lines.chain(&diagnostic.help).map(String::as_str).collect();
-        let severity =
-            if diagnostic.is_error() { lsp::DiagnosticSeverity::Error } else { lsp::DiagnosticSeverity::Warning };
+        let severity = match diagnostic.severity {
+            Severity::Error => lsp::DiagnosticSeverity::Error,
+            Severity::Warning => lsp::DiagnosticSeverity::Warning,
+            Severity::Note => lsp::DiagnosticSeverity::Information,
+        };
         lsp::Diagnostic {
             range: diagnostic.span.map(first_line).unwrap_or_default(),
             severity: Some(severity),

@@ -1,20 +1,16 @@
 //! Messages as `FILE:LINE:COL: kind: text`, which editors can jump to.
 
 use crate::journal::Printout;
-use crate::source::{Diagnostic, Severity, Sources, Span, printable};
+use crate::source::{Diagnostic, Sources, Span, printable};
 
 /// A refusal or warning with its notes and advice, on one line and without a line break. A refusal follows the lines
 /// of the warnings that came before it.
 pub fn diagnostic_line(diagnostic: &Diagnostic, sources: &Sources) -> String {
-    let kind = match diagnostic.severity {
-        Severity::Error => "error",
-        Severity::Warning => "warning",
-    };
     let mut text = diagnostic.message.clone();
     text.extend(diagnostic.notes.iter().map(|note| format!(" ({note})")));
     text.extend(diagnostic.help.iter().map(|help| format!("; {help}")));
     let earlier = diagnostic.related.iter().map(|(span, text)| line(Some(*span), "warning", text, sources) + "\n");
-    earlier.chain([line(diagnostic.span, kind, &text, sources)]).collect()
+    earlier.chain([line(diagnostic.span, diagnostic.severity.name(), &text, sources)]).collect()
 }
 
 /// The output of a `DEBUG` entry, likewise.
