@@ -1,6 +1,6 @@
 //! Works out the variables and nations of scripts that come with no declarations.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::ast::{Argument, Block, Expr, ExprKind, FieldValue, Item, Path, Script, Statement, StatementKind, unescape};
@@ -14,6 +14,8 @@ pub struct Inference {
     pub nations: Vec<(String, Span)>,
     /// In the order of first use, with that use. A variable whose uses say nothing is a number.
     pub variables: Vec<(KindId, String, Type, Span)>,
+    /// The places in `variables` of those that have a value for each nation.
+    pub per_nation: HashSet<usize>,
 }
 
 impl Inference {
@@ -38,6 +40,7 @@ impl Inference {
         }
         let variables = reader.variables.into_iter();
         Self {
+            per_nation: HashSet::default(),
             nations: reader.nations.into_iter().filter(|(id, _)| !id.is_empty()).collect(),
             variables: variables
                 .map(|((kind, name), (of_type, span))| (kind, name.to_owned(), of_type.unwrap_or(Type::Number), span))

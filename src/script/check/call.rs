@@ -55,6 +55,9 @@ impl Checker<'_> {
                 ExprKind::Binary(Binary::Min, boxed(raised), values.next()?)
             }
             Operation::Random => ExprKind::Random(self.draws.next_site()),
+            Operation::Chance => {
+                ExprKind::Binary(Binary::Less, boxed(ExprKind::Random(self.draws.next_site())), values.next()?)
+            }
             Operation::Normal => {
                 let mean = values.next()?;
                 let spread =

@@ -14,6 +14,8 @@ pub struct Localization {
     pub english: Vec<IndexMap<String, Span>>,
     /// The same, for each other file that was read.
     pub translations: Vec<IndexMap<String, Span>>,
+    /// By key: each text with a `{` in it, of any file that was read, and the place of its key.
+    pub with_braces: HashMap<String, Vec<(Span, String)>>,
 }
 
 impl Checker<'_> {
@@ -35,7 +37,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn lint_keys(&mut self) {
-        let (Localization { texts, english, translations }, used) = (self.localization, &self.uses.keys);
+        let (Localization { texts, english, translations, .. }, used) = (self.localization, &self.uses.keys);
         let in_english: HashSet<&str> = english.iter().flat_map(IndexMap::keys).map(String::as_str).collect();
         for file in translations {
             // A key that is used and has no text has been reported in the script.

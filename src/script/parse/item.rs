@@ -104,7 +104,7 @@ fn value(input: &mut Input, shape: FieldShape) -> Parsed<FieldValue> {
         FieldShape::Value(_) if ahead(input, 0) == OPENS_BLOCK => {
             FieldValue::Expr(bracketed(input, Bracket::Curly, whole)?)
         }
-        FieldShape::Words | FieldShape::Value(_) => FieldValue::Expr(expression(input)?),
+        FieldShape::Words | FieldShape::Value(_) | FieldShape::Kind | FieldShape::Parameters => FieldValue::Expr(expression(input)?),
         FieldShape::Statements => FieldValue::Statements(body(input)?),
         FieldShape::Block(schema) => FieldValue::Blocks(vec![block(input, schema)?]),
         FieldShape::List(schema) if ahead(input, 0) == Some(Kind::Open(Bracket::Square)) => {

@@ -35,6 +35,8 @@ pub enum Kind {
     Not,
     Comma,
     Dot,
+    /// Between a parameter and its type.
+    Colon,
     /// Stands for something that has already been reported.
     Invalid,
 }
