@@ -8,7 +8,7 @@ use super::reader::{Reader, Toml};
 use super::schema::{ActionEntry, ChoiceEntry, GoalEntry, ScenarioFile};
 use super::{Options, dates, values};
 use crate::model::limits::MAX_EVENTS;
-use crate::model::{Action, Calendar, Choice, Event, EventId, Goal, Measure, Symbol, Type};
+use crate::model::{Action, Calendar, Choice, Event, EventId, Goal, KindId, Measure, Symbol, Type};
 use crate::script::{self, Checker, Permissions, ast};
 use crate::source::{Diagnostic, Span, grouped};
 
@@ -18,6 +18,8 @@ type Measures = Vec<(Measure, ast::Expr)>;
 pub struct Parsed<'s> {
     scenario: &'s ScenarioSource,
     actions: Vec<Vec<ast::Statement>>,
+    /// The kind's name in each `create` of an action.
+    pub creates: Vec<Span>,
     /// By goal: each measure that it names, and its `given`.
     goals: Vec<(Measures, Option<ast::Expr>)>,
     questions: Vec<(&'s str, ast::Expr)>,
@@ -27,11 +29,14 @@ pub struct Parsed<'s> {
 
 impl<'s> Parsed<'s> {
     pub fn read(scenario: &'s ScenarioSource, options: &'s Options, reader: &mut Reader) -> Self {
-        let (mut actions, mut goals) = (Vec::new(), Vec::new());
+        let (mut actions, mut goals, mut creates) = (Vec::new(), Vec::new(), Vec::new());
         if let Some(scenario) = scenario {
             for action in &scenario.content.action {
                 let span = reader.sources.unquoted(scenario.span(&action.effect), action.effect.get_ref());
                 actions.push(script::statements(&reader.sources, span, &mut reader.diagnostics));
+                let tokens = script::tokens(&reader.sources, span).0;
+                let after_create = tokens.windows(2).filter(|pair| reader.sources.text(pair[0].span) == "create");
+                creates.extend(after_create.map(|pair| pair[1].span));
             }
             let mut parse = |written: &Option<Spanned<String>>| {
                 let written = written.as_ref()?;
@@ -58,7 +63,7 @@ impl<'s> Parsed<'s> {
         };
         let questions = options.questions.iter().map(ask).collect();
         let nation = options.nation.as_deref().map(|id| (id, reader.argument("--nation", id)));
-        Self { scenario, actions, goals, questions, nation }
+        Self { scenario, actions, creates, goals, questions, nation }
     }
 
     pub fn check(
@@ -93,7 +98,9 @@ impl<'s> Parsed<'s> {
                 checker.diagnostics.push(Diagnostic::error("limit", message).at(scenario.span(&extra.date)));
             }
         }
-        let nation = self.nation.and_then(|(id, span)| values::nation(id, span, checker.world, checker.diagnostics));
+        let nation = self
+            .nation
+            .and_then(|(id, span)| values::member(KindId::NATION, id, span, checker.world, checker.diagnostics));
         let setting = if self.nation.is_some() { Permissions::NATION } else { Permissions::WORLD };
         for (name, question) in &self.questions {
             let Some((expr, of_type)) = checker.expr(question, setting) else { continue };
@@ -136,19 +143,35 @@ impl ExperimentEntries<'_, '_> {
         None
     }
 
-    /// The outer `None` is for an unknown nation, the inner for none given.
-    fn nation(&mut self, written: &Option<Spanned<String>>) -> Option<Option<Symbol>> {
+    /// The outer `None` is for an unknown id, the inner for none given.
+    fn member(&mut self, kind: KindId, written: &Option<Spanned<String>>) -> Option<Option<Symbol>> {
         let Some(id) = written else { return Some(None) };
-        values::nation(id.get_ref(), self.scenario.span(id), self.checker.world, self.checker.diagnostics).map(Some)
+        values::member(kind, id.get_ref(), self.scenario.span(id), self.checker.world, self.checker.diagnostics)
+            .map(Some)
     }
 
     fn event(&mut self, id: &str, span: Span) -> Option<EventId> {
         self.checker.event_or(id, || Diagnostic::error("unknown-event", format!("there is no event `{id}`")).at(span))
     }
 
+    /// The entity that a choice is pinned for, which is of its event's kind.
+    fn chooser(&mut self, kind: KindId, entry: &ChoiceEntry) -> Option<Option<Symbol>> {
+        let world = &*self.checker.world;
+        let misfit =
+            entry.nation.as_ref().filter(|id| kind != KindId::NATION && world.find_nation(id.get_ref()).is_some());
+        let Some(id) = misfit else { return self.member(kind, &entry.nation) };
+        let (event, noun) = (entry.event.get_ref(), &world.kind(kind).noun);
+        let diagnostic = Diagnostic::warning("choice-never-made", format!("`{event}` never happens to a nation"));
+        let help = format!("give the id of one {noun}, or leave this line out to pin the choice for them all");
+        self.checker.diagnostics.push(diagnostic.at(self.scenario.span(id)).help(help));
+        self.member(KindId::NATION, &entry.nation)
+    }
+
     fn choice(&mut self, entry: &ChoiceEntry) -> Option<Choice> {
         let span = self.scenario.span(&entry.event);
-        let (event, nation) = (self.event(entry.event.get_ref(), span), self.nation(&entry.nation));
+        let event = self.event(entry.event.get_ref(), span);
+        let kind = event.map_or(KindId::NATION, |event| self.events[event.index()].kind);
+        let nation = self.chooser(kind, entry);
         let name = match entry.option.get_ref() {
             Value::String(id) => id.clone(),
             position => position.to_string(),
@@ -169,13 +192,16 @@ impl ExperimentEntries<'_, '_> {
     fn action(&mut self, entry: &ActionEntry, effect: &[ast::Statement]) -> Option<Action> {
         let span = self.scenario.span(&entry.date);
         let date = dates::read(entry.date.get_ref(), span).map_or_else(|problem| self.fail(problem), Some);
-        let nation = self.nation(&entry.nation);
+        let nation = self.member(KindId::NATION, &entry.nation);
         let whom = entry.nation.as_ref().map_or("", |id| id.get_ref());
         let effect =
             self.checker.action(effect, &format!("{} {whom}", date.map(|date| date.to_string()).unwrap_or_default()));
         if !self.calendar.contains(date?) {
-            let label =
-                format!("the campaign runs from {} until just before {}", self.calendar.start, self.calendar.end_text());
+            let label = format!(
+                "the campaign runs from {} until just before {}",
+                self.calendar.start,
+                self.calendar.end_text()
+            );
             self.checker
                 .diagnostics
                 .push(Diagnostic::warning("action-never-runs", "this action never runs").at(span).label(label));
@@ -203,7 +229,7 @@ impl ExperimentEntries<'_, '_> {
         let given = given.as_ref().and_then(|given| self.checker.typed(given, Type::Boolean, setting));
         let between = entry.between.as_ref().and_then(|range| self.between(range, measure));
         let tune = entry.tune.iter().filter_map(|name| self.tunable(name)).collect();
-        let nation = self.nation(&entry.nation)?;
+        let nation = self.member(KindId::NATION, &entry.nation)?;
 
         let name = entry.name.as_ref().map(|name| name.get_ref().clone()).unwrap_or_else(|| {
             let whose = entry.nation.as_ref().map(|id| format!("{}: ", id.get_ref()));

@@ -5,10 +5,15 @@ use super::mods::{ScenarioSource, beside};
 use super::reader::{Reader, Toml};
 use super::schema::{JournalEntry, ScenarioFile};
 use crate::journal::{Answer, Journal, Query};
-use crate::model::{Annal, Calendar, Date, Month, Series, TICKS_PER_MONTH, Type, World};
+use crate::model::{
+    Annal, Calendar, Date, KindId, Month, NOT_STARTED, Series, TICKS_PER_MONTH, Type, Value, Variable, VariableId,
+    World,
+};
 use crate::script::{is_name, is_reserved};
 use crate::source::{Diagnostic, count_of};
 
+/// The `start` of a journal that waits for `startJournal`.
+pub const BY_SCRIPT: &str = "script";
 const TICKS: i64 = TICKS_PER_MONTH as i64;
 /// The chronicle tells only the last few steps of a month that has many.
 const STEPS_TOLD_A_MONTH: usize = 3;
@@ -17,12 +22,19 @@ const STEPS_TOLD_A_MONTH: usize = 3;
 pub struct Dated {
     pub name: String,
     pub journal: Journal,
+    /// As in a [`Series`]. The steps are then placed as if a script started it in the campaign's first month.
+    pub started_by: Option<VariableId>,
     /// By step: when it begins, in ticks. They never fall, as a pinned step brings forward those that lead up to it.
     beginnings: Vec<i64>,
 }
 
 /// `None` if one of them cannot be read, as every query of it would then be reported too.
-pub fn read(scenario: &ScenarioSource, calendar: Calendar, reader: &mut Reader) -> Option<Vec<Dated>> {
+pub fn read(
+    scenario: &ScenarioSource,
+    calendar: Calendar,
+    world: &mut World,
+    reader: &mut Reader,
+) -> Option<Vec<Dated>> {
     let Some(scenario) = scenario else { return Some(Vec::new()) };
     let read = |(name, entry): (&toml::Spanned<String>, &JournalEntry)| {
         if !is_name(name.get_ref()) || is_reserved(name.get_ref()) {
@@ -38,9 +50,18 @@ pub fn read(scenario: &ScenarioSource, calendar: Calendar, reader: &mut Reader) 
         reader.diagnostics.extend(reading.warnings);
         let beginnings =
             beginnings(&reading.journal, scenario, entry, calendar).map_or_else(|it| reader.fail(it), Some)?;
-        Some(Dated { name: name.get_ref().clone(), journal: reading.journal, beginnings })
+        let started_by = waits_for_a_script(entry).then(|| {
+            let name = format!("start of {}", name.get_ref());
+            let month = Variable::unbounded(&name, KindId::WORLD, Type::Number, Value::Scalar(NOT_STARTED));
+            world.add_variable(Variable { is_internal: true, ..month })
+        });
+        Some(Dated { name: name.get_ref().clone(), journal: reading.journal, started_by, beginnings })
     };
     scenario.content.journals.iter().map(read).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn waits_for_a_script(entry: &JournalEntry) -> bool {
+    entry.start.as_ref().is_some_and(|start| start.get_ref().as_str() == Some(BY_SCRIPT))
 }
 
 fn ticks(date: Date) -> i64 {
@@ -61,9 +82,22 @@ fn beginnings(
         }
         pace => pace.as_ref().map_or(1.0, |pace| *pace.get_ref()),
     };
-    let start = entry.start.as_ref().map(|start| dates::read(start.get_ref(), scenario.span(start))).transpose()?;
+    let start = match &entry.start {
+        // It sets out as the next month opens, so that no step comes before the event that started it.
+        Some(_) if waits_for_a_script(entry) => Date::on_day(calendar.month(1), 1),
+        Some(start) => dates::read(start.get_ref(), scenario.span(start)).map_err(|problem| {
+            problem.note(format!("`start = \"{BY_SCRIPT}\"` leaves it to a script's `startJournal`"))
+        })?,
+        None => Date::on_day(calendar.start, 1),
+    };
     // The step that the others are counted from, and when it begins.
-    let mut anchor = (0, ticks(start.unwrap_or(Date { month: calendar.start, tick: 0 })));
+    let mut anchor = (0, ticks(start));
+    // Rounded to a tick, thirty steps of 0.1 are three months exactly.
+    let paced = |(first, begins): (usize, i64), step: usize| {
+        begins.saturating_add(((step - first) as f64 * pace * TICKS as f64).round() as i64)
+    };
+    // In a journal that a script starts, the first date falls where the pace puts it, and the rest keep their distance.
+    let mut shift = (!waits_for_a_script(entry)).then_some(0);
     let mut pins = journal.dates().iter().peekable();
     let mut last_pin = None;
     let mut beginnings = Vec::with_capacity(journal.step_count());
@@ -75,10 +109,10 @@ fn beginnings(
                     .at(pin.span)
                     .related(earlier, "the earlier step"));
             }
-            anchor = (step, ticks(date));
+            let shift = *shift.get_or_insert(paced(anchor, step).saturating_sub(ticks(date)));
+            anchor = (step, ticks(date).saturating_add(shift));
         }
-        // Rounded to a tick, thirty steps of 0.1 are three months exactly.
-        beginnings.push(anchor.1.saturating_add(((step - anchor.0) as f64 * pace * TICKS as f64).round() as i64));
+        beginnings.push(paced(anchor, step));
     }
     for step in (1..beginnings.len()).rev() {
         beginnings[step - 1] = beginnings[step - 1].min(beginnings[step]);
@@ -126,7 +160,7 @@ impl Dated {
                 _ => Type::Number,
             },
             changes: table.into_iter().map(|(turn, answer)| (turn as u32, value(answer))).collect(),
-            started_by: None,
+            started_by: self.started_by,
         });
         series.collect()
     }
@@ -147,7 +181,7 @@ impl Dated {
                     journal: self.name.clone(),
                     step,
                     text: skipped.unwrap_or_default() + &self.journal.describe_step(step),
-                    started_by: None,
+                    started_by: self.started_by,
                 }
             }));
         }

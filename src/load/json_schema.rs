@@ -5,8 +5,11 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 
+use super::journals::BY_SCRIPT;
 use super::schema::{ModFile, ScenarioFile};
 use crate::model::Law;
+
+const DATE_PATTERN: &str = r"^\s*-?\d{1,5}(\s*[-./]\s*\d{1,2}){0,2}([Tt ].*)?\s*$";
 
 /// The schemas of a scenario and of a mod.toml, each as the name and the text of a file.
 pub fn json_schemas() -> [(&'static str, String); 2] {
@@ -54,9 +57,15 @@ forms! {
     Anything = { "type": "object" };
     Date = {
         "type": ["integer", "string"],
-        "pattern": r"^\s*-?\d{1,5}(\s*[-./]\s*\d{1,2}){0,2}([Tt ].*)?\s*$",
+        "pattern": DATE_PATTERN,
         "examples": [1836, "1836-04", "1836-04-30"]
     };
+    JournalStart = {
+        "type": ["integer", "string"],
+        "pattern": (format!("^{BY_SCRIPT}$|{DATE_PATTERN}")),
+        "examples": [1836, "1836-04", BY_SCRIPT]
+    };
+    Count = { "type": "integer", "minimum": 1 };
     Seed = { "type": ["integer", "string"], "minimum": 0, "pattern": r"^\d+$" };
     LawName = { "type": "string", "enum": (Law::ALL.map(Law::name)) };
     OptionName = { "type": ["integer", "string"], "minimum": 1 };
@@ -70,18 +79,30 @@ forms! {
             "properties": {
                 "default": starting_value("The value that it starts with."),
                 "min": { "description": "No assignment takes it lower.", "type": "number" },
-                "max": { "description": "No assignment takes it higher.", "type": "number" }
+                "max": { "description": "No assignment takes it higher.", "type": "number" },
+                "per": { "description": "A kind, such as \"nation\": it has a value for each member.", "type": "string" },
+                "link": { "description": "A kind, such as \"nation\": it holds one member, or nobody.", "type": "string" },
+                "links": { "description": "A kind, such as \"nation\": it holds a set of members.", "type": "string" },
+                "inverse": {
+                    "description": "The variable that leads back along this link, and is kept in step with it.",
+                    "type": "string"
+                }
             },
             "additionalProperties": false
         }
     };
-    Nation = {
+    Entity = {
         "type": "object",
         "properties": {
-            "exists": { "description": "False if a script is to bring the nation into play.", "type": "boolean" },
-            "modifiers": starting_value("The modifiers that the nation starts with, as in [\"atWar\"].")
+            "exists": { "description": "False if a script is to bring it into play.", "type": "boolean" },
+            "modifiers": starting_value("The modifiers that it starts with, as in [\"atWar\"].")
         },
-        "additionalProperties": starting_value("What this variable starts at for the nation.")
+        "additionalProperties": {
+            "description": "What this variable starts at. One with `per` takes a value for each id: { Austria = 10 }",
+            "type": ["number", "boolean", "string", "array", "object"],
+            "items": { "type": "string" },
+            "additionalProperties": { "type": ["number", "boolean", "string"] }
+        }
     };
 }
 

@@ -134,36 +134,45 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
         (setup, Some(parts))
     };
     let mut game = Arc::default();
-    let localization = if foreign.is_none() { localization::read(&mods, options, reader) } else { Default::default() };
+    let (localization, names) =
+        if foreign.is_none() { localization::read(&mods, options, reader) } else { Default::default() };
     let scripts: Vec<Vec<script::ast::Script>> = mods.iter().map(|found| found.parse(reader)).collect();
-    let ((mut world, listed), mut events, mut rules, mut actions) = match foreign {
-        Some(Parts { world, events, rules, actions, game: around, .. }) => {
-            game = Arc::new(around);
-            (world::adjust(world, &scenario, &settings, reader), events, rules, actions)
-        }
-        None => (world::read(&scenario, &mods, &scripts, &settings, &mut assumptions, reader)?, vec![], vec![], vec![]),
-    };
     let parsed = experiment::Parsed::read(&scenario, options, reader);
+    let constants = script::constant_names(&scripts, &reader.sources);
+    let overrides = settings.claim_constants(&constants);
+    let description =
+        world::Description { scenario: &scenario, mods: &mods, settings: &settings, constants: &constants };
+    let ((mut world, listed), mut events, mut rules, days_between_rolls) = match foreign {
+        Some(Parts { world, events, rules, days_between_rolls, game: around, .. }) => {
+            game = Arc::new(around);
+            (world::adjust(world, &description, reader), events, rules, days_between_rolls)
+        }
+        None => {
+            let of_scripts = scripts.iter().flatten().flat_map(script::ast::Script::creates);
+            let created: Vec<_> = of_scripts.chain(parsed.creates.iter().copied()).collect();
+            (world::read(&description, &scripts, &created, &mut assumptions, reader)?, vec![], vec![], 1)
+        }
+    };
+    let journals = journals::read(&scenario, calendar, &mut world, reader)?;
 
-    let journals = journals::read(&scenario, calendar, reader)?;
-
-    let named: Vec<_> = journals.iter().map(|dated| (dated.name.as_str(), &dated.journal, None)).collect();
+    let named: Vec<_> = journals.iter().map(|it| (it.name.as_str(), &it.journal, it.started_by)).collect();
     let mut checker =
-        Checker::new(&reader.sources, scripts, &mut world, &localization, &named, &[], &mut reader.diagnostics);
+        Checker::new(&reader.sources, scripts, &mut world, &localization, &named, &overrides, &mut reader.diagnostics);
     if folders.is_empty() {
         (events, rules) = (checker.events(), checker.rules());
     } else {
         checker.adopt(&events, &rules);
     }
     settings.change_events(&mut events, &mut checker);
-    let (choices, scripted, goals) = parsed.check(&events, calendar, &mut checker);
-    actions.extend(scripted);
+    let (choices, actions, goals) = parsed.check(&events, calendar, &mut checker);
+    let constants = checker.constants();
     let queries = checker.finish(&listed);
     if reader.diagnostics.has_errors() {
         return None;
     }
     let series = journals::series(&journals, &queries, calendar, &mut world);
     let annals = journals::annals(&journals, calendar);
+    localization::translate_names(&localization, &names, &mut world, &mut reader.diagnostics);
 
     let (sources, probes, seed) = (Arc::default(), Vec::new(), options.seed.unwrap_or(seed));
     let (settings, language) = (options.settings.clone(), options.language.clone());
@@ -181,8 +190,8 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
         calendar,
         seed,
         law,
-        days_between_rolls: 1,
-        constants: Vec::new(),
+        days_between_rolls,
+        constants,
         world,
         events,
         rules,

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::json_schema::{Anything, Date, LawName, Nation, OptionName, Seed, Variables};
+use super::json_schema::{Anything, Count, Date, Entity, JournalStart, LawName, OptionName, Seed, Variables};
 
 pub type Table<T = Spanned<Value>> = IndexMap<Spanned<String>, T>;
 
@@ -28,6 +28,22 @@ pub struct ModFile {
     #[serde(default)]
     #[schemars(with = "Variables")]
     pub world: Table,
+    /// Kinds of entity besides the nations, such as provinces or rulers.
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, KindEntry>")]
+    pub kinds: Table<KindEntry>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct KindEntry {
+    /// How many of them `create` may make in one campaign; 1,000 if left out.
+    #[schemars(with = "Option<Count>")]
+    pub most: Option<Spanned<Value>>,
+    /// Each entity of this kind has its own copy of these.
+    #[serde(default)]
+    #[schemars(with = "Variables")]
+    pub variables: Table,
 }
 
 /// One experiment: which mods, nations and years, and what you hope to see.
@@ -49,7 +65,7 @@ pub struct ScenarioFile {
     /// The first month; 1836 if left out.
     #[schemars(with = "Option<Date>")]
     pub start: Option<Spanned<Value>>,
-    /// The first month that is not played; 100 years after `start` if left out.
+    /// The first day that is not played; 100 years after `start` if left out.
     #[schemars(with = "Option<Date>")]
     pub end: Option<Spanned<Value>>,
     /// Picks the random numbers; 1 if left out.
@@ -66,10 +82,18 @@ pub struct ScenarioFile {
     #[serde(default)]
     #[schemars(with = "Variables")]
     pub world: Table,
+    /// Kinds of entity besides the nations, added to the mods' own.
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, KindEntry>")]
+    pub kinds: Table<KindEntry>,
     /// The nations by their ids, each with the values that it starts with.
     #[serde(default)]
-    #[schemars(with = "IndexMap<String, Nation>")]
+    #[schemars(with = "IndexMap<String, Entity>")]
     pub nations: Table<Table>,
+    /// The other entities by their kinds and then their ids, each with the values that it starts with.
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, IndexMap<String, Entity>>")]
+    pub entities: Table<Table<Table>>,
     /// Exploration journals, by the names that scripts call them.
     #[serde(default)]
     #[schemars(with = "IndexMap<String, JournalEntry>")]
@@ -92,8 +116,8 @@ pub struct JournalEntry {
     /// The `.exj` file, with its path from this file's folder.
     #[schemars(with = "String")]
     pub file: Spanned<String>,
-    /// When step 0 begins; the scenario's `start` if left out.
-    #[schemars(with = "Option<Date>")]
+    /// When step 0 begins, or "script" to wait for `startJournal`; the scenario's `start` if left out.
+    #[schemars(with = "Option<JournalStart>")]
     pub start: Option<Spanned<Value>>,
     /// How long a step lasts; 1 if left out.
     #[schemars(with = "Option<f64>", range(min = 0))]
@@ -109,7 +133,7 @@ pub struct ChoiceEntry {
     /// The option's id, or its position from 1.
     #[schemars(with = "OptionName")]
     pub option: Spanned<Value>,
-    /// Who chooses so; every nation if left out.
+    /// Who chooses so: a nation, or for an event of another kind one of those. Everyone if left out.
     #[schemars(with = "Option<String>")]
     pub nation: Option<Spanned<String>>,
 }

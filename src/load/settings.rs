@@ -3,7 +3,7 @@
 use toml::Value;
 
 use super::reader::Reader;
-use crate::model::{Event, Expr, Trigger, Unit};
+use crate::model::{Event, Expr, KindId, Trigger, Unit};
 use crate::script::Checker;
 use crate::source::{Diagnostic, Span};
 
@@ -16,7 +16,7 @@ pub struct Setting {
     pub name: String,
     pub text: String,
     pub span: Span,
-    /// The world has taken it, so it is not about an event.
+    /// It is about a constant, a stand-in or a variable, and so not about an event.
     pub claimed: std::cell::Cell<bool>,
 }
 
@@ -24,6 +24,11 @@ impl Setting {
     /// The value as TOML reads it. A shell has usually eaten the quotes, so anything else is text.
     pub fn value(&self) -> Value {
         self.text.parse().unwrap_or_else(|_| Value::String(self.text.clone()))
+    }
+
+    /// All that stands before the `=`.
+    pub fn path(&self) -> String {
+        self.owner.as_ref().map_or(self.name.clone(), |owner| format!("{owner}.{}", self.name))
     }
 
     fn is_of_scenario(&self) -> bool {
@@ -53,10 +58,7 @@ impl Settings {
             let (owner, name, text) = (owner.map(str::to_owned), name.to_owned(), text.trim().to_owned());
             Some(Setting { owner, name, text, span, claimed: false.into() })
         };
-        let mut settings: Vec<Setting> = written.iter().filter_map(read).collect();
-        // One nation's value beats everyone's, whichever was given first.
-        settings.sort_by_key(|setting| setting.owner.is_some());
-        Self(settings)
+        Self(written.iter().filter_map(read).collect())
     }
 
     pub fn of_scenario(&self, name: &str) -> Option<(Value, Span)> {
@@ -70,13 +72,24 @@ impl Settings {
         Some((value, setting.span))
     }
 
-    /// Those that are about a variable or an event.
-    pub fn of_the_mods(&self) -> impl Iterator<Item = &Setting> {
-        self.0.iter().filter(|setting| !setting.is_of_scenario())
+    /// Those about the mods that nothing has taken yet.
+    pub fn unclaimed(&self) -> impl Iterator<Item = &Setting> {
+        self.0.iter().filter(|setting| !setting.is_of_scenario() && !setting.claimed.get())
+    }
+
+    /// Takes those that name a constant, and gives the last value of each.
+    pub fn claim_constants(&self, constants: &[String]) -> Vec<(String, Value, Span)> {
+        let mut overrides: Vec<(String, Value, Span)> = Vec::new();
+        for setting in self.unclaimed().filter(|setting| constants.contains(&setting.path())) {
+            setting.claimed.set(true);
+            overrides.retain(|earlier| earlier.0 != setting.path());
+            overrides.push((setting.path(), setting.value(), setting.span));
+        }
+        overrides
     }
 
     pub fn change_events(&self, events: &mut [Event], checker: &mut Checker) {
-        for setting in self.of_the_mods().filter(|setting| !setting.claimed.get()) {
+        for setting in self.unclaimed() {
             if let Some(Err(problem)) = change_event(setting, events, checker) {
                 checker.diagnostics.push(problem);
             }
@@ -101,10 +114,24 @@ fn change_event(setting: &Setting, events: &mut [Event], checker: &mut Checker) 
                 "only an event's `months`, `days`, `years` and its options' `weight` can be set, not `{}`",
                 setting.name
             ),
+            None if checker.world.kinds.len() > KindId::NATION.index() + 1 => {
+                format!("there is no entity, kind or event `{owner}`")
+            }
             None => format!("there is no nation or event `{owner}`"),
         };
         let diagnostic = Diagnostic::error("setting", problem).at(span).help(EXAMPLES);
-        checker.diagnostics.unknown(diagnostic, owner, checker.world.nation_ids().chain(["world"]));
+        let constants = checker.constants();
+        match checker.diagnostics.suggest(&setting.path(), constants.iter().map(|constant| constant.name.as_str())) {
+            near @ Some(_) => checker.diagnostics.push(diagnostic.did_you_mean(near)),
+            None => {
+                let ids = checker.world.symbols.iter().take(checker.world.actors());
+                checker.diagnostics.unknown(
+                    diagnostic,
+                    owner,
+                    ids.chain(checker.world.kinds.iter().map(|it| &*it.noun)),
+                )
+            }
+        }
         return None;
     };
     let event = checker.event_or(id, || unknown(id))?;

@@ -100,8 +100,11 @@ fn scenario(model: &Model) -> String {
     let (start, end) = (model.calendar.start.year(), model.calendar.end().year());
     let mut text = format!("mods = [\".\"]\nstart = {start}\nend = {end}\n\n");
     text += "# Under a nation's heading, list the values that it starts with, and any modifiers = [\"name\"].\n";
-    for id in model.world.nation_ids() {
-        let _ = writeln!(text, "[nations.{}]", key(id));
+    for nation in values::listed(&model.world, KindId::NATION) {
+        let _ = writeln!(text, "[nations.{}]", key(model.world.text(nation)));
+    }
+    for kind in &model.world.kinds[KindId::NATION.index() + 1..] {
+        let _ = writeln!(text, "\n# Give each {0} a heading too: [entities.{1}.itsId]", kind.noun, key(&kind.noun));
     }
     text
 }

@@ -50,8 +50,8 @@ pub fn read(
             assume(&mut assumptions, name.get_ref(), value, scenario.span(name), reader);
         }
     }
-    for setting in settings.of_the_mods() {
-        let name = setting.owner.as_ref().map_or(setting.name.clone(), |owner| format!("{owner}.{}", setting.name));
+    for setting in settings.unclaimed() {
+        let name = setting.path();
         if assumptions.covers(&name) {
             setting.claimed.set(true);
             assumptions.set(&name, setting.text.trim_matches('"'), setting.span, &mut reader.diagnostics);

@@ -217,6 +217,11 @@ impl World {
         &self.kinds[id.index()]
     }
 
+    /// The kind of entity that goes by this noun. The world is not one.
+    pub fn find_kind(&self, noun: &str) -> Option<KindId> {
+        self.kinds.iter().rposition(|kind| kind.noun == noun).map(KindId::new).filter(|&kind| kind != KindId::WORLD)
+    }
+
     /// How many entities can have events and modifiers, counting nobody. They have the lowest symbols.
     pub(crate) fn actors(&self) -> usize {
         self.kinds.iter().filter(|kind| !kind.is_passive).map(|kind| kind.members.end as usize).fold(1, usize::max)

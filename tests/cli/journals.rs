@@ -57,3 +57,21 @@ fn bad_pacing_and_bad_entries_are_refused_with_their_position() {
     climb("S Inn\ng date 1903\nw\ng date 1902", "", "true").portent("run .").is_refusal(&["climb.exj:4:", "before"]);
     climb("S Inn\nt nowhere", "", "true").portent("run .").is_refusal(&["climb.exj:2:"]);
 }
+
+#[test]
+fn one_that_a_script_starts_sets_out_as_the_next_month_opens() {
+    let dated = WALK.replace("Ford\n", "Ford\ng date 1702-01\n").replace("Summit\n", "Summit\ng date 1702-11\n");
+    for (journal, pace, steps, news) in [
+        (WALK, "1", ["1901-05-01", "1901-08-01"], "1901-08-01"),
+        (WALK, "0", ["1901-04-01", "1901-04-01"], "1901-04-01"),
+        (&dated, "1", ["1901-05-01", "1902-04-01"], "1902-04-01"),
+    ] {
+        let charter = "[[action]]\ndate = '1901-03-20'\neffect = 'startJournal(\"climb\")'";
+        let keys = format!("start = 'script'\nmonths_per_step = {pace}\n{charter}");
+        let campaign = climb(journal, &keys, "climb.visited(\"Summit\")").json("run .");
+        let dates = column(&campaign["journals"], "date");
+        let dates = dates.as_array().unwrap();
+        assert_eq!([&dates[0], dates.last().unwrap()], steps, "{pace}");
+        assert_eq!(column(&campaign["firings"], "date"), json!([news]), "{pace}");
+    }
+}

@@ -3,6 +3,7 @@
 mod actions;
 #[cfg(unix)]
 mod baseline;
+mod entities;
 mod faults;
 mod files;
 mod flags;
