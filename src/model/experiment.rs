@@ -97,6 +97,8 @@ pub struct Constant {
     pub value: f64,
     /// Where its value is written.
     pub span: Span,
+    /// Every place that names it, each once.
+    pub uses: Vec<Span>,
 }
 
 /// A step of a journal, for the chronicle to tell.

@@ -115,7 +115,7 @@ impl Expr {
     }
 
     /// Calls `visit` with each read of a variable, and whether another entity is in scope there.
-    fn for_each_use(&mut self, variable: VariableId, is_elsewhere: bool, visit: &mut impl FnMut(&mut Expr, bool)) {
+    pub(crate) fn for_each_use(&mut self, variable: VariableId, is_elsewhere: bool, visit: &mut impl FnMut(&mut Expr, bool)) {
         match &mut self.kind {
             ExprKind::Variable(read) if *read == variable => visit(self, is_elsewhere),
             ExprKind::Within(Target::Named(_, here), inner) | ExprKind::Over(_, here, inner) => {
@@ -168,6 +168,14 @@ impl Expr {
             }
             _ => None,
         }
+    }
+
+    /// If this is a call of a function that gives true or false: what the function says, which is written elsewhere.
+    pub(crate) fn called(&self) -> Option<&Expr> {
+        let ExprKind::And(parts) = &self.kind else { return None };
+        let [body] = &parts[..] else { return None };
+        let is_apart = !self.span.holds(body.span) && !body.span.holds(self.span);
+        (is_apart && self.span != Span::default() && body.span != Span::default()).then_some(body)
     }
 
     pub fn as_constant(&self) -> Option<f64> {

@@ -60,6 +60,11 @@ pub struct Game {
 }
 
 impl Game {
+    /// Whether the scripts are the whole world, so that every rule and every kind of entity is the author's own.
+    pub fn is_absent(&self) -> bool {
+        self.stand_ins.is_empty()
+    }
+
     pub fn add_stand_in(&mut self, name: String) -> StandInId {
         self.stand_ins.push(name);
         StandInId(self.stand_ins.len() as u16 - 1)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{EventId, Expr, KindId, ModifierId, Site, Target, Unit, VariableId};
+use super::{EventId, Expr, KindId, ModifierId, Site, Target, Unit, VariableId, World};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -35,6 +35,21 @@ impl Statement {
             | StatementKind::Clear(variable) => Some(WriteKind::Sets(variable)),
             _ => None,
         }
+    }
+
+    /// The variable that it sets without naming it: the other side of a link, or whether a new entity exists.
+    pub(crate) fn also_sets(&self, world: &World) -> Option<VariableId> {
+        match (&self.kind, self.write_kind()) {
+            (StatementKind::Create(kind, _), _) => world.kind(*kind).exists,
+            (_, Some(WriteKind::Sets(variable))) => world.variable(variable).inverse,
+            _ => None,
+        }
+    }
+
+    /// The statements that it calls, if an author wrote them. Those of a front end's own routine have no place.
+    pub(crate) fn procedure(&self) -> Option<&[Statement]> {
+        let StatementKind::Routine(body, _) = &self.kind else { return None };
+        body.iter().any(|statement| statement.span != Span::default()).then_some(body)
     }
 
     /// The lists of statements directly within this one. Those of an `if` end with its `else`.
