@@ -43,6 +43,9 @@ pub fn read(mods: &[Mod], options: &Options, reader: &mut Reader) -> (Localizati
             entries.iter().map(|(key, span, _)| (key.clone(), *span)).partition(|(key, _)| named_by(key).is_some());
         names.extend(of_names);
         let keys = keys.into_iter().collect();
+        for (key, span, text) in entries.iter().filter(|(.., text)| text.contains('{')) {
+            localization.with_braces.entry(key.clone()).or_default().push((*span, text.clone()));
+        }
         let texts = entries.into_iter().map(|(key, _, text)| (key, text));
         if language == FALLBACK {
             localization.english.push(keys);

@@ -90,7 +90,12 @@ fn manifest(folder: &Path, model: &Model) -> String {
         let _ = writeln!(text, "\n{heading}");
         for (_, variable) in model.world.variables_of(kind).filter(|(id, _)| Some(*id) != model.world.kind(kind).exists)
         {
-            let _ = writeln!(text, "{} = {}", key(&variable.name), values::zero(variable.of_type));
+            let _ = writeln!(
+                text,
+                "{} = {}",
+                key(&variable.name),
+                values::declaration(variable.of_type, variable.per.is_some())
+            );
         }
     }
     text

@@ -128,6 +128,12 @@ pub fn member(kind: KindId, id: &str, span: Span, world: &World, diagnostics: &m
     None
 }
 
+/// How a mod.toml would declare a variable that was worked out from its uses.
+pub fn declaration(of_type: Type, is_per_nation: bool) -> Toml {
+    let keys = [("per".to_owned(), Toml::from("nation")), ("default".to_owned(), zero(of_type))];
+    if is_per_nation { Toml::Table(keys.into_iter().collect()) } else { zero(of_type) }
+}
+
 pub fn zero(of_type: Type) -> Toml {
     match of_type {
         Type::Number => Toml::Integer(0),

@@ -88,12 +88,12 @@ pub fn read(
 
     let mut builder = WorldAssembler::new(world, inference.is_none(), &mut reader.diagnostics);
     builder.declare_all(&declarations);
-    for (kind, name, of_type, span) in inference.iter().filter(|_| declarations.is_empty()).flat_map(|it| &it.variables)
-    {
-        let zero = values::zero(*of_type);
-        builder.declare(*kind, name, *span, &zero);
-        let name = if *kind == KindId::WORLD { format!("world.{name}") } else { name.clone() };
-        assumptions.push(Assumption { name, value: zero.to_string() });
+    if let Some(inference) = inference.as_ref().filter(|_| declarations.is_empty()) {
+        for (index, (kind, name, of_type, span)) in inference.variables.iter().enumerate() {
+            builder.declare(*kind, name, *span, &values::declaration(*of_type, inference.per_nation.contains(&index)));
+            let name = if *kind == KindId::WORLD { format!("world.{name}") } else { name.clone() };
+            assumptions.push(Assumption { name, value: values::zero(*of_type).to_string() });
+        }
     }
     Some(builder.finish(description, assumptions))
 }
