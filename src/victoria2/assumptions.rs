@@ -40,9 +40,9 @@ topics! {
     Skipped "skipped" "an effect that cannot be read, or whose scope only the game has, does nothing",
     Slips "slips" "a misspelt condition is left out, and a value of the wrong kind is read as no or zero",
     Terrain "terrain" "a province has only the terrain that its history names",
-    Tick "tick" "triggers are looked at once a month",
+    Tick "tick" "a trigger is looked at once a month, or every `check_days` if its mean time is in days",
     Undefined "undefined" "a name that the mod does not define fails its test, though the base game may define it",
-    Unrest "unrest" "militancy wanders, and consciousness grows",
+    Unrest "unrest" "militancy wanders, consciousness grows, and effects on pops move both",
     War "war" "wars start and end by chance, and move no borders",
     Westernisation "westernisation" "progress is steady, and only effects westernise",
 }
@@ -111,6 +111,9 @@ const NUMBERS: &[(&str, f64)] = &[
     ("war.truce_months", 60.0),
     ("westernisation.growth", 0.015),
 ];
+/// The days from one look at a mean time in days to the next.
+const CHECK_DAYS: &str = "check_days";
+const USUAL_CHECK_DAYS: u32 = 1;
 const LARGEST_NUMBER: f64 = 1e9;
 
 /// Each disputed rule and its readings, of which the first is the default.
@@ -130,6 +133,7 @@ pub struct Assumptions {
     /// With whether the user gave each.
     numbers: IndexMap<String, (f64, bool)>,
     rules: IndexMap<&'static str, &'static str>,
+    pub check_days: u32,
 }
 
 impl Default for Assumptions {
@@ -138,6 +142,7 @@ impl Default for Assumptions {
         Self {
             numbers: driving.chain(fixed_values()).map(|(name, value)| (name, (value, false))).collect(),
             rules: RULES.iter().map(|&(name, readings)| (name, readings[0])).collect(),
+            check_days: USUAL_CHECK_DAYS,
         }
     }
 }
@@ -148,12 +153,13 @@ impl Assumptions {
         let numbers = Self::default().numbers.into_iter().map(|(name, (value, _))| format!("{name} = {value}\n"));
         let rules =
             RULES.iter().map(|(name, all)| format!("{name} = \"{}\" # or {}\n", all[0], list_of(&all[1..], "or")));
-        rules.chain(numbers.collect::<BTreeSet<_>>()).collect()
+        rules.chain([format!("{CHECK_DAYS} = {USUAL_CHECK_DAYS}\n")]).chain(numbers.collect::<BTreeSet<_>>()).collect()
     }
 
     /// Whether a name is meant as one of these, even if it is misspelt after its point.
     pub fn covers(&self, name: &str) -> bool {
         self.rules.contains_key(name)
+            || name == CHECK_DAYS
             || name.split_once('.').is_some_and(|(it, _)| TOPICS.iter().any(|assumption| assumption.1 == it))
     }
 
@@ -164,6 +170,11 @@ impl Assumptions {
                 Some(reading) => self.rules[rule] = reading,
                 None => diagnostics.push(refusal(format!("`{name}` must be {}", list_of(readings, "or")))),
             }
+        } else if name == CHECK_DAYS {
+            match text.parse().ok().filter(|days| (1..=365).contains(days)) {
+                Some(days) => self.check_days = days,
+                None => diagnostics.push(refusal(format!("`{name}` must be a whole number from 1 to 365"))),
+            }
         } else if let Some(value) = self.numbers.get_mut(name) {
             let number = text.parse::<bool>().map(f64::from).or(text.parse::<f64>());
             match number.ok().filter(|number| (0.0..=LARGEST_NUMBER).contains(number)) {
@@ -173,7 +184,7 @@ impl Assumptions {
                 }
             }
         } else {
-            let known = self.numbers.keys().map(String::as_str).chain(self.rules.keys().copied());
+            let known = self.numbers.keys().map(String::as_str).chain(self.rules.keys().copied()).chain([CHECK_DAYS]);
             let diagnostic = refusal(format!("there is no assumption `{name}`")).help("docs/victoria2.md lists them");
             diagnostics.unknown(diagnostic, name, known);
         }
@@ -209,7 +220,7 @@ impl Assumptions {
         });
         let changed = self.numbers.iter().filter(|(_, it)| it.1).map(|(name, it)| (name.as_str(), it.0.to_string()));
         let rules = self.rules.iter().map(|(name, reading)| (*name, (*reading).to_owned()));
-        let all = topics.chain(changed).chain(rules);
+        let all = topics.chain(changed).chain(rules).chain([(CHECK_DAYS, self.check_days.to_string())]);
         all.map(|(name, value)| Assumption { name: name.to_owned(), value }).collect()
     }
 }

@@ -15,10 +15,14 @@ use crate::model::{Expr, ModifierId, Symbol, VariableId, World};
 /// The variables whose number depends on the mod.
 pub struct ModVariables {
     pub relation: VariableId,
-    /// The month in which a truce ends, as [`now`](super::formula::now) counts.
+    /// The month in which a truce ends, as [`now`](super::shorthand::now) counts.
     pub truce: VariableId,
     /// Likewise for a justification of war.
     pub claim: VariableId,
+    /// A local: the country that `THIS` means in a hook's trigger or an invention's limit.
+    pub hooked: VariableId,
+    /// The local of a hook's draw.
+    pub hook_weight: VariableId,
     /// By name.
     pub reforms: IndexMap<String, VariableId>,
     /// By the name of the issue: a party's position.
@@ -95,7 +99,7 @@ impl Environment {
         }
     }
 
-    /// Has the monthly rule keep a field up to date. It skips those that nothing asks for.
+    /// Has the rules keep a field up to date. They skip those that nothing asks for.
     pub fn require(&self, field: Field) -> Field {
         if !self.is_required(field) {
             self.required.borrow_mut().push(field);

@@ -9,169 +9,229 @@ pub const CULTURE: KindId = KindId(3);
 pub const PARTY: KindId = KindId(4);
 pub const POP: KindId = KindId(5);
 
-/// Reports list a field only if its name has no space, which is also when a goal can spell it.
+/// What a variable holds, and who sees it.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    of_type: Type,
+    refers_to: Option<KindId>,
+    is_listed: bool,
+    is_local: bool,
+}
+
+pub const BOOLEAN: Shape = Shape { of_type: Type::Boolean, refers_to: None, is_listed: false, is_local: false };
+pub const NUMBER: Shape = Shape { of_type: Type::Number, ..BOOLEAN };
+pub const TEXT: Shape = Shape { of_type: Type::String, ..BOOLEAN };
+/// Such a set is no link, as one name can be both a religion and a culture.
+pub const NAMES: Shape = Shape { of_type: Type::Set, ..BOOLEAN };
+
+pub const fn one(kind: KindId) -> Shape {
+    Shape { refers_to: Some(kind), ..TEXT }
+}
+
+pub const fn many(kind: KindId) -> Shape {
+    Shape { refers_to: Some(kind), ..NAMES }
+}
+
+impl Shape {
+    /// Reports show it. A script can name any variable, unless the name has a space.
+    pub const fn listed(self) -> Self {
+        Self { is_listed: true, ..self }
+    }
+
+    pub const fn local(self) -> Self {
+        Self { is_local: true, ..self }
+    }
+
+    /// It starts empty, false or at zero.
+    pub fn variable(self, name: &str, kind: KindId) -> Variable {
+        let Self { of_type, refers_to, is_listed, is_local } = self;
+        let default = if of_type == Type::Set { Value::Set(Vec::new()) } else { Value::Scalar(0.0) };
+        Variable { is_internal: !is_listed, is_local, refers_to, ..Variable::unbounded(name, kind, of_type, default) }
+    }
+}
+
 macro_rules! fields {
-    ($($kind:ident { $($(#[$doc:meta])* $field:ident $name:literal $of_type:ident,)* })*) => {
+    ($($kind:ident { $($(#[$doc:meta])* $field:ident $name:literal $shape:expr,)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Field { $($($(#[$doc])* $field,)*)* }
 
-        const FIELDS: &[(Field, KindId, &str, Type)] = &[$($((Field::$field, $kind, $name, Type::$of_type),)*)*];
+        const FIELDS: &[(Field, KindId, &str, Shape)] = &[$($((Field::$field, $kind, $name, $shape),)*)*];
     };
 }
 
 fields! {
     NATION {
-        Exists "exists" Boolean,
-        Ai "ai" Boolean,
-        Provinces "provinces" Set,
-        Size "province count" Number,
-        Cores "core provinces" Set,
-        /// One province of each state, which stands for it.
-        States "state heads" Set,
-        Capital "capital" String,
+        Exists "exists" BOOLEAN.listed(),
+        Ai "ai" BOOLEAN.listed(),
+        Provinces "provinces" many(PROVINCE).listed(),
+        /// These three are totals over its provinces.
+        Size "num_of_cities" NUMBER,
+        Inhabitants "population" NUMBER,
+        Factories "factories" NUMBER,
+        Cores "cores" many(PROVINCE),
+        /// The capital of each state, which stands for it.
+        States "states" many(PROVINCE),
+        Capital "capital" one(PROVINCE).listed(),
         /// Where the capital goes whenever the country owns that province.
-        RightfulCapital "rightful capital" String,
+        RightfulCapital "rightful_capital" one(PROVINCE),
         /// The tag that the country now goes by: its own, unless it has changed tag.
-        Successor "present tag" String,
-        PrimaryCulture "primary_culture" String,
-        Accepted "accepted_cultures" Set,
+        Successor "present_tag" one(NATION),
+        PrimaryCulture "primary_culture" one(CULTURE).listed(),
+        Accepted "accepted_cultures" many(CULTURE).listed(),
         /// It is the union of some culture group.
-        IsUnion "is a union" Boolean,
-        Releasable "is releasable" Boolean,
-        /// Of all its people. Like a state's, these two are kept up only if a script asks for them.
-        LargestCulture "largest culture" String,
-        LargestReligion "largest religion" String,
-        Religion "religion" String,
-        Government "government" String,
-        NationalValue "nationalvalue" String,
-        TechSchool "tech_school" String,
-        Civilized "civilized" Boolean,
-        Prestige "prestige" Number,
-        Infamy "badboy" Number,
-        Money "money" Number,
+        IsUnion "is_cultural_union" BOOLEAN,
+        Releasable "is_releasable_vassal" BOOLEAN,
+        /// Of all its people. Like a state's, these two are kept up only if the mod asks for them.
+        LargestCulture "largest culture" one(CULTURE),
+        LargestReligion "largest religion" TEXT,
+        Religion "religion" TEXT.listed(),
+        Government "government" TEXT.listed(),
+        NationalValue "nationalvalue" TEXT.listed(),
+        TechSchool "tech_school" TEXT.listed(),
+        Civilized "civilized" BOOLEAN.listed(),
+        Prestige "prestige" NUMBER.listed(),
+        Infamy "badboy" NUMBER.listed(),
+        Money "money" NUMBER.listed(),
         /// Nothing reads these two, but they tell what a decision gains or costs.
-        ResearchPoints "research points" Number,
-        ResearchYears "years of research" Number,
-        Plurality "plurality" Number,
-        Literacy "literacy" Number,
-        Militancy "militancy" Number,
-        Overlord "overlord" String,
-        IsSubstate "is_substate" Boolean,
-        Subjects "subject countries" Set,
-        SphereOwner "sphere_owner" String,
-        Sphere "sphere members" Set,
-        Allies "allies" Set,
-        Access "military access" Set,
-        Neighbours "neighbouring countries" Set,
-        Ports "port count" Number,
-        HomePorts "home port count" Number,
-        AtWar "war" Boolean,
-        Enemies "enemies" Set,
-        Exhaustion "war_exhaustion" Number,
-        Rank "rank" Number,
-        GreatPower "is_greater_power" Boolean,
-        SecondaryPower "is_secondary_power" Boolean,
-        Score "total score" Number,
-        MilitaryScore "military score" Number,
-        IndustrialScore "industrial score" Number,
-        RulingParty "ruling party" String,
-        RulingIdeology "ruling_party_ideology" String,
-        Parties "own parties" Set,
+        ResearchPoints "research_points" NUMBER,
+        ResearchYears "years_of_research" NUMBER,
+        Plurality "plurality" NUMBER.listed(),
+        /// These three are means over its people.
+        Literacy "literacy" NUMBER.listed(),
+        Militancy "militancy" NUMBER.listed(),
+        Consciousness "consciousness" NUMBER.listed(),
+        Overlord "overlord" one(NATION).listed(),
+        IsSubstate "is_substate" BOOLEAN.listed(),
+        Subjects "subjects" many(NATION),
+        SphereOwner "sphere_owner" one(NATION).listed(),
+        Sphere "sphere" many(NATION),
+        Allies "allies" many(NATION).listed(),
+        Access "military_access" many(NATION),
+        Neighbours "neighbours" many(NATION),
+        Ports "total_num_of_ports" NUMBER,
+        HomePorts "num_of_ports" NUMBER,
+        AtWar "war" BOOLEAN.listed(),
+        Enemies "enemies" many(NATION).listed(),
+        Exhaustion "war_exhaustion" NUMBER.listed(),
+        Rank "rank" NUMBER.listed(),
+        GreatPower "is_greater_power" BOOLEAN.listed(),
+        SecondaryPower "is_secondary_power" BOOLEAN.listed(),
+        Score "total_score" NUMBER,
+        MilitaryScore "military_score" NUMBER,
+        IndustrialScore "industrial_score" NUMBER,
+        RulingParty "ruling_party" one(PARTY),
+        RulingIdeology "ruling_party_ideology" TEXT.listed(),
+        Parties "parties" many(PARTY),
         /// It has been given the technologies of every year up to this one.
-        TechYear "technology year" Number,
+        TechYear "technology_year" NUMBER,
         /// Drawn anew each month, where `ai_will_do` is a chance.
-        DecisionRoll "monthly whim" Number,
+        DecisionRoll "decision_roll" NUMBER,
     }
     PROVINCE {
-        Owned "is owned" Boolean,
-        Owner "owner" String,
-        Controller "controlled by" String,
-        CoreOf "core_of" Set,
-        Region "region" String,
-        RegionMates "region provinces" Set,
-        StateMates "state provinces" Set,
-        Continent "continent" String,
-        Goods "trade_goods" String,
-        Terrain "terrain" String,
-        LifeRating "life_rating" Number,
-        Colonial "is_colonial" Boolean,
-        Slave "is_slave" Boolean,
-        Borders "bordering provinces" Set,
-        Coastal "is_coastal" Boolean,
-        Overseas "is overseas" Boolean,
-        Buildings "buildings" Set,
-        Pops "own pops" Set,
-        /// Those that an effect has given another type.
-        Retrained "retrained pops" Set,
-        Cultures "cultures" Set,
-        Religions "religions" Set,
-        PopTypes "pop_types" Set,
-        MainCulture "main_culture" String,
-        MainReligion "main_religion" String,
-        StateCulture "state culture" String,
-        StateReligion "state religion" String,
+        Owned "exists" BOOLEAN,
+        Owner "owner" one(NATION).listed(),
+        Controller "controller" one(NATION),
+        CoreOf "core_of" many(NATION).listed(),
+        Region "region" TEXT.listed(),
+        /// Each of these two holds the province itself too.
+        RegionMates "region_provinces" many(PROVINCE),
+        StateMates "state_provinces" many(PROVINCE),
+        /// Its owner, if it is the capital of its state.
+        StateOf "state of" one(NATION),
+        Continent "continent" TEXT.listed(),
+        Goods "trade_goods" TEXT.listed(),
+        Terrain "terrain" TEXT.listed(),
+        LifeRating "life_rating" NUMBER.listed(),
+        Colonial "is_colonial" BOOLEAN.listed(),
+        Slave "is_slave" BOOLEAN.listed(),
+        Borders "borders" many(PROVINCE),
+        Coastal "is_coastal" BOOLEAN.listed(),
+        Overseas "is_overseas" BOOLEAN,
+        Buildings "buildings" NAMES.listed(),
+        /// Each factory counts once for each of its levels.
+        FactoryLevels "factories" NUMBER,
+        Pops "pops" many(POP),
+        Cultures "cultures" many(CULTURE).listed(),
+        Religions "religions" NAMES.listed(),
+        PopTypes "pop_types" NAMES.listed(),
+        MainCulture "main_culture" one(CULTURE).listed(),
+        MainReligion "main_religion" TEXT.listed(),
+        StateCulture "state culture" one(CULTURE),
+        StateReligion "state religion" TEXT,
         /// The primary cultures of the countries whose core it is.
-        CoreCultures "core cultures" Set,
-        Population "population" Number,
-        StateCapital "is_state_capital" Boolean,
+        CoreCultures "core cultures" many(CULTURE),
+        Population "population" NUMBER.listed(),
+        StateCapital "is_state_capital" BOOLEAN.listed(),
     }
     CULTURE {
-        Group "group" String,
-        Union "union" String,
+        Group "group" TEXT.listed(),
+        Union "union" one(NATION).listed(),
     }
     PARTY {
-        PartyName "name" String,
-        PartyIdeology "ideology" String,
-        /// In months, as [`now`](super::formula::now) counts.
-        PartyFrom "from" Number,
-        PartyUntil "until" Number,
+        PartyName "name" TEXT.listed(),
+        PartyIdeology "ideology" TEXT.listed(),
+        /// In months, as [`now`](super::shorthand::now) counts.
+        PartyFrom "from" NUMBER.listed(),
+        PartyUntil "until" NUMBER.listed(),
     }
     POP {
-        Location "location" String,
-        PopCulture "culture" String,
-        PopReligion "religion" String,
-        PopType "type" String,
-        Strata "strata" String,
-        PopSize "size" Number,
+        Location "location" one(PROVINCE).listed(),
+        PopCulture "culture" one(CULTURE).listed(),
+        PopReligion "religion" TEXT.listed(),
+        PopType "type" TEXT.listed(),
+        Strata "strata" TEXT.listed(),
+        PopSize "size" NUMBER.listed(),
+        /// An effect has given it another type.
+        Retrained "is retrained" BOOLEAN,
     }
     WORLD {
-        Tags "all tags" Set,
-        GreatPowers "great powers" Set,
-        GreatWars "great_wars_enabled" Boolean,
-        WorldWars "world_wars_enabled" Boolean,
-        Started "has started" Boolean,
-        Growth "population growth" Number,
-        Consciousness "assumed consciousness" Number,
-        Progress "civilization progress" Number,
-        ReformWant "reform want" Number,
-        /// The countries whose borders have moved since the month opened.
-        Redrawn "redrawn countries" Set,
-        /// Those that have themselves gained or lost land since then.
-        Resized "resized countries" Set,
-        /// A province of each state that has.
-        ResizedStates "resized states" Set,
+        Tags "all_tags" many(NATION),
+        GreatPowers "all_great_powers" many(NATION),
+        GreatWars "great_wars_enabled" BOOLEAN.listed(),
+        WorldWars "world_wars_enabled" BOOLEAN.listed(),
+        Started "has started" BOOLEAN,
+        Growth "population_growth" NUMBER,
+        Progress "civilization_progress" NUMBER,
+        ReformWant "reform_want" NUMBER,
+        /// The countries whose land or capital has changed since [`upkeep`](super::upkeep) last ran.
+        Redrawn "redrawn countries" many(NATION),
+        /// The capital of each state that has gained or lost land since then.
+        ResizedStates "resized states" many(PROVINCE),
         /// The provinces whose cores have changed since then.
-        Reclaimed "reclaimed provinces" Set,
+        Reclaimed "reclaimed provinces" many(PROVINCE),
         /// The countries that have changed tag, and whose old tag has not been seen in use since.
-        Renamed "renamed countries" Set,
-        /// The argument of a routine. The fields that follow are what routines and rules work with.
-        Other "scratch other" String,
-        Me "scratch me" String,
-        Peer "scratch peer" String,
-        Land "scratch land" String,
-        Giver "scratch giver" String,
-        Taker "scratch taker" String,
-        Heir "scratch heir" String,
-        Old "scratch old" String,
-        Gone "scratch gone" String,
-        Hooked "scratch hooked" String,
-        Total "scratch total" Number,
-        Pick "scratch pick" Number,
-        Count "scratch count" Number,
-        Frontier "scratch frontier" Set,
-        Found "scratch found" Set,
+        Renamed "renamed countries" many(NATION),
+
+        /// All effects share the locals from here on. None holds its value past one key, or into a routine.
+        Actor "actor" one(NATION).local(),
+        Partner "partner" one(NATION).local(),
+        Chosen "chosen" one(CULTURE).local(),
+        Word "word" TEXT.local(),
+        Amount "amount" NUMBER.local(),
     }
 }
+
+/// The links whose other side the engine keeps.
+const INVERSES: [[Field; 2]; 12] = {
+    use Field::*;
+    [
+        [Owner, Provinces],
+        [CoreOf, Cores],
+        [StateOf, States],
+        [Location, Pops],
+        [Overlord, Subjects],
+        [SphereOwner, Sphere],
+        [Allies; 2],
+        [Enemies; 2],
+        [Neighbours; 2],
+        [Borders; 2],
+        [RegionMates; 2],
+        [StateMates; 2],
+    ]
+};
+
+/// Compounding effects cannot carry a number past this, so it stays finite.
+const LARGEST: f64 = 1e15;
 
 impl Field {
     pub fn id(self) -> VariableId {
@@ -182,32 +242,36 @@ impl Field {
         FIELDS[self as usize].1
     }
 
+    pub fn is_local(self) -> bool {
+        FIELDS[self as usize].3.is_local
+    }
+
     pub fn all() -> impl Iterator<Item = Self> {
         FIELDS.iter().map(|row| row.0)
     }
-}
 
-/// A variable that starts empty, false or at zero.
-pub fn blank(name: &str, kind: KindId, of_type: Type) -> Variable {
-    let default = if of_type == Type::Set { Value::Set(Vec::new()) } else { Value::Scalar(0.0) };
-    Variable { is_internal: name.contains(' '), ..Variable::unbounded(name, kind, of_type, default) }
-}
+    /// The least and the most that it can be.
+    pub fn bounds(self) -> (f64, f64) {
+        match self {
+            Self::Plurality | Self::Exhaustion => (0.0, 100.0),
+            Self::Militancy | Self::Consciousness => (0.0, 10.0),
+            Self::LifeRating => (0.0, 255.0),
+            Self::Literacy | Self::Progress => (0.0, 1.0),
+            Self::Infamy | Self::Prestige => (0.0, LARGEST),
+            Self::Money | Self::Growth | Self::ResearchPoints | Self::ResearchYears => (-LARGEST, LARGEST),
+            _ => (f64::NEG_INFINITY, f64::INFINITY),
+        }
+    }
 
-/// Compounding effects cannot carry a number past this, so it stays finite.
-const LARGEST: f64 = 1e15;
+    fn inverse(self) -> Option<Self> {
+        INVERSES.into_iter().flat_map(|[a, b]| [(a, b), (b, a)]).find(|pair| pair.0 == self).map(|pair| pair.1)
+    }
+}
 
 /// In the order of their ids.
 pub fn variables() -> impl Iterator<Item = Variable> {
-    FIELDS.iter().map(|&(field, kind, name, of_type)| {
-        let (min, max) = match field {
-            Field::Plurality | Field::Exhaustion => (0.0, 100.0),
-            Field::Militancy | Field::Consciousness => (0.0, 10.0),
-            Field::LifeRating => (0.0, 255.0),
-            Field::Literacy | Field::Progress => (0.0, 1.0),
-            Field::Infamy | Field::Prestige => (0.0, LARGEST),
-            Field::Money | Field::Growth | Field::ResearchPoints | Field::ResearchYears => (-LARGEST, LARGEST),
-            _ => (f64::NEG_INFINITY, f64::INFINITY),
-        };
-        Variable { min, max, ..blank(name, kind, of_type) }
+    FIELDS.iter().map(|&(field, kind, name, shape)| {
+        let (min, max) = field.bounds();
+        Variable { min, max, inverse: field.inverse().map(Field::id), ..shape.variable(name, kind) }
     })
 }

@@ -8,23 +8,24 @@ use super::read::map::Map;
 use super::read::registry::{BY_THE_GAME, Class, Registry};
 use crate::model::{Game, GameState, Marker, ModifierId, StandInId, VariableId, World};
 
-/// `None` for what only scripts move, what never moves, and what routines work with.
+/// `None` for what only scripts move, what never moves, and locals.
 fn stand_in_for(field: Field) -> Option<AssumptionId> {
     Some(match field {
         Ai | Successor | Parties | Region | RegionMates | Continent | Group | Union | Tags | Started | DecisionRoll => {
             return None;
         }
-        IsUnion | PartyName | PartyIdeology | PartyFrom | PartyUntil | Redrawn | Renamed | Resized | ResizedStates
-        | Reclaimed => return None,
-        Other | Me | Peer | Land | Giver | Taker | Heir | Old | Gone | Frontier | Found | Count => return None,
-        Hooked | Total | Pick => AssumptionId::Hooks,
+        IsUnion | PartyName | PartyIdeology | PartyFrom | PartyUntil | Redrawn | Renamed | ResizedStates
+        | Reclaimed => {
+            return None;
+        }
+        _ if field.is_local() => return None,
         Exists | PrimaryCulture | Accepted | Religion | NationalValue | TechSchool | Releasable => {
             AssumptionId::Countries
         }
         Government => AssumptionId::Government,
         Civilized | Progress => AssumptionId::Westernisation,
         Prestige | Infamy => AssumptionId::Prestige,
-        Money | Buildings | Goods | LifeRating => AssumptionId::Economy,
+        Money | Buildings | Factories | FactoryLevels | Goods | LifeRating => AssumptionId::Economy,
         Overlord | IsSubstate | Subjects | SphereOwner | Sphere | Allies | Access => AssumptionId::Diplomacy,
         Neighbours | Ports | HomePorts | Borders | Coastal | Overseas => AssumptionId::Adjacency,
         AtWar | Enemies | Exhaustion | GreatWars | WorldWars => AssumptionId::War,
@@ -37,7 +38,7 @@ fn stand_in_for(field: Field) -> Option<AssumptionId> {
         TechYear | ResearchPoints | ResearchYears => AssumptionId::Inventions,
         Controller => AssumptionId::Occupation,
         Terrain => AssumptionId::Terrain,
-        Pops | Retrained | Cultures | Religions | PopTypes | MainCulture | MainReligion | Population | Growth => {
+        Pops | Inhabitants | Cultures | Religions | PopTypes | MainCulture | MainReligion | Population | Growth => {
             AssumptionId::Pops
         }
         LargestCulture | LargestReligion | StateCulture | StateReligion => AssumptionId::Pops,
@@ -75,8 +76,11 @@ pub fn describe(world: &World, vars: &ModVariables, registry: &Registry, map: &M
         ..Game::default()
     };
     for (field, assumption) in Field::all().filter_map(|field| Some((field, stand_in_for(field)?))) {
-        let is_identity = matches!(field, PrimaryCulture | Religion | Goods | Terrain | Hooked | Pick | Total);
+        let is_identity = matches!(field, PrimaryCulture | Religion | Goods | Terrain);
         game.variables.insert(field.id(), GameState { is_identity, ..moved(assumption) });
+    }
+    for local in [vars.hooked, vars.hook_weight] {
+        game.variables.insert(local, GameState { is_identity: true, ..moved(AssumptionId::Hooks) });
     }
     let mut add = |assumption: AssumptionId, variables: &mut dyn Iterator<Item = VariableId>| {
         game.variables.extend(variables.map(|variable| (variable, moved(assumption))));

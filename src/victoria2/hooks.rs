@@ -3,17 +3,14 @@
 use foldhash::HashMap;
 
 use super::assumptions::AssumptionId;
-use super::fields::Field::{Hooked, Pick, Total};
 use super::fields::{NATION, PROVINCE};
 use super::lower::{EventHeader, Lowerer, ScopeContext};
 use super::read::syntax::{ScriptEntry, blocks};
 use super::shorthand::*;
 use super::vocabulary::ScopeType;
-use crate::model::{Duration, EventId, ExprKind, StatementKind, Unit, Unplayed};
+use crate::model::{EventId, StatementKind, Unplayed};
 use crate::source::{Diagnostic, list_of};
 
-/// A rule runs before the month's queue opens, so what it sends has to wait a moment.
-const MOMENT_IN_DAYS: f64 = 0.01;
 /// The hooks that come by the calendar alone.
 const PULSES: [&str; 2] = ["on_yearly_pulse", "on_quarterly_pulse"];
 
@@ -30,9 +27,10 @@ impl Hooks {
     pub fn lower(entries: &[ScriptEntry], outlines: &[EventHeader], lowerer: &mut Lowerer) -> Self {
         let (mut unplayed, mut inventions) = (Statements::new(), Vec::new());
         let (mut hooks, mut missing) = (HashMap::default(), Vec::new());
+        let (this, left) = (lowerer.env.vars.hooked, lowerer.env.vars.hook_weight);
         for hook in blocks(entries) {
-            let (mut weighing, mut branches, mut rivals) = (Vec::new(), Vec::new(), Vec::new());
-            lowerer.context = ScopeContext::new(hook.name(), Hooked.expr(), ScopeType::Country);
+            let mut branches = Vec::new();
+            lowerer.context = ScopeContext::new(hook.name(), this.expr(), ScopeType::Country);
             for (weight, id) in hook.entries().iter().filter_map(|entry| Some((entry.key.number()?, entry.word()?))) {
                 if let Some(&event) = id.id().and_then(|id| lowerer.ids.get(&(id, PROVINCE))) {
                     unplayed.extend(send(event));
@@ -43,20 +41,12 @@ impl Hooks {
                 let is_played = PULSES.contains(&hook.name()) && weight > 0.0;
                 unplayed.extend(event.filter(|_| !is_played).into_iter().flat_map(send));
                 let Some(event) = event.filter(|_| weight > 0.0) else { continue };
-                let outline = &outlines[event.index()];
-                let draw =
-                    chance(site(&format!("{} {} {}", hook.name(), outline.id, rivals.len())), weight.over(Total));
-                // Taking each in turn with its share of the total so far leaves each with its share of the whole.
-                let weigh = [add(Total, weight), when(draw, [set(Pick, f64::from(event.0))])];
-                weighing.push(when(lowerer.eligibility(outline), weigh));
-                branches.push((Pick.equals(f64::from(event.0)), send(event)));
-                rivals.push(event);
+                let condition = lowerer.eligibility(&outlines[event.index()]);
+                branches.push(Branch { condition, weight, body: send(event) });
             }
             inventions.append(&mut lowerer.context.uses.inventions);
             if !branches.is_empty() {
-                let start = [set(Hooked, ExprKind::Id), set(Total, 0.0)];
-                let end = when(Total.above(0.0), [statement(StatementKind::If(branches, Vec::new()))]);
-                let mut draw = steps(start.into_iter().chain(weighing).chain([end]));
+                let mut draw = steps([set(this, ID), draw(site(hook.name()), left, branches)]);
                 fill_spans(&mut draw, hook.span);
                 hooks.insert(hook.name().to_owned(), draw);
             }
@@ -86,9 +76,5 @@ impl Hooks {
 }
 
 fn send(event: EventId) -> Statements {
-    statement(StatementKind::Fire(
-        event,
-        Some(Duration { amount: MOMENT_IN_DAYS.expr(), unit: Unit::Days }),
-        Vec::new(),
-    ))
+    statement(StatementKind::Fire(event, None, Vec::new()))
 }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::fields::Field::Hooked;
+use super::fields::{NATION, NUMBER};
 use super::lower::{Lowerer, ScopeContext};
 use super::read::registry::Class;
 use super::shorthand::*;
@@ -12,11 +12,13 @@ use super::vocabulary::ScopeType;
 pub fn lower(lowerer: &mut Lowerer, mut wanted: IndexSet<String>) -> Statements {
     let (assumptions, registry) = (&lowerer.env.assumptions, lowerer.registry);
     let (is_on, lag) = (assumptions.number("inventions.discovered") != 0.0, assumptions.number("inventions.years"));
-    let (mut statements, mut done) = (set(Hooked, ID), 0);
+    let this = lowerer.env.vars.hooked;
+    let (mut statements, mut done) = (set(this, ID), 0);
     while let Some(name) = wanted.get_index(done).cloned() {
-        lowerer.context = ScopeContext::new(&name, Hooked.expr(), ScopeType::Country);
+        lowerer.context = ScopeContext::new(&name, this.expr(), ScopeType::Country);
         if let Some(limit) = registry.find(Class::Invention, &name).and_then(|it| it.get("limit")).filter(|_| is_on) {
-            let (known, years) = (lowerer.builder.knowledge(&name), lowerer.builder.count(&format!("years on {name}")));
+            let known = lowerer.builder.knowledge(&name);
+            let years = lowerer.builder.world.add_variable(NUMBER.variable(&format!("years on {name}"), NATION));
             let is_at_work = not(known).and(lowerer.conditions(limit.entries(), ScopeType::Country));
             let mut work = when(is_at_work, [when_else(years.at_least(lag), [set(known, true)], [add(years, 1.0)])]);
             fill_spans(&mut work, limit.span);

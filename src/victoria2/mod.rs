@@ -1,11 +1,10 @@
 //! The front end for Victoria 2 mods: from their folders, as they are, to the parts of a model.
 //!
 //! `read` parses the files, `start` builds the world from history, and `lower` turns events and decisions into the
-//! model's by the tables of `vocabulary`. `monthly` stands in for the rest of the game, and `game` tells the analysis which
-//! state that is.
+//! model's by the tables of `vocabulary`. `routines` and `upkeep` keep the world consistent. `monthly` stands in for the
+//! rest of the game, and `game` tells the analysis which state that is.
 
 mod assumptions;
-mod census;
 mod env;
 mod fields;
 mod game;
@@ -19,6 +18,7 @@ mod routines;
 mod shorthand;
 mod start;
 mod terms;
+mod upkeep;
 mod uses;
 mod vocabulary;
 
@@ -120,7 +120,7 @@ impl Mods {
         let (events, decisions) = (files.entries_in("events"), files.entries_in("decisions"));
         let on_actions = files.entries("common/on_actions.txt");
         let elsewhere = other_effects(&mut files, &registry);
-        events.iter().chain(&decisions).chain(&elsewhere).for_each(|entry| name_uses.collect_from(entry.entries()));
+        events.iter().chain(&decisions).chain(&elsewhere).for_each(|entry| name_uses.collect_within(entry));
         name_uses.factories.iter().for_each(|name| registry.name_factory(name, None));
         assumptions.resolve_auto("month_base", if name_uses.has_month_zero { "0" } else { "1" });
 
@@ -136,6 +136,7 @@ impl Mods {
             assumptions: &assumptions,
         };
         let (mut builder, vars, starting_decisions) = start::build(&data);
+        start::names::fill(&mut builder, &data, &texts, sources);
         let env = Environment::new(vars, &data, &mut builder);
         // What is lowered next can use the memory of the trees that are done with.
         drop(history);
@@ -174,16 +175,19 @@ impl Mods {
             start: calendar.start,
         }
         .rule();
+        let upkeep = upkeep::rule(&env, &mut builder);
+        // A trigger that is looked at by the day has to see the borders of that day.
+        let tick = if events.iter().any(Event::is_daily) { Period::Day } else { Period::Month };
         let mut game = game::describe(&builder.world, &env.vars, &registry, &map);
         game.unplayed.extend(unplayed.into_iter().chain([hooks.unplayed]));
         (0..).zip(&mut events).zip(uses).for_each(|((id, event), uses)| uses.record_in(EventId(id), event, &mut game));
         let rule = |(period, body)| Rule { kind: KindId::WORLD, period, is_simultaneous: false, body };
-        let rules = [(Period::Start, opening), (Period::Month, body)].map(rule).into();
+        let rules = [(Period::Start, opening), (Period::Month, body), (tick, upkeep)].map(rule).into();
         Some(Parts {
             world: builder.world,
             events,
             rules,
-            days_between_rolls: 1,
+            days_between_rolls: env.assumptions.check_days,
             game,
             assumptions: env.assumptions.listed(),
         })

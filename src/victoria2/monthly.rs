@@ -1,25 +1,24 @@
-//! What happens as each month opens: the assumptions move, borders are worked out anew, and the game's hooks fire.
+//! What happens as each month opens: the assumptions move, and the game's hooks fire.
 //!
 //! All of it is one rule of the world, whose writes are logged, so nothing that reads them has to be polled.
 
 use std::collections::BTreeMap;
 
-use super::census;
 use super::env::Environment;
 use super::fields::Field::*;
-use super::fields::{NATION, PROVINCE};
+use super::fields::{NATION, many, one};
 use super::hooks::Hooks;
 use super::read::registry::{Class, Registry};
 use super::read::syntax::Word;
 use super::shorthand::*;
 use super::start::WorldBuilder;
-use crate::model::{Expr, ExprKind, Month, StatementKind, Type, Unit};
+use crate::model::{Expr, ExprKind, Month, Unit};
 
 /// How much of last year's militancy, above or below the mean, is left this year.
 const MILITANCY_KEPT: f64 = 0.6;
 /// Land settles a tie of scores, however little it otherwise counts for.
 const TIE_BREAK: f64 = 1e-6;
-/// Consciousness and the wish for reform grow from this year, whenever a campaign starts.
+/// The wish for reform grows from this year, whenever a campaign starts.
 const EPOCH: f64 = 1836.0;
 
 pub struct MonthlyStandIns<'u> {
@@ -36,10 +35,6 @@ impl MonthlyStandIns<'_> {
     pub fn rule(&mut self) -> Statements {
         let is_january = || MONTH.equals(1.0);
         steps([
-            each(NATION, Redrawn, true, [recompute_borders()]),
-            clear(Redrawn),
-            census::take(self.env),
-            each(NATION, Renamed, Exists, [set(Successor, ID), exclude(Renamed, ID)]),
             self.ideologies(),
             when(is_january().and(Started), [self.growth(), self.modifiers()]),
             self.unrest(),
@@ -73,7 +68,7 @@ impl MonthlyStandIns<'_> {
 
     fn ideologies(&mut self) -> Statements {
         steps(self.registry.all(Class::Ideology).map(|(name, ideology)| {
-            let is_enabled = self.builder.global(&format!("ideology {name}"), Type::Boolean);
+            let is_enabled = self.builder.switch("ideology", name);
             let from = ideology
                 .field("date")
                 .and_then(Word::day)
@@ -84,13 +79,8 @@ impl MonthlyStandIns<'_> {
 
     /// The values that are the same for every country.
     fn trends(&self) -> Statements {
-        let since_the_epoch = |rate: &str| YEAR.minus(EPOCH).raised_to(0.0).times(self.number(rate));
         steps([
-            set(
-                Consciousness,
-                since_the_epoch("unrest.consciousness_growth").plus(self.number("unrest.consciousness")),
-            ),
-            set(ReformWant, since_the_epoch("politics.reform_want_growth")),
+            set(ReformWant, YEAR.minus(EPOCH).raised_to(0.0).times(self.number("politics.reform_want_growth"))),
             set(Progress, self.years_played().times(self.number("westernisation.growth"))),
         ])
     }
@@ -100,6 +90,7 @@ impl MonthlyStandIns<'_> {
         let most = self.number("literacy.most");
         let each_country = [
             when(Literacy.below(most), [set(Literacy, Literacy.plus(schooling).capped_at(most))]),
+            add(Consciousness, self.number("unrest.consciousness_growth")),
             add(Plurality, self.number("politics.plurality_growth")),
             add(Money, Size.times(self.number("economy.income"))),
         ];
@@ -133,18 +124,22 @@ impl MonthlyStandIns<'_> {
     fn technology(&mut self) -> Statements {
         let mut by_year: BTreeMap<i32, Vec<Statements>> = BTreeMap::new();
         for (name, technology) in self.registry.all(Class::Technology) {
-            let year = technology.number("year").map_or(1, |year| (year as i32).max(1));
+            let year = technology.number("year").map_or(2, |year| (year as i32).max(2));
             by_year.entry(year).or_default().push(set(self.builder.knowledge(name), true));
         }
         let news = by_year.into_iter().map(|(year, grants)| {
             let year = f64::from(year);
             when(TechYear.below(year).and(YEAR.at_least(year)), grants)
         });
-        let westernised = when(Started.and(TechYear.equals(0.0)), [self.hooks.draw("on_civilize")]);
-        countries(Civilized, [westernised, steps(news), set(TechYear, YEAR), std::mem::take(&mut self.inventing)])
+        let westernised = when(TechYear.equals(0.0), [self.hooks.draw("on_civilize")]);
+        // Until the first new year, a country knows what history says.
+        let research = when_else(Started, [westernised, steps(news), set(TechYear, YEAR)], [set(TechYear, 1.0)]);
+        countries(Civilized, [research, std::mem::take(&mut self.inventing)])
     }
 
-    fn rank(&self) -> Statements {
+    fn rank(&mut self) -> Statements {
+        let (ranked, country) =
+            (self.builder.local("ranked", many(NATION)), self.builder.local("country", one(NATION)));
         let seats = self.registry.constant("great_nations_count", 8.0);
         let lesser_seats = self.registry.constant("colonial_rank", 2.0 * seats).max(seats);
         let industry = self.years_played().times(self.number("rank.industry_growth"));
@@ -153,11 +148,11 @@ impl MonthlyStandIns<'_> {
         let score = Prestige.plus(land).times(either(GreatPower, 1.0 + self.number("rank.lead"), 1.0));
         let scoring = [
             update(MilitaryScore, Size.times(either(Civilized, 1.0, self.number("rank.uncivilized_strength")))),
-            update(IndustrialScore, Size.times(Civilized).times(industry)),
+            update(IndustrialScore, either(Civilized, Size.times(industry), 0.0)),
             set(Score, score),
-            when(Civilized.and(Overlord.equals(NOBODY)), [include(Found, ID)]),
+            when(Civilized.and(Overlord.equals(NOBODY)), [include(ranked, ID)]),
         ];
-        let is_ahead = Score.above(Total).or(Score.equals(Total).and(ID.below(Me)));
+        let is_ahead = Score.above(Score.of(country)).or(Score.equals(Score.of(country)).and(ID.below(country)));
         let change = |is_great: bool, hook: &str| {
             [
                 set(GreatPower, is_great),
@@ -166,20 +161,17 @@ impl MonthlyStandIns<'_> {
             ]
         };
         let ranking = [
-            set(Total, Score),
-            set(Me, ID),
-            when_else(
-                Found.has(ID),
-                [set(Pick, Found.sum(is_ahead))],
-                [set(Pick, Found.count().raised_to(lesser_seats))],
+            set(country, ID),
+            update(
+                Rank,
+                either(ranked.has(ID), ranked.sum(is_ahead), ranked.count().raised_to(lesser_seats)).plus(1.0),
             ),
-            update(Rank, Pick.plus(1.0)),
             update(SecondaryPower, Rank.above(seats).and(Rank.at_most(lesser_seats))),
             when(Rank.at_most(seats).and(not(GreatPower)), change(true, "on_new_great_nation")),
             when(Rank.above(seats).and(GreatPower), change(false, "on_lost_great_nation")),
         ];
         steps([
-            clear(Found),
+            clear(ranked),
             countries(true, scoring),
             countries(true, ranking),
             // Only a great power keeps a sphere, and it is in none.
@@ -187,24 +179,24 @@ impl MonthlyStandIns<'_> {
                 SphereOwner.names_someone().and(GreatPower.or(not(GreatPower.of(SphereOwner)))),
                 [set(SphereOwner, NOBODY)],
             ),
-            run(&self.env.routines.list_spheres),
         ])
     }
 
-    fn war(&self) -> Statements {
+    fn war(&mut self) -> Statements {
+        let country = self.builder.local("country", one(NATION));
         let odds = |name: &str| chance(site("war"), self.number(name));
         let turns = AtWar.and(odds("war.peace")).or(not(AtWar).and(odds("war.outbreak")));
         let remembered = self.number("war.truce_months").max(f64::MIN_POSITIVE);
         let peace = [
-            set(Gone, ID),
-            each(NATION, Enemies, true, [call(&self.env.routines.make_peace, Gone)]),
+            set(country, ID),
+            each(NATION, Enemies, true, [self.env.routines.make_peace.call(country)]),
             update(AtWar, false),
             when(
                 chance(site("defeat"), self.number("war.lost")),
                 [grant(self.env.vars.defeat, remembered, Unit::Months)],
             ),
         ];
-        let exhaustion = add(Exhaustion, AtWar.times(2.0).minus(1.0));
+        let exhaustion = add(Exhaustion, either(AtWar, 1.0, -1.0));
         steps([
             countries(turns, [when_else(AtWar, peace, [set(AtWar, true)])]),
             countries(AtWar.or(Exhaustion.above(0.0)), [exhaustion]),
@@ -232,27 +224,4 @@ impl MonthlyStandIns<'_> {
             when(is_due, [countries(votes, [grant(election, self.env.campaign_months(), Unit::Months)])]),
         ])
     }
-}
-
-/// Works out anew, for the country in scope, its neighbours, its ports, and which of its provinces are overseas.
-fn recompute_borders() -> Statements {
-    let spread = [
-        exclude(Frontier, ID),
-        include(Found, ID),
-        each(PROVINCE, Borders, Owner.equals(Me).and(not(Found.has(ID))), [include(Frontier, ID)]),
-    ];
-    let meet = each(PROVINCE, Borders, Owner.differs(Me), [include(Found, Owner)]);
-    steps([
-        set(Me, ID),
-        clear(Found),
-        include(Frontier, Capital),
-        statement(StatementKind::While(Frontier.any(true), each(PROVINCE, Frontier, true, spread))),
-        set(Peer, Continent.in_province(Capital)),
-        each(PROVINCE, Provinces, true, [update(Overseas, Continent.differs(Peer).and(not(Found.has(ID))))]),
-        clear(Found),
-        each(PROVINCE, Provinces, true, [meet]),
-        set(Neighbours, Found),
-        update(Ports, Provinces.sum(Coastal)),
-        update(HomePorts, Provinces.sum(Coastal.and(not(Overseas)))),
-    ])
 }

@@ -51,6 +51,10 @@ pub struct NameUses {
     tested: BTreeMap<(NameKind, String), Vec<Span>>,
     pub variables: BTreeSet<String>,
     pub sent: HashSet<u64>,
+    /// Those of them that a province's event sends.
+    pub sent_by_provinces: HashSet<u64>,
+    /// The names that `primary_culture` is given.
+    pub primary_cultures: BTreeSet<String>,
     /// Those that `invention` asks about.
     pub inventions: BTreeSet<String>,
     /// Those that effects build.
@@ -67,6 +71,17 @@ pub fn sent_id(effect: &ScriptEntry) -> Option<&Word> {
 }
 
 impl NameUses {
+    /// From an event, a decision, or any other definition.
+    pub fn collect_within(&mut self, definition: &ScriptEntry) {
+        let by_others = std::mem::take(&mut self.sent);
+        self.collect_from(definition.entries());
+        let own = std::mem::replace(&mut self.sent, by_others);
+        if definition.name() == "province_event" {
+            self.sent_by_provinces.extend(&own);
+        }
+        self.sent.extend(own);
+    }
+
     pub fn collect_from(&mut self, entries: &[ScriptEntry]) {
         for entry in entries {
             match (entry.name(), entry.word()) {
@@ -75,6 +90,9 @@ impl NameUses {
                     self.variables.insert(word.text.to_string());
                 }
                 ("build_factory_in_capital_state", Some(word)) => _ = self.factories.insert(word.text.to_string()),
+                ("primary_culture", Some(word)) if !["this", "from"].contains(&word.text.as_str()) => {
+                    self.primary_cultures.insert(word.text.to_string());
+                }
                 ("invention", Some(word)) => _ = self.inventions.insert(word.text.to_string()),
                 ("add_province_modifier", word) if let Some(name) = word.or(entry.field("name")) => {
                     let is_timed = entry.field("duration").and_then(Word::number).is_some_and(|days| days > 0.0);

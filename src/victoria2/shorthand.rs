@@ -140,10 +140,8 @@ fn joined(mut parts: Vec<Expr>, if_none: bool, join: fn(Vec<Expr>) -> ExprKind) 
     }
 }
 
-/// Both values must be finite.
 pub fn either(condition: impl IntoExpr, then: impl IntoExpr, otherwise: impl IntoExpr) -> Expr {
-    let condition = condition.expr();
-    (&condition).times(then).plus(not(condition).times(otherwise))
+    ExprKind::If(Box::new([condition.expr(), then.expr(), otherwise.expr()])).expr()
 }
 
 /// The months since the year 0.
@@ -225,20 +223,20 @@ pub fn grant(modifier: impl IntoExpr, amount: f64, unit: Unit) -> Statements {
     }
 }
 
-pub fn set_membership(set: Field, member: impl IntoExpr, included: bool) -> Statements {
-    statement(StatementKind::Include { set: set.id(), member: member.expr(), included })
+pub fn set_membership(set: impl IntoExpr, member: impl IntoExpr, included: bool) -> Statements {
+    statement(StatementKind::Include { set: variable(set), member: member.expr(), included })
 }
 
-pub fn include(set: Field, member: impl IntoExpr) -> Statements {
+pub fn include(set: impl IntoExpr, member: impl IntoExpr) -> Statements {
     set_membership(set, member, true)
 }
 
-pub fn exclude(set: Field, member: impl IntoExpr) -> Statements {
+pub fn exclude(set: impl IntoExpr, member: impl IntoExpr) -> Statements {
     set_membership(set, member, false)
 }
 
-pub fn clear(set: Field) -> Statements {
-    statement(StatementKind::Clear(set.id()))
+pub fn clear(set: impl IntoExpr) -> Statements {
+    statement(StatementKind::Clear(variable(set)))
 }
 
 pub fn when(condition: impl IntoExpr, body: impl IntoIterator<Item = Statements>) -> Statements {
@@ -287,8 +285,21 @@ pub fn run(routine: &Routine) -> Statements {
     statement(StatementKind::Routine(routine.clone(), None))
 }
 
-pub fn call(routine: &Routine, other: impl IntoExpr) -> Statements {
-    steps([set(Field::Other, other), run(routine)])
+/// One of the outcomes of a [`draw`].
+pub struct Branch {
+    pub condition: Expr,
+    pub weight: f64,
+    pub body: Statements,
+}
+
+/// Runs one of the branches whose condition holds, in proportion to their weights. `left` is a local number.
+pub fn draw(site: Site, left: VariableId, branches: Vec<Branch>) -> Statements {
+    let weigh = steps(branches.iter().map(|it| when(&it.condition, [add(left, it.weight)])));
+    let take = branches.into_iter().map(|Branch { condition, weight, body }| {
+        when(left.above(0.0).and(condition), [when(left.at_most(weight), [body]), add(left, -weight)])
+    });
+    let cut = set(left, left.times(1.0.minus(ExprKind::Random(site))));
+    steps([set(left, 0.0), weigh, when(left.above(0.0), [cut, steps(take)])])
 }
 
 /// Gives `span` to every part that has no position yet.

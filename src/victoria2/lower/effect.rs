@@ -10,7 +10,7 @@ use crate::victoria2::fields::{Field, NATION, PROVINCE};
 use crate::victoria2::name_uses::sent_id;
 use crate::victoria2::read::syntax::{ScriptEntry, Word, blocks};
 use crate::victoria2::shorthand::*;
-use crate::victoria2::vocabulary::{Args, EFFECTS, EffectMeaning, Quantity, ScopeType};
+use crate::victoria2::vocabulary::{Args, EFFECTS, EffectMeaning, KeyRow, Quantity, ScopeType};
 
 /// What follows a change of tag is done to the country under its new one.
 pub fn as_successor(statements: Statements) -> Statements {
@@ -73,15 +73,26 @@ impl Lowerer<'_> {
                 self.skip(entry);
             }
             let limit = entry.get("limit").map(|_| self.limit(entry, scope_path.scope));
-            let body = self.effects(entry, scope_path.scope, &["limit"]);
+            // One sum over the pops serves all that moves them.
+            let (mut others, mut shifts) = (vec!["limit"], Vec::new());
+            for inner in entry.entries().iter().filter(|_| scope_path.is_over_pops()) {
+                if let Some(shift) = self.shift_of(inner) {
+                    others.push(inner.name());
+                    shifts.push(shift);
+                }
+            }
+            let shifted = self.shift(scope, &scope_path, limit.as_ref(), shifts);
+            let body = self.effects(entry, scope_path.scope, &others);
             if body.is_empty() {
-                // Nothing that is played depends on the limit.
-                self.context.uses.inventions.truncate(asked_before);
-                return body;
+                if shifted.is_empty() {
+                    // Nothing that is played depends on the limit.
+                    self.context.uses.inventions.truncate(asked_before);
+                }
+                return shifted;
             }
             let peace = ends_every_war(entry)
                 .then(|| within(NATION, self.context.this_country(), [update(Field::AtWar, Field::Enemies.any(true))]));
-            return steps([scope_path.act(limit, body, self), peace.unwrap_or_default()]);
+            return steps([scope_path.act(limit, body, self), shifted, peace.unwrap_or_default()]);
         }
         let chosen = match self.key(&EFFECTS, entry) {
             Some(key) => self.choose(&EFFECTS, key, entry, scope, Access::Write),
@@ -89,7 +100,7 @@ impl Lowerer<'_> {
         };
         match chosen {
             Ok((row, _, given)) => {
-                let statements = self.act(&row.meaning, given, entry, row.native_scope);
+                let statements = self.act(row, given, entry, scope);
                 if statements.is_empty() {
                     statements
                 } else {
@@ -104,7 +115,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn omit(&mut self) -> Statements {
+    pub(super) fn omit(&mut self) -> Statements {
         self.context.uses.omitted.push(self.context.option);
         Statements::new()
     }
@@ -116,14 +127,20 @@ impl Lowerer<'_> {
         self.omit()
     }
 
-    fn act(&mut self, act: &EffectMeaning, given: Args, entry: &ScriptEntry, native_scope: ScopeType) -> Statements {
-        match *act {
+    fn act(&mut self, row: &KeyRow<EffectMeaning>, given: Args, entry: &ScriptEntry, scope: ScopeType) -> Statements {
+        match row.meaning {
             EffectMeaning::Ignored => self.omit(),
             EffectMeaning::Sets(field) => set(field, given.x),
             EffectMeaning::Adds(field) => add(field, given.x),
             EffectMeaning::Removes(field) => exclude(field, given.x),
             EffectMeaning::Turns(on) => set(given.x, on),
-            EffectMeaning::Sends => self.send(entry, native_scope.kind()).unwrap_or_default(),
+            EffectMeaning::Shifts(mean, change) => self.shift(
+                scope,
+                &ScopePath::between(scope, ScopeType::Pop, Quantity::All),
+                None,
+                vec![(mean, change(given))],
+            ),
+            EffectMeaning::Sends => self.send(entry, row.native_scope.kind()).unwrap_or_default(),
             EffectMeaning::Does(does) => does(Args { site: self.site(), ..given }),
         }
     }

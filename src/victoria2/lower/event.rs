@@ -1,5 +1,7 @@
 //! Events and decisions.
 
+use foldhash::HashSet;
+
 use super::effect::as_successor;
 use super::{EventHeader, Lowerer, ScopeContext, sender};
 use crate::model::{Admission, Event, EventOption, Expr, Factor, Mtth, Target, Trigger, Unit, name_key};
@@ -7,7 +9,7 @@ use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::fields::Field;
 use crate::victoria2::name_uses::NameUses;
-use crate::victoria2::read::syntax::{ScriptEntry, Word};
+use crate::victoria2::read::syntax::ScriptEntry;
 use crate::victoria2::shorthand::*;
 use crate::victoria2::uses::EventUses;
 use crate::victoria2::vocabulary::ScopeType;
@@ -58,19 +60,21 @@ impl Lowerer<'_> {
     /// With what each uses. Each tree is freed as it is lowered, and the next event can have its memory.
     pub fn definitions(&mut self, outlines: Vec<EventHeader>, name_uses: &NameUses) -> (Vec<Event>, Vec<EventUses>) {
         let lower = |outline: EventHeader| {
-            let is_sent = outline.name.id().is_some_and(|id| name_uses.sent.contains(&id));
-            (self.definition(&outline, is_sent), std::mem::take(&mut self.context.uses))
+            let is_among = |ids: &HashSet<u64>| outline.name.id().is_some_and(|id| ids.contains(&id));
+            // An event that comes up by itself is its own sender.
+            let may_be_a_province = outline.scope == ScopeType::Province || is_among(&name_uses.sent_by_provinces);
+            let from = is_among(&name_uses.sent).then(|| sender(may_be_a_province));
+            (self.definition(&outline, from), std::mem::take(&mut self.context.uses))
         };
         outlines.into_iter().map(lower).unzip()
     }
 
-    /// `is_sent` says whether any effect sends it. What it uses is left in the context.
-    fn definition(&mut self, outline: &EventHeader, is_sent: bool) -> Event {
+    /// `from` is `None` if no effect sends it. What it uses is left in the context.
+    fn definition(&mut self, outline: &EventHeader, from: Option<Expr>) -> Event {
         let &EventHeader { ref id, ref name, ref entry, scope, is_decision, precedence } = outline;
         let this = ID.seen_by(Target::This);
         let changes_tag = entry.name_uses("change_tag");
-        self.context =
-            ScopeContext { from: is_sent.then(sender), is_decision, changes_tag, ..ScopeContext::new(id, this, scope) };
+        self.context = ScopeContext { from, is_decision, changes_tag, ..ScopeContext::new(id, this, scope) };
         let fields: &[&str] = if is_decision { &DECISION_FIELDS } else { &EVENT_FIELDS };
         entry
             .entries()
@@ -106,17 +110,13 @@ impl Lowerer<'_> {
         let options = entry.all("option").filter(|_| !is_decision);
         let options =
             options.zip(1..).map(|(option, number)| self.option(outline, option, number, may_have_moved)).collect();
-        let text = |field: &str| match is_decision {
-            true => self.texts.get(&format!("{}_{field}", name.text)).cloned(),
-            false => entry.field(field).map(|key| self.text(key)),
-        };
-        Event {
+        let mut event = Event {
             id: id.clone(),
             span: name.span,
             definition: entry.span,
             kind: scope.kind(),
-            title: text("title"),
-            description: text("desc"),
+            title: None,
+            description: None,
             image: entry.field("picture").map(|picture| self.written(picture).to_owned()),
             placeholders: Vec::new(),
             parameters: Vec::new(),
@@ -130,12 +130,9 @@ impl Lowerer<'_> {
             secret: Vec::new(),
             options,
             grade: None,
-        }
-    }
-
-    /// Many titles are written out, in place of a key.
-    fn text(&self, key: &Word) -> String {
-        self.texts.get(key.text.as_str()).map_or(self.written(key), String::as_str).to_owned()
+        };
+        self.add_texts(outline, &mut event);
+        event
     }
 
     pub fn eligibility(&mut self, EventHeader { entry, scope, name, .. }: &EventHeader) -> Expr {
@@ -153,7 +150,7 @@ impl Lowerer<'_> {
     }
 
     fn mtth(&mut self, outline: &EventHeader) -> Mtth {
-        let mut mtth = Mtth { amount: 0.0, unit: Unit::Days, span: after(outline.name.span), factors: Vec::new() };
+        let mut mtth = Mtth { amount: 0.0, unit: Unit::Months, span: after(outline.name.span), factors: Vec::new() };
         if let Some(block) = outline.entry.get("mean_time_to_happen") {
             mtth.factors = self.factors(block, outline.scope, &Unit::ALL.map(Unit::name));
             let written =
@@ -228,7 +225,7 @@ impl Lowerer<'_> {
         fill_spans(&mut effect, option.span);
         EventOption {
             id: None,
-            text: option.field("name").map(|key| self.text(key)).unwrap_or_default(),
+            text: String::new(),
             hover_text: None,
             when: with_span(true.expr(), option.key.span),
             weight,

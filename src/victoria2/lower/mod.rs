@@ -4,7 +4,9 @@ mod condition;
 mod effect;
 mod event;
 mod outline;
+mod people;
 mod scope_path;
+mod text;
 mod unknown;
 mod unplayed;
 mod value;
@@ -67,10 +69,14 @@ impl ScopeContext {
     }
 }
 
-/// The country that sent the event, or that owns the province which did. One of the two terms is nobody, which is 0.
-fn sender() -> Expr {
+/// The country that sent the event, under its present tag; or the owner of the province that did, if one can have.
+fn sender(may_be_a_province: bool) -> Expr {
     let id = ID.seen_by(Target::From);
-    Field::Successor.at(NATION, &id).plus(Field::Owner.at(PROVINCE, id))
+    let country = Field::Successor.at(NATION, &id);
+    if !may_be_a_province {
+        return country;
+    }
+    either(ID.names_someone().at(PROVINCE, &id), Field::Owner.at(PROVINCE, &id), country)
 }
 
 pub struct Lowerer<'a> {

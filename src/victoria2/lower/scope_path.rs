@@ -2,9 +2,12 @@
 
 use super::Lowerer;
 use super::value::Access;
-use crate::model::{Aggregate, Expr, ExprKind, Target};
+use crate::model::{Aggregate, Expr, ExprKind, Target, VariableId};
 use crate::victoria2::assumptions::AssumptionId;
-use crate::victoria2::fields::Field::{self, Exists, Location, Owner, Pops, Provinces, StateMates, States};
+use crate::victoria2::fields::Field::{
+    self, Actor, Exists, Location, Owner, PopSize, Pops, Population, Provinces, StateMates, States,
+};
+use crate::victoria2::fields::{NATION, one};
 use crate::victoria2::read::syntax::ScriptEntry;
 use crate::victoria2::shorthand::*;
 use crate::victoria2::vocabulary::{Quantity, SCOPES, ScopeLink, ScopeType};
@@ -24,8 +27,8 @@ pub struct ScopePath {
     pub scope: ScopeType,
     /// What an entity at its end must be.
     filter: Option<Expr>,
-    /// Must run before an effect sets out.
-    pub prelude: Statements,
+    /// A local that the filter reads, and its value where the path sets out.
+    origin: Option<(VariableId, Expr)>,
     /// If it leads nowhere, though it may in the game: the assumption that has it so.
     pub dead_end: Option<AssumptionId>,
 }
@@ -48,7 +51,7 @@ impl ScopePath {
             (Pop, State | Province) => vec![up(to, Location)],
             _ => Vec::new(),
         };
-        Self { hops, scope: to, filter: None, prelude: Vec::new(), dead_end: None }
+        Self { hops, scope: to, filter: None, origin: None, dead_end: None }
     }
 
     /// Whether a condition holds at the end of the path.
@@ -59,7 +62,35 @@ impl ScopePath {
             Some(filter) => filter.and(condition),
             None => condition,
         };
-        ask(&self.hops, condition, Aggregate::All)
+        let asked = ask(&self.hops, condition, Aggregate::All);
+        match self.origin.clone() {
+            Some((local, value)) => ExprKind::Let(local, Box::new(value), Box::new(asked)).expr(),
+            None => asked,
+        }
+    }
+
+    pub fn has_no_filter(&self) -> bool {
+        self.filter.is_none()
+    }
+
+    /// Whether it leads to all the pops that pass, of one country.
+    pub fn is_over_pops(&self) -> bool {
+        let is_for_all = |hop: &Hop| matches!(hop.quantity, Quantity::Any | Quantity::All);
+        self.scope == ScopeType::Pop && !self.hops.is_empty() && self.hops.iter().all(is_for_all)
+    }
+
+    /// How many people are in the pops at the end of the path for which `limit` holds.
+    pub fn people(&self, limit: Option<&Expr>) -> Expr {
+        let (hops, people) = match (all_of(self.filter.iter().chain(limit).cloned()), self.hops.split_last()) {
+            (all, Some((_, to_provinces))) if all.as_constant() == Some(1.0) => (to_provinces, Population.expr()),
+            (condition, _) => (&self.hops[..], either(condition, PopSize, 0.0)),
+        };
+        hops.iter().rev().fold(people, |people, hop| (&hop.target).sum(people))
+    }
+
+    /// Runs a body at the end of a path that leads to one entity.
+    pub fn enter(&self, body: Statements) -> Statements {
+        self.hops.iter().rev().fold(body, |body, hop| within(hop.to.kind(), &hop.target, [body]))
     }
 
     /// Runs a body at the end of the path, wherever `limit` holds.
@@ -90,7 +121,7 @@ impl ScopePath {
                 _ => visit(kind, Some(hop.target.clone()), condition.unwrap_or(true.expr()), None, body),
             };
         }
-        steps([self.prelude, guarded(limit, body)])
+        steps([self.origin.map(|(local, value)| set(local, value)).unwrap_or_default(), guarded(limit, body)])
     }
 }
 
@@ -157,12 +188,14 @@ impl Lowerer<'_> {
             (Some(_), _) => self.key_value(key, &entry.key, access),
             (None, Some(strata)) => self.builder.world.symbol(strata).expr(),
             (None, None) if entry.name() == "any_country" => {
-                self.other_countries(entry, from, access, &mut scope_path.prelude)
+                self.other_countries(entry, from, access, &mut scope_path.origin)
             }
             (None, None) if entry.name() == "random_country" => self.countries_to_draw(entry),
             (None, None) if entry.name() == "any_existing_country_except_scoped" => {
-                scope_path.prelude = set(Field::Me, ID);
-                Exists.and(ID.differs(Field::Me))
+                // A condition reads it again after those within it have run, so it cannot be shared.
+                let local = self.builder.local("scoped", one(NATION));
+                scope_path.origin = Some((local, ID.expr()));
+                Exists.and(ID.differs(local))
             }
             (None, None) => NOBODY.expr(),
         };
@@ -182,13 +215,19 @@ impl Lowerer<'_> {
     }
 
     /// Which tags `any_country` covers.
-    fn other_countries(&self, entry: &ScriptEntry, from: ScopeType, access: Access, prelude: &mut Statements) -> Expr {
+    fn other_countries(
+        &self,
+        entry: &ScriptEntry,
+        from: ScopeType,
+        access: Access,
+        origin: &mut Option<(VariableId, Expr)>,
+    ) -> Expr {
         let reads = |reading: &str| self.env.assumptions.reads("any_country", reading);
         if access == Access::Read {
             return Exists.expr();
         }
-        *prelude = set(Field::Me, if from == ScopeType::Country { ID.expr() } else { self.context.this_country() });
-        let is_another = ID.differs(Field::Me);
+        *origin = Some((Actor.id(), if from == ScopeType::Country { ID.expr() } else { self.context.this_country() }));
+        let is_another = ID.differs(Actor);
         match self.context.is_decision {
             _ if reads("living") => Exists.and(is_another),
             true if !entry.all("limit").any(asks_for_missing_country) => Exists.and(is_another),

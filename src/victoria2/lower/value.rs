@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use indexmap::IndexSet;
 
 use super::{Key, Lowerer};
-use crate::model::{Expr, Site, Symbol, Type};
+use crate::model::{Expr, Site, Symbol};
 use crate::source::{Diagnostic, list_of};
 use crate::victoria2::assumptions::AssumptionId;
-use crate::victoria2::fields::{CULTURE, Field};
+use crate::victoria2::fields::{CULTURE, Field, PROVINCE, many};
 use crate::victoria2::name_uses::NameKind;
 use crate::victoria2::read::registry::Class;
 use crate::victoria2::read::syntax::{ScriptEntry, Word};
@@ -208,7 +208,7 @@ impl<'a> Lowerer<'a> {
             ArgType::Known(class) => {
                 self.registry.find(class, &word.text).and_then(|_| self.knowledge(class, word, access))?
             }
-            ArgType::Switch(noun) => self.builder.global(&format!("{noun} {}", word.text), Type::Boolean).expr(),
+            ArgType::Switch(noun) => self.builder.switch(noun, &word.text).expr(),
             ArgType::Seats => self.env.vars.seats.get(word.text.as_str())?.1.expr(),
             ArgType::ReformStage | ArgType::NextReformStage => {
                 let reform = &self.registry.find(Class::IssueOption, &word.text)?.parent;
@@ -268,7 +268,7 @@ impl<'a> Lowerer<'a> {
         let name = word.text.as_str();
         let place = match name_kind {
             NameKind::CountryFlag | NameKind::ProvinceFlag => self.builder.flag(name).expr(),
-            NameKind::GlobalFlag => self.builder.global(name, Type::Boolean).expr(),
+            NameKind::GlobalFlag => self.builder.global_flag(name).expr(),
             NameKind::Invention => self.builder.knowledge(name).expr(),
             NameKind::Variable => self.env.vars.counters.get(name)?.expr(),
             NameKind::Modifier => self.name(Class::Modifier, word).map(|_| self.builder.world.modifier(name))?.expr(),
@@ -298,7 +298,7 @@ impl<'a> Lowerer<'a> {
             None => NOBODY.expr(),
             Some(Class::Tag) => self.builder.country(&word.text).unwrap_or_default().expr(),
             Some(Class::Region) => {
-                let set = self.builder.global(&format!("region {}", word.text), Type::Set);
+                let set = self.builder.global(&format!("region {}", word.text), many(PROVINCE));
                 self.provinces_of(word).into_iter().for_each(|it| self.builder.set_membership(NOBODY, set, it, true));
                 set.expr()
             }

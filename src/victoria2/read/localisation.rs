@@ -3,12 +3,12 @@
 use foldhash::HashMap;
 
 use super::files::Files;
-use crate::source::{Diagnostic, Span, list_of};
+use crate::source::{Diagnostic, Sources, Span, list_of};
 
 /// In the order of the columns that follow the key.
 const LANGUAGES: [&str; 6] = ["en", "fr", "de", "pl", "es", "it"];
 
-/// By key, in lower case.
+/// By key, in lower case. The texts are as written, and not yet [`plain`].
 pub type Localisation = HashMap<String, String>;
 
 /// The first text for a key wins, and English fills in what `language` lacks.
@@ -30,7 +30,7 @@ pub fn read(files: &mut Files, language: Option<&str>) -> Localisation {
             has_keys = has_keys || is_a_key(key);
             let cell = |column: usize| rest.split(';').nth(column).filter(|text| !matches!(text.trim(), "" | "x"));
             if let Some(text) = cell(column).or_else(|| cell(0)) {
-                texts.entry(key.to_ascii_lowercase()).or_insert_with(|| plain(text));
+                texts.entry(key.to_ascii_lowercase()).or_insert_with(|| text.to_owned());
             }
         }
         // An empty file is the way to switch off one of the base game's.
@@ -54,8 +54,29 @@ fn is_a_key(text: &str) -> bool {
     !text.trim().is_empty() && !text.contains([',', '\t', '"', '\0'])
 }
 
+/// The comment that ends the line on which `span` ends, if nothing but braces and `=` lies between.
+pub fn comment_after(sources: &Sources, span: Span) -> Option<&str> {
+    let rest = &sources.file(span.file).text[span.end as usize..];
+    note(rest.trim_start_matches([' ', '\t', '=', '{', '"']))
+}
+
+/// The comment that fills the line above the one that `span` opens.
+pub fn comment_above(sources: &Sources, span: Span) -> Option<&str> {
+    let before = sources.file(span.file).text[..span.start as usize].trim_end_matches([' ', '\t']);
+    let before = ["\r\n", "\n", "\r"].into_iter().find_map(|ending| before.strip_suffix(ending))?;
+    note(before.rsplit(['\r', '\n']).next()?.trim_start())
+}
+
+/// The words of a comment that a text starts with, unless it is long, or is code that was switched off.
+fn note(text: &str) -> Option<&str> {
+    const LONGEST: usize = 80;
+    let line = text.strip_prefix('#')?.split(['\r', '\n']).next()?.trim_matches(['#', '-', '*', '"', ' ', '\t']);
+    let is_prose = line.contains(char::is_alphabetic) && !line.contains(['=', '{', '}']);
+    (is_prose && line.len() <= LONGEST && !line.to_ascii_lowercase().starts_with("portent")).then_some(line)
+}
+
 /// Drops the colour codes, each a `§` and one letter.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     if !text.contains(['§', '\\']) {
         return text.to_owned();
     }

@@ -10,13 +10,15 @@ use zune_bmp::zune_core::bytestream::ZCursor;
 
 use super::files::Files;
 use super::syntax::{ScriptEntry, blocks};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Span};
 
 pub struct Map {
     pub land: BTreeSet<u64>,
     pub seas: HashSet<u64>,
     /// A province belongs to the first that lists it. Later ones only name a group of provinces.
     pub regions: IndexMap<String, Vec<u64>>,
+    /// Where each region is written.
+    pub region_spans: HashMap<String, Span>,
     pub continents: IndexMap<String, Vec<u64>>,
     /// Pairs of provinces, of land or sea, that touch or are joined by a strait.
     pub borders: BTreeSet<(u64, u64)>,
@@ -47,8 +49,9 @@ impl Map {
         let settings = files.entries("map/default.map");
         let seas: HashSet<u64> = settings.iter().filter(|it| it.name() == "sea_starts").flat_map(ids).collect();
         let dry = |list: &ScriptEntry| ids(list).filter(|id| !seas.contains(id)).collect::<Vec<u64>>();
-        let regions: IndexMap<String, Vec<u64>> =
-            blocks(&files.entries("map/region.txt")).map(|region| (region.name().to_owned(), dry(region))).collect();
+        let written = files.entries("map/region.txt");
+        let regions: IndexMap<String, Vec<u64>> = blocks(&written).map(|it| (it.name().to_owned(), dry(it))).collect();
+        let region_spans = blocks(&written).map(|it| (it.name().to_owned(), it.span)).collect();
         let continents: IndexMap<String, Vec<u64>> = blocks(&files.entries("map/continent.txt"))
             .map(|it| (it.name().to_owned(), it.all("provinces").flat_map(dry).collect()))
             .collect();
@@ -74,11 +77,12 @@ impl Map {
                 _ => _ = borders.insert(ordered(from, to)),
             }
         }
-        Self { land, seas, regions, continents, borders, is_drawn }
+        Self { land, seas, regions, region_spans, continents, borders, is_drawn }
     }
 }
 
-/// The provinces whose pixels lie side by side. The map wraps from east to west.
+/// The provinces whose pixels lie side by side. The map wraps from east to west. The game stores it upside down,
+/// which changes no border.
 fn touching(path: &Path, colours: &HashMap<[u8; 3], u64>) -> Result<BTreeSet<(u64, u64)>, String> {
     let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
     let mut decoder = BmpDecoder::new(ZCursor::new(bytes));

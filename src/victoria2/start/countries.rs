@@ -21,12 +21,14 @@ pub fn fill(builder: &mut WorldBuilder, vars: &ModVariables, data: &GameData) ->
     for (tag, entries) in &history.countries {
         let Some(country) = filling.builder.country(tag) else { continue };
         entries.iter().for_each(|entry| _ = filling.apply(country, entry));
+        filling.weigh_in_minorities(country, entries);
     }
     for (tag, entries) in &history.attitudes {
         entries.iter().for_each(|entry| _ = filling.attitude(tag, entry));
     }
     history.treaties.iter().for_each(|treaty| _ = filling.treaty(treaty));
     history.wars.iter().for_each(|war| filling.war(war));
+    [Overlord, SphereOwner, Allies, Enemies].into_iter().for_each(|link| filling.builder.mirror(link));
     filling.builder.world.nations().for_each(|country| filling.finish(country));
     filling.starting_decisions
 }
@@ -47,10 +49,10 @@ impl CountryBuilder<'_> {
                 world.variables[variable.index()].default = Value::Scalar(world.symbol(first).value());
             }
         }
-        let militancy = self.data.assumptions.number("unrest.militancy").min(10.0);
-        for (field, default) in
-            [(Ai, 1.0), (Releasable, 1.0), (Growth, 1.0), (Militancy, militancy), (Rank, world.nations().len() as f64)]
-        {
+        let unrest = [(Militancy, "unrest.militancy"), (Consciousness, "unrest.consciousness")]
+            .map(|(field, setting)| (field, self.data.assumptions.number(setting).min(field.bounds().1)));
+        let others = [(Ai, 1.0), (Releasable, 1.0), (Growth, 1.0), (Rank, world.nations().len() as f64)];
+        for (field, default) in others.into_iter().chain(unrest) {
             world.variables[field.id().index()].default = Value::Scalar(default);
         }
     }
@@ -92,6 +94,7 @@ impl CountryBuilder<'_> {
             "prestige" => builder.put(country, Prestige, word.number()?),
             "plurality" => builder.put(country, Plurality, word.number()?),
             "literacy" => builder.put(country, Literacy, word.number()?),
+            "consciousness" => builder.put(country, Consciousness, word.number()?),
             "set_country_flag" => builder.raise_flag(country, NameKind::CountryFlag, name, true),
             "clr_country_flag" => builder.raise_flag(country, NameKind::CountryFlag, name, false),
             "set_global_flag" => builder.raise_flag(country, NameKind::GlobalFlag, name, true),
@@ -110,6 +113,32 @@ impl CountryBuilder<'_> {
             key => builder.put_name(country, *self.vars.reforms.get(key)?, name),
         }
         Some(())
+    }
+
+    /// History gives colonies a consciousness of their own, and the cultures that are not accepted a literacy.
+    fn weigh_in_minorities(&mut self, country: Symbol, entries: &[ScriptEntry]) {
+        let builder = &mut *self.builder;
+        let mut accepted = builder.members(country, Accepted);
+        accepted.push(builder.named(country, PrimaryCulture));
+        let (mut in_colonies, mut not_accepted) = (0.0, 0.0);
+        for province in builder.members(country, Provinces) {
+            if builder.number(province, Colonial) != 0.0 {
+                in_colonies += builder.number(province, Population);
+            }
+            let pops = builder.members(province, Pops).into_iter();
+            let outsiders = pops.filter(|&pop| !accepted.contains(&builder.named(pop, PopCulture)));
+            not_accepted += outsiders.map(|pop| builder.number(pop, PopSize)).sum::<f64>();
+        }
+        for (mean, key, people) in [
+            (Consciousness, "nonstate_consciousness", in_colonies),
+            (Literacy, "non_state_culture_literacy", not_accepted),
+        ] {
+            let theirs = entries.iter().rfind(|entry| entry.name() == key).and_then(|entry| entry.word()?.number());
+            if let Some(theirs) = theirs.filter(|_| people > 0.0) {
+                let share = people / builder.number(country, Inhabitants);
+                builder.add(country, mean, (theirs - builder.number(country, mean)) * share);
+            }
+        }
     }
 
     fn seat(&mut self, country: Symbol, house: &ScriptEntry) -> Option<()> {
@@ -145,17 +174,10 @@ impl CountryBuilder<'_> {
         let [first, second] = self.pair([&treaty.field("first")?.text, &treaty.field("second")?.text])?;
         let builder = &mut *self.builder;
         match treaty.name() {
-            "alliance" => {
-                [(first, second), (second, first)].into_iter().for_each(|(a, b)| builder.include(a, Allies, b))
-            }
+            "alliance" => builder.include(first, Allies, second),
             kind @ ("vassal" | "substate" | "union") => {
-                let former = builder.named(second, Overlord);
-                if former != Symbol::NOBODY {
-                    builder.set_membership(former, Subjects.id(), second, false);
-                }
                 builder.put(second, Overlord, first.value());
                 builder.put(second, IsSubstate, kind == "substate");
-                builder.include(first, Subjects, second);
             }
             _ => {}
         }
@@ -175,10 +197,10 @@ impl CountryBuilder<'_> {
             tags
         };
         let (attackers, defenders) = (side("attacker"), side("defender"));
-        for tags in attackers.iter().flat_map(|&a| defenders.iter().flat_map(move |&b| [[a, b], [b, a]])) {
+        for tags in attackers.iter().flat_map(|&a| defenders.iter().map(move |&b| [a, b])) {
             let Some([country, foe]) = self.pair(tags) else { continue };
             self.builder.include(country, Enemies, foe);
-            self.builder.put(country, AtWar, true);
+            [country, foe].into_iter().for_each(|side| self.builder.put(side, AtWar, true));
         }
     }
 

@@ -1,6 +1,7 @@
 //! The world before the first month, from the map and the history files.
 
 mod countries;
+pub mod names;
 mod provinces;
 
 use std::collections::BTreeSet;
@@ -10,14 +11,14 @@ use foldhash::HashMap;
 
 use super::assumptions::Assumptions;
 use super::env::ModVariables;
-use super::fields::{self, CULTURE, Field, NATION, PARTY, PROVINCE, WORLD};
+use super::fields::{self, BOOLEAN, CULTURE, Field, NATION, NUMBER, PARTY, PROVINCE, Shape, TEXT, WORLD, one};
 use super::name_uses::{NameKind, NameUses};
 use super::read::history::HistoryFiles;
 use super::read::map::Map;
 use super::read::registry::{Class, Registry};
 use super::read::syntax::Word;
 use super::terms::terms;
-use crate::model::{Entity, Kind, KindId, Marker, ModifierId, Names, Symbol, Type, Value, Variable, VariableId, World};
+use crate::model::{Entity, Kind, KindId, Marker, ModifierId, Names, Symbol, Value, Variable, VariableId, World};
 
 const BEST_RELATION: f64 = 200.0;
 const BUILDINGS: [&str; 3] = ["fort", "naval_base", "railroad"];
@@ -46,16 +47,18 @@ pub fn build(data: &GameData) -> (WorldBuilder, ModVariables, StartingDecisions)
     let GameData { registry, history, .. } = data;
     let pops = provinces::census(data);
     let numbered = |noun: &str, count: usize| (0..count).map(|number| format!("{noun} {number:07}")).collect();
-    let cultures_and_religions = pops.keys().flat_map(|(_, names)| &names[1..]).copied().collect::<BTreeSet<&str>>();
+    let [cultures, religions] = [1, 2].map(|at| pops.keys().map(|(_, names)| names[at]).collect::<BTreeSet<&str>>());
+    // A link can name only an entity, so even a culture that no file defines is one.
+    let primary = data.name_uses.primary_cultures.iter().map(String::as_str);
     let buildings = registry.names(Class::Factory).chain(BUILDINGS).chain([FACTORY]);
     let mut builder = WorldBuilder::new([
         registry.names(Class::Tag).map(str::to_uppercase).collect(),
         registry.names(Class::Province).map(str::to_owned).collect(),
-        registry.names(Class::Culture).map(str::to_owned).collect(),
+        registry.names(Class::Culture).chain(cultures).chain(primary).map(str::to_owned).collect(),
         numbered("party", history.parties.len()),
         numbered("pop", pops.len()),
         // Only an entity can be put into a set.
-        registry.names(Class::PopType).chain(buildings).chain(cultures_and_religions).map(str::to_owned).collect(),
+        registry.names(Class::PopType).chain(buildings).chain(religions).map(str::to_owned).collect(),
     ]);
     let vars = builder.vars(data);
     for (name, culture) in registry.all(Class::Culture) {
@@ -116,22 +119,26 @@ impl WorldBuilder {
 
     fn vars(&mut self, GameData { registry, name_uses, .. }: &GameData) -> ModVariables {
         let mut named = |class: Class, kind: KindId| {
-            let declare =
-                |name: &str| (name.to_owned(), self.world.add_variable(fields::blank(name, kind, Type::String)));
+            let declare = |name: &str| (name.to_owned(), self.world.add_variable(TEXT.listed().variable(name, kind)));
             registry.names(class).map(declare).collect()
         };
         let (reforms, positions) = (named(Class::Reform, NATION), named(Class::PartyIssue, PARTY));
         let seats = registry.names(Class::Ideology).map(|name| {
-            let share = Variable { min: 0.0, ..fields::blank(&format!("upper house {name}"), NATION, Type::Number) };
+            let share = Variable { min: 0.0, ..NUMBER.variable(&format!("upper_house_{name}"), NATION) };
             (name.to_owned(), (self.world.symbol(name), self.world.add_variable(share)))
         });
         let seats = seats.collect();
-        let counters =
-            (name_uses.variables.iter()).map(|name| (name.clone(), self.count(&format!("variable_{name}")))).collect();
+        let counters = name_uses.variables.iter().map(|name| {
+            let shape = if name.contains(' ') { NUMBER } else { NUMBER.listed() };
+            (name.clone(), self.world.add_variable(shape.variable(&format!("variable_{name}"), NATION)))
+        });
+        let counters = counters.collect();
         ModVariables {
-            relation: self.per_country("relation with", BEST_RELATION),
-            truce: self.per_country("truce with", f64::INFINITY),
-            claim: self.per_country("casus belli on", f64::INFINITY),
+            relation: self.per_country("relation", BEST_RELATION),
+            truce: self.per_country("truce_until", f64::INFINITY),
+            claim: self.per_country("casus_belli_until", f64::INFINITY),
+            hooked: self.local("this", one(NATION)),
+            hook_weight: self.local("weight", NUMBER),
             reforms,
             positions,
             seats,
@@ -145,22 +152,30 @@ impl WorldBuilder {
     }
 
     fn per_country(&mut self, name: &str, most: f64) -> VariableId {
-        let blank = fields::blank(name, NATION, Type::Number);
+        let blank = NUMBER.variable(name, NATION);
         self.world.add_variable(Variable { min: -most, max: most, per: Some(NATION), ..blank })
     }
 
-    /// A new number that each country has.
-    pub fn count(&mut self, name: &str) -> VariableId {
-        self.world.add_variable(fields::blank(name, NATION, Type::Number))
+    pub fn local(&mut self, name: &str, shape: Shape) -> VariableId {
+        self.world.add_variable(shape.local().variable(name, WORLD))
     }
 
     /// The world's variable of this name.
-    pub fn global(&mut self, name: &str, of_type: Type) -> VariableId {
+    pub fn global(&mut self, name: &str, shape: Shape) -> VariableId {
         self.globals.get(name).copied().unwrap_or_else(|| {
-            let variable = self.world.add_variable(fields::blank(name, WORLD, of_type));
+            let variable = self.world.add_variable(shape.variable(name, WORLD));
             self.globals.insert(name.to_owned(), variable);
             variable
         })
+    }
+
+    pub fn global_flag(&mut self, name: &str) -> VariableId {
+        self.global(name, BOOLEAN.listed())
+    }
+
+    /// Whether something that the game has, such as an ideology or a canal, is enabled.
+    pub fn switch(&mut self, noun: &str, name: &str) -> VariableId {
+        self.global(&format!("is_{noun}_{name}_enabled"), BOOLEAN)
     }
 
     pub fn flag(&mut self, name: &str) -> ModifierId {
@@ -174,7 +189,7 @@ impl WorldBuilder {
 
     fn raise_flag(&mut self, entity: Symbol, mark: NameKind, name: &str, is_set: bool) {
         if mark == NameKind::GlobalFlag {
-            let flag = self.global(name, Type::Boolean);
+            let flag = self.global_flag(name);
             self.put_in(entity, flag, is_set.into());
         } else {
             let flag = self.flag(name);
@@ -217,6 +232,19 @@ impl WorldBuilder {
     fn put_in(&mut self, entity: Symbol, id: VariableId, value: f64) {
         let Variable { min, max, .. } = *self.world.variable(id);
         *self.value(entity, id) = Value::Scalar(value.clamp(min, max));
+    }
+
+    /// Once all history is read, gives the other side of a link what this side says.
+    fn mirror(&mut self, link: Field) {
+        let Some(inverse) = self.world.variable(link.id()).inverse else { return };
+        for entity in self.world.kind(link.kind()).members() {
+            let others = self.members(entity, link).into_iter().chain([self.named(entity, link)]);
+            others.filter(|&it| it != Symbol::NOBODY).for_each(|it| self.set_membership(it, inverse, entity, true));
+        }
+    }
+
+    fn add(&mut self, entity: Symbol, field: Field, amount: f64) {
+        self.put(entity, field, self.number(entity, field) + amount);
     }
 
     fn put_element(&mut self, entity: Symbol, id: VariableId, key: Symbol, value: f64) {

@@ -37,6 +37,7 @@ pub fn fill(builder: &mut WorldBuilder, data: &GameData, census: &PopSizes) {
     for province in builder.world.kind(PROVINCE).members() {
         assign_to_state(builder, province);
     }
+    [Owner, CoreOf, StateOf, Location].into_iter().for_each(|link| builder.mirror(link));
 }
 
 /// What is left out, such as party loyalty, feeds only the parts of the game that are not played.
@@ -47,9 +48,7 @@ fn apply(builder: &mut WorldBuilder, province: Symbol, entry: &ScriptEntry) -> O
         "owner" => builder.put(province, Owner, country(builder).unwrap_or_default().value()),
         "controller" => builder.put(province, Controller, country(builder).unwrap_or_default().value()),
         key @ ("add_core" | "remove_core") => {
-            let country = country(builder)?;
-            builder.set_membership(province, CoreOf.id(), country, key == "add_core");
-            builder.set_membership(country, Cores.id(), province, key == "add_core");
+            builder.set_membership(province, CoreOf.id(), country(builder)?, key == "add_core");
         }
         "trade_goods" => builder.put_name(province, Goods.id(), &word.text),
         "terrain" => builder.put_name(province, Terrain.id(), &word.text),
@@ -61,10 +60,12 @@ fn apply(builder: &mut WorldBuilder, province: Symbol, entry: &ScriptEntry) -> O
             let building = builder.world.symbol(key);
             builder.set_membership(province, Buildings.id(), building, word.truth()?);
         }
-        "state_building" => [word.text.as_str(), FACTORY].into_iter().for_each(|name| {
-            let building = builder.world.symbol(name);
-            builder.include(province, Buildings, building);
-        }),
+        "state_building" => {
+            for building in [word.text.as_str(), FACTORY].map(|name| builder.world.symbol(name)) {
+                builder.include(province, Buildings, building);
+            }
+            builder.add(province, FactoryLevels, entry.field("level").and_then(Word::number).unwrap_or(1.0).max(0.0));
+        }
         _ => {}
     }
     Some(())
@@ -79,14 +80,13 @@ fn populate(builder: &mut WorldBuilder, data: &GameData, census: &PopSizes) {
             symbols.into_iter().zip([(PopType, PopTypes), (PopCulture, Cultures), (PopReligion, Religions)])
         {
             builder.put(pop, own, symbol.value());
-            builder.include(province, set, symbol);
+            builder.set_membership(province, set.id(), symbol, symbol != Symbol::NOBODY);
         }
         let strata = data.registry.find(Class::PopType, names[0]).and_then(|pop_type| pop_type.field("strata"));
         builder.put_name(pop, Strata.id(), strata.map_or("poor", |word| &word.text));
         builder.put(pop, Location, province.value());
         builder.put(pop, PopSize, size);
-        builder.include(province, Pops, pop);
-        builder.put(province, Population, builder.number(province, Population) + size);
+        builder.add(province, Population, size);
         sizes.iter_mut().zip(&symbols[1..]).for_each(|(sizes, &it)| *sizes.entry((province, it)).or_default() += size);
     }
     for (sizes, main) in sizes.into_iter().zip([MainCulture, MainReligion]) {
@@ -143,6 +143,8 @@ fn assign_to_state(builder: &mut WorldBuilder, province: Symbol) {
         state.iter().max_by(|a, b| builder.number(**a, Population).total_cmp(&builder.number(**b, Population)));
     let is_head = largest == Some(&province);
     builder.put(province, StateCapital, is_head);
+    builder.set_membership(province, ResizedStates.id(), province, is_head);
+    builder.include(province, Reclaimed, province);
     // History marks some of a state's provinces, and the game takes that for the whole state.
     let anywhere = |builder: &WorldBuilder, field: Field| state.iter().any(|&mate| builder.number(mate, field) != 0.0);
     [Colonial, Slave].into_iter().for_each(|field| builder.put(province, field, anywhere(builder, field)));
@@ -154,7 +156,10 @@ fn assign_to_state(builder: &mut WorldBuilder, province: Symbol) {
         builder.put(province, Controller, owner.value());
     }
     builder.put(owner, Exists, true);
-    builder.put(owner, Size, builder.number(owner, Size) + 1.0);
-    builder.include(owner, Provinces, province);
-    builder.set_membership(owner, States.id(), province, is_head);
+    builder.add(owner, Size, 1.0);
+    builder.add(owner, Inhabitants, builder.number(province, Population));
+    builder.add(owner, Factories, builder.number(province, FactoryLevels));
+    if is_head {
+        builder.put(province, StateOf, owner.value());
+    }
 }

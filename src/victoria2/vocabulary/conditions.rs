@@ -46,7 +46,7 @@ fn lost_cores() -> Expr {
 }
 
 fn people_of_type(pop_type: Expr) -> Expr {
-    Pops.sum(PopSize.times(PopType.equals(pop_type)))
+    Pops.sum(either(PopType.equals(pop_type), PopSize, 0.0))
 }
 
 fn has_most_seats(a: Args) -> Expr {
@@ -263,7 +263,7 @@ static ROWS: &[KeyRow<ConditionMeaning>] = &[
 
     row("average_militancy militancy pop_militancy", Country, NUMBER, AtLeast(Militancy)).on(On::Unrest),
     row("poor_strata_militancy middle_strata_militancy rich_strata_militancy", Country, NUMBER, AtLeast(Militancy)).on(On::Unrest),
-    row("average_consciousness consciousness", Anywhere, NUMBER, AtLeast(Consciousness)).on(On::Unrest),
+    row("average_consciousness consciousness", Country, NUMBER, AtLeast(Consciousness)).on(On::Unrest),
     row("literacy", Country, NUMBER, AtLeast(Literacy)).on(On::Literacy),
     row("civilization_progress", Anywhere, NUMBER, AtLeast(Progress)).on(On::Westernisation),
 
@@ -305,10 +305,10 @@ static ROWS: &[KeyRow<ConditionMeaning>] = &[
     row("minorities", Province, TRUTH, Asks(|_| Pops.any(not(is_primary_or_accepted(PopCulture, &owner_of_location()))))).on(On::Pops),
     row("total_pops", Province, NUMBER, Asks(|a| Population.times(Growth).at_least(a.x))).on(On::Pops),
     row("total_pops", State, NUMBER, Asks(|a| StateMates.sum(Population).times(Growth).at_least(a.x))).on(On::Pops),
-    row("total_pops", Country, NUMBER, Asks(|a| Provinces.sum(Population).times(Growth).at_least(a.x))).on(On::Pops),
+    row("total_pops", Country, NUMBER, Asks(|a| Inhabitants.times(Growth).at_least(a.x))).on(On::Pops),
     row("<pop_type>", Province, NUMBER, Asks(|a| people_of_type(a.key).over(Population).at_least(a.x))).on(On::Pops),
     row("<pop_type>", State, NUMBER, Asks(|a| StateMates.sum(people_of_type(a.key)).over(StateMates.sum(Population)).at_least(a.x))).on(On::Pops),
-    row("<pop_type>", Country, NUMBER, Asks(|a| Provinces.sum(people_of_type(a.key)).over(Provinces.sum(Population)).at_least(a.x))).on(On::Pops),
+    row("<pop_type>", Country, NUMBER, Asks(|a| Provinces.sum(people_of_type(a.key)).over(Inhabitants).at_least(a.x))).on(On::Pops),
     row("is_state_capital", Province, TRUTH, Is(StateCapital)).on(On::Pops),
     row("has_recent_imigration has_recent_immigration", Anywhere, ANYTHING, Fixed(0.0)).on(On::Pops),
 
@@ -329,7 +329,7 @@ static ROWS: &[KeyRow<ConditionMeaning>] = &[
     row("brigades_compare", Country, NUMBER, Asks(|a| Size.at_least(a.x.times(Size.of(a.key))))).on(On::Military),
     row("stronger_army_than", Country, &[Theirs(Size)], Asks(|a| Size.above(a.x))).on(On::Military),
     row("total_amount_of_divisions", Country, NUMBER, Asks(|a| per_province(&a, "military.armies_per_province").above(a.x.minus(1.0)))).on(On::Military),
-    row("total_amount_of_ships", Country, NUMBER, Asks(|a| per_province(&a, "military.ships_per_province").times(Civilized).at_least(a.x))).on(On::Military),
+    row("total_amount_of_ships", Country, NUMBER, Asks(|a| either(Civilized, per_province(&a, "military.ships_per_province"), 0.0).at_least(a.x))).on(On::Military),
     row("country_units_in_province country_units_in_state", Anywhere, ANYTHING, Fixed(0.0)).on(On::Military),
     row("units_in_province", Anywhere, &[Number, Anything], Fixed(0.0)).on(On::Military),
     row("has_leader", Anywhere, ANYTHING, Fixed(0.0)).on(On::Military),

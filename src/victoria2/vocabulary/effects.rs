@@ -3,10 +3,10 @@
 use super::ArgType::*;
 use super::ScopeType::{Anywhere, Country, Pop, Province};
 use super::*;
-use crate::model::{ExprKind, Symbol, Unit, VariableId};
+use crate::model::{Symbol, Unit, VariableId};
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{CULTURE, NATION, PROVINCE};
-use crate::victoria2::routines::{accept_cultures, mutually, set_core};
+use crate::victoria2::routines::{accept_cultures, can_deal_with, mutually, set_core, set_free};
 use crate::victoria2::shorthand::*;
 
 pub enum EffectMeaning {
@@ -18,6 +18,8 @@ pub enum EffectMeaning {
     Removes(Field),
     /// Turns on or off the flag, modifier or switch that the value names.
     Turns(bool),
+    /// Moves each pop in scope by so much, and this mean of their country with them.
+    Shifts(Field, fn(Args) -> Expr),
     /// Sends an event to the entity in scope.
     Sends,
     Does(fn(Args) -> Statements),
@@ -34,6 +36,9 @@ const A_CLAIM: &[ArgType] =
     &[Fields("target", &Nation, "months", Some(0.0)), Fields("target", &ItsOwner, "months", Some(0.0))];
 const A_VARIABLE: &[ArgType] = &[Marked(NameKind::Variable)];
 const WHOLE_STATE: &[ArgType] = &[Fields("in_whole_capital_state", &Truth, "", Some(0.0)), Anything];
+const BY_IDEOLOGY: &[ArgType] = &[Fields("ideology", &Seats, "factor", None)];
+const BY_ISSUE: &[ArgType] = &[Fields("issue", &Anything, "factor", None)];
+const BY_UNEMPLOYMENT: &[ArgType] = &[Fields("unemployment", &Number, "", Some(0.0))];
 /// The months that a justification of war lasts if it is given no end.
 const FOR_GOOD: f64 = 1e6;
 
@@ -44,33 +49,25 @@ fn add_modifier(a: Args) -> Statements {
 /// A country that exists is set free. One that does not is made from its cores, as a vassal, and in a great power's sphere.
 fn release_vassal(a: Args) -> Statements {
     let routines = &a.env.routines;
-    let enter = [include(Sphere, &a.x), set(Other, ID), within(NATION, &a.x, [set(SphereOwner, Other)])];
-    let create = [
-        call(&routines.release, &a.x),
-        for_them(&a, &routines.subjugate),
-        when(GreatPower.and(Exists.of(&a.x)), enter),
-    ];
-    when_else(Exists.of(&a.x), [within(NATION, &a.x, [run(&routines.free)])], create)
-}
-
-/// Runs a routine for the country that the value names, with the one in scope as its argument.
-fn for_them(a: &Args, routine: &Routine) -> Statements {
-    steps([set(Other, ID), within(NATION, &a.x, [run(routine)])])
+    let enter = [set(Actor, ID), within(NATION, &a.x, [set(SphereOwner, Actor)])];
+    let create =
+        [routines.release.call(&a.x), routines.subjugate.call_for(&a.x), when(GreatPower.and(Exists.of(&a.x)), enter)];
+    when_else(Exists.of(&a.x), [within(NATION, &a.x, [set_free()])], create)
 }
 
 /// A `FROM` that names nobody must not empty the province.
 fn secede(a: Args) -> Statements {
-    let cede = call(&a.env.routines.cede, &a.x);
+    let cede = a.env.routines.cede.call(&a.x);
     if a.x.as_constant().is_some_and(|tag| tag != 0.0) { cede } else { when(a.x.names_someone(), [cede]) }
 }
 
 /// Only the player moves to the other tag.
 fn move_player(tag: Expr) -> Statements {
-    when(not(Ai).and((&tag).names_someone()), [set(Other, tag), set(Ai, true), within(NATION, Other, [set(Ai, false)])])
+    when(not(Ai).and((&tag).names_someone()), [set(Ai, true), within(NATION, tag, [set(Ai, false)])])
 }
 
 fn accept_group(group: Expr, accepts: bool) -> Statements {
-    steps([set(Other, group), accept_cultures(Group.equals(Other), accepts)])
+    steps([set(Word, group), accept_cultures(Group.equals(Word), accepts)])
 }
 
 /// The AI never goes into debt by an effect.
@@ -103,15 +100,20 @@ fn move_capital(a: Args) -> Statements {
 
 /// Each round takes one of the reforms that have been passed back to its first stage.
 fn undo_reforms(a: &Args, reforms: &[(VariableId, Symbol)]) -> Statements {
-    let passed = || reforms.iter().map(|&(reform, first)| reform.differs(first));
     let rounds = (a.x.as_constant().unwrap_or_default() as usize).min(reforms.len());
-    steps((0..rounds as u64).map(|round| {
-        let draw = ExprKind::Random(Site(a.site.0.wrapping_add(round)));
-        let undo = reforms.iter().zip(passed()).map(|(&(reform, first), is_passed)| {
-            when(is_passed.and(Pick.at_least(0.0)), [add(Pick, -1.0), when(Pick.below(0.0), [set(reform, first)])])
-        });
-        steps([set(Pick, 0.0), steps(passed().map(|it| add(Pick, it))), set(Pick, Pick.times(draw)), steps(undo)])
-    }))
+    let undo = |&(reform, first): &(VariableId, Symbol)| Branch {
+        condition: reform.differs(first),
+        weight: 1.0,
+        body: set(reform, first),
+    };
+    let round =
+        |number: u64| draw(Site(a.site.0.wrapping_add(number)), Amount.id(), reforms.iter().map(undo).collect());
+    steps((0..rounds as u64).map(round))
+}
+
+fn build_factory(a: Args) -> Statements {
+    let build = [include(Buildings, a.x), include(Buildings, a.env.vars.factory), add(FactoryLevels, 1.0)];
+    within(PROVINCE, Capital, [steps(build), within(NATION, Owner, [add(Factories, 1.0)])])
 }
 
 /// Levels are not counted, so any rise builds one and any fall razes it.
@@ -126,10 +128,18 @@ fn build(a: Args, building: usize) -> Statements {
 
 /// Pops themselves never change, so only their province's list of types follows.
 fn retrain(a: Args) -> Statements {
-    let is_left = PopType.equals(Other).and(not(Retrained.in_province(Location).has(ID)));
-    let recount =
-        [include(Retrained, Peer), when(not(Pops.any(is_left)), [exclude(PopTypes, Other)]), include(PopTypes, a.x)];
-    steps([set(Peer, ID), set(Other, PopType), within(PROVINCE, Location, recount)])
+    let is_left = Pops.any(PopType.equals(Word).and(not(Retrained)));
+    let recount = [when(not(is_left), [exclude(PopTypes, Word)]), include(PopTypes, a.x)];
+    steps([set(Word, PopType), update(Retrained, true), within(PROVINCE, Location, recount)])
+}
+
+/// The share of a pop that supports an issue is a setting.
+fn by_issue(a: Args) -> Expr {
+    a.n.times(a.env.assumptions.number("politics.issue_support") / 100.0)
+}
+
+fn by_unemployment(a: Args) -> Expr {
+    a.x.times(a.env.assumptions.number("economy.unemployment"))
 }
 
 /// A war with no target only calls others into one that is being fought. Subjects cannot refuse.
@@ -183,37 +193,37 @@ static ROWS: &[KeyRow<EffectMeaning>] = &[
 
     // Its land, and its life and death.
     row("capital", Country, LAND, Does(move_capital)),
-    row("add_core", Country, LAND, Does(|a| steps([set(Me, ID), within(PROVINCE, a.x, [set_core(Me, true)])]))),
-    row("remove_core", Country, LAND, Does(|a| steps([set(Me, ID), within(PROVINCE, a.x, [set_core(Me, false)])]))),
-    row("inherit", Country, COUNTRY, Does(|a| for_them(&a, &a.env.routines.annex))),
-    row("annex_to", Country, COUNTRY, Does(|a| call(&a.env.routines.annex, a.x))),
-    row("annex_to", Country, &[Keyword("null")], Does(|a| each(PROVINCE, Provinces, true, [call(&a.env.routines.cede, NOBODY)]))),
-    row("release", Country, COUNTRY, Does(|a| call(&a.env.routines.release, a.x))),
+    row("add_core", Country, LAND, Does(|a| steps([set(Actor, ID), within(PROVINCE, a.x, [set_core(Actor, true)])]))),
+    row("remove_core", Country, LAND, Does(|a| steps([set(Actor, ID), within(PROVINCE, a.x, [set_core(Actor, false)])]))),
+    row("inherit", Country, COUNTRY, Does(|a| a.env.routines.annex.call_for(a.x))),
+    row("annex_to", Country, COUNTRY, Does(|a| a.env.routines.annex.call(a.x))),
+    row("annex_to", Country, &[Keyword("null")], Does(|a| each(PROVINCE, Provinces, true, [a.env.routines.cede.call(NOBODY)]))),
+    row("release", Country, COUNTRY, Does(|a| a.env.routines.release.call(a.x))),
     row("release_vassal", Country, COUNTRY, Does(release_vassal)),
     row("release_vassal", Country, &[Keyword("random")], Ignored),
-    row("change_tag", Country, COUNTRY, Does(|a| call(&a.env.routines.change_tag, a.x))),
-    row("change_tag", Country, &[Keyword("culture")], Does(|a| call(&a.env.routines.change_tag, Union.at(CULTURE, PrimaryCulture)))),
+    row("change_tag", Country, COUNTRY, Does(|a| a.env.routines.change_tag.call(a.x))),
+    row("change_tag", Country, &[Keyword("culture")], Does(|a| a.env.routines.change_tag.call(Union.at(CULTURE, PrimaryCulture)))),
     row("change_tag_no_core_switch", Country, COUNTRY, Does(|a| move_player(a.x))),
     row("change_tag_no_core_switch", Country, &[Keyword("culture")], Does(|_| move_player(Union.at(CULTURE, PrimaryCulture)))),
     row("build_fort_in_capital", Country, WHOLE_STATE, Does(|a| build_in_capital(a, 0))),
     row("build_naval_base_in_capital", Country, WHOLE_STATE, Does(|a| build_in_capital(a, 1))),
     row("build_railway_in_capital", Country, WHOLE_STATE, Does(|a| build_in_capital(a, 2))),
-    row("build_factory_in_capital_state", Country, &[Name(Class::Other)], Does(|a| within(PROVINCE, Capital, [include(Buildings, a.x), include(Buildings, a.env.vars.factory)]))),
+    row("build_factory_in_capital_state", Country, &[Name(Class::Other)], Does(build_factory)),
 
     // Its ties.
     row("relation modify_relation", Country, WHO_AND_VALUE, Does(|a| mutually(&a.x, |them| add(entry(a.env.vars.relation, them), &a.n)))),
-    row("create_alliance", Country, COUNTRY, Does(|a| when(Exists.and(Exists.of(&a.x)), [mutually(a.x, |them| include(Allies, them))]))),
-    row("leave_alliance", Country, COUNTRY, Does(|a| mutually(a.x, |them| exclude(Allies, them)))),
+    row("create_alliance", Country, COUNTRY, Does(|a| when(can_deal_with(&a.x), [include(Allies, a.x)]))),
+    row("leave_alliance", Country, COUNTRY, Removes(Allies)),
     row("military_access", Country, COUNTRY, Does(|a| include(Access, a.x))),
     row("end_military_access", Country, COUNTRY, Removes(Access)),
-    row("create_vassal", Country, COUNTRY, Does(|a| for_them(&a, &a.env.routines.subjugate))),
+    row("create_vassal", Country, COUNTRY, Does(|a| a.env.routines.subjugate.call_for(a.x))),
     row("neutrality", Country, ANYTHING, Does(|a| run(&a.env.routines.isolate))),
 
     // Provinces.
     row("province_event", Province, ANYTHING, Sends),
     row("secede_province", Province, COUNTRY, Does(secede)),
-    row("secede_province", Province, &[Nobody], Does(|a| call(&a.env.routines.cede, NOBODY))),
-    row("annex_to", Province, &[Keyword("null")], Does(|a| call(&a.env.routines.cede, NOBODY))),
+    row("secede_province", Province, &[Nobody], Does(|a| a.env.routines.cede.call(NOBODY))),
+    row("annex_to", Province, &[Keyword("null")], Does(|a| a.env.routines.cede.call(NOBODY))),
     row("add_core", Province, COUNTRY, Does(|a| set_core(a.x, true))),
     row("remove_core", Province, COUNTRY, Does(|a| set_core(a.x, false))),
     row("add_province_modifier", Province, A_TIMED_MODIFIER, Does(add_modifier)),
@@ -230,19 +240,29 @@ static ROWS: &[KeyRow<EffectMeaning>] = &[
     row("pop_type", Pop, &[Name(Class::PopType)], Does(retrain)),
     row("change_controller", Province, COUNTRY, Sets(Controller)),
 
-    row("war", Country, &[Fields("target", &Nation, "", Some(0.0)), Nation], Does(|a| call(&a.env.routines.declare_war, a.x))),
+    row("war", Country, &[Fields("target", &Nation, "", Some(0.0)), Nation], Does(|a| a.env.routines.declare_war.call(a.x))),
     row("war", Country, &[Without("target"), Fields("target", &Keyword("---"), "", Some(0.0))], Does(call_to_arms)),
-    row("end_war", Country, COUNTRY, Does(|a| call(&a.env.routines.end_war, a.x))),
+    row("end_war", Country, COUNTRY, Does(|a| a.env.routines.end_war.call(a.x))),
     row("casus_belli", Country, A_CLAIM, Does(|a| justify_war(&a, &a.x))),
-    row("add_casus_belli", Country, A_CLAIM, Does(|a| steps([set(Me, ID), within(NATION, &a.x, [justify_war(&a, Me)])]))),
+    row("add_casus_belli", Country, A_CLAIM, Does(|a| steps([set(Actor, ID), within(NATION, &a.x, [justify_war(&a, Actor)])]))),
     row("remove_casus_belli", Country, A_CLAIM, Does(|a| set(entry(a.env.vars.claim, a.x), 0.0))),
-    row("this_remove_casus_belli", Country, A_CLAIM, Does(|a| steps([set(Me, ID), within(NATION, a.x, [set(entry(a.env.vars.claim, Me), 0.0)])]))),
+    row("this_remove_casus_belli", Country, A_CLAIM, Does(|a| steps([set(Actor, ID), within(NATION, a.x, [set(entry(a.env.vars.claim, Actor), 0.0)])]))),
     row("war_exhaustion", Country, NUMBER, Adds(Exhaustion)),
 
-    row("ruling_party_ideology", Country, &[Theirs(RulingIdeology), Name(Class::Ideology)], Does(|a| call(&a.env.routines.appoint, a.x))),
+    row("ruling_party_ideology", Country, &[Theirs(RulingIdeology), Name(Class::Ideology)], Does(|a| a.env.routines.appoint.call(a.x))),
     row("upper_house", Country, IDEOLOGY_AND_VALUE, Does(|a| steps([add(a.x, a.n), run(&a.env.routines.rescale_seats)]))),
     row("plurality", Country, NUMBER, Adds(Plurality)),
     row("election", Country, ANYTHING, Does(|a| when(not(a.env.vars.election), [grant(a.env.vars.election, a.env.campaign_months(), Unit::Months)]))),
+
+    row("militancy", Anywhere, NUMBER, Shifts(Militancy, |a| a.x)),
+    row("consciousness", Anywhere, NUMBER, Shifts(Consciousness, |a| a.x)),
+    row("literacy", Anywhere, NUMBER, Shifts(Literacy, |a| a.x)),
+    row("scaled_militancy", Anywhere, BY_IDEOLOGY, Shifts(Militancy, |a| a.x.times(a.n))),
+    row("scaled_militancy", Anywhere, BY_ISSUE, Shifts(Militancy, by_issue)),
+    row("scaled_militancy", Anywhere, BY_UNEMPLOYMENT, Shifts(Militancy, by_unemployment)),
+    row("scaled_consciousness", Anywhere, BY_IDEOLOGY, Shifts(Consciousness, |a| a.x.times(a.n))),
+    row("scaled_consciousness", Anywhere, BY_ISSUE, Shifts(Consciousness, by_issue)),
+    row("scaled_consciousness", Anywhere, BY_UNEMPLOYMENT, Shifts(Consciousness, by_unemployment)),
 
     row("money religion is_slave", Pop, ANYTHING, Ignored),
     row("religion", Province, ANYTHING, Ignored),

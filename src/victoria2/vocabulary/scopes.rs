@@ -109,6 +109,6 @@ static ROWS: &[KeyRow<ScopeLink>] = &[
     scope("random_pop", Province, Random, Pop, |_| Pops.expr()),
     scope("<pop_type>", Province, Any, Pop, |_| Pops.expr()).only(|key| PopType.equals(key)),
     scope("poor_strata middle_strata rich_strata", Province, Any, Pop, |_| Pops.expr()).only(|key| Strata.equals(key)),
-    scope("<pop_type>", Pop, The, Pop, |key| ID.times(PopType.equals(key))),
+    scope("<pop_type>", Pop, The, Pop, |key| either(PopType.equals(key), ID, NOBODY)),
     scope("cultural_union", Pop, The, Country, |_| Union.at(CULTURE, PopCulture)),
 ];
