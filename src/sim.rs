@@ -8,4 +8,4 @@ pub use crate::engine::schedule::{HAZARD_UNIT, Parameters};
 pub use crate::engine::state::Cause;
 // The command line prints a program and the tests repeat its draws, but these change whenever the engine does.
 #[doc(hidden)]
-pub use crate::engine::{campaign::CHOICE, program::Program, util::Purpose, util::RngKey};
+pub use crate::engine::{campaign::CHOICE, program::Program, util::Purpose, util::RngKey, util::daily_occurrence};

@@ -123,7 +123,7 @@ impl<'m> FixedPoint<'m> {
     fn event(&mut self, id: EventId) {
         let event = self.model.event(id);
         // An event that was saved at its choice has passed every check already.
-        let choosing = self.model.progress().and_then(|saved| saved.choice).filter(|it| it.delivery.event == id);
+        let choosing = self.model.progress().and_then(|saved| saved.choice.as_ref()).filter(|it| it.delivery.event == id);
         let recipients = match (self.recipients(id), choosing.map(|it| Values::one(it.delivery.to.value()))) {
             (recipients, Some(chooser)) => Ok(recipients.unwrap_or_default().join(&chooser)),
             (recipients, None) => recipients,

@@ -107,6 +107,9 @@ pub struct Progress {
     pub at: Instant,
     /// The month has been opened and rolled.
     pub is_rolled: bool,
+    /// It has, but this later day of it has yet to open.
+    #[serde(default)]
+    pub awaits_day: bool,
     /// Firings so far, and before this month.
     pub firings: u64,
     pub earlier_firings: u64,
@@ -114,8 +117,11 @@ pub struct Progress {
     pub history: Vec<Past>,
     /// Each timed modifier that is held, with the month whose opening removes it.
     pub expiries: Vec<(Symbol, ModifierId, i32)>,
+    /// The same for those that were given for days, with the [`Day`](super::Day).
+    #[serde(default)]
+    pub day_expiries: Vec<(Symbol, ModifierId, i32)>,
     pub clocks: Vec<SavedClock>,
-    /// The clocks that ran in this month's roll and have yet to come up, with their hazards. Sorted by event.
+    /// The clocks that ran in this month's roll or today's, and have yet to come up, with their hazards. Sorted by event.
     pub running: Vec<(EventId, Symbol, u64)>,
     /// Those that the roll found due, with their ticks.
     pub due: Vec<(EventId, Symbol, u32)>,
@@ -144,9 +150,13 @@ impl Progress {
 
     /// What is on its way, may yet come up this month, or waits for its choice: each event, with the entity that it is for.
     pub fn under_way(&self) -> impl Iterator<Item = (EventId, Symbol)> {
-        let sent = self.delayed.iter().map(|it| it.1).chain(self.queue.iter().map(|it| it.0));
-        let sent = sent.chain(self.choice.map(|choice| choice.delivery)).map(|it| (it.event, it.to));
-        sent.chain(self.running.iter().map(|clock| (clock.0, clock.1)))
+        self.deliveries().map(|it| (it.event, it.to)).chain(self.running.iter().map(|clock| (clock.0, clock.1)))
+    }
+
+    /// What is on its way, or waits for its choice.
+    pub fn deliveries(&self) -> impl Iterator<Item = &Delivery> {
+        let sent = self.delayed.iter().map(|it| &it.1).chain(self.queue.iter().map(|it| &it.0));
+        sent.chain(self.choice.iter().map(|choice| &choice.delivery))
     }
 }
 
@@ -167,7 +177,7 @@ pub struct Past {
 pub struct SavedClock(pub EventId, pub Symbol, pub u32, pub Option<u64>);
 
 /// An event on its way to an entity.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Delivery {
     pub event: EventId,
     pub to: Symbol,
@@ -175,10 +185,13 @@ pub struct Delivery {
     pub cause: Cause,
     /// The number of the firing that sent it, and that firing's event.
     pub parent: Option<(u64, EventId)>,
+    /// A value for each of the event's parameters.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub arguments: Vec<f64>,
 }
 
 /// A firing whose `immediate` has run, and whose option has not been chosen.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OpenChoice {
     pub delivery: Delivery,
     pub number: u64,

@@ -74,7 +74,7 @@ pub struct Variable {
     /// a scalar, and scripts reach it only by element.
     pub per: Option<KindId>,
     /// It is a link: text that names a member of this kind or nobody, or a set of such. To give it anything else is to
-    /// give it nobody.
+    /// give it nobody, but a local that is not a set holds whatever it is given.
     pub refers_to: Option<KindId>,
     /// The link that leads back, which is kept in step: a province's `owner` and a nation's `provinces`. Either can be
     /// one entity or a set, and a link such as `allies` is its own inverse.

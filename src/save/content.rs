@@ -4,11 +4,15 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::limits::{MAX_FIRINGS, MAX_MONTHS};
+use crate::model::limits::MAX_FIRINGS;
 use crate::model::{
-    Delivery, EventId, Instant, KindId, Model, ModifierId, Progress, SavedClock, Symbol, TICKS_PER_MONTH, Type, Value,
-    VariableId,
+    Date, Delivery, EventId, Instant, KindId, Model, ModifierId, Progress, SavedClock, Symbol, TICKS_PER_MONTH, Type,
+    Value, VariableId,
 };
+
+const NO_ELEMENTS: Value = Value::PerEntity { values: Vec::new() };
+/// No delay reaches this month, and the number of each of its days still fits an `i32`.
+const LATEST_MONTH: i32 = 1 << 25;
 
 #[derive(Serialize, Deserialize)]
 pub struct Content {
@@ -30,6 +34,8 @@ pub struct SavedEvent {
     pub id: String,
     /// The id and the text of each option.
     pub options: Vec<(Option<String>, String)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parameters: Vec<(String, Type)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +43,8 @@ pub struct SavedVariable {
     pub name: String,
     pub kind: KindId,
     pub of_type: Type,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub per: Option<KindId>,
     /// The value of every member that is not among the `others`.
     pub usual: Value,
     /// In order.
@@ -54,24 +62,34 @@ impl Content {
         let events = model.events.iter().map(|event| SavedEvent {
             id: event.id.clone(),
             options: event.options.iter().map(|option| (option.id.clone(), option.text.clone())).collect(),
+            parameters: event
+                .parameters
+                .iter()
+                .map(|&it| world.variable(it))
+                .map(|it| (it.name.clone(), it.of_type))
+                .collect(),
         });
-        let variables = (0..).map(VariableId).zip(&world.variables).map(|(id, variable)| {
-            let values = holders(variable.kind, &world.kind(variable.kind).members).map(|it| (it, value(it, id)));
-            SavedVariable {
-                name: variable.name.clone(),
-                kind: variable.kind,
-                of_type: variable.of_type,
-                usual: variable.default.clone(),
-                others: values.filter(|(_, value)| !is_identical(value, &variable.default)).collect(),
-            }
-        });
+        let variables =
+            (0..).map(VariableId).zip(&world.variables).filter(|it| !it.1.is_local).map(|(id, variable)| {
+                let values = holders(variable.kind, &world.kind(variable.kind).members).map(|it| (it, value(it, id)));
+                SavedVariable {
+                    name: variable.name.clone(),
+                    kind: variable.kind,
+                    of_type: variable.of_type,
+                    per: variable.per,
+                    usual: variable.default.clone(),
+                    others: values
+                        .filter(|(_, value)| !is_identical(value, &variable.default) && *value != NO_ELEMENTS)
+                        .collect(),
+                }
+            });
         let modifiers = (0..).map(ModifierId).zip(world.modifiers.iter()).map(|(id, name)| {
             (name.to_owned(), (0..world.actors()).map(Symbol::new).filter(|&entity| has(entity, id)).collect())
         });
         Self {
             settings: model.origin.settings.clone(),
             symbols: world.symbols.iter().map(str::to_owned).collect(),
-            kinds: world.kinds.iter().map(|kind| (kind.noun.to_owned(), kind.members.clone())).collect(),
+            kinds: world.kinds.iter().map(|kind| (kind.noun.to_string(), kind.members.clone())).collect(),
             events: events.collect(),
             variables: variables.collect(),
             modifiers: modifiers.collect(),
@@ -88,29 +106,46 @@ impl Content {
         let ends = self.kinds.iter().flat_map(|kind| [kind.1.start as usize, kind.1.end as usize]);
         require(!self.symbols.is_empty() && ends.chain([self.symbols.len()]).is_sorted(), "its entities")?;
 
+        let scalar = |value: f64, of_type: Type| match of_type {
+            Type::Number => value.is_finite(),
+            Type::Boolean => [0.0, 1.0].contains(&value),
+            _ => of_type == Type::String && symbol(Symbol::from_value(value)),
+        };
         let variable = |it: &SavedVariable| {
-            let fits = |value: &Value| match (value, it.of_type) {
-                (Value::Set(members), of_type) => of_type == Type::Set && members.iter().copied().all(symbol),
-                (Value::Scalar(number), Type::Number) => number.is_finite(),
-                (Value::Scalar(truth), Type::Boolean) => [0.0, 1.0].contains(truth),
-                (Value::Scalar(text), of_type) => of_type == Type::String && symbol(Symbol::from_value(*text)),
+            let fits = |value: &Value| match value {
+                Value::Set(members) => it.of_type == Type::Set && members.iter().copied().all(symbol),
+                Value::Scalar(value) => scalar(*value, it.of_type),
+                Value::PerEntity { values } => {
+                    it.per.is_some() && values.iter().all(|&(key, value)| symbol(key) && scalar(value, it.of_type))
+                }
             };
-            it.kind.index() < self.kinds.len() && fits(&it.usual) && it.others.iter().all(|other| fits(&other.1))
+            let has_kinds = it.per.iter().chain([&it.kind]).all(|kind| kind.index() < self.kinds.len());
+            has_kinds && fits(&it.usual) && it.others.iter().all(|other| fits(&other.1))
         };
         require(self.variables.iter().all(variable), "its variables")?;
 
         let progress = &self.progress;
-        let expiry = |&(entity, modifier, month): &(Symbol, ModifierId, i32)| {
-            symbol(entity) && modifier.index() < self.modifiers.len() && month >= progress.at.0
+        let dates = [progress.at.0].into_iter().chain(progress.delayed.iter().map(|it| it.0.0));
+        require(
+            dates.into_iter().all(|month| (0..LATEST_MONTH).contains(&month)) && progress.at.1 < TICKS_PER_MONTH,
+            "its dates",
+        )?;
+        let expiries = |all: &[(Symbol, ModifierId, i32)], now: i32| {
+            all.iter().all(|it| symbol(it.0) && it.1.index() < self.modifiers.len() && (now..1 << 30).contains(&it.2))
         };
+        let are_to_come = expiries(&progress.expiries, progress.at.0)
+            && expiries(&progress.day_expiries, Date::from(progress.at).whole_day().0);
         let is_held_by_entities = self.modifiers.iter().flat_map(|it| &it.1).copied().all(symbol);
-        require(is_held_by_entities && progress.expiries.iter().all(expiry), "its modifiers")?;
+        require(is_held_by_entities && are_to_come, "its modifiers")?;
 
         let is_past = |it: Instant| it.1 < TICKS_PER_MONTH && it <= progress.at;
         let is_to_come = |it: Instant| it.1 < TICKS_PER_MONTH && it >= progress.at;
         let has_counts = progress.earlier_firings <= progress.firings && progress.firings < 1 << 62;
         let is_at_a_start = progress.at.1 == 0 && progress.due.is_empty() && progress.running.is_empty();
-        require(is_past(progress.at) && has_counts && (progress.is_rolled || is_at_a_start), "its date and counts")?;
+        let date = Date::from(progress.at);
+        let is_between_days = date.tick > 0 && date == date.whole_day().opening();
+        let is_placed = (progress.is_rolled || is_at_a_start) && (!progress.awaits_day || is_between_days);
+        require(has_counts && is_placed, "its date and counts")?;
         let history = progress.history.iter().all(|past| {
             let is_an_option = |&option: &u32| (option as usize) < self.events[past.event.index()].options.len();
             pair(past.event, past.entity)
@@ -121,7 +156,7 @@ impl Content {
         require(history && progress.today.iter().all(|it| pair(it.0, it.1)), "its past events")?;
 
         let clock = |&SavedClock(of, entity, times_up, left): &SavedClock| {
-            pair(of, entity) && times_up <= MAX_MONTHS && left < Some(1 << 46)
+            pair(of, entity) && times_up < 1 << 17 && left < Some(1 << 46)
         };
         let clocks = progress.clocks.iter().all(clock)
             && progress.running.iter().all(|it| pair(it.0, it.1) && (1..=1 << 62).contains(&it.2))
@@ -130,13 +165,18 @@ impl Content {
 
         let delivery = |it: &Delivery| {
             let parent = |(number, sender): (u64, EventId)| number < progress.firings && event(sender);
-            pair(it.event, it.to) && symbol(it.from) && it.parent.is_none_or(parent)
+            let has_arguments = || {
+                let parameters = &self.events[it.event.index()].parameters;
+                it.arguments.len() <= parameters.len()
+                    && it.arguments.iter().zip(parameters).all(|(&it, of)| scalar(it, of.1))
+            };
+            pair(it.event, it.to) && symbol(it.from) && it.parent.is_none_or(parent) && has_arguments()
         };
         let link = |link: Option<u32>| link < Some(progress.chain.len() as u32);
         let waiting = progress.delayed.iter().all(|it| is_to_come(it.0) && delivery(&it.1))
             && progress.queue.iter().all(|it| delivery(&it.0) && link(it.1))
             && (0..).zip(&progress.chain).all(|(index, it)| event(it.0) && it.1 < Some(index))
-            && progress.choice.is_none_or(|it| {
+            && progress.choice.as_ref().is_none_or(|it| {
                 delivery(&it.delivery)
                     && link(it.link)
                     && it.count > 0
@@ -154,5 +194,8 @@ pub fn holders(kind: KindId, members: &Range<u32>) -> impl Iterator<Item = Symbo
 
 /// Unlike `==`, this tells 0 from -0, as a division can.
 pub fn is_identical(a: &Value, b: &Value) -> bool {
-    if let (Value::Scalar(a), Value::Scalar(b)) = (a, b) { a.to_bits() == b.to_bits() } else { a == b }
+    match (a, b) {
+        (Value::Scalar(a), Value::Scalar(b)) => a.to_bits() == b.to_bits(),
+        _ => a == b,
+    }
 }

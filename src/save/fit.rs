@@ -30,10 +30,10 @@ impl Save {
                 return Err(refusal(self.name(), &problem, "resume it with the scenario that it was saved from"));
             }
         }
-        let is_over = date.month == calendar.end() && !content.progress.is_rolled;
-        if !(is_over || (calendar.start..calendar.end()).contains(&date.month)) {
+        let is_over = date == calendar.end_date() && (date.tick > 0 || !content.progress.is_rolled);
+        if !(is_over || calendar.contains(date)) {
             let problem =
-                format!("is of {date}, but the scenario runs from {} until {}", calendar.start, calendar.end());
+                format!("is of {date}, but the scenario runs from {} until {}", calendar.start, calendar.end_text());
             return Err(refusal(
                 self.name(),
                 &problem,
@@ -47,10 +47,17 @@ impl Save {
             return Err(refusal(self.name(), &problem, "resume it with the `start` that it was saved with"));
         }
         let values = fitter.values(model);
+        for delivery in content.progress.deliveries() {
+            let arguments = delivery.arguments.iter().zip(&content.events[delivery.event.index()].parameters);
+            for (&text, _) in arguments.filter(|it| it.1.1 == Type::String) {
+                model.world.symbol(&content.symbols[Symbol::from_value(text).index()]);
+            }
+        }
         let (mut modifiers, mut progress) = (fitter.modifiers(&model.world), fitter.progress(model));
         let keeps_modifiers = |entity: Symbol| !fitter.is_overridden(model.world.text(entity), "modifiers");
         modifiers.retain(|it| keeps_modifiers(it.0));
         progress.expiries.retain(|it| keeps_modifiers(it.0));
+        progress.day_expiries.retain(|it| keeps_modifiers(it.0));
         for setting in content.settings.iter().filter(|it| !model.origin.settings.contains(it)) {
             // What it did to a variable is in the saved values.
             let name = target_of(setting).1;
@@ -73,6 +80,10 @@ impl Save {
 fn target_of(setting: &str) -> (Option<&str>, &str) {
     let path = setting.split('=').next().unwrap_or_default().trim();
     path.rsplit_once('.').map_or((None, path), |(owner, name)| (Some(owner), name))
+}
+
+fn can_hold(variable: &Variable, symbol: Symbol, world: &World) -> bool {
+    variable.refers_to.is_none_or(|kind| world.kind(kind).members.contains(&symbol.0))
 }
 
 /// Each table is indexed by a saved id, and gives the model's.
@@ -133,7 +144,7 @@ impl<'c> Fitter<'c> {
         let (content, variables, mut changed) = (self.content, model.world.variables.clone(), Vec::new());
         // A front end's own variables may share a name. These keep their order.
         let mut by_name: HashMap<(KindId, &str), VecDeque<VariableId>> = HashMap::default();
-        for (id, variable) in (0..).map(VariableId).zip(&variables) {
+        for (id, variable) in (0..).map(VariableId).zip(&variables).filter(|it| !it.1.is_local) {
             by_name.entry((variable.kind, &variable.name)).or_default().push_back(id);
         }
         let given = (0..).map(Symbol).zip(&model.world.entities);
@@ -146,7 +157,8 @@ impl<'c> Fitter<'c> {
                 self.note("left out, as the mod no longer has these variables", &saved.name);
                 continue;
             };
-            if variable.of_type != saved.of_type {
+            if (variable.of_type, variable.per.map(Some)) != (saved.of_type, saved.per.map(|it| self.kinds[it.index()]))
+            {
                 self.note("left out, as these variables now have another type", &saved.name);
                 continue;
             }
@@ -164,25 +176,41 @@ impl<'c> Fitter<'c> {
                 }
             }
         }
+        super::links::put_in_step(&model.world, starts, &mut changed);
         changed
     }
 
     fn value(&mut self, saved: &SavedVariable, holder: Symbol, variable: &Variable, world: &mut World) -> Value {
         let own = saved.others.binary_search_by_key(&holder, |other| other.0).ok();
-        match *own.map_or(&saved.usual, |index| &saved.others[index].1) {
-            Value::Set(ref members) => {
+        match own.map_or(&saved.usual, |index| &saved.others[index].1) {
+            Value::Set(members) => {
                 let members: BTreeSet<Symbol> = members.iter().filter_map(|it| self.entities[it.index()]).collect();
-                Value::Set(members.into_iter().filter(|&member| member != Symbol::NOBODY).collect())
+                Value::Set(
+                    members.into_iter().filter(|&it| it != Symbol::NOBODY && can_hold(variable, it, world)).collect(),
+                )
             }
-            Value::Scalar(text) if saved.of_type == Type::String => {
-                Value::Scalar(world.symbol(&self.content.symbols[Symbol::from_value(text).index()]).value())
-            }
-            Value::Scalar(number) if (variable.min..=variable.max).contains(&number) => Value::Scalar(number),
-            Value::Scalar(number) => {
-                self.note("brought within the new bounds of these variables", &saved.name);
-                Value::Scalar(number.max(variable.min).min(variable.max))
+            &Value::Scalar(value) => Value::Scalar(self.scalar(value, variable, world)),
+            Value::PerEntity { values } => {
+                let keys = saved.per.map_or(0..0, |keys| self.content.kinds[keys.index()].1.clone()).map(Symbol);
+                let usual = if let Value::Scalar(usual) = saved.usual { usual } else { 0.0 };
+                let element = |key: Symbol| {
+                    let value = values.binary_search_by_key(&key, |it| it.0).map_or(usual, |index| values[index].1);
+                    Some((self.entities[key.index()]?, self.scalar(value, variable, world)))
+                };
+                let values = keys.filter_map(element).filter(|it| Value::Scalar(it.1) != variable.default);
+                Value::PerEntity { values: values.collect() }
             }
         }
+    }
+
+    fn scalar(&mut self, saved: f64, variable: &Variable, world: &mut World) -> f64 {
+        if variable.of_type == Type::String {
+            let symbol = world.symbol(&self.content.symbols[Symbol::from_value(saved).index()]);
+            return if can_hold(variable, symbol, world) { symbol } else { Symbol::NOBODY }.value();
+        } else if !(variable.min..=variable.max).contains(&saved) {
+            self.note("brought within the new bounds of these variables", &variable.name);
+        }
+        saved.clamp(variable.min, variable.max)
     }
 
     /// The modifiers that the saved entities have gained or lost since the model's start.
@@ -237,10 +265,29 @@ impl<'c> Fitter<'c> {
         found.map(|index| index as u32)
     }
 
-    fn delivery(&mut self, saved: Delivery, model: &Model) -> Option<Delivery> {
+    fn delivery(&mut self, saved: &Delivery, model: &Model) -> Option<Delivery> {
         let (event, to) = self.pair(saved.event, saved.to, model)?;
         let parent = saved.parent.and_then(|(number, sender)| Some((number, self.events[sender.index()]?)));
-        Some(Delivery { event, to, from: self.actor(saved.from, &model.world).unwrap_or(to), parent, ..saved })
+        let (content, world) = (self.content, &model.world);
+        let argument = |&parameter: &VariableId| {
+            let (Variable { name, of_type, .. }, known) =
+                (world.variable(parameter), &content.events[saved.event.index()]);
+            let given = known.parameters.iter().zip(&saved.arguments).find(|(it, _)| (&it.0, &it.1) == (name, of_type));
+            match given {
+                Some((_, &text)) if *of_type == Type::String => {
+                    world.symbols.find(&content.symbols[Symbol::from_value(text).index()]).unwrap_or(0) as f64
+                }
+                Some((_, &value)) => value,
+                None if saved.arguments.is_empty() && !known.parameters.is_empty() => 0.0,
+                None => {
+                    self.note("blank, as these events now take a value that they were not sent with", &known.id);
+                    0.0
+                }
+            }
+        };
+        let arguments = model.event(event).parameters.iter().map(argument).collect();
+        let from = self.actor(saved.from, world).unwrap_or(to);
+        Some(Delivery { event, to, from, parent, cause: saved.cause, arguments })
     }
 
     fn progress(&mut self, model: &Model) -> Progress {
@@ -252,10 +299,9 @@ impl<'c> Fitter<'c> {
         });
         let mut history: Vec<Past> = history.collect();
         history.sort_by_key(|past| (past.event, past.entity));
-        let expiries = saved.expiries.iter().filter_map(|&(entity, modifier, month)| {
-            Some((self.actor(entity, world)?, self.modifiers[modifier.index()]?, month))
+        let [expiries, day_expiries] = [&saved.expiries, &saved.day_expiries].map(|all| {
+            all.iter().filter_map(|it| Some((self.actor(it.0, world)?, self.modifiers[it.1.index()]?, it.2))).collect()
         });
-        let expiries = expiries.collect();
 
         // The clock of an event that has gone loses nothing that anyone could see, so it gets no note.
         let clocked = |saved: EventId, entity: Symbol| {
@@ -283,15 +329,16 @@ impl<'c> Fitter<'c> {
         };
         let (acting, players) = (nations(&saved.acting), nations(&saved.players));
         Progress {
-            delayed: saved.delayed.iter().filter_map(|it| Some((it.0, self.delivery(it.1, model)?))).collect(),
-            queue: saved.queue.iter().filter_map(|it| Some((self.delivery(it.0, model)?, link(it.1)))).collect(),
-            choice: saved.choice.and_then(|it| {
-                Some(OpenChoice { delivery: self.delivery(it.delivery, model)?, link: link(it.link), ..it })
+            delayed: saved.delayed.iter().filter_map(|it| Some((it.0, self.delivery(&it.1, model)?))).collect(),
+            queue: saved.queue.iter().filter_map(|it| Some((self.delivery(&it.0, model)?, link(it.1)))).collect(),
+            choice: saved.choice.as_ref().and_then(|it| {
+                Some(OpenChoice { delivery: self.delivery(&it.delivery, model)?, link: link(it.link), ..*it })
             }),
             today: saved.today.iter().filter_map(|it| self.pair(it.0, it.1, model)).collect(),
             chain: chain.unwrap_or_default(),
             history,
             expiries,
+            day_expiries,
             clocks,
             running,
             due,

@@ -2,6 +2,7 @@
 
 mod content;
 mod fit;
+mod links;
 
 use std::fmt;
 use std::path::Path;
@@ -14,8 +15,8 @@ use crate::model::Date;
 use crate::source::{Diagnostic, Error, write_atomically};
 pub(crate) use content::Content;
 
-/// Rises when the layout of [`Content`] changes.
-const FORMAT: u32 = 1;
+/// Rises when the layout of [`Content`] changes. Format 2 only adds to format 1: days, arguments and elements.
+const FORMAT: u32 = 2;
 const SIGNATURE: &str = "{\"portent_save\":";
 
 /// A campaign at one moment. It holds names and plain state, and nothing of the compiled mod.

@@ -11,7 +11,7 @@ pub struct Script {
     pub comments: Vec<Span>,
     /// An item could not be read, so an event that seems missing may not be.
     pub damaged: bool,
-    pub(super) created_kinds: Vec<Span>,
+    pub created_kinds: Vec<Span>,
 }
 
 impl Script {

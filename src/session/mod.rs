@@ -10,8 +10,8 @@ use crate::engine::campaign::{Cursor, Executor, Recorder, Stepper};
 use crate::engine::compile::Outside;
 use crate::engine::evaluate::{Fault, Frame};
 use crate::engine::program::Program;
-use crate::engine::state::{Arrival, Sender};
-use crate::model::{Cause, Date, EventId, Model, Symbol};
+use crate::engine::state::{Arguments, Arrival, Sender};
+use crate::model::{Cause, Date, EventId, KindId, Model, Symbol, TextField};
 use crate::save::Save;
 use crate::sim::{Observer, Simulator, View};
 use crate::source::{Diagnostic, Error, list_of};
@@ -137,7 +137,7 @@ impl<O: Observer> Session<O> {
 
     /// Plays until a person has to choose, or until the end.
     pub fn advance(&mut self) -> Result<Stop, Error> {
-        self.advance_to(Date { month: self.model().calendar.end(), tick: 0 })
+        self.advance_to(self.model().calendar.end_date())
     }
 
     /// Plays until a person has to choose, or until all that is due before a date has happened.
@@ -150,15 +150,17 @@ impl<O: Observer> Session<O> {
     /// The choice that is waiting, if one is.
     pub fn choice(&mut self) -> Option<Choice> {
         let open = self.engine.borrow_dependent().cursor.choice?;
-        let available = self.inspect(|executor| executor.available(&open));
-        let (world, event) = (&self.model().world, self.model().event(open.firing.event));
-        Some(Choice {
-            event: event.id.clone(),
-            entity: world.text(open.firing.entity).to_owned(),
-            title: event.title.clone(),
-            description: event.description.clone(),
-            options: available.into_iter().map(|index| (index, event.options[index].text.clone())).collect(),
-        })
+        Some(self.inspect(|executor| {
+            let (model, available) = (&executor.program.model, executor.available(&open));
+            let mut text = |field: TextField| executor.observed().1.text(open.firing.event, field, &open.frame);
+            Choice {
+                event: model.event(open.firing.event).id.clone(),
+                entity: model.world.text(open.firing.entity).to_owned(),
+                title: text(TextField::Title),
+                description: text(TextField::Description),
+                options: available.into_iter().map(|it| (it, text(TextField::Option(it as u32)).unwrap_or_default())).collect(),
+            }
+        }))
     }
 
     /// Takes an option of the waiting choice, by its position from 0. What that fires happens as the session advances.
@@ -186,7 +188,7 @@ impl<O: Observer> Session<O> {
         let nation = self.model().nation_named(nation)?;
         Ok(self.inspect(|executor| {
             let (program, frame) = (executor.program, Frame::of(executor.program.layout.addrs[nation.index()]));
-            let events = program.model.events.iter().zip(&program.events).filter(|(event, _)| event.is_decision());
+            let events = program.model.events.iter().zip(&program.events).filter(|(it, _)| it.is_decision() && it.kind == KindId::NATION);
             let open = events.filter(|(_, code)| code.allowed.is_none_or(|it| executor.evaluator().holds(it, &frame)));
             open.map(|(event, _)| event.id.clone()).collect()
         }))
@@ -201,14 +203,28 @@ impl<O: Observer> Session<O> {
                 "`decisions` lists those that it can",
             ));
         }
-        self.deliver(id, self.model().nation_named(nation)?, false).map(drop)
+        self.deliver(id, self.model().nation_named(nation)?, None).map(drop)
     }
 
     /// Fires an event at a nation or a province, as an action of the scenario would, and returns false if it lapses. It
     /// happens at once, as far as its [`choice`](Self::choice) if a person is to make that.
     pub fn fire(&mut self, entity: &str, event: &str) -> Result<bool, Error> {
+        self.fire_with(entity, event, &[])
+    }
+
+    /// The same, with a value for each name that the event `takes`.
+    pub fn fire_with(&mut self, entity: &str, event: &str, values: &[(&str, Datum)]) -> Result<bool, Error> {
         let id = self.model().event_named(event)?;
-        self.deliver(id, self.member(self.model().event(id).kind, entity)?, true)
+        let (entity, parameters) = (self.member(self.model().event(id).kind, entity)?, self.model().event(id).parameters.clone());
+        let names: Vec<String> = parameters.iter().map(|&it| self.model().world.variable(it).name.clone()).collect();
+        let given = |name: &String| values.iter().find(|value| value.0 == name).map(|value| &value.1);
+        let Some(given) = names.iter().map(given).collect::<Option<Vec<_>>>().filter(|it| it.len() == values.len()) else {
+            let takes = if names.is_empty() { "no values".into() } else { list_of(names.iter().map(|it| format!("`{it}`")), "and") };
+            return Err(misuse(format!("`{event}` takes {takes}"), "give `fire_with` just those"));
+        };
+        let arguments = parameters.into_iter().zip(given).map(|(parameter, datum)| self.scalar(parameter, datum));
+        let arguments = arguments.collect::<Result<_, _>>()?;
+        self.deliver(id, entity, Some(arguments))
     }
 
     /// The whole campaign as it stands, also if a choice is waiting.
@@ -236,17 +252,21 @@ impl<O: Observer> Session<O> {
     }
 
     fn is_over(&self) -> bool {
-        self.date().month == self.model().calendar.end()
+        self.date() == self.model().calendar.end_date()
     }
 
-    fn deliver(&mut self, event: EventId, entity: Symbol, is_sent: bool) -> Result<bool, Error> {
+    /// An event is sent if it has `arguments`, even none.
+    fn deliver(&mut self, event: EventId, entity: Symbol, arguments: Option<Arguments>) -> Result<bool, Error> {
         if let Some(choice) = self.choice() {
             return Err(misuse(format!("`{}` is waiting for a choice", choice.event), "call `choose` first"));
         } else if self.is_over() {
             return Err(misuse("the campaign is over".into(), "restore a save of it with a later `end`"));
         }
-        let sender = is_sent.then_some(Sender { entity, cause: Cause::Action, firing: None, step: Sender::NO_STEP });
         self.intervene(|executor, cursor| {
+            let sender = arguments.map(|arguments| {
+                let arguments = executor.state.agenda.arguments.insert(arguments);
+                Sender { entity, cause: Cause::Action, firing: None, step: Sender::NO_STEP, arguments }
+            });
             let addr = executor.program.layout.addrs[entity.index()];
             executor.offer(cursor, &Arrival { addr, event, sender, after: None })
         })

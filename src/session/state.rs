@@ -1,5 +1,6 @@
 //! Reads and sets a session's state, by names.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Engine, Session, misuse, recompiled};
@@ -28,6 +29,8 @@ pub enum Datum {
     Text(String),
     /// The ids of a set's members, in order.
     Set(Vec<String>),
+    /// A value for each of some entities, by id.
+    PerEntity(Vec<(String, Datum)>),
 }
 
 impl From<f64> for Datum {
@@ -53,61 +56,94 @@ impl<O: Observer> Session<O> {
     pub fn get(&mut self, entity: &str, variable: &str) -> Result<Datum, Error> {
         let (entity, id) = self.variable(entity, variable)?;
         let (value, world) = (self.look(|view| view.value(entity, id)), &self.model().world);
-        Ok(match (value, world.variable(id).of_type) {
-            (Value::Set(members), _) => Datum::Set(members.into_iter().map(|it| world.text(it).to_owned()).collect()),
-            (Value::Scalar(truth), Type::Boolean) => Datum::Boolean(truth != 0.0),
-            (Value::Scalar(text), Type::String) => world.text(Symbol::from_value(text)).into(),
-            (Value::Scalar(number), _) => Datum::Number(number),
+        let (declared, name) = (world.variable(id), |symbol: Symbol| world.text(symbol).to_owned());
+        let scalar = |value: f64| match declared.of_type {
+            Type::Boolean => Datum::Boolean(value != 0.0),
+            Type::String => Datum::Text(name(Symbol::from_value(value))),
+            _ => Datum::Number(value),
+        };
+        Ok(match (value, declared.per, &declared.default) {
+            (Value::PerEntity { values }, Some(keys), &Value::Scalar(default)) => {
+                let element =
+                    |key: Symbol| values.binary_search_by_key(&key, |it| it.0).map_or(default, |at| values[at].1);
+                Datum::PerEntity(world.kind(keys).members().map(|key| (name(key), scalar(element(key)))).collect())
+            }
+            (Value::Set(members), ..) => Datum::Set(members.into_iter().map(name).collect()),
+            (Value::Scalar(value), ..) => scalar(value),
+            _ => unreachable!("only a variable with keys has elements"),
         })
     }
 
-    /// Sets a variable, within its bounds. The next monthly roll sees the new value.
+    /// Sets a variable, within its bounds. The inverse of a link follows, and the next roll sees the new value. Of a
+    /// variable that has a value for each entity, only those given change.
     ///
     /// The mod is compiled again the first time that this sets a variable which no script does, and for each text that
     /// the campaign has not met before.
     pub fn set(&mut self, entity: &str, variable: &str, value: impl Into<Datum>) -> Result<(), Error> {
         let ((entity, id), datum) = (self.variable(entity, variable)?, value.into());
-        let (declared, layout) = (self.model().world.variable(id), &self.engine.borrow_owner().program().layout);
-        let column = layout.variables[id.index()].column;
-        let (is_constant, known) =
-            (layout.info(declared.kind, column).writer == WrittenBy::Nothing, self.model().world.symbols.count());
-        let value = match (&datum, declared.of_type) {
-            (Datum::Number(it), Type::Number) if it.is_finite() => {
-                Value::Scalar((it + 0.0).clamp(declared.min, declared.max))
+        let (declared, layout) =
+            (self.model().world.variable(id).clone(), &self.engine.borrow_owner().program().layout);
+        let is_constant = layout.info(declared.kind, layout.variables[id.index()].column).writer == WrittenBy::Nothing;
+        let value = match (&datum, declared.of_type, declared.per) {
+            (Datum::PerEntity(elements), _, Some(keys)) => {
+                let values = elements.iter().map(|(key, it)| Ok((self.member(keys, key)?, self.scalar(id, it)?)));
+                Value::PerEntity { values: values.collect::<Result<_, Error>>()? }
             }
-            (Datum::Boolean(truth), Type::Boolean) => Value::Scalar(f64::from(*truth)),
-            (Datum::Text(it), Type::String) => {
-                Value::Scalar(self.model().world.symbols.find(it).unwrap_or(known) as f64)
+            (_, _, Some(_)) => {
+                return Err(misuse(format!("`{variable}` has many values"), "give a `Datum::PerEntity`"));
             }
-            (Datum::Set(ids), Type::Set) => {
-                let mut members = ids.iter().map(|id| self.entity(id).map(|it| it.1)).collect::<Result<Vec<_>, _>>()?;
-                members.retain(|&member| member != Symbol::NOBODY);
-                members.sort_unstable();
-                members.dedup();
-                Value::Set(members)
+            (Datum::Set(ids), Type::Set, _) => {
+                let member = |id: &String| {
+                    declared.refers_to.map_or_else(|| self.entity(id).map(|it| it.1), |it| self.member(it, id))
+                };
+                let members = ids.iter().filter(|id| !id.is_empty()).map(member).collect::<Result<BTreeSet<_>, _>>()?;
+                Value::Set(members.into_iter().collect())
+            }
+            _ => Value::Scalar(self.scalar(id, &datum)?),
+        };
+        if is_constant {
+            self.recompile(None, |_| ())?;
+        }
+        self.replay = None;
+        self.failure.clone().map_or(Ok(()), Err)?;
+        self.inspect(|executor| {
+            let (layout, context) = (&executor.program.layout, &EffectContext::SCENARIO);
+            let (addr, column) = (layout.addrs[entity.index()], layout.variables[id.index()].column);
+            match value {
+                Value::Set(members) => executor.replace_set(id, Members::of(&members), &Frame::of(addr), context),
+                Value::Scalar(other) if declared.refers_to.is_some() => {
+                    executor.assign_link(id, other, &Frame::of(addr), context)
+                }
+                Value::Scalar(value) => executor.state.write(addr, column, value),
+                Value::PerEntity { values } => {
+                    for (keys, (key, value)) in declared.per.into_iter().cycle().zip(values) {
+                        executor.state.write(addr, layout.element(layout.elements(id, keys), key.value()), value);
+                    }
+                }
+            }
+        });
+        Ok(())
+    }
+
+    /// What a variable holds once it is given a datum that is not a set.
+    pub(super) fn scalar(&mut self, id: VariableId, datum: &Datum) -> Result<f64, Error> {
+        let (world, declared) = (&self.model().world, self.model().world.variable(id));
+        match (datum, declared.of_type, declared.refers_to) {
+            (Datum::Number(it), Type::Number, _) if it.is_finite() => Ok((it + 0.0).clamp(declared.min, declared.max)),
+            (Datum::Boolean(truth), Type::Boolean, _) => Ok(f64::from(*truth)),
+            (Datum::Text(id), Type::String, Some(kind)) if !id.is_empty() => Ok(self.member(kind, id)?.value()),
+            (Datum::Text(text), Type::String, _) => {
+                let (known, next) = (world.symbols.find(text), world.symbols.count());
+                if known.is_none() {
+                    self.recompile(None, |model| _ = model.world.symbol(text))?;
+                }
+                Ok(known.unwrap_or(next) as f64)
             }
             _ => {
-                let message = format!("`{variable}` cannot be set to {datum:?}");
-                return Err(misuse(message, &format!("it holds {}", declared.of_type.described())));
+                let message = format!("`{}` cannot be set to {datum:?}", declared.name);
+                Err(misuse(message, &format!("it holds {}", declared.of_type.described())))
             }
-        };
-        match &datum {
-            Datum::Text(text) if value == Value::Scalar(known as f64) => {
-                self.recompile(None, |model| _ = model.world.symbol(text))?
-            }
-            _ if is_constant => self.recompile(None, |_| ())?,
-            _ => {}
         }
-        self.intervene(|executor, _| {
-            let (state, addr) = (&mut *executor.state, executor.program.layout.addrs[entity.index()]);
-            let column = executor.program.layout.variables[id.index()].column;
-            let number = state.store.get(addr, column);
-            if let Value::Set(members) = &value {
-                state.store.sets.replace(number, Members::of(members));
-            }
-            state.write(addr, column, if let Value::Scalar(scalar) = value { scalar } else { number });
-            Ok(())
-        })
     }
 
     /// Whether a nation or a province has a modifier.
@@ -163,14 +199,14 @@ impl<O: Observer> Session<O> {
     pub(super) fn member(&self, kind: KindId, id: &str) -> Result<Symbol, Error> {
         let (world, found) = (&self.model().world, self.entity(id).ok().filter(|found| found.0 == kind));
         let ids = world.kind(kind).members().map(|member| world.text(member));
-        found.map(|found| found.1).ok_or_else(|| unknown("unknown-nation", world.kind(kind).noun, id, ids))
+        found.map(|found| found.1).ok_or_else(|| unknown("unknown-nation", &world.kind(kind).noun, id, ids))
     }
 
     fn entity(&self, id: &str) -> Result<(KindId, Symbol), Error> {
         let world = &self.model().world;
         let kind_of = |symbol: Symbol| match symbol {
             Symbol::NOBODY => Some(KindId::WORLD),
-            _ => world.kinds.iter().position(|kind| kind.members.contains(&symbol.0)).map(KindId::new),
+            _ => world.kind_of(symbol),
         };
         let found = world.symbols.find(id).map(Symbol::new).and_then(|symbol| Some((kind_of(symbol)?, symbol)));
         found.ok_or_else(|| unknown("unknown-nation", "nation", id, world.nation_ids()))
@@ -178,7 +214,7 @@ impl<O: Observer> Session<O> {
 
     fn variable(&self, entity: &str, name: &str) -> Result<(Symbol, VariableId), Error> {
         let ((kind, entity), world) = (self.entity(entity)?, &self.model().world);
-        let (names, noun) = (world.variables_of(kind).map(|it| it.1.name.as_str()), world.kind(kind).noun);
+        let (names, noun) = (world.variables_of(kind).map(|it| it.1.name.as_str()), &world.kind(kind).noun);
         let found = world.variables_of(kind).find(|(_, variable)| variable.name == name);
         found
             .map(|(id, _)| (entity, id))

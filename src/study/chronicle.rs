@@ -405,6 +405,8 @@ impl<'m> Chronicle<'m> {
                 }
                 Change::ModifierAdded(id, months) => modifier(id, true, months),
                 Change::ModifierRemoved(id) => modifier(id, false, None),
+                Change::ModifierAddedForDays(id, _) => modifier(id, true, None),
+                Change::AssignedElement { .. } | Change::Created => unreachable!("no front end emits these yet"),
             };
             ChangeEntry { nation: (entity != Symbol::NOBODY).then(|| world.text(entity)), what, secret }
         };

@@ -1,15 +1,17 @@
 //! The month loop: open, roll and resolve, for one campaign or several in lockstep.
 
-use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
+use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
-use super::{Batch, DueList, Executor, Observer, OpenPhase, Simulator, View, spent_after_a_save};
+use super::{
+    Batch, DueList, Executor, NextWakeups, Observer, OpenPhase, Simulator, View, all_campaigns, spent_after_a_save,
+};
 use crate::engine::evaluate::{BatchFault, Fault, RunError, Scratch};
 use crate::engine::program::Program;
-use crate::engine::schedule::{CampaignSet, MAX_LOCKSTEP, Partition, each_campaign, hazard_spent};
+use crate::engine::schedule::{CampaignSet, Partition, each_campaign, hazard_spent};
 use crate::engine::state::{AgendaKey, State};
 use crate::engine::util::{CHUNK, LANES, RngKey, outlined, share};
-use crate::model::{EventId, Symbol};
+use crate::model::{Date, Day, EventId, Symbol, TICKS_PER_MONTH};
 
 /// A thread needs this many (entity, event) pairs to pay for handing it work every month.
 const PAIRS_WORTH_A_THREAD: usize = 100_000;
@@ -43,14 +45,18 @@ const LOAD: usize = 1 << 17;
 pub struct Convoy<'s> {
     pub(super) simulator: &'s Simulator,
     level: Level,
-    open_phase: OpenPhase<'s>,
+    pub(super) open_phase: OpenPhase<'s>,
+    /// Of the monthly clocks, and of the daily ones.
     pub(super) partitions: Vec<Partition<'s>>,
+    pub(super) daily_partitions: Vec<Partition<'s>>,
+    /// The next day on which the daily clocks must be rolled even if nothing happens before it.
+    pub(super) next_roll_day: u32,
     /// The threads that roll, besides the caller's.
     helpers: usize,
     /// Indexed by campaign, as are the next two.
     pub(super) states: Vec<State>,
     pub(super) scratches: Vec<Scratch>,
-    due_lists: Vec<DueList>,
+    pub(super) due_lists: Vec<DueList>,
 }
 
 /// How one campaign of a convoy ended.
@@ -59,7 +65,7 @@ pub struct Ending<'c> {
     pub number: u64,
     /// The state that it ended in.
     pub view: View<'c>,
-    partitions: &'c [Partition<'c>],
+    partitions: [&'c [Partition<'c>]; 2],
     state: &'c State,
     campaign: usize,
 }
@@ -68,7 +74,7 @@ impl Ending<'_> {
     /// The hazard that an event's clocks spent, in units of [`HAZARD_UNIT`](crate::sim::HAZARD_UNIT): for one entity or
     /// all. On average it equals the number of times that the event comes up, even where it never does.
     pub fn hazard_spent(&self, event: EventId, entity: Option<Symbol>) -> u128 {
-        hazard_spent(self.partitions, self.campaign, event, entity)
+        self.partitions.iter().map(|it| hazard_spent(it, self.campaign, event, entity)).sum::<u128>()
             + spent_after_a_save(self.view.program, self.state, event, entity)
     }
 }
@@ -90,7 +96,7 @@ impl<'s> Convoy<'s> {
     /// For a lone campaign, whose nations are shared out among rayon's threads if there is enough work to gain by it.
     pub fn parallel(simulator: &'s Simulator) -> Self {
         let (program, threads) = (simulator.program(), rayon::current_num_threads());
-        let clocks = program.networks.iter().flat_map(|network| &network.clocks);
+        let clocks = program.networks.iter().filter(|network| !network.is_daily).flat_map(|network| &network.clocks);
         let pairs: usize = clocks.map(|clock| clock.entities.len()).sum();
         let parts = (pairs / PAIRS_WORTH_A_THREAD).clamp(1, threads);
         Self { open_phase: OpenPhase::new(simulator, threads), ..Self::with_layout(simulator, 1, parts) }
@@ -101,22 +107,24 @@ impl<'s> Convoy<'s> {
         let program = simulator.program();
         let shares = program.networks.iter().zip(&simulator.rates.hazard_tables).flat_map(|(network, hazard_table)| {
             let addrs = program.layout.members(network.kind);
-            let share = addrs.len().div_ceil(parts.max(1)).max(1).next_multiple_of(LANES);
+            // A day's roll is too short to share among threads.
+            let share =
+                addrs.len().div_ceil(if network.is_daily { 1 } else { parts.max(1) }).max(1).next_multiple_of(LANES);
             addrs.chunks(share).map(move |addrs| (network, hazard_table, addrs))
         });
         let shares: Vec<_> = shares.collect();
         let partition = |&(network, hazard_table, addrs)| {
             Partition::new(program, network, hazard_table, addrs, campaigns, &simulator.start)
         };
+        let mut partitions: Vec<Partition> =
+            if parts > 1 { shares.par_iter().map(partition).collect() } else { shares.iter().map(partition).collect() };
         Self {
             simulator,
             level: Level::new(),
             open_phase: OpenPhase::new(simulator, parts),
-            partitions: if parts > 1 {
-                shares.par_iter().map(partition).collect()
-            } else {
-                shares.iter().map(partition).collect()
-            },
+            daily_partitions: partitions.extract_if(.., |partition| partition.network.is_daily).collect(),
+            partitions,
+            next_roll_day: 0,
             helpers: parts.saturating_sub(1),
             states: (0..campaigns).map(|_| State::new(program)).collect(),
             scratches: (0..campaigns).map(|_| Scratch::new(program)).collect(),
@@ -147,9 +155,12 @@ impl<'s> Convoy<'s> {
             .try_for_each(|(campaign, observer)| {
                 self.finish_saved_month(campaign, observer).map_err(|fault| (campaign, fault))
             })
-            .and_then(|()| dispatch!(self.level, simd => self.months(simd, observers)))
+            .and_then(|()| match program.has_days {
+                true => dispatch!(self.level, simd => self.months_of_days(simd, observers)),
+                false => dispatch!(self.level, simd => self.months(simd, observers)),
+            })
             .map_err(|(campaign, fault)| fault.in_campaign(&program.model, seed, number(campaign)))?;
-        let (partitions, states) = (self.partitions.as_slice(), self.states.as_slice());
+        let (partitions, states) = ([self.partitions.as_slice(), &self.daily_partitions], self.states.as_slice());
         let views = views(program, &self.states, &mut self.scratches);
         let endings = views.enumerate().map(move |(campaign, view)| Ending {
             number: number(campaign),
@@ -167,39 +178,99 @@ impl<'s> Convoy<'s> {
         for (campaign, (state, due_list)) in states.iter_mut().zip(&mut self.due_lists).enumerate() {
             state.reset(program, &self.simulator.start, root(campaign));
             program.model.progress().inspect(|progress| state.restore(program, progress));
-            due_list.drain().for_each(drop);
+            due_list.clear();
         }
         self.open_phase.reset(self.simulator.first_month());
-        self.partitions.iter_mut().for_each(|partition| partition.reset(states));
+        self.partitions.iter_mut().chain(&mut self.daily_partitions).for_each(|partition| partition.reset(states));
+        self.next_roll_day = if self.daily_partitions.is_empty() { u32::MAX } else { 0 };
     }
 
-    /// Opens and rolls a month of a lone campaign, which may have been written to in any way. Returns what is due.
-    pub(super) fn open_month(&mut self, observer: &mut impl Observer, now: u32) -> Result<Vec<AgendaKey>, Fault> {
-        let observers = std::slice::from_mut(observer);
-        dispatch!(self.level, simd => self.open_and_roll(simd, observers, [1, 1], true, now)).map_err(|it| it.1)?;
-        self.states[0].changes.clear();
-        self.states[0].agenda.advance_to(now);
-        Ok(self.partitions.iter_mut().flat_map(|partition| partition.due[0].drain(..)).collect())
+    /// Opens and rolls a day of a lone campaign, which may have been written to in any way; and if it is the 1st, its
+    /// month. Returns what is due.
+    pub(super) fn open_alone(&mut self, observer: &mut impl Observer, day: Day) -> Result<Vec<AgendaKey>, Fault> {
+        let (calendar, is_watched) = (self.simulator.model().calendar, observer.watches_days());
+        let (now, observers) = (calendar.months_until(day.month()), std::slice::from_mut(observer));
+        let opened = dispatch!(self.level, simd => match day == day.month().first_day() {
+            true => self.open_and_roll_all(simd, observers, true, now),
+            false => self.open_and_roll_day(simd, observers, 1, is_watched, calendar.days_until(day)).map(drop),
+        });
+        opened.map_err(|fault| fault.1)?;
+        let daily = self.daily_partitions.iter_mut().flat_map(|it| it.due[0].drain(..)).map(|key| key.within(day));
+        Ok(self.partitions.iter_mut().flat_map(|partition| partition.due[0].drain(..)).chain(daily).collect())
     }
 
-    /// Takes the campaigns that have been written to since their last roll, and those that are waking. Returns all that
-    /// were written to before this roll, and those in which anything is due.
+    /// Returns the campaigns that are `waking`, and any others whose state or agenda may have changed.
     #[inline(always)]
-    fn open_and_roll<S: Simd, O: Observer>(
+    fn open<S: Simd, O: Observer>(
         &mut self,
         simd: S,
         observers: &mut [O],
-        [written, waking]: [CampaignSet; 2],
+        waking: CampaignSet,
         is_watched: bool,
         now: u32,
-    ) -> Result<[CampaignSet; 2], BatchFault> {
-        let count = observers.len();
-        let batch = Batch { states: &mut self.states[..count], scratches: &mut self.scratches, observers };
-        let written = written | self.open_phase.open(simd, batch, &mut self.partitions, waking, now)?;
+    ) -> Result<CampaignSet, BatchFault> {
+        let batch = Batch { states: &mut self.states[..observers.len()], scratches: &mut self.scratches, observers };
+        let written = self.open_phase.open_month(simd, batch, &mut self.partitions, waking, now)?;
         if is_watched {
             self.observe(observers, O::rolling);
         }
-        Ok([written, self.roll(simd, count, written, now)?])
+        Ok(written)
+    }
+
+    /// Opens a month and its first day, and rolls both, in every campaign.
+    #[inline(always)]
+    fn open_and_roll_all<S: Simd, O: Observer>(
+        &mut self,
+        simd: S,
+        observers: &mut [O],
+        is_watched: bool,
+        now: u32,
+    ) -> Result<(), BatchFault> {
+        let (calendar, count, all) = (self.simulator.model().calendar, observers.len(), all_campaigns(observers.len()));
+        let (today, watches_days) =
+            (calendar.days_until(calendar.month(now).first_day()), observers.iter().any(O::watches_days));
+        self.open(simd, observers, all, is_watched, now)?;
+        self.roll_day(simd, observers, all, watches_days, today)?;
+        self.states[..count].iter_mut().for_each(|state| state.backlog.drain_into(&mut state.changes));
+        self.roll(simd, count, all, now)?;
+        for state in &mut self.states[..count] {
+            state.changes.clear();
+            state.agenda.advance_to(now);
+        }
+        Ok(())
+    }
+
+    /// The month loop of a mod that speaks of days. Its days look only at the campaigns that are busy.
+    #[inline(always)]
+    fn months_of_days<S: Simd, O: Observer>(&mut self, simd: S, observers: &mut [O]) -> Result<(), BatchFault> {
+        let (simulator, calendar) = (self.simulator, self.simulator.model().calendar);
+        let is_watched = observers.iter().any(O::watches_months);
+        let saved = simulator.model().progress().filter(|it| it.is_rolled && calendar.contains(it.at.into()));
+        for now in simulator.first_month() - u32::from(saved.is_some())..calendar.months {
+            let mut today = calendar.days_until(calendar.month(now).first_day());
+            if let Some(saved) = saved.filter(|_| now < simulator.first_month()) {
+                today = calendar.days_until(Date::from(saved.at).whole_day()) - u32::from(saved.awaits_day);
+            } else {
+                self.open_and_roll_all(simd, observers, is_watched, now)?;
+                (0..observers.len()).for_each(|campaign| self.prepare(campaign));
+                self.queue_daily_events(all_campaigns(observers.len()), today);
+            }
+            self.play_days(simd, observers, now, today)?;
+            if is_watched {
+                self.observe(observers, O::month_ended);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gets a campaign ready to resolve the month that has been rolled.
+    #[inline(always)]
+    fn prepare(&mut self, campaign: usize) {
+        let (state, due_list) = (&mut self.states[campaign], &mut self.due_lists[campaign]);
+        due_list.clear();
+        self.partitions.iter_mut().for_each(|partition| due_list.take(&mut partition.due[campaign]));
+        due_list.prepare(&self.simulator.program, &self.simulator.rates, state);
+        state.forget_footprints();
     }
 
     /// Compiled once for each set of vector instructions.
@@ -207,28 +278,28 @@ impl<'s> Convoy<'s> {
     fn months<S: Simd, O: Observer>(&mut self, simd: S, observers: &mut [O]) -> Result<(), BatchFault> {
         let (simulator, count, mut resolved) = (self.simulator, observers.len(), 0);
         let (mut wakeups, is_watched) = (NextWakeups::new(count), observers.iter().any(O::watches_months));
-        for now in simulator.first_month()..simulator.model().calendar.months {
-            let written;
-            [written, resolved] =
-                self.open_and_roll(simd, observers, [resolved, wakeups.due(simd, now)], is_watched, now)?;
+        let calendar = simulator.model().calendar;
+        for now in simulator.first_month()..calendar.months {
+            let written = resolved | self.open(simd, observers, wakeups.due(simd, now), is_watched, now)?;
+            resolved = self.roll(simd, count, written, now)?;
             for campaign in each_campaign(written) {
                 let state = &mut self.states[campaign];
                 state.changes.clear();
-                resolved |= CampaignSet::from(state.agenda.next_month == now) << campaign;
+                resolved |=
+                    CampaignSet::from((state.agenda.next_month == now) | !state.agenda.queue.is_empty()) << campaign;
                 wakeups.set(campaign, state.next_wakeup(now + 1));
             }
             // All campaigns prepare before any resolves, so that their cache misses overlap.
             for campaign in each_campaign(resolved) {
-                let (state, due_list) = (&mut self.states[campaign], &mut self.due_lists[campaign]);
-                self.partitions.iter_mut().for_each(|partition| due_list.take(&mut partition.due[campaign]));
-                state.agenda.advance_to(now);
-                due_list.prepare(&simulator.program, &simulator.rates, state);
+                self.states[campaign].agenda.advance_to(now);
+                self.prepare(campaign);
             }
+            let until = if now + 1 == calendar.months { calendar.last_ticks } else { TICKS_PER_MONTH };
             for campaign in each_campaign(resolved) {
                 let state = &mut self.states[campaign];
                 let executor =
                     Executor::new(simulator, state, &mut self.scratches[campaign], &mut observers[campaign], now);
-                executor.resolve(&mut self.due_lists[campaign]).map_err(|fault| (campaign, fault))?;
+                executor.resolve(&mut self.due_lists[campaign], until).map_err(|fault| (campaign, fault))?;
                 wakeups.set(campaign, state.next_wakeup(now + 1));
             }
             if is_watched {
@@ -239,7 +310,7 @@ impl<'s> Convoy<'s> {
     }
 
     #[inline(always)]
-    fn observe<O>(&mut self, observers: &mut [O], look: impl Fn(&mut O, &mut View)) {
+    pub(super) fn observe<O>(&mut self, observers: &mut [O], look: impl Fn(&mut O, &mut View)) {
         let views = views(&self.simulator.program, &self.states, &mut self.scratches);
         observers.iter_mut().zip(views).for_each(|(observer, mut view)| look(observer, &mut view));
     }
@@ -263,15 +334,7 @@ impl<'s> Convoy<'s> {
                 busy |= partition.roll(simd, states, written, now);
             }
         }
-        if self.partitions.iter().all(|partition| partition.fault.is_none()) {
-            return Ok(busy);
-        }
-        let first = self
-            .partitions
-            .iter_mut()
-            .filter_map(|partition| partition.fault.take())
-            .min_by_key(|fault| (fault.0, fault.1));
-        first.map_or(Ok(busy), |(campaign, _, fault)| Err((campaign, fault)))
+        first_fault(&mut self.partitions).map_or(Ok(busy), Err)
     }
 }
 
@@ -284,24 +347,12 @@ fn views<'v>(
     states.iter().zip(scratches).map(|(state, scratch)| View { program, store: &state.store, scratch })
 }
 
-/// By campaign: the next month with an expiry or a delayed event. Until then, opening a month skips the campaign.
-struct NextWakeups([u32; MAX_LOCKSTEP]);
-
-impl NextWakeups {
-    /// The first `campaigns` wake in the first month, and the others never.
-    pub fn new(campaigns: usize) -> Self {
-        Self(std::array::from_fn(|campaign| if campaign < campaigns { 0 } else { u32::MAX }))
+/// The earliest fault that the last roll of these partitions found.
+#[inline(always)]
+pub(super) fn first_fault(partitions: &mut [Partition]) -> Option<BatchFault> {
+    if partitions.iter().all(|partition| partition.fault.is_none()) {
+        return None;
     }
-
-    #[inline(always)]
-    pub fn set(&mut self, campaign: usize, month: u32) {
-        self.0[campaign] = month;
-    }
-
-    #[inline(always)]
-    pub fn due<S: Simd>(&self, simd: S, now: u32) -> CampaignSet {
-        self.0.as_chunks().0.iter().rfold(0, |due, months| {
-            due << 16 | u32x16::load_array_ref(simd, months).simd_le(now).to_bitmask() as CampaignSet
-        })
-    }
+    let faults = partitions.iter_mut().filter_map(|partition| partition.fault.take());
+    faults.min_by_key(|fault| (fault.0, fault.1)).map(|(campaign, _, fault)| (campaign, fault))
 }

@@ -6,7 +6,7 @@ use super::FiringDraw;
 use crate::engine::program::{Program, Step};
 use crate::engine::schedule::Rates;
 use crate::engine::state::{AgendaKey, State};
-use crate::model::{EventId, Symbol};
+use crate::model::{EventId, Symbol, TICKS_PER_MONTH};
 
 /// The code of this many events stays in the cache by itself.
 const EVENTS_IN_CACHE: usize = 512;
@@ -15,6 +15,8 @@ const EVENTS_IN_CACHE: usize = 512;
 pub struct DueList {
     due: Vec<AgendaKey>,
     draws: Vec<FiringDraw>,
+    /// How many of them have been taken.
+    taken: usize,
 }
 
 impl DueList {
@@ -68,8 +70,23 @@ impl DueList {
     }
 
     #[inline(always)]
-    pub fn drain(&mut self) -> impl Iterator<Item = (AgendaKey, FiringDraw)> {
-        self.due.drain(..).zip(self.draws.drain(..))
+    pub fn clear(&mut self) {
+        self.due.clear();
+        self.draws.clear();
+        self.taken = 0;
+    }
+
+    #[inline(always)]
+    pub fn next_key(&self) -> Option<AgendaKey> {
+        self.due.get(self.taken).copied()
+    }
+
+    /// Takes all that is due before a tick.
+    #[inline(always)]
+    pub fn take_before(&mut self, tick: u32) -> impl Iterator<Item = (AgendaKey, FiringDraw)> {
+        let (first, rest) = (self.taken, &self.due[self.taken..]);
+        self.taken += if tick == TICKS_PER_MONTH { rest.len() } else { rest.partition_point(|key| key.tick() < tick) };
+        self.due[first..self.taken].iter().copied().zip(self.draws[first..self.taken].iter().copied())
     }
 }
 

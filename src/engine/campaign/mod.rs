@@ -1,7 +1,9 @@
 //! Plays a program month by month. A month has three phases: `open.rs` moves the date on and runs the monthly rules;
 //! the roll (see `schedule`) finds the events that come up; and `resolve.rs` carries them out in order.
+//! Where a mod speaks of days, `days.rs` stops the last phase to open and roll each day that needs it.
 
 mod convoy;
+mod days;
 mod due;
 mod observer;
 mod open;
@@ -12,12 +14,14 @@ mod single;
 mod statement;
 mod step;
 mod stepper;
+mod wakeups;
+mod write;
 
 use std::sync::Arc;
 
 pub use self::{
     convoy::*, due::*, observer::*, open::*, options::*, resolve::*, rules::*, single::*, statement::*, step::*,
-    stepper::*,
+    stepper::*, wakeups::*,
 };
 use crate::engine::program::Program;
 use crate::engine::schedule::{Parameters, Rates};

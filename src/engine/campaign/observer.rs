@@ -3,7 +3,8 @@
 use crate::engine::evaluate::{Evaluator, Frame, Scratch};
 use crate::engine::program::{EntityAddr, Flag, Program};
 use crate::engine::state::{Cause, Store};
-use crate::model::{Date, EventId, KindId, ModifierId, Symbol, Type, Value, VariableId};
+use crate::model::{Date, EventId, KindId, ModifierId, Symbol, TextField, Type, Value, VariableId};
+use crate::source::number;
 
 /// An event that happens, or a decision that is taken.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +44,7 @@ pub struct Lapse {
 
 /// What an effect did.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Change {
     /// A variable took a new value.
     Assigned {
@@ -53,6 +55,19 @@ pub enum Change {
         /// The value that it has now.
         after: f64,
     },
+    /// A variable that has a value for each entity of a kind took a new one for one of them.
+    AssignedElement {
+        /// Its [`Type`] says how to read the two values.
+        variable: VariableId,
+        /// The entity that the value is for.
+        key: Symbol,
+        /// The value that it had.
+        before: f64,
+        /// The value that it has now.
+        after: f64,
+    },
+    /// The entity has been made.
+    Created,
     /// A set gained or lost a member.
     Included {
         /// The variable that holds it.
@@ -64,6 +79,8 @@ pub enum Change {
     },
     /// With the number of monthly rolls that will see it, unless it stays for good.
     ModifierAdded(ModifierId, Option<u32>),
+    /// It lasts for the rest of the day, and so many more.
+    ModifierAddedForDays(ModifierId, u32),
     /// The entity no longer has the modifier.
     ModifierRemoved(ModifierId),
 }
@@ -79,6 +96,14 @@ pub trait Observer {
 
     /// The month has opened, and the state is as the roll sees it.
     fn rolling(&mut self, view: &mut View) {}
+
+    /// If this is true as a month opens, [`rolling_day`](Self::rolling_day) is called, and no quiet day can be skipped.
+    fn watches_days(&self) -> bool {
+        false
+    }
+
+    /// A day has opened, and the state is as the daily clocks' roll sees it. A mod with no such clock has no such roll.
+    fn rolling_day(&mut self, view: &mut View) {}
 
     /// An event that was fired has come to an entity, and is about to be checked.
     fn arriving(&mut self, event: EventId, frame: &Frame, view: &mut View) {}
@@ -99,6 +124,7 @@ pub trait Observer {
     fn acting(&mut self, action: usize, entity: Symbol) {}
 
     /// An effect of a firing, or else of the latest action, changed an entity. The world is [`Symbol::NOBODY`].
+    /// Of a link and its inverse, only the one that the effect names is told.
     fn changed(&mut self, firing: Option<u64>, secret: bool, entity: Symbol, change: Change) {}
 
     /// An effect, an action or a rule has come to a [`Checkpoint`](crate::model::StatementKind::Checkpoint).
@@ -109,7 +135,7 @@ pub trait Observer {
     fn month_ended(&mut self, view: &mut View) {}
 }
 
-/// Of what monthly rules do, an observer hears only of checkpoints.
+/// Of what rules do, an observer hears only of checkpoints.
 pub(super) struct OnlyCheckpoints<'a>(pub &'a mut dyn Observer);
 
 impl Observer for OnlyCheckpoints<'_> {
@@ -194,11 +220,45 @@ impl View<'_> {
 
     /// A variable of an entity, or of the world if `entity` is [`Symbol::NOBODY`].
     pub fn value(&self, entity: Symbol, variable: VariableId) -> Value {
-        let cell = self.store.get(self.addr(entity), self.program.layout.variables[variable.index()].column);
-        match self.program.model.world.variable(variable).of_type {
-            Type::Set => Value::Set(self.store.sets.members(cell).iter().collect()),
+        let (world, layout, addr) = (&self.program.model.world, &self.program.layout, self.addr(entity));
+        let (declared, column) = (world.variable(variable), layout.variables[variable.index()].column);
+        let cell = match (declared.is_local, declared.of_type) {
+            (true, Type::Set) => column.0.into(),
+            (true, _) => self.scratch.locals[column.index()],
+            _ => self.store.get(addr, column),
+        };
+        match (declared.per, declared.of_type) {
+            (Some(keys), _) => {
+                let element =
+                    |key: Symbol| self.store.get(addr, layout.element(layout.elements(variable, keys), key.value()));
+                let values = world.kind(keys).members().map(|key| (key, element(key)));
+                Value::PerEntity { values: values.filter(|it| it.1 != cell).collect() }
+            }
+            (_, Type::Set) => Value::Set(self.store.sets.members(cell).iter().collect()),
             _ => Value::Scalar(cell),
         }
+    }
+
+    /// One of the texts of the event that is happening, with the present values in place of its placeholders.
+    #[doc(hidden)]
+    pub fn text(&mut self, id: EventId, field: TextField, frame: &Frame) -> Option<String> {
+        let (world, event) = (&self.program.model.world, self.program.model.event(id));
+        let (written, mut text, mut done) = (event.text(field)?, String::new(), 0);
+        let placeholders = event.placeholders.iter().zip(&self.program.placeholders[id.index()]);
+        for (placeholder, &code) in placeholders.filter(|it| it.0.field == field) {
+            let value = Evaluator::new(self.program, self.store, self.scratch).value(code, frame);
+            let name = |symbol: Symbol| world.display_name(symbol, placeholder.form);
+            text += &written[std::mem::replace(&mut done, placeholder.bytes.end)..placeholder.bytes.start];
+            match placeholder.of_type {
+                Type::Number => text += &number(value),
+                Type::Boolean => text += if value == 0.0 { "false" } else { "true" },
+                Type::String => text += name(Symbol::from_value(value)),
+                Type::Set => {
+                    text += &self.store.sets.members(value.abs()).iter().map(name).collect::<Vec<_>>().join(", ")
+                }
+            }
+        }
+        Some(text + &written[done..])
     }
 
     /// Whether an entity has the modifier now.

@@ -6,8 +6,8 @@ use crate::engine::program::{EntityAddr, EventCode, HistoryUpdate, Program, Step
 use crate::engine::schedule::Rates;
 use crate::engine::state::{Arrival, Cause, Sender, State};
 use crate::engine::util::{Purpose, RngKey};
-use crate::model::limits::{MAX_CHAIN_DEPTH, MAX_FIRINGS};
-use crate::model::{Date, EventId, KindId, Symbol};
+use crate::model::limits::MAX_CHAIN_DEPTH;
+use crate::model::{Date, EventId, KindId, Symbol, Value};
 use crate::source::Diagnostic;
 
 /// Runs events and statements against one campaign's state, within one month.
@@ -21,8 +21,8 @@ pub struct Executor<'a, O> {
     pub reads_snapshot: bool,
     pub now: u32,
     pub tick: u32,
-    /// The count of firings that this month must not pass.
-    pub last_firing: u64,
+    /// While a `while` loop runs: the rounds so far of the outermost one, and of those within it.
+    pub rounds: Option<u32>,
 }
 
 /// A firing whose `immediate` has run, and whose option has yet to be chosen.
@@ -44,7 +44,7 @@ impl<'a, O: Observer> Executor<'a, O> {
         now: u32,
     ) -> Self {
         let (program, rates) = (&*simulator.program, &*simulator.rates);
-        Self { program, rates, state, scratch, observer, reads_snapshot: false, now, tick: 0, last_firing: u64::MAX }
+        Self { program, rates, state, scratch, observer, reads_snapshot: false, now, tick: 0, rounds: None }
     }
 
     #[inline(always)]
@@ -63,22 +63,16 @@ impl<'a, O: Observer> Executor<'a, O> {
         Date { month: self.program.model.calendar.month(self.now), tick: self.tick }
     }
 
-    /// An entity's frame for the draws that it makes once in this calendar month.
-    pub fn monthly_frame(&self, addr: EntityAddr, purpose: Purpose) -> Frame {
-        let rng = self.state.rng[addr.entity.index()].occurrence(purpose, self.date().month.0 as u32);
-        Frame { rng, ..Frame::of(addr) }
-    }
-
     pub fn fault(&self, diagnostic: Diagnostic, addr: EntityAddr) -> Fault {
         Fault::new(diagnostic, addr.entity, self.date())
     }
 
-    /// Runs all that is due this month. Where a clock ties with a delayed event, the clock goes first.
+    /// Runs what the rules have sent, and then all that is due before a tick of this month. Where a clock ties with a
+    /// delayed event, the clock goes first.
     #[inline(never)]
-    pub fn resolve(mut self, due: &mut DueList) -> Result<(), Fault> {
-        self.last_firing = self.state.agenda.firings + MAX_FIRINGS as u64;
-        self.state.forget_footprints();
-        for (key, drawn) in due.drain() {
+    pub fn resolve(mut self, due: &mut DueList, until: u32) -> Result<(), Fault> {
+        self.drain()?;
+        for (key, drawn) in due.take_before(until) {
             while self.state.agenda.next_delayed().is_some_and(|delayed| delayed < key) {
                 self.deliver()?;
             }
@@ -87,7 +81,7 @@ impl<'a, O: Observer> Executor<'a, O> {
             self.happen(&Arrival { addr, event, sender: None, after: None }, Some(drawn))?;
             self.drain()?;
         }
-        while self.state.agenda.next_delayed().is_some() {
+        while self.state.agenda.next_delayed().is_some_and(|delayed| delayed.tick() < until) {
             self.deliver()?;
         }
         Ok(())
@@ -134,7 +128,8 @@ impl<'a, O: Observer> Executor<'a, O> {
 
     pub fn act_for(&mut self, action: usize, addr: EntityAddr) -> Result<(), Fault> {
         self.observer.acting(action, addr.entity);
-        self.run(self.program.actions[action], &self.monthly_frame(addr, Purpose::Action), &EffectContext::SCENARIO)
+        let rng = self.state.rng[addr.entity.index()].occurrence(Purpose::Action, self.date().month.0 as u32);
+        self.run(self.program.actions[action], &Frame { rng, ..Frame::of(addr) }, &EffectContext::SCENARIO)
     }
 
     /// An event that was fired comes to an entity.
@@ -168,7 +163,11 @@ impl<'a, O: Observer> Executor<'a, O> {
         let mut frame = Frame { scope: addr, this: addr, from, rng: RngKey::default() };
         let unprompted = if code.is_decision { Cause::Decision } else { Cause::Mtth };
         let cause = sender.map_or(unprompted, |sender| sender.cause);
-        if sender.is_some() {
+        if let Some(sender) = sender {
+            if code.has_parameters {
+                let arguments = self.state.agenda.arguments.remove(sender.arguments);
+                self.bind(event, &arguments);
+            }
             let (observer, mut view) = self.observed();
             observer.arriving(event, &frame, &mut view);
         }
@@ -186,7 +185,7 @@ impl<'a, O: Observer> Executor<'a, O> {
         }
 
         let (link, depth) = self.state.agenda.add_link(event, after);
-        if depth > MAX_CHAIN_DEPTH || self.state.agenda.firings >= self.last_firing {
+        if depth > MAX_CHAIN_DEPTH || self.state.agenda.firings >= self.state.agenda.last_firing {
             return Err(self.runaway_fault(addr, event, sender, link));
         }
         let parent = sender.and_then(|sender| sender.firing);
@@ -223,6 +222,18 @@ impl<'a, O: Observer> Executor<'a, O> {
         Ok(Some(OpenFiring { firing, frame, context, draw }))
     }
 
+    /// Gives an event's parameters their values. Any that is left out takes its default.
+    #[inline(never)]
+    pub fn bind(&mut self, event: EventId, arguments: &[f64]) {
+        let (model, layout) = (&self.program.model, &self.program.layout);
+        for (index, &parameter) in model.event(event).parameters.iter().enumerate() {
+            let default =
+                if let Value::Scalar(default) = model.world.variable(parameter).default { default } else { 0.0 };
+            self.scratch.locals[layout.variables[parameter.index()].column.index()] =
+                *arguments.get(index).unwrap_or(&default);
+        }
+    }
+
     /// Takes the option that the weights or a pin give, if any is available.
     #[inline(always)]
     pub fn choose_and_finish(&mut self, open: &OpenFiring) -> Result<(), Fault> {
@@ -238,6 +249,9 @@ impl<'a, O: Observer> Executor<'a, O> {
         let option = &self.program.events[open.firing.event.index()].options[choice];
         if let Some(chosen) = option.chosen {
             self.state.set_flag(open.firing.entity, chosen, true);
+        }
+        if let Some(column) = option.chosen_anywhere {
+            self.state.update_world(column, 1.0);
         }
         self.observer.chose(&open.firing, choice as u32, overruled);
         self.run_steps(option.effect, &open.frame, &open.context)?;
@@ -288,6 +302,10 @@ impl<'a, O: Observer> Executor<'a, O> {
             HistoryUpdate::Total(column) => {
                 let total = self.state.store.get(EntityAddr::WORLD, column) + 1.0;
                 self.state.write(EntityAddr::WORLD, column, total);
+            }
+            HistoryUpdate::FirstAnywhere(column) if self.state.store.get(EntityAddr::WORLD, column).is_finite() => {}
+            HistoryUpdate::FirstAnywhere(column) | HistoryUpdate::LastAnywhere(column) => {
+                self.state.write(EntityAddr::WORLD, column, self.date().years())
             }
         }
     }

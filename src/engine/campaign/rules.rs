@@ -1,4 +1,4 @@
-//! Runs the monthly rules.
+//! Runs the rules.
 
 use fearless_simd::Simd;
 use rayon::prelude::*;
@@ -10,8 +10,8 @@ use crate::engine::evaluate::{
 use crate::engine::program::{EntityAddr, Meaning, Program, RuleCode, RuleOp, RuleStage, StepRange};
 use crate::engine::schedule::Partition;
 use crate::engine::state::{Lanes, State};
-use crate::engine::util::{CHUNK, LANES, Purpose, outlined};
-use crate::model::Date;
+use crate::engine::util::{CHUNK, LANES, Purpose, daily_occurrence, outlined};
+use crate::model::{Date, KindId, Period};
 
 /// Handing work to another thread takes about as long as this many instructions on one block each.
 const WORTH_SHARING: usize = 10_000;
@@ -26,13 +26,37 @@ pub struct Batch<'b, O> {
     pub observers: &'b mut [O],
 }
 
+/// The moment at which rules run: a month, counting from the campaign's first, and a tick of it.
+#[derive(Clone, Copy)]
+pub struct Opening {
+    pub now: u32,
+    pub tick: u32,
+}
+
+impl Opening {
+    #[inline(always)]
+    fn date(self, program: &Program) -> Date {
+        Date { month: program.model.calendar.month(self.now), tick: self.tick }
+    }
+}
+
+/// The part that the date plays in the key of a rule's draws.
+#[inline(always)]
+fn occurrence(date: Date, period: Period) -> u32 {
+    if period == Period::Day { daily_occurrence(date.whole_day()) } else { date.month.0 as u32 }
+}
+
+/// Runs the simultaneous rules of one period.
 pub struct RuleRunner<'s> {
     simulator: &'s Simulator,
-    pub program: &'s Program,
+    program: &'s Program,
+    period: Period,
     threads: usize,
+    pub has_rules: bool,
     /// There is something to do before the nations' rules run.
     has_prelude: bool,
-    /// The scheduler can check values as rules write them: every stage is a vector one, and there is one thread.
+    /// The scheduler can check values as rules write them: every stage is a vector one, there is one thread, and no
+    /// other rule writes before the roll.
     uses_hooks: bool,
     /// The rules may log a write, or delay an event.
     pub has_effects: bool,
@@ -40,18 +64,23 @@ pub struct RuleRunner<'s> {
 }
 
 impl<'s> RuleRunner<'s> {
-    pub fn new(simulator: &'s Simulator, threads: usize) -> Self {
+    pub fn new(simulator: &'s Simulator, period: Period, threads: usize) -> Self {
         let program = simulator.program();
+        let rules = || program.rules.iter().filter(|rules| rules.period == period);
+        let has_world_rules = program.world_rules.iter().any(|rules| rules.0 == period);
         let needs_the_opening = |rules: &RuleCode| rules.needs_snapshot || !rules.uniforms.is_empty();
-        let is_all_vector =
-            program.rules.iter().flat_map(|rules| &rules.stages).all(|it| matches!(it, RuleStage::Vector(_)));
+        let is_all_vector = rules().flat_map(|rules| &rules.stages).all(|it| matches!(it, RuleStage::Vector(_)));
         Self {
             simulator,
             program,
+            period,
             threads,
-            has_prelude: !program.world_rules.is_empty() || program.rules.iter().any(needs_the_opening),
-            uses_hooks: is_all_vector && threads == 1,
-            has_effects: !(is_all_vector && program.world_rules.is_empty()),
+            has_rules: has_world_rules || rules().next().is_some(),
+            has_prelude: has_world_rules || rules().any(needs_the_opening),
+            uses_hooks: is_all_vector
+                && threads == 1
+                && program.model.rules.iter().all(|rule| rule.is_simultaneous && rule.period == Period::Month),
+            has_effects: !is_all_vector || has_world_rules,
             registers: Registers::default(),
         }
     }
@@ -62,19 +91,20 @@ impl<'s> RuleRunner<'s> {
         simd: S,
         batch: &mut Batch<impl Observer>,
         partitions: &mut [Partition],
-        now: u32,
+        now: Opening,
     ) -> Result<(), BatchFault> {
+        let period = self.period;
         if self.has_prelude {
-            in_each(self.simulator, batch, now, prelude)?;
+            in_each(self.simulator, batch, now, &|executor| prelude(executor, period))?;
         }
-        for (index, rules) in self.program.rules.iter().enumerate() {
+        for (index, rules) in self.program.rules.iter().enumerate().filter(|rules| rules.1.period == period) {
             for stage in &rules.stages {
                 match stage {
                     RuleStage::Vector(ops) => {
                         outlined!(simd, self.run_vector(simd, batch.states, partitions, index, ops, now))?
                     }
                     RuleStage::Scalar(steps) => {
-                        in_each(self.simulator, batch, now, |executor| run_scalar(executor, rules, *steps))?
+                        in_each(self.simulator, batch, now, &|executor| run_scalar(executor, rules, *steps))?
                     }
                 }
             }
@@ -90,11 +120,12 @@ impl<'s> RuleRunner<'s> {
         partitions: &mut [Partition],
         rules: usize,
         ops: &[RuleOp],
-        now: u32,
+        now: Opening,
     ) -> Result<(), BatchFault> {
         let (program, kind, mut fault) = (self.program, self.program.rules[rules].kind, None);
         let (addrs, stride) = (program.layout.members(kind), program.layout.kind(kind).columns.len());
-        let extent = |addrs: &[EntityAddr]| TileExtent::of(addrs, stride, program.model.calendar.month(now).0 as u32);
+        let occurrence = occurrence(now.date(program), self.period);
+        let extent = |addrs: &[EntityAddr]| TileExtent::of(addrs, stride, occurrence);
         match states {
             [state] if self.threads > 1 && is_worth_sharing(addrs, ops) => {
                 fault = in_parallel(simd, state, addrs, &extent, rules, ops);
@@ -118,7 +149,7 @@ impl<'s> RuleRunner<'s> {
                 }
             }
         }
-        fault.map_or(Ok(()), |fault| Err((fault.campaign, report_fault(program, rules, &fault, now))))
+        fault.map_or(Ok(()), |fault| Err((fault.campaign, report_fault(program, rules, &fault, now.date(program)))))
     }
 }
 
@@ -190,8 +221,7 @@ fn is_worth_sharing(addrs: &[EntityAddr], ops: &[RuleOp]) -> bool {
 }
 
 #[cold]
-fn report_fault(program: &Program, rules: usize, fault: &RuleFault, now: u32) -> Fault {
-    let date = Date { month: program.model.calendar.month(now), tick: 0 };
+fn report_fault(program: &Program, rules: usize, fault: &RuleFault, date: Date) -> Fault {
     let Meaning::Variable(variable) = program.layout.info(program.rules[rules].kind, fault.column).meaning else {
         unreachable!("rules assign only variables")
     };
@@ -201,30 +231,69 @@ fn report_fault(program: &Program, rules: usize, fault: &RuleFault, now: u32) ->
 fn in_each(
     simulator: &Simulator,
     batch: &mut Batch<impl Observer>,
-    now: u32,
-    work: impl Fn(Executor<OnlyCheckpoints>) -> Result<(), Fault>,
+    Opening { now, tick }: Opening,
+    work: &dyn Fn(Executor<OnlyCheckpoints>) -> Result<(), Fault>,
 ) -> Result<(), BatchFault> {
     for (campaign, state) in batch.states.iter_mut().enumerate() {
         let (scratch, observer) =
             (&mut batch.scratches[campaign], &mut OnlyCheckpoints(&mut batch.observers[campaign]));
-        work(Executor::new(simulator, state, scratch, observer, now)).map_err(|fault| (campaign, fault))?;
+        work(Executor { tick, ..Executor::new(simulator, state, scratch, observer, now) })
+            .map_err(|fault| (campaign, fault))?;
     }
     Ok(())
 }
 
-/// Runs the world's rules, then records whatever the other rules read as the month opened.
+/// Runs the rules that are not simultaneous, if their period is due. Returns whether any is.
 #[inline(never)]
-fn prelude(mut executor: Executor<OnlyCheckpoints>) -> Result<(), Fault> {
+pub fn run_sequential_rules(
+    simulator: &Simulator,
+    batch: &mut Batch<impl Observer>,
+    now: Opening,
+    is_due: &dyn Fn(Period) -> bool,
+) -> Result<bool, BatchFault> {
+    let program = simulator.program();
+    let due = || program.sequential_rules.iter().filter(|rule| is_due(rule.0));
+    if due().next().is_none() {
+        return Ok(false);
+    }
+    in_each(simulator, batch, now, &|mut executor| {
+        due().try_for_each(|&(period, kind, steps)| executor.run_sequential(period, kind, steps))
+    })?;
+    Ok(true)
+}
+
+impl Executor<'_, OnlyCheckpoints<'_>> {
+    fn run_rule(&mut self, steps: StepRange, period: Period, addr: EntityAddr) -> Result<(), Fault> {
+        let rng = self.state.rng[addr.entity.index()].occurrence(Purpose::Rules, occurrence(self.date(), period));
+        self.run(steps, &Frame { rng, ..Frame::of(addr) }, &EffectContext::RULES)
+    }
+
+    /// For each member that exists both now and when its turn comes.
+    fn run_sequential(&mut self, period: Period, kind: KindId, steps: StepRange) -> Result<(), Fault> {
+        if kind == KindId::WORLD {
+            return self.run_rule(steps, period, EntityAddr::WORLD);
+        }
+        let exists = self.program.layout.kind(kind).exists;
+        for addr in self.program.existing(kind, &self.state.store).collect::<Vec<_>>() {
+            if exists.is_none_or(|exists| self.state.store.get(addr, exists) != 0.0) {
+                self.run_rule(steps, period, addr)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Runs the world's rules, then records whatever the other rules read as the period opened.
+#[inline(never)]
+fn prelude(mut executor: Executor<OnlyCheckpoints>, period: Period) -> Result<(), Fault> {
     let program = executor.program;
-    executor.run(
-        program.world_rules,
-        &executor.monthly_frame(EntityAddr::WORLD, Purpose::Rules),
-        &EffectContext::RULES,
-    )?;
-    if program.rules.iter().any(|rules| rules.needs_snapshot) {
+    for &(_, steps) in program.world_rules.iter().filter(|rules| rules.0 == period) {
+        executor.run_rule(steps, period, EntityAddr::WORLD)?;
+    }
+    if program.rules.iter().any(|rules| rules.period == period && rules.needs_snapshot) {
         executor.state.snapshot.copy_from(&executor.state.store);
     }
-    for (index, rules) in program.rules.iter().enumerate() {
+    for (index, rules) in program.rules.iter().enumerate().filter(|rules| rules.1.period == period) {
         for (uniform, &code) in rules.uniforms.iter().enumerate() {
             executor.state.uniforms[index][uniform] = executor.evaluator().value(code, &Frame::of(EntityAddr::WORLD));
         }
@@ -237,7 +306,7 @@ fn run_scalar(mut executor: Executor<OnlyCheckpoints>, rules: &RuleCode, steps: 
     executor.reads_snapshot = rules.needs_snapshot;
     for &addr in executor.program.layout.members(rules.kind) {
         if rules.running.is_none_or(|running| executor.state.store.get(addr, running) != 0.0) {
-            executor.run(steps, &executor.monthly_frame(addr, Purpose::Rules), &EffectContext::RULES)?;
+            executor.run_rule(steps, rules.period, addr)?;
         }
     }
     Ok(())

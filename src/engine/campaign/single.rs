@@ -35,6 +35,7 @@ impl<'s> Campaign<'s> {
     /// [`Ending::hazard_spent`](super::Ending::hazard_spent).
     pub fn hazard_spent(&self, event: EventId, entity: Option<Symbol>) -> u128 {
         let in_first_month = spent_after_a_save(self.0.simulator.program(), &self.0.states[0], event, entity);
-        hazard_spent(&self.0.partitions, 0, event, entity) + in_first_month
+        let partitions = [&self.0.partitions, &self.0.daily_partitions];
+        partitions.iter().map(|it| hazard_spent(it, 0, event, entity)).sum::<u128>() + in_first_month
     }
 }

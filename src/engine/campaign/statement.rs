@@ -2,10 +2,10 @@
 
 use super::{Change, Executor, Observer};
 use crate::engine::evaluate::{Fault, Frame, fault};
-use crate::engine::program::{Code, EntityAddr, EventCode, Flag, Step, StepRange, TimeSpan};
-use crate::engine::state::{AgendaKey, Arrival, Cause, Members, Sender};
-use crate::model::limits::MAX_FIRINGS;
-use crate::model::{EventId, Family, KindId, ModifierId, TICKS_PER_MONTH, VariableId};
+use crate::engine::program::{Code, EntityAddr, EventCode, Step, StepRange, TimeSpan};
+use crate::engine::state::{AgendaKey, ArgumentsId, Arrival, Cause, Members, Sender};
+use crate::model::limits::{MAX_FIRINGS, MAX_ROUNDS};
+use crate::model::{EventId, ModifierId, Unit};
 
 /// `takeDecision` recurses as deep as a chain may go, which is more than a thread's stack is sure to hold.
 const STACK_FOR_A_DECISION: usize = 512 << 10;
@@ -25,8 +25,7 @@ pub struct EffectContext {
 impl EffectContext {
     /// For the scenario's actions.
     pub const SCENARIO: Self = Self { cause: Cause::Action, firing: None, link: None, secret: false };
-    /// What a monthly rule fires has come up by itself.
-    pub const RULES: Self = Self { cause: Cause::Mtth, ..Self::SCENARIO };
+    pub const RULES: Self = Self { cause: Cause::Rule, ..Self::SCENARIO };
 
     #[inline(always)]
     pub fn of_firing(code: &EventCode, firing: (u64, EventId), link: Option<u32>) -> Self {
@@ -75,6 +74,11 @@ impl<O: Observer> Executor<'_, O> {
                 let value = self.evaluator().value(code, frame) + 0.0;
                 self.assign::<true>(variable, |_| value, step, frame, context)?;
             }
+            Step::AssignLocal(slot, code) => self.scratch.locals[slot as usize] = self.evaluator().value(code, frame),
+            Step::AssignLink(link, code) => {
+                let id = self.evaluator().value(code, frame);
+                self.assign_link(link, id, frame, context);
+            }
             Step::CopySet(set, code) => {
                 let mut evaluator = self.evaluator();
                 let input = evaluator.value(code, frame);
@@ -82,23 +86,38 @@ impl<O: Observer> Executor<'_, O> {
                 self.replace_set(set, members, frame, context);
             }
             Step::Clear(set) => self.replace_set(set, Members::default(), frame, context),
-            Step::Include { set, member, included } => self.include(set, member, included, frame, context),
+            Step::Include { set, member, included } => {
+                let id = self.evaluator().value(member, frame);
+                self.include(set, id, included, frame, context);
+            }
             Step::Skip(count) => next += count,
             Step::AddModifierFor(flag, code, unit) => {
-                let ticks = self.ticks(TimeSpan::Computed(code, unit), "duration", step, frame)?;
-                self.add_modifier(flag, Some(TimeSpan::rolls(ticks)), frame, context);
+                match unit.openings(self.amount(code, "duration", step, frame)?) {
+                    days if unit == Unit::Days => self.add_modifier_for_days(flag, days, frame, context),
+                    months => self.add_modifier(flag, Some(months), frame, context),
+                }
             }
             Step::RemoveModifier(flag) => {
                 if self.state.set_flag(frame.scope.entity, flag, false) {
                     self.notify(context, frame.scope, Change::ModifierRemoved(ModifierId(flag.0)));
                 }
             }
+            Step::Argument(parameter, code) => {
+                let value = self.evaluator().value(code, frame);
+                self.check_finite(parameter, value, step, frame)?;
+                self.state.agenda.arguments.next.push(value);
+            }
             Step::Fire(event, time) => self.send(event, time, step, frame, context)?,
             Step::TakeDecision(decision) => {
-                let arrival = arrival(decision, step, frame, context);
-                stacker::maybe_grow(STACK_FOR_A_DECISION, STACK_INCREMENT, || self.arrive(&arrival))?;
+                let sender = Some(sender(step, frame, context));
+                self.take_decision(
+                    &Arrival { addr: frame.scope, event: decision, sender, after: context.link },
+                    context,
+                )?;
             }
-            Step::AssignElement(family, key, value) => self.assign_element(family, key, value, step, frame, context)?,
+            Step::AssignElement(variable, key, value) => {
+                self.assign_element(variable, key, value, step, frame, context)?
+            }
             Step::SwapModifiers(kind, other) => self.swap_modifiers(kind, other, frame),
             Step::Each(entity_loop, length) => {
                 let entity_loop = &self.program.loops[entity_loop as usize];
@@ -108,9 +127,12 @@ impl<O: Observer> Executor<'_, O> {
                 next += length;
             }
             Step::While(condition, length) => {
-                while self.evaluator().holds(condition, frame) {
-                    self.run(StepRange { start: next, end: next + length }, frame, context)?;
-                }
+                self.run_while(condition, StepRange { start: next, end: next + length }, frame, context)?;
+                next += length;
+            }
+            Step::Create(kind, length) => {
+                let within = frame.visiting(self.create(kind, step, frame, context)?, self.program);
+                self.run(StepRange { start: next, end: next + length }, &within, context)?;
                 next += length;
             }
             Step::Checkpoint(number) => {
@@ -119,6 +141,7 @@ impl<O: Observer> Executor<'_, O> {
                 observer.reached(number, frame, date, &mut view);
             }
             Step::Call(body) => self.run(body, frame, context)?,
+            Step::CallAt(body, site) => self.run(body, &Frame { rng: frame.rng.at(site), ..*frame }, context)?,
             Step::Within { kind, id, length } => {
                 let (layout, id) = (&self.program.layout, self.evaluator().value(id, frame));
                 if let Some(scope) = kind.map_or_else(|| layout.find_any(id), |kind| layout.find(kind, id)) {
@@ -130,125 +153,55 @@ impl<O: Observer> Executor<'_, O> {
         Ok(next)
     }
 
-    #[inline(always)]
-    fn notify(&mut self, context: &EffectContext, addr: EntityAddr, change: Change) {
-        if let Change::Assigned { variable, .. } | Change::Included { set: variable, .. } = change
-            && self.program.layout.variables.get(variable.index()).is_some_and(|info| info.is_internal)
-        {
-            return;
-        }
-        self.observer.changed(context.firing.map(|firing| firing.0), context.secret, addr.entity, change);
-    }
-
-    #[inline(always)]
-    fn owner(&self, variable: VariableId, frame: &Frame) -> EntityAddr {
-        if self.program.layout.variables[variable.index()].kind == KindId::WORLD {
-            EntityAddr::WORLD
-        } else {
-            frame.scope
-        }
-    }
-
-    #[inline(always)]
-    fn assign<const MAY_BE_OF_THE_WORLD: bool>(
+    fn run_while(
         &mut self,
-        variable: VariableId,
-        value: impl FnOnce(f64) -> f64,
-        step: u32,
+        condition: Code,
+        body: StepRange,
         frame: &Frame,
         context: &EffectContext,
     ) -> Result<(), Fault> {
-        let info = self.program.layout.variables[variable.index()];
-        let addr = if MAY_BE_OF_THE_WORLD { self.owner(variable, frame) } else { frame.scope };
-        let before = self.state.store.get(addr, info.column);
-        let value = value(before);
-        if !value.is_finite() {
-            let span = self.program.step_spans[step as usize];
-            return Err(self.fault(fault::not_finite(&self.program.model, variable, value, span), frame.scope));
+        let is_outermost = self.rounds.is_none();
+        for round in 0.. {
+            let frame = Frame { rng: frame.rng.in_round(round), ..*frame };
+            if !self.evaluator().holds(condition, &frame) {
+                break;
+            }
+            let rounds = self.rounds.insert(self.rounds.unwrap_or(0) + 1);
+            if *rounds > MAX_ROUNDS {
+                return Err(
+                    self.fault(fault::endless_loop(self.program.step_spans[body.start as usize - 1]), frame.this)
+                );
+            }
+            self.run(body, &frame, context)?;
         }
-        let raised = if value < info.min { info.min } else { value };
-        let after = if raised > info.max { info.max } else { raised };
-        match MAY_BE_OF_THE_WORLD {
-            true => self.state.write(addr, info.column, after),
-            false => self.state.write_own(addr, info.column, after, !info.written_by_rules),
-        }
-        self.notify(context, addr, Change::Assigned { variable, before, after });
+        self.rounds.take_if(|_| is_outermost);
         Ok(())
     }
 
-    #[inline(never)]
-    fn assign_element(
-        &mut self,
-        family: Family,
-        key: Code,
-        value: Code,
-        step: u32,
-        frame: &Frame,
-        context: &EffectContext,
-    ) -> Result<(), Fault> {
-        let [key, value] = [key, value].map(|code| self.evaluator().value(code, frame));
-        let Some(position) = self.program.layout.position(family.keys, key) else { return Ok(()) };
-        self.assign::<true>(VariableId(family.first.0 + position), |_| value + 0.0, step, frame, context)
+    fn take_decision(&mut self, arrival: &Arrival, context: &EffectContext) -> Result<(), Fault> {
+        if context.cause == Cause::Rule {
+            self.state.agenda.queue.push_back(*arrival);
+            return Ok(());
+        }
+        // The decision may run the very statements that took it, and must leave their locals as they are.
+        let local_sets = (0..self.program.layout.local_sets).map(f64::from);
+        let sets: Vec<Members> = local_sets.clone().map(|set| self.state.store.sets.members(set).clone()).collect();
+        let locals = self.scratch.locals.clone();
+        stacker::maybe_grow(STACK_FOR_A_DECISION, STACK_INCREMENT, || self.arrive(arrival))?;
+        local_sets.zip(sets).for_each(|(set, members)| _ = self.state.store.sets.replace(set, members));
+        self.state.store.version += 1;
+        self.scratch.locals = locals;
+        Ok(())
     }
 
-    #[inline(never)]
-    fn swap_modifiers(&mut self, kind: KindId, other: Code, frame: &Frame) {
-        let Some(other) = self.program.layout.find(kind, self.evaluator().value(other, frame)) else { return };
-        for flag in (0..self.program.timers.len() as u32).map(Flag) {
-            self.state.swap_modifier(self.program, flag, [frame.scope.entity, other.entity], self.now);
-        }
-    }
-
-    fn replace_set(&mut self, set: VariableId, members: Members, frame: &Frame, context: &EffectContext) {
-        let (addr, column) = (self.owner(set, frame), self.program.layout.variables[set.index()].column);
-        let number = self.state.store.get(addr, column);
-        if self.state.store.sets.members(number).iter().eq(members.iter()) {
-            return;
-        }
-        let before = self.state.store.sets.replace(number, Members::default());
-        for (these, those, included) in [(&before, &members, false), (&members, &before, true)] {
-            for member in these.iter().filter(|&member| !those.holds(member)) {
-                self.notify(context, addr, Change::Included { set, member, included });
+    /// A length of time that has to be worked out.
+    #[inline(always)]
+    fn amount(&mut self, code: Code, what: &str, step: u32, frame: &Frame) -> Result<f64, Fault> {
+        match self.evaluator().value(code, frame) {
+            amount if amount >= 0.0 => Ok(amount),
+            amount => {
+                Err(self.fault(fault::negative(what, amount, self.program.step_spans[step as usize]), frame.scope))
             }
-        }
-        self.state.store.sets.replace(number, members);
-        self.state.write(addr, column, number);
-    }
-
-    fn include(&mut self, set: VariableId, member: Code, included: bool, frame: &Frame, context: &EffectContext) {
-        let layout = &self.program.layout;
-        let Some(EntityAddr { entity: member, .. }) = layout.find_any(self.evaluator().value(member, frame)) else {
-            return;
-        };
-        let (addr, column) = (self.owner(set, frame), layout.variables[set.index()].column);
-        let number = self.state.store.get(addr, column);
-        if self.state.store.sets.put(number, member, included) {
-            self.state.write(addr, column, number);
-            self.notify(context, addr, Change::Included { set, member, included });
-        }
-    }
-
-    #[inline(always)]
-    fn ticks(&mut self, time: TimeSpan, what: &str, step: u32, frame: &Frame) -> Result<u64, Fault> {
-        match time {
-            TimeSpan::Ticks(ticks) => Ok(ticks),
-            TimeSpan::Computed(code, unit) => match self.evaluator().value(code, frame) {
-                amount if amount >= 0.0 => Ok(TimeSpan::ticks(unit.to_months(amount))),
-                amount => {
-                    let span = self.program.step_spans[step as usize];
-                    Err(self.fault(fault::negative(what, amount, span), frame.scope))
-                }
-            },
-        }
-    }
-
-    #[inline(always)]
-    pub fn add_modifier(&mut self, flag: Flag, rolls: Option<u32>, frame: &Frame, context: &EffectContext) {
-        let entity = frame.scope.entity;
-        let is_new = self.state.set_flag(entity, flag, true);
-        self.state.set_expiry(self.program, entity, flag, self.now, rolls.map(|rolls| self.now + 1 + rolls));
-        if is_new || rolls.is_some() {
-            self.notify(context, frame.scope, Change::ModifierAdded(ModifierId(flag.0), rolls));
         }
     }
 
@@ -261,20 +214,27 @@ impl<O: Observer> Executor<'_, O> {
         frame: &Frame,
         context: &EffectContext,
     ) -> Result<(), Fault> {
-        let delay = self.ticks(time, "delay", step, frame)?;
-        let arrival = arrival(event, step, frame, context);
-        let ticks = u64::from(self.tick) + delay;
-        let month = u64::from(self.now) + ticks / u64::from(TICKS_PER_MONTH);
-        let key = AgendaKey::event((ticks % u64::from(TICKS_PER_MONTH)) as u32, frame.scope.entity, event);
-        if delay == 0 {
-            self.state.agenda.queue.push_back(arrival);
-        } else if month < u64::from(self.program.model.calendar.months) {
-            self.state.agenda.delay(month as u32, key, arrival.sender);
-        } else {
-            self.state.agenda.delay_past_the_end(month as u32, key, arrival.sender);
+        let (now, calendar) = (self.date(), self.program.model.calendar);
+        let date = match time {
+            TimeSpan::None => now,
+            TimeSpan::Fixed(amount, unit) => now.after(amount, unit),
+            TimeSpan::Computed(code, unit) => now.after(self.amount(code, "delay", step, frame)?, unit),
+        };
+        let (agenda, mut sender) = (&mut self.state.agenda, sender(step, frame, context));
+        if !agenda.arguments.next.is_empty() {
+            let arguments = std::mem::take(&mut agenda.arguments.next);
+            sender.arguments = agenda.arguments.insert(arguments);
         }
-        if self.state.agenda.pending() > MAX_FIRINGS {
-            let cycle = context.link.map(|link| self.state.agenda.cycle(link)).unwrap_or_default();
+        let (month, key) = (calendar.months_until(date.month), AgendaKey::event(date.tick, frame.scope.entity, event));
+        if date == now {
+            agenda.queue.push_back(Arrival { addr: frame.scope, event, sender: Some(sender), after: context.link });
+        } else if month < calendar.months {
+            agenda.delay(month, key, Some(sender));
+        } else {
+            agenda.delay_past_the_end(month, key, sender);
+        }
+        if agenda.pending() > MAX_FIRINGS {
+            let cycle = context.link.map(|link| agenda.cycle(link)).unwrap_or_default();
             let span = self.program.step_spans[step as usize];
             return Err(
                 self.fault(fault::too_many(&self.program.model, "are waiting to arrive", &cycle, span), frame.this)
@@ -285,9 +245,14 @@ impl<O: Observer> Executor<'_, O> {
 }
 
 #[inline(always)]
-fn arrival(event: EventId, step: u32, frame: &Frame, context: &EffectContext) -> Arrival {
-    // An action on the world has no nation to be the sender, so `from` is the recipient.
-    let from = if context.cause == Cause::Action && frame.this == EntityAddr::WORLD { frame.scope } else { frame.this };
-    let sender = Sender { entity: from.entity, cause: context.cause, firing: context.firing, step };
-    Arrival { addr: frame.scope, event, sender: Some(sender), after: context.link }
+fn sender(step: u32, frame: &Frame, context: &EffectContext) -> Sender {
+    // An action or a rule of the world has no entity to be the sender, so `from` is the recipient.
+    let from = if frame.this == EntityAddr::WORLD { frame.scope } else { frame.this };
+    Sender {
+        entity: from.entity,
+        cause: context.cause,
+        firing: context.firing,
+        step,
+        arguments: ArgumentsId::default(),
+    }
 }

@@ -18,6 +18,8 @@ pub struct Cursor {
     pub tick: u32,
     /// The month has been opened and rolled.
     pub is_rolled: bool,
+    /// It has, but the later day that `tick` starts has not.
+    pub awaits_day: bool,
     /// The campaign's firings before this month.
     pub earlier_firings: u64,
     /// What the roll found due and has yet to happen, in order.
@@ -41,9 +43,11 @@ impl Cursor {
             false => AgendaKey::event(tick, entity, event),
         };
         let redrawn = |&(event, entity, hazard): &(EventId, Symbol, u64)| {
-            let (spent, left) = rest_of_month(program, state, progress, (event, entity, hazard));
-            let tick = if hazard == INSTANT { date.tick } else { date.tick + tick(moment(spent, hazard)) };
-            (spent < left).then(|| key(event, entity, tick.min(TICKS_PER_MONTH - 1)))
+            let (spent, left) = rest_of_roll(program, state, progress, (event, entity, hazard));
+            let (ticks, end) = period_of_roll(program, event, date);
+            let wait = u64::from(tick(moment(spent, hazard))) * u64::from(ticks) / u64::from(TICKS_PER_MONTH);
+            let tick = if hazard == INSTANT { date.tick } else { date.tick + wait as u32 };
+            (spent < left).then(|| key(event, entity, tick.min(end - 1)))
         };
         let mut due: Vec<AgendaKey> = match fresh_luck {
             true => progress.running.iter().filter_map(redrawn).collect(),
@@ -56,31 +60,34 @@ impl Cursor {
             now: program.model.calendar.months_until(date.month),
             tick: date.tick,
             is_rolled: progress.is_rolled,
+            awaits_day: progress.awaits_day,
             earlier_firings: progress.earlier_firings,
             due: due.into(),
             taken: Vec::new(),
             acting: action.map(|action| (action as usize, acting.collect())).unwrap_or_default(),
-            choice: progress.choice.map(|choice| reopen(simulator, state, choice, date)),
+            choice: progress.choice.as_ref().map(|choice| reopen(simulator, state, choice, date)),
             players: Vec::new(),
         }
     }
 
-    pub fn save(&self, progress: &mut Progress) {
-        (progress.is_rolled, progress.earlier_firings) = (self.is_rolled, self.earlier_firings);
+    /// `arguments` are those of the firing that waits for a choice.
+    pub fn save(&self, arguments: Vec<f64>, progress: &mut Progress) {
+        (progress.is_rolled, progress.awaits_day) = (self.is_rolled, self.awaits_day);
+        progress.earlier_firings = self.earlier_firings;
         progress.due = self.due.iter().map(|key| (EventId::new(key.index()), key.entity(), key.tick())).collect();
         progress.acting = self.acting.1.iter().map(|addr| addr.entity).collect();
         progress.players.clone_from(&self.players);
         progress.choice = self.choice.as_ref().map(|OpenFiring { firing, frame, context, draw }| {
             let (event, to, parent) = (firing.event, firing.entity, firing.parent.zip(firing.sender));
-            let delivery = Delivery { event, to, from: frame.from.entity, cause: firing.cause, parent };
+            let delivery = Delivery { event, to, from: frame.from.entity, cause: firing.cause, parent, arguments };
             OpenChoice { delivery, number: firing.number, count: draw.count, link: context.link }
         });
     }
 }
 
-/// For a clock that was running when a save was made: a fresh budget, and the hazard of the rest of that month. By
-/// then it had not come up, and a wait has no memory, so this is all that its chance depends on.
-pub fn rest_of_month(
+/// For a clock that was running when a save was made: a fresh budget, and the hazard of the rest of that month or day.
+/// By then it had not come up, and a wait has no memory, so this is all that its chance depends on.
+pub fn rest_of_roll(
     program: &Program,
     state: &State,
     progress: &Progress,
@@ -88,13 +95,23 @@ pub fn rest_of_month(
 ) -> (u64, u64) {
     let (event, entity, hazard) = clock;
     let rng = state.rng[entity.index()].named(program.events[event.index()].key);
-    let rest = u128::from(hazard) * u128::from(TICKS_PER_MONTH - progress.at.1) / u128::from(TICKS_PER_MONTH);
+    let (ticks, end) = period_of_roll(program, event, progress.at.into());
+    let rest = u128::from(hazard) * u128::from(end - progress.at.1) / u128::from(ticks);
     (budget(rng.occurrence(Purpose::Budget, u32::MAX)), rest as u64)
 }
 
-fn reopen(simulator: &Simulator, state: &State, choice: OpenChoice, date: Date) -> OpenFiring {
-    let (program, OpenChoice { delivery, number, count, link }) = (simulator.program(), choice);
-    let (Delivery { event, to: entity, cause, .. }, (parent, sender)) = (delivery, delivery.parent.unzip());
+/// The ticks of the month or the day that an event's latest roll was for, and the tick at which that ends.
+fn period_of_roll(program: &Program, event: EventId, date: Date) -> (u32, u32) {
+    let day = date.whole_day();
+    match program.model.event(event).is_daily() {
+        true => (day.ticks(), day.opening().tick + day.ticks()),
+        false => (TICKS_PER_MONTH, TICKS_PER_MONTH),
+    }
+}
+
+fn reopen(simulator: &Simulator, state: &State, choice: &OpenChoice, date: Date) -> OpenFiring {
+    let (program, &OpenChoice { ref delivery, number, count, link }) = (simulator.program(), choice);
+    let (&Delivery { event, to: entity, cause, .. }, (parent, sender)) = (delivery, delivery.parent.unzip());
     let draw = FiringDraw::numbered(program, &simulator.rates, state, entity, event, count);
     let [this, from] = [entity, delivery.from].map(|entity| program.layout.addrs[entity.index()]);
     OpenFiring {
@@ -108,7 +125,8 @@ fn reopen(simulator: &Simulator, state: &State, choice: OpenChoice, date: Date) 
 impl<O: Observer> Executor<'_, O> {
     /// Moves to where the cursor is.
     pub fn at(mut self, cursor: &Cursor) -> Self {
-        (self.tick, self.last_firing) = (cursor.tick, cursor.earlier_firings + MAX_FIRINGS as u64);
+        self.tick = cursor.tick;
+        self.state.agenda.last_firing = cursor.earlier_firings + MAX_FIRINGS as u64;
         self
     }
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::{Change, Convoy, Cursor, Executor, Firing, Lapse, Observer, Simulator, View, rest_of_month};
+use super::{Change, Convoy, Cursor, Executor, Firing, Lapse, Observer, Simulator, View, rest_of_roll};
 use crate::engine::evaluate::{Fault, Frame};
 use crate::engine::program::Program;
 use crate::engine::state::State;
 use crate::engine::util::RngKey;
-use crate::model::{Date, EventId, Instant, Past, Progress, Symbol, TICKS_PER_MONTH};
+use crate::model::{Date, EventId, Instant, Past, Progress, Symbol, TICKS_PER_MONTH, Value, VariableId};
 use crate::save::{Content, Save};
 
 type History = BTreeMap<(EventId, Symbol), Past>;
@@ -23,8 +23,8 @@ pub struct Stepper<'s> {
     luck: RngKey,
     /// All of it. The state has only what this program reads, and an edited one may read more.
     history: History,
-    /// While the month's roll is one that was made before a save: the clocks that ran in it.
-    restored_roll: Option<&'s [(EventId, Symbol, u64)]>,
+    /// While the month's roll or the day's is one that was made before a save: the clocks that ran in it.
+    restored_roll: Vec<(EventId, Symbol, u64)>,
 }
 
 impl<'s> Stepper<'s> {
@@ -37,7 +37,11 @@ impl<'s> Stepper<'s> {
             exact.map_or_else(|| RngKey::for_simulator(simulator, seed, campaign), |it| RngKey::from_bits(it.luck));
         convoy.states[0].agenda.past_the_end = Some(Vec::new());
         convoy.reset(1, |_| luck);
-        let chunks = convoy.partitions.iter_mut().flat_map(|partition| &mut partition.chunks);
+        let chunks = convoy
+            .partitions
+            .iter_mut()
+            .chain(&mut convoy.daily_partitions)
+            .flat_map(|partition| &mut partition.chunks);
         chunks.for_each(|chunk| chunk.clocks.restore(exact.map_or(&[], |saved| &saved.clocks)));
         let (cursor, history, restored_roll) = Default::default();
         let mut stepper = Self { convoy, cursor, seed, campaign, luck, history, restored_roll };
@@ -45,7 +49,10 @@ impl<'s> Stepper<'s> {
             stepper.cursor = Cursor::restore(simulator, &stepper.convoy.states[0], saved, exact.is_none());
             stepper.cursor.players.clone_from(&saved.players);
             stepper.history = saved.history.iter().map(|past| ((past.event, past.entity), past.clone())).collect();
-            stepper.restored_roll = Some(&saved.running);
+            stepper.restored_roll.clone_from(&saved.running);
+            if let Some(delivery) = saved.choice.as_ref().map(|choice| &choice.delivery) {
+                stepper.execute(&mut (), |executor, _| executor.bind(delivery.event, &delivery.arguments));
+            }
         }
         stepper
     }
@@ -73,11 +80,13 @@ impl<'s> Stepper<'s> {
         observer: &mut dyn Observer,
         work: impl FnOnce(&mut Executor<Recorder>, &mut Cursor) -> R,
     ) -> R {
-        let Convoy { simulator, states: state, scratches, .. } = &mut self.convoy;
-        let (now, timeline) = (self.cursor.now, &simulator.program().timeline);
+        let (day, Convoy { simulator, states: state, scratches, .. }) = (self.date().day(), &mut self.convoy);
+        let (program, now, timeline) = (simulator.program(), self.cursor.now, &simulator.program().timeline);
         // Before the month opens, a script must already see its date.
         let writes = timeline[timeline.partition_point(|write| write.0 < now)..].iter();
         writes.take_while(|write| write.0 == now).for_each(|write| state[0].update_world(write.1, write.2));
+        let others = program.started_values(&state[0].store, now).into_iter();
+        others.chain(program.day_column.map(|it| (it, day.into()))).for_each(|it| state[0].update_world(it.0, it.1));
         let recorder = &mut Recorder { history: Some(&mut self.history), observer };
         work(
             &mut Executor::new(simulator, &mut state[0], &mut scratches[0], recorder, now).at(&self.cursor),
@@ -87,22 +96,26 @@ impl<'s> Stepper<'s> {
 
     /// Plays all that is due before a date, unless a person has to choose first. It never goes back, or past the end.
     pub fn advance(&mut self, observer: &mut dyn Observer, until: Date) -> Result<(), Fault> {
-        let calendar = self.convoy.simulator.model().calendar;
-        let until = until.min(Date { month: calendar.end(), tick: 0 });
+        let (program, calendar) = (self.convoy.simulator.program(), self.convoy.simulator.model().calendar);
+        let until = until.min(calendar.end_date());
         loop {
             let tick = match until.month.cmp(&self.date().month) {
                 std::cmp::Ordering::Less => 0,
                 std::cmp::Ordering::Equal => until.tick,
                 std::cmp::Ordering::Greater => TICKS_PER_MONTH,
             };
-            self.execute(observer, |executor, cursor| executor.run_until(cursor, tick))?;
-            if self.cursor.choice.is_some() || tick == 0 {
+            let is_open = self.cursor.is_rolled && !self.cursor.awaits_day;
+            let next_opening = if is_open { next_opening(program, self.date()) } else { self.cursor.tick };
+            self.execute(observer, |executor, cursor| executor.run_until(cursor, tick.min(next_opening)))?;
+            if self.cursor.choice.is_some() || !is_open && tick <= next_opening {
                 return Ok(());
-            } else if !self.cursor.is_rolled {
-                self.open_month(observer)?;
-            } else if tick < TICKS_PER_MONTH {
+            } else if !is_open {
+                self.open(observer)?;
+            } else if tick < next_opening {
                 self.cursor.tick = self.cursor.tick.max(tick);
                 return Ok(());
+            } else if next_opening < TICKS_PER_MONTH {
+                (self.cursor.tick, self.cursor.awaits_day) = (next_opening, true);
             } else {
                 observer.month_ended(&mut self.view());
                 let (firings, cursor) = (self.state().agenda.firings, &mut self.cursor);
@@ -112,11 +125,20 @@ impl<'s> Stepper<'s> {
         }
     }
 
-    fn open_month(&mut self, observer: &mut dyn Observer) -> Result<(), Fault> {
-        let mut due = self.convoy.open_month(&mut Recorder { history: None, observer }, self.cursor.now)?;
-        super::sort_due(self.convoy.simulator.program(), &mut due);
-        (self.cursor.due, self.cursor.is_rolled, self.restored_roll) = (due.into(), true, None);
-        self.cursor.taken.clear();
+    /// Opens and rolls the present day, and its month if it is the first.
+    fn open(&mut self, observer: &mut dyn Observer) -> Result<(), Fault> {
+        let (program, day) = (self.convoy.simulator.program(), self.date().whole_day());
+        let mut due = self.convoy.open_alone(&mut Recorder { history: None, observer }, day)?;
+        if !due.is_empty() {
+            due.extend(self.cursor.due.drain(..));
+            super::sort_due(program, &mut due);
+            self.cursor.due = due.into();
+        }
+        let is_rolled = self.cursor.is_rolled;
+        let outlasts = |event: usize| is_rolled && !program.model.events[event].is_daily();
+        self.restored_roll.retain(|clock| outlasts(clock.0.index()));
+        self.cursor.taken.retain(|key| outlasts(key.index()));
+        (self.cursor.is_rolled, self.cursor.awaits_day) = (true, false);
         Ok(())
     }
 
@@ -126,16 +148,27 @@ impl<'s> Stepper<'s> {
     }
 
     pub fn save(&mut self) -> Save {
-        let (program, cursor) = (self.convoy.simulator.program(), &self.cursor);
+        let program = self.convoy.simulator.program();
+        let parameters = self.cursor.choice.map_or(&[][..], |open| &program.model.event(open.firing.event).parameters);
+        let bound =
+            |&it: &VariableId| if let Value::Scalar(it) = self.view().value(Symbol::NOBODY, it) { it } else { 0.0 };
+        let (arguments, cursor) = (parameters.iter().map(bound).collect(), &self.cursor);
         let (seed, campaign, luck, at) = (self.seed, self.campaign, self.luck.to_bits(), Instant::from(self.date()));
         let history = self.history.values().cloned().collect();
         let mut progress = Progress { seed, campaign, luck, at, history, ..Progress::default() };
-        cursor.save(&mut progress);
+        cursor.save(arguments, &mut progress);
         self.state().save(program, &mut progress);
         let chunks = self.convoy.partitions.iter().flat_map(|partition| &partition.chunks);
         chunks.for_each(|chunk| chunk.clocks.save(cursor.now + u32::from(cursor.is_rolled), &mut progress));
+        let (today, is_open) =
+            (program.model.calendar.days_until(self.date().whole_day()), cursor.is_rolled && !cursor.awaits_day);
+        let next_roll = (today + u32::from(is_open)).div_ceil(program.model.days_between_rolls);
+        let chunks = self.convoy.daily_partitions.iter().flat_map(|partition| &partition.chunks);
+        chunks.for_each(|chunk| chunk.clocks.save(next_roll, &mut progress));
         progress.clocks.sort_unstable_by_key(|clock| (clock.0, clock.1));
-        progress.running.extend(self.restored_roll.unwrap_or_default());
+        progress.running.extend(&self.restored_roll);
+        let is_rolled_today = is_open && today.is_multiple_of(program.model.days_between_rolls);
+        progress.running.retain(|clock| is_rolled_today || !program.model.event(clock.0).is_daily());
         let taken: HashSet<(usize, Symbol)> = cursor.taken.iter().map(|key| (key.index(), key.entity())).collect();
         progress.running.retain(|clock| cursor.is_rolled && !taken.contains(&(clock.0.index(), clock.1)));
         progress.running.sort_unstable();
@@ -150,18 +183,32 @@ impl<'s> Stepper<'s> {
     }
 }
 
+/// The tick of this month at which the next day opens, if days are opened at all; or else the month's end.
+fn next_opening(program: &Program, date: Date) -> u32 {
+    if program.has_days { date.whole_day().opening().tick + date.whole_day().ticks() } else { TICKS_PER_MONTH }
+}
+
 impl Convoy<'_> {
-    /// Plays what is left of the month in which the model's save was made, with fresh luck and no players.
+    /// Plays from the model's save until the next opening, with fresh luck and no players.
     pub(super) fn finish_saved_month(&mut self, campaign: usize, observer: &mut dyn Observer) -> Result<(), Fault> {
         let Some(progress) = self.simulator.model().progress() else { return Ok(()) };
         let mut cursor = Cursor::restore(self.simulator, &self.states[campaign], progress, true);
+        let (program, date) = (self.simulator.program(), Date::from(progress.at));
+        if let Some(delivery) = progress.choice.as_ref().map(|choice| &choice.delivery) {
+            let (state, scratch) = (&mut self.states[campaign], &mut self.scratches[campaign]);
+            Executor::new(self.simulator, state, scratch, &mut (), cursor.now)
+                .bind(delivery.event, &delivery.arguments);
+        }
         introduce(&cursor, observer, self, campaign);
         let (state, scratch) = (&mut self.states[campaign], &mut self.scratches[campaign]);
         let recorder = &mut Recorder { history: None, observer };
         let mut executor = Executor::new(self.simulator, state, scratch, recorder, cursor.now).at(&cursor);
         cursor.choice.take().map_or(Ok(()), |open| executor.choose_and_finish(&open))?;
-        executor.run_until(&mut cursor, TICKS_PER_MONTH)?;
-        if cursor.is_rolled {
+        let end = program.model.calendar.end_date();
+        let opening = if program.has_days && cursor.awaits_day { date.tick } else { next_opening(program, date) };
+        executor.run_until(&mut cursor, if end.month == date.month { opening.min(end.tick) } else { opening })?;
+        cursor.due.drain(..).for_each(|key| executor.state.agenda.come_up(key));
+        if cursor.is_rolled && !program.has_days {
             let (observer, mut view) = executor.observed();
             observer.month_ended(&mut view);
         }
@@ -187,7 +234,7 @@ pub fn spent_after_a_save(program: &Program, state: &State, event: EventId, enti
     let Some(progress) = program.model.progress() else { return 0 };
     let clocks = progress.running[progress.running.partition_point(|clock| clock.0 < event)..].iter();
     let own = clocks.take_while(|clock| clock.0 == event).filter(|clock| entity.is_none_or(|it| it == clock.1));
-    own.map(|&clock| rest_of_month(program, state, progress, clock))
+    own.map(|&clock| rest_of_roll(program, state, progress, clock))
         .map(|(budget, rest)| u128::from(budget.min(rest)))
         .sum()
 }
@@ -226,7 +273,12 @@ impl Observer for Recorder<'_> {
         self.observer.chose(firing, option, overruled);
     }
 
+    fn watches_days(&self) -> bool {
+        self.observer.watches_days()
+    }
+
     pass_on! {
+        rolling_day(view: &mut View);
         rolling(view: &mut View);
         arriving(event: EventId, frame: &Frame, view: &mut View);
         lapsed(lapse: &Lapse, view: &mut View);

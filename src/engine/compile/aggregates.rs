@@ -44,15 +44,16 @@ impl<'t> Ranking<'t> {
 }
 
 pub fn aggregate(fold: Aggregate, kind: KindId, laid_out: &KindLayout, body: Term) -> Term {
-    let rewritten = (body.reads_this() && body.is_condition() && !body.draws()).then(|| {
+    let counts = !matches!(fold, Aggregate::Least | Aggregate::Greatest) && body.is_condition();
+    let rewritten = (counts && body.reads_this() && !body.draws()).then(|| {
         let exists = laid_out.exists.map_or(Term::TRUE, |exists| Term::own(exists).holds_true());
         within_a_set(fold, laid_out, &exists, &body).or_else(|| {
             let count = ranked(kind, &exists, &body)?;
             let everyone = || Term::Aggregate(Aggregate::Sum, kind, Box::new(Term::TRUE));
             Some(match fold {
-                Aggregate::Sum => count,
                 Aggregate::Any => Term::binary(Binary::Greater, count, Term::Constant(0.0)),
                 Aggregate::All => Term::binary(Binary::Equal, count, everyone()),
+                _ => count,
             })
         })
     });

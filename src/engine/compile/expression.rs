@@ -94,8 +94,21 @@ impl Assembler {
                 };
                 self.branch(term, ends)
             }
+            Term::If(parts) => {
+                let ends = [&parts[2], &parts[1]].map(|part| self.value(part, then));
+                self.branch(&parts[0], ends)
+            }
+            Term::Let(slot, value, body) => {
+                let body = self.value(body, then);
+                self.bind(*slot, value, body)
+            }
             _ => self.branch(term, [then; 2]),
         }
+    }
+
+    fn bind(&mut self, slot: u32, value: &Term, then: Jump) -> Jump {
+        let store = self.add(Op::StoreLocal(slot), [then; 2]);
+        self.value(value, store)
     }
 
     /// Jumps to `no` if a term is zero, and to `yes` if not.
@@ -104,7 +117,15 @@ impl Assembler {
             Term::Unary(Unary::Not, inner) => self.branch(inner, [yes, no]),
             Term::And(parts) => Self::in_order(parts).rfold(yes, |rest, part| self.branch(part, [no, rest])),
             Term::Or(parts) => Self::in_order(parts).rfold(no, |rest, part| self.branch(part, [rest, yes])),
-            Term::Over(..) if self.is_tracked => {
+            Term::If(parts) => {
+                let ends = [&parts[2], &parts[1]].map(|part| self.branch(part, [no, yes]));
+                self.branch(&parts[0], ends)
+            }
+            Term::Let(slot, value, body) => {
+                let body = self.branch(body, [no, yes]);
+                self.bind(*slot, value, body)
+            }
+            Term::Over(..) if self.is_tracked && !term.reads_locals() => {
                 let memo_tracked = self.tracked_memo(term);
                 self.add(memo_tracked, [no, yes])
             }
@@ -161,6 +182,7 @@ impl Assembler {
             &Term::Constant(value) => (Op::Constant(value), None, None),
             &Term::Load { of_world: false, column } => (Op::Load(column), None, None),
             &Term::Load { of_world: true, column } => (Op::LoadWorld(column), None, None),
+            &Term::Local(slot) => (Op::LoadLocal(slot), None, None),
             _ if let Some(check) = self.check(term) => (Op::Check(check), None, None),
             Term::Unary(operator, operand) => (Op::Unary(*operator), None, Some(operand)),
             Term::Binary(operator, left, right) => match **right {
@@ -188,10 +210,10 @@ impl Assembler {
             Term::Aggregate(fold, kind, body) => return self.aggregate(*fold, *kind, body, then),
             Term::Over(Aggregate::Sum, set, body) if **body == Term::TRUE => (Op::Size, None, Some(set)),
             Term::Over(fold, set, body) => (Op::Over(self.fold(*fold, body)), None, Some(set)),
-            Term::Element(first, keys, key) => (Op::Element(*first, *keys), None, Some(key)),
+            Term::Element(elements, key) => (Op::Element(*elements), None, Some(key)),
             &Term::Random(site) => (Op::Random(site), None, None),
             &Term::Normal(site) => (Op::Normal(site), None, None),
-            Term::And(_) | Term::Or(_) => unreachable!("`branch` takes these apart"),
+            Term::And(_) | Term::Or(_) | Term::If(_) | Term::Let(..) => unreachable!("`branch` takes these apart"),
             Term::Flag(_) | Term::RangeTest(_) => unreachable!("these are checks"),
         };
         let mut start = self.add(op, then);
@@ -243,13 +265,13 @@ impl Assembler {
     fn aggregate(&mut self, fold: Aggregate, kind: KindId, body: &Term, then: [Jump; 2]) -> Jump {
         let exists = self.exists[kind.index()].map_or(Term::TRUE, Term::own);
         let counted = if fold == Aggregate::All { Term::unary(Unary::Not, body.clone()) } else { body.clone() };
-        if (fold != Aggregate::Sum || body.is_condition())
+        if (matches!(fold, Aggregate::Any | Aggregate::All) || fold == Aggregate::Sum && body.is_condition())
             && let Some(scan) = self.scan(&Term::all([exists, counted]), LaneRole::Visited, ResultKind::Truths)
         {
             let comparison = match fold {
-                Aggregate::Sum => then,
                 Aggregate::Any => [self.add(Op::WithConstant(Binary::Greater, 0.0), then); 2],
                 Aggregate::All => [self.add(Op::WithConstant(Binary::Equal, 0.0), then); 2],
+                _ => then,
             };
             return self.add(Op::Count(kind, scan), comparison);
         }

@@ -2,7 +2,7 @@
 
 use std::mem::{Discriminant, discriminant};
 
-use crate::engine::program::{Column, Flag};
+use crate::engine::program::{Column, Elements, Flag};
 use crate::model::{Aggregate, Binary, KindId, Site, Type, Unary};
 
 /// Whether a column's value lies in a closed range. Every comparison of a variable with a constant is one of these.
@@ -23,6 +23,12 @@ pub enum Term {
         column: Column,
     },
     Flag(Flag),
+    /// By its slot.
+    Local(u32),
+    /// A slot, a value to put there, and a term that reads it.
+    Let(u32, Box<Term>, Box<Term>),
+    /// A condition, and the value if it holds and if not.
+    If(Box<[Term; 3]>),
     RangeTest(RangeTest),
     Has(Box<Term>, Box<Term>),
     Unary(Unary, Box<Term>),
@@ -36,8 +42,8 @@ pub enum Term {
     Aggregate(Aggregate, KindId, Box<Term>),
     /// A set, and what to fold over its members.
     Over(Aggregate, Box<Term>, Box<Term>),
-    /// The first of a run of columns, one for each member of the kind; and the id of a member.
-    Element(Column, KindId, Box<Term>),
+    /// With the id of the member whose element it is.
+    Element(Elements, Box<Term>),
     Random(Site),
     Normal(Site),
 }
@@ -69,6 +75,11 @@ impl Term {
     /// Whether a boolean column holds true.
     pub fn holds_true(self) -> Self {
         Self::binary(Binary::GreaterOrEqual, self, Self::TRUE)
+    }
+
+    /// A value that was loaded, as a test if it is a boolean.
+    pub fn typed(self, of_type: Type) -> Self {
+        if of_type == Type::Boolean { self.holds_true() } else { self }
     }
 
     pub fn unary(operator: Unary, operand: Term) -> Self {
@@ -138,13 +149,16 @@ impl Term {
 
     pub fn parts(&self) -> impl Iterator<Item = &Term> {
         let (boxed, listed): ([Option<&Term>; 2], &[Term]) = match self {
-            Self::Has(a, b) | Self::Binary(_, a, b) | Self::Named(_, a, b) | Self::Over(_, a, b) => {
-                ([Some(a), Some(b)], &[])
-            }
-            Self::Unary(_, a) | Self::This(a) | Self::From(a) | Self::Aggregate(_, _, a) | Self::Element(_, _, a) => {
+            Self::Has(a, b)
+            | Self::Binary(_, a, b)
+            | Self::Named(_, a, b)
+            | Self::Over(_, a, b)
+            | Self::Let(_, a, b) => ([Some(a), Some(b)], &[]),
+            Self::Unary(_, a) | Self::This(a) | Self::From(a) | Self::Aggregate(_, _, a) | Self::Element(_, a) => {
                 ([Some(a), None], &[])
             }
             Self::And(parts) | Self::Or(parts) => ([None, None], parts),
+            Self::If(parts) => ([None, None], &**parts),
             _ => ([None, None], &[]),
         };
         boxed.into_iter().flatten().chain(listed)
@@ -168,11 +182,12 @@ impl Term {
             Self::Unary(operator, _) => [operator as u64, 0, 0],
             Self::Binary(operator, ..) => [operator as u64, 0, 0],
             Self::And(ref parts) | Self::Or(ref parts) => [parts.len() as u64, 0, 0],
-            Self::Has(..) | Self::This(_) | Self::From(_) => [0; 3],
+            Self::Has(..) | Self::This(_) | Self::From(_) | Self::If(_) => [0; 3],
+            Self::Local(slot) | Self::Let(slot, ..) => [slot.into(), 0, 0],
             Self::Named(kind, ..) => [kind.0.into(), 0, 0],
             Self::Aggregate(fold, kind, _) => [fold as u64, kind.0.into(), 0],
             Self::Over(fold, ..) => [fold as u64, 0, 0],
-            Self::Element(first, keys, _) => [first.0.into(), keys.0.into(), 0],
+            Self::Element(it, _) => [index(it.of_world, it.first), it.keys.0.into(), 0],
             Self::Random(site) | Self::Normal(site) => [site.0, 0, 0],
         };
         structural_key.0.push((discriminant(self), details));
@@ -197,9 +212,15 @@ impl Term {
         !self.reads_scope() && !self.reads_this()
     }
 
-    /// Whether it depends on the entity that has the event (`this`, `from` or a draw), whatever is in scope.
+    /// Whether it depends on the entity that has the event (`this`, `from`, a local or a draw), whatever is in scope.
     pub fn reads_this(&self) -> bool {
-        self.contains(&|term| matches!(term, Self::This(_) | Self::From(_))) || self.draws()
+        self.contains(&|term| {
+            matches!(term, Self::This(_) | Self::From(_) | Self::Local(_) | Self::Random(_) | Self::Normal(_))
+        })
+    }
+
+    pub fn reads_locals(&self) -> bool {
+        self.contains(&|term| matches!(term, Self::Local(_)))
     }
 
     pub fn draws(&self) -> bool {
@@ -246,7 +267,7 @@ impl Term {
     pub fn reads_scope(&self) -> bool {
         match self {
             Self::Load { of_world, .. } | Self::RangeTest(RangeTest { of_world, .. }) => !of_world,
-            Self::Flag(_) | Self::Element(..) => true,
+            Self::Flag(_) | Self::Element(Elements { of_world: false, .. }, _) => true,
             Self::Aggregate(..) | Self::This(_) | Self::From(_) => false,
             Self::Named(_, id, _) | Self::Over(_, id, _) => id.reads_scope(),
             _ => self.parts().any(Term::reads_scope),

@@ -39,6 +39,7 @@ impl LaneRole {
             Term::Random(_) | Term::Normal(_) => (self == Self::This).then_some(1),
             Term::Has(..) | Term::This(_) | Term::From(_) | Term::Named(..) => self.is_uniform(term).then_some(0),
             Term::Aggregate(..) | Term::Over(..) | Term::Element(..) => self.is_uniform(term).then_some(0),
+            Term::Local(_) | Term::Let(..) => self.is_uniform(term).then_some(0),
             _ => term.parts().try_fold(1, |ops, part| Some(ops + self.ops(part)?)),
         }
     }
@@ -89,6 +90,9 @@ impl KernelEmitter<'_> {
             &Term::Normal(site) => KernelOp::Normal(site),
             Term::Unary(operator, inner) => KernelOp::Unary(*operator, self.operand(inner)),
             Term::Binary(operator, a, b) => KernelOp::Binary(*operator, self.operand(a), self.operand(b)),
+            Term::If(parts) => {
+                KernelOp::Select(self.truths(&parts[0]), self.operand(&parts[1]), self.operand(&parts[2]))
+            }
             _ => unreachable!("no other term fits a kernel"),
         };
         Operand::Register(self.add(op))

@@ -2,9 +2,7 @@
 
 use super::{Term, aggregate};
 use crate::engine::program::{Column, Flag, Layout, Meaning, WrittenBy};
-use crate::model::{
-    Admission, Aggregate, Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary,
-};
+use crate::model::{Admission, Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary};
 
 /// What is known of the scope that an expression is evaluated in.
 #[derive(Clone, Copy)]
@@ -40,16 +38,20 @@ impl<'m> Lowering<'m> {
         match &expr.kind {
             ExprKind::Constant(value) => Term::Constant(*value),
             ExprKind::Variable(id) => {
-                let variable = self.model.world.variable(*id);
-                let load = self.load(variable.kind, Meaning::Variable(*id), WrittenBy::Nothing);
-                if variable.of_type == Type::Boolean { load.holds_true() } else { load }
+                let (variable, column) = (self.model.world.variable(*id), self.layout.variables[id.index()].column);
+                match (variable.is_local, variable.of_type) {
+                    (true, Type::Set) => Term::Constant(column.0.into()),
+                    (true, _) => Term::Local(column.0).typed(variable.of_type),
+                    _ => Term::Load { of_world: variable.kind == KindId::WORLD, column }.typed(variable.of_type),
+                }
             }
             ExprKind::Id => self.load(KindId::NATION, Meaning::Id, WrittenBy::Nothing),
             ExprKind::Year => self.load(KindId::WORLD, Meaning::Year, WrittenBy::Calendar),
             ExprKind::Month => self.load(KindId::WORLD, Meaning::Month, WrittenBy::Calendar),
+            ExprKind::Day => self.load(KindId::WORLD, Meaning::Day, WrittenBy::Calendar),
             ExprKind::Series(series) => {
                 let load = self.load(KindId::WORLD, Meaning::Series(*series), WrittenBy::Calendar);
-                if self.model.series[series.index()].of_type == Type::Boolean { load.holds_true() } else { load }
+                load.typed(self.model.series[series.index()].of_type)
             }
             ExprKind::HasModifier(modifier) => Term::Flag(Flag::of(*modifier)),
             ExprKind::History(history @ (History::HasFired | History::Chose(_)), event) => {
@@ -58,6 +60,27 @@ impl<'m> Lowering<'m> {
             ExprKind::History(history, event) => {
                 self.load(self.model.event(*event).kind, Meaning::History(*history, *event), WrittenBy::Effects)
             }
+            &ExprKind::WorldHistory(history, event) => {
+                let is_a_count = matches!(history, History::HasFired | History::TimesFired);
+                let meaning = if is_a_count { Meaning::TotalFirings(event) } else { Meaning::History(history, event) };
+                let load = self.load(KindId::WORLD, meaning, WrittenBy::Effects);
+                if matches!(history, History::HasFired | History::Chose(_)) { load.holds_true() } else { load }
+            }
+            ExprKind::If(parts) => match parts.each_ref().map(|part| self.term(part, scope)) {
+                [Term::Constant(holds), yes, no] => {
+                    if holds != 0.0 {
+                        yes
+                    } else {
+                        no
+                    }
+                }
+                parts => Term::If(Box::new(parts)),
+            },
+            ExprKind::Let(local, value, body) => Term::Let(
+                self.layout.variables[local.index()].column.0,
+                self.boxed(value, scope),
+                self.boxed(body, scope),
+            ),
             ExprKind::Has(set, member) => Term::Has(self.boxed(set, scope), self.boxed(member, scope)),
             ExprKind::Unary(operator, operand) => Term::unary(*operator, self.term(operand, scope)),
             ExprKind::Binary(operator, a, b) => Term::binary(*operator, self.term(a, scope), self.term(b, scope)),
@@ -69,11 +92,19 @@ impl<'m> Lowering<'m> {
                 aggregate(*fold, *kind, self.layout.kind(*kind), body)
             }
             ExprKind::Over(fold, set, inner) => match self.term(inner, scope.elsewhere()) {
-                Term::Constant(value) if value == f64::from(*fold == Aggregate::All) => Term::Constant(value),
+                Term::Constant(value) if value == fold.of_none() => Term::Constant(value),
                 inner => Term::Over(*fold, self.boxed(set, scope), Box::new(inner)),
             },
-            ExprKind::Element(family, key) => {
-                Term::Element(self.layout.variables[family.first.index()].column, family.keys, self.boxed(key, scope))
+            ExprKind::Element(id, key) => {
+                let variable = self.model.world.variable(*id);
+                let elements = self.layout.elements(*id, variable.per.expect("only such a variable has elements"));
+                match self.term(key, scope) {
+                    Term::Constant(key) => {
+                        Term::Load { of_world: elements.of_world, column: self.layout.element(elements, key) }
+                    }
+                    key => Term::Element(elements, Box::new(key)),
+                }
+                .typed(variable.of_type)
             }
             ExprKind::Random(site) => Term::Random(*site),
             ExprKind::Normal(site) => Term::Normal(*site),
@@ -106,7 +137,7 @@ impl<'m> Lowering<'m> {
     fn is_a_set(&self, expr: &Expr) -> bool {
         match &expr.kind {
             ExprKind::Variable(id) => self.model.world.variable(*id).of_type == Type::Set,
-            ExprKind::Within(_, inner) => self.is_a_set(inner),
+            ExprKind::Within(_, inner) | ExprKind::Let(_, _, inner) => self.is_a_set(inner),
             _ => false,
         }
     }

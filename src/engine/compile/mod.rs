@@ -18,9 +18,9 @@ use self::{
     triggers::*,
 };
 use crate::engine::program::{
-    EventCode, FactorCode, Flag, Footprint, HistoryUpdate, Layout, Meaning, Network, OptionCode, Program, WrittenBy,
+    EventCode, FactorCode, Flag, Footprint, HistoryUpdate, Layout, Meaning, Network, OptionCode, Program, RuleCode, StepRange, WrittenBy,
 };
-use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Symbol, VariableId, name_key};
+use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Period, Rule, SeriesId, Symbol, VariableId, name_key};
 
 /// What a session may do to the state, besides what the scripts do. Code may rely on nothing else being done.
 #[derive(Default)]
@@ -41,9 +41,11 @@ impl Program {
         for variable in (0..model.world.variables.len()).filter(|_| outside.writes_variables) {
             emitter.written(VariableId::new(variable), WrittenBy::Effects);
         }
-        let saved =
-            model.progress().into_iter().flat_map(|progress| &progress.expiries).map(|expiry| Flag::of(expiry.1));
-        emitter.timed.extend(outside.timed.iter().copied().chain(saved));
+        emitter.timed.extend(&outside.timed);
+        if let Some(saved) = model.progress() {
+            emitter.timed.extend(saved.expiries.iter().chain(&saved.day_expiries).map(|expiry| Flag::of(expiry.1)));
+            emitter.times_by_the_day = !saved.day_expiries.is_empty();
+        }
         let ids = || (0..model.events.len()).map(EventId::new);
 
         let mut events: Vec<EventCode> = ids().map(|id| event_code(&mut emitter, id)).collect();
@@ -56,23 +58,27 @@ impl Program {
             })
             .collect();
         let probes = model.probes.iter().map(|probe| emitter.expr(probe, ScopeInfo::FIRED.elsewhere())).collect();
-        let statements_of = |kind: KindId| model.rules.iter().filter(move |rule| rule.kind == kind);
-        let world_rules =
-            emitter.statements(statements_of(KindId::WORLD).flat_map(|rule| &rule.body), ScopeInfo::UNPROMPTED);
-        // Late, because they depend on whether anything at all writes `exists`.
-        let rules = (1..model.world.kinds.len())
-            .map(KindId::new)
-            .filter_map(|kind| {
-                compile_rules(&mut emitter, kind, statements_of(kind).flat_map(|rule| &rule.body).collect())
-            })
+        let placeholders = (model.events.iter())
+            .map(|event| event.placeholders.iter().map(|it| emitter.expr(&it.value, ScopeInfo::FIRED)).collect())
             .collect();
+        let mut sequential_rules: Vec<_> = (model.rules.iter().filter(|rule| !rule.is_simultaneous))
+            .map(|rule| (rule.period, rule.kind, emitter.statements(&rule.body, ScopeInfo::UNPROMPTED)))
+            .collect();
+        sequential_rules.sort_by_key(|rule| rule.0);
+        // Late, because they depend on whether anything at all writes `exists`.
+        let (world_rules, rules) = simultaneous_rules(&mut emitter);
         emitter.lowering.resolve_existence();
         emitter.assembler.exists.clone_from(&emitter.lowering.existences);
         ids().zip(&mut events).for_each(|(id, code)| admission_code(&mut emitter, id, code));
+        // Such a rule writes between the month's roll and its events, and leaves no footprint.
+        if rules.iter().any(|rules| rules.period == Period::Day) {
+            events.iter_mut().for_each(|code| code.self_contained = false);
+        }
         let kinds = (1..model.world.kinds.len()).map(KindId::new);
-        let triggers: Vec<KindTriggers> = kinds.map(|kind| KindTriggers::new(&mut emitter, kind)).collect();
+        let triggers: Vec<KindTriggers> =
+            kinds.flat_map(|kind| [false, true].map(|is_daily| KindTriggers::new(&mut emitter, kind, is_daily))).collect();
 
-        let Emitter { lowering, assembler, steps, loops, step_spans, timed, .. } = emitter;
+        let Emitter { lowering, assembler, steps, loops, step_spans, timed, times_by_the_day, .. } = emitter;
         let mut layout = lowering.layout;
         layout.assign_addrs();
         let mut cells = model.world.actors() as u32;
@@ -90,7 +96,19 @@ impl Program {
         let triggers = triggers.into_iter().filter(|triggers| !triggers.all.is_empty());
         let networks: Vec<Network> =
             triggers.map(|triggers| build_network(triggers, &model, &layout, &timers)).collect();
+        let day_column = layout.find_column(KindId::WORLD, Meaning::Day);
+        let started = (0..).map(SeriesId).zip(&model.series).filter(|(_, series)| series.started_by.is_some());
         Self {
+            started_series: started
+                .filter_map(|(id, _)| Some((id, layout.find_column(KindId::WORLD, Meaning::Series(id))?)))
+                .collect(),
+            has_days: times_by_the_day
+                || day_column.is_some()
+                || networks.iter().any(|network| network.is_daily)
+                || model.rules.iter().any(|rule| rule.period == Period::Day),
+            day_column,
+            sequential_rules,
+            placeholders,
             entity_keys: model.world.symbols.iter().take(layout.addrs.len()).map(name_key).collect(),
             has_precedence: model.events.iter().any(|event| event.precedence != 0),
             timers,
@@ -115,6 +133,27 @@ impl Program {
             model,
         }
     }
+}
+
+/// Those of the world, and those of the other kinds.
+fn simultaneous_rules(emitter: &mut Emitter) -> (Vec<(Period, StepRange)>, Vec<RuleCode>) {
+    let (model, mut of_world, mut of_others) = (emitter.lowering.model, Vec::new(), Vec::new());
+    let rules = || model.rules.iter().filter(|rule| rule.is_simultaneous);
+    for rule in rules() {
+        if let Some(exists) = model.world.kind(rule.kind).exists.filter(|&exists| assigns(&rule.body, exists)) {
+            emitter.written(exists, WrittenBy::Effects);
+        }
+    }
+    for period in [Period::Month, Period::Day] {
+        let bodies = |kind: KindId| -> Vec<&[_]> {
+            rules().filter(|rule| (rule.kind, rule.period) == (kind, period)).map(|it: &Rule| &it.body[..]).collect()
+        };
+        let steps = emitter.statements(bodies(KindId::WORLD).into_iter().flatten(), ScopeInfo::UNPROMPTED);
+        of_world.extend((!steps.is_empty()).then_some((period, steps)));
+        let kinds = (1..model.world.kinds.len()).map(KindId::new).filter(|&it| !model.world.kind(it).members.is_empty());
+        of_others.extend(kinds.filter_map(|kind| compile_rules(emitter, kind, period, &bodies(kind))));
+    }
+    (of_world, of_others)
 }
 
 fn admission_code(emitter: &mut Emitter, id: EventId, code: &mut EventCode) {
@@ -148,6 +187,7 @@ fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
         key: name_key(&event.id),
         forwarded_by: event.when_fired.forwarded_by.map(|it| emitter.lowering.layout.variables[it.index()].column),
         once_a_day: event.when_fired.once_a_day,
+        has_parameters: !event.parameters.is_empty(),
         is_decision: event.is_decision(),
         immediate: emitter.statements(&event.immediate, ScopeInfo::FIRED),
         secret: emitter.statements(&event.secret, ScopeInfo::FIRED),
@@ -174,6 +214,7 @@ fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {
             })
             .collect(),
         chosen: None,
+        chosen_anywhere: None,
         effect: emitter.statements(&option.effect, ScopeInfo::FIRED),
         secret: emitter.statements(&option.secret, ScopeInfo::FIRED),
     }
@@ -182,6 +223,7 @@ fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {
 fn keep_history(code: &mut EventCode, id: EventId, event: &Event, layout: &Layout) {
     let flag = |history: History| layout.find_flag(Meaning::History(history, id));
     let column = |history: History| layout.find_column(event.kind, Meaning::History(history, id));
+    let of_world = |history: History| layout.find_column(KindId::WORLD, Meaning::History(history, id));
     code.exhausts = event.limit.zip(layout.find_flag(Meaning::Exhausted(id))).unwrap_or_default();
     let records = [
         flag(History::HasFired).map(HistoryUpdate::Fired),
@@ -189,11 +231,13 @@ fn keep_history(code: &mut EventCode, id: EventId, event: &Event, layout: &Layou
         column(History::FirstFired).map(HistoryUpdate::First),
         column(History::LastFired).map(HistoryUpdate::Last),
         layout.find_column(KindId::WORLD, Meaning::TotalFirings(id)).map(HistoryUpdate::Total),
+        of_world(History::FirstFired).map(HistoryUpdate::FirstAnywhere),
+        of_world(History::LastFired).map(HistoryUpdate::LastAnywhere),
     ];
     code.records = records.into_iter().flatten().collect();
     code.has_prologue = !(code.records.is_empty() && code.immediate.is_empty() && code.secret.is_empty());
     for (index, option) in (0..).zip(&mut code.options) {
-        option.chosen = flag(History::Chose(index));
+        (option.chosen, option.chosen_anywhere) = (flag(History::Chose(index)), of_world(History::Chose(index)));
     }
 }
 

@@ -26,9 +26,10 @@ struct Dependent {
 }
 
 pub fn build_network(triggers: KindTriggers, model: &Model, layout: &Layout, timers: &[Option<u32>]) -> Network {
-    let KindTriggers { kind, all, predicates, costs, readers } = triggers;
+    let KindTriggers { kind, is_daily, all, predicates, costs, readers } = triggers;
     let network = Network {
         kind,
+        is_daily,
         by_event: vec![NO_ENTRY; model.events.len()],
         volatile: vec![0; all.len().div_ceil(64)],
         first_factors: vec![0],
@@ -38,7 +39,7 @@ pub fn build_network(triggers: KindTriggers, model: &Model, layout: &Layout, tim
         ..Network::default()
     };
     let mut rule_written = HashSet::from_iter(model.world.kind(kind).exists);
-    for rule in &model.rules {
+    for rule in model.rules.iter().filter(|rule| rule.is_simultaneous) {
         Statement::walk(&rule.body, &mut |statement| {
             if let StatementKind::Assign(variable, _) = statement.kind {
                 rule_written.insert(variable);
@@ -120,7 +121,7 @@ impl NetworkBuilder<'_> {
             Meaning::Variable(variable) if !of_world && info.writer != WrittenBy::Nothing => {
                 self.model.world.variable(variable).of_type == Type::Number || self.rule_written.contains(&variable)
             }
-            meaning => meaning == Meaning::Month,
+            meaning => matches!(meaning, Meaning::Month | Meaning::Day),
         }
     }
 

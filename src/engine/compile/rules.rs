@@ -1,4 +1,4 @@
-//! Compiles monthly rules into instructions that run for all entities at once.
+//! Compiles simultaneous rules into instructions that run for all entities at once.
 //!
 //! An entity's rules see only its own writes, so running each statement for everyone before the next gives the same
 //! result as running everything for one entity at a time.
@@ -7,24 +7,29 @@ use super::{Emitter, LaneRole, ResultKind, ScopeInfo, Term};
 use crate::engine::program::{
     Addend, AffineUpdate, Code, Column, Destination, Guard, Kernel, Meaning, Op, RuleCode, RuleOp, RuleStage, WrittenBy,
 };
-use crate::model::{Binary, Expr, KindId, Statement, StatementKind, Type, Unary, VariableId};
+use crate::model::{Binary, Expr, KindId, Period, Statement, StatementKind, Type, Unary, Variable, VariableId};
 use crate::source::Span;
 
-pub fn compile_rules(emitter: &mut Emitter, kind: KindId, statements: Vec<&Statement>) -> Option<RuleCode> {
-    if statements.is_empty() {
+pub fn compile_rules(emitter: &mut Emitter, kind: KindId, period: Period, bodies: &[&[Statement]]) -> Option<RuleCode> {
+    if bodies.iter().all(|body| body.is_empty()) {
         return None;
     }
     let mut rules = RuleEmitter { emitter, kind, ops: Vec::new(), uniforms: Vec::new() };
-    let running = rules.running(&statements);
+    let running = rules.running(bodies);
     let mut stages = Vec::new();
     let first_op = rules.emitter.assembler.instructions.len();
-    for statement in statements {
-        if rules.has_vector_form(statement) {
-            let guard = running.map(|running| rules.guard_by(running));
-            rules.statement(statement, guard, 2);
-        } else {
-            stages.extend(rules.finish_stage());
-            stages.push(RuleStage::Scalar(rules.emitter.statements([statement], ScopeInfo::UNPROMPTED)));
+    for mut rest in bodies.iter().copied() {
+        while let Some(statement) = rest.first() {
+            // A local holds one entity's value, so all that can read it has to run before the next entity's turn.
+            let length = if rules.is_a_let(statement) { rest.len() } else { 1 };
+            if rules.has_vector_form(statement) {
+                let guard = running.map(|running| rules.guard_by(running));
+                rules.statement(statement, guard, 2);
+            } else {
+                stages.extend(rules.finish_stage());
+                stages.push(RuleStage::Scalar(rules.emitter.statements(&rest[..length], ScopeInfo::UNPROMPTED)));
+            }
+            rest = &rest[length..];
         }
     }
     stages.extend(rules.finish_stage());
@@ -43,7 +48,7 @@ pub fn compile_rules(emitter: &mut Emitter, kind: KindId, statements: Vec<&State
     };
     let needs_snapshot = stages.iter().any(|stage| matches!(stage, RuleStage::Scalar(_)))
         && rules.emitter.assembler.instructions[first_op..].iter().any(|instruction| reads_others(&instruction.op));
-    Some(RuleCode { kind, uniforms: rules.uniforms, running, stages, needs_snapshot })
+    Some(RuleCode { kind, period, uniforms: rules.uniforms, running, stages, needs_snapshot })
 }
 
 struct RuleEmitter<'e, 'm> {
@@ -55,11 +60,11 @@ struct RuleEmitter<'e, 'm> {
 
 impl RuleEmitter<'_, '_> {
     /// The column that says who existed as the month opened, unless everyone always does.
-    fn running(&mut self, statements: &[&Statement]) -> Option<Column> {
+    fn running(&mut self, bodies: &[&[Statement]]) -> Option<Column> {
         let world = &self.emitter.lowering.model.world;
         let variable = world.kind(self.kind).exists?;
         let column = self.emitter.lowering.layout.variables[variable.index()].column;
-        if statements.iter().any(|it| assigns(it, variable)) {
+        if bodies.iter().any(|body| assigns(body, variable)) {
             let to = self.emitter.lowering.layout.column(self.kind, Meaning::Existed, WrittenBy::Rules);
             self.ops.push(RuleOp::Copy { to, from: column });
             return Some(to);
@@ -83,11 +88,16 @@ impl RuleEmitter<'_, '_> {
         self.emitter.lowering.term(expr, ScopeInfo::UNPROMPTED)
     }
 
+    fn is_a_let(&self, statement: &Statement) -> bool {
+        matches!(statement.kind, StatementKind::Assign(it, _) if self.emitter.lowering.model.world.variable(it).is_local)
+    }
+
     fn has_vector_form(&mut self, statement: &Statement) -> bool {
         match &statement.kind {
             StatementKind::Assign(variable, value) => {
-                self.emitter.lowering.model.world.variable(*variable).of_type != Type::Set
-                    && LaneRole::This.fits(&self.term(value))
+                let Variable { of_type, is_local, refers_to, .. } =
+                    *self.emitter.lowering.model.world.variable(*variable);
+                of_type != Type::Set && !is_local && refers_to.is_none() && LaneRole::This.fits(&self.term(value))
             }
             StatementKind::If(branches, otherwise) => {
                 let mut bodies = branches.iter().flat_map(|(_, body)| body).chain(otherwise);
@@ -155,9 +165,9 @@ impl RuleEmitter<'_, '_> {
     }
 }
 
-fn assigns(statement: &Statement, variable: VariableId) -> bool {
+pub fn assigns(statements: &[Statement], variable: VariableId) -> bool {
     let mut found = false;
-    Statement::walk(std::slice::from_ref(statement), &mut |inner| {
+    Statement::walk(statements, &mut |inner| {
         found |= matches!(inner.kind, StatementKind::Assign(assigned, _) if assigned == variable);
     });
     found

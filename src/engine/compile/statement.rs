@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::{Assembler, Lowering, ScopeInfo, Term};
-use crate::engine::program::{Code, EntityLoop, Flag, Meaning, Step, StepRange, TimeSpan, WrittenBy};
-use crate::model::{Binary, Duration, Expr, KindId, Model, Statement, StatementKind, Target, Type, VariableId};
+use crate::engine::program::{Code, EntityLoop, Flag, Step, StepRange, TimeSpan, WrittenBy};
+use crate::model::{Binary, Duration, Expr, KindId, Model, Statement, StatementKind, Target, Type, Unit, VariableId};
 use crate::source::Span;
 
 pub struct Emitter<'m> {
@@ -18,6 +18,8 @@ pub struct Emitter<'m> {
     pub step_spans: Vec<Span>,
     /// The modifiers that are ever added for a time.
     pub timed: IndexSet<Flag, foldhash::fast::RandomState>,
+    /// One of them is, for days.
+    pub times_by_the_day: bool,
     /// By the address of their statements.
     routines: HashMap<*const Statement, StepRange>,
 }
@@ -32,6 +34,7 @@ impl<'m> Emitter<'m> {
             loops: Vec::new(),
             step_spans: Vec::new(),
             timed: IndexSet::default(),
+            times_by_the_day: false,
             routines: HashMap::default(),
         }
     }
@@ -53,18 +56,25 @@ impl<'m> Emitter<'m> {
         let span = statement.span;
         let step = match &statement.kind {
             StatementKind::Assign(variable, value) => self.assignment(*variable, value, scope),
-            StatementKind::AssignElement { family, key, value } => {
-                let layout = &self.lowering.layout;
-                let (first, count) = (layout.variables[family.first.index()], layout.kind(family.keys).members.len());
-                let columns = &mut self.lowering.layout.kinds[first.kind.index()].columns[first.column.index()..];
-                columns[..count].iter_mut().for_each(|info| info.writer = info.writer.max(WrittenBy::Effects));
-                Step::AssignElement(*family, self.expr(key, scope), self.expr(value, scope))
+            StatementKind::AssignElement { variable, key, value } => {
+                self.written(*variable, WrittenBy::Effects);
+                Step::AssignElement(*variable, self.expr(key, scope), self.expr(value, scope))
             }
             StatementKind::SwapModifiers(kind, other) => Step::SwapModifiers(*kind, self.expr(other, scope)),
-            StatementKind::Routine(body) => match self.routines.get(&body.as_ptr()) {
-                Some(&range) => Step::Call(range),
-                None => return self.routine(body),
-            },
+            StatementKind::Routine(body, site) => {
+                let steps = self.routine(body, span);
+                site.map_or(Step::Call(steps), |site| Step::CallAt(steps, site))
+            }
+            StatementKind::Create(kind, body) => {
+                let of_kind = self.lowering.model.world.kind(*kind);
+                for variable in of_kind.exists.into_iter().chain(of_kind.spares.as_ref().map(|spares| spares.made)) {
+                    self.written(variable, WrittenBy::Effects);
+                }
+                let head = self.reserve(span);
+                self.statements(body, scope.elsewhere());
+                self.steps[head] = Step::Create(*kind, self.steps_after(head));
+                return;
+            }
             StatementKind::While(condition, body) => {
                 let (condition, head) = (self.expr(condition, scope), self.reserve(span));
                 self.statements(body, scope);
@@ -82,26 +92,35 @@ impl<'m> Emitter<'m> {
             StatementKind::AddModifier(modifier, duration) => {
                 let flag = Flag::of(*modifier);
                 self.timed.extend(duration.is_some().then_some(flag));
-                match duration.as_ref().map(|duration| self.time_span(duration, scope)) {
+                self.times_by_the_day |= duration.as_ref().is_some_and(|it| it.unit == Unit::Days);
+                match duration.as_ref().map(|it| (self.lowering.term(&it.amount, scope), it.unit)) {
                     None => Step::AddModifier(flag, None),
-                    Some(TimeSpan::Ticks(ticks)) => Step::AddModifier(flag, Some(TimeSpan::rolls(ticks))),
-                    Some(TimeSpan::Computed(code, unit)) => Step::AddModifierFor(flag, code, unit),
+                    Some((Term::Constant(amount), unit)) if amount >= 0.0 && unit != Unit::Days => {
+                        Step::AddModifier(flag, Some(unit.openings(amount)))
+                    }
+                    Some((amount, unit)) => Step::AddModifierFor(flag, self.assembler.code(&amount), unit),
                 }
             }
             StatementKind::RemoveModifier(modifier) => Step::RemoveModifier(Flag::of(*modifier)),
-            StatementKind::Fire(event, delay) => {
-                Step::Fire(*event, delay.as_ref().map_or(TimeSpan::Ticks(0), |delay| self.time_span(delay, scope)))
+            StatementKind::Fire(event, delay, arguments) => {
+                for (&parameter, argument) in self.lowering.model.event(*event).parameters.iter().zip(arguments) {
+                    let at = self.reserve(argument.span);
+                    self.steps[at] = Step::Argument(parameter, self.expr(argument, scope));
+                }
+                Step::Fire(*event, delay.as_ref().map_or(TimeSpan::None, |delay| self.time_span(delay, scope)))
             }
             StatementKind::TakeDecision(decision) => Step::TakeDecision(*decision),
             StatementKind::Checkpoint(number) => Step::Checkpoint(*number),
             StatementKind::If(branches, otherwise) => return self.branches(branches, otherwise, scope, span),
-            &StatementKind::Each { kind, ref among, ref condition, one_of, ref body } => {
+            StatementKind::Each { kind, among, condition, one_of, body } => {
                 let condition = self.lowering.term(condition, scope.elsewhere());
                 let condition = self.assembler.condition(&condition);
                 let (among, head) = (among.as_ref().map(|set| self.expr(set, scope)), self.reserve(span));
                 self.statements(body, scope.elsewhere());
                 self.steps[head] = Step::Each(self.loops.len() as u32, self.steps_after(head));
-                self.loops.push(EntityLoop { kind, among, condition, one_of });
+                let weight = one_of.as_ref().and_then(|it| Some(self.expr(it.weight.as_ref()?, scope.elsewhere())));
+                let one_of = one_of.as_ref().map(|draw| draw.site);
+                self.loops.push(EntityLoop { kind: *kind, among, condition, one_of, weight });
                 return;
             }
             StatementKind::Within(target, body) => {
@@ -121,10 +140,14 @@ impl<'m> Emitter<'m> {
         self.steps[at] = step;
     }
 
-    /// A routine's steps are emitted at its first use, and assume nothing about the scope. Later uses call them.
-    fn routine(&mut self, body: &Arc<[Statement]>) {
-        let range = self.statements(body.iter(), ScopeInfo::FIRED.elsewhere());
-        self.routines.insert(body.as_ptr(), range);
+    /// A routine's steps are emitted at its first use, and assume nothing about the scope. Every use calls them.
+    fn routine(&mut self, body: &Arc<[Statement]>, span: Span) -> StepRange {
+        self.routines.get(&body.as_ptr()).copied().unwrap_or_else(|| {
+            let head = self.reserve(span);
+            let steps = self.statements(body.iter(), ScopeInfo::FIRED.elsewhere());
+            self.steps[head] = Step::Skip(self.steps_after(head));
+            *self.routines.entry(body.as_ptr()).or_insert(steps)
+        })
     }
 
     fn assignment(&mut self, variable: VariableId, value: &Expr, scope: ScopeInfo) -> Step {
@@ -135,24 +158,38 @@ impl<'m> Emitter<'m> {
         {
             return Step::AddConstant(variable, if *operator == Binary::Add { amount } else { -amount });
         }
-        match self.lowering.model.world.variable(variable).of_type {
-            Type::Set => Step::CopySet(variable, self.assembler.code(&value)),
-            _ => Step::Assign(variable, self.assembler.code(&value)),
+        let (declared, code) = (self.lowering.model.world.variable(variable), self.assembler.code(&value));
+        match declared.of_type {
+            Type::Set => Step::CopySet(variable, code),
+            _ if declared.is_local => {
+                Step::AssignLocal(self.lowering.layout.variables[variable.index()].column.0, code)
+            }
+            _ if declared.refers_to.is_some() => Step::AssignLink(variable, code),
+            _ => Step::Assign(variable, code),
         }
     }
 
-    /// Notes that something writes a variable, and returns the term that reads it.
+    /// Notes that something writes a variable, and so its inverse. Returns the term that reads its column.
     pub fn written(&mut self, variable: VariableId, writer: WrittenBy) -> Term {
-        let kind = self.lowering.model.world.variable(variable).kind;
-        let column = self.lowering.layout.column(kind, Meaning::Variable(variable), writer);
-        Term::Load { of_world: kind == KindId::WORLD, column }
+        let (world, layout) = (&self.lowering.model.world, &mut self.lowering.layout);
+        let (declared, column) = (world.variable(variable), layout.variables[variable.index()].column);
+        if declared.is_local {
+            return Term::Local(column.0);
+        }
+        for info in [variable].into_iter().chain(declared.inverse).map(|it| layout.variables[it.index()]) {
+            let columns = &mut layout.kinds[info.kind.index()].columns[info.column.index()..];
+            if columns[0].writer < writer {
+                let elements = declared.per.map_or(0, |keys| world.kind(keys).members.len());
+                columns[..=elements].iter_mut().for_each(|it| it.writer = writer);
+            }
+        }
+        Term::Load { of_world: declared.kind == KindId::WORLD, column }
     }
 
     fn time_span(&mut self, duration: &Duration, scope: ScopeInfo) -> TimeSpan {
         match self.lowering.term(&duration.amount, scope) {
-            Term::Constant(amount) if amount >= 0.0 => {
-                TimeSpan::Ticks(TimeSpan::ticks(duration.unit.to_months(amount)))
-            }
+            Term::Constant(0.0) => TimeSpan::None,
+            Term::Constant(amount) if amount > 0.0 => TimeSpan::Fixed(amount, duration.unit),
             amount => TimeSpan::Computed(self.assembler.code(&amount), duration.unit),
         }
     }

@@ -22,7 +22,9 @@ pub fn timeline(model: &Model, layout: &Layout, code: &[Instruction], networks: 
         let mut changes: Vec<(u32, f64)> = match info.meaning {
             Meaning::Year => months().map(|(turn, month)| (turn, month.year().into())).collect(),
             Meaning::Month => months().map(|(turn, month)| (turn, month.of_year().into())).collect(),
-            Meaning::Series(series) => model.series[series.index()].changes.clone(),
+            Meaning::Series(series) if model.series[series.index()].started_by.is_none() => {
+                model.series[series.index()].changes.clone()
+            }
             _ => continue,
         };
         readings.cutoffs.sort_unstable_by(f64::total_cmp);

@@ -44,10 +44,11 @@ pub struct TriggerIr {
     pub entities: Range<u32>,
 }
 
-/// The triggers of one kind of entity.
+/// The monthly or the daily triggers of one kind of entity.
 #[derive(Default)]
 pub struct KindTriggers {
     pub kind: KindId,
+    pub is_daily: bool,
     pub all: Vec<TriggerIr>,
     pub predicates: Vec<Predicate>,
     /// By predicate: roughly what it costs to evaluate.
@@ -57,11 +58,13 @@ pub struct KindTriggers {
 
 impl KindTriggers {
     /// Call once the layout knows what writes each column.
-    pub fn new(emitter: &mut Emitter, kind: KindId) -> Self {
-        let (model, triggers) = (emitter.lowering.model, Self { kind, ..Self::default() });
+    pub fn new(emitter: &mut Emitter, kind: KindId, is_daily: bool) -> Self {
+        let (model, triggers) = (emitter.lowering.model, Self { kind, is_daily, ..Self::default() });
         let mut normalizer = Normalizer { emitter, triggers, by_key: HashMap::default() };
-        let events = (0..model.events.len()).map(EventId::new);
-        events.filter(|&event| model.event(event).kind == kind).for_each(|event| normalizer.trigger(event));
+        let events = (0..).map(EventId).zip(&model.events);
+        events
+            .filter(|(_, it)| it.kind == kind && it.is_daily() == is_daily)
+            .for_each(|(id, _)| normalizer.trigger(id));
         normalizer.triggers
     }
 }
@@ -143,14 +146,14 @@ impl Normalizer<'_, '_> {
     fn tracking(&self, term: &Term, is_condition: bool) -> Tracking {
         let layout = &self.emitter.lowering.layout;
         // A term does not say which kind's columns it reads, so those of every kind count.
-        let has_rules = |first: Column, count: usize| {
-            let columns = layout.kinds.iter().filter_map(|kind| kind.columns.get(first.index()..first.index() + count));
-            columns.flatten().any(|column| column.writer == WrittenBy::Rules)
+        let has_rules = |column: Column| {
+            layout
+                .kinds
+                .iter()
+                .filter_map(|kind| kind.columns.get(column.index()))
+                .any(|it| it.writer == WrittenBy::Rules)
         };
-        let written_by_rules = |part: &Term| match *part {
-            Term::Element(first, keys, _) => has_rules(first, layout.kind(keys).members.len()),
-            _ => matches!(part.reads(), Some((false, column)) if has_rules(column, 1)),
-        };
+        let written_by_rules = |part: &Term| matches!(part.reads(), Some((false, column)) if has_rules(column));
         let is_arithmetic =
             || !term.reads_others() && !term.contains(&|part| matches!(part, Term::Flag(_) | Term::Has(..)));
         // An aggregate reads so much that tracking it would cost more than evaluating it again.

@@ -71,22 +71,30 @@ impl Evaluator<'_> {
     /// The frames that a loop of statements runs in.
     #[inline(never)]
     pub fn pick(&mut self, entity_loop: &EntityLoop, frame: &Frame) -> Vec<Frame> {
-        let EntityLoop { kind, among, condition, one_of } = *entity_loop;
+        let EntityLoop { kind, among, condition, one_of, weight } = *entity_loop;
         let (program, mut addrs) = (self.program, std::mem::take(&mut self.scratch.candidates));
         match among.map(|set| self.value(set, frame)) {
             Some(set) => self.members(set).iter().for_each(|member| addrs.push(program.layout.addrs[member.index()])),
             None => addrs.extend(program.existing(kind, self.store)),
         }
         let rest = condition.and_then(|condition| self.screen(&mut addrs, condition, frame));
-        let mut passes = |visit: &Frame| rest.is_none_or(|rest| self.holds(rest, visit));
+        let passes = |this: &mut Self, visit: &Frame| rest.is_none_or(|rest| this.holds(rest, visit));
         let visits = addrs.drain(..).map(|addr| frame.visiting(addr, program));
-        let picked = match one_of {
-            None => visits.filter(passes).collect(),
+        let picked = match (one_of, weight) {
+            (None, _) => visits.filter(|visit| passes(self, visit)).collect(),
             // The lowest of the candidates' own draws wins, so one more candidate never changes how the others rank.
-            Some(site) => Vec::from_iter(visits.fold(None, |best: Option<Frame>, visit| {
+            (Some(site), None) => Vec::from_iter(visits.fold(None, |best: Option<Frame>, visit| {
                 let is_lower = best.is_none_or(|best| visit.rng.at(site) < best.rng.at(site));
-                if is_lower && passes(&visit) { Some(visit) } else { best }
+                if is_lower && passes(self, &visit) { Some(visit) } else { best }
             })),
+            // Each waits a random time, at a rate of its weight. The first to finish wins in proportion to that.
+            (Some(site), Some(weight)) => {
+                let waits = visits.filter_map(|visit| {
+                    let weight = if passes(self, &visit) { self.value(weight, &visit) } else { 0.0 };
+                    (weight > 0.0).then(|| (visit.rng.at(site).exponential() / weight, visit))
+                });
+                Vec::from_iter(waits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|first| first.1))
+            }
         };
         self.scratch.candidates = addrs;
         picked

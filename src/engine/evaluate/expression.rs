@@ -2,7 +2,8 @@
 
 use super::{CellId, Read, ReadSet, Registers, SortedKeys};
 use crate::engine::program::{
-    Check, Code, Column, Comparand, EntityAddr, FLAG_SET, FactorCode, Fold, Instruction, Jump, Op, Program, WHOLE_VALUE,
+    Check, Code, Column, Comparand, Elements, EntityAddr, FLAG_SET, FactorCode, Fold, Instruction, Jump, Op, Program,
+    WHOLE_VALUE,
 };
 use crate::engine::state::{Members, Sets, Store};
 use crate::engine::util::RngKey;
@@ -41,6 +42,8 @@ impl Frame {
 #[derive(Debug, Default)]
 pub struct Scratch {
     pub(super) stack: Vec<f64>,
+    /// By slot.
+    pub locals: Vec<f64>,
     pub(super) registers: Registers,
     pub(super) candidates: Vec<EntityAddr>,
     /// By ranking.
@@ -53,7 +56,8 @@ pub struct Scratch {
 impl Scratch {
     pub fn new(program: &Program) -> Self {
         let sorted_keys = vec![SortedKeys::default(); program.rankings.len()];
-        Self { memo: vec![(0, 0.0); program.memo_slots], sorted_keys, ..Self::default() }
+        let locals = vec![0.0; program.layout.local_slots as usize];
+        Self { memo: vec![(0, 0.0); program.memo_slots], sorted_keys, locals, ..Self::default() }
     }
 }
 
@@ -165,6 +169,11 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
             Op::Load(column) => self.load(frame.scope, column),
             Op::LoadWorld(column) => self.load(EntityAddr::WORLD, column),
             Op::ThisId => frame.this.entity.value(),
+            Op::LoadLocal(slot) => self.scratch.locals[slot as usize],
+            Op::StoreLocal(slot) => {
+                self.scratch.locals[slot as usize] = acc;
+                0.0
+            }
             Op::Check(_) => unreachable!("`run` branches on these"),
             Op::Push => {
                 self.scratch.stack.push(acc);
@@ -208,7 +217,7 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
             Op::Total(kind, scan) => self.total(kind, scan, frame),
             Op::Rank(slot) => self.rank(slot, frame),
             Op::Over(fold) => self.over(fold, acc, frame),
-            Op::Element(first, keys) => self.element(first, keys, acc, frame),
+            Op::Element(elements) => self.element(elements, acc, frame),
             Op::Random(site) => frame.rng.at(site).uniform(),
             Op::Normal(site) => frame.rng.at(site).normal(),
         }
@@ -265,7 +274,8 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
     #[inline(always)]
     pub(super) fn fold(&mut self, fold: Fold, addrs: impl Iterator<Item = EntityAddr>, frame: &Frame) -> f64 {
         let (program, mut inner, mut visit) = (self.program, self.reading_others(), *frame);
-        let (first, decisive, mut sum) = (inner.scratch.read_set.reads.len(), fold.how == Aggregate::Any, 0.0);
+        let (first, decisive, mut result) =
+            (inner.scratch.read_set.reads.len(), fold.how == Aggregate::Any, fold.how.of_none());
         for addr in addrs {
             let own_reads = inner.scratch.read_set.reads.len();
             visit.scope = addr;
@@ -274,7 +284,10 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
             }
             let part = inner.run(fold.body, &visit);
             if fold.how == Aggregate::Sum {
-                sum += part;
+                result += part;
+            } else if matches!(fold.how, Aggregate::Least | Aggregate::Greatest) {
+                std::hint::cold_path();
+                result = fold.how.operator().apply(result, part);
             } else if (part != 0.0) == decisive {
                 // The result depends only on the member that decided it, so the reads of the others are dropped.
                 if TRACKED {
@@ -283,7 +296,7 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
                 return f64::from(decisive);
             }
         }
-        if fold.how == Aggregate::All { 1.0 } else { sum }
+        result
     }
 
     #[inline(never)]
@@ -312,8 +325,9 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
     }
 
     #[inline(never)]
-    fn element(&mut self, first: Column, keys: KindId, key: f64, frame: &Frame) -> f64 {
-        self.program.layout.position(keys, key).map_or(0.0, |at| self.load(frame.scope, Column(first.0 + at)))
+    fn element(&mut self, elements: Elements, key: f64, frame: &Frame) -> f64 {
+        let addr = if elements.of_world { EntityAddr::WORLD } else { frame.scope };
+        self.load(addr, self.program.layout.element(elements, key))
     }
 }
 

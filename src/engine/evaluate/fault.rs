@@ -1,8 +1,8 @@
 //! Run-time errors, and their messages.
 
 use crate::engine::state::AgendaKey;
-use crate::model::limits::{MAX_CHAIN_DEPTH, MAX_FIRINGS};
-use crate::model::{Date, EventId, Model, Symbol, VariableId};
+use crate::model::limits::{MAX_CHAIN_DEPTH, MAX_FIRINGS, MAX_ROUNDS};
+use crate::model::{Date, EventId, Kind, Model, Symbol, VariableId};
 use crate::source::{Diagnostic, Span, grouped};
 
 /// A campaign that had to stop.
@@ -99,6 +99,28 @@ pub fn negative(what: &str, value: f64, span: Span) -> Diagnostic {
     Diagnostic::error("negative", format!("this {what} came to {}", described(value)))
         .at(span)
         .help(format!("a {what} must be 0 or more: write `max(0, ...)`"))
+}
+
+#[cold]
+pub fn endless_loop(span: Span) -> Diagnostic {
+    let message = format!("this loop has gone round more than {} times", grouped(MAX_ROUNDS.into()));
+    Diagnostic::error("endless-loop", message)
+        .at(span)
+        .note("the rounds of loops within one another count together")
+        .help("have its body change something that its condition tests")
+}
+
+#[cold]
+pub fn too_many_entities(kind: &Kind, span: Span) -> Diagnostic {
+    let (noun, most) = (&kind.noun, kind.spares.as_ref().map_or(0, |spares| spares.members.len()));
+    Diagnostic::error(
+        "too-many-entities",
+        format!("a campaign can create at most {} of `{noun}`", grouped(most as u64)),
+    )
+    .at(span)
+    .label("this would be one more")
+    .note("those that no longer exist count too")
+    .help(format!("if that many are meant, raise `most` under `[kinds.{noun}]`"))
 }
 
 #[cold]

@@ -29,7 +29,7 @@ pub struct TileExtent {
     pub first: u32,
     /// One past the last entity. Lanes from here on are padding.
     pub end: u32,
-    /// The month's part in the key of a draw.
+    /// The part of the month or the day in the key of a draw.
     pub occurrence: u32,
 }
 
@@ -154,8 +154,19 @@ impl<S: Simd> Interpreter<'_, S> {
             KernelOp::Unary(Unary::Negate, a) => each_lane!(a, a, |x, _| Unary::Negate.apply(x)),
             KernelOp::Unary(Unary::Abs, a) => each_lane!(a, a, |x, _| Unary::Abs.apply(x)),
             KernelOp::Unary(Unary::Floor, a) => each_lane!(a, a, |x, _| Unary::Floor.apply(x)),
+            KernelOp::Unary(operator, a) => each_lane!(a, a, |x, _| operator.apply(x)),
+            KernelOp::Select(of, a, b) => {
+                let mut truths = earlier[of as usize].iter().map(|&bits| mask64x8::from_bitmask(simd, bits.into()));
+                self.zip(
+                    values,
+                    spares,
+                    [a, b],
+                    #[inline(always)]
+                    |a, b| Lanes(truths.next().map_or(b, |holds| holds.select(a, b)).to_array()),
+                )
+            }
             KernelOp::Binary(operator, a, b) => binary!(
-                operator, a, b; Add Subtract Multiply Divide Remainder Min Max;
+                operator, a, b; Add Subtract Multiply Divide Remainder Power Min Max;
                 Equal simd_eq NotEqual simd_ne Less simd_lt LessOrEqual simd_le Greater simd_gt GreaterOrEqual simd_ge
             ),
             KernelOp::Random(site) => self.draw(values, |rng| rng.at(site).uniform()),
@@ -197,7 +208,7 @@ impl<S: Simd> Interpreter<'_, S> {
         results: &mut [T],
         [left, right]: Spares,
         [a, b]: [Operand; 2],
-        apply: impl Fn(f64x8<S>, f64x8<S>) -> T,
+        mut apply: impl FnMut(f64x8<S>, f64x8<S>) -> T,
     ) {
         let ((a, a_step), (b, b_step)) = (self.read(a, left), self.read(b, right));
         // The commonest case keeps its constant in a register.

@@ -7,7 +7,7 @@ use super::{
     Guard, Instruction, Jump, Kernel, KernelOp, Literal, Meaning, Nested, Network, Op, Operand, Program, RuleOp,
     RuleStage, Scan, Step, StepRange, TimeSpan,
 };
-use crate::model::{EventId, KindId, Symbol, TICKS_PER_MONTH, VariableId};
+use crate::model::{EventId, KindId, Period, Symbol, VariableId};
 use crate::source::printable;
 
 impl fmt::Display for Program {
@@ -39,10 +39,13 @@ impl Listing<'_, '_> {
 
     fn rules(&mut self) -> fmt::Result {
         let program = self.program;
-        self.steps(0, "monthly world", program.world_rules)?;
+        let adverb = |period: Period| if period == Period::Day { "daily" } else { "monthly" };
+        for &(period, steps) in &program.world_rules {
+            self.steps(0, &format!("{} world", adverb(period)), steps)?;
+        }
         for rule in &program.rules {
             self.kind = rule.kind;
-            self.line(0, "monthly")?;
+            self.line(0, adverb(rule.period))?;
             self.uniforms(1, &rule.uniforms)?;
             for stage in &rule.stages {
                 match stage {
@@ -50,6 +53,10 @@ impl Listing<'_, '_> {
                     RuleStage::Vector(ops) => ops.iter().try_for_each(|op| self.rule_op(op))?,
                 }
             }
+        }
+        for &(period, kind, steps) in &program.sequential_rules {
+            self.kind = kind;
+            self.steps(0, &format!("on {} for {}", word(period), program.model.world.kind(kind).noun), steps)?;
         }
         Ok(())
     }
@@ -143,6 +150,8 @@ impl Listing<'_, '_> {
                 Op::Constant(value) => (format!("constant {value}"), None),
                 Op::Load(column) => (format!("load {}", self.column(false, column)), None),
                 Op::LoadWorld(column) => (format!("load {}", self.column(true, column)), None),
+                Op::LoadLocal(slot) => (format!("load local{slot}"), None),
+                Op::StoreLocal(slot) => (format!("store local{slot}"), None),
                 Op::Check(check) => self.check(check),
                 Op::Unary(operator) => (word(operator), None),
                 Op::Binary(operator) => (format!("{} popped", word(operator)), None),
@@ -168,7 +177,7 @@ impl Listing<'_, '_> {
                 Op::From(body) => ("from".into(), Some(body)),
                 Op::Named(_, body) => ("named".into(), Some(body)),
                 Op::Over(fold) => (format!("{} of the set", word(fold.how)), Some(fold.body)),
-                Op::Element(first, _) => (format!("element from {}", self.column(false, first)), None),
+                Op::Element(it) => (format!("element of {}", self.column(it.of_world, it.first)), None),
                 Op::Aggregate(fold, _) => (word(fold.how), Some(fold.body)),
             };
             self.headed(depth + 1, &(text + &describe_jumps(then)), body)?;
@@ -216,14 +225,20 @@ impl Listing<'_, '_> {
         let model = &self.program.model;
         let name = |variable: VariableId| model.world.variable(variable).full_name();
         let waiting = |text: String, wait: TimeSpan| match wait {
-            TimeSpan::Ticks(ticks) => (format!("{text}, {} months", ticks as f64 / f64::from(TICKS_PER_MONTH)), None),
+            TimeSpan::None => (text, None),
+            TimeSpan::Fixed(amount, unit) => (format!("{text}, {amount} {}", unit.name()), None),
             TimeSpan::Computed(code, unit) => (format!("{text}, {}", unit.name()), Some(code)),
         };
         for &step in &self.program.steps[steps.start as usize..steps.end as usize] {
             let (text, code) = match step {
                 Step::AddConstant(variable, amount) => (format!("increase {} by {amount}", name(variable)), None),
-                Step::Assign(variable, code) | Step::CopySet(variable, code) => {
+                Step::Assign(variable, code) | Step::AssignLink(variable, code) | Step::CopySet(variable, code) => {
                     (format!("assign {}", name(variable)), Some(code))
+                }
+                Step::AssignLocal(slot, code) => (format!("assign local{slot}"), Some(code)),
+                Step::Argument(parameter, code) => (format!("pass {}", name(parameter)), Some(code)),
+                Step::Create(kind, length) => {
+                    (format!("next {length} within a new {}", model.world.kind(kind).noun), None)
                 }
                 Step::Include { set, member, included } => {
                     (format!("{} {}", if included { "add to" } else { "remove from" }, name(set)), Some(member))
@@ -240,16 +255,22 @@ impl Listing<'_, '_> {
                 Step::Fire(event, wait) => waiting(format!("fire {}", model.event(event).id), wait),
                 Step::TakeDecision(decision) => (format!("take {}", model.event(decision).id), None),
                 Step::Each(entity_loop, length) => {
-                    let EntityLoop { among, condition, one_of, .. } = self.program.loops[entity_loop as usize];
+                    let EntityLoop { among, condition, one_of, weight, .. } = self.program.loops[entity_loop as usize];
                     among.map_or(Ok(()), |set| self.code(depth + 1, "among", set))?;
+                    weight.map_or(Ok(()), |weight| self.code(depth + 1, "weight", weight))?;
                     let who = if one_of.is_some() { "one" } else { "each" };
                     (format!("next {length} for {who} where"), condition)
                 }
-                Step::AssignElement(family, _, value) => (format!("assign from {}", name(family.first)), Some(value)),
+                Step::AssignElement(variable, key, value) => {
+                    self.code(depth + 1, "key", key)?;
+                    (format!("assign element of {}", name(variable)), Some(value))
+                }
                 Step::SwapModifiers(_, other) => ("swap modifiers with".into(), Some(other)),
                 Step::While(condition, length) => (format!("next {length} while"), Some(condition)),
                 Step::Checkpoint(number) => (format!("checkpoint {number}"), None),
-                Step::Call(StepRange { start, end }) => (format!("call steps {start}..{end}"), None),
+                Step::Call(StepRange { start, end }) | Step::CallAt(StepRange { start, end }, _) => {
+                    (format!("call steps {start}..{end}"), None)
+                }
                 Step::Within { id, length, .. } => (format!("next {length} within"), Some(id)),
             };
             self.headed(depth + 1, &text, code)?;
@@ -295,6 +316,7 @@ impl Listing<'_, '_> {
             KernelOp::Unary(operator, a) => format!("{} {}", word(operator), operand(a)),
             KernelOp::Binary(operator, a, b) => format!("{} {}, {}", word(operator), operand(a), operand(b)),
             KernelOp::Flag(flag) => format!("flag {}", self.flag(flag)),
+            KernelOp::Select(of, a, b) => format!("select r{of}, {}, {}", operand(a), operand(b)),
             KernelOp::Number(of) => format!("number r{of}"),
             KernelOp::Not(of) => format!("not r{of}"),
             KernelOp::And(a, b) => format!("and r{a}, r{b}"),
@@ -318,13 +340,16 @@ impl Listing<'_, '_> {
     fn meaning(&self, meaning: Meaning) -> String {
         let model = &self.program.model;
         match meaning {
-            Meaning::Id | Meaning::Year | Meaning::Month => word(meaning),
+            Meaning::Id | Meaning::Year | Meaning::Month | Meaning::Day => word(meaning),
             Meaning::Series(series) => model.series[series.index()].name.clone(),
             Meaning::Variable(variable) => model.world.variable(variable).full_name(),
             Meaning::Modifier(modifier) => format!("{:?}", model.world.modifiers.name(modifier.index())),
             Meaning::History(history, event) => format!("{} of {}", word(history), model.event(event).id),
             Meaning::Exhausted(event) => format!("limit of {}", model.event(event).id),
             Meaning::TotalFirings(event) => format!("total of {}", model.event(event).id),
+            Meaning::Element(variable, key) => {
+                format!("{}[{}]", model.world.variable(variable).full_name(), model.world.text(key))
+            }
             Meaning::Existed => "existed".into(),
         }
     }

@@ -1,6 +1,6 @@
 //! The instructions that expressions compile to.
 
-use super::{Column, Flag};
+use super::{Column, Elements, Flag};
 use crate::model::{Aggregate, Binary, KindId, Site, Unary};
 
 /// Where an expression's instructions begin.
@@ -35,6 +35,10 @@ pub enum Op {
     LoadWorld(Column),
     /// Loads the id of the entity that has the event.
     ThisId,
+    /// Loads the local variable in a slot.
+    LoadLocal(u32),
+    /// Puts `acc` there.
+    StoreLocal(u32),
     Check(Check),
     /// Pushes `acc`.
     Push,
@@ -80,8 +84,8 @@ pub enum Op {
     Rank(u32),
     /// Folds code over the members of the set `acc`.
     Over(Fold),
-    /// Loads, from a run of columns, the one for the member of the kind that `acc` names.
-    Element(Column, KindId),
+    /// Loads the element for the entity that `acc` names.
+    Element(Elements),
     Random(Site),
     Normal(Site),
 }

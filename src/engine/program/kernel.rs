@@ -22,6 +22,8 @@ pub enum KernelOp {
     Unary(Unary, Operand),
     /// A comparison gives truths.
     Binary(Binary, Operand, Operand),
+    /// The first operand where some truths hold, and the second elsewhere.
+    Select(u32, Operand, Operand),
     Random(Site),
     Normal(Site),
     /// 1 where it holds, and 0 elsewhere.

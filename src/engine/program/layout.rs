@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 
 use crate::engine::util::LANES;
-use crate::model::{EventId, History, KindId, ModifierId, SeriesId, Symbol, VariableId, World};
+use crate::model::{EventId, History, KindId, ModifierId, SeriesId, Symbol, Type, VariableId, World};
 
 /// One number that every entity of a kind has, by its row within a block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,15 +36,27 @@ impl Flag {
     }
 }
 
+/// The columns of a variable that has a value for each member of a kind. The first is for an id that names none, and
+/// keeps the default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Elements {
+    pub of_world: bool,
+    pub first: Column,
+    pub keys: KindId,
+}
+
 /// What a column or a flag holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Meaning {
     Id,
     Variable(VariableId),
+    Element(VariableId, Symbol),
     Modifier(ModifierId),
     Year,
     Month,
+    Day,
     Series(SeriesId),
+    /// In a column of the world, that of all entities together.
     History(History, EventId),
     /// The entity has reached the event's limit.
     Exhausted(EventId),
@@ -58,7 +70,7 @@ pub enum Meaning {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum WrittenBy {
     Nothing,
-    /// Only the start of a month, and each write is logged.
+    /// Only the start of a month or a day, and each write is logged.
     Calendar,
     /// Each write is logged.
     Effects,
@@ -76,6 +88,7 @@ pub struct ColumnInfo {
 #[derive(Clone, Copy, Debug)]
 pub struct VariableInfo {
     pub kind: KindId,
+    /// A local has none. This is then the number of its slot, or of its set.
     pub column: Column,
     pub min: f64,
     pub max: f64,
@@ -135,6 +148,10 @@ pub struct Layout {
     pub actors: usize,
     /// By row: whether anything writes it.
     pub is_written: Vec<bool>,
+    /// How many locals there are that are not sets.
+    pub local_slots: u32,
+    /// How many are. Theirs are the first sets of a store.
+    pub local_sets: u32,
     columns_by_meaning: HashMap<(KindId, Meaning), Column>,
     flags_by_meaning: HashMap<Meaning, Flag>,
 }
@@ -148,7 +165,18 @@ impl Layout {
             layout.column(kind, Meaning::Id, WrittenBy::Nothing);
         }
         for (index, variable) in world.variables.iter().enumerate() {
-            let column = layout.column(variable.kind, Meaning::Variable(VariableId::new(index)), WrittenBy::Nothing);
+            let id = VariableId::new(index);
+            let column = if variable.is_local {
+                let count =
+                    if variable.of_type == Type::Set { &mut layout.local_sets } else { &mut layout.local_slots };
+                Column(std::mem::replace(count, *count + 1))
+            } else {
+                layout.column(variable.kind, Meaning::Variable(id), WrittenBy::Nothing)
+            };
+            let keys = variable.per.into_iter().flat_map(|keys| world.kind(keys).members());
+            let elements =
+                keys.map(|key| ColumnInfo { meaning: Meaning::Element(id, key), writer: WrittenBy::Nothing });
+            layout.kinds[variable.kind.index()].columns.extend(elements);
             layout.variables.push(VariableInfo {
                 kind: variable.kind,
                 column,
@@ -194,7 +222,7 @@ impl Layout {
 
     /// Gives every entity its address, once no more columns will be added.
     pub fn assign_addrs(&mut self) {
-        for info in &mut self.variables {
+        for info in self.variables.iter_mut().filter(|info| info.kind != KindId::WORLD) {
             info.written_by_rules =
                 self.kinds[info.kind.index()].columns[info.column.index()].writer == WrittenBy::Rules;
         }
@@ -241,10 +269,15 @@ impl Layout {
         self.addrs.get(Symbol::from_value(id).index()).copied().filter(|addr| addr.entity != Symbol::NOBODY)
     }
 
-    /// The index among the members of a kind of the entity that a string names.
+    pub fn elements(&self, variable: VariableId, keys: KindId) -> Elements {
+        let VariableInfo { kind, column, .. } = self.variables[variable.index()];
+        Elements { of_world: kind == KindId::WORLD, first: column, keys }
+    }
+
+    /// The column of the element for the entity that a string names.
     #[inline]
-    pub fn position(&self, kind: KindId, id: f64) -> Option<u32> {
-        self.find(kind, id).map(|addr| addr.entity.0 - self.kind(kind).members.start)
+    pub fn element(&self, Elements { first, keys, .. }: Elements, id: f64) -> Column {
+        self.find(keys, id).map_or(first, |addr| Column(first.0 + 1 + addr.entity.0 - self.kind(keys).members.start))
     }
 
     #[inline]

@@ -9,7 +9,7 @@ mod network;
 mod statement;
 
 pub use self::{expression::*, footprint::*, kernel::*, layout::*, network::*, statement::*};
-use crate::model::{KindId, Model, Symbol};
+use crate::model::{Date, KindId, Model, Period, SeriesId, Symbol};
 use crate::source::Span;
 
 /// A [`Model`] and its bytecode.
@@ -33,16 +33,27 @@ pub struct Program {
     pub(crate) events: Vec<EventCode>,
     /// Whether decisions go in any order but that of their ids.
     pub(crate) has_precedence: bool,
-    /// One for each kind of entity that has events which come up by themselves.
+    /// For each kind of entity: one for its monthly clocks and one for its daily ones, if it has any.
     pub(crate) networks: Vec<Network>,
     /// In order: each month in which a world column that the calendar writes takes a new value.
     pub(crate) timeline: Vec<(u32, Column, f64)>,
-    pub(crate) world_rules: StepRange,
+    /// The series of journals that scripts start, each with its column. No timeline can hold these.
+    pub(crate) started_series: Vec<(SeriesId, Column)>,
+    /// The world's column for the day of the month, if anything reads it.
+    pub(crate) day_column: Option<Column>,
+    /// Something can happen as a day opens. If not, only months are opened.
+    pub(crate) has_days: bool,
+    /// The simultaneous rules of the world, and of the other kinds.
+    pub(crate) world_rules: Vec<(Period, StepRange)>,
     pub(crate) rules: Vec<RuleCode>,
+    /// The other rules, in the order in which they run.
+    pub(crate) sequential_rules: Vec<(Period, KindId, StepRange)>,
     pub(crate) actions: Vec<StepRange>,
     /// By goal: its expression and its `given`.
     pub(crate) goals: Vec<(Code, Option<Code>)>,
     pub(crate) probes: Vec<Code>,
+    /// By event: the code of each of its placeholders.
+    pub(crate) placeholders: Vec<Box<[Code]>>,
     /// The modifiers that are ever added for a time.
     pub(crate) timed: Vec<Flag>,
     /// By flag: its index among those.
@@ -52,6 +63,21 @@ pub struct Program {
 impl Program {
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// How many times a network is rolled in a campaign.
+    pub(crate) fn rolls(&self, network: &Network) -> u32 {
+        let Model { calendar, days_between_rolls, .. } = self.model;
+        if network.is_daily { calendar.days().div_ceil(days_between_rolls) } else { calendar.months }
+    }
+
+    /// When one of those rolls is made, counting from 0.
+    pub(crate) fn date_of_roll(&self, network: &Network, roll: u32) -> Date {
+        let Model { calendar, days_between_rolls, .. } = self.model;
+        match network.is_daily {
+            true => calendar.day(roll * days_between_rolls).opening(),
+            false => Date { month: calendar.month(roll), tick: 0 },
+        }
     }
 }
 
@@ -66,6 +92,7 @@ pub struct EventCode {
     /// The same, when something fires it.
     pub admitted: Option<Code>,
     pub once_a_day: bool,
+    pub has_parameters: bool,
     pub forwarded_by: Option<Column>,
     /// `allowed` reads only its own entity and the world.
     pub self_contained: bool,
@@ -98,7 +125,10 @@ pub enum HistoryUpdate {
     Times(Column),
     First(Column),
     Last(Column),
+    /// These three are columns of the world.
     Total(Column),
+    FirstAnywhere(Column),
+    LastAnywhere(Column),
 }
 
 #[derive(Debug)]
@@ -109,6 +139,7 @@ pub struct OptionCode {
     pub weight: Option<Code>,
     pub factors: Box<[FactorCode]>,
     pub chosen: Option<Flag>,
+    pub chosen_anywhere: Option<Column>,
     pub effect: StepRange,
     pub secret: StepRange,
 }
@@ -119,10 +150,11 @@ pub struct FactorCode {
     pub value: Code,
 }
 
-/// The monthly rules of one kind of entity.
+/// The simultaneous rules of one kind of entity, monthly or daily.
 #[derive(Debug)]
 pub struct RuleCode {
     pub kind: KindId,
+    pub period: Period,
     /// Values to work out once, before any rule has written.
     pub uniforms: Vec<Code>,
     /// Holds `exists` as the month opened, unless every member always exists.

@@ -173,6 +173,8 @@ pub struct ThresholdIndex {
 #[derive(Debug, Default)]
 pub struct Network {
     pub kind: KindId,
+    /// Its clocks are rolled as days open. Wherever the scheduler speaks of a month, it then means one such roll.
+    pub is_daily: bool,
     /// Sorted by shape, which keeps the branches in loops over them predictable.
     pub clocks: Vec<Clock>,
     /// The first this many clocks are *simple*: they have only literals and a few constant, positive factors.

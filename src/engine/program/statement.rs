@@ -1,7 +1,7 @@
 //! The instructions that statements compile to.
 
 use super::{Code, Flag};
-use crate::model::{EventId, Family, KindId, Site, TICKS_PER_MONTH, Unit, VariableId};
+use crate::model::{EventId, KindId, Site, Unit, VariableId};
 
 /// A run of steps.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,21 +19,10 @@ impl StepRange {
 /// A length of time.
 #[derive(Clone, Copy, Debug)]
 pub enum TimeSpan {
-    /// Known when compiling.
-    Ticks(u64),
+    None,
+    /// Known when compiling, and above 0.
+    Fixed(f64, Unit),
     Computed(Code, Unit),
-}
-
-impl TimeSpan {
-    /// `months` is not negative. The result saturates, far beyond any campaign's end.
-    pub fn ticks(months: f64) -> u64 {
-        (months.min(1e9) * f64::from(TICKS_PER_MONTH) + 0.5) as u64
-    }
-
-    /// How many monthly rolls see a modifier that is added for this long.
-    pub fn rolls(ticks: u64) -> u32 {
-        ticks.div_ceil(TICKS_PER_MONTH.into()) as u32
-    }
 }
 
 /// The entities that a loop of statements runs for.
@@ -45,6 +34,7 @@ pub struct EntityLoop {
     pub condition: Option<Code>,
     /// Only one of those that pass, drawn at random.
     pub one_of: Option<Site>,
+    pub weight: Option<Code>,
 }
 
 /// An instruction that changes the campaign. A step with a body is followed by the `length` steps of that body.
@@ -53,8 +43,11 @@ pub enum Step {
     /// Adds a constant to a variable of the entity in scope: the commonest effect of all.
     AddConstant(VariableId, f64),
     Assign(VariableId, Code),
+    AssignLocal(u32, Code),
+    /// Assigns a link that holds one entity.
+    AssignLink(VariableId, Code),
     /// With the code of the key, and of the value.
-    AssignElement(Family, Code, Code),
+    AssignElement(VariableId, Code, Code),
     CopySet(VariableId, Code),
     Include {
         set: VariableId,
@@ -65,19 +58,24 @@ pub enum Step {
     /// Skips this many steps unless the condition holds.
     SkipUnless(Code, u32),
     Skip(u32),
-    /// For this many [rolls](TimeSpan::rolls), or for good.
+    /// For this many [openings](Unit::openings) of a month, or for good.
     AddModifier(Flag, Option<u32>),
-    /// For a time that has to be worked out.
+    /// For days, or for a time that has to be worked out.
     AddModifierFor(Flag, Code, Unit),
     RemoveModifier(Flag),
     SwapModifiers(KindId, Code),
+    /// Works out the value of a parameter for the next `Fire`.
+    Argument(VariableId, Code),
     Fire(EventId, TimeSpan),
     TakeDecision(EventId),
     /// With its index in [`Program::loops`](super::Program::loops).
     Each(u32, u32),
     While(Code, u32),
+    Create(KindId, u32),
     /// Runs steps that lie elsewhere.
     Call(StepRange),
+    /// The same, with draws of their own.
+    CallAt(StepRange, Site),
     /// Tells the observer that it has been reached.
     Checkpoint(u32),
     /// Runs its body for the entity that the code names, if there is one; with a `kind`, only if it is of that kind.

@@ -55,7 +55,7 @@ impl<'s> Chunk<'s> {
             written: DirtySet::new(network.readers[0].len()),
             gates: Gates::new(network),
             eligibility: Eligibility::new(network, hazard_table),
-            clocks: Clocks::new(network, lane_map, program.model.calendar.months),
+            clocks: Clocks::new(network, lane_map, program.rolls(network)),
         }
     }
 

@@ -65,14 +65,7 @@ impl<'s> Partition<'s> {
     /// `written` holds every campaign that has logged writes. Returns the campaigns in which anything is due.
     #[inline(always)]
     pub fn roll<S: Simd>(&mut self, simd: S, states: &[State], written: CampaignSet, now: u32) -> CampaignSet {
-        if written != 0 {
-            outlined!(
-                simd,
-                for campaign in each_campaign(written) {
-                    self.apply_writes(campaign, &states[campaign])
-                }
-            );
-        }
+        self.apply_all_writes(simd, states, written);
         let mut busy = 0;
         for chunk in &mut self.chunks {
             let come_up = |campaign: usize, key: AgendaKey| {
@@ -85,6 +78,25 @@ impl<'s> Partition<'s> {
             }
         }
         busy
+    }
+
+    /// Takes note of the logged writes, which the next roll then acts on.
+    #[inline(always)]
+    pub fn apply_all_writes<S: Simd>(&mut self, simd: S, states: &[State], written: CampaignSet) {
+        if written != 0 {
+            outlined!(
+                simd,
+                for campaign in each_campaign(written) {
+                    self.apply_writes(campaign, &states[campaign])
+                }
+            );
+        }
+    }
+
+    /// Until something is written, no roll before this one need be made. `next` is the first that has not been.
+    #[inline(always)]
+    pub fn next_busy(&self, next: u32) -> u32 {
+        self.chunks.iter().fold(u32::MAX, |first, chunk| first.min(chunk.clocks.next_busy(next)))
     }
 
     #[inline(always)]

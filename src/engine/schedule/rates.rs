@@ -2,7 +2,7 @@
 
 use super::clocks::hazard;
 use crate::engine::program::{Network, Program};
-use crate::model::Model;
+use crate::model::{Model, Unit};
 
 /// The most options whose odds are worked out in advance.
 pub const FIXED_OPTIONS: usize = 4;
@@ -32,7 +32,7 @@ impl Parameters {
 /// The hazards of one network's clocks.
 #[derive(Debug)]
 pub struct HazardTable {
-    /// The law's hazard for a mean time of one month.
+    /// The hazard of one roll, for a mean time of one month.
     pub rate: f64,
     /// By clock: the mean time before factors.
     pub months: Vec<f64>,
@@ -44,7 +44,9 @@ pub struct HazardTable {
 impl HazardTable {
     fn new(program: &Program, network: &Network, by_event: &[f64]) -> Self {
         let months = network.clocks.iter().map(|clock| by_event[clock.event.index()]).collect();
-        let (rate, starts) = (program.model.law.rate_for(network.kind), vec![0; network.clocks.len()]);
+        let interval =
+            if network.is_daily { Unit::Days.to_months(program.model.days_between_rolls.into()) } else { 1.0 };
+        let (rate, starts) = (program.model.law.rate_for(network.kind) * interval, vec![0; network.clocks.len()]);
         let mut table = Self { rate, months, starts, hazards: Vec::new() };
         for clock in 0..network.simple as u32 {
             let factors = &network.factors[network.factors_of(clock)];

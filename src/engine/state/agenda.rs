@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 use foldhash::HashSet;
 
+use super::{ArgumentTable, ArgumentsId};
 use crate::engine::program::{EntityAddr, Program};
 pub use crate::model::Cause;
 use crate::model::limits::MAX_FIRINGS;
-use crate::model::{Date, Delivery, EventId, Month, Progress, Symbol};
+use crate::model::{Date, Day, Delivery, EventId, Month, Progress, Symbol, TICKS_PER_MONTH};
 
 const INDEX_BITS: u32 = 20;
 const ENTITY_BITS: u32 = 16;
@@ -32,6 +33,13 @@ impl AgendaKey {
     #[inline(always)]
     pub fn decision(entity: Symbol, decision: EventId) -> Self {
         Self::new(0, entity, decision.0)
+    }
+
+    /// For a key from a daily roll, whose moment is given as if the day were a whole month.
+    #[inline(always)]
+    pub fn within(self, day: Day) -> Self {
+        let into_the_day = u64::from(self.tick()) * u64::from(day.ticks()) / u64::from(TICKS_PER_MONTH);
+        Self::new(day.opening().tick + into_the_day as u32 + 1, self.entity(), self.index() as u32)
     }
 
     pub fn is_decision(self) -> bool {
@@ -69,6 +77,7 @@ pub struct Sender {
     pub firing: Option<(u64, EventId)>,
     /// The step that sent it.
     pub step: u32,
+    pub arguments: ArgumentsId,
 }
 
 /// An event on its way, with no delay.
@@ -94,7 +103,7 @@ pub struct Delayed {
     key: AgendaKey,
     /// Of two that tie, the one sent first goes first.
     order: u64,
-    /// `None` for an action.
+    /// `None` for an action, and for what a daily clock has brought up.
     sender: Option<Sender>,
 }
 
@@ -102,6 +111,7 @@ pub struct Delayed {
 pub struct Agenda {
     pub queue: VecDeque<Arrival>,
     pub chain: Vec<ChainLink>,
+    pub arguments: ArgumentTable,
     /// The month that is being resolved, or last was; and what has been delayed until some moment of it.
     month: Option<u32>,
     imminent: BinaryHeap<Reverse<Delayed>>,
@@ -115,6 +125,8 @@ pub struct Agenda {
     delivered: u64,
     /// Firings in the campaign so far.
     pub firings: u64,
+    /// The count of firings that this month must not pass.
+    pub last_firing: u64,
     /// A buffer for the running totals of an event's weights.
     pub totals: Vec<f64>,
     /// The latest day on which an event that comes once a day was fired.
@@ -132,6 +144,7 @@ impl Agenda {
     fn clear(&mut self) {
         self.chain.clear();
         self.queue.clear();
+        self.arguments.clear();
         self.delayed.clear();
         self.imminent.clear();
         (self.month, self.today, self.next_month) = (None, None, u32::MAX);
@@ -157,10 +170,18 @@ impl Agenda {
         self.next_month = self.next_month.min(month);
     }
 
+    /// Adds an event that has come up by itself in the month that is being resolved. It goes before any that it ties with.
+    #[inline(always)]
+    pub fn come_up(&mut self, key: AgendaKey) {
+        self.sent += 1;
+        self.imminent.push(Reverse(Delayed { key, order: 0, sender: None }));
+    }
+
     #[cold]
-    pub fn delay_past_the_end(&mut self, month: u32, key: AgendaKey, sender: Option<Sender>) {
-        if let Some(kept) = self.past_the_end.as_mut().filter(|kept| kept.len() < MAX_FIRINGS) {
-            kept.push((month, Delayed { key, order: kept.len() as u64, sender }));
+    pub fn delay_past_the_end(&mut self, month: u32, key: AgendaKey, sender: Sender) {
+        match self.past_the_end.as_mut().filter(|kept| kept.len() < MAX_FIRINGS) {
+            Some(kept) => kept.push((month, Delayed { key, order: kept.len() as u64, sender: Some(sender) })),
+            None => _ = self.arguments.remove(sender.arguments),
         }
     }
 
@@ -175,7 +196,7 @@ impl Agenda {
     /// Call before a month is resolved.
     #[inline(always)]
     pub fn advance_to(&mut self, now: u32) {
-        self.month = Some(now);
+        (self.month, self.last_firing) = (Some(now), self.firings + MAX_FIRINGS as u64);
         if self.next_month == now {
             self.imminent = self.delayed.remove(&now).unwrap_or_default().into();
             self.next_month = self.delayed.keys().next().copied().unwrap_or(u32::MAX);
@@ -234,25 +255,25 @@ impl Agenda {
         let now = model.calendar.months_until(date.month);
         self.clear();
         (self.month, self.firings) = (progress.is_rolled.then_some(now), progress.firings);
+        self.last_firing = progress.earlier_firings + MAX_FIRINGS as u64;
         let begun = model.actions_at(date).take(progress.actions_begun as usize).last();
         self.add_actions(program, |index, at| at > date || at == date && Some(index) > begun);
-        for &(at, delivery) in &progress.delayed {
+        for (at, delivery) in &progress.delayed {
+            let sender = self.sender_of(delivery);
             let (month, key) =
                 (model.calendar.months_until(Month(at.0)), AgendaKey::event(at.1, delivery.to, delivery.event));
             match month < model.calendar.months {
-                true => self.delay(month, key, Some(delivery.into())),
-                false => self.delay_past_the_end(month, key, Some(delivery.into())),
+                true => self.delay(month, key, Some(sender)),
+                false => self.delay_past_the_end(month, key, sender),
             }
         }
         for &(event, after) in &progress.chain {
             self.add_link(event, after);
         }
-        self.queue.extend(progress.queue.iter().map(|&(delivery, after)| Arrival {
-            addr: program.layout.addrs[delivery.to.index()],
-            event: delivery.event,
-            sender: Some(delivery.into()),
-            after,
-        }));
+        for (delivery, after) in &progress.queue {
+            let (addr, sender) = (program.layout.addrs[delivery.to.index()], Some(self.sender_of(delivery)));
+            self.queue.push_back(Arrival { addr, event: delivery.event, sender, after: *after });
+        }
         self.today = Some((date.month, date.day()));
         self.admitted.clear();
         self.admitted.extend(progress.today.iter().map(|&(event, entity)| (entity, event)));
@@ -270,14 +291,16 @@ impl Agenda {
         for (month, &Delayed { key, sender, .. }) in waiting {
             let at = Date { month: model.calendar.month(month), tick: key.tick() };
             match sender {
-                Some(sender) => progress.delayed.push((at.into(), sender.to(key.entity(), EventId::new(key.index())))),
+                Some(sender) => {
+                    progress.delayed.push((at.into(), self.delivery(sender, key.entity(), EventId::new(key.index()))))
+                }
                 None => progress.actions_begun -= u32::from(at == date),
             }
         }
         if model.calendar.turn(date.month).is_none() {
             progress.actions_begun = 0;
         }
-        let queued = |it: &Arrival| Some((it.sender?.to(it.addr.entity, it.event), it.after));
+        let queued = |it: &Arrival| Some((self.delivery(it.sender?, it.addr.entity, it.event), it.after));
         progress.queue = self.queue.iter().filter_map(queued).collect();
         progress.chain = self.chain.iter().map(|link| (link.event, link.after)).collect();
         progress.firings = self.firings;
@@ -286,19 +309,25 @@ impl Agenda {
             progress.today.sort_unstable();
         }
     }
+
+    fn delivery(&self, sender: Sender, to: Symbol, event: EventId) -> Delivery {
+        let arguments = self.arguments.get(sender.arguments).to_vec();
+        Delivery { event, to, from: sender.entity, cause: sender.cause, parent: sender.firing, arguments }
+    }
+
+    fn sender_of(&mut self, delivery: &Delivery) -> Sender {
+        let arguments = self.arguments.insert(delivery.arguments.as_slice().into());
+        Sender {
+            entity: delivery.from,
+            cause: delivery.cause,
+            firing: delivery.parent,
+            step: Sender::NO_STEP,
+            arguments,
+        }
+    }
 }
 
 impl Sender {
     /// In place of `step`, where no statement of this program sent the event.
     pub const NO_STEP: u32 = u32::MAX;
-
-    fn to(self, to: Symbol, event: EventId) -> Delivery {
-        Delivery { event, to, from: self.entity, cause: self.cause, parent: self.firing }
-    }
-}
-
-impl From<Delivery> for Sender {
-    fn from(delivery: Delivery) -> Self {
-        Self { entity: delivery.from, cause: delivery.cause, firing: delivery.parent, step: Self::NO_STEP }
-    }
 }

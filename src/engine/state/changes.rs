@@ -44,6 +44,18 @@ pub struct Changes {
 }
 
 impl Changes {
+    pub fn new(world_columns: usize) -> Self {
+        Self { columns: WriteLog::default(), flags: WriteLog::default(), world: DirtySet::new(world_columns) }
+    }
+
+    /// Moves them all to another log.
+    #[inline(always)]
+    pub fn drain_into(&mut self, other: &mut Self) {
+        self.columns.0.drain().iter().for_each(|&write| other.columns.record(write, true));
+        self.flags.0.drain().iter().for_each(|&write| other.flags.record(write, true));
+        self.world.drain().iter().for_each(|&column| other.world.insert_if(column, true));
+    }
+
     #[inline(always)]
     pub fn clear(&mut self) {
         self.columns.0.clear();

@@ -2,24 +2,55 @@
 //! them for the scheduler.
 
 mod agenda;
+mod arguments;
 mod changes;
+mod links;
 mod members;
 mod progress;
 mod sets;
 mod store;
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use fearless_simd::Simd;
 use prefetch_index::prefetch_index;
 
-pub use self::{agenda::*, changes::*, members::*, sets::*, store::*};
+pub use self::{agenda::*, arguments::*, changes::*, members::*, sets::*, store::*};
 use crate::engine::program::{Column, EntityAddr, EventCode, Flag, Footprint, Program};
-use crate::engine::util::{DirtySet, RngKey, TimingWheel, is_near};
+use crate::engine::util::{RngKey, TimingWheel, is_near};
 use crate::model::{KindId, Symbol};
+
+/// When a modifier goes: as a month or a day opens, each counted from the campaign's first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Expiry(u32);
+
+impl Expiry {
+    pub const NEVER: Self = Self(u32::MAX);
+    const BY_THE_DAY: u32 = 1 << 31;
+
+    #[inline(always)]
+    pub fn in_month(month: u32) -> Self {
+        Self(month)
+    }
+
+    #[inline(always)]
+    pub fn on_day(day: u32) -> Self {
+        Self(day | Self::BY_THE_DAY)
+    }
+
+    #[inline(always)]
+    fn day(self) -> Option<u32> {
+        self.0.checked_sub(Self::BY_THE_DAY).filter(|_| self != Self::NEVER)
+    }
+}
 
 #[derive(Debug)]
 pub struct State {
     pub store: Store,
     pub changes: Changes,
+    /// The changes that the daily clocks have been told of, and the monthly ones have not.
+    pub backlog: Changes,
     pub agenda: Agenda,
     /// The store as the month opened, if a rule needs it.
     pub snapshot: Store,
@@ -31,9 +62,11 @@ pub struct State {
     written: Vec<Footprint>,
     /// By an event's counter, and by entity.
     firings: Vec<u32>,
-    /// By timer and entity: the month whose opening removes the modifier.
-    expiries: Vec<u32>,
+    /// By timer and entity.
+    expiries: Vec<Expiry>,
+    /// Indexes of those by month, and by day. An entry is stale if its modifier has been given again since.
     expiring: TimingWheel<u32>,
+    expiring_by_day: BinaryHeap<Reverse<(u32, u32)>>,
 }
 
 impl State {
@@ -42,18 +75,16 @@ impl State {
         let counters = program.events.iter().map(|event| event.counter as usize).max().unwrap_or(0);
         Self {
             store: Store::default(),
-            changes: Changes {
-                columns: WriteLog::default(),
-                flags: WriteLog::default(),
-                world: DirtySet::new(program.layout.kind(KindId::WORLD).columns.len()),
-            },
+            changes: Changes::new(program.layout.kind(KindId::WORLD).columns.len()),
+            backlog: Changes::new(program.layout.kind(KindId::WORLD).columns.len()),
             agenda: Agenda::default(),
             snapshot: Store::default(),
             uniforms: program.rules.iter().map(|rules| vec![0.0; rules.uniforms.len()]).collect(),
             rng: Vec::new(),
             written: vec![Footprint::NONE; entities],
             firings: vec![0; counters + entities],
-            expiries: vec![0; entities * program.timed.len()],
+            expiring_by_day: BinaryHeap::new(),
+            expiries: vec![Expiry::NEVER; entities * program.timed.len()],
             expiring: TimingWheel::new(program.model.calendar.months),
         }
     }
@@ -63,11 +94,13 @@ impl State {
         self.store.copy_from(start);
         self.store.version = unused_version;
         self.changes.clear();
+        self.backlog.clear();
         self.agenda.reset(program);
         self.rng.clear();
         self.rng.extend(program.entity_keys[..self.written.len()].iter().map(|&key| rng.named(key)));
         self.firings.fill(0);
-        self.expiries.fill(u32::MAX);
+        self.expiries.fill(Expiry::NEVER);
+        self.expiring_by_day.clear();
         self.expiring.clear();
         self.expiring.resize(self.expiries.len());
     }
@@ -101,7 +134,10 @@ impl State {
     #[inline(always)]
     pub fn write_own(&mut self, addr: EntityAddr, column: Column, value: f64, is_logged: bool) {
         self.store.set(addr, column, value);
-        self.written[addr.entity.index()] |= Footprint::of_column(column);
+        // An entity of a passive kind has no events, and so no footprint.
+        if let Some(written) = self.written.get_mut(addr.entity.index()) {
+            *written |= Footprint::of_column(column);
+        }
         self.changes.columns.record((addr.entity, column), is_logged);
     }
 
@@ -147,13 +183,16 @@ impl State {
         self.firings[event.counter as usize + entity.index()] = count;
     }
 
-    /// Says in which month a modifier goes, in place of whatever was said before.
+    /// Says when a modifier goes, in place of whatever was said before.
     #[inline(always)]
-    pub fn set_expiry(&mut self, program: &Program, entity: Symbol, flag: Flag, now: u32, month: Option<u32>) {
+    pub fn set_expiry(&mut self, program: &Program, entity: Symbol, flag: Flag, now: u32, expiry: Expiry) {
         let Some(timer) = program.timers[flag.index()] else { return };
-        let (month, cell) = (month.unwrap_or(u32::MAX), self.cell(timer, entity));
-        self.expiries[cell] = month;
-        let month = month.min(self.expiring.never);
+        let cell = self.cell(timer, entity);
+        if let Some(day) = expiry.day().filter(|_| self.expiries[cell] != expiry) {
+            self.expiring_by_day.push(Reverse((day, cell as u32)));
+        }
+        self.expiries[cell] = expiry;
+        let month = expiry.0.min(self.expiring.never);
         self.expiring.due_dates().schedule(cell, month);
         self.expiring.insert_if(cell as u32, month, is_near(month, now));
     }
@@ -167,7 +206,7 @@ impl State {
         let expiries = pair.map(|it| program.timers[flag.index()].map(|timer| self.expiries[self.cell(timer, it)]));
         for (entity, other) in pair.into_iter().zip([1, 0]) {
             self.set_flag(entity, flag, held[other]);
-            self.set_expiry(program, entity, flag, now, expiries[other].filter(|_| held[other]));
+            self.set_expiry(program, entity, flag, now, expiries[other].filter(|_| held[other]).unwrap_or(Expiry::NEVER));
         }
     }
 
@@ -187,13 +226,33 @@ impl State {
 
     #[inline(never)]
     fn expire_listed(&mut self, program: &Program, now: u32) {
-        let entities = self.written.len() as u32;
         for index in 0..self.expiring.at(now).length() {
             let cell = self.expiring.at(now).items()[index];
-            if self.expiries[cell as usize] == now {
-                self.set_flag(Symbol(cell % entities), program.timed[(cell / entities) as usize], false);
-            }
+            self.expire(program, cell, Expiry::in_month(now));
         }
         self.expiring.at(now).clear();
+    }
+
+    /// The next day on which a modifier may expire.
+    #[inline(always)]
+    pub fn next_expiry_day(&self) -> u32 {
+        self.expiring_by_day.peek().map_or(u32::MAX, |next| next.0.0)
+    }
+
+    #[inline(always)]
+    pub fn expire_on_day(&mut self, program: &Program, today: u32) {
+        while self.next_expiry_day() <= today
+            && let Some(Reverse((day, cell))) = self.expiring_by_day.pop()
+        {
+            self.expire(program, cell, Expiry::on_day(day));
+        }
+    }
+
+    #[inline(always)]
+    fn expire(&mut self, program: &Program, cell: u32, expiry: Expiry) {
+        let entities = self.written.len() as u32;
+        if self.expiries[cell as usize] == expiry {
+            self.set_flag(Symbol(cell % entities), program.timed[(cell / entities) as usize], false);
+        }
     }
 }

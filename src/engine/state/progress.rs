@@ -1,15 +1,20 @@
 //! Moves a campaign's state to and from the plain form that is saved.
 
-use super::{State, Store};
-use crate::engine::program::{EntityAddr, Flag, HistoryUpdate, Program};
-use crate::model::{Date, ModifierId, Month, Progress, Symbol};
+use super::{Expiry, State, Store};
+use crate::engine::program::{Column, EntityAddr, Flag, HistoryUpdate, Program};
+use crate::model::{Binary, Date, Day, ModifierId, Month, Progress, Symbol};
 
 impl Store {
     /// The store that each campaign starts with: the world's, with a save's history and date if it is resumed.
     pub fn for_program(program: &Program) -> Self {
         let mut store = Self::starting(&program.model.world, &program.layout);
+        let date = program.model.progress().map_or(program.model.calendar.day(0).opening(), |it| it.at.into());
+        let now = program.model.calendar.months_until(date.month);
+        for (column, value) in program.started_values(&store, now) {
+            store.set(EntityAddr::WORLD, column, value);
+        }
+        program.day_column.inspect(|&column| store.set(EntityAddr::WORLD, column, date.day().into()));
         let Some(progress) = program.model.progress() else { return store };
-        let now = program.model.calendar.months_until(Date::from(progress.at).month);
         for &(_, column, value) in program.timeline.iter().take_while(|write| write.0 <= now) {
             store.set(EntityAddr::WORLD, column, value);
         }
@@ -17,16 +22,22 @@ impl Store {
             let (code, addr) = (&program.events[past.event.index()], program.layout.addrs[past.entity.index()]);
             let mut flags: Vec<Flag> = past.chosen.iter().filter_map(|&it| code.options[it as usize].chosen).collect();
             flags.extend((1..=past.times).contains(&code.exhausts.0).then_some(code.exhausts.1));
+            for column in past.chosen.iter().filter_map(|&it| code.options[it as usize].chosen_anywhere) {
+                store.set(EntityAddr::WORLD, column, 1.0);
+            }
+            let [first, last] = [past.first, past.last].map(|at| Date::from(at).years());
+            let fold = |store: &mut Store, column: Column, operator: Binary, value: f64| {
+                store.set(EntityAddr::WORLD, column, operator.apply(store.get(EntityAddr::WORLD, column), value));
+            };
             for &record in &code.records {
                 match record {
                     HistoryUpdate::Fired(flag) => flags.push(flag),
                     HistoryUpdate::Times(column) => store.set(addr, column, past.times.into()),
-                    HistoryUpdate::First(column) => store.set(addr, column, Date::from(past.first).years()),
-                    HistoryUpdate::Last(column) => store.set(addr, column, Date::from(past.last).years()),
-                    HistoryUpdate::Total(column) => {
-                        let total = store.get(EntityAddr::WORLD, column) + f64::from(past.times);
-                        store.set(EntityAddr::WORLD, column, total);
-                    }
+                    HistoryUpdate::First(column) => store.set(addr, column, first),
+                    HistoryUpdate::Last(column) => store.set(addr, column, last),
+                    HistoryUpdate::Total(column) => fold(&mut store, column, Binary::Add, past.times.into()),
+                    HistoryUpdate::FirstAnywhere(column) => fold(&mut store, column, Binary::Min, first),
+                    HistoryUpdate::LastAnywhere(column) => fold(&mut store, column, Binary::Max, last),
                 }
             }
             flags.into_iter().for_each(|flag| _ = store.flags.set(past.entity, flag, true));
@@ -45,7 +56,10 @@ impl State {
         }
         for &(entity, modifier, month) in &progress.expiries {
             let month = calendar.months_until(Month(month));
-            self.set_expiry(program, entity, Flag::of(modifier), now, Some(month));
+            self.set_expiry(program, entity, Flag::of(modifier), now, Expiry::in_month(month));
+        }
+        for &(entity, modifier, day) in &progress.day_expiries {
+            self.set_expiry(program, entity, Flag::of(modifier), now, Expiry::on_day(calendar.days_until(Day(day))));
         }
         self.agenda.restore(program, progress);
     }
@@ -54,12 +68,16 @@ impl State {
     pub fn save(&self, program: &Program, progress: &mut Progress) {
         for (timer, &flag) in (0..).zip(&program.timed) {
             for entity in (0..self.rng.len()).map(Symbol::new).filter(|&entity| self.store.flags.get(entity, flag)) {
-                let month = Some(self.expiries[self.cell(timer, entity)]).filter(|&month| month != u32::MAX);
-                let end = month.map(|month| program.model.calendar.month(month).0);
-                progress.expiries.extend(end.map(|end| (entity, ModifierId(flag.0), end)));
+                let (expiry, calendar) = (self.expiries[self.cell(timer, entity)], program.model.calendar);
+                match expiry.day() {
+                    Some(day) => progress.day_expiries.push((entity, ModifierId(flag.0), calendar.day(day).0)),
+                    None if expiry == Expiry::NEVER => {}
+                    None => progress.expiries.push((entity, ModifierId(flag.0), calendar.month(expiry.0).0)),
+                }
             }
         }
         progress.expiries.sort_unstable();
+        progress.day_expiries.sort_unstable();
         self.agenda.save(program, progress);
     }
 }

@@ -1,11 +1,12 @@
 //! The values, flags and sets of one campaign, in flat arrays.
 
 use fearless_simd::{Simd, f64x8, prelude::*};
+use smallvec::SmallVec;
 
 use super::{Members, Sets};
 use crate::engine::program::{Column, EntityAddr, Flag, Layout, Meaning, Program};
 use crate::engine::util::LANES;
-use crate::model::{KindId, Symbol, Value, World};
+use crate::model::{KindId, NOT_STARTED, Series, SeriesId, Symbol, Value, World};
 
 /// One column of one block.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,6 +71,7 @@ impl Store {
         let words_per_flag = world.actors().div_ceil(64);
         let flags = Flags { words: vec![0; words_per_flag * layout.flags.len()], words_per_flag };
         let mut store = Self { rows: vec![Lanes::default(); layout.rows], flags, sets: Sets::default(), version: 1 };
+        (0..layout.local_sets).for_each(|_| _ = store.sets.add(&[]));
         for (kind, laid_out) in layout.kinds.iter().enumerate() {
             // A loop over entities reads one variable of each, so the sets of a variable lie together.
             for (column, info) in (0..).map(Column).zip(&laid_out.columns) {
@@ -77,10 +79,13 @@ impl Store {
                     let value = match info.meaning {
                         Meaning::Id => addr.entity.value(),
                         Meaning::History(history, _) => history.before_firing(),
-                        Meaning::Variable(variable) => match &world.variable(variable).default {
-                            Value::Scalar(scalar) => *scalar,
-                            Value::Set(members) => store.sets.add(members),
-                        },
+                        Meaning::Variable(variable) | Meaning::Element(variable, _) => {
+                            match &world.variable(variable).default {
+                                Value::Scalar(scalar) => *scalar,
+                                Value::PerEntity { .. } => unreachable!("no default has elements"),
+                                Value::Set(members) => store.sets.add(members),
+                            }
+                        }
                         _ => 0.0,
                     };
                     store.set(addr, column, value);
@@ -92,10 +97,20 @@ impl Store {
         }
         for (entity, &addr) in world.entities.iter().zip(&layout.addrs) {
             for (variable, value) in &entity.values {
-                let column = layout.variables[variable.index()].column;
+                let (column, declared) = (layout.variables[variable.index()].column, world.variable(*variable));
+                let element =
+                    |key: Symbol| Some(layout.element(layout.elements(*variable, declared.per?), key.value()));
+                let keys = declared.per.into_iter().flat_map(|keys| world.kind(keys).members());
+                let usual = if let Value::Scalar(scalar) = value { *scalar } else { store.get(addr, column) };
+                keys.filter_map(element).for_each(|element| store.set(addr, element, usual));
                 match value {
+                    Value::Scalar(_) if declared.per.is_some() => {}
                     Value::Scalar(scalar) => store.set(addr, column, *scalar),
                     Value::Set(members) => _ = store.sets.replace(store.get(addr, column), Members::of(members)),
+                    Value::PerEntity { values } => values
+                        .iter()
+                        .filter_map(|it| Some((element(it.0)?, it.1)))
+                        .for_each(|it| store.set(addr, it.0, it.1)),
                 }
             }
             for &modifier in &entity.modifiers {
@@ -127,6 +142,18 @@ impl Store {
 }
 
 impl Program {
+    /// The value in a month of each series whose journal a script starts.
+    pub(crate) fn started_values(&self, store: &Store, now: u32) -> SmallVec<[(Column, f64); 8]> {
+        let value = |&(id, column): &(SeriesId, Column)| {
+            let Series { changes, started_by, .. } = &self.model.series[id.index()];
+            let started = store.get(EntityAddr::WORLD, self.layout.variables[started_by.as_ref()?.index()].column);
+            let months =
+                if started == NOT_STARTED { 0.0 } else { f64::from(self.model.calendar.month(now).0) - started };
+            Some((column, changes[changes.partition_point(|it| f64::from(it.0) <= months).saturating_sub(1)].1))
+        };
+        self.started_series.iter().filter_map(value).collect()
+    }
+
     /// The members of a kind that exist, in order of their ids.
     pub(crate) fn existing<'a>(&'a self, kind: KindId, store: &'a Store) -> impl Iterator<Item = EntityAddr> + 'a {
         let exists = self.layout.kind(kind).exists;

@@ -6,7 +6,7 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha12Rng;
 
-use crate::model::Site;
+use crate::model::{Day, Site};
 
 const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -18,6 +18,12 @@ pub enum Purpose {
     Firing,
     Rules,
     Action,
+}
+
+/// The occurrence of a daily rule's draws. That of any other rule's is its month.
+#[doc(hidden)]
+pub fn daily_occurrence(day: Day) -> u32 {
+    day.0 as u32 ^ 1 << 31
 }
 
 /// 64 random bits. Each method derives another key from them, or reads them as a number.
@@ -48,6 +54,12 @@ impl RngKey {
     #[inline]
     pub fn named(self, key: u64) -> Self {
         Self(mix(self.0 ^ key))
+    }
+
+    /// The draws of a loop's round, counting from 0.
+    #[inline]
+    pub fn in_round(self, round: u32) -> Self {
+        self.occurrence(Purpose::Firing, round)
     }
 
     #[inline]

@@ -182,7 +182,7 @@ impl<'a> EventWatcher<'a> {
             obstacles: BTreeMap::new(),
             options: vec![Default::default(); plan.options.len()],
         };
-        let choosing = model.progress().and_then(|saved| saved.choice).map(|it| (it.delivery.event, it.delivery.to));
+        let choosing = model.progress().and_then(|saved| saved.choice.as_ref()).map(|it| (it.delivery.event, it.delivery.to));
         let earlier = (model.past(plan.id).iter())
             .map(|past| (past.entity, u64::from(past.times) - u64::from(choosing == Some((plan.id, past.entity)))));
         let mut watcher = Self {

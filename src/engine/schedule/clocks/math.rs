@@ -119,9 +119,9 @@ impl ClockState {
         is_due
     }
 
-    /// Leaves it with no budget.
+    /// Leaves it with no budget. Only a daily clock that runs for centuries can make the count wrap.
     #[inline(always)]
     pub fn come_up(&mut self) {
-        self.packed = (self.packed & DRAWS) + 1;
+        self.packed = self.packed.wrapping_add(1) & DRAWS;
     }
 }

@@ -103,6 +103,12 @@ impl<'s> Clocks<'s> {
         self.needs_budget.is_empty() & self.near.is_empty() & self.wheel.at(self.now).is_empty()
     }
 
+    /// The first roll from `next` on in which something may come up, or that must be made for the wheel's sake.
+    #[inline(always)]
+    pub fn next_busy(&self, next: u32) -> u32 {
+        self.wheel.next_busy(next)
+    }
+
     /// Frees the buffers, which are empty between rolls.
     #[cold]
     pub fn release_buffers(&mut self) {

@@ -10,7 +10,6 @@ use crate::engine::program::{EntityAddr, HazardFactor, Tracking};
 use crate::engine::schedule::clocks::{Clocks, PairId, hazard};
 use crate::engine::state::{AgendaKey, Lanes};
 use crate::engine::util::{Bits, CHUNK, LANES, Mask, any};
-use crate::model::Date;
 
 impl<S: Simd> FullEvaluator<'_, '_, S> {
     /// Those of `among` for whom a dynamic factor may have a new value.
@@ -125,7 +124,7 @@ impl<S: Simd> FullEvaluator<'_, '_, S> {
             (&self.predicates[0].program.model, self.lane_map.locate(lane));
         let event = self.network.clocks[clock as usize].event;
         let values: Vec<f64> = self.network.factors_of(clock).map(|factor| self.multiplier(factor, lane)).collect();
-        let date = Date { month: model.calendar.month(self.now), tick: 0 };
+        let date = self.predicates[0].program.date_of_roll(self.network, self.now);
         let key = AgendaKey::event(0, entity, event);
         if self.fault.as_ref().is_none_or(|first| (campaign, key) < (first.0, first.1)) {
             *self.fault = Some((campaign, key, Fault::bad_mtth(model, event, months, &values, entity, date)));

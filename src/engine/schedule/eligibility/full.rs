@@ -67,8 +67,13 @@ impl<S: Simd> MaskEvaluator<S> for FullEvaluator<'_, '_, S> {
     #[inline(always)]
     fn update_in_bulk(&mut self, first: PairId, changed: Bits<S>, clocks: &mut Clocks) -> Bits<S> {
         let changed = Mask::from_bits(changed);
-        if changed.count() >= WORTH_BULK { outlined!(self.simd, self.poll(first, changed, clocks)) } else { changed }
-            .bits(self.simd)
+        // `poll` counts on a roll next time, and a day on which nothing changes has none.
+        if changed.count() >= WORTH_BULK && !self.network.is_daily {
+            outlined!(self.simd, self.poll(first, changed, clocks))
+        } else {
+            changed
+        }
+        .bits(self.simd)
     }
 
     #[inline(always)]
