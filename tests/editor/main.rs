@@ -2,7 +2,7 @@
 
 mod client;
 mod fmt;
-#[path = "../engine/generate.rs"]
+#[path = "../engine/generate/mod.rs"]
 mod generate;
 mod help;
 mod layout;

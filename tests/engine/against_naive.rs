@@ -1,11 +1,11 @@
-use portent::model::{Binary, Expr, ExprKind, Family, KindId};
+use portent::model::KindId;
 use portent::sim::{Campaign, Convoy, Simulator};
 use proptest::prelude::*;
 
 use crate::compare::{compare, compare_abreast};
+use crate::game_only::with_a_games_constructs;
 use crate::generate::generate;
 use crate::naive::Naive;
-use crate::provinces::{PROVINCE, with_provinces};
 use crate::support::{scenario, seeded};
 
 proptest! {
@@ -30,8 +30,8 @@ proptest! {
     }
 
     #[test]
-    fn models_with_provinces_play_as_in_the_naive_simulator(seed: u64, parts in 1..3usize) {
-        let simulator = Simulator::new(with_provinces(seed));
+    fn models_of_a_game_play_as_in_the_naive_simulator(seed: u64, parts in 1..3usize) {
+        let simulator = Simulator::new(with_a_games_constructs(seed));
         compare(&simulator, &mut Campaign::split(&simulator, parts), 0);
         compare_abreast(&simulator, &mut Convoy::new(&simulator, 2), 1, 2);
     }
@@ -173,24 +173,41 @@ fn generated_mods_are_lively_and_some_fail() {
 }
 
 #[test]
-fn generated_provinces_have_events_of_their_own() {
-    let lively = (0..40).map(|seed| Simulator::new(with_provinces(seed))).filter(|simulator| {
-        let (model, mut naive) = (simulator.model(), Naive::new(simulator.model(), 0));
-        naive.play().is_ok() && naive.log.iter().filter(|row| model.event(row.event).kind == PROVINCE).count() > 10
-    });
-    assert!(lively.count() > 10);
-}
-
-#[test]
-fn a_trigger_sees_what_rules_do_to_a_family() {
-    let script = r#"monthly { a += 1 } { id = "e" mtth = { months = 0 } }"#;
-    let mut model = scenario(script, "start = 1900\nend = 1901\n[variables]\na = 0\n[nations.A]").model().clone();
-    let first = model.world.variables_of(KindId::NATION).find(|it| it.1.name == "a").unwrap().0;
-    let (family, span) = (Family { first, keys: KindId::NATION }, model.events[0].span);
-    let element = Expr::new(ExprKind::Element(family, Box::new(Expr::new(ExprKind::Id, span))), span);
-    model.events[0].eligibility = Expr::binary(Binary::Greater, element, Expr::constant(9.0, span), span);
-    let simulator = Simulator::new(model);
-    assert_eq!(compare(&simulator, &mut Campaign::new(&simulator), 0), Some(3));
+fn generated_mods_use_every_construct() {
+    let constructs = [
+        "Day,",
+        "WorldHistory(",
+        "If([",
+        "Let(",
+        "Element(",
+        "Over(Least",
+        "Aggregate(Greatest",
+        "Round",
+        "Sqrt",
+        "Exp,",
+        "Ln,",
+        "Power",
+        "AssignElement",
+        "While(",
+        "Create(",
+        "Routine(",
+        "weight: Some",
+        "period: Start",
+        "period: Year",
+        "period: Day, is_simultaneous: true",
+        "period: Day, is_simultaneous: false",
+        "parameters: [V",
+        "unit: Days",
+    ];
+    let (mut counts, mut of_other_kinds) = (constructs.map(|it| (it, 0)), 0);
+    for scenario in (0..60).map(|seed| generate(seed).load(&[]).unwrap()) {
+        let (model, mut naive) = (scenario.model(), Naive::new(scenario.model(), 0));
+        let listing = format!("{:?} {:?}", model.events, model.rules);
+        counts.iter_mut().for_each(|(construct, count)| *count += usize::from(listing.contains(*construct)));
+        let _ = naive.play();
+        of_other_kinds += usize::from(naive.log.iter().any(|row| model.event(row.event).kind != KindId::NATION));
+    }
+    assert!(counts.iter().all(|it| it.1 >= 3) && of_other_kinds > 10, "{counts:?} {of_other_kinds}");
 }
 
 #[test]
@@ -201,6 +218,8 @@ fn each_kind_of_error_stops_both_simulators_alike() {
         ("negative", r#"immediate = { a -= 1  fireEvent("e", days = a) }"#),
         ("negative", r#"immediate = { a -= 1  addModifier("m", days = a) }"#),
         ("negative", r#"options = [{ text = "" weight = a effect = { a -= 2 } }]"#),
+        ("endless-loop", "immediate = { while a > 0 { let i = 0  while i < 999 { i += 1 } } }"),
+        ("too-many-entities", "immediate = { while a > 0 { create nation { a = 0 } } }"),
         ("bad-mtth", "immediate = { b -= 0.4 }"),
     ] {
         let scenario = scenario(

@@ -1,6 +1,6 @@
 //! Plays a campaign in the engine and in the naive simulator, and insists that they agree.
 
-use portent::model::{EventId, KindId, Model, ModifierId, Symbol, VariableId};
+use portent::model::{EventId, KindId, Model, ModifierId, Symbol, Value, VariableId};
 use portent::sim::{Campaign, Change, Convoy, Firing, Lapse, Observer, RunError, Simulator, View};
 
 use crate::naive::{Naive, Note, Row};
@@ -90,13 +90,16 @@ fn check_state(model: &Model, naive: &Naive, end: &View) {
     for kind in (0..model.world.kinds.len()).map(KindId::new) {
         let entities = model.world.kind(kind).members().chain((kind == KindId::WORLD).then_some(Symbol::NOBODY));
         for entity in entities {
-            for (id, variable) in (0..).map(VariableId).zip(&model.world.variables).filter(|it| it.1.kind == kind) {
-                assert_eq!(
-                    end.value(entity, id),
-                    naive.value(&naive.state, entity, id),
-                    "{} of {entity:?}",
-                    variable.name
-                );
+            for (id, variable) in
+                (0..).map(VariableId).zip(&model.world.variables).filter(|it| it.1.kind == kind && !it.1.is_local)
+            {
+                let elements = variable.per.map(|keys| {
+                    let values =
+                        model.world.kind(keys).members().map(|it| (it, naive.element(&naive.state, entity, id, it)));
+                    Value::PerEntity { values: values.filter(|it| Value::Scalar(it.1) != variable.default).collect() }
+                });
+                let expected = elements.unwrap_or_else(|| naive.value(&naive.state, entity, id));
+                assert_eq!(end.value(entity, id), expected, "{} of {entity:?}", variable.name);
             }
             let modifiers = if model.world.kind(kind).is_passive { 0 } else { model.world.modifiers.count() };
             for modifier in (0..modifiers).map(ModifierId::new) {

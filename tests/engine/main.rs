@@ -2,6 +2,8 @@
 
 mod against_naive;
 mod compare;
+mod days;
+mod game_only;
 mod generate;
 mod golden;
 mod laws;
@@ -9,7 +11,6 @@ mod layers;
 mod naive;
 mod players;
 mod proofs;
-mod provinces;
 mod saves;
 mod sessions;
 mod stepping;

@@ -6,7 +6,7 @@ mod conditions;
 mod effects;
 mod files;
 mod grades;
-#[path = "../engine/naive.rs"]
+#[path = "../engine/naive/mod.rs"]
 mod naive;
 #[path = "../engine/players.rs"]
 mod players;
