@@ -132,7 +132,7 @@ impl Model {
         };
         let variables: usize = world.variables.iter().map(|it| members(it.kind).max(1) * of_variable(it)).sum();
         let pairs: usize = self.events.iter().map(|event| members(event.kind)).sum();
-        variables + pairs * limits::HEAVY_LOAD + world.nations().len() * world.modifiers.count()
+        variables + pairs * limits::HEAVY_LOAD + (world.actors() - 1) * world.modifiers.count()
     }
 
     /// The indexes of the actions that run at this very moment.

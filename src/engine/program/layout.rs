@@ -277,7 +277,8 @@ impl Layout {
     /// The column of the element for the entity that a string names.
     #[inline]
     pub fn element(&self, Elements { first, keys, .. }: Elements, id: f64) -> Column {
-        self.find(keys, id).map_or(first, |addr| Column(first.0 + 1 + addr.entity.0 - self.kind(keys).members.start))
+        let (key, members) = (Symbol::from_value(id).0, &self.kind(keys).members);
+        if members.contains(&key) { Column(first.0 + 1 + key - members.start) } else { first }
     }
 
     #[inline]
