@@ -6,6 +6,7 @@ mod support;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use portent::Scenario;
+use portent::model::Unit;
 use portent::sim::Campaign;
 use tempfile::TempDir;
 
@@ -39,6 +40,18 @@ fn shapes(criterion: &mut Criterion) {
     group.finish();
 }
 
+/// A mod whose clocks are all daily, and mostly asleep, beside its monthly twin.
+fn days(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("days");
+    group.sample_size(10);
+    for unit in [Unit::Months, Unit::Days] {
+        let scenario = Scenario::load(support::large(unit).path()).expect("the scenario is sound");
+        let mut campaign = Campaign::new(scenario.simulator());
+        group.bench_function(unit.name(), |bencher| bencher.iter(|| play(&mut campaign)));
+    }
+    group.finish();
+}
+
 /// One campaign of a large world, on one thread and on all.
 fn threads(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("threads");
@@ -64,5 +77,5 @@ fn play(campaign: &mut Campaign) {
     campaign.play(1, 0, &mut ()).expect("the campaign has no fault");
 }
 
-criterion_group!(benches, campaigns, shapes, threads);
+criterion_group!(benches, campaigns, shapes, days, threads);
 criterion_main!(benches);
