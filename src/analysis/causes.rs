@@ -9,7 +9,7 @@ use super::facts::Fact;
 use super::fixed_point::FixedPoint;
 use super::shape::Wanted;
 use super::solve::Obstacle;
-use super::writes::{Awaited, Write, Writes};
+use super::writes::{Awaited, Runner, Write, Writes};
 use crate::model::{EventId, Model, Owner, Trigger};
 use crate::source::Span;
 
@@ -128,21 +128,27 @@ impl<'m> Tracer<'_, 'm> {
             }
             Node::Awaited(Awaited { fact: Fact::Fired(event), .. }) => vec![Node::Event(event)],
             Node::Awaited(Awaited { fact: Fact::Chose(event, option), .. }) => {
-                self.before(Owner::Event(event, Some(option))).unwrap_or_default()
+                self.before(Runner::Owner(Owner::Event(event, Some(option)))).unwrap_or_default()
             }
             Node::Awaited(awaited) => {
-                let dead = awaited.writes(writes, self.model).filter(|write| is_dead(write, fixed));
+                let dead = awaited.writes(writes).filter(|write| is_dead(write, fixed));
                 let reasons = |write: &Write| {
                     let closed = || write.path.iter().find_map(|block| fixed.closed.get(&block.key()));
-                    self.before(write.owner).or_else(|| Some(self.behind_all(closed()?))).unwrap_or_default()
+                    self.before(write.runner).or_else(|| Some(self.behind_all(closed()?))).unwrap_or_default()
                 };
                 dead.flat_map(reasons).collect()
             }
         }
     }
 
-    /// Why an owner's statements are never come to, if they are not.
-    fn before(&mut self, owner: Owner) -> Option<Vec<Node>> {
+    /// Why a runner's statements are never come to, if they are not.
+    fn before(&mut self, runner: Runner) -> Option<Vec<Node>> {
+        let owner = match runner {
+            Runner::Owner(owner) => owner,
+            Runner::Procedure(called) => {
+                return (!self.fixed.has_come_about(called)).then(|| vec![Node::Awaited(Awaited::any(called))]);
+            }
+        };
         match owner {
             Owner::Event(event, _) if self.fixed.allowances[event.index()].is_none() => Some(vec![Node::Event(event)]),
             Owner::Event(event, Some(option)) => Some(self.behind_all(self.fixed.barred.get(&(event, Some(option)))?)),
@@ -159,15 +165,16 @@ impl<'m> Tracer<'_, 'm> {
             Obstacle::Conflict(first, second) => return vec![Node::Root(Root::Conflict(first, second))],
             Obstacle::Test(test) => test,
         };
-        let awaited = Awaited::by(test, self.model);
+        let mut awaited = Awaited::through_locals(test, self.writes, self.model);
         let dead: Vec<Node> =
             awaited.iter().filter(|&&it| self.has_dead_write(it)).map(|&it| Node::Awaited(it)).collect();
         if !dead.is_empty() {
             return dead;
         }
+        awaited.retain(|it| !it.fact.is_local(self.model));
         let root = match awaited[..] {
-            [only] if only.is_never_written(self.writes, self.model) => Root::NeverWritten(only),
-            _ => Root::Test(test.expr.span),
+            [only] if only.is_never_written(self.writes) => Root::NeverWritten(only),
+            _ => Root::Test(test.place()),
         };
         self.tests.entry(root).or_default().push(test);
         vec![Node::Root(root)]
@@ -180,7 +187,7 @@ impl<'m> Tracer<'_, 'm> {
             Fact::Chose(event, option) => {
                 fixed.allowances[event.index()].is_none() || fixed.barred.contains_key(&(event, Some(option)))
             }
-            _ => awaited.writes(self.writes, self.model).any(|write| is_dead(write, fixed)),
+            _ => awaited.writes(self.writes).any(|write| is_dead(write, fixed)),
         })
     }
 }

@@ -5,9 +5,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use super::shape::Comparison;
-use crate::model::{Basis, Binary, Expr, ExprKind, History, KindId, Target, World};
-use crate::source::Span;
+use super::shape::{Comparison, Wanted};
+use crate::model::{Basis, Binary, Expr, ExprKind, History, KindId, Target, VariableId, World};
 
 /// Stands for the one entity that is in scope somewhere in a condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,71 +20,94 @@ impl Subject {
     pub fn fresh(place: &Expr) -> Self {
         Self(FixedState::default().hash_one(std::ptr::from_ref(place)))
     }
+}
 
-    pub fn turned_to(self, target: &Target, place: &Expr, world: &World) -> Self {
+/// A term's least and greatest value, each with the test that demands it.
+type Bounds<'m> = [(f64, Wanted<'m>); 2];
+const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+
+enum Undo<'m> {
+    Bounds(u64, Option<Bounds<'m>>),
+    Exclusion((u64, u64)),
+}
+
+pub struct Constraints<'m> {
+    world: &'m World,
+    bounds: HashMap<u64, Bounds<'m>>,
+    /// By a term's key and the bits of a value that it must not have.
+    exclusions: HashMap<(u64, u64), Wanted<'m>>,
+    trail: Vec<Undo<'m>>,
+    /// The key of what each local holds here, the innermost last. Two calls of a function may share its locals.
+    bindings: Vec<(VariableId, u64)>,
+}
+
+impl<'m> Constraints<'m> {
+    pub fn new(world: &'m World) -> Self {
+        Self { world, bounds: HashMap::default(), exclusions: HashMap::default(), trail: vec![], bindings: vec![] }
+    }
+
+    /// The subject within a scope.
+    pub fn turn(&self, subject: Subject, target: &Target, place: &Expr) -> Subject {
         match target {
-            Target::This => Self::THIS,
-            Target::From => Self(1),
-            Target::Named(kind, id) => match self.key_of(id, world) {
-                Some(key) => Self(FixedState::default().hash_one((kind, key))),
-                None => Self::fresh(place),
+            Target::This => Subject::THIS,
+            Target::From => Subject(1),
+            Target::Named(kind, id) => match self.key_of(id, subject) {
+                Some(key) => Subject(FixedState::default().hash_one((kind, key))),
+                None => Subject::fresh(place),
             },
         }
     }
 
+    /// Until [`unbind`](Self::unbind), a local stands for a value of the subject's.
+    pub fn bind(&mut self, local: VariableId, value: &Expr, subject: Subject) {
+        self.bindings.push((local, self.key_of(value, subject).unwrap_or_else(|| Subject::fresh(value).0)));
+    }
+
+    pub fn unbind(&mut self) {
+        self.bindings.pop();
+    }
+
     /// The same for two terms that must have the same value. `None` if the term is drawn, or only stands in.
-    fn key_of(self, term: &Expr, world: &World) -> Option<u64> {
+    fn key_of(&self, term: &Expr, subject: Subject) -> Option<u64> {
         let (mut hasher, mut is_steady, mut is_personal) = (FixedState::default().build_hasher(), true, false);
         term.walk(&mut |part| {
             is_steady &= part.basis == Basis::Exact;
             is_personal |= match part.kind {
-                ExprKind::Constant(_) | ExprKind::Year | ExprKind::Month | ExprKind::Series(_) => false,
-                ExprKind::Unary(..) | ExprKind::Binary(..) => false,
-                ExprKind::Variable(variable) => world.variable(variable).kind != KindId::WORLD,
+                ExprKind::Constant(_) | ExprKind::Year | ExprKind::Month | ExprKind::Day => false,
+                ExprKind::Series(_) | ExprKind::WorldHistory(..) | ExprKind::Unary(..) | ExprKind::Binary(..) => false,
+                ExprKind::Variable(variable) => self.world.variable(variable).kind != KindId::WORLD,
                 _ => true,
             };
             std::mem::discriminant(&part.kind).hash(&mut hasher);
             match &part.kind {
                 ExprKind::Constant(value) => value.to_bits().hash(&mut hasher),
-                ExprKind::Variable(variable) => variable.hash(&mut hasher),
+                ExprKind::Variable(variable) => {
+                    (variable, self.bindings.iter().rfind(|bound| bound.0 == *variable)).hash(&mut hasher)
+                }
                 ExprKind::Series(series) => series.hash(&mut hasher),
                 ExprKind::HasModifier(modifier) => modifier.hash(&mut hasher),
-                ExprKind::History(history, event) | ExprKind::WorldHistory(history, event) => (history, event).hash(&mut hasher),
+                ExprKind::History(history, event) | ExprKind::WorldHistory(history, event) => {
+                    (history, event).hash(&mut hasher)
+                }
                 ExprKind::Unary(operator, _) => operator.hash(&mut hasher),
                 ExprKind::Binary(operator, ..) => operator.hash(&mut hasher),
                 ExprKind::And(parts) | ExprKind::Or(parts) => parts.len().hash(&mut hasher),
-                ExprKind::Within(Target::Named(kind, _), _) => kind.hash(&mut hasher),
-                ExprKind::Within(target, _) => std::mem::discriminant(target).hash(&mut hasher),
+                ExprKind::Within(target, _) => {
+                    let kind = if let Target::Named(kind, _) = target { Some(kind) } else { None };
+                    (std::mem::discriminant(target), kind).hash(&mut hasher)
+                }
                 ExprKind::Aggregate(fold, kind, _) => (fold, kind).hash(&mut hasher),
                 ExprKind::Over(fold, ..) => fold.hash(&mut hasher),
                 ExprKind::Element(variable, _) | ExprKind::Let(variable, ..) => variable.hash(&mut hasher),
                 ExprKind::Random(_) | ExprKind::Normal(_) => is_steady = false,
-                ExprKind::Id | ExprKind::Year | ExprKind::Month | ExprKind::Day | ExprKind::Has(..) | ExprKind::If(_) => {}
+                ExprKind::Id | ExprKind::Year | ExprKind::Month | ExprKind::Day => {}
+                ExprKind::Has(..) | ExprKind::If(_) => {}
             }
         });
-        is_personal.then_some(self).hash(&mut hasher);
+        is_personal.then_some(subject).hash(&mut hasher);
         is_steady.then(|| hasher.finish())
     }
-}
 
-/// A term's least and greatest value, each with the test that demands it.
-type Bounds = [(f64, Span); 2];
-const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
-
-enum Undo {
-    Bounds(u64, Option<Bounds>),
-    Exclusion((u64, u64)),
-}
-
-#[derive(Default)]
-pub struct Constraints {
-    bounds: HashMap<u64, Bounds>,
-    /// By a term's key and the bits of a value that it must not have.
-    exclusions: HashMap<(u64, u64), Span>,
-    trail: Vec<Undo>,
-}
-
-impl Constraints {
     pub fn mark(&self) -> usize {
         self.trail.len()
     }
@@ -101,22 +123,23 @@ impl Constraints {
         }
     }
 
-    /// Adds the test at `span`, whose term is not NaN. The error is the place of an earlier test that excludes it.
-    pub fn demand(&mut self, test: Comparison, span: Span, subject: Subject, world: &World) -> Result<(), Span> {
-        let Some(key) = subject.key_of(test.term, world) else { return Ok(()) };
+    /// Adds a test whose term is not NaN. The error is an earlier test that excludes it, or else the test itself.
+    pub fn demand(&mut self, wanted: Wanted<'m>, subject: Subject) -> Result<(), Wanted<'m>> {
+        let test = wanted.comparison();
+        let Some(key) = self.key_of(test.term, subject) else { return Ok(()) };
         let before = self.bounds.get(&key).copied();
-        let [mut low, mut high] = before.unwrap_or(UNBOUNDED.map(|end| (end, span)));
+        let [mut low, mut high] = before.unwrap_or(UNBOUNDED.map(|end| (end, wanted)));
         let exclusion = |value: f64| (key, (value + 0.0).to_bits());
         match interval(test) {
             Some([least, most]) => {
-                low = if least > low.0 { (least, span) } else { low };
-                high = if most < high.0 { (most, span) } else { high };
+                low = if least > low.0 { (least, wanted) } else { low };
+                high = if most < high.0 { (most, wanted) } else { high };
                 self.bounds.insert(key, [low, high]);
                 self.trail.push(Undo::Bounds(key, before));
             }
             None if self.exclusions.contains_key(&exclusion(test.limit)) => {}
             None => {
-                self.exclusions.insert(exclusion(test.limit), span);
+                self.exclusions.insert(exclusion(test.limit), wanted);
                 self.trail.push(Undo::Exclusion(exclusion(test.limit)));
             }
         }
@@ -124,7 +147,8 @@ impl Constraints {
         if low.0 <= high.0 && excluder.is_none() {
             return Ok(());
         }
-        Err(excluder.into_iter().chain([&low.1, &high.1]).copied().find(|&other| other != span).unwrap_or(span))
+        let is_another = |other: &Wanted| (other.expr.span, other.place()) != (wanted.expr.span, wanted.place());
+        Err(excluder.into_iter().chain([&low.1, &high.1]).copied().find(is_another).unwrap_or(wanted))
     }
 }
 
@@ -139,7 +163,9 @@ fn interval(test: Comparison) -> Option<[f64; 2]> {
         }
         _ => [if test.admits(limit) { limit } else { limit.next_up() }, f64::INFINITY],
     };
-    let is_whole =
-        matches!(test.term.kind, ExprKind::Year | ExprKind::Month | ExprKind::History(History::TimesFired, _));
+    let is_whole = match test.term.kind {
+        ExprKind::History(history, _) | ExprKind::WorldHistory(history, _) => history == History::TimesFired,
+        ref other => matches!(other, ExprKind::Year | ExprKind::Month | ExprKind::Day),
+    };
     Some(if is_whole { [low.ceil(), high.floor()] } else { [low, high] })
 }

@@ -1,6 +1,10 @@
 //! What some statements are sure to do to the entity that runs them, and what else they may touch.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
 
 use super::reads::walk_written;
 use super::shape::{Comparison, LogicShape, Wanted};
@@ -17,21 +21,23 @@ pub enum StateKey {
     Variable(VariableId),
     Modifier(ModifierId),
     History(EventId),
+    /// Any journal that a script starts.
+    Journals,
 }
 
 impl StateKey {
     fn read_by(expr: &Expr) -> Option<Self> {
         match expr.kind {
-            ExprKind::Variable(variable) => Some(Self::Variable(variable)),
-            ExprKind::Element(variable, _) => Some(Self::Variable(variable)),
+            ExprKind::Variable(variable) | ExprKind::Element(variable, _) => Some(Self::Variable(variable)),
             ExprKind::HasModifier(modifier) => Some(Self::Modifier(modifier)),
-            ExprKind::History(_, event) => Some(Self::History(event)),
+            ExprKind::History(_, event) | ExprKind::WorldHistory(_, event) => Some(Self::History(event)),
+            ExprKind::Series(_) => Some(Self::Journals),
             _ => None,
         }
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Effects {
     /// With the value that each is left with, if that is sure.
     changed: HashMap<StateKey, Option<f64>>,
@@ -39,9 +45,13 @@ pub struct Effects {
     pub gains: HashMap<VariableId, f64>,
     /// The variables that may be changed in any other way.
     pub unsure: HashSet<VariableId>,
-    followed: HashSet<EventId>,
+    /// The events that may be sent, as far as they have been followed.
+    followed: IndexSet<EventId, foldhash::fast::RandomState>,
+    /// The routines whose every change is among those that are not sure.
+    routines: HashSet<*const Statement>,
     /// Some effects are not played, so any state that only stands in may have changed.
     has_omissions: bool,
+    has_swapped: bool,
 }
 
 /// How a condition that held stands after some effects.
@@ -52,52 +62,134 @@ pub enum After {
     Holds,
 }
 
-impl Effects {
-    /// Adds what an event does whatever is chosen, and then what one option does.
-    pub fn then(mut self, id: EventId, option: Option<u32>, model: &Model) -> Self {
-        self.changed.insert(StateKey::History(id), None);
-        for (part, body) in model.event(id).bodies().filter(|(part, _)| part.is_none() || *part == option) {
-            self.has_omissions |= model.game.omitted.contains(&(id, part));
-            self.add(body, true, model);
-        }
-        self
+/// Works out effects, and goes through each routine only once.
+pub struct EffectFinder<'m> {
+    pub model: &'m Model,
+    /// What each does when it is sure to run, with the events that it sends listed but not followed.
+    routines: RefCell<HashMap<*const Statement, Rc<Effects>>>,
+    journal_starts: HashSet<VariableId>,
+}
+
+/// How some statements are come to.
+#[derive(Clone, Copy)]
+struct Approach {
+    is_sure: bool,
+    follows_events: bool,
+}
+
+impl<'m> EffectFinder<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let journal_starts = model.series.iter().filter_map(|series| series.started_by).collect();
+        Self { model, routines: RefCell::default(), journal_starts }
     }
 
-    fn add(&mut self, body: &[Statement], is_sure: bool, model: &Model) {
+    /// Of some events in turn: what each does whatever is chosen, and then what one option does.
+    pub fn of(&self, events: &[EventId], option: Option<u32>) -> Effects {
+        let mut effects = Effects::default();
+        for &id in events {
+            effects.changed.insert(StateKey::History(id), None);
+            for (part, body) in self.model.event(id).bodies().filter(|(part, _)| part.is_none() || *part == option) {
+                effects.has_omissions |= self.model.game.omitted.contains(&(id, part));
+                self.add(body, Approach { is_sure: true, follows_events: true }, &mut effects);
+            }
+        }
+        effects
+    }
+
+    fn add(&self, body: &[Statement], approach: Approach, effects: &mut Effects) {
+        let (world, is_sure) = (&self.model.world, approach.is_sure);
         for statement in body {
-            let mut change =
-                |place: StateKey, value: Option<f64>| self.changed.insert(place, value.filter(|_| is_sure));
+            let mut change = |place: StateKey, value: Option<f64>| effects.change(place, value.filter(|_| is_sure));
+            statement.also_sets(world).into_iter().for_each(|it| change(StateKey::Variable(it), None));
             match &statement.kind {
+                StatementKind::Assign(variable, _) if world.variable(*variable).is_local => {}
+                StatementKind::Assign(start, _) if self.journal_starts.contains(start) => {
+                    change(StateKey::Journals, None)
+                }
                 &StatementKind::Assign(variable, ref value) => {
-                    change(StateKey::Variable(variable), value.as_constant());
-                    match step_of(variable, value).filter(|_| is_sure) {
-                        Some(step) => *self.gains.entry(variable).or_default() += step,
-                        None => _ = self.unsure.insert(variable),
-                    }
+                    let is_a_link = world.variable(variable).refers_to.is_some();
+                    change(StateKey::Variable(variable), value.as_constant().filter(|&it| !is_a_link || it == 0.0));
+                    effects.step(variable, step_of(variable, value).filter(|_| is_sure));
                 }
-                StatementKind::AssignElement { variable, .. } => _ = change(StateKey::Variable(*variable), None),
-                StatementKind::Include { set, .. } | StatementKind::Clear(set) => {
-                    _ = change(StateKey::Variable(*set), None)
-                }
+                StatementKind::AssignElement { variable, .. }
+                | StatementKind::Include { set: variable, .. }
+                | StatementKind::Clear(variable) => change(StateKey::Variable(*variable), None),
                 StatementKind::AddModifier(it, duration) => {
-                    _ = change(StateKey::Modifier(*it), duration.is_none().then_some(1.0))
+                    change(StateKey::Modifier(*it), duration.is_none().then_some(1.0))
                 }
-                StatementKind::RemoveModifier(modifier) => _ = change(StateKey::Modifier(*modifier), Some(0.0)),
-                StatementKind::Fire(event, ..) | StatementKind::TakeDecision(event) => self.follow(*event, model),
-                StatementKind::SwapModifiers(..) => self.followed.extend((0..=MAX_FOLLOWED).map(EventId::new)),
-                _ => statement.blocks().for_each(|body| self.add(body, false, model)),
+                StatementKind::RemoveModifier(modifier) => change(StateKey::Modifier(*modifier), Some(0.0)),
+                StatementKind::Fire(event, ..) | StatementKind::TakeDecision(event) => {
+                    self.send(*event, approach, effects)
+                }
+                StatementKind::SwapModifiers(..) => effects.has_swapped = true,
+                StatementKind::Routine(body, _) => self.call(
+                    body,
+                    Approach { is_sure: is_sure && statement.procedure().is_some(), ..approach },
+                    effects,
+                ),
+                _ => {
+                    statement.blocks().for_each(|body| self.add(body, Approach { is_sure: false, ..approach }, effects))
+                }
             }
         }
     }
 
-    fn follow(&mut self, id: EventId, model: &Model) {
-        if self.followed.len() <= MAX_FOLLOWED && self.followed.insert(id) {
-            self.changed.insert(StateKey::History(id), None);
-            for (part, body) in model.event(id).bodies() {
-                self.has_omissions |= model.game.omitted.contains(&(id, part));
-                self.add(body, false, model);
-            }
+    fn call(&self, body: &[Statement], approach: Approach, effects: &mut Effects) {
+        if !approach.is_sure && effects.routines.contains(&body.as_ptr()) {
+            return;
         }
+        let known = self.routines.borrow().get(&body.as_ptr()).cloned();
+        let routine = known.unwrap_or_else(|| {
+            let mut routine = Effects::default();
+            self.add(body, Approach { is_sure: true, follows_events: false }, &mut routine);
+            self.routines.borrow_mut().entry(body.as_ptr()).or_insert(routine.into()).clone()
+        });
+        let if_sure = |value: Option<f64>| value.filter(|_| approach.is_sure);
+        routine.changed.iter().for_each(|(&place, &value)| effects.change(place, if_sure(value)));
+        routine.gains.iter().for_each(|(&variable, &step)| effects.step(variable, if_sure(Some(step))));
+        effects.unsure.extend(&routine.unsure);
+        effects.has_swapped |= routine.has_swapped;
+        routine.followed.iter().for_each(|&event| self.send(event, approach, effects));
+        if !approach.is_sure {
+            effects.routines.insert(body.as_ptr());
+        }
+    }
+
+    fn send(&self, id: EventId, approach: Approach, effects: &mut Effects) {
+        if effects.touch_anything() || !effects.followed.insert(id) || !approach.follows_events {
+            return;
+        }
+        let event = self.model.event(id);
+        effects.change(StateKey::History(id), None);
+        event.parameters.iter().for_each(|&parameter| effects.change(StateKey::Variable(parameter), None));
+        for (part, body) in event.bodies() {
+            effects.has_omissions |= self.model.game.omitted.contains(&(id, part));
+            self.add(body, Approach { is_sure: false, ..approach }, effects);
+        }
+    }
+}
+
+impl Effects {
+    fn change(&mut self, place: StateKey, value: Option<f64>) {
+        self.changed.insert(place, value);
+        if value.is_some() && !self.routines.is_empty() {
+            self.routines.clear();
+        }
+    }
+
+    fn step(&mut self, variable: VariableId, step: Option<f64>) {
+        match step {
+            Some(step) => *self.gains.entry(variable).or_default() += step,
+            None => _ = self.unsure.insert(variable),
+        }
+    }
+
+    fn touch_anything(&self) -> bool {
+        self.has_swapped || self.followed.len() > MAX_FOLLOWED
+    }
+
+    pub fn may_change(&self, variable: VariableId) -> bool {
+        self.changed.contains_key(&StateKey::Variable(variable))
     }
 
     /// Whether they may change anything that an expression reads.
@@ -113,7 +205,7 @@ impl Effects {
     }
 
     pub fn leave(&self, condition: &Expr) -> After {
-        let mut after = if self.followed.len() > MAX_FOLLOWED { After::Unsure } else { After::Holds };
+        let mut after = if self.touch_anything() { After::Unsure } else { After::Holds };
         Wanted::holds(condition).for_each_conjunct(&mut |part| after = after.min(self.leave_part(part)));
         after
     }
@@ -121,7 +213,7 @@ impl Effects {
     fn leave_part(&self, part: Wanted) -> After {
         if let Some((place, test)) = literal(part) {
             let value = match test.term.kind {
-                ExprKind::History(History::HasFired, _)
+                ExprKind::History(History::HasFired, _) | ExprKind::WorldHistory(History::HasFired, _)
                     if !self.followed.iter().any(|it| place == StateKey::History(*it)) =>
                 {
                     self.changed.get(&place).map(|_| 1.0)
@@ -158,19 +250,30 @@ fn step_of(variable: VariableId, value: &Expr) -> Option<f64> {
     }
 }
 
-/// The events that some statements are sure to send with no delay, each with its place.
-pub fn sure_sends<'m>(body: &'m [Statement], sends: &mut Vec<(EventId, &'m Statement)>) {
-    for statement in body {
-        match &statement.kind {
-            StatementKind::Fire(event, delay, _)
-                if delay.as_ref().is_none_or(|it| it.amount.as_constant() == Some(0.0)) =>
-            {
-                sends.push((*event, statement));
+/// Calls `visit` with each statement that is sure to run, those of a procedure once. With `elsewhere`, also with those
+/// that run for some other entity that is sure to be there.
+pub fn for_each_sure<'m>(body: &'m [Statement], elsewhere: bool, mut visit: impl FnMut(&'m Statement)) {
+    let (mut pending, mut procedures): (Vec<_>, HashSet<_>) = (body.iter().rev().collect(), HashSet::default());
+    while let Some(statement) = pending.pop() {
+        match (&statement.kind, statement.procedure()) {
+            (_, Some(body)) if procedures.insert(body.as_ptr()) => pending.extend(body.iter().rev()),
+            (StatementKind::Within(target, body), _) if elsewhere && is_someone(target) => {
+                pending.extend(body.iter().rev())
             }
-            StatementKind::Within(target, body) if is_someone(target) => sure_sends(body, sends),
-            _ => {}
+            _ => visit(statement),
         }
     }
+}
+
+/// The events that some statements are sure to send with no delay, each with its place.
+pub fn sure_sends<'m>(body: &'m [Statement], sends: &mut Vec<(EventId, &'m Statement)>) {
+    for_each_sure(body, true, |statement| {
+        if let StatementKind::Fire(event, delay, _) = &statement.kind
+            && delay.as_ref().is_none_or(|it| it.amount.as_constant() == Some(0.0))
+        {
+            sends.push((*event, statement));
+        }
+    });
 }
 
 /// Whether a scope leads to a given entity or back to a sender, and so not along some chain that has an end.

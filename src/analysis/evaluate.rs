@@ -4,8 +4,8 @@ use super::facts::{Fact, Facts, Start};
 use super::shape::Domain;
 use super::values::Values;
 use crate::model::{
-    Aggregate, Allowance, Basis, EventId, Expr, ExprKind, History, KindId, Model, ModifierId, Range, Symbol, Target,
-    Type, VariableId,
+    Aggregate, Allowance, Basis, EventId, Expr, ExprKind, History, KindId, Model, ModifierId, NOT_STARTED, Range,
+    Series, Symbol, Target, Type, Value, VariableId,
 };
 
 const FINITE: Range = Range::new(f64::MIN, f64::MAX);
@@ -18,11 +18,24 @@ pub struct RangeEvaluator<'m> {
     pub this: Values,
     /// Looks only at the state in which a campaign starts, though at every date.
     pub at_start: bool,
+    /// What the expressions around the one in hand have given their locals, the innermost last.
+    bindings: Vec<(VariableId, Values)>,
 }
 
 impl<'m> RangeEvaluator<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Self { model, facts: Facts::default(), start: Start::new(&model.world), this: Values::ANY, at_start: false }
+        let (facts, start) = (Facts::default(), Start::new(&model.world));
+        Self { model, facts, start, this: Values::ANY, at_start: false, bindings: Vec::new() }
+    }
+
+    /// Until [`unbind`](Self::unbind), a local holds a value.
+    pub fn bind(&mut self, local: VariableId, value: &Expr, scope: &Values) {
+        let values = self.values(value, scope);
+        self.bindings.push((local, values));
+    }
+
+    pub fn unbind(&mut self) {
+        self.bindings.pop();
     }
 
     /// Whether the game could make a test come out either way.
@@ -43,15 +56,13 @@ impl<'m> RangeEvaluator<'m> {
             ExprKind::Id => scope.clone(),
             ExprKind::Year => self.years().into(),
             ExprKind::Month => Range::new(1.0, 12.0).into(),
-            ExprKind::Series(_) if self.facts.grants(Allowance::LaterDates) => Values::ANY,
-            ExprKind::Series(series) => {
-                let changes = self.model.series[series.index()].changes.iter();
-                changes.fold(Values::default(), |all, change| all.join(&Values::one(change.1)))
-            }
+            ExprKind::Day => Range::new(1.0, 31.0).into(),
+            ExprKind::Series(series) => self.series(&self.model.series[series.index()]),
             &ExprKind::HasModifier(modifier) => {
                 Values::outcomes(!self.holders(modifier).meet(scope).is_empty(), self.may_lack(modifier, scope))
             }
-            &ExprKind::History(history, event) => self.history(history, event, scope),
+            &ExprKind::History(history, event) => self.history(history, event, Some(scope)),
+            &ExprKind::WorldHistory(history, event) => self.history(history, event, None),
             ExprKind::Has(set, member) => {
                 Values::outcomes(!self.values(set, scope).meet(&self.values(member, scope)).is_empty(), true)
             }
@@ -72,30 +83,78 @@ impl<'m> RangeEvaluator<'m> {
             }
             &ExprKind::Aggregate(fold, kind, ref body) => self.fold(fold, Domain::Kind(kind), body, scope),
             ExprKind::Over(fold, set, body) => self.fold(*fold, Domain::Set(set), body, scope),
-            ExprKind::Day | ExprKind::WorldHistory(..) | ExprKind::If(_) | ExprKind::Let(..) => Values::ANY,
-            ExprKind::Element(..) | ExprKind::Normal(_) => FINITE.into(),
+            ExprKind::If(parts) => {
+                let condition = self.values(&parts[0], scope);
+                let taken = [true, false].into_iter().zip(&parts[1..]).filter(|branch| condition.may_be(branch.0));
+                taken.fold(Values::default(), |all, branch| all.join(&self.values(branch.1, scope)))
+            }
+            ExprKind::Let(local, value, body) => {
+                self.bind(*local, value, scope);
+                let values = self.values(body, scope);
+                self.unbind();
+                values
+            }
+            // A key that names nobody reads the default.
+            &ExprKind::Element(id, _) => match self.model.world.variable(id).default {
+                Value::Scalar(default) => self.variable(id, scope).join(&Values::one(default)),
+                _ => self.variable(id, scope),
+            },
+            ExprKind::Normal(_) => FINITE.into(),
             ExprKind::Random(_) => Range::new(0.0, 1f64.next_down()).into(),
         }
     }
 
     pub fn variable(&mut self, id: VariableId, scope: &Values) -> Values {
         let (game, variable) = (&self.model.game, self.model.world.variable(id));
+        if variable.is_local {
+            return self.local(id);
+        }
         if self.at_start {
             return self.start.of(id, scope, &self.model.world);
         }
-        let is_free = game.variables.contains_key(&id)
-            || game.guesses_nations
-            || game.is_ai == Some(id) && self.facts.grants(Allowance::Players);
+        let is_the_games = [id].into_iter().chain(variable.inverse).any(|it| game.variables.contains_key(&it));
+        let is_free =
+            is_the_games || game.guesses_nations || game.is_ai == Some(id) && self.facts.grants(Allowance::Players);
         match variable.of_type {
             Type::Boolean if is_free => Values::BOOLEAN,
             // The bounds of the game's own state are only portent's guess.
-            _ if game.variables.contains_key(&id) => FINITE.into(),
+            _ if is_the_games => FINITE.into(),
             _ if is_free => FINITE.clamped(variable.min, variable.max).into(),
             _ => {
                 let assigned = self.facts.read(Fact::Assigned(id)).clamped(variable.min, variable.max);
                 self.start.of(id, scope, &self.model.world).join(&assigned)
             }
         }
+    }
+
+    /// A local is set before it is read, so it starts with nothing.
+    fn local(&mut self, id: VariableId) -> Values {
+        if let Some((_, values)) = self.bindings.iter().rfind(|bound| bound.0 == id) {
+            return values.clone();
+        }
+        if self.model.game.variables.contains_key(&id) {
+            return Values::ANY;
+        }
+        // Once the facts are all in, one that has no value is being looked at apart from the expression that binds it.
+        let may_be_unbound = self.facts.reader.is_none() && self.model.world.variable(id).of_type != Type::Set;
+        match self.facts.read(Fact::Assigned(id)) {
+            none if none.is_empty() && may_be_unbound => Values::ANY,
+            values => values.clone(),
+        }
+    }
+
+    /// Whether no script may have started a journal that waits for one to.
+    pub fn is_unstarted(&mut self, series: &Series) -> bool {
+        series.started_by.is_some_and(|start| self.variable(start, &Values::ANY) == Values::one(NOT_STARTED))
+    }
+
+    fn series(&mut self, series: &Series) -> Values {
+        let reached = match self.is_unstarted(series) {
+            true => 1,
+            false if self.facts.grants(Allowance::LaterDates) => return Values::ANY,
+            false => usize::MAX,
+        };
+        series.changes.iter().take(reached).fold(Values::default(), |all, change| all.join(&Values::one(change.1)))
     }
 
     fn years(&mut self) -> Range {
@@ -141,19 +200,22 @@ impl<'m> RangeEvaluator<'m> {
         }
     }
 
-    fn history(&mut self, history: History, id: EventId, scope: &Values) -> Values {
+    /// With no `scope`, of all entities together.
+    fn history(&mut self, history: History, id: EventId, scope: Option<&Values>) -> Values {
         let before = Values::one(history.before_firing());
-        if self.witnesses(history, id).meet(scope).is_empty() {
+        if self.witnesses(history, id).meet(scope.unwrap_or(&Values::ANY)).is_empty() {
             return before;
         }
         let event = self.model.event(id);
-        let limit = event.limit.into_iter().chain(event.global_limit).min().filter(|_| event.when_fired.limits);
+        let limit =
+            scope.and(event.limit).into_iter().chain(event.global_limit).min().filter(|_| event.when_fired.limits);
         let after = match history {
             History::HasFired | History::Chose(_) => Range::BOOLEAN,
             // An event whose limit is 0 comes only once it is switched on, which lifts the limit.
             History::TimesFired => {
                 let saved = self.model.past(id).iter().map(|past| f64::from(past.times));
-                Range::new(0.0, saved.fold(limit.filter(|&it| it > 0).map_or(f64::MAX, f64::from), f64::max))
+                let saved = if scope.is_some() { saved.fold(0.0, f64::max) } else { saved.sum() };
+                Range::new(0.0, limit.filter(|&it| it > 0).map_or(f64::MAX, f64::from).max(saved))
             }
             History::FirstFired | History::LastFired => Range::new(self.years().low, f64::MAX),
         };
@@ -166,11 +228,16 @@ impl<'m> RangeEvaluator<'m> {
             Target::This => self.this.clone(),
             Target::From => Values::ANY,
             Target::Named(kind, id) => {
-                let (ids, members) = (self.values(id, scope), Values::members_of(self.model.world.kind(*kind)));
-                let named = ids.meet(&members);
-                if named == ids { named } else { named.join(&Values::one(Symbol::NOBODY.value())) }
+                let ids = self.values(id, scope);
+                self.named(*kind, &ids)
             }
         }
+    }
+
+    /// The members of a kind that some ids may name, and nobody if they may name anything else.
+    pub fn named(&self, kind: KindId, ids: &Values) -> Values {
+        let named = ids.meet(&Values::members_of(self.model.world.kind(kind)));
+        if named == *ids { named } else { named.join(&Values::one(Symbol::NOBODY.value())) }
     }
 
     pub fn members(&mut self, domain: Domain, scope: &Values) -> Values {
@@ -193,7 +260,7 @@ impl<'m> RangeEvaluator<'m> {
     fn fold(&mut self, fold: Aggregate, domain: Domain, body: &Expr, scope: &Values) -> Values {
         let members = self.members(domain, scope);
         let Some(each) = (!members.is_empty()).then(|| self.values(body, &members)) else {
-            return Values::one(f64::from(fold == Aggregate::All));
+            return Values::one(fold.of_none());
         };
         let most = match domain {
             _ if self.model.game.guesses_nations => f64::MAX,
@@ -203,7 +270,7 @@ impl<'m> RangeEvaluator<'m> {
         match (fold, each.range().unwrap_or(Range::ANY)) {
             (Aggregate::Any, _) => Values::outcomes(each.may_be(true), true),
             (Aggregate::All, _) => Values::outcomes(true, each.may_be(false)),
-            (Aggregate::Least | Aggregate::Greatest, _) => Values::ANY,
+            (Aggregate::Least | Aggregate::Greatest, _) => each.join(&Values::one(fold.of_none())),
             (Aggregate::Sum, Range { low, high, may_be_nan }) => {
                 // Rounding can carry a sum past a product, but not past a count.
                 let reach = |size: f64| match size {

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::values::Values;
 use crate::model::{
     Allowance, EventId, Expr, ExprKind, Game, History, KindId, Model, ModifierId, Statement, StatementKind, Symbol,
-    Value, VariableId, World, WriteKind,
+    Value, Variable, VariableId, World, WriteKind,
 };
 
 /// After this many changes a range is widened.
@@ -24,12 +24,17 @@ pub enum Fact {
     Sent(EventId),
     Fired(EventId),
     Chose(EventId, u32),
+    /// A procedure, by the address of its statements.
+    Called(usize),
+    /// Its values are the entities that had the event, or the rule, in which that procedure was called.
+    CalledFor(usize),
     Granted(Allowance),
 }
 
 impl Fact {
     /// What a statement itself brings about, leaving out what the game could do anyway.
-    pub fn written_by(statement: &Statement, game: &Game) -> impl Iterator<Item = Self> + use<> {
+    /// The arguments of an event that it fires are left out too.
+    pub fn written_by(statement: &Statement, model: &Model) -> impl Iterator<Item = Self> + use<> {
         let written = statement.write_kind().map(|kind| match kind {
             WriteKind::Sets(variable) => Self::Assigned(variable),
             WriteKind::Adds(modifier) => Self::Added(modifier),
@@ -39,24 +44,31 @@ impl Fact {
         let besides = match statement.kind {
             StatementKind::AddModifier(modifier, Some(_)) => Some(Self::Removed(modifier)),
             StatementKind::SwapModifiers(..) => Some(Self::Swapped),
-            _ => None,
+            StatementKind::Routine(..) => statement.procedure().map(Self::called),
+            _ => statement.also_sets(&model.world).map(Self::Assigned).filter(|&it| Some(it) != written),
         };
-        let facts = [written, besides];
-        facts.map(|fact| fact.filter(|fact| !fact.is_free(game))).into_iter().flatten()
+        [written, besides].map(|fact| fact.filter(|fact| !fact.is_free(&model.game))).into_iter().flatten()
+    }
+
+    pub fn called(procedure: &[Statement]) -> Self {
+        Self::Called(procedure.as_ptr().addr())
     }
 
     /// What could turn this very expression towards `rises`, or either way if that is `None`.
-    pub fn read_by(expr: &Expr, rises: Option<bool>, game: &Game) -> impl Iterator<Item = Self> + use<> {
+    pub fn read_by(expr: &Expr, rises: Option<bool>, model: &Model) -> impl Iterator<Item = Self> + use<> {
         let unless = |direction: bool, fact: Self| (rises != Some(direction)).then_some(fact);
         let facts = match expr.kind {
-            ExprKind::Variable(variable) => [Some(Self::Assigned(variable)), None],
+            ExprKind::Variable(variable) | ExprKind::Element(variable, _) => [Some(Self::Assigned(variable)), None],
+            ExprKind::Series(series) => [model.series[series.index()].started_by.map(Self::Assigned), None],
             ExprKind::HasModifier(it) => [unless(false, Self::Added(it)), unless(true, Self::Removed(it))],
-            ExprKind::History(History::Chose(option), event) => [unless(false, Self::Chose(event, option)), None],
-            ExprKind::History(History::HasFired, event) => [unless(false, Self::Fired(event)), None],
-            ExprKind::History(_, event) => [Some(Self::Fired(event)), None],
+            ExprKind::History(history, event) | ExprKind::WorldHistory(history, event) => match history {
+                History::Chose(option) => [unless(false, Self::Chose(event, option)), None],
+                History::HasFired => [unless(false, Self::Fired(event)), None],
+                _ => [Some(Self::Fired(event)), None],
+            },
             _ => [None; 2],
         };
-        facts.map(|fact| fact.filter(|fact| !fact.is_free(game))).into_iter().flatten()
+        facts.map(|fact| fact.filter(|fact| !fact.is_free(&model.game))).into_iter().flatten()
     }
 
     /// That of its variable or modifier.
@@ -66,6 +78,10 @@ impl Fact {
             Self::Assigned(variable) => &model.world.variable(variable).name,
             _ => "",
         }
+    }
+
+    pub fn is_local(self, model: &Model) -> bool {
+        matches!(self, Self::Assigned(variable) if model.world.variable(variable).is_local)
     }
 
     fn is_free(self, game: &Game) -> bool {
@@ -104,8 +120,11 @@ impl Facts {
     /// Adds all that the model's save holds, which an edit or a person may have put beyond what the scripts can do.
     pub fn add_saved(&mut self, model: &Model) {
         let Some(saved) = &model.resumed else { return };
-        saved.values.iter().for_each(|(_, variable, value)| self.add(Fact::Assigned(*variable), &values_of(value)));
+        for (_, variable, value) in &saved.values {
+            self.add(Fact::Assigned(*variable), &values_of(value, model.world.variable(*variable)));
+        }
         let progress = &saved.progress;
+        progress.under_way().for_each(|(event, _)| self.free_parameters(event, model));
         let modifiers = saved
             .modifiers
             .iter()
@@ -121,12 +140,24 @@ impl Facts {
         }
     }
 
+    /// For an event that may come with arguments of which the scripts tell nothing.
+    pub fn free_parameters(&mut self, event: EventId, model: &Model) {
+        model.event(event).parameters.iter().for_each(|&it| self.add(Fact::Assigned(it), &Values::ANY));
+    }
+
+    pub fn holds(&self, fact: Fact) -> bool {
+        self.entries.get(&fact).is_some_and(|entry| !entry.values.is_empty())
+    }
+
     pub fn grants(&mut self, allowance: Allowance) -> bool {
         !self.read(Fact::Granted(allowance)).is_empty()
     }
 
     pub fn add(&mut self, fact: Fact, values: &Values) {
         let entry = self.entries.entry(fact).or_default();
+        if entry.values == *values {
+            return;
+        }
         let grown = entry.values.clone().join(values);
         if grown != entry.values {
             entry.changes += 1;
@@ -155,7 +186,8 @@ impl Start {
                 let (count, last) = &mut given[variable.index()];
                 if std::mem::replace(last, index) != index {
                     *count += 1;
-                    values[variable.index()] = std::mem::take(&mut values[variable.index()]).join(&values_of(value));
+                    let own = values_of(value, world.variable(*variable));
+                    values[variable.index()] = std::mem::take(&mut values[variable.index()]).join(&own);
                 }
             }
             for modifier in &entity.modifiers {
@@ -165,7 +197,7 @@ impl Start {
         }
         for ((values, variable), (count, _)) in values.iter_mut().zip(&world.variables).zip(given) {
             if variable.kind == KindId::WORLD || count < world.kind(variable.kind).members.len() {
-                *values = std::mem::take(values).join(&values_of(&variable.default));
+                *values = std::mem::take(values).join(&values_of(&variable.default, variable));
             }
         }
         Self { values, holders }
@@ -177,14 +209,16 @@ impl Start {
         let members = &world.kind(declared.kind).members;
         // An id that names no member reads the default, and does not exist.
         let of_strangers = || match world.kind(declared.kind).exists {
-            Some(exists) if exists == variable => values_of(&declared.default).join(&Values::one(0.0)),
-            _ => values_of(&declared.default),
+            Some(exists) if exists == variable => values_of(&declared.default, declared).join(&Values::one(0.0)),
+            _ => values_of(&declared.default, declared),
         };
         match entities {
             _ if declared.kind == KindId::WORLD => self.values[variable.index()].clone(),
             Values::Listed(entities) => entities.iter().fold(Values::default(), |all, &entity| {
                 all.join(&match Symbol::from_value(entity) {
-                    member if members.contains(&member.0) => values_of(world.starting_value(member, variable)),
+                    member if members.contains(&member.0) => {
+                        values_of(world.starting_value(member, variable), declared)
+                    }
                     _ => of_strangers(),
                 })
             }),
@@ -200,10 +234,12 @@ impl Start {
     }
 }
 
-fn values_of(value: &Value) -> Values {
+fn values_of(value: &Value, variable: &Variable) -> Values {
     match value {
         Value::Scalar(value) => Values::one(*value),
         Value::Set(members) => Values::of_symbols(members.iter().copied()),
-        Value::PerEntity { .. } => Values::ANY,
+        Value::PerEntity { values } => {
+            values.iter().fold(values_of(&variable.default, variable), |all, it| all.join(&Values::one(it.1)))
+        }
     }
 }

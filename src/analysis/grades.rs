@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::facts::Fact;
 use super::problems::Warnings;
 use super::reads::{stand_ins, walk_written};
-use super::writes::Writes;
+use super::writes::{Runner, Writes};
 use crate::model::{Basis, Event, EventId, Expr, Grade, Model, Need, Owner, StandInId, Through, Trigger};
 use crate::source::Span;
 
@@ -71,8 +71,7 @@ impl DependencyGraph {
             }
             graph.seed(id.0, own, Some(id), 0);
             let mut read = vec![Fact::Sent(id)];
-            conditions(event)
-                .for_each(|it| walk_written(it, &mut |it| read.extend(Fact::read_by(it, None, &model.game))));
+            conditions(event).for_each(|it| walk_written(it, &mut |it| read.extend(Fact::read_by(it, None, model))));
             read.sort_unstable();
             read.dedup();
             read.into_iter().for_each(|fact| graph.connect(fact, id.0, model, writes));
@@ -99,18 +98,19 @@ impl DependencyGraph {
                 self.facts.insert(fact, node);
                 self.heirs.push(vec![heir]);
                 for write in writes.of(fact) {
-                    let guards = || {
-                        write.path.iter().flat_map(|it| it.guards().into_iter().map(|it| it.expr).chain(it.way_in()))
-                    };
-                    let mut own = doubts(guards(), model);
-                    if let Owner::Unplayed(index) = write.owner {
+                    let around =
+                        write.path.iter().flat_map(|it| it.guards().into_iter().map(|it| it.expr).chain(it.way_in()));
+                    // To test a local is to test what it was given.
+                    let read: Vec<&Expr> = around.chain(write.value.filter(|_| fact.is_local(model))).collect();
+                    let mut own = doubts(read.iter().copied(), model);
+                    if let Runner::Owner(Owner::Unplayed(index)) = write.runner {
                         own.push((Doubt::StandIn(model.game.unplayed[index].stand_in), Span::default()));
                     }
-                    self.seed(node, own, write.owner.event(), write.owner.event().map_or(0, |_| 1));
-                    pending.extend(write.owner.event().map(|event| (Fact::Fired(event), node)));
-                    for guard in guards() {
-                        walk_written(guard, &mut |it| {
-                            pending.extend(Fact::read_by(it, None, &model.game).map(|it| (it, node)))
+                    self.seed(node, own, write.runner.event(), write.runner.event().map_or(0, |_| 1));
+                    pending.extend(write.runner.fact().map(|fact| (fact, node)));
+                    for expr in read {
+                        walk_written(expr, &mut |it| {
+                            pending.extend(Fact::read_by(it, None, model).map(|it| (it, node)))
                         });
                     }
                 }

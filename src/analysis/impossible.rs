@@ -113,8 +113,12 @@ fn describe<'m>(cause: &RootCause<'m>, warning: Option<&Diagnostic>, solver: &mu
             let (reason, help) = reason(test, solver);
             let diagnostic = match warning {
                 Some(warning) => said(warning.message.clone()).help(warning.help.clone().unwrap_or(help)),
-                None => said(format!("{} {outcome}{reason}", quoted(test.expr.span))).help(help),
+                None => {
+                    let call = test.call.map(|call| format!(" in {}", quoted(call.span))).unwrap_or_default();
+                    said(format!("{} {outcome}{call}{reason}", quoted(test.expr.span))).help(help)
+                }
             };
+            let diagnostic = test.call.into_iter().fold(diagnostic, |it, call| it.related(call.span, "in this call"));
             let is_in_the_base = warning.is_some_and(|it| it.code.starts_with("undefined"));
             let urgency = if is_in_the_base && model.game.lacks_base { Urgency::Likely } else { Urgency::Certain };
             (diagnostic.at(test.expr.span).label(format!("this {outcome}")), urgency)
@@ -140,9 +144,13 @@ fn describe<'m>(cause: &RootCause<'m>, warning: Option<&Diagnostic>, solver: &mu
 /// Why a test cannot come out right, to follow what it does; and what to do about it.
 fn reason<'m>(test: Wanted<'m>, solver: &mut Solver<'m>) -> (String, String) {
     let (model, term) = (solver.evaluator.model, test.comparison().term);
+    let name = |text: Symbol| match text {
+        Symbol::NOBODY => "empty".to_owned(),
+        _ => format!("`{}`", model.world.text(text)),
+    };
     let names = |values: &Values| {
         let listed = values.listed().filter(|listed| (1..=MAX_NAMED).contains(&listed.len()))?;
-        Some(listed.iter().map(|&it| format!("`{}`", model.world.text(Symbol::from_value(it)))).collect::<Vec<_>>())
+        Some(listed.iter().map(|&it| name(Symbol::from_value(it))).collect::<Vec<_>>())
     };
     let held_by = |holders: Values, verb: &str| {
         let who = names(&holders).map_or("others".into(), |names| list_of(names, "and"));
@@ -169,17 +177,25 @@ fn reason<'m>(test: Wanted<'m>, solver: &mut Solver<'m>) -> (String, String) {
         }
         ExprKind::Year => (format!(" in a campaign that starts in {}", model.calendar.start.year()), check),
         ExprKind::Id => (" for anyone who gets here".into(), "check whom the event is sent to, and the scope".into()),
-        ExprKind::Variable(_) if solver.may_be(test, &Values::ANY) => (" for anyone who gets here".into(), check),
-        ExprKind::Variable(id) => {
+        ExprKind::Series(series) if solver.evaluator.is_unstarted(&model.series[series.index()]) => {
+            (", as its journal is never started".into(), "start it with `startJournal`, or remove the test".into())
+        }
+        ExprKind::Variable(id) if model.world.variable(id).is_local && test.call.is_some() => (String::new(), check),
+        ExprKind::Variable(_) | ExprKind::Element(..) if solver.may_be(test, &Values::ANY) => {
+            (" for anyone who gets here".into(), check)
+        }
+        ExprKind::Variable(id) | ExprKind::Element(id, _) => {
             let (values, variable) = (solver.evaluator.values(term, &Values::ANY), model.world.variable(id));
             let bounds = match (variable.of_type, values.range()) {
                 (Type::String, _) => names(&values).map(|names| format!("is only ever {}", list_of(names, "or"))),
                 (Type::Number, Some(range)) => Some(bounds_of(range.low, range.high)),
                 (Type::Set, _) => Some("is always empty".into()),
+                _ if variable.is_local => Some(format!("is always {}", values.may_be(true))),
                 _ => Some("never changes so".into()),
             };
             let reason = bounds.map(|bounds| format!(", as {} {bounds}", subject_of(term, test.expr, model)));
-            (reason.unwrap_or_default(), "correct the test, or have an effect move the value".into())
+            let cure = if variable.is_local { "what it is given" } else { "have an effect move the value" };
+            (reason.unwrap_or_default(), format!("correct the test, or {cure}"))
         }
         _ => (String::new(), check),
     }

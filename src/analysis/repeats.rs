@@ -5,14 +5,14 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
 use super::constraints::Subject;
-use super::effects::{After, Effects, StateKey, literal, sure_sends};
+use super::effects::{After, EffectFinder, Effects, StateKey, for_each_sure, literal, sure_sends};
 use super::fixed_point::FixedPoint;
 use super::problems::{Draft, Warnings};
 use super::reads::game_state;
 use super::shape::{Comparison, Wanted};
 use super::solve::Solver;
 use super::values::Values;
-use crate::model::{Basis, Event, EventId, ExprKind, KindId, Model, REPEAT_MARK, Statement, StatementKind, Urgency};
+use crate::model::{Basis, Event, EventId, ExprKind, KindId, Model, REPEAT_MARK, StatementKind, Urgency};
 use crate::source::{Diagnostic, Span, list_of, number};
 
 /// An event that comes back later than this, in months, may well be asking again on purpose.
@@ -24,17 +24,25 @@ const MAX_PARTNERS: usize = 8;
 pub fn find<'m>(model: &'m Model, fixed: &mut FixedPoint<'m>, warnings: &Warnings) -> Vec<Draft> {
     let may_come = |id: &EventId| fixed.allowances[id.index()].is_some();
     let events: Vec<EventId> = (0..model.events.len()).map(EventId::new).filter(may_come).collect();
-    let mut drafts = endless_chains(&events, model);
+    let finder = EffectFinder::new(model);
+    let mut drafts = endless_chains(&events, &finder);
     let events: Vec<EventId> = events.into_iter().filter(|&id| is_unlimited(model.event(id), model)).collect();
-    drafts.extend(endless_decisions(&events, &mut fixed.solver));
-    drafts.extend(events.iter().filter_map(|&event| unsettled(event, model, warnings)));
+    drafts.extend(endless_decisions(&events, &finder, &mut fixed.solver));
+    drafts.extend(events.iter().filter_map(|&event| unsettled(event, &finder, warnings)));
     drafts.retain(|draft| !draft.events.iter().any(|&event| model.is_meant_to_repeat(event)));
     drafts
 }
 
-/// A limit of a thousand times, and of once a month, is only a way to write none.
+/// A limit of a thousand times, and of once for every roll, is only a way to write none.
 fn is_unlimited(event: &Event, model: &Model) -> bool {
-    event.limit.into_iter().chain(event.global_limit).all(|limit| limit >= model.calendar.months.max(1000))
+    let rolls = if event.is_daily() { model.calendar.days() } else { model.calendar.months };
+    event.limit.into_iter().chain(event.global_limit).all(|limit| limit >= rolls.max(1000))
+}
+
+/// Whether effects may end the entity that an event happens to. Where a game moves that, it is taken to stay alive.
+fn may_end(event: &Event, effects: &Effects, model: &Model) -> bool {
+    let exists = model.world.kind(event.kind).exists.filter(|exists| !model.game.variables.contains_key(exists));
+    exists.is_some_and(|exists| effects.may_change(exists))
 }
 
 fn draft(diagnostic: Diagnostic, urgency: Urgency, events: Vec<EventId>, model: &Model) -> Draft {
@@ -46,7 +54,8 @@ fn draft(diagnostic: Diagnostic, urgency: Urgency, events: Vec<EventId>, model: 
 }
 
 /// Events that always send one another with no delay, and that nothing can stop.
-fn endless_chains(events: &[EventId], model: &Model) -> Vec<Draft> {
+fn endless_chains(events: &[EventId], finder: &EffectFinder) -> Vec<Draft> {
+    let model = finder.model;
     let mut graph = DiGraphMap::<EventId, Span, foldhash::fast::RandomState>::default();
     for &id in events {
         let event = model.event(id);
@@ -74,10 +83,11 @@ fn endless_chains(events: &[EventId], model: &Model) -> Vec<Draft> {
             let stays_home =
                 |&id: &EventId| model.event(id).bodies().flat_map(|it| it.1).all(|it| it.blocks().next().is_none());
             ring.iter().all(stays_home)
-                && Effects::default().then(ring[0], Some(0), model).leave(&event.eligibility) == After::Holds
+                && finder.of(&ring[..1], Some(0)).leave(&event.eligibility) == After::Holds
                 && ring.len() == 1
         };
-        if !checked().all(|event| goes_on(event) || stays_eligible(event)) {
+        let may_die_out = |&id: &EventId| may_end(model.event(id), &finder.of(&[id], Some(0)), model);
+        if !checked().all(|event| goes_on(event) || stays_eligible(event)) || ring.iter().any(may_die_out) {
             return None;
         }
         let message = match &ring[..] {
@@ -110,9 +120,15 @@ pub fn is_for_the_ai(event: &Event, model: &Model) -> bool {
 /// Whether an event always gives, for a time, a modifier that its own conditions rule out.
 pub fn has_a_cooldown(event: &Event) -> bool {
     let excluded = literals(event).into_iter().filter(|(_, test)| !test.admits(1.0)).map(|it| it.0).collect::<Vec<_>>();
-    let rests = |statement: &Statement| matches!(statement.kind, StatementKind::AddModifier(it, Some(_)) if excluded.contains(&StateKey::Modifier(it)));
-    let rests_after =
-        |option: Option<u32>| event.bodies().filter(|body| body.0 == option).flat_map(|body| body.1).any(rests);
+    let rests_after = |option: Option<u32>| {
+        let mut rests = false;
+        for body in event.bodies_of(option) {
+            for_each_sure(body, false, |statement| {
+                rests |= matches!(statement.kind, StatementKind::AddModifier(it, Some(_)) if excluded.contains(&StateKey::Modifier(it)));
+            });
+        }
+        rests
+    };
     rests_after(None) || !event.options.is_empty() && (0..event.options.len() as u32).map(Some).all(rests_after)
 }
 
@@ -125,14 +141,14 @@ pub fn may_end_in_the_game(id: EventId, model: &Model) -> bool {
 }
 
 /// Decisions that a player can take again and again at a gain, alone or in turn with another.
-fn endless_decisions<'m>(events: &[EventId], solver: &mut Solver<'m>) -> Vec<Draft> {
+fn endless_decisions<'m>(events: &[EventId], finder: &EffectFinder, solver: &mut Solver<'m>) -> Vec<Draft> {
     let model = solver.evaluator.model;
     let is_for_players = |&id: &EventId| model.event(id).is_decision() && !is_for_the_ai(model.event(id), model);
     let decisions = || events.iter().copied().filter(is_for_players);
     let mut testers: HashMap<StateKey, Vec<EventId>> = HashMap::default();
     decisions()
         .for_each(|id| literals(model.event(id)).iter().for_each(|it| testers.entry(it.0).or_default().push(id)));
-    let after = |sequence: &[EventId]| sequence.iter().fold(Effects::default(), |all, &id| all.then(id, None, model));
+    let after = |sequence: &[EventId]| finder.of(sequence, None);
     let leaves = |sequence: &[EventId], id: EventId| after(sequence).leave(&model.event(id).eligibility);
     // One nation has to meet, at one time, all the conditions that the decisions do not change themselves.
     let mut suit_one_nation = |cycle: &[EventId]| {
@@ -143,15 +159,16 @@ fn endless_decisions<'m>(events: &[EventId], solver: &mut Solver<'m>) -> Vec<Dra
                 .for_each_conjunct(&mut |part| standing.extend(Some(part).filter(is_standing)));
         }
         solver.solve(&standing, &Values::ANY, Some(Subject::THIS)).is_ok()
-            && (cycle.len() == 1 || fit_one_identity(standing, solver))
+            && (cycle.len() == 1 || fit_one_identity(standing, model.event(cycle[0]).kind, solver))
     };
     let cycle_of = |id: EventId| {
         if leaves(&[id], id) == After::Holds {
             return suit_one_nation(&[id]).then(|| vec![id]);
         }
         let shared = literals(model.event(id)).into_iter().map(|it| &testers[&it.0]);
-        let mut partners =
-            shared.filter(|testers| testers.len() <= MAX_PARTNERS).flatten().filter(|&&other| other > id);
+        let is_a_partner = |&&other: &&EventId| other > id && model.event(other).kind == model.event(id).kind;
+        let partners = shared.filter(|testers| testers.len() <= MAX_PARTNERS).flatten().filter(is_a_partner);
+        let mut partners = partners.collect::<indexmap::IndexSet<_>>().into_iter();
         let reopens =
             |first, second| leaves(&[first, second], first) == After::Holds && leaves(&[first], second) != After::Fails;
         let partner =
@@ -159,7 +176,8 @@ fn endless_decisions<'m>(events: &[EventId], solver: &mut Solver<'m>) -> Vec<Dra
         partner.map(|&other| vec![id, other])
     };
     let describe = |cycle: Vec<EventId>| {
-        let gains = gains(&after(&cycle), model)?;
+        let effects = after(&cycle);
+        let gains = gains(&effects, model).filter(|_| !may_end(model.event(cycle[0]), &effects, model))?;
         let names = list_of(cycle.iter().map(|&id| model.event(id).named()), "and");
         let (how, label) = match cycle.len() {
             1 => ("", "it changes nothing that its own conditions read"),
@@ -173,15 +191,18 @@ fn endless_decisions<'m>(events: &[EventId], solver: &mut Solver<'m>) -> Vec<Dra
 }
 
 /// Whether some nation starts with the tag, culture and the like that conditions ask for. Those seldom change.
-fn fit_one_identity<'m>(mut conditions: Vec<Wanted<'m>>, solver: &mut Solver<'m>) -> bool {
+fn fit_one_identity<'m>(mut conditions: Vec<Wanted<'m>>, kind: KindId, solver: &mut Solver<'m>) -> bool {
     let model = solver.evaluator.model;
     conditions.retain(|condition| {
         let mut is_of_identity = true;
         condition.expr.walk(&mut |part| {
             is_of_identity &= match (game_state(part, &model.game), &part.kind) {
                 (Some(state), _) => state.is_identity,
-                (None, &ExprKind::Variable(id)) => model.world.variable(id).kind > KindId::NATION,
-                (None, kind) => !matches!(kind, ExprKind::HasModifier(_) | ExprKind::History(..)),
+                (None, &ExprKind::Variable(id)) => {
+                    !model.game.is_absent() && model.world.variable(id).kind > KindId::NATION
+                }
+                (None, ExprKind::HasModifier(_) | ExprKind::Element(..) | ExprKind::Series(_)) => false,
+                (None, other) => !matches!(other, ExprKind::History(..) | ExprKind::WorldHistory(..)),
             };
         });
         is_of_identity
@@ -189,7 +210,8 @@ fn fit_one_identity<'m>(mut conditions: Vec<Wanted<'m>>, solver: &mut Solver<'m>
     solver.evaluator.at_start = true;
     let fits = model
         .world
-        .nations()
+        .kind(kind)
+        .members()
         .any(|it| solver.solve(&conditions, &Values::one(it.value()), Some(Subject::THIS)).is_ok());
     solver.evaluator.at_start = false;
     fits
@@ -209,14 +231,14 @@ fn gains(effects: &Effects, model: &Model) -> Option<String> {
 }
 
 /// An event that one option stops for good, and that another leaves to come straight back.
-fn unsettled(id: EventId, model: &Model, warnings: &Warnings) -> Option<Draft> {
-    let event = model.event(id);
+fn unsettled(id: EventId, finder: &EffectFinder, warnings: &Warnings) -> Option<Draft> {
+    let (model, event) = (finder.model, finder.model.event(id));
     let mtth = event.mtth().filter(|_| event.options.len() > 1)?;
-    let effects: Vec<Effects> =
-        (0..event.options.len() as u32).map(|it| Effects::default().then(id, Some(it), model)).collect();
+    let effects: Vec<Effects> = (0..event.options.len() as u32).map(|it| finder.of(&[id], Some(it))).collect();
     // An option that notes the answer in a flag meant to settle the matter; one that slows the event down did not.
     let was_meant_to_stop = |it: &Effects| {
         (mtth.months() <= MONTHS_TO_ASK_AGAIN || it.set_a_flag())
+            && !may_end(event, it, model)
             && !mtth.factors.iter().any(|factor| it.touch(&factor.when))
     };
     let stopper = effects.iter().position(|it| it.leave(&event.eligibility) == After::Fails);

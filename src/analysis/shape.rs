@@ -1,12 +1,28 @@
 //! A condition as logic: what it takes for it to come out one way.
 
-use crate::model::{Aggregate, Basis, Binary, EventOption, Expr, ExprKind, KindId, Target, Unary};
+use crate::model::{Aggregate, Basis, Binary, EventOption, Expr, ExprKind, KindId, Target, Unary, VariableId};
+use crate::source::Span;
 
 /// A condition, and the way in which it has to come out.
 #[derive(Clone, Copy, Debug)]
 pub struct Wanted<'m> {
     pub expr: &'m Expr,
     pub holds: bool,
+    /// The outermost call that it is reached through, if it is written in a function.
+    pub call: Option<&'m Expr>,
+}
+
+/// The parts of an `and` or an `or`, each wanted in the same way.
+#[derive(Clone, Copy)]
+pub struct Parts<'m> {
+    exprs: &'m [Expr],
+    whole: Wanted<'m>,
+}
+
+impl<'m> Parts<'m> {
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Wanted<'m>> {
+        self.exprs.iter().map(move |expr| Wanted { expr, ..self.whole })
+    }
 }
 
 /// What a quantifier or a loop goes over.
@@ -29,8 +45,10 @@ impl<'m> Domain<'m> {
 }
 
 pub enum LogicShape<'m> {
-    All(&'m [Expr], bool),
-    Any(&'m [Expr], bool),
+    All(Parts<'m>),
+    Any(Parts<'m>),
+    /// It has to come out so with a local holding a value.
+    Let(VariableId, &'m Expr, Wanted<'m>),
     Within(&'m Target, Wanted<'m>),
     /// It has to come out so for some member.
     ForSome(Domain<'m>, Wanted<'m>),
@@ -41,33 +59,37 @@ pub enum LogicShape<'m> {
 
 impl<'m> Wanted<'m> {
     pub fn holds(expr: &'m Expr) -> Self {
-        Self { expr, holds: true }
+        Self { expr, holds: true, call: None }
     }
 
     pub fn fails(expr: &'m Expr) -> Self {
-        Self { expr, holds: false }
+        Self { expr, holds: false, call: None }
     }
 
-    /// Each of `parts`, wanted in the same way.
-    pub fn each(parts: &'m [Expr], holds: bool) -> impl Iterator<Item = Self> + Clone {
-        parts.iter().map(move |expr| Self { expr, holds })
+    /// Where it is written; or else the call, as a function's own text stands for every call of it.
+    pub fn place(self) -> Span {
+        self.call.unwrap_or(self.expr).span
     }
 
-    /// Looks through any `not`.
+    /// Looks through any `not`, and into any call.
     pub fn shape(self) -> LogicShape<'m> {
-        let holds = self.holds;
+        let (holds, inner) = (self.holds, |expr: &'m Expr| Self { expr, ..self });
         let quantified = |fold: Aggregate, domain: Domain<'m>, expr: &'m Expr| match (fold, holds) {
-            (Aggregate::Sum, _) => LogicShape::Test(self),
-            (Aggregate::Any, true) | (Aggregate::All, false) => LogicShape::ForSome(domain, Self { expr, holds }),
-            _ => LogicShape::ForEvery(domain, Self { expr, holds }),
+            (Aggregate::Sum | Aggregate::Least | Aggregate::Greatest, _) => LogicShape::Test(self),
+            (Aggregate::Any, true) | (Aggregate::All, false) => LogicShape::ForSome(domain, inner(expr)),
+            (Aggregate::Any, false) | (Aggregate::All, true) => LogicShape::ForEvery(domain, inner(expr)),
         };
         match &self.expr.kind {
             _ if self.expr.basis != Basis::Exact => LogicShape::Test(self),
-            ExprKind::Unary(Unary::Not, expr) => Self { expr, holds: !holds }.shape(),
-            ExprKind::And(parts) if holds => LogicShape::All(parts, holds),
-            ExprKind::Or(parts) if !holds => LogicShape::All(parts, holds),
-            ExprKind::And(parts) | ExprKind::Or(parts) => LogicShape::Any(parts, holds),
-            ExprKind::Within(target, expr) => LogicShape::Within(target, Self { expr, holds }),
+            ExprKind::Unary(Unary::Not, expr) => Self { expr, holds: !holds, ..self }.shape(),
+            ExprKind::And(_) if let Some(expr) = self.expr.called() => {
+                Self { expr, holds, call: self.call.or(Some(self.expr)) }.shape()
+            }
+            ExprKind::And(exprs) if holds => LogicShape::All(Parts { exprs, whole: self }),
+            ExprKind::Or(exprs) if !holds => LogicShape::All(Parts { exprs, whole: self }),
+            ExprKind::And(exprs) | ExprKind::Or(exprs) => LogicShape::Any(Parts { exprs, whole: self }),
+            ExprKind::Let(local, value, expr) => LogicShape::Let(*local, value, inner(expr)),
+            ExprKind::Within(target, expr) => LogicShape::Within(target, inner(expr)),
             ExprKind::Aggregate(fold, kind, expr) => quantified(*fold, Domain::Kind(*kind), expr),
             ExprKind::Over(fold, set, expr) => quantified(*fold, Domain::Set(set), expr),
             _ => LogicShape::Test(self),
@@ -77,7 +99,7 @@ impl<'m> Wanted<'m> {
     /// Calls `visit` with each of the parts that all have to come out right, in the order written.
     pub fn for_each_conjunct(self, visit: &mut impl FnMut(Self)) {
         match self.shape() {
-            LogicShape::All(parts, holds) => Self::each(parts, holds).for_each(|part| part.for_each_conjunct(visit)),
+            LogicShape::All(parts) => parts.iter().for_each(|part| part.for_each_conjunct(visit)),
             LogicShape::Test(test) => visit(test),
             _ => visit(self),
         }

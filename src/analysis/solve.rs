@@ -27,17 +27,22 @@ pub type Solution<'m> = Result<Values, Vec<Obstacle<'m>>>;
 
 pub struct Solver<'m> {
     pub evaluator: RangeEvaluator<'m>,
-    constraints: Constraints,
+    constraints: Constraints<'m>,
     /// The places of the front end's warnings, in order. A constant that holds one stands for a mistake.
     warned: Vec<Span>,
-    /// A rule reads other entities as the month opened, so one entity can show it two values.
+    /// A simultaneous rule reads other entities as they were before it, so one entity can show it two values.
     pub is_in_rule: bool,
 }
 
 impl<'m> Solver<'m> {
     pub fn new(model: &'m Model, mut warned: Vec<Span>) -> Self {
         warned.sort_unstable();
-        Self { evaluator: RangeEvaluator::new(model), constraints: Constraints::default(), warned, is_in_rule: false }
+        Self {
+            evaluator: RangeEvaluator::new(model),
+            constraints: Constraints::new(&model.world),
+            warned,
+            is_in_rule: false,
+        }
     }
 
     /// Those of `scope` for which all the conditions may come out as wanted at one moment.
@@ -61,7 +66,7 @@ impl<'m> Solver<'m> {
         match test.expr.kind {
             _ if self.evaluator.is_open(test.expr) => false,
             ExprKind::Constant(value) => (value != 0.0) != test.holds && !next.is_some_and(|&it| span.holds(it)),
-            _ => test.holds && Fact::read_by(test.expr, Some(true), &model.game).any(|it| says_off(it.name(model))),
+            _ => test.holds && Fact::read_by(test.expr, Some(true), model).any(|it| says_off(it.name(model))),
         }
     }
 
@@ -79,11 +84,11 @@ impl<'m> Solver<'m> {
 
     fn narrow(&mut self, condition: Wanted<'m>, scope: &Values, subject: Subject) -> Solution<'m> {
         match condition.shape() {
-            LogicShape::All(parts, holds) => self.all(Wanted::each(parts, holds), scope, subject),
-            LogicShape::Any([only], holds) => self.narrow(Wanted { expr: only, holds }, scope, subject),
-            LogicShape::Any(parts, holds) => {
+            LogicShape::All(parts) => self.all(parts.iter(), scope, subject),
+            LogicShape::Any(parts) if parts.iter().len() == 1 => self.all(parts.iter(), scope, subject),
+            LogicShape::Any(parts) => {
                 let (mut passing, mut obstacles, mark) = (Values::default(), Vec::new(), self.constraints.mark());
-                for part in Wanted::each(parts, holds) {
+                for part in parts.iter() {
                     match self.narrow(part, scope, subject) {
                         Ok(more) => passing = passing.join(&more),
                         Err(more) => obstacles.extend(more),
@@ -94,18 +99,30 @@ impl<'m> Solver<'m> {
                     }
                 }
                 match passing.is_empty() {
-                    true if parts.is_empty() && self.evaluator.facts.grants(Allowance::SwitchedOn) => Ok(scope.clone()),
+                    true if parts.iter().len() == 0 && self.evaluator.facts.grants(Allowance::SwitchedOn) => {
+                        Ok(scope.clone())
+                    }
                     true => Err(obstacles),
                     false => Ok(passing),
                 }
             }
+            LogicShape::Let(local, value, inner) => {
+                self.evaluator.bind(local, value, scope);
+                self.constraints.bind(local, value, subject);
+                let solution = self.narrow(inner, scope, subject);
+                self.constraints.unbind();
+                self.evaluator.unbind();
+                solution
+            }
             LogicShape::Within(target, inner) => {
                 let entities = self.evaluator.target(target, scope);
-                let subject = subject.turned_to(target, inner.expr, &self.evaluator.model.world);
+                let subject = self.constraints.turn(subject, target, inner.expr);
                 self.narrow(inner, &entities, subject).map(|_| scope.clone())
             }
             LogicShape::ForSome(domain, inner) => match (self.evaluator.members(domain, scope), domain) {
-                (none, Domain::Set(set)) if none.is_empty() => Err(vec![Obstacle::Test(Wanted::holds(set))]),
+                (none, Domain::Set(set)) if none.is_empty() => {
+                    Err(vec![Obstacle::Test(Wanted { expr: set, holds: true, ..inner })])
+                }
                 (members, _) => self.narrow(inner, &members, Subject::fresh(inner.expr)).map(|_| scope.clone()),
             },
             LogicShape::ForEvery(..) => Ok(scope.clone()),
@@ -117,14 +134,16 @@ impl<'m> Solver<'m> {
         if self.evaluator.is_open(test.expr) {
             return Ok(scope.clone());
         }
-        let comparison = test.comparison();
-        if !self.is_in_rule && test.expr.as_constant().is_none() && !self.may_be_nan(comparison.term, scope) {
-            let world = &self.evaluator.model.world;
-            match self.constraints.demand(comparison, test.expr.span, subject, world) {
-                Err(earlier) if earlier == test.expr.span => return Err(vec![Obstacle::Test(test)]),
-                Err(earlier) => return Err(vec![Obstacle::Conflict(earlier, test.expr.span)]),
-                Ok(()) => {}
-            }
+        if !self.is_in_rule
+            && test.expr.as_constant().is_none()
+            && !self.may_be_nan(test.comparison().term, scope)
+            && let Err(earlier) = self.constraints.demand(test, subject)
+        {
+            return Err(vec![match (earlier.place() == test.place(), earlier.expr.span == test.expr.span) {
+                (false, _) => Obstacle::Conflict(earlier.place(), test.place()),
+                (true, false) => Obstacle::Conflict(earlier.expr.span, test.expr.span),
+                (true, true) => Obstacle::Test(test),
+            }]);
         }
         let mut passing = self.candidates(test, scope).meet(scope);
         let values = self.evaluator.values(test.expr, &passing);
@@ -144,7 +163,8 @@ impl<'m> Solver<'m> {
 
     /// A NaN fails a comparison and its opposite alike.
     fn may_be_nan(&mut self, term: &Expr, scope: &Values) -> bool {
-        term.has_parts() && self.evaluator.values(term, scope).contains(f64::NAN)
+        let is_local = self.evaluator.model.world.local_read_by(term).is_some();
+        (is_local || term.has_parts()) && self.evaluator.values(term, scope).contains(f64::NAN)
     }
 
     /// The entities that a test singles out, which spares going through many.

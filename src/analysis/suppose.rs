@@ -7,7 +7,7 @@ use super::reads::{game_state, walk_written};
 use super::shape::{LogicShape, Wanted, weighs};
 use super::values::Values;
 use super::ways::Needs;
-use super::writes::{Awaited, Write, Writes};
+use super::writes::{Awaited, Runner, Write, Writes};
 use crate::model::{
     Action, Binary, Date, Event, EventId, EventOption, Expr, ExprKind, KindId, Model, Month, Need, Owner, Statement,
     StatementKind, Supposed, Symbol, Target, Trigger, Unary, VariableId,
@@ -60,9 +60,11 @@ impl Supposition {
                     finder.owner(Owner::Event(event, Some(option)))
                 }
                 // A stand-in's rules are the game's part already.
-                awaited => awaited.writes(writes, model).filter(|it| it.owner.event().is_some()).for_each(|write| {
-                    finder.owner(write.owner);
-                    write.path.iter().flat_map(|block| block.guards()).for_each(|guard| finder.condition(guard, None));
+                awaited => awaited.writes(writes).for_each(|write| {
+                    if let Runner::Owner(owner @ Owner::Event(..)) = write.runner {
+                        finder.owner(owner);
+                        write.path.iter().flat_map(|block| block.guards()).for_each(|it| finder.condition(it, None));
+                    }
                 }),
             }
         }
@@ -71,9 +73,11 @@ impl Supposition {
         events.sort_unstable();
         let only_the_game_sends = |&id: &EventId| {
             let (event, sends) = (model.event(id), writes.of(Fact::Sent(id)));
-            let is_the_games = |send: &Write| matches!(send.owner, Owner::Rules | Owner::Unplayed(_));
+            let is_the_games = |send: &Write| matches!(send.runner, Runner::Owner(Owner::Rules | Owner::Unplayed(_)));
             let is_unprompted = !matches!(event.trigger, Trigger::FiredOnly);
-            !is_unprompted && event.kind == KindId::NATION && !sends.is_empty() && sends.iter().all(is_the_games)
+            let can_be_supposed =
+                !model.game.is_absent() && event.kind == KindId::NATION && event.parameters.is_empty();
+            !is_unprompted && can_be_supposed && !sends.is_empty() && sends.iter().all(is_the_games)
         };
         found.sent = events.iter().copied().filter(only_the_game_sends).collect();
         let is_the_games =
@@ -121,7 +125,8 @@ impl Supposition {
             model.actions.push(Action { date, nation: Some(nation), effect });
         }
         for &id in &self.sent {
-            let effect = vec![Statement { kind: StatementKind::Fire(id, None, Vec::new()), span: model.event(id).span }];
+            let effect =
+                vec![Statement { kind: StatementKind::Fire(id, None, Vec::new()), span: model.event(id).span }];
             model.actions.push(Action { date, nation: None, effect });
         }
         all
@@ -149,11 +154,11 @@ impl Supposition {
                     }
                     self.rewrite_guards(otherwise, from);
                 }
-                StatementKind::Each { condition, body, .. } => {
+                StatementKind::Each { condition, body, .. } | StatementKind::While(condition, body) => {
                     self.rewrite(condition, from);
                     self.rewrite_guards(body, from);
                 }
-                StatementKind::Within(_, body) => self.rewrite_guards(body, from),
+                StatementKind::Within(_, body) | StatementKind::Create(_, body) => self.rewrite_guards(body, from),
                 _ => {}
             }
         }
@@ -238,7 +243,7 @@ impl Finder<'_, '_> {
         };
         let (mut is_scripted, mut is_one_test) = (false, true);
         walk_written(whole, &mut |part| {
-            is_scripted |= Fact::read_by(part, None, game).any(|fact| !self.is_geography(fact));
+            is_scripted |= Fact::read_by(part, None, self.model).any(|fact| !self.is_geography(fact));
             is_one_test &= part.span == whole.span;
         });
         // A scope that the game moves can lead nowhere, so what it asks there is supposed as one test.
@@ -246,13 +251,14 @@ impl Finder<'_, '_> {
             && match condition.shape() {
                 _ if is_one_test => true,
                 LogicShape::Test(_) => true,
+                LogicShape::Let(_, value, _) => is_moved(value),
                 LogicShape::Within(target, _) => target.id().is_some_and(is_moved),
                 LogicShape::ForSome(domain, _) | LogicShape::ForEvery(domain, _) => domain.set().is_some_and(is_moved),
                 LogicShape::All(..) | LogicShape::Any(..) => false,
             };
         // So is a flag that the game may set, as by peace terms.
-        let is_unplayed = |write: &Write| matches!(write.owner, Owner::Unplayed(_));
-        let is_left_to_the_game = matches!(condition.shape(), LogicShape::Test(test) if test.holds && Awaited::by(test, self.model).iter().any(|it| it.writes(self.writes, self.model).any(is_unplayed)));
+        let is_unplayed = |write: &Write| matches!(write.runner, Runner::Owner(Owner::Unplayed(_)));
+        let is_left_to_the_game = matches!(condition.shape(), LogicShape::Test(test) if test.holds && Awaited::by(test, self.model).iter().any(|it| it.writes(self.writes).any(is_unplayed)));
         if is_left_to_the_game {
             self.found.tests.insert(whole, (condition.holds, whole.span));
             return;
@@ -261,10 +267,8 @@ impl Finder<'_, '_> {
         match condition.shape() {
             _ if is_whole && (!is_moved(whole) || whole.span == Span::default()) => {}
             _ if is_whole => _ = self.found.tests.insert(whole, (condition.holds, whole.span)),
-            LogicShape::All(parts, holds) | LogicShape::Any(parts, holds) => {
-                Wanted::each(parts, holds).for_each(|part| self.condition(part, owner));
-            }
-            LogicShape::Within(Target::This, inner) => self.condition(inner, owner),
+            LogicShape::All(parts) | LogicShape::Any(parts) => parts.iter().for_each(|it| self.condition(it, owner)),
+            LogicShape::Within(Target::This, inner) | LogicShape::Let(_, _, inner) => self.condition(inner, owner),
             LogicShape::Within(_, inner) | LogicShape::ForSome(_, inner) | LogicShape::ForEvery(_, inner) => {
                 self.condition(inner, None)
             }

@@ -115,7 +115,12 @@ impl Expr {
     }
 
     /// Calls `visit` with each read of a variable, and whether another entity is in scope there.
-    pub(crate) fn for_each_use(&mut self, variable: VariableId, is_elsewhere: bool, visit: &mut impl FnMut(&mut Expr, bool)) {
+    pub(crate) fn for_each_use(
+        &mut self,
+        variable: VariableId,
+        is_elsewhere: bool,
+        visit: &mut impl FnMut(&mut Expr, bool),
+    ) {
         match &mut self.kind {
             ExprKind::Variable(read) if *read == variable => visit(self, is_elsewhere),
             ExprKind::Within(Target::Named(_, here), inner) | ExprKind::Over(_, here, inner) => {

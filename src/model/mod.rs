@@ -145,6 +145,12 @@ impl Model {
         Owner::played(self).flat_map(|owner| owner.bodies(self)).map(|(_, body)| body)
     }
 
+    /// What to call any one of its rules.
+    pub(crate) fn rule_noun(&self) -> &str {
+        let is_monthly = |rule: &Rule| rule.period == Period::Month;
+        if self.game.is_absent() && !self.rules.iter().all(is_monthly) { "a rule" } else { &self.world.terms.rule }
+    }
+
     /// Whether an event holds the [`REPEAT_MARK`], in any capitals and spacing.
     pub(crate) fn is_meant_to_repeat(&self, id: EventId) -> bool {
         let bare = |text: &str| text.to_ascii_lowercase().replace([' ', '\t'], "");

@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{KindId, Marker, ModifierId, NameForm, Names, Symbol, Terms, VariableId};
+use super::{Expr, ExprKind, KindId, Marker, ModifierId, NameForm, Names, Symbol, Terms, VariableId};
 
 /// What a variable or an expression holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -276,6 +276,11 @@ impl World {
         let default = if of_type == Type::Set { Value::Set(Vec::new()) } else { Value::Scalar(0.0) };
         let variable = Variable::unbounded(name, KindId::WORLD, of_type, default);
         self.add_variable(Variable { is_internal: true, is_local: true, ..variable })
+    }
+
+    /// The local that an expression is, if it is one.
+    pub(crate) fn local_read_by(&self, expr: &Expr) -> Option<VariableId> {
+        if let ExprKind::Variable(id) = expr.kind { self.variable(id).is_local.then_some(id) } else { None }
     }
 
     /// What a reader is shown for a string: its translated name, if it has one.

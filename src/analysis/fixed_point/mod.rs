@@ -2,6 +2,8 @@
 //!
 //! Invariant: whatever happens in any campaign is among the facts, so an event that is not can never come.
 
+mod statements;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -9,23 +11,23 @@ use foldhash::{HashMap, HashSet};
 
 use super::constraints::Subject;
 use super::facts::Fact;
-use super::shape::{Domain, Wanted};
+use super::shape::Wanted;
 use super::solve::{Obstacle, Solution, Solver};
 use super::values::Values;
-use super::writes::Block;
-use crate::model::{
-    Allowance, Choice, Duration, Event, EventId, EventOption, KindId, Model, Statement, StatementKind, Target, Trigger,
-};
+use crate::model::{Allowance, Choice, Event, EventId, EventOption, KindId, Model, Period, Rule, Statement, Trigger};
 use crate::source::Span;
 
 /// What is looked at again, as a whole, when something that it read has grown.
 #[derive(Clone, Copy)]
 enum WorkItem<'m> {
     Event(EventId),
-    Rule(usize),
+    /// Order plays no part here, so a long rule is taken a statement at a time.
+    Rule(&'m Rule, &'m Statement),
     Action(usize),
-    /// Statements that may run for anyone.
-    Anywhere(&'m [Statement]),
+    /// For all its callers together.
+    Procedure(&'m [Statement]),
+    /// A statement that may run for anyone.
+    Anywhere(&'m Statement),
 }
 
 pub struct FixedPoint<'m> {
@@ -49,8 +51,9 @@ impl<'m> FixedPoint<'m> {
     /// `warned` holds the places of the front end's warnings.
     pub fn new(model: &'m Model, warned: Vec<Span>) -> Self {
         let events = (0..model.events.len()).map(|event| WorkItem::Event(EventId::new(event)));
-        let unplayed = model.game.unplayed.iter().map(|it| WorkItem::Anywhere(&it.body));
-        let others = (0..model.rules.len()).map(WorkItem::Rule).chain((0..model.actions.len()).map(WorkItem::Action));
+        let unplayed = model.game.unplayed.iter().flat_map(|it| &it.body).map(WorkItem::Anywhere);
+        let rules = model.rules.iter().flat_map(|rule| rule.body.iter().map(move |it| WorkItem::Rule(rule, it)));
+        let others = rules.chain((0..model.actions.len()).map(WorkItem::Action));
         let units: Vec<WorkItem> = unplayed.chain(others).chain(events).collect();
         let mut solver = Solver::new(model, warned);
         solver.evaluator.facts.stale.extend(0..units.len() as u32);
@@ -93,6 +96,10 @@ impl<'m> FixedPoint<'m> {
         (self.solver.is_in_rule, self.solver.evaluator.this) = (false, Values::ANY);
     }
 
+    pub fn has_come_about(&self, fact: Fact) -> bool {
+        self.solver.evaluator.facts.holds(fact)
+    }
+
     fn add(&mut self, fact: Fact, values: &Values) {
         self.solver.evaluator.facts.add(fact, values);
     }
@@ -103,27 +110,40 @@ impl<'m> FixedPoint<'m> {
 
     fn visit(&mut self, unit: WorkItem<'m>) {
         let model = self.model;
-        self.solver.is_in_rule = matches!(unit, WorkItem::Rule(_));
+        self.solver.is_in_rule = matches!(unit, WorkItem::Rule(rule, _) if rule.is_simultaneous);
+        let has_a_january = || (0..model.calendar.months).any(|turn| model.calendar.month(turn).of_year() == 1);
+        let is_late = match unit {
+            WorkItem::Rule(rule, _) => rule.period == Period::Year && !has_a_january(),
+            WorkItem::Action(index) => model.actions[index].date >= model.calendar.end_date(),
+            _ => false,
+        };
+        if is_late && !self.grants(Allowance::LaterDates) {
+            return;
+        }
+        let (evaluator, alone) = (&mut self.solver.evaluator, std::slice::from_ref);
         let (scope, body) = match unit {
             WorkItem::Event(id) => return self.event(id),
-            WorkItem::Rule(index) => match &model.rules[index] {
-                rule if rule.kind == KindId::WORLD => (Values::ANY, &rule.body[..]),
-                rule => (self.solver.evaluator.existing(rule.kind, &Values::ANY), &rule.body[..]),
-            },
-            WorkItem::Action(index) => match &model.actions[index] {
-                late if late.date.month >= model.calendar.end() && !self.grants(Allowance::LaterDates) => return,
-                action => (action.nation.map_or(Values::ANY, |it| Values::one(it.value())), &action.effect[..]),
-            },
-            WorkItem::Anywhere(body) => (Values::ANY, body),
+            WorkItem::Rule(rule, statement) if rule.kind == KindId::WORLD => (Values::ANY, alone(statement)),
+            WorkItem::Rule(rule, statement) => (evaluator.existing(rule.kind, &Values::ANY), alone(statement)),
+            WorkItem::Action(index) => {
+                let action = &model.actions[index];
+                (action.nation.map_or(Values::ANY, |it| Values::one(it.value())), &action.effect[..])
+            }
+            WorkItem::Procedure(body) => (evaluator.facts.read(Fact::called(body)).clone(), body),
+            WorkItem::Anywhere(statement) => (Values::ANY, alone(statement)),
         };
-        self.solver.evaluator.this = scope.clone();
+        evaluator.this = match unit {
+            WorkItem::Procedure(body) => evaluator.facts.read(Fact::CalledFor(body.as_ptr().addr())).clone(),
+            _ => scope.clone(),
+        };
         self.run(body, &scope);
     }
 
     fn event(&mut self, id: EventId) {
         let event = self.model.event(id);
         // An event that was saved at its choice has passed every check already.
-        let choosing = self.model.progress().and_then(|saved| saved.choice.as_ref()).filter(|it| it.delivery.event == id);
+        let choosing =
+            self.model.progress().and_then(|saved| saved.choice.as_ref()).filter(|it| it.delivery.event == id);
         let recipients = match (self.recipients(id), choosing.map(|it| Values::one(it.delivery.to.value()))) {
             (recipients, Some(chooser)) => Ok(recipients.unwrap_or_default().join(&chooser)),
             (recipients, None) => recipients,
@@ -180,7 +200,10 @@ impl<'m> FixedPoint<'m> {
         match (unprompted, prompted) {
             (Ok(some), more) if !some.is_empty() => Ok(some.join(&more.unwrap_or_default())),
             (_, Ok(recipients)) => Ok(recipients),
-            _ if (is_limited || self.is_switched_off(event)) && self.grants(Allowance::SwitchedOn) => Ok(Values::ANY),
+            _ if (is_limited || self.is_switched_off(event)) && self.grants(Allowance::SwitchedOn) => {
+                self.solver.evaluator.facts.free_parameters(id, self.model);
+                Ok(Values::ANY)
+            }
             (Err(own), _) if !own.is_empty() => Err(own),
             (_, Err(on_arrival)) => Err(on_arrival),
         }
@@ -239,88 +262,5 @@ impl<'m> FixedPoint<'m> {
             }
         });
         if something { base && factors.all(|it| it) } else { base || factors.any(|it| it) }
-    }
-
-    fn run(&mut self, body: &'m [Statement], scope: &Values) {
-        if scope.is_empty() {
-            return;
-        }
-        for statement in body {
-            let block = |index: usize| Block { statement, index };
-            match &statement.kind {
-                StatementKind::If(branches, otherwise) => {
-                    let mut rest = Ok(scope.clone());
-                    for (index, (condition, body)) in branches.iter().enumerate() {
-                        let mut narrow = |wanted| rest.clone().and_then(|it| self.solver.solve(&[wanted], &it, None));
-                        let taken = narrow(Wanted::holds(condition));
-                        if index + 1 < branches.len() || !otherwise.is_empty() {
-                            rest = narrow(Wanted::fails(condition));
-                        }
-                        self.enter(block(index), body, taken);
-                    }
-                    self.enter(block(branches.len()), otherwise, rest);
-                }
-                StatementKind::Each { kind, among, condition, body, .. } => {
-                    let members = self.solver.evaluator.members(Domain::of(*kind, among), scope);
-                    let picked = match among {
-                        Some(set) if members.is_empty() => Err(vec![Obstacle::Test(Wanted::holds(set))]),
-                        _ => self.solver.solve(&[Wanted::holds(condition)], &members, None),
-                    };
-                    self.enter(block(0), body, picked);
-                }
-                StatementKind::While(condition, body) => {
-                    let going = self.solver.solve(&[Wanted::holds(condition)], scope, None);
-                    self.enter(block(0), body, going);
-                }
-                StatementKind::Within(target, body) => {
-                    let entities = match (self.solver.evaluator.target(target, scope), target) {
-                        (nobody, Target::Named(_, id)) if !nobody.may_be(true) => {
-                            Err(vec![Obstacle::Test(Wanted::holds(id))])
-                        }
-                        (entities, _) => Ok(entities),
-                    };
-                    self.enter(block(0), body, entities);
-                }
-                StatementKind::Routine(body, _) => {
-                    if self.routines.insert(body.as_ptr()) {
-                        self.solver.evaluator.facts.stale.push(self.units.len() as u32);
-                        self.units.push(WorkItem::Anywhere(body));
-                    }
-                }
-                StatementKind::Fire(_, Some(delay), _)
-                    if self.outlasts_the_campaign(delay, scope) && !self.grants(Allowance::LaterDates) => {}
-                _ => Fact::written_by(statement, &self.model.game).for_each(|fact| self.write(fact, statement, scope)),
-            }
-        }
-    }
-
-    fn enter(&mut self, block: Block<'m>, body: &'m [Statement], scope: Solution<'m>) {
-        match scope {
-            Ok(scope) => {
-                self.closed.remove(&block.key());
-                self.run(body, &scope);
-            }
-            Err(obstacles) => _ = self.closed.insert(block.key(), obstacles),
-        }
-    }
-
-    fn outlasts_the_campaign(&mut self, delay: &Duration, scope: &Values) -> bool {
-        let least = self.solver.evaluator.values(&delay.amount, scope).range().map_or(0.0, |range| range.low);
-        delay.unit.to_months(least) >= f64::from(self.model.calendar.months)
-    }
-
-    fn write(&mut self, fact: Fact, statement: &'m Statement, scope: &Values) {
-        self.ran.entry(statement).or_insert(self.allowance);
-        let values = match &statement.kind {
-            StatementKind::Assign(id, value) => {
-                let variable = self.model.world.variable(*id);
-                self.solver.evaluator.values(value, scope).clamped(variable.min, variable.max)
-            }
-            StatementKind::Include { member, included: true, .. } => self.solver.evaluator.values(member, scope),
-            StatementKind::Include { .. } | StatementKind::Clear(_) => return,
-            StatementKind::SwapModifiers(kind, _) => Values::members_of(self.model.world.kind(*kind)),
-            _ => scope.clone(),
-        };
-        self.add(fact, &values);
     }
 }
