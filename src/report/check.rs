@@ -3,15 +3,16 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 use super::Report;
 use super::csv::{BLANK, Cell, Sheet};
 use super::findings::urgency;
-use super::words::write_assumptions;
+use super::words::{Grid, plural, write_assumptions};
 use crate::load::{Baseline, Loaded};
-use crate::model::{Assumption, KindId, Problem, Urgency};
-use crate::source::{Diagnostic, Error, Position, Severity, Sources, count_of, grouped, list_of};
+use crate::model::{Assumption, Constant, KindId, Problem, Symbol, Type, Urgency};
+use crate::source::{Diagnostic, Error, Position, Severity, Sources, count_of, grouped, list_of, number, printable};
 
 /// What loading found. The counts are `None` if it failed.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -23,6 +24,12 @@ pub struct Checked {
     pub decisions: Option<usize>,
     /// Those that exist at the start.
     pub nations: Option<usize>,
+    /// By each other kind of entity that scripts can name: those that exist at the start.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub entities: IndexMap<String, usize>,
+    /// The value of each that the scripts declare, after any what-if.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub constants: IndexMap<String, serde_json::Value>,
     /// Of a journal that was checked by itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps: Option<usize>,
@@ -105,12 +112,20 @@ impl Checked {
         };
         let notes = notes.chunk_by(|a, b| a.code == b.code).map(noted);
         let decisions = model.events.iter().filter(|event| event.is_decision()).count();
+        let world = &model.world;
+        let existing = |kind: KindId| world.kind(kind).members().filter(|&it| world.starts_existing(kind, it)).count();
+        let kinds = (0..).map(KindId).zip(&world.kinds).filter(|it| it.0 > KindId::NATION && model.game.is_absent());
+        let value = |constant: &Constant| match constant.of_type {
+            Type::Boolean => (constant.value != 0.0).into(),
+            Type::String => world.text(Symbol::from_value(constant.value)).into(),
+            Type::Number | Type::Set => constant.value.into(),
+        };
         Self {
             events: Some(model.events.len() - decisions),
             decisions: Some(decisions),
-            nations: Some(
-                model.world.nations().filter(|&nation| model.world.starts_existing(KindId::NATION, nation)).count(),
-            ),
+            nations: Some(existing(KindId::NATION)),
+            entities: kinds.map(|(id, kind)| (kind.noun.to_string(), existing(id))).collect(),
+            constants: model.constants.iter().map(|constant| (constant.name.clone(), value(constant))).collect(),
             assumptions: model.assumptions.clone(),
             listed: model.outlook.problems.iter().map(listed).chain(notes).collect(),
             sources: model.sources.clone(),
@@ -148,7 +163,13 @@ impl Report for Checked {
     fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
         let counts =
             [(self.events, "event"), (self.decisions, "decision"), (self.nations, "nation"), (self.steps, "step")];
-        let checked = list_of(counts.iter().filter_map(|&(count, noun)| Some(count_of(count?, noun))), "and");
+        let counts = counts.iter().filter_map(|&(count, noun)| Some(count_of(count?, noun)));
+        let entities = self.entities.iter().map(|(noun, &count)| {
+            format!("{} {}", grouped(count as u64), if count == 1 { noun.clone() } else { plural(noun) })
+        });
+        let constants = (!self.constants.is_empty()).then(|| count_of(self.constants.len(), "constant"));
+        let checked = list_of(counts.chain(entities).chain(constants), "and");
+        let checked = printable(&checked);
         let counted =
             |same: &[MessageGroup]| Some(format!("{} {}", grouped(same.len() as u64), urgency(same[0].urgency?)));
         let kinds: Vec<String> = self.listed.chunk_by(|a, b| a.urgency == b.urgency).filter_map(counted).collect();
@@ -161,6 +182,12 @@ impl Report for Checked {
             (0, 0) => writeln!(out, "Checked {checked}: no problems{accepted}.")?,
             (0, warnings) => writeln!(out, "Checked {checked}: {}{kinds}{accepted}.", count_of(warnings, "warning"))?,
             (errors, _) => writeln!(out, "Found {}.", count_of(errors, "error"))?,
+        }
+        if verbose && !self.constants.is_empty() {
+            let shown = |value: &serde_json::Value| value.as_f64().map_or_else(|| value.to_string(), number);
+            let each = self.constants.iter().map(|(name, value)| format!("{name}\u{a0}=\u{a0}{}", shown(value)));
+            writeln!(out)?;
+            Grid::plain().row(["Constants:", &each.collect::<Vec<_>>().join("; ")]).write(out)?;
         }
         write_assumptions(&self.assumptions, verbose, out)
     }
@@ -176,6 +203,14 @@ impl Report for Checked {
             let events = events.join(" ");
             let rest = [help.as_deref().unwrap_or_default(), cause.as_deref().unwrap_or_default(), &events];
             sheet.row([[severity.name(), code, message].map(Cell::Text), place, rest.map(Cell::Text)].concat())?;
+        }
+        for (name, value) in &self.constants {
+            let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            sheet.row([
+                Cell::Text("constant"),
+                Cell::Text(name),
+                value.as_f64().map_or(Cell::Text(&text), Cell::Number),
+            ])?;
         }
         sheet.finish_with(&[], &self.assumptions)
     }

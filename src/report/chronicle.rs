@@ -3,15 +3,18 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use indexmap::IndexMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::Report;
 use super::csv::{BLANK, Cell, Sheet};
 use super::ending::{self, value};
 use super::words::{conditions, write_assumptions};
+use crate::model::Model;
 use crate::sim::Cause;
 use crate::source::{count_of, printable};
-use crate::study::{ChangeEntry, Chronicle, Effect, Entry, FiringEntry};
+use crate::study::catalog::end_within_a_month;
+use crate::study::{ChangeEntry, Chronicle, Effect, Entry, FiringEntry, KindEntry, NamedValue};
 
 /// An effect on every nation would otherwise fill the screen.
 const MAX_CHANGES: usize = 8;
@@ -26,16 +29,17 @@ impl<I: Iterator<Item: Serialize>, F: Fn() -> I> Serialize for Streamed<F> {
     }
 }
 
-impl Serialize for Chronicle<'_> {
+impl<'m> Serialize for Chronicle<'m> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let model = self.model;
-        let nations: indexmap::IndexMap<&str, _> = self.nations().map(|nation| (nation.id, nation)).collect();
+        let nations: IndexMap<&str, _> = self.nations().map(|nation| (nation.id, nation)).collect();
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("seed", &self.seed)?;
         map.serialize_entry("campaign", &self.campaign)?;
         map.serialize_entry("law", &model.law)?;
         map.serialize_entry("start", &model.calendar.start)?;
         map.serialize_entry("end", &model.calendar.end())?;
+        end_within_a_month(model.calendar).iter().try_for_each(|date| map.serialize_entry("end_date", date))?;
         self.until.iter().try_for_each(|date| map.serialize_entry("until", date))?;
         map.serialize_entry("assumptions", &model.assumptions)?;
         if !model.outlook.supposed.is_empty() {
@@ -45,6 +49,11 @@ impl Serialize for Chronicle<'_> {
         map.serialize_entry("actions", &Streamed(|| self.actions()))?;
         map.serialize_entry("journals", self.annals())?;
         map.serialize_entry("nations", &nations)?;
+        let by_id = |kind: KindEntry<'m>| (kind.noun, kind.members.into_iter().map(|it| (it.id, it)).collect());
+        let entities: IndexMap<&str, IndexMap<&str, _>> = self.kinds().map(by_id).collect();
+        if !entities.is_empty() {
+            map.serialize_entry("entities", &entities)?;
+        }
         map.serialize_entry("world", &self.world)?;
         map.end()
     }
@@ -53,7 +62,7 @@ impl Serialize for Chronicle<'_> {
 impl Report for Chronicle<'_> {
     fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
         let model = self.model;
-        let conditions = conditions(model.calendar.start, model.calendar.end(), model.law);
+        let conditions = conditions(model.calendar.start, &model.calendar.end_text(), model.law);
         writeln!(out, "Campaign {} of seed {}, {conditions}", self.campaign, self.seed)?;
         write_assumptions(&model.assumptions, verbose, out)?;
         writeln!(out)?;
@@ -63,11 +72,12 @@ impl Report for Chronicle<'_> {
         let mut is_empty = true;
         for entry in self.entries() {
             let (nation, heading, changes) = match &entry {
-                Entry::Firing(firing) => (
-                    firing.owner.unwrap_or(firing.nation),
-                    heading(firing, &model.world.terms.rule),
-                    firing.changes.as_slice(),
-                ),
+                Entry::Firing(firing) => {
+                    let nation = if firing.kind.is_some() { firing.owner.unwrap_or_default() } else { firing.nation };
+                    (nation, heading(firing, model), firing.changes.as_slice())
+                }
+                // What it fires says so itself.
+                Entry::Action(action) if action.changes.is_empty() => continue,
                 Entry::Action(action) => {
                     (action.nation.unwrap_or_default(), "An action of the scenario".into(), action.changes.as_slice())
                 }
@@ -82,10 +92,10 @@ impl Report for Chronicle<'_> {
                 None => Ok(()),
             };
             if let Entry::Firing(firing) = &entry {
-                line("", firing.description.filter(|_| verbose))?;
+                line("", firing.texts.description.as_deref().filter(|_| verbose))?;
                 line("Picture: ", firing.image_name.filter(|_| verbose))?;
-                line("> ", firing.text)?;
-                line("  ", firing.hover_text.filter(|_| verbose))?;
+                line("> ", firing.texts.text.as_deref())?;
+                line("  ", firing.texts.hover_text.as_deref().filter(|_| verbose))?;
             }
             line("", Some(&describe(changes, subject, if verbose { usize::MAX } else { MAX_CHANGES })))?;
             is_empty = false;
@@ -109,10 +119,11 @@ impl Report for Chronicle<'_> {
                     let (date, changes) =
                         (firing.date.to_string(), describe(&firing.changes, firing.nation, usize::MAX));
                     let names =
-                        [kind, firing.event, firing.title.unwrap_or_default(), &date, firing.nation].map(Cell::Text);
+                        [kind, firing.event, firing.texts.title.as_deref().unwrap_or_default(), &date, firing.nation]
+                            .map(Cell::Text);
                     sheet.row(names.into_iter().chain([
                         firing.option.map_or(BLANK, |option| Cell::Number(f64::from(option))),
-                        Cell::Text(firing.text.unwrap_or_default()),
+                        Cell::Text(firing.texts.text.as_deref().unwrap_or_default()),
                         Cell::Text(firing.cause.name()),
                         firing.parent.map_or(BLANK, |parent| Cell::Number(rows[parent] as f64)),
                         Cell::Text(&changes),
@@ -139,19 +150,27 @@ impl Report for Chronicle<'_> {
     }
 }
 
-/// `rule` is what sends an event that has neither a clock nor a sender.
-fn heading(firing: &FiringEntry, rule: &str) -> String {
+fn heading(firing: &FiringEntry, model: &Model) -> String {
     let verb = if firing.is_decision { "taken in" } else { "fired by" };
     let cause: Cow<str> = match (firing.cause, firing.sender) {
         (_, Some((nation, event))) if nation == firing.nation => format!("{verb} {event}").into(),
         (_, Some((nation, event))) => format!("{verb} {event} in {nation}").into(),
         (Cause::Action, None) => format!("{verb} an action").into(),
         (Cause::Decision, None) => "a decision".into(),
-        (_, None) if !firing.has_a_clock => format!("{verb} {rule}").into(),
+        (cause, None) if cause == Cause::Rule || !firing.has_a_clock => format!("{verb} {}", model.rule_noun()).into(),
         (_, None) => "by its MTTH".into(),
     };
-    let cause = firing.owner.map_or(cause.clone(), |_| format!("in {} {}, {cause}", firing.noun, firing.nation).into());
-    match firing.title {
+    let whose = match firing.kind {
+        None => String::new(),
+        Some(kind) if !model.game.is_absent() => format!("in {kind} {}, ", firing.nation),
+        // The id of one that was made in play tells its kind.
+        Some(kind) if firing.nation.strip_prefix(kind).is_some_and(|it| it.starts_with('#')) => {
+            format!("for {}, ", firing.nation)
+        }
+        Some(kind) => format!("for {kind} {}, ", firing.nation),
+    };
+    let cause = whose + &cause;
+    match &firing.texts.title {
         Some(title) => format!("{title}  ({}, {cause})", firing.event),
         None => format!("{}  ({cause})", firing.event),
     }
@@ -162,19 +181,30 @@ fn describe(changes: &[ChangeEntry], nation: &str, most: usize) -> String {
     let mut line = String::new();
     for change in changes.iter().take(most) {
         line.extend([if line.is_empty() { "" } else { "; " }, if change.secret { "(secret) " } else { "" }]);
-        match change.nation {
-            None => line += "world.",
-            Some(other) if other != nation => line.extend([other, ": "]),
-            Some(_) => {}
+        match (change.nation, &change.what) {
+            (Some(entity), Effect::Created { .. }) => line += entity,
+            (None, _) => line += "world.",
+            (Some(other), _) if other != nation => line.extend([other, ": "]),
+            _ => {}
         }
+        let shown = |held: &NamedValue| match held {
+            NamedValue::Text("") if change.is_a_link => "nobody".to_owned(),
+            NamedValue::Text(id) if change.is_a_link => (*id).to_owned(),
+            _ => value(held),
+        };
         match &change.what {
-            Effect::Assigned { variable, from, to } => line.extend([variable, " ", &value(from), " -> ", &value(to)]),
+            Effect::Assigned { variable, from, to } => line.extend([variable, " ", &shown(from), " -> ", &shown(to)]),
+            Effect::Element { variable, key, from, to } => {
+                line += &format!("{variable}[{key}] {} -> {}", value(from), value(to))
+            }
+            Effect::Created { .. } => line += " is created",
             Effect::Member { variable, member, added } => {
                 line.extend([*variable, if *added { " gains " } else { " loses " }, *member])
             }
             Effect::Modifier { modifier, added, months } => {
                 line.extend([if *added { "gains " } else { "loses " }, modifier]);
-                line.extend(months.map(|months| format!(" for {}", count_of(months as usize, "month"))));
+                let lasts = change.days.map(|days| (days, "day")).or(months.map(|months| (months, "month")));
+                line.extend(lasts.map(|(count, unit)| format!(" for {}", count_of(count as usize, unit))));
             }
         }
     }

@@ -1,17 +1,19 @@
-//! How a campaign left the nations and the world.
+//! How a campaign left the entities and the world.
 
 use std::io::{self, Write};
 
 use indexmap::IndexMap;
 
-use super::words::{Grid, paragraph};
-use crate::source::number;
-use crate::study::{Chronicle, NamedValue, NationEntry, Snapshot};
+use super::words::{Grid, capitalised, paragraph, plural};
+use crate::source::{grouped, number};
+use crate::study::{Chronicle, KindEntry, NamedValue, NationEntry, Snapshot};
 
 /// A nation or a world with more variables than this is told only by what has changed.
 const FEW_VARIABLES: usize = 60;
 /// More modifiers than this with one prefix, such as `knows:`, are then only counted.
 const FEW_OF_A_FAMILY: usize = 20;
+/// Of any kind but the nations, only so many are listed unasked.
+const FEW_MEMBERS: usize = 30;
 
 type NamedValues<'m> = IndexMap<&'m str, NamedValue<'m>>;
 
@@ -22,8 +24,11 @@ pub fn value(value: &NamedValue) -> String {
         NamedValue::Text(text) => format!("\"{text}\""),
         NamedValue::Set(members) => format!("[{}]", members.join(" ")),
         NamedValue::PerEntity(values) => {
-            let pairs = values.iter().map(|(id, held)| format!("{id}\u{a0}{}", self::value(held)));
-            format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
+            let pairs = values.differing.iter().map(|(id, held)| format!("{id}\u{a0}{}", self::value(held)));
+            let others = if values.differing.is_empty() { "all" } else { "others" };
+            let rest = (values.differing.len() < values.ids.len())
+                .then(|| format!("{others}\u{a0}{}", self::value(&values.default)));
+            format!("{{{}}}", pairs.chain(rest).collect::<Vec<_>>().join(", "))
         }
     }
 }
@@ -57,19 +62,57 @@ pub fn write(chronicle: &Chronicle, verbose: bool, out: &mut dyn Write) -> io::R
     }
     for nation in chronicle.nations() {
         let before = start.as_ref().and_then(|start| start.nations.iter().find(|it| it.id == nation.id));
-        if nation.exists {
-            grid.row([nation.id, &variables(&nation.variables, before.map(|it| &it.variables))]);
-            let modifiers = modifiers(nation, before);
-            if !modifiers.is_empty() {
-                grid.row(["", &format!("modifiers: {modifiers}")]);
-            }
-        } else if before.is_none_or(|before| before.exists) {
-            grid.row([nation.id, "does not exist"]);
-        }
+        add_entity(nation, before, &mut grid);
     }
     writeln!(out, "\n{}", chronicle.until.map_or("At the end".into(), |date| format!("As it stops, on {date}")))?;
     grid.write(out)?;
+    // A game has thousands of provinces, which it moves itself.
+    for kind in chronicle.kinds().filter(|_| verbose || chronicle.model.game.is_absent()) {
+        let before = start.as_ref().and_then(|start| start.kinds.iter().find(|it| it.noun == kind.noun));
+        write_kind(&kind, before, verbose, out)?;
+    }
     let since = if chronicle.model.resumed.is_some() { "save" } else { "start" };
     let note = format!("This is only what has changed since the {since}. --verbose shows it all.");
     start.map_or(Ok(()), |_| paragraph(0, &note, out))
+}
+
+fn add_entity(entity: &NationEntry, before: Option<&NationEntry>, grid: &mut Grid) {
+    let label =
+        entity.name.map_or(entity.id.to_owned(), |name| format!("{} ({name})", entity.id).replace(' ', "\u{a0}"));
+    if entity.exists {
+        grid.row([&label, &variables(&entity.variables, before.map(|it| &it.variables))]);
+        let modifiers = modifiers(entity, before);
+        if !modifiers.is_empty() {
+            grid.row(["", &format!("modifiers: {modifiers}")]);
+        }
+    } else if before.is_none_or(|before| before.exists) {
+        grid.row([&label, "does not exist"]);
+    }
+}
+
+/// Those that do not exist are only counted, as a campaign may have seen hundreds come and go.
+fn write_kind(kind: &KindEntry, before: Option<&KindEntry>, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+    if kind.members.is_empty() {
+        return Ok(());
+    }
+    let listed =
+        kind.members.iter().filter(|it| verbose || it.exists).take(if verbose { usize::MAX } else { FEW_MEMBERS });
+    let (mut grid, mut shown) = (Grid::plain(), 0);
+    for member in listed {
+        add_entity(member, before.and_then(|before| before.members.iter().find(|it| it.id == member.id)), &mut grid);
+        shown += 1;
+    }
+    writeln!(out)?;
+    paragraph(0, &capitalised(&plural(kind.noun)), out)?;
+    if shown > 0 {
+        grid.write(out)?;
+    }
+    let gone = kind.members.iter().filter(|it| !verbose && !it.exists).count();
+    let rest = [
+        (kind.members.len() - shown - gone, "more"),
+        (gone, if gone == 1 { "that does not exist" } else { "that do not exist" }),
+    ];
+    let rest: Vec<String> =
+        rest.iter().filter(|it| it.0 > 0).map(|it| format!("{} {}", grouped(it.0 as u64), it.1)).collect();
+    if rest.is_empty() { Ok(()) } else { writeln!(out, "...and {}; --verbose shows them all.", rest.join(", and ")) }
 }

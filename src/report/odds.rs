@@ -25,7 +25,7 @@ pub fn heading(odds: &Odds) -> String {
         "{}{campaigns} of seed {}, {}{}",
         super::partial_mark(odds.partial),
         odds.seed,
-        conditions(odds.start, odds.end, odds.law),
+        conditions(odds.start, &odds.end_text(), odds.law),
         whose.unwrap_or_default()
     )
 }
@@ -117,8 +117,13 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
     let last = if verbose { "Title" } else { "Options" };
     let headings = ["Event", ">Chance", "95% range", ">Times", "First", "Early to late", last];
     let has_titles = !verbose && events[..shown].iter().any(|event| event.title.is_some());
-    let headings: Vec<&str> =
-        headings.into_iter().chain(is_graded.then_some("Grade")).chain(has_titles.then_some("Title")).collect();
+    let has_kinds = !is_graded && events[..shown].iter().any(|event| event.kind.is_some());
+    let headings: Vec<&str> = headings
+        .into_iter()
+        .chain(has_kinds.then_some("For"))
+        .chain(is_graded.then_some("Grade"))
+        .chain(has_titles.then_some("Title"))
+        .collect();
     let mut grid = Grid::with_headings(&headings).unwrapped();
     for event in &events[..shown] {
         let mut cells = cells(event);
@@ -130,8 +135,14 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
             cells[5] = event.title.clone().unwrap_or_default();
         }
         let grade = event.grade.as_ref().map(|grade| if verbose { grade.described() } else { grade.name().into() });
+        let kind = has_kinds.then(|| event.kind.clone().unwrap_or("nation".into()));
         grid.row(
-            [event.id.clone()].into_iter().chain(cells).chain(grade).chain(event.title.clone().filter(|_| has_titles)),
+            [event.id.clone()]
+                .into_iter()
+                .chain(cells)
+                .chain(kind)
+                .chain(grade)
+                .chain(event.title.clone().filter(|_| has_titles)),
         );
         for (position, option) in (1..).zip(&event.options).filter(|_| verbose && event.first.is_some()) {
             let (name, interval) = (format!("  option {position}"), range(option.low, option.high, percent));
@@ -162,9 +173,16 @@ pub fn footnotes(odds: &Odds) -> Vec<String> {
         .into_iter()
         .chain(has_silent.then_some("`portent why` tells what an event that never came is waiting for."))
         .map(String::from)
+        .chain(of_other_kinds(odds))
         .chain(grade_counts(odds).into_iter().flat_map(|it| [it, STAYS_ALIVE.into()]))
         .chain(pins)
         .collect()
+}
+
+fn of_other_kinds(odds: &Odds) -> Option<String> {
+    let kind = odds.events.iter().filter(|event| event.grade.is_none()).find_map(|event| event.kind.as_ref())?;
+    let whose = odds.nation.as_ref().map(|nation| format!(" that {nation} owns")).unwrap_or_default();
+    Some(format!("Chance and Times count every {kind}{whose} together, and likewise for any other kind."))
 }
 
 fn grade_counts(odds: &Odds) -> Option<String> {

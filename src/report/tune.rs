@@ -63,7 +63,8 @@ pub fn change_cells(change: &Adjustment) -> [String; 5] {
     } else {
         format!("{} -> {}", percent(before), percent(after))
     };
-    [change.name(), change.from.to_string(), change.to.to_string(), chances, place(change)]
+    let constant = change.constant.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+    [change.name() + &constant, change.from.to_string(), change.to.to_string(), chances, place(change)]
 }
 
 pub const GOAL_HEADINGS: [&str; 7] = ["Goal", ">Before", "95% range", ">After", "95% range", "Wanted", "Verdict"];
@@ -143,7 +144,7 @@ impl Report for Tuning {
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut sheet = Sheet::new(out, &["row", "id", "text", "before", "after", "low", "high", "verdict"])?;
         for change in &self.changes {
-            let [name, .., place] = change_cells(change);
+            let (name, place) = (change.name(), place(change));
             sheet.row(
                 ["change", &name, &place].map(Cell::Text).into_iter().chain([change.from, change.to].map(Cell::Number)),
             )?;

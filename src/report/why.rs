@@ -154,14 +154,16 @@ fn write_eligibility(it: &Explanation, verbose: bool, out: &mut dyn Write) -> io
     if eligibility.clauses.is_empty() || eligibility.arrivals.unwrap_or(eligibility.months) == 0 {
         return Ok(());
     }
-    let (nation, months) = (eligibility.nation.as_deref().map(printable), eligibility.months as usize);
+    let nation = eligibility.nation.as_deref().map(printable);
+    let (count, period) = eligibility.days.map_or((eligibility.months as usize, "month"), |it| (it as usize, "day"));
     let looked_at = match (eligibility.arrivals, nation) {
         (Some(arrivals), nation) => {
             count_of(arrivals as usize, "arrival") + &nation.map(|it| format!(" for {it}")).unwrap_or_default()
         }
-        (_, Some(nation)) if it.noun == "nation" => format!("{} of {nation}", count_of(months, "month")),
+        (_, Some(nation)) if it.noun == "nation" => format!("{} of {nation}", count_of(count, period)),
         (_, nation) => {
-            count_of(months, &format!("{}-month", it.noun)) + &nation.map(|it| format!(" of {it}")).unwrap_or_default()
+            count_of(count, &format!("{}-{period}", it.noun))
+                + &nation.map(|it| format!(" of {it}")).unwrap_or_default()
         }
     };
     let left_out = if eligibility.arrivals.is_some() { "" } else { ", leaving out any after its limit" };
@@ -185,14 +187,18 @@ fn write_eligibility(it: &Explanation, verbose: bool, out: &mut dyn Write) -> io
     grid.write(out)
 }
 
+fn in_days(months: f64) -> String {
+    match number(months / Unit::Days.to_months(1.0)).as_str() {
+        "1" => "1 day".into(),
+        days => format!("{days} days"),
+    }
+}
+
 fn duration(months: f64) -> String {
     match months {
         f64::INFINITY => "for ever".into(),
         1.0 => "1 month".into(),
-        0.0..1.0 if months > 0.0 => match number(months / Unit::Days.to_months(1.0)).as_str() {
-            "1" => "1 day".into(),
-            days => format!("{days} days"),
-        },
+        0.0..1.0 if months > 0.0 => in_days(months),
         24.0.. => format!(
             "{} months ({} years)",
             number((months * 10.0).round() / 10.0),
@@ -203,6 +209,8 @@ fn duration(months: f64) -> String {
 }
 
 fn write_pace(pace: &Pace, noun: &str, out: &mut dyn Write) -> io::Result<()> {
+    let duration =
+        |months: f64| if pace.days.is_some() && months.is_finite() { in_days(months) } else { duration(months) };
     let effective = (pace.effective_months != pace.months)
         .then(|| format!("; with its factors, about {}", duration(pace.effective_months)));
     writeln!(out, "\nIts MTTH is {}{}", duration(pace.months), effective.unwrap_or_default())?;
@@ -224,7 +232,12 @@ fn write_pace(pace: &Pace, noun: &str, out: &mut dyn Write) -> io::Result<()> {
     let chances = pace
         .chance_by_years
         .map(|(years, chance)| format!("{} by {}", percent(chance), count_of(years as usize, "year")));
-    writeln!(out, "  For a {noun} that stays eligible, the chance is {}.", list_of(chances, "and"))
+    writeln!(
+        out,
+        "  For {} {noun} that stays eligible, the chance is {}.",
+        if noun.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" },
+        list_of(chances, "and")
+    )
 }
 
 fn write_options(it: &Explanation, out: &mut dyn Write) -> io::Result<()> {

@@ -15,7 +15,7 @@ const SHORT_VALUE: usize = 20;
 const FEW_SUPPOSED: usize = 15;
 
 /// The dates and the law of a result.
-pub fn conditions(start: Month, end: Month, in_force: Law) -> String {
+pub fn conditions(start: Month, end: &str, in_force: Law) -> String {
     format!("from {start} until {end}. {}", law(in_force))
 }
 
@@ -154,4 +154,20 @@ impl Grid {
         }
         self.table.lines().try_for_each(|line| writeln!(out, "{}", line.trim_end().replace('\u{a0}', " ")))
     }
+}
+
+/// Of a noun that an author chose, by the usual rules of English.
+pub fn plural(noun: &str) -> String {
+    match noun.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),
+        _ if ["s", "x", "z", "ch", "sh"].iter().any(|end| noun.ends_with(end)) && !noun.ends_with("arch") => {
+            format!("{noun}es")
+        }
+        _ => format!("{noun}s"),
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

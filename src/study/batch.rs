@@ -179,6 +179,10 @@ macro_rules! pass_on {
             fn watches_months(&self) -> bool {
                 self.0.watches_months() || self.1.watches_months()
             }
+
+            fn watches_days(&self) -> bool {
+                self.0.watches_days() || self.1.watches_days()
+            }
         $(
             #[inline(always)]
             fn $method(&mut self, $($name: $of_type),*) {
@@ -187,7 +191,11 @@ macro_rules! pass_on {
             }
         )*}
 
-        impl<A: Observer> Observer for Each<A> {$(
+        impl<A: Observer> Observer for Each<A> {
+            fn watches_days(&self) -> bool {
+                self.0.iter().any(A::watches_days)
+            }
+        $(
             #[inline(always)]
             fn $method(&mut self, $($name: $of_type),*) {
                 self.0.iter_mut().for_each(|observer| observer.$method($($name),*));
@@ -199,6 +207,7 @@ macro_rules! pass_on {
 // Changes are not passed on, as only a chronicle wants them.
 pass_on! {
     rolling(view: &mut View);
+    rolling_day(view: &mut View);
     arriving(event: crate::model::EventId, frame: &crate::sim::Frame, view: &mut View);
     reached(checkpoint: u32, frame: &crate::sim::Frame, date: crate::model::Date, view: &mut View);
     lapsed(lapse: &Lapse, view: &mut View);

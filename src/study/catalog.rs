@@ -8,8 +8,8 @@ use super::grade::GradeReport;
 use super::links::{Links, Prerequisite, assumptions_in, prerequisites};
 use crate::analysis;
 use crate::model::{
-    Assumption, EventId, ExprKind, Goal, Grade, History, KindId, Law, Measure, Model, Month, Mtth, Origin, Supposed,
-    Terms, Trigger, Ways, WriteKind, named,
+    Assumption, Calendar, EventId, ExprKind, Goal, Grade, History, KindId, Law, Measure, Model, Month, Mtth, Origin,
+    Owner, Supposed, Terms, Trigger, Ways, WriteKind, named,
 };
 use crate::source::{Position, Span};
 
@@ -24,6 +24,9 @@ pub struct Catalog {
     pub law: Law,
     start: i32,
     end: i32,
+    /// Only if the campaign ends within a month.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_date: Option<String>,
     pub assumptions: Vec<Assumption>,
     #[serde(default)]
     pub terms: Terms,
@@ -65,6 +68,9 @@ pub struct EventInfo {
     pub is_pinned: bool,
     /// The events that can fire it; and whether anything else can.
     pub senders: (Vec<u32>, bool),
+    /// What else can, where that is not the usual outsider.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outsiders: Vec<String>,
     /// The events that its eligibility waits for, or that add a modifier which it waits for.
     pub unlockers: Vec<u32>,
     /// The assumptions that its grade names, or else that its eligibility reads.
@@ -127,6 +133,7 @@ impl Catalog {
             law: model.law,
             start: model.calendar.start.0,
             end: model.calendar.end().0,
+            end_date: end_within_a_month(model.calendar),
             assumptions: model.assumptions.clone(),
             terms: model.world.terms.clone(),
             entities: model.world.symbols.iter().take(model.world.actors()).map(str::to_owned).collect(),
@@ -146,6 +153,7 @@ impl Catalog {
             it.goals.iter().map(|goal| (&goal.name, goal.measure, goal.is_conditional, goal.between, goal.bounds))
         });
         (self.start, self.end, self.law, &self.entities) == (other.start, other.end, other.law, &other.entities)
+            && self.end_date == other.end_date
             && self.supposed == other.supposed
             && events.eq(other_events)
             && goals.eq(other_goals)
@@ -185,6 +193,14 @@ impl EventInfo {
             is_weightless: option.weight.as_constant() == Some(0.0),
         });
         let has_other_senders = links.sites(WriteKind::Fires(id)).any(|site| site.owner.event().is_none());
+        let is_sent_by = |is_it: fn(Owner) -> bool| links.sites(WriteKind::Fires(id)).any(|site| is_it(site.owner));
+        let mut outsiders = Vec::new();
+        if model.game.is_absent() && is_sent_by(|owner| owner == Owner::Rules) {
+            outsiders.push(model.rule_noun().to_owned());
+            outsiders.extend(
+                is_sent_by(|it| matches!(it, Owner::Action(_))).then(|| model.world.terms.outsider.to_string()),
+            );
+        }
         Self {
             id: event.id.clone(),
             title: event.title.clone(),
@@ -204,6 +220,7 @@ impl EventInfo {
             options: options.collect(),
             is_pinned: false,
             senders: (links.events(WriteKind::Fires(id)).map(|sender| sender.0).collect(), has_other_senders),
+            outsiders,
             unlockers,
             rests_on: match &event.grade {
                 Some(Grade::Assumed { stand_ins, .. }) => stand_ins.clone(),
@@ -228,6 +245,11 @@ impl EventInfo {
     }
 }
 
+/// The first day that is not played, unless that is the 1st of a month.
+pub fn end_within_a_month(calendar: Calendar) -> Option<String> {
+    Some(calendar.end_date()).filter(|end| end.tick > 0).map(|end| end.to_string())
+}
+
 /// The few events that can bring a need about.
 fn causes(prerequisite: Prerequisite, links: &Links) -> Vec<EventId> {
     match prerequisite {
@@ -243,12 +265,17 @@ impl GoalInfo {
     /// A goal rests on the stand-ins that it reads, and on the events that it asks about or that write what it reads.
     fn new(goal: &Goal, bounds: GoalBounds, model: &Model, links: &Links) -> Self {
         let (mut events, mut has_dates) = (Vec::new(), false);
-        goal.expr.walk(&mut |part| has_dates |= matches!(part.kind, ExprKind::History(History::FirstFired, _)));
+        goal.expr.walk(&mut |part| {
+            has_dates |= matches!(
+                part.kind,
+                ExprKind::History(History::FirstFired, _) | ExprKind::WorldHistory(History::FirstFired, _)
+            )
+        });
         for expr in goal.given.iter().chain([&goal.expr]) {
             expr.walk(&mut |part| match part.kind {
-                ExprKind::History(_, event) => events.push(event),
+                ExprKind::History(_, event) | ExprKind::WorldHistory(_, event) => events.push(event),
                 ExprKind::HasModifier(modifier) => events.extend(links.events(WriteKind::Adds(modifier))),
-                ExprKind::Variable(id) if !model.game.variables.contains_key(&id) => {
+                ExprKind::Variable(id) | ExprKind::Element(id, _) if !model.game.variables.contains_key(&id) => {
                     events.extend(links.events(WriteKind::Sets(id)));
                 }
                 _ => {}

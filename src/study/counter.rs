@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::batch::Sample;
 use super::goals::GoalWatch;
-use super::nation_filter::NationFilter;
+use super::nation_filter::{NationFilter, follow_owners};
 use super::spread::{AHEAD, Spread, SpreadRow};
 use super::stats::Dates;
 use super::tally::Tally;
@@ -171,10 +171,7 @@ impl Observer for Counter<'_> {
         self.nation_filter.can_change() || self.goals.watches_months()
     }
 
-    #[inline(always)]
-    fn rolling(&mut self, view: &mut View) {
-        self.nation_filter.refresh(view);
-    }
+    follow_owners!();
 
     #[inline(always)]
     fn lapsed(&mut self, lapse: &Lapse, _: &mut View) {

@@ -2,12 +2,13 @@
 
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
+use super::unfolding::Unfolding;
 use crate::model::{
-    Binary, Event, EventId, Expr, ExprKind, History, KindId, Model, ModifierId, Owner, Statement, StatementKind,
-    Symbol, Target, Type, Unary, VariableId, WriteKind,
+    Event, EventId, Expr, ExprKind, History, KindId, Model, ModifierId, Owner, Statement, StatementKind, Symbol,
+    Target, Type, Unary, VariableId, World, WriteKind,
 };
 use crate::source::Span;
 
@@ -26,9 +27,9 @@ pub struct WriteSite<'m> {
     pub owner: Owner,
     /// Where it is written. What a front end adds by itself has the default.
     pub span: Span,
-    /// Its place among the owner's statements, each of which comes before those within it. A routine counts as one.
+    /// Its place among the owner's statements, each of which comes before those within it. A folded call counts as one.
     pub index: u32,
-    /// A routine, if this write is one of several that a front end's routine may do.
+    /// A routine, if this write is one of several that a [folded](Unfolding::is_folded) call may do.
     pub statement: &'m Statement,
     pub kind: KindId,
     pub recipient: Recipient,
@@ -42,8 +43,11 @@ impl WriteSite<'_> {
     }
 }
 
-#[derive(Default)]
 pub struct Links<'m> {
+    pub model: &'m Model,
+    pub unfolding: Unfolding,
+    /// By local: what statements and senders give it.
+    given: HashMap<VariableId, Vec<&'m Expr>>,
     /// In the order of their owners.
     all: Vec<WriteSite<'m>>,
     /// By routine: the places in `all` that call it.
@@ -62,13 +66,9 @@ struct SiteList {
 
 impl<'m> Links<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let mut collector = SiteCollector {
-            model,
-            links: Self::default(),
-            routines: HashMap::default(),
-            picks: HashMap::default(),
-            count: 0,
-        };
+        let (given, all, calls, by_kind, routines, values) = Default::default();
+        let links = Self { model, unfolding: Unfolding::new(model), given, all, calls, by_kind };
+        let mut collector = SiteCollector { model, links, routines, values, kind_of_this: KindId::NATION, count: 0 };
         Owner::played(model).for_each(|owner| collector.search(owner));
         collector.links
     }
@@ -86,6 +86,10 @@ impl<'m> Links<'m> {
         places.map(|&place| self.all[place])
     }
 
+    pub fn given_to(&self, local: VariableId) -> &[&'m Expr] {
+        self.given.get(&local).map_or(&[], Vec::as_slice)
+    }
+
     /// The events that do it, each once.
     pub fn events(&self, write_kind: WriteKind) -> impl Iterator<Item = EventId> {
         let mut last = None;
@@ -99,8 +103,6 @@ struct RunsIn {
     owner: Owner,
     kind: KindId,
     recipient: Recipient,
-    /// The statement that decided earlier whether these would run.
-    picked_by: Option<u32>,
 }
 
 struct SiteCollector<'m> {
@@ -108,8 +110,9 @@ struct SiteCollector<'m> {
     links: Links<'m>,
     /// Their numbers, by the address of their statements.
     routines: HashMap<*const Statement, usize>,
-    /// The latest statement to give a front end's own variable each constant.
-    picks: HashMap<(VariableId, u64), u32>,
+    /// Those that are known to be given to a local, as each call of a procedure comes to them again.
+    values: HashSet<*const Expr>,
+    kind_of_this: KindId,
     /// The owner's statements so far.
     count: u32,
 }
@@ -117,30 +120,33 @@ struct SiteCollector<'m> {
 impl<'m> SiteCollector<'m> {
     fn search(&mut self, owner: Owner) {
         self.count = 0;
-        self.picks.clear();
         let nation = if let Owner::Action(index) = owner { self.model.actions[index].nation } else { None };
         for (kind, body) in owner.bodies(self.model) {
             let recipient = nation.map_or(Recipient::Own, Recipient::Named);
-            self.walk(body, RunsIn { owner, kind, recipient, picked_by: None });
+            self.kind_of_this = kind;
+            self.walk(body, RunsIn { owner, kind, recipient });
         }
     }
 
     fn walk(&mut self, statements: &'m [Statement], runs_in: RunsIn) {
         let mut argument = None;
         for statement in statements {
-            let RunsIn { owner, kind, recipient, picked_by } = runs_in;
+            let RunsIn { owner, kind, recipient } = runs_in;
             let site =
                 WriteSite { owner, span: statement.span, index: self.count, statement, kind, recipient, argument };
             self.count += 1;
             argument = None;
             match &statement.kind {
-                StatementKind::If(branches, otherwise) => {
-                    for (condition, body) in branches {
-                        self.walk(body, RunsIn { picked_by: self.pick_tested_by(condition).or(picked_by), ..runs_in });
-                    }
-                    self.walk(otherwise, runs_in);
+                StatementKind::If(..) | StatementKind::While(..) => {
+                    statement.blocks().for_each(|it| self.walk(it, runs_in))
                 }
-                StatementKind::While(_, body) => self.walk(body, runs_in),
+                StatementKind::Routine(body, _) if !self.links.unfolding.is_folded(statement) => {
+                    self.walk(body, runs_in)
+                }
+                &StatementKind::Create(kind, ref body) => {
+                    self.add(site);
+                    self.walk(body, RunsIn { kind, recipient: Recipient::Unknown, ..runs_in });
+                }
                 &StatementKind::Each { kind, ref condition, ref body, .. } => {
                     let recipient = condition.named_entity().map_or(Recipient::Unknown, Recipient::Named);
                     self.walk(body, RunsIn { kind, recipient, ..runs_in });
@@ -148,7 +154,8 @@ impl<'m> SiteCollector<'m> {
                 StatementKind::Within(target, body) => {
                     let (kind, id) = match target {
                         Target::Named(kind, id) => (*kind, id.as_constant().map(Symbol::from_value)),
-                        Target::This | Target::From => (KindId::NATION, None),
+                        Target::This => (self.kind_of_this, None),
+                        Target::From => (KindId::NATION, None),
                     };
                     self.walk(
                         body,
@@ -156,9 +163,9 @@ impl<'m> SiteCollector<'m> {
                     );
                 }
                 StatementKind::Routine(body, _) => {
-                    let Links { all, calls, by_kind } = &mut self.links;
+                    let Links { model, all, calls, by_kind, .. } = &mut self.links;
                     let routine = *self.routines.entry(body.as_ptr()).or_insert_with(|| {
-                        for write_kind in writes_of_routine(body) {
+                        for write_kind in writes_of_routine(body, &model.world) {
                             by_kind.entry(write_kind).or_default().routines.push(calls.len());
                         }
                         calls.push(Vec::new());
@@ -167,38 +174,43 @@ impl<'m> SiteCollector<'m> {
                     calls[routine].push(all.len());
                     all.push(site);
                 }
-                StatementKind::Assign(variable, value) if self.is_scratch(*variable) => {
-                    argument = value.as_constant().map(Symbol::from_value);
-                    self.picks.extend(value.as_constant().map(|value| ((*variable, value.to_bits()), site.index)));
+                StatementKind::Assign(local, value) if self.model.world.variable(*local).is_local => {
+                    let is_text = self.model.world.variable(*local).of_type == Type::String;
+                    argument = value.as_constant().filter(|_| is_text).map(Symbol::from_value);
+                    self.give(*local, value);
                 }
-                _ => {
-                    let Some(write_kind) = statement.write_kind() else { continue };
-                    self.links.by_kind.entry(write_kind).or_default().direct.push(self.links.all.len());
-                    self.links.all.push(WriteSite { index: picked_by.unwrap_or(site.index), ..site });
+                StatementKind::Fire(event, _, arguments) => {
+                    let parameters = &self.model.event(*event).parameters;
+                    parameters.iter().zip(arguments).for_each(|(&parameter, value)| self.give(parameter, value));
+                    self.add(site);
                 }
+                _ => self.add(site),
             }
         }
     }
 
-    fn is_scratch(&self, variable: VariableId) -> bool {
-        let variable = self.model.world.variable(variable);
-        variable.is_internal && variable.kind == KindId::WORLD && variable.of_type != Type::Boolean
+    fn give(&mut self, local: VariableId, value: &'m Expr) {
+        self.links.given.entry(local).or_default().extend(self.values.insert(value).then_some(value));
     }
 
-    /// A front end may note a draw in a variable, and act on it later. The conditions that matter are around the note.
-    fn pick_tested_by(&self, condition: &Expr) -> Option<u32> {
-        let ExprKind::Binary(Binary::Equal, tested, value) = &condition.kind else { return None };
-        let ExprKind::Variable(variable) = tested.kind else { return None };
-        self.picks.get(&(variable, value.as_constant()?.to_bits())).copied()
+    fn add(&mut self, site: WriteSite<'m>) {
+        let (own, other) = (site.statement.write_kind(), site.statement.also_sets(&self.model.world));
+        let other = other.map(WriteKind::Sets).map(|it| (it, WriteSite { recipient: Recipient::Unknown, ..site }));
+        // A link that is its own inverse is written for the partner too.
+        let own = own.filter(|&own| other.is_none_or(|other| other.0 != own)).map(|it| (it, site));
+        for (write_kind, site) in own.into_iter().chain(other) {
+            self.links.by_kind.entry(write_kind).or_default().direct.push(self.links.all.len());
+            self.links.all.push(site);
+        }
     }
 }
 
 /// A routine that carries a variable from one entity to another gives it no new value, so it is no writer of that one.
-fn writes_of_routine(body: &[Statement]) -> Vec<WriteKind> {
+fn writes_of_routine(body: &[Statement], world: &World) -> Vec<WriteKind> {
     let (mut write_kinds, mut carried) = (IndexSet::<WriteKind>::new(), Vec::new());
-    Statement::walk(body, &mut |statement| {
-        write_kinds.extend(statement.write_kind());
-        carried.extend(statement.write_kind().filter(|_| is_a_copy(statement)));
+    Statement::walk_distinct([body].into_iter(), |statement| {
+        write_kinds.extend(statement.write_kind().into_iter().chain(statement.also_sets(world).map(WriteKind::Sets)));
+        carried.extend(statement.write_kind().filter(|_| statement.span == Span::default() && is_a_copy(statement)));
     });
     write_kinds.into_iter().filter(|write_kind| !carried.contains(write_kind)).collect()
 }
@@ -224,7 +236,10 @@ pub fn prerequisites(condition: &Expr) -> Vec<Prerequisite> {
         match &expr.kind {
             ExprKind::Unary(Unary::Not, inner) => gather(inner, !wanted, found),
             &ExprKind::HasModifier(modifier) if wanted => found.push(Prerequisite::Modifier(modifier)),
-            &ExprKind::History(History::HasFired | History::Chose(_), event) if wanted => {
+            &(ExprKind::History(History::HasFired | History::Chose(_), event)
+            | ExprKind::WorldHistory(History::HasFired | History::Chose(_), event))
+                if wanted =>
+            {
                 found.push(Prerequisite::Firing(event))
             }
             _ => expr.parts().into_iter().for_each(|part| gather(part, wanted, found)),
@@ -240,7 +255,9 @@ pub fn assumptions_in(event: &Event, expr: &Expr, model: &Model) -> Vec<String> 
     let mut names = Vec::new();
     if !model.assumptions.is_empty() && event.grade.is_none() {
         expr.walk(&mut |part| match part.kind {
-            ExprKind::Variable(variable) => names.push(model.world.variable(variable).full_name()),
+            ExprKind::Variable(variable) | ExprKind::Element(variable, _) => {
+                names.push(model.world.variable(variable).full_name())
+            }
             ExprKind::Year => names.extend(["start".into(), "end".into()]),
             _ => {}
         });

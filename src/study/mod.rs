@@ -25,12 +25,13 @@ mod stats;
 mod tally;
 mod trial;
 pub mod tune;
+mod unfolding;
 pub mod why;
 
 pub use batch::Sample;
-pub use chronicle::{ActionEntry, ChangeEntry, Chronicle, Effect, Entry, FiringEntry, Selection};
+pub use chronicle::{ActionEntry, ChangeEntry, Chronicle, Effect, Entry, FiringEntry, Selection, Texts};
 pub use diff::{Aspect, Diff, EventDiff, GoalDiff, Outcome, Shift};
-pub use ending::{NamedValue, NationEntry, Snapshot};
+pub use ending::{KindEntry, NamedValue, NationEntry, PerEntity, Snapshot};
 pub use findings::{Fault, Finding};
 pub use goals::{GoalOdds, Verdict};
 pub use grade::{GradeReport, UpstreamAssumptions};

@@ -35,8 +35,11 @@ pub struct Odds {
     pub law: Law,
     /// The first month played.
     pub start: Month,
-    /// The first month that was not played.
+    /// The first month of which nothing was played.
     pub end: Month,
+    /// The first day that was not played, if that is not the 1st of a month.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_date: Option<String>,
     /// The one nation whose events were counted, if not all.
     pub nation: Option<String>,
     /// What the files left unsaid.
@@ -66,6 +69,9 @@ pub struct EventOdds {
     pub title: Option<String>,
     /// A nation takes it, where an event happens to it.
     pub decision: bool,
+    /// What it happens to, unless that is a nation. The keys of `nations` are then the ids of those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
     /// `None` only if it was merged from shards that are too old to tell.
     pub reach: Option<Reach>,
     /// If it needs the game: the stand-ins whose state it waits for.
@@ -178,6 +184,7 @@ impl Odds {
             law: catalog.law,
             start: catalog.start(),
             end: catalog.end(),
+            end_date: catalog.end_date.clone(),
             nation: nation.map(|nation| catalog.entities[nation as usize].clone()),
             assumptions: catalog.assumptions.clone(),
             supposed: catalog.supposed.clone(),
@@ -187,6 +194,11 @@ impl Odds {
             goals,
             catalog,
         })
+    }
+
+    /// The end as a report gives it.
+    pub(crate) fn end_text(&self) -> String {
+        self.end_date.clone().unwrap_or_else(|| self.end.to_string())
     }
 
     /// Hides the findings that a baseline has.
@@ -229,6 +241,7 @@ impl EventOdds {
             id: event.id.clone(),
             title: event.title.clone(),
             decision: event.timing == Timing::Decision,
+            kind: event.noun.clone(),
             reach: None,
             needs: Vec::new(),
             grade: event.grade.clone(),

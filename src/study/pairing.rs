@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::counter::Counter;
-use super::nation_filter::NationFilter;
+use super::nation_filter::{NationFilter, follow_owners};
 use super::stats::{ExactSum, PairedMean, PairedShare, Signs};
 use crate::model::{Date, Event, EventId, EventOption, Model, Symbol, TICKS_PER_MONTH, name_key};
 use crate::sim::{Firing, Observer, RngKey, View};
@@ -46,10 +46,7 @@ impl Observer for Fingerprints<'_> {
         self.nation_filter.can_change()
     }
 
-    #[inline(always)]
-    fn rolling(&mut self, view: &mut View) {
-        self.nation_filter.refresh(view);
-    }
+    follow_owners!();
 
     #[inline(always)]
     fn fired(&mut self, firing: &Firing) {
@@ -164,7 +161,7 @@ impl Pairing {
         Self {
             events: events.collect(),
             goals: goals.into_iter().map(|places| GoalPair { places, ..GoalPair::default() }).collect(),
-            end: Date { month: models[0].calendar.end().max(models[1].calendar.end()), tick: 0 },
+            end: models[0].calendar.end_date().max(models[1].calendar.end_date()),
             firsts: models.map(|model| vec![None; model.events.len()]),
         }
     }

@@ -18,7 +18,8 @@ fn pairs(diff: &Diff) -> String {
 
 pub fn heading(diff: &Diff) -> String {
     let earlier = (diff.law_before != diff.law).then(|| format!(" Before, it was {}.", diff.law_before.name()));
-    let [before, after] = [&diff.before, &diff.after].map(|odds| format!("from {} until {}", odds.start, odds.end));
+    let [before, after] =
+        [&diff.before, &diff.after].map(|odds| format!("from {} until {}", odds.start, odds.end_text()));
     let dates = (before != after).then(|| format!(" They ran {before} before, and {after} after."));
     let dropped = diff.assumptions_before.iter().filter(|it| !diff.assumptions.contains(it));
     let dropped: Vec<String> = dropped.map(|it| format!("{} = {}", it.name, it.value)).collect();

@@ -11,6 +11,7 @@ use crate::model::Month;
 use crate::report::diff::{cells, sentences};
 use crate::report::findings::{advice, explained};
 use crate::report::words::range;
+use crate::report::words::{capitalised, plural};
 use crate::source::{grouped, number, percent};
 use crate::study::catalog::EventInfo;
 use crate::study::{Diff, EventDiff, EventOdds, Odds};
@@ -163,8 +164,8 @@ impl<'o> Data<'o> {
         }
         counts.sort_by(|_, a, _, b| b.iter().max().cmp(&a.iter().max()));
         let heading = match counts.len() {
-            ..=MAX_NATIONS => format!("{}{}s", noun[..1].to_uppercase(), &noun[1..]),
-            all => format!("The {MAX_NATIONS} likeliest of {} {noun}s", grouped(all as u64)),
+            ..=MAX_NATIONS => capitalised(&plural(noun)),
+            all => format!("The {MAX_NATIONS} likeliest of {} {}", grouped(all as u64), plural(noun)),
         };
         let bar = |(name, counts): (&'o str, [Option<[u64; 2]>; 2])| {
             let place = *self.places.entry(counts).or_insert_with(|| {

@@ -1,9 +1,9 @@
 //! The statements that assign each variable and fire each event, with how often a run of their owner runs them.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::model::{
-    Duration, EventId, Expr, ExprKind, KindId, Model, Progress, Statement, StatementKind, Target, Trigger,
+    Duration, EventId, Expr, ExprKind, KindId, Model, Period, Progress, Statement, StatementKind, Target, Trigger,
     VariableId,
 };
 
@@ -11,6 +11,8 @@ use crate::model::{
 #[derive(Clone, Copy)]
 pub enum Runs {
     Event(EventId),
+    /// As often as its calls do, which are listed at this place.
+    Routine(usize),
     /// It runs so many times for each of so many entities.
     Scheduled {
         times: f64,
@@ -31,14 +33,23 @@ pub struct Nesting {
     pub guard: Option<usize>,
 }
 
+impl Nesting {
+    fn top(owner: Runs) -> Self {
+        Self { owner, runs: 1.0, runs_on_one: 1.0, acts_on_own_entity: true, guard: None }
+    }
+}
+
 #[derive(Default)]
 pub struct WriteIndex<'m> {
     pub assignments: HashMap<VariableId, Vec<(Nesting, &'m Expr)>>,
     pub sendings: HashMap<EventId, Vec<Nesting>>,
     /// The most firings of each event that a save holds for any one entity.
     pub under_way: HashMap<EventId, f64>,
-    /// Those that are assigned by key.
-    pub families: Vec<VariableId>,
+    /// By routine.
+    pub calls: Vec<Vec<Nesting>>,
+    routines: HashMap<*const Statement, usize>,
+    /// The variables that may change in ways which `assignments` does not tell, such as links.
+    pub untold: HashSet<VariableId>,
     /// Each with the one around it.
     pub guards: Vec<(&'m Expr, Option<usize>)>,
     /// Anything at all is left to chance.
@@ -50,9 +61,8 @@ pub struct WriteIndex<'m> {
 impl<'m> WriteIndex<'m> {
     pub fn new(model: &'m Model) -> Self {
         let mut effects = Self::default();
-        let top = |owner: Runs| Nesting { owner, runs: 1.0, runs_on_one: 1.0, acts_on_own_entity: true, guard: None };
         for (id, event) in (0..).map(EventId).zip(&model.events) {
-            let nesting = top(Runs::Event(id));
+            let nesting = Nesting::top(Runs::Event(id));
             effects.has_draws |= event.options.len() > 1;
             effects.read(&event.eligibility);
             match &event.trigger {
@@ -67,10 +77,16 @@ impl<'m> WriteIndex<'m> {
             }
         }
         let scheduled = |times: u32, kind: KindId| {
-            top(Runs::Scheduled { times: times.into(), entities: members(kind, model).max(1.0) })
+            Nesting::top(Runs::Scheduled { times: times.into(), entities: members(kind, model).max(1.0) })
         };
         for rule in &model.rules {
-            effects.note(&rule.body, scheduled(model.calendar.months, rule.kind), model);
+            let times = match rule.period {
+                Period::Start => 1,
+                Period::Year => model.calendar.months.div_ceil(12),
+                Period::Month => model.calendar.months,
+                Period::Day => days_begun(model),
+            };
+            effects.note(&rule.body, scheduled(times, rule.kind), model);
         }
         for action in &model.actions {
             effects.note(&action.effect, scheduled(1, KindId::NATION), model);
@@ -86,6 +102,7 @@ impl<'m> WriteIndex<'m> {
             let (most, is_forwarded) =
                 (effects.under_way.entry(event).or_default(), model.event(event).when_fired.forwarded_by.is_some());
             *most = if is_forwarded { *most + count } else { most.max(count) };
+            effects.untold.extend(&model.event(event).parameters);
         }
         model.goals.iter().for_each(|goal| effects.read(&goal.expr));
         effects
@@ -101,22 +118,29 @@ impl<'m> WriteIndex<'m> {
         Nesting { guard: Some(self.guards.len() - 1), ..nesting }
     }
 
+    fn assign(&mut self, variable: VariableId, value: &'m Expr, nesting: Nesting, model: &Model) {
+        self.read(value);
+        self.assignments.entry(variable).or_default().push((nesting, value));
+        self.untold.extend(model.world.variable(variable).refers_to.map(|_| variable));
+    }
+
     fn note(&mut self, statements: &'m [Statement], nesting: Nesting, model: &Model) {
         let elsewhere = Nesting { runs_on_one: nesting.runs, acts_on_own_entity: false, ..nesting };
         for statement in statements {
+            self.untold.extend(statement.also_sets(&model.world));
             match &statement.kind {
-                StatementKind::Assign(variable, value) => {
-                    self.read(value);
-                    self.assignments.entry(*variable).or_default().push((nesting, value));
+                StatementKind::Assign(variable, value) => self.assign(*variable, value, nesting, model),
+                StatementKind::AssignElement { variable, key, value } => {
+                    self.read(key);
+                    self.assign(*variable, value, nesting, model);
                 }
-                StatementKind::AssignElement { variable: family, key, value } => {
-                    [key, value].into_iter().for_each(|expr| self.read(expr));
-                    self.families.extend(Some(*family).filter(|family| !self.families.contains(family)));
-                }
-                StatementKind::Fire(event, delay, _) => {
+                StatementKind::Fire(event, delay, arguments) => {
                     if let Some(Duration { amount, unit }) = delay {
                         self.read(amount);
                         self.has_short_delays |= amount.as_constant().is_none_or(|amount| unit.to_months(amount) < 1.0);
+                    }
+                    for (&parameter, argument) in model.event(*event).parameters.iter().zip(arguments) {
+                        self.assign(parameter, argument, nesting, model);
                     }
                     self.sendings.entry(*event).or_default().push(nesting);
                 }
@@ -139,21 +163,39 @@ impl<'m> WriteIndex<'m> {
                     if let Target::Named(_, id) = target {
                         self.read(id);
                     }
-                    self.note(body, Nesting { acts_on_own_entity: matches!(target, Target::This), ..elsewhere }, model);
+                    // A routine's own entity is the one that it is called for, which need not have the event.
+                    let is_own = matches!(target, Target::This) && !matches!(nesting.owner, Runs::Routine(_));
+                    self.note(body, Nesting { acts_on_own_entity: is_own, ..elsewhere }, model);
                 }
                 StatementKind::While(condition, body) => {
                     let endless = Nesting { runs: f64::INFINITY, runs_on_one: f64::INFINITY, ..nesting };
                     let nesting = self.guarded(condition, endless);
                     self.note(body, nesting, model);
                 }
-                StatementKind::Routine(body, _) => self.note(body, nesting, model),
-                StatementKind::Create(_, body) => self.note(body, nesting, model),
+                StatementKind::Routine(body, _) => {
+                    let routine = *self.routines.entry(body.as_ptr()).or_insert(self.calls.len());
+                    if routine == self.calls.len() {
+                        self.calls.push(Vec::new());
+                        self.note(body, Nesting::top(Runs::Routine(routine)), model);
+                    }
+                    self.calls[routine].push(nesting);
+                }
+                StatementKind::Create(kind, body) => {
+                    self.untold.extend(model.world.kind(*kind).spares.as_ref().map(|spares| spares.made));
+                    self.note(body, elsewhere, model);
+                }
                 StatementKind::Include { member: expr, .. } | StatementKind::SwapModifiers(_, expr) => self.read(expr),
                 StatementKind::AddModifier(_, duration) => duration.iter().for_each(|it| self.read(&it.amount)),
                 StatementKind::Clear(_) | StatementKind::RemoveModifier(_) | StatementKind::Checkpoint(_) => {}
             }
         }
     }
+}
+
+/// The days of which anything is played.
+pub fn days_begun(model: &Model) -> u32 {
+    let end = model.calendar.end_date();
+    model.calendar.days() + u32::from(end != end.whole_day().opening())
 }
 
 pub fn members(kind: KindId, model: &Model) -> f64 {

@@ -3,14 +3,14 @@
 
 mod effects;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
     Aggregate, Binary, EventId, Expr, ExprKind, Goal, History, KindId, Model, Mtth, Range, Symbol, Target, Trigger,
     Type, Unary, Value, VariableId,
 };
-use effects::{Nesting, Runs, WriteIndex, members};
+use effects::{Nesting, Runs, WriteIndex, days_begun, members};
 
 /// A normal draw seldom lies more deviations out than this.
 const LIKELY_DEVIATIONS: f64 = 4.0;
@@ -73,16 +73,24 @@ pub struct Bounder<'m> {
     /// While one of these is being worked out, it holds the answer for whatever leads back to it.
     variables: HashMap<(VariableId, ReadFrom, Mode), Range>,
     firings: HashMap<(EventId, Mode), f64>,
+    /// The events whose firings are being worked out, and those that were found to lead back to themselves.
+    unfinished: HashSet<(EventId, Mode)>,
+    circular: HashSet<EventId>,
+    /// By routine, and whether they are of all entities together.
+    calls: HashMap<(usize, bool, Mode), f64>,
+    /// What the expressions around the one in hand have given their locals, the innermost last.
+    bindings: Vec<(VariableId, Range)>,
     /// A variable that is taken to have one value, to see what an assignment makes of it.
     supposed: Option<(VariableId, f64)>,
-    /// A date can be infinite, for never.
-    dates_may_be_never: bool,
+    /// A value can be infinite, as the date of what never came is, and the least over nobody.
+    allows_infinity: bool,
 }
 
 impl<'m> Bounder<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (variables, firings) = Default::default();
-        Self { model, effects: WriteIndex::new(model), variables, firings, supposed: None, dates_may_be_never: true }
+        let (variables, firings, unfinished, circular, calls, bindings) = Default::default();
+        let (effects, supposed, allows_infinity) = (WriteIndex::new(model), None, true);
+        Self { model, effects, variables, firings, unfinished, circular, calls, bindings, supposed, allows_infinity }
     }
 
     pub fn bounds(&mut self, goal: &Goal) -> GoalBounds {
@@ -90,9 +98,9 @@ impl<'m> Bounder<'m> {
         let [certain, mut likely] = [Mode::Certain, Mode::Likely].map(|mode| self.range(&goal.expr, scope, mode));
         if !likely.is_finite() {
             // An infinite value is an error, so a mean of dates is of those that came.
-            self.dates_may_be_never = false;
+            self.allows_infinity = false;
             likely = self.range(&goal.expr, scope, Mode::Likely);
-            self.dates_may_be_never = true;
+            self.allows_infinity = true;
         }
         GoalBounds { certain: bits(certain), likely: bits(likely), is_fixed: !self.effects.has_draws }
     }
@@ -100,9 +108,20 @@ impl<'m> Bounder<'m> {
     fn range(&mut self, expr: &Expr, scope: ReadFrom, mode: Mode) -> Range {
         with_room(|| match &expr.kind {
             &ExprKind::Constant(value) => Range::point(value),
-            &ExprKind::Variable(variable) => self.variable(variable, scope, mode),
-            ExprKind::Day | ExprKind::WorldHistory(..) | ExprKind::If(_) | ExprKind::Let(..) => Range::ANY,
-            ExprKind::Id | ExprKind::Element(..) => Range::ANY,
+            &ExprKind::Variable(variable) | &ExprKind::Element(variable, _) => self.variable(variable, scope, mode),
+            ExprKind::If(parts) => match self.range(&parts[0], scope, mode).as_point() {
+                Some(truth) => self.range(&parts[if truth == 0.0 { 2 } else { 1 }], scope, mode),
+                None => self.range(&parts[1], scope, mode).join(self.range(&parts[2], scope, mode)),
+            },
+            ExprKind::Let(local, value, body) => {
+                let value = self.range(value, scope, mode);
+                self.bindings.push((*local, value));
+                let range = self.range(body, scope, mode);
+                self.bindings.pop();
+                range
+            }
+            ExprKind::Id => Range::ANY,
+            ExprKind::Day => Range::new(1.0, 31.0),
             ExprKind::Year => self.dates().unary(Unary::Floor),
             ExprKind::Month => Range::new(1.0, 12.0),
             ExprKind::Series(series) => {
@@ -112,7 +131,8 @@ impl<'m> Bounder<'m> {
             ExprKind::HasModifier(_) | ExprKind::Has(..) | ExprKind::Random(_) => Range::BOOLEAN,
             ExprKind::Normal(_) if mode == Mode::Likely => Range::new(-LIKELY_DEVIATIONS, LIKELY_DEVIATIONS),
             ExprKind::Normal(_) => Range::new(f64::NEG_INFINITY, f64::INFINITY),
-            &ExprKind::History(history, event) => self.history(history, event, mode),
+            &ExprKind::History(history, event) => self.history(history, event, false, mode),
+            &ExprKind::WorldHistory(history, event) => self.history(history, event, true, mode),
             ExprKind::Unary(operator, operand) => self.range(operand, scope, mode).unary(*operator),
             ExprKind::Binary(operator, left, right) => {
                 self.range(left, scope, mode).binary(*operator, self.range(right, scope, mode))
@@ -134,18 +154,33 @@ impl<'m> Bounder<'m> {
                 let size = Range::new(0.0, self.model.world.entities.len() as f64);
                 self.range(body, ReadFrom::Anyone, mode).binary(Binary::Multiply, size)
             }
-            ExprKind::Aggregate(..) | ExprKind::Over(..) => Range::BOOLEAN,
+            ExprKind::Aggregate(fold @ (Aggregate::Least | Aggregate::Greatest), kind, body) => {
+                let may_be_nobody = self.population(*kind).low == 0.0;
+                self.extreme(*fold, body, may_be_nobody, mode)
+            }
+            ExprKind::Over(fold @ (Aggregate::Least | Aggregate::Greatest), _, body) => {
+                self.extreme(*fold, body, true, mode)
+            }
+            ExprKind::Aggregate(Aggregate::Any | Aggregate::All, ..)
+            | ExprKind::Over(Aggregate::Any | Aggregate::All, ..) => Range::BOOLEAN,
         })
     }
 
+    fn extreme(&mut self, fold: Aggregate, body: &Expr, may_be_nobody: bool, mode: Mode) -> Range {
+        let each = self.range(body, ReadFrom::Anyone, mode);
+        if may_be_nobody && self.allows_infinity { each.join(Range::point(fold.of_none())) } else { each }
+    }
+
     fn dates(&self) -> Range {
-        Range::new(self.model.calendar.start.years(), self.model.calendar.end().years())
+        Range::new(self.model.calendar.start.years(), self.model.calendar.end_date().years())
     }
 
     /// How many of a kind exist.
     fn population(&self, kind: KindId) -> Range {
         let world = &self.model.world;
-        match world.kind(kind).exists.is_some_and(|exists| self.effects.assignments.contains_key(&exists)) {
+        let may_change =
+            |it: VariableId| self.effects.assignments.contains_key(&it) || self.effects.untold.contains(&it);
+        match world.kind(kind).exists.is_some_and(may_change) {
             true => Range::new(0.0, members(kind, self.model)),
             false => {
                 Range::point(world.kind(kind).members().filter(|&it| world.starts_existing(kind, it)).count() as f64)
@@ -153,18 +188,25 @@ impl<'m> Bounder<'m> {
         }
     }
 
-    fn history(&mut self, history: History, event: EventId, mode: Mode) -> Range {
-        let saved = f64::from(self.model.past(event).iter().map(|past| past.times).max().unwrap_or(0));
+    fn history(&mut self, history: History, event: EventId, in_all: bool, mode: Mode) -> Range {
+        let saved = self.model.past(event).iter().map(|past| f64::from(past.times));
+        let times = match in_all {
+            true => saved.sum::<f64>() + self.firings_in_all(event, mode),
+            false => saved.fold(0.0, f64::max) + self.firings(event, mode),
+        };
         match history {
-            History::FirstFired | History::LastFired if !self.dates_may_be_never => self.dates(),
+            History::FirstFired | History::LastFired if !self.allows_infinity => self.dates(),
             History::FirstFired | History::LastFired => self.dates().join(Range::point(history.before_firing())),
-            History::TimesFired => Range::new(0.0, saved + self.firings(event, mode)),
-            History::HasFired | History::Chose(_) => Range::new(0.0, (saved + self.firings(event, mode)).min(1.0)),
+            History::TimesFired => Range::new(0.0, times),
+            History::HasFired | History::Chose(_) => Range::new(0.0, times.min(1.0)),
         }
     }
 
     fn variable(&mut self, id: VariableId, scope: ReadFrom, mode: Mode) -> Range {
         let (key, variable) = ((id, scope, mode), self.model.world.variable(id));
+        if let Some(&(_, range)) = self.bindings.iter().rfind(|bound| bound.0 == id) {
+            return range;
+        }
         if let Some((_, value)) = self.supposed.filter(|supposed| supposed.0 == id && mode == Mode::Likely) {
             return Range::point(value);
         }
@@ -175,9 +217,8 @@ impl<'m> Bounder<'m> {
             Type::Boolean => Range::BOOLEAN,
             _ => Range::new(variable.min, variable.max),
         };
-        let is_assigned_by_key = self.effects.families.contains(&id);
         let assignments = self.effects.assignments.get(&id).cloned().unwrap_or_default();
-        let range = if is_assigned_by_key || mode == Mode::Declared && !assignments.is_empty() {
+        let range = if self.effects.untold.contains(&id) || mode == Mode::Declared && !assignments.is_empty() {
             declared
         } else {
             let start = self.start(id, scope);
@@ -194,7 +235,13 @@ impl<'m> Bounder<'m> {
     fn start(&self, id: VariableId, scope: ReadFrom) -> Range {
         let (world, variable) = (&self.model.world, self.model.world.variable(id));
         let kind = world.kind(variable.kind);
-        let range = |value: &Value| if let &Value::Scalar(value) = value { Range::point(value) } else { Range::ANY };
+        let scalar = |value: &Value| if let &Value::Scalar(value) = value { Range::point(value) } else { Range::ANY };
+        let range = |value: &Value| match value {
+            Value::PerEntity { values } => {
+                values.iter().fold(scalar(&variable.default), |all, it| all.join(Range::point(it.1)))
+            }
+            _ => scalar(value),
+        };
         let of = |entity: Symbol| range(world.starting_value(entity, id));
         let stand_in = if kind.exists == Some(id) { ZERO } else { range(&variable.default) };
         match scope {
@@ -209,7 +256,8 @@ impl<'m> Bounder<'m> {
     fn assigned(&mut self, id: VariableId, start: Range, assignments: &[(Nesting, &Expr)], mode: Mode) -> Range {
         let variable = self.model.world.variable(id);
         let (mut set, mut steps, mut compounding) = (start, ZERO, Vec::new());
-        let is_itself = |expr: &Expr| matches!(expr.kind, ExprKind::Variable(read) if read == id);
+        let is_itself =
+            |expr: &Expr| matches!(expr.kind, ExprKind::Variable(read) | ExprKind::Element(read, _) if read == id);
         for &(nesting, value) in assignments {
             let runs = self.runs(nesting, variable.kind == KindId::WORLD, mode);
             let mut readings = 0;
@@ -255,11 +303,8 @@ impl<'m> Bounder<'m> {
         }
         let (for_one, for_all) = match nesting.owner {
             Runs::Scheduled { times, entities } => (times, times * entities),
-            Runs::Event(id) => {
-                let (event, for_one) = (self.model.event(id), self.firings(id, mode));
-                let limit = event.global_limit.filter(|_| event.when_fired.limits).map_or(f64::INFINITY, f64::from);
-                (for_one, (for_one * members(event.kind, self.model).max(1.0)).min(limit))
-            }
+            Runs::Event(id) => (self.firings(id, mode), self.firings_in_all(id, mode)),
+            Runs::Routine(routine) => (self.calls(routine, false, mode), self.calls(routine, true, mode)),
         };
         let (owner_runs, each) = match (in_all, nesting.acts_on_own_entity) {
             (true, _) => (for_all, nesting.runs),
@@ -267,6 +312,22 @@ impl<'m> Bounder<'m> {
             (false, false) => (for_all, nesting.runs_on_one),
         };
         if owner_runs == 0.0 { 0.0 } else { owner_runs * each }
+    }
+
+    fn calls(&mut self, routine: usize, in_all: bool, mode: Mode) -> f64 {
+        if let Some(&known) = self.calls.get(&(routine, in_all, mode)) {
+            return known;
+        }
+        let calls = self.effects.calls[routine].clone();
+        let runs = with_room(|| calls.into_iter().map(|call| self.runs(call, in_all, mode)).sum());
+        self.calls.insert((routine, in_all, mode), runs);
+        runs
+    }
+
+    fn firings_in_all(&mut self, id: EventId, mode: Mode) -> f64 {
+        let event = self.model.event(id);
+        let limit = event.global_limit.filter(|_| event.when_fired.limits).map_or(f64::INFINITY, f64::from);
+        (self.firings(id, mode) * members(event.kind, self.model).max(1.0)).min(limit)
     }
 
     fn never_holds(&mut self, condition: &Expr) -> bool {
@@ -279,6 +340,7 @@ impl<'m> Bounder<'m> {
             return f64::INFINITY;
         }
         if let Some(&known) = self.firings.get(&(id, mode)) {
+            self.circular.extend(self.unfinished.contains(&(id, mode)).then_some(id));
             return known;
         }
         let (event, months) = (self.model.event(id), f64::from(self.model.calendar.months));
@@ -291,18 +353,22 @@ impl<'m> Bounder<'m> {
         };
         // Events that fire one another in a circle seldom come more than once a month, or with short delays, a day.
         let rounds = if self.effects.has_short_delays { 31.0 * months } else { months };
-        let most = if mode == Mode::Likely { most.min(rounds + members(event.kind, self.model)) } else { most };
+        let in_a_circle = if mode == Mode::Likely { most.min(rounds + members(event.kind, self.model)) } else { most };
         let under_way = self.effects.under_way.get(&id).copied().unwrap_or(0.0);
-        self.firings.insert((id, mode), most + under_way);
+        self.firings.insert((id, mode), in_a_circle + under_way);
+        self.unfinished.insert((id, mode));
+        let rolls = if event.is_daily() { days_begun(self.model).into() } else { months };
         let unprompted = match &event.trigger {
             Trigger::FiredOnly => 0.0,
             _ if is_barred => 0.0,
-            Trigger::Mtth(mtth) if mode == Mode::Likely => self.likely_firings(mtth).min(months),
-            Trigger::Mtth(_) | Trigger::Decision { .. } => months,
+            Trigger::Mtth(mtth) if mode == Mode::Likely => self.likely_firings(mtth).min(rolls),
+            Trigger::Mtth(_) | Trigger::Decision { .. } => rolls,
         };
         let (sendings, is_forwarded) =
             (self.effects.sendings.get(&id).cloned().unwrap_or_default(), event.when_fired.forwarded_by.is_some());
         let sent: f64 = with_room(|| sendings.into_iter().map(|nesting| self.runs(nesting, is_forwarded, mode)).sum());
+        self.unfinished.remove(&(id, mode));
+        let most = if self.circular.contains(&id) { most.min(in_a_circle + unprompted) } else { most };
         let firings = (unprompted.min(limit) + sent).min(most) + under_way;
         self.firings.insert((id, mode), firings);
         firings

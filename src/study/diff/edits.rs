@@ -1,17 +1,20 @@
 //! Whether the author touched an event, whatever came of it.
 
-use crate::model::{EventId, Model};
+use crate::model::{Constant, EventId, Model, Symbol, Type};
 
-/// Whether an event's text, a number that a setting replaces, or its pinned options differ. Layout does not count.
+/// Whether an event's text, a constant that it names, a number that a setting replaces, or its pinned options differ. Layout does not count.
 pub fn is_edited(models: [&Model; 2], places: [usize; 2]) -> bool {
     let sides = [0, 1].map(|side| (models[side], EventId::new(places[side])));
     let texts = sides.map(|(model, id)| model.sources.text(model.event(id).definition));
     let numbers = sides.map(|(model, id)| {
         let weights = model.event(id).options.iter().map(|option| option.weight.as_constant());
-        weights
-            .chain([model.event(id).mtth().map(|mtth| mtth.months())])
-            .map(|it| it.map(f64::to_bits))
-            .collect::<Vec<_>>()
+        let is_named = |constant: &&Constant| constant.uses.iter().any(|&it| model.event(id).definition.holds(it));
+        let constants = model.constants.iter().filter(is_named).map(|constant| match constant.of_type {
+            Type::String => (0, model.world.text(Symbol::from_value(constant.value))),
+            _ => (constant.value.to_bits(), ""),
+        });
+        let tunable = weights.chain([model.event(id).mtth().map(|mtth| mtth.months())]).map(|it| it.map(f64::to_bits));
+        (tunable.collect::<Vec<_>>(), model.event(id).is_daily(), constants.collect::<Vec<_>>())
     });
     let pins = sides.map(|(model, id)| {
         let own = model.choices.iter().filter(|choice| choice.event == id);

@@ -85,7 +85,8 @@ fn unreached(index: usize, catalog: &Catalog, tally: &Tally) -> Finding {
             let (senders, by_others) = &event.senders;
             let names = senders.iter().take(MAX_NAMED).map(|&it| format!("`{}`", catalog.events[it as usize].id));
             let more = (senders.len() > MAX_NAMED).then(|| "others".to_owned());
-            let names = list_of(names.chain(more).chain(by_others.then(|| terms.outsider.to_string())), "and");
+            let usual = (*by_others && event.outsiders.is_empty()).then(|| terms.outsider.to_string());
+            let names = list_of(names.chain(more).chain(usual).chain(event.outsiders.iter().cloned()), "and");
             found(Fault::NeverSent, &format!("{names} can fire it, but it never arrived"), "where the chain breaks")
         }
     }

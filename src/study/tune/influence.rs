@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::objective::Objective;
 use super::parameters::TunedParameter;
-use crate::model::{EventId, Measure, Symbol, WriteKind};
+use crate::model::{EventId, ExprKind, Measure, Symbol, WriteKind};
 use crate::sim::{Cause, Firing, HAZARD_UNIT, Lapse, Observer, View};
 use crate::source::Error;
 use crate::study::batch::Both;
@@ -102,8 +102,8 @@ fn named_by(objective: &Objective, goal: usize) -> Vec<EventId> {
     let model = objective.simulator.model();
     let (links, mut events) = (Links::new(model), Vec::new());
     model.goals[goal].expr.walk(&mut |part| match part.kind {
-        crate::model::ExprKind::History(_, event) => events.push(event),
-        crate::model::ExprKind::HasModifier(modifier) => events.extend(links.events(WriteKind::Adds(modifier)).take(2)),
+        ExprKind::History(_, event) | ExprKind::WorldHistory(_, event) => events.push(event),
+        ExprKind::HasModifier(modifier) => events.extend(links.events(WriteKind::Adds(modifier)).take(2)),
         _ => {}
     });
     events.dedup();

@@ -116,6 +116,9 @@ pub struct Adjustment {
     pub from: f64,
     /// What to write in its place.
     pub to: f64,
+    /// The constant that the event names for it, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constant: Option<String>,
     /// Where it is written.
     #[serde(flatten)]
     pub position: Position,
@@ -126,8 +129,9 @@ pub struct Adjustment {
     /// Its line, before and after all the changes.
     #[serde(skip)]
     pub lines: Option<[String; 2]>,
+    /// What `--write` would replace, or why it cannot.
     #[serde(skip)]
-    span: Span,
+    digits: Result<Span, Diagnostic>,
 }
 
 /// One goal against one number, with the others as tuned.
@@ -156,7 +160,7 @@ impl Tuning {
         let unwritable = parameters
             .iter()
             .filter(|_| to_write)
-            .try_for_each(|parameter| rewrite::target(parameter.span, unit_of(parameter), &model.sources).map(drop));
+            .try_for_each(|parameter| rewrite::target(parameter, model).map(drop));
         unwritable.map_err(|problem| model.error(problem))
     }
 
@@ -348,17 +352,19 @@ impl Adjustment {
         let [chance_before, chance_after] = odds
             .each_ref()
             .map(|odds| if odds.partial { Estimate::UNKNOWN } else { odds.events[parameter.event.index()].chance });
+        let constant = parameter.constant.map(|constant| &model.constants[constant]);
         Self {
             event: model.event(parameter.event).id.clone(),
             option: parameter.option.map(|option| option + 1),
             unit: unit_of(parameter),
             from: parameter.written,
             to,
-            position: model.sources.position(parameter.span),
+            constant: constant.map(|constant| constant.name.clone()),
+            position: model.sources.position(constant.map_or(parameter.span, |constant| constant.span)),
             chance_before,
             chance_after,
             lines: None,
-            span: parameter.span,
+            digits: rewrite::target(parameter, model),
         }
     }
 }

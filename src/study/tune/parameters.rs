@@ -1,8 +1,9 @@
 //! The numbers that tuning may change.
 
-use crate::model::{EventId, Model, Unit};
+use super::rewrite::{literal, unbracketed};
+use crate::model::{Constant, EventId, Model, Unit};
 use crate::sim::Parameters;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, count_of};
 
 /// Steps for rounding a number of months, the roundest first. Finer ones, and those of other units, are decimal.
 const ROUND_MONTHS: [f64; 7] = [1200.0, 120.0, 60.0, 12.0, 6.0, 3.0, 1.0];
@@ -16,7 +17,10 @@ pub struct TunedParameter {
     pub written: f64,
     /// `None` for a weight.
     pub unit: Option<Unit>,
+    /// Where the event has it.
     pub span: Span,
+    /// The constant that the event names there, by its place in the model.
+    pub constant: Option<usize>,
 }
 
 impl TunedParameter {
@@ -41,7 +45,10 @@ impl TunedParameter {
                 .at(span)
                 .help("start it at any ordinary number, such as 1"));
         }
-        Ok(Self { event, option, written, unit, span })
+        let name = unbracketed(span, &model.sources);
+        let constant = model.constants.iter().position(|it| it.name == model.sources.text(name));
+        constant.into_iter().try_for_each(|it| check_constant(&model.constants[it], name, model))?;
+        Ok(Self { event, option, written, unit, span, constant })
     }
 
     /// `event`, or `event.option`.
@@ -76,6 +83,24 @@ impl TunedParameter {
         }
         near
     }
+}
+
+/// To tune a constant is to move the one number that stands for it, which must then move nothing else.
+fn check_constant(constant: &Constant, used_at: Span, model: &Model) -> Result<(), Diagnostic> {
+    let Constant { name, span, uses, .. } = constant;
+    let refuse =
+        |problem: String| Diagnostic::error("goal", format!("`{name}` cannot be tuned, as {problem}")).at(used_at);
+    let others: Vec<Span> = uses.iter().copied().filter(|&other| !used_at.holds(other)).collect();
+    if let Some(&other) = others.first() {
+        let help = "write a number here, or a constant of its own, and tune that";
+        let problem = format!("it is used in {}, which it would change too", count_of(others.len(), "other place"));
+        return Err(refuse(problem).related(other, "it is also used here").help(help));
+    }
+    if literal(*span, &model.sources).is_none() {
+        let help = format!("give it a plain number, as in `const {name} = {}`", constant.value);
+        return Err(refuse("it is not a plain number".into()).related(*span, "this is its value").help(help));
+    }
+    Ok(())
 }
 
 /// Without the noise in the last bits, so that it prints short and reads back the same.

@@ -22,25 +22,22 @@ pub struct Wish {
 impl Wish {
     /// A goal that tunes the event's own mean time.
     pub(crate) fn goal(&self, model: &Model) -> Goal {
-        let (event, date) =
-            (model.event(self.event), self.before.unwrap_or(Date { month: model.calendar.end(), tick: 0 }));
+        let (event, date) = (model.event(self.event), self.before.unwrap_or(model.calendar.end_date()));
         let expr = |kind: ExprKind| Expr::new(kind, event.span);
-        let first = expr(ExprKind::History(History::FirstFired, self.event));
-        let in_time = Expr::binary(Binary::Less, first, Expr::constant(date.years(), event.span), event.span);
-        // Each is asked by name, as `any` would leave out those that no longer exist.
-        let entities =
-            model.world.kind(event.kind).members().filter(|&entity| self.nation.is_none_or(|nation| nation == entity));
-        let for_each = entities.map(|entity| {
-            let target = Target::Named(event.kind, Box::new(Expr::constant(entity.value(), event.span)));
-            expr(ExprKind::Within(target, Box::new(in_time.clone())))
-        });
+        let first = match self.nation {
+            Some(nation) => {
+                let target = Target::Named(event.kind, Box::new(Expr::constant(nation.value(), event.span)));
+                ExprKind::Within(target, Box::new(expr(ExprKind::History(History::FirstFired, self.event))))
+            }
+            None => ExprKind::WorldHistory(History::FirstFired, self.event),
+        };
         let nearest_end = self.chance.min(1.0 - self.chance);
         let reach = if nearest_end == 0.0 { TOLERANCE / 2.0 } else { TOLERANCE.min(nearest_end / 2.0) };
         let whom = self.nation.map(|nation| format!(" for {}", model.world.text(nation))).unwrap_or_default();
         Goal {
             name: format!("{} of campaigns see {}{whom} before {date}", percent(self.chance), event.id),
             measure: Measure::Chance,
-            expr: expr(ExprKind::Or(for_each.collect())),
+            expr: Expr::binary(Binary::Less, expr(first), Expr::constant(date.years(), event.span), event.span),
             nation: self.nation,
             given: None,
             between: Some([-reach, reach].map(|side| (((self.chance + side) * 1e9).round() / 1e9).clamp(0.0, 1.0))),

@@ -81,7 +81,7 @@ pub struct Explanation {
     pub event: String,
     /// The heading of its window.
     pub title: Option<String>,
-    /// What it happens to: a nation or a province.
+    /// What it happens to, such as a nation or a province.
     #[serde(skip)]
     pub noun: String,
     /// Where it is defined.
@@ -119,6 +119,9 @@ pub struct Explanation {
 pub struct Eligibility {
     /// The nation-months looked at: those in which the nation existed and no limit had been reached.
     pub months: u64,
+    /// For an event with a daily clock, these are looked at, and `months` is only what they come to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub days: Option<u64>,
     /// For an event that only comes when it is fired, these are looked at in place of months.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arrivals: Option<u64>,
@@ -174,6 +177,9 @@ pub struct Blocker {
 pub struct Pace {
     /// As written.
     pub months: f64,
+    /// The same in days, if its clock is a daily one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub days: Option<f64>,
     /// The mean time that would give the average hazard of the eligible months; as written if there were none.
     pub effective_months: f64,
     /// In the order written.

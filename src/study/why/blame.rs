@@ -27,6 +27,8 @@ pub struct FailingPart {
     pub failure: Failure,
     /// The innermost scope around it.
     pub scope: Option<usize>,
+    /// The outermost call that it is reached through.
+    pub call: Option<usize>,
     /// Not every month was looked at there.
     pub is_in_a_sample: bool,
     /// That bears on its being picked from among others.
@@ -58,6 +60,7 @@ impl<'a> Evidence<'a> {
             occasions: Occasions::All,
             failure: Failure::Always,
             scope: None,
+            call: None,
             is_in_a_sample: false,
             is_sampled: false,
         }
@@ -121,6 +124,9 @@ impl<'a> Evidence<'a> {
             PartKind::Test { .. } => Vec::new(),
             PartKind::Not => parts().collect(),
             _ if failing_part.failure == Failure::Together => Vec::new(),
+            PartKind::Call => {
+                parts().map(|part| FailingPart { call: part.call.or(Some(failing_part.node)), ..part }).collect()
+            }
             PartKind::Scope { .. } => {
                 let is_in_a_sample = failing_part.is_in_a_sample || self.count(failing_part).skipped > 0;
                 let body =

@@ -19,16 +19,16 @@ pub fn chains(chronicle: &Chronicle, event: EventId, nation: Option<Symbol>) -> 
     let mut needed: HashMap<&str, Vec<Prerequisite>> = HashMap::default();
     let mut latest: HashMap<Occurrence, usize> = HashMap::default();
     // By firing: the one that sent it; or else the last that gave it something it needed, and the modifier if it was one.
-    let mut causes: Vec<Option<(usize, Option<&str>)>> = Vec::new();
+    let mut causes: Vec<Option<(usize, Option<ModifierId>)>> = Vec::new();
     for (index, firing) in firings.iter().enumerate() {
         let find =
             || model.find_event(firing.event).map(|id| prerequisites(&model.event(id).eligibility)).unwrap_or_default();
         let met = needed.entry(firing.event).or_insert_with(find).iter().filter_map(|prerequisite| {
-            let (is_a_modifier, name) = match *prerequisite {
-                Prerequisite::Modifier(modifier) => (true, model.world.modifier_name(modifier)),
-                Prerequisite::Firing(event) => (false, model.event(event).id.as_str()),
+            let (modifier, name) = match *prerequisite {
+                Prerequisite::Modifier(modifier) => (Some(modifier), model.world.modifier_name(modifier)),
+                Prerequisite::Firing(event) => (None, model.event(event).id.as_str()),
             };
-            Some((*latest.get(&(firing.nation, is_a_modifier, name))?, is_a_modifier.then_some(name)))
+            Some((*latest.get(&(firing.nation, modifier.is_some(), name))?, modifier))
         });
         let enabler = met.max().filter(|_| firing.cause != Cause::Action && firing.sender.is_none());
         causes.push(firing.parent.map(|parent| (parent, None)).or(enabler));
@@ -47,15 +47,15 @@ pub fn chains(chronicle: &Chronicle, event: EventId, nation: Option<Symbol>) -> 
     let link = |index: usize| {
         let firing = &firings[index];
         let how = match (firing.is_decision, firing.has_a_clock) {
-            (true, _) => "decided".to_owned(),
-            (_, true) => "by its MTTH".to_owned(),
-            _ => format!("sent by {}", model.world.terms.rule),
+            (true, _) if firing.cause != Cause::Rule => "decided".to_owned(),
+            (_, true) if firing.cause != Cause::Rule => "by its MTTH".to_owned(),
+            _ => format!("sent by {}", model.rule_noun()),
         };
         let because = match (firing.cause, causes[index]) {
             (Cause::Action, _) => "sent by an action of the scenario".to_owned(),
             _ if let Some((_, sender)) = firing.sender => format!("sent by {sender}"),
             (_, Some((cause, Some(modifier)))) => {
-                let (marker, name) = model.world.marker_of(ModifierId::new(model.world.modifiers.find(modifier).unwrap_or_default()));
+                let (marker, name) = model.world.marker_of(modifier);
                 format!("{how}, once {} had {} {name}", firings[cause].event, marker.added())
             }
             (_, Some((cause, None))) => format!("{how}, once {} had happened", firings[cause].event),

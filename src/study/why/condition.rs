@@ -1,8 +1,10 @@
 //! A condition as a tree of the parts that its author wrote, with the probes that read them.
 
+use super::functions::without_local;
 use super::reads::{Holder, ReadCollector, Thing, ValueRead, Want, constant, id_of, thing_of, type_of};
 use crate::model::{Aggregate, Binary, EventOption, Expr, ExprKind, KindId, Model, Symbol, Target, Type, Unary};
 use crate::source::Span;
+use crate::study::links::Links;
 
 /// The entities that a scope leads to.
 #[derive(Clone, Copy)]
@@ -29,6 +31,8 @@ pub enum PartKind {
     All,
     Any,
     Not,
+    /// Its one part is what a function says.
+    Call,
     /// It is as wanted when the value of a probe is. If it compares a number or a text with a constant, the probe gives
     /// that.
     Test {
@@ -83,7 +87,10 @@ pub struct Part {
 impl Part {
     /// Whether all its parts have to be as wanted, and not just one.
     pub fn needs_all(&self) -> bool {
-        matches!((self.shape, self.wanted), (PartKind::All, true) | (PartKind::Any, false) | (PartKind::Not, _))
+        matches!(
+            (self.shape, self.wanted),
+            (PartKind::All, true) | (PartKind::Any, false) | (PartKind::Not | PartKind::Call, _)
+        )
     }
 }
 
@@ -139,14 +146,9 @@ fn zeros<'e>(product: &'e Expr, found: &mut Vec<(ClauseRole, &'e Expr)>) {
     match &product.kind {
         ExprKind::Constant(0.0) => found.push((ClauseRole::Weight, product)),
         ExprKind::Binary(Binary::Multiply | Binary::Divide, a, b) => [a, b].into_iter().for_each(|it| zeros(it, found)),
-        // A factor is lowered to `when * value + (not when) * 1`.
-        ExprKind::Binary(Binary::Add, applied, _) => {
-            if let ExprKind::Binary(Binary::Multiply, when, value) = &applied.kind
-                && value.as_constant() == Some(0.0)
-                && when.span != product.span
-            {
-                found.push((ClauseRole::Veto, when));
-            }
+        // A factor is lowered to `if when { value } else { 1 }`.
+        ExprKind::If(parts) if parts[1].as_constant() == Some(0.0) && parts[0].span != product.span => {
+            found.push((ClauseRole::Veto, &parts[0]))
         }
         _ => {}
     }
@@ -155,14 +157,17 @@ fn zeros<'e>(product: &'e Expr, found: &mut Vec<(ClauseRole, &'e Expr)>) {
 /// Puts a condition together from its top clauses.
 pub struct ConditionBuilder<'a> {
     model: &'a Model,
+    links: &'a Links<'a>,
+    /// The entity in scope is known to be the one that has the event.
+    pub is_at_this: bool,
     probes: &'a mut Probes,
     nodes: Vec<Part>,
     clauses: Vec<(usize, ClauseRole)>,
 }
 
 impl<'a> ConditionBuilder<'a> {
-    pub fn new(model: &'a Model, probes: &'a mut Probes) -> Self {
-        Self { model, probes, nodes: Vec::new(), clauses: Vec::new() }
+    pub fn new(links: &'a Links, probes: &'a mut Probes) -> Self {
+        Self { model: links.model, links, is_at_this: true, probes, nodes: Vec::new(), clauses: Vec::new() }
     }
 
     pub fn finish(mut self) -> Condition {
@@ -176,7 +181,9 @@ impl<'a> ConditionBuilder<'a> {
         let span = if expr.span == Span::default() { around } else { expr.span };
         let is_a_clause = |part: &Expr| is_written(part, span) || part.as_constant() == Some(1.0);
         match &expr.kind {
-            ExprKind::And(parts) if parts.iter().any(is_a_clause) => parts.iter().for_each(|it| self.require(it, span)),
+            ExprKind::And(parts) if parts.iter().any(is_a_clause) && expr.called().is_none() => {
+                parts.iter().for_each(|it| self.require(it, span))
+            }
             ExprKind::Constant(1.0) => {}
             ExprKind::Binary(Binary::Less, draw, chance) if !is_written(draw, span) && is_written(chance, span) => {
                 self.require_luck(expr, chance, span)
@@ -213,7 +220,7 @@ impl<'a> ConditionBuilder<'a> {
     /// Adds a decision's will. A front end negates the condition of a factor of 0 without a word of the author's for it.
     pub fn require_will(&mut self, willing: &Expr) {
         match &willing.kind {
-            ExprKind::And(parts) => parts.iter().for_each(|part| self.require_will(part)),
+            ExprKind::And(parts) if willing.called().is_none() => parts.iter().for_each(|part| self.require_will(part)),
             ExprKind::Unary(Unary::Not, when) if when.span == willing.span => {
                 self.forbid(when, when.span, ClauseRole::Veto)
             }
@@ -258,9 +265,23 @@ impl<'a> ConditionBuilder<'a> {
         self.require_scope(&Expr::new(whole, span), filter, &Expr::constant(1.0, span), only);
     }
 
-    /// Adds that a loop has to pick an entity, or the one that is `only` of interest.
-    pub fn require_pick(&mut self, kind: KindId, among: Option<&Expr>, limit: &Expr, only: Option<Symbol>, span: Span) {
+    /// Adds that a loop with this condition and weight has to pick an entity, or the one that is `only` of interest.
+    pub fn require_pick(
+        &mut self,
+        kind: KindId,
+        among: Option<&Expr>,
+        (limit, weight): (&Expr, Option<&Expr>),
+        only: Option<Symbol>,
+        span: Span,
+    ) {
         let (filter, body) = split_filter(limit, span);
+        let weighed = weight.map(|weight| {
+            let asked = Some(body.clone()).filter(|body| body.as_constant() != Some(1.0));
+            unwritten(ExprKind::And(
+                asked.into_iter().chain([comparison(Binary::Greater, weight.clone(), 0.0)]).collect(),
+            ))
+        });
+        let body = weighed.as_ref().unwrap_or(body);
         let is_it = only.map(|only| comparison(Binary::Equal, unwritten(ExprKind::Id), only.value()));
         let filter = unwritten(ExprKind::And(filter.cloned().into_iter().chain(is_it).collect()));
         let passes = Box::new(unwritten(ExprKind::And(vec![filter.clone(), body.clone()])));
@@ -286,15 +307,24 @@ impl<'a> ConditionBuilder<'a> {
         let (inner, negated) = bare(expr);
         let inner_span = if inner.span == Span::default() { span } else { inner.span };
         let is_open = |part: &Expr| is_written(part, inner_span);
+        let unbound = match &inner.kind {
+            ExprKind::Let(local, value, body) if is_open(body) => without_local(*local, value, body, self.is_at_this),
+            _ => None,
+        };
         let body = match &inner.kind {
             ExprKind::Within(_, body) | ExprKind::Aggregate(_, _, body) | ExprKind::Over(_, _, body) => Some(&**body),
             _ => None,
         };
         let is_a_group = matches!(&inner.kind, ExprKind::And(parts) | ExprKind::Or(parts) if parts.iter().any(is_open));
         let node = match (&inner.kind, body.filter(|body| is_open(body))) {
-            (_, body) if negated && (is_a_group || body.is_some()) => {
+            (_, body) if negated && (is_a_group || body.is_some() || unbound.is_some()) => {
                 let part = self.node(inner, span, !wanted);
                 self.group(PartKind::Not, span, wanted, vec![part])
+            }
+            _ if let Some(unbound) = &unbound => self.node(unbound, around, wanted),
+            _ if let Some(said) = inner.called() => {
+                let part = self.node(said, inner_span, wanted);
+                self.group(PartKind::Call, span, wanted, vec![part])
             }
             (ExprKind::And(parts) | ExprKind::Or(parts), _) if is_a_group => {
                 let parts = parts.iter().map(|part| self.node(part, inner_span, wanted)).collect();
@@ -317,7 +347,7 @@ impl<'a> ConditionBuilder<'a> {
 
     /// `truth` is what `test` has to come out as.
     fn test(&mut self, test: &Expr, span: Span, wanted: bool, truth: bool) -> usize {
-        let mut reader = ReadCollector::default();
+        let mut reader = ReadCollector::new(self.links);
         reader.read(test, Holder::Own, Want::truth(truth));
         let is_measured = |side: &Expr| {
             constant(side).is_none() && !matches!(side.kind, ExprKind::Id) && type_of(side, self.model) != Type::Boolean
@@ -352,7 +382,7 @@ impl<'a> ConditionBuilder<'a> {
         body: &Expr,
         only: Option<Symbol>,
     ) -> usize {
-        let mut reader = ReadCollector::default();
+        let mut reader = ReadCollector::new(self.links);
         let members = match &whole.kind {
             ExprKind::Within(target, _) => {
                 let id = id_of(target);
@@ -379,7 +409,10 @@ impl<'a> ConditionBuilder<'a> {
             }
             _ => unreachable!("only these have a body"),
         };
+        let was_at_this =
+            std::mem::replace(&mut self.is_at_this, matches!(whole.kind, ExprKind::Within(Target::This, _)));
         let part = self.node(body, whole.span, wanted);
+        self.is_at_this = was_at_this;
         let shape =
             PartKind::Scope { probe: self.probes.add(whole), members, filter: filter.map(|it| self.probes.add(it)) };
         let node = self.group(shape, span, wanted, vec![part]);

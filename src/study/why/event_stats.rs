@@ -7,6 +7,7 @@ use super::judge::{BATCH, ConditionCounter, PartCounts};
 use crate::model::{Admission, Event, EventId, Expr, ExprKind, Factor, Model, Symbol, Trigger};
 use crate::sim::{Cause, Firing, Frame, HAZARD_UNIT, Lapse, Observer, View};
 use crate::source::Span;
+use crate::study::links::Links;
 use crate::study::nation_filter::NationFilter;
 use crate::study::stats::{self, Extent};
 
@@ -44,10 +45,10 @@ pub fn sole_entity(event: &Event, model: &Model) -> Option<Symbol> {
 }
 
 impl Plan {
-    pub fn new(id: EventId, whom: Option<Symbol>, model: &Model, probes: &mut Probes) -> Self {
-        let event = model.event(id);
+    pub fn new(id: EventId, whom: Option<Symbol>, links: &Links, probes: &mut Probes) -> Self {
+        let (model, event) = (links.model, links.model.event(id));
         let [eligibility, trigger] = [false, true].map(|with_will| {
-            let mut builder = ConditionBuilder::new(model, probes);
+            let mut builder = ConditionBuilder::new(links, probes);
             builder.require(&event.eligibility, Span::default());
             if let (Trigger::Decision { willing }, true) = (&event.trigger, with_will) {
                 builder.require_will(willing);
@@ -90,7 +91,7 @@ pub enum LapseReason {
 #[derive(Clone)]
 pub struct EventStats {
     pub campaigns: u64,
-    /// Its trigger, in each month of each entity that exists and is under the event's limits.
+    /// Its trigger, at each roll of its clock, whether monthly or daily, for each entity that exists and is under the event's limits.
     pub months: PartCounts,
     /// Its eligibility, each time that it was fired at an entity; and each time that it lapsed by that.
     pub arrivals: PartCounts,
@@ -138,11 +139,12 @@ type PastFirings = (u64, Option<FiringSource>);
 pub struct EventWatcher<'a> {
     plan: &'a Plan,
     event: &'a Event,
+    /// The hazard of one roll, if the mean time were 1 in its own unit.
     rate: f64,
     /// The entities whose months are counted. An event that has to be fired has none.
     entities: Vec<Symbol>,
     nation_filter: NationFilter<'a>,
-    months_played: u64,
+    rolls: u64,
     /// Of each entity, and of all.
     histories: Vec<PastFirings>,
     history: PastFirings,
@@ -182,17 +184,18 @@ impl<'a> EventWatcher<'a> {
             obstacles: BTreeMap::new(),
             options: vec![Default::default(); plan.options.len()],
         };
-        let choosing = model.progress().and_then(|saved| saved.choice.as_ref()).map(|it| (it.delivery.event, it.delivery.to));
+        let choosing =
+            model.progress().and_then(|saved| saved.choice.as_ref()).map(|it| (it.delivery.event, it.delivery.to));
         let earlier = (model.past(plan.id).iter())
             .map(|past| (past.entity, u64::from(past.times) - u64::from(choosing == Some((plan.id, past.entity)))));
         let mut watcher = Self {
             earlier: earlier.collect(),
             plan,
             event,
-            rate: model.law.rate_for(event.kind),
+            rate: model.law.rate_for(event.kind) * if event.is_daily() { model.days_between_rolls.into() } else { 1.0 },
             entities: model.world.kind(event.kind).members().filter(is_counted).collect(),
             nation_filter: NationFilter::new(model, plan.whom.filter(|_| plan.whom != plan.only)),
-            months_played: 0,
+            rolls: 0,
             histories: vec![PastFirings::default(); model.world.actors()],
             history: PastFirings::default(),
             counted_firings: 0,
@@ -208,7 +211,7 @@ impl<'a> EventWatcher<'a> {
         self.histories.fill(PastFirings::default());
         self.earlier.iter().for_each(|&(entity, times)| self.histories[entity.index()].0 = times);
         self.history = (self.earlier.iter().map(|it| it.1).sum(), None);
-        (self.counted_firings, self.months_played) = (0, 0);
+        (self.counted_firings, self.rolls) = (0, 0);
     }
 
     pub fn end_campaign(&mut self) {
@@ -230,23 +233,24 @@ impl<'a> EventWatcher<'a> {
             && if whom == only { whom.is_none_or(|whom| whom == entity) } else { self.nation_filter.includes(entity) }
     }
 
-    fn count_a_month(&mut self, view: &mut View) {
+    fn count_a_batch(&mut self, view: &mut View) {
         let Self { event_stats, frames, plan, .. } = self;
         let eligible = self.judges[0].judge(view, frames);
         let Some(mtth) = self.event.mtth().filter(|_| eligible != 0) else { return };
         let mut places = 0..;
         frames.retain(|_| places.next().is_some_and(|place| eligible >> place & 1 == 1));
-        let [mut months, mut applies, mut values] = [[mtth.months(); BATCH]; 3];
+        let written = if self.event.is_daily() { mtth.amount } else { mtth.months() };
+        let [mut means, mut applies, mut values] = [[written; BATCH]; 3];
         for (&(when, value), extent) in plan.factors.iter().zip(&mut event_stats.factors) {
             view.probe(when, frames, &mut applies);
             view.probe(value, frames, &mut values);
             for place in (0..frames.len()).filter(|&place| applies[place] != 0.0) {
                 extent.add(values[place]);
-                months[place] *= values[place];
+                means[place] *= values[place];
             }
         }
-        let hazard = |months: &f64| u128::from(((self.rate / months.abs()).min(GREATEST_HAZARD) / HAZARD_UNIT) as u64);
-        event_stats.hazard += months[..frames.len()].iter().map(hazard).sum::<u128>();
+        let hazard = |mean: &f64| u128::from(((self.rate / mean.abs()).min(GREATEST_HAZARD) / HAZARD_UNIT) as u64);
+        event_stats.hazard += means[..frames.len()].iter().map(hazard).sum::<u128>();
     }
 
     /// What rules an entity out before any clause is looked at.
@@ -264,20 +268,18 @@ impl<'a> EventWatcher<'a> {
             .then_some(LapseReason::Gone(entity))
             .or(reached(self.event.global_limit, self.history).map(LapseReason::GlobalLimit))
     }
-}
 
-impl Observer for EventWatcher<'_> {
     #[inline(never)]
-    fn rolling(&mut self, view: &mut View) {
-        self.nation_filter.refresh(view);
+    fn count_a_roll(&mut self, view: &mut View) {
         let is_spent = self.event.global_limit.is_some_and(|limit| self.history.0 >= u64::from(limit));
         if self.entities.is_empty() || is_spent && (self.plan.whom.is_none() || self.counted_firings > 0) {
             return;
         }
-        self.judges[0].allow(VISITS_A_MONTH + 2 * self.entities.len() as i64);
-        // Scopes are entered for whoever comes first, so each month starts somewhere else.
-        self.months_played += 1;
-        let first = (self.months_played.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % self.entities.len();
+        self.judges[0]
+            .allow(VISITS_A_MONTH / if self.event.is_daily() { 30 } else { 1 } + 2 * self.entities.len() as i64);
+        // Scopes are entered for whoever comes first, so each roll starts somewhere else.
+        self.rolls += 1;
+        let first = (self.rolls.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % self.entities.len();
         for index in (first..self.entities.len()).chain(0..first) {
             let entity = self.entities[index];
             if !self.nation_filter.includes(entity) {
@@ -293,18 +295,39 @@ impl Observer for EventWatcher<'_> {
                 Some(_) => {}
             }
             if self.frames.len() == BATCH {
-                self.count_a_month(view);
+                self.count_a_batch(view);
                 self.frames.clear();
             }
         }
         if !self.frames.is_empty() {
-            self.count_a_month(view);
+            self.count_a_batch(view);
             self.frames.clear();
+        }
+    }
+}
+
+impl Observer for EventWatcher<'_> {
+    fn watches_days(&self) -> bool {
+        self.event.is_daily() || self.nation_filter.watches_days()
+    }
+
+    fn rolling(&mut self, view: &mut View) {
+        self.nation_filter.refresh(view);
+        if !self.event.is_daily() {
+            self.count_a_roll(view);
+        }
+    }
+
+    fn rolling_day(&mut self, view: &mut View) {
+        self.nation_filter.refresh_day(view);
+        if self.event.is_daily() {
+            self.count_a_roll(view);
         }
     }
 
     #[inline(always)]
     fn arriving(&mut self, event: EventId, frame: &Frame, view: &mut View) {
+        self.nation_filter.adopt(frame.scope.entity, view);
         if self.concerns(event, frame.scope.entity) {
             self.judges[1].judge(view, &[*frame]);
         }

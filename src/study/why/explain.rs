@@ -9,7 +9,7 @@ use super::event_stats::{EventStats, FiringSource, LapseReason, Plan};
 use super::judge::Occasions;
 use super::observations::Observations;
 use super::wording::Wording;
-use crate::model::{Event, Expr, Model, Mtth, Symbol, Trigger, Type, WriteKind};
+use crate::model::{Event, Expr, Model, Mtth, Symbol, Trigger, Type, Unit, WriteKind};
 use crate::sim::{Cause, HAZARD_UNIT};
 use crate::source::{Span, count_of, excerpt, grouped, number, percent};
 use crate::study::{Estimate, GradeReport};
@@ -41,7 +41,14 @@ impl<'a> Explainer<'a> {
             campaigns_judged: event_stats.campaigns,
             firings: f64::NAN,
             summary: format!("`{}` has no odds: it is {described}.", event.id),
-            eligibility: Eligibility { months: 0, arrivals: None, nation: None, share: f64::NAN, clauses: Vec::new() },
+            eligibility: Eligibility {
+                months: 0,
+                days: None,
+                arrivals: None,
+                nation: None,
+                share: f64::NAN,
+                clauses: Vec::new(),
+            },
             blockers: Vec::new(),
             senders: Vec::new(),
             lapses: 0,
@@ -71,6 +78,16 @@ impl<'a> Explainer<'a> {
 
     fn noun(&self) -> &'a str {
         &self.model.world.kind(self.event.kind).noun
+    }
+
+    /// How often its clock is rolled.
+    pub fn period(&self) -> &'static str {
+        if self.event.is_daily() { "day" } else { "month" }
+    }
+
+    /// How many of those one roll stands for.
+    fn periods_a_roll(&self) -> u64 {
+        if self.event.is_daily() { self.model.days_between_rolls.into() } else { 1 }
     }
 
     fn summary(&self) -> String {
@@ -108,9 +125,11 @@ impl<'a> Explainer<'a> {
             {
                 let only = Wording(self.observations).entity(only);
                 let is_for = if self.plan.whom.is_none() { format!("it is only for {only}, which") } else { only };
-                format!("{is_for} never exists as a month opens")
+                format!("{is_for} never exists as a {} opens", self.period())
             }
-            _ if months.judged == 0 => format!("no {} that could have it existed as any month opened", self.noun()),
+            _ if months.judged == 0 => {
+                format!("no {} that could have it existed as any {} opened", self.noun(), self.period())
+            }
             Trigger::Decision { .. }
                 if months.met == 0 && self.plan.trigger.clauses().len() > self.plan.eligibility.clauses().len() =>
             {
@@ -194,8 +213,8 @@ impl<'a> Explainer<'a> {
         match origin {
             (_, Some(sender)) => format!("when `{}` fired it", self.model.event(sender).id),
             (Cause::Action, _) => "when the scenario fired it".into(),
-            _ if matches!(self.event.trigger, Trigger::FiredOnly) => {
-                format!("when {} fired it", self.model.world.terms.rule)
+            (cause, _) if cause == Cause::Rule || matches!(self.event.trigger, Trigger::FiredOnly) => {
+                format!("when {} fired it", self.model.rule_noun())
             }
             _ => "when it came up by itself".into(),
         }
@@ -220,11 +239,12 @@ impl<'a> Explainer<'a> {
         let Some(mtth) = self.event.mtth() else { return Remark::at(self.summary(), self.event.span, self.model) };
         let (eligible, pace) = (self.event_stats.months.whole().met, self.pace(mtth));
         let mut message = format!(
-            "{} Its MTTH, in months, is {}. It is eligible for {} {}-months a campaign.",
+            "{} Its MTTH, in {period}s, is {}. It is eligible for {} {}-{period}s a campaign.",
             self.summary(),
-            number(pace.months),
-            number(eligible as f64 / self.event_stats.campaigns as f64),
-            self.noun()
+            number(pace.days.unwrap_or(pace.months)),
+            number((eligible * self.periods_a_roll()) as f64 / self.event_stats.campaigns as f64),
+            self.noun(),
+            period = self.period(),
         );
         let slowing = pace.factors.into_iter().filter_map(|factor| Some((factor.range?[0], factor)));
         let slowing = slowing.filter(|(least, factor)| *least > 1.0 && factor.share > 0.5);
@@ -254,8 +274,11 @@ impl<'a> Explainer<'a> {
             ..self.clause(evidence, node, false)
         };
         let nation = self.plan.whom.or(self.plan.only.filter(|_| !is_sent));
+        let periods = self.event_stats.months.whole().judged * self.periods_a_roll();
+        let days = self.event.is_daily().then_some(periods);
         Eligibility {
-            months: self.event_stats.months.whole().judged,
+            months: days.map_or(periods, |days| Unit::Days.to_months(days as f64).round() as u64),
+            days,
             arrivals: is_sent.then_some(whole.judged),
             nation: nation.map(|nation| self.model.world.text(nation).to_owned()),
             share: whole.met as f64 / whole.judged as f64,
@@ -273,8 +296,8 @@ impl<'a> Explainer<'a> {
             .filter(|&&part| evidence.condition.nodes[part].is_written || matches!(node.shape, PartKind::Not));
         let mut parts: Vec<Clause> =
             parts.map(|&part| self.clause(evidence, part, sampled || count.skipped > 0)).collect();
-        // The parts of a scope must all hold, as those of a trigger must, which goes without saying.
-        if let (PartKind::Scope { .. }, [body]) = (node.shape, &mut parts[..])
+        // The parts of a scope or a function must all hold, as those of a trigger must, which goes without saying.
+        if let (PartKind::Scope { .. } | PartKind::Call, [body]) = (node.shape, &mut parts[..])
             && matches!(evidence.condition.nodes[node.parts[0]].shape, PartKind::All)
         {
             parts = std::mem::take(&mut body.parts);
@@ -284,7 +307,9 @@ impl<'a> Explainer<'a> {
                 PartKind::All => "all of".into(),
                 PartKind::Any => "any of".into(),
                 PartKind::Not => "not".into(),
-                PartKind::Test { .. } | PartKind::Scope { .. } => Wording(self.observations).text(node),
+                PartKind::Test { .. } | PartKind::Scope { .. } | PartKind::Call => {
+                    Wording(self.observations).text(node)
+                }
             },
             position: (node.span != Span::default()).then(|| self.model.sources.position(node.span)),
             share: (if node.wanted { count.met } else { count.judged - count.met }) as f64 / count.judged as f64,
@@ -346,8 +371,10 @@ impl<'a> Explainer<'a> {
 
     fn pace(&self, mtth: &Mtth) -> Pace {
         let (eligible, rate) = (self.event_stats.months.whole().met as f64, self.model.law.rate_for(self.event.kind));
+        let unit = if self.event.is_daily() { Unit::Days } else { Unit::Months };
+        let months = unit.to_months(eligible * self.periods_a_roll() as f64);
         let hazard =
-            if eligible > 0.0 { self.event_stats.hazard as f64 * HAZARD_UNIT / eligible } else { rate / mtth.months() };
+            if eligible > 0.0 { self.event_stats.hazard as f64 * HAZARD_UNIT / months } else { rate / mtth.months() };
         // Only a mean time of zero is a certainty, however near to 1 the chance comes.
         let surest = if mtth.months() == 0.0 { 1.0 } else { 1.0f64.next_down() };
         let is_as_written = self.event_stats.factors.iter().all(|values| values.count() == 0) || mtth.months() == 0.0;
@@ -360,6 +387,7 @@ impl<'a> Explainer<'a> {
         });
         Pace {
             months: mtth.months(),
+            days: self.event.is_daily().then_some(mtth.amount),
             effective_months: if is_as_written { mtth.months() } else { rate / hazard },
             factors: factors.collect(),
             chance_by_years: [1, 5, 20]

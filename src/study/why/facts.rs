@@ -56,6 +56,11 @@ impl<'m> PartFacts<'_, 'm> {
                 let is_said = supply.key_fact.is_some() && supply.is_fixed && count.compared.sole().is_some();
                 compared = self.values(&name, count.compared, measure.of_type, then).filter(|_| !is_said);
             }
+            if read.thing == Thing::Day && asked_at.when.is_empty() && asked_at.period == "month" {
+                supply.state(
+                    "It is only asked as a month opens, on the 1st. An MTTH in `days` is rolled every day.".into(),
+                );
+            }
             key_facts.extend(supply.key_fact.take());
             facts.append(&mut supply.facts);
             supplies.push((read, entity, supply));
@@ -153,8 +158,9 @@ impl<'m> PartFacts<'_, 'm> {
         match read.thing {
             Thing::Modifier(modifier) => return Writers(self.0).of_modifier(modifier, whose, read.want),
             Thing::Variable(variable) => return Writers(self.0).of_variable(variable, whose, read.want),
-            Thing::History(history, id) => {
-                let event = model.event(id);
+            Thing::History(history, id) | Thing::WorldHistory(history, id) => {
+                let (event, is_anyones) = (model.event(id), matches!(read.thing, Thing::WorldHistory(..)));
+                let whose = Whose { entity: whose.entity.filter(|_| !is_anyones), ..whose };
                 let message = match history {
                     History::Chose(option) => {
                         let owners = [Owner::Event(id, Some(option))].into_iter();
@@ -163,7 +169,7 @@ impl<'m> PartFacts<'_, 'm> {
                     _ => format!("`{}` {}.", event.id, wording.happens(id, whose.entity)),
                 };
                 supply.facts.push(Remark::at(message, event.span, model));
-                let limit = event.limit.into_iter().chain(event.global_limit).min();
+                let limit = event.limit.filter(|_| !is_anyones).into_iter().chain(event.global_limit).min();
                 if let (History::TimesFired, Some(limit), Some(true)) = (history, limit, read.want.rises())
                     && !read.want.accepts(f64::from(limit))
                 {
@@ -187,7 +193,11 @@ impl<'m> PartFacts<'_, 'm> {
                 supply.state(format!("The campaign {}.", wording.dates()));
                 supply.is_fixed = true;
             }
-            Thing::Journal => supply.facts.push(Remark::plain("It reads a journal, which no event can change.".into())),
+            Thing::Day => {}
+            Thing::Journal(None) => {
+                supply.facts.push(Remark::plain("It reads a journal, which no event can change.".into()))
+            }
+            Thing::Journal(Some(start)) => return Writers(self.0).of_journal(start),
             Thing::Chance => supply.state("It rests on a random draw.".into()),
         }
         supply

@@ -9,6 +9,8 @@ use super::judge::{ConditionCounter, PartCounts, SeenRange};
 use crate::model::{Date, EventId, Model, Owner, Statement, StatementKind, Symbol, Target, Unit};
 use crate::sim::{Frame, Observer, View};
 use crate::source::Span;
+use crate::study::links::Links;
+use crate::study::unfolding::Unfolding;
 
 /// A statement, by its owner and its [`index`](crate::study::links::WriteSite::index). With no index, the start of an option.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,39 +26,36 @@ enum CheckpointSite {
     Before(StatementAddress),
 }
 
-/// The statements within another, in the order in which they are numbered.
-macro_rules! bodies {
-    ($kind:expr, $iter:ident) => {
-        match $kind {
-            StatementKind::If(branches, otherwise) => {
-                branches.$iter().map(|(_, body)| body).chain([otherwise]).collect()
-            }
-            StatementKind::Each { body, .. } | StatementKind::Within(_, body) | StatementKind::While(_, body) => {
-                vec![body]
-            }
-            _ => Vec::new(),
-        }
-    };
-}
-
 /// A statement on the way to another: its index, and which of its bodies leads on.
 type Enclosure<'m> = (u32, &'m Statement, usize);
 
 /// The statements around the one at an address, from the outside in, and then that one.
-pub fn way_to(address: StatementAddress, model: &Model) -> Vec<Enclosure<'_>> {
-    fn search<'m>(statements: &'m [Statement], count: &mut u32, wanted: u32, way: &mut Vec<Enclosure<'m>>) -> bool {
+pub fn way_to<'m>(address: StatementAddress, links: &Links<'m>) -> Vec<Enclosure<'m>> {
+    fn search<'m>(
+        statements: &'m [Statement],
+        count: &mut u32,
+        wanted: u32,
+        way: &mut Vec<Enclosure<'m>>,
+        unfolding: &Unfolding,
+    ) -> bool {
         statements.iter().any(|statement| {
             let index = std::mem::replace(count, *count + 1);
-            let bodies: Vec<&Vec<Statement>> = bodies!(&statement.kind, iter);
-            let body =
-                if index == wanted { Some(0) } else { bodies.iter().position(|it| search(it, count, wanted, way)) };
+            let body = match index == wanted {
+                true => Some(0),
+                false if unfolding.is_folded(statement) => None,
+                false => statement.blocks().position(|it| search(it, count, wanted, way, unfolding)),
+            };
             way.extend(body.map(|body| (index, statement, body)));
             body.is_some()
         })
     }
     let (mut way, mut count) = (Vec::new(), 0);
     if let Some(wanted) = address.index {
-        address.owner.bodies(model).iter().any(|body| search(body.1, &mut count, wanted, &mut way));
+        address
+            .owner
+            .bodies(links.model)
+            .iter()
+            .any(|body| search(body.1, &mut count, wanted, &mut way, &links.unfolding));
     }
     way.reverse();
     way
@@ -87,13 +86,15 @@ pub struct GuardPath {
 
 impl GuardPath {
     /// With `whom`, it is the way to running for that entity.
-    pub fn new(address: StatementAddress, whom: Option<Symbol>, model: &Model, probes: &mut Probes) -> Self {
-        let way = way_to(address, model);
-        let turns = |it: &Enclosure| matches!(it.1.kind, StatementKind::Each { .. } | StatementKind::Within(..));
+    pub fn new(address: StatementAddress, whom: Option<Symbol>, links: &Links, probes: &mut Probes) -> Self {
+        let (model, way) = (links.model, way_to(address, links));
+        let turns = |it: &Enclosure| {
+            matches!(it.1.kind, StatementKind::Each { .. } | StatementKind::Within(..) | StatementKind::Create(..))
+        };
         let last_turn = way.iter().rposition(turns);
         let mut steps = Vec::new();
         if let Owner::Event(id, Some(option)) = address.owner {
-            let (mut builder, only) = (ConditionBuilder::new(model, probes), whom.filter(|_| last_turn.is_none()));
+            let (mut builder, only) = (ConditionBuilder::new(links, probes), whom.filter(|_| last_turn.is_none()));
             let option = &model.event(id).options[option as usize];
             builder.require_offer(option);
             let span = option.weight.span;
@@ -106,7 +107,7 @@ impl GuardPath {
                 only,
             });
             if way.is_empty() {
-                let guard = ConditionBuilder::new(model, probes).finish();
+                let guard = ConditionBuilder::new(links, probes).finish();
                 steps.push(PathStep {
                     checkpoint_site: CheckpointSite::Before(address),
                     span,
@@ -119,15 +120,17 @@ impl GuardPath {
         }
         for (depth, &(index, &Statement { ref kind, span }, body)) in way.iter().enumerate() {
             let (mut builder, sought) =
-                (ConditionBuilder::new(model, probes), whom.filter(|_| Some(depth) == last_turn));
+                (ConditionBuilder::new(links, probes), whom.filter(|_| Some(depth) == last_turn));
+            builder.is_at_this = !way[..depth].iter().any(turns);
             match kind {
                 StatementKind::If(branches, _) => {
                     branches[..body].iter().for_each(|earlier| builder.forbid(&earlier.0, span, ClauseRole::Branch));
                     branches.get(body).iter().for_each(|own| builder.require(&own.0, span));
                 }
                 StatementKind::While(condition, _) => builder.require(condition, span),
-                StatementKind::Each { kind, among, condition, .. } => {
-                    builder.require_pick(*kind, among.as_ref(), condition, sought, span)
+                StatementKind::Each { kind, among, condition, one_of, .. } => {
+                    let weight = one_of.as_ref().and_then(|draw| draw.weight.as_deref());
+                    builder.require_pick(*kind, among.as_ref(), (condition, weight), sought, span)
                 }
                 StatementKind::Within(target @ Target::Named(..), _) => builder.require_target(target, sought, span),
                 StatementKind::Within(target, _) if sought.is_some() => builder.require_target(target, sought, span),
@@ -155,9 +158,15 @@ impl GuardPath {
 }
 
 /// Puts a checkpoint at each step of the paths, numbered in their order.
-pub fn add_checkpoints(model: &mut Model, paths: &[GuardPath]) {
+pub fn add_checkpoints(model: &mut Model, paths: &[GuardPath], unfolding: &Unfolding) {
     type CheckpointSites = HashMap<CheckpointSite, Vec<Statement>>;
-    fn insert(statements: &mut Vec<Statement>, owner: Owner, count: &mut u32, checkpoint_sites: &mut CheckpointSites) {
+    fn insert(
+        statements: &mut Vec<Statement>,
+        owner: Owner,
+        count: &mut u32,
+        checkpoint_sites: &mut CheckpointSites,
+        unfolding: &Unfolding,
+    ) {
         for mut statement in std::mem::take(statements) {
             statements.extend(
                 checkpoint_sites
@@ -165,8 +174,29 @@ pub fn add_checkpoints(model: &mut Model, paths: &[GuardPath]) {
                     .unwrap_or_default(),
             );
             *count += 1;
-            let bodies: Vec<&mut Vec<Statement>> = bodies!(&mut statement.kind, iter_mut);
-            bodies.into_iter().for_each(|body| insert(body, owner, count, checkpoint_sites));
+            let is_folded = unfolding.is_folded(&statement);
+            let mut insert_in = |body: &mut Vec<Statement>| {
+                let waiting = checkpoint_sites.len();
+                insert(body, owner, count, checkpoint_sites, unfolding);
+                checkpoint_sites.len() < waiting
+            };
+            match &mut statement.kind {
+                StatementKind::If(branches, otherwise) => {
+                    branches.iter_mut().map(|it| &mut it.1).chain([otherwise]).for_each(|body| _ = insert_in(body))
+                }
+                StatementKind::Each { body, .. }
+                | StatementKind::Within(_, body)
+                | StatementKind::While(_, body)
+                | StatementKind::Create(_, body) => _ = insert_in(body),
+                // Only this call is watched, so it gets a copy of its own.
+                StatementKind::Routine(body, _) if !is_folded => {
+                    let mut copy = body.to_vec();
+                    if insert_in(&mut copy) {
+                        *body = copy.into();
+                    }
+                }
+                _ => {}
+            }
             statements.push(statement);
         }
     }
@@ -196,7 +226,7 @@ pub fn add_checkpoints(model: &mut Model, paths: &[GuardPath]) {
             Owner::Rules => model.rules.iter_mut().map(|rule| &mut rule.body).collect(),
         };
         let mut count = 0;
-        bodies.iter_mut().for_each(|body| insert(body, owner, &mut count, &mut checkpoint_sites));
+        bodies.iter_mut().for_each(|body| insert(body, owner, &mut count, &mut checkpoint_sites, unfolding));
         bodies[0].extend(
             checkpoint_sites
                 .remove(&CheckpointSite::Before(StatementAddress { owner, index: None }))
@@ -215,7 +245,7 @@ pub fn add_checkpoints(model: &mut Model, paths: &[GuardPath]) {
 pub struct Progress {
     /// By step: how its guard came out, each time that it was reached.
     pub steps: Vec<PartCounts>,
-    /// The times that what the statement fired was due after the end; and those delays, in months.
+    /// The times that what the statement fired was due after the end; and those delays, in the unit written.
     pub late: u64,
     pub delays: SeenRange,
 }
@@ -236,8 +266,8 @@ impl Progress {
 /// Observes the checkpoints of some paths.
 pub struct PathWatcher<'a> {
     paths: &'a [GuardPath],
-    /// The campaign's end, as a fractional year.
-    end: f64,
+    /// The first moment that is not played.
+    end: Date,
     /// By checkpoint: its path, its step, and the counter of its guard.
     checkpoints: Vec<(usize, usize, ConditionCounter<'a>)>,
     /// By path, as in [`Progress`].
@@ -250,7 +280,7 @@ impl<'a> PathWatcher<'a> {
             path.steps.iter().enumerate().map(move |(place, step)| (number, place, ConditionCounter::new(&step.guard)))
         };
         let checkpoints = paths.iter().enumerate().flat_map(of_path).collect();
-        Self { paths, end: model.calendar.end().years(), checkpoints, late: vec![Default::default(); paths.len()] }
+        Self { paths, end: model.calendar.end_date(), checkpoints, late: vec![Default::default(); paths.len()] }
     }
 
     /// By path.
@@ -277,11 +307,10 @@ impl Observer for PathWatcher<'_> {
         if let Some((probe, unit)) = path.delay.filter(|_| *place + 1 == path.steps.len()) {
             let mut amount = [0.0];
             view.probe(probe, &[*frame], &mut amount);
-            let (months, (late, delays)) = (unit.to_months(amount[0]), &mut self.late[*number]);
-            // Twelfths are not exact, and what is due at the very end is not played.
-            if date.years() + months / 12.0 >= self.end - 1e-11 {
+            let (late, delays) = &mut self.late[*number];
+            if date.after(amount[0].max(0.0), unit) >= self.end {
                 *late += 1;
-                delays.add(months);
+                delays.add(amount[0]);
             }
         }
     }

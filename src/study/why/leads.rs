@@ -5,7 +5,7 @@ use super::observations::{Observations, Watched};
 use super::reads::{Thing, ValueRead};
 use super::wording::Wording;
 use super::writers::Supply;
-use crate::model::{EventId, History, Owner, StatementKind, Symbol};
+use crate::model::{EventId, History, KindId, Owner, Period, Rule, StatementKind, Symbol};
 use crate::study::links::{Recipient, WriteSite};
 
 /// No more statements than this are watched to see whether one of them runs.
@@ -26,8 +26,11 @@ impl Observations<'_> {
     pub fn leads_to_value(&self, read: ValueRead, entity: Option<Symbol>, supply: &Supply) -> Leads {
         let (world, wording) = (&self.model.world, Wording(self));
         let (whom, outcome) = match read.thing {
-            Thing::History(..) if read.want.as_truth() == Some(false) || supply.is_fixed => return Leads::default(),
-            Thing::History(history, event) => {
+            Thing::History(..) | Thing::WorldHistory(..) if read.want.as_truth() == Some(false) || supply.is_fixed => {
+                return Leads::default();
+            }
+            Thing::History(history, event) | Thing::WorldHistory(history, event) => {
+                let entity = entity.filter(|_| matches!(read.thing, Thing::History(..)));
                 let whom = entity.filter(|&it| wording.kind_of(it) == Some(self.model.event(event).kind));
                 let option = if let History::Chose(option) = history { Some(option) } else { None };
                 let choice = option.map(|_| {
@@ -47,9 +50,12 @@ impl Observations<'_> {
             }
             Thing::Variable(id) => {
                 let variable = world.variable(id);
-                let whom = entity.filter(|&it| wording.kind_of(it) == Some(variable.kind));
+                // A link can be set from its other side, with another entity in scope.
+                let whom =
+                    entity.filter(|&it| wording.kind_of(it) == Some(variable.kind) && variable.inverse.is_none());
                 (whom, format!("`{}` is not changed", world.terms.spelling.variable(variable)))
             }
+            Thing::Journal(Some(_)) => (None, "the journal is not started".into()),
             _ => return Leads::default(),
         };
         let mut leads = self.leads(&supply.helpers, whom, outcome);
@@ -92,11 +98,16 @@ impl Observations<'_> {
                 let picks = self.tally.events[event.index()].options[option as usize].part.sum;
                 picks > 0 && (whom.is_none() || self.model.event(event).options.len() == 1)
             }
-            Owner::Event(_, None) | Owner::Rules => true,
+            Owner::Event(_, None) => true,
+            // A rule of another kind may find nobody to run for, and a yearly one no January.
+            Owner::Rules => {
+                let always_runs = |rule: &Rule| rule.kind <= KindId::NATION && rule.period >= Period::Month;
+                !self.model.game.is_absent() || self.model.rules.iter().all(always_runs)
+            }
             Owner::Action(_) | Owner::Unplayed(_) => false,
         };
         let is_delayed = matches!(site.statement.kind, StatementKind::Fire(_, Some(_), _));
-        let is_sure = is_begun && !is_delayed && way_to(address, self.model).len() == 1;
+        let is_sure = is_begun && !is_delayed && way_to(address, &self.links).len() == 1;
         Some(Watched::Statement(address, whom)).filter(|&subject| !is_sure && !self.has_run(subject))
     }
 }

@@ -11,6 +11,7 @@ mod condition;
 mod event_stats;
 mod explain;
 mod facts;
+mod functions;
 mod guards;
 mod judge;
 mod leads;

@@ -77,12 +77,14 @@ impl<'m> Observations<'m> {
         let (model, mut probes, mut plans, mut paths) = (self.model, Probes::default(), Vec::new(), Vec::new());
         for &subject in subjects {
             match subject {
-                Watched::Event(id, whom) => plans.push(Plan::new(id, whom, model, &mut probes)),
-                Watched::Statement(address, whom) => paths.push(GuardPath::new(address, whom, model, &mut probes)),
+                Watched::Event(id, whom) => plans.push(Plan::new(id, whom, &self.links, &mut probes)),
+                Watched::Statement(address, whom) => {
+                    paths.push(GuardPath::new(address, whom, &self.links, &mut probes))
+                }
             }
         }
         let mut probed = Model { probes: probes.0, ..model.clone() };
-        add_checkpoints(&mut probed, &paths);
+        add_checkpoints(&mut probed, &paths, &self.links.unfolding);
         let (simulator, everyone) = (Simulator::new(probed), Sample { nation: None, ..sample.clone() });
         let observer = || {
             let event_watchers = plans.iter().map(|plan| EventWatcher::new(plan, model)).collect();

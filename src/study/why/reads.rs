@@ -4,16 +4,24 @@ use crate::model::{
     Aggregate, Binary, EventId, Expr, ExprKind, History, Model, ModifierId, Symbol, Target, Type, Unary, VariableId,
 };
 use crate::source::Span;
+use crate::study::links::Links;
+
+/// A local is read through to what it is given, but no further back than this many.
+const MAX_LOCALS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Thing {
     Modifier(ModifierId),
     Variable(VariableId),
     History(History, EventId),
+    /// The same, of anyone.
+    WorldHistory(History, EventId),
     /// Whether the entity in scope is this one.
     Identity(Symbol),
     Calendar,
-    Journal,
+    Day,
+    /// With the variable that tells when it was started, if a script starts it.
+    Journal(Option<VariableId>),
     Chance,
 }
 
@@ -108,15 +116,16 @@ pub fn constant(expr: &Expr) -> Option<f64> {
 
 pub fn type_of(expr: &Expr, model: &Model) -> Type {
     match &expr.kind {
-        ExprKind::Variable(variable) => model.world.variable(*variable).of_type,
+        ExprKind::Variable(variable) | ExprKind::Element(variable, _) => model.world.variable(*variable).of_type,
         ExprKind::Series(series) => model.series[series.index()].of_type,
         ExprKind::Id => Type::String,
-        ExprKind::Within(_, inner) => type_of(inner, model),
-        // A front end may choose among ids by adding them.
-        ExprKind::Binary(Binary::Add, left, _) if type_of(left, model) == Type::String => Type::String,
+        ExprKind::Within(_, inner) | ExprKind::Let(_, _, inner) => type_of(inner, model),
+        // A constant does not tell its type.
+        ExprKind::If(parts) => type_of(&parts[1 + usize::from(parts[1].as_constant().is_some())], model),
         ExprKind::Binary(operator, ..) => operator.gives(),
         ExprKind::HasModifier(_)
         | ExprKind::History(History::HasFired | History::Chose(_), _)
+        | ExprKind::WorldHistory(History::HasFired | History::Chose(_), _)
         | ExprKind::Has(..)
         | ExprKind::Unary(Unary::Not, _)
         | ExprKind::And(_)
@@ -147,34 +156,83 @@ pub fn id_of(target: &Target) -> Expr {
 }
 
 /// Gathers the reads of an expression.
-#[derive(Default)]
-pub struct ReadCollector {
+pub struct ReadCollector<'a> {
+    links: &'a Links<'a>,
+    /// Those that have been read through.
+    locals: Vec<VariableId>,
+    /// Those that the expression in hand binds itself, whose values are read where they are given.
+    bound: Vec<VariableId>,
     pub reads: Vec<ValueRead>,
     /// What a [`Holder::Operand`] counts in.
     pub operands: Vec<Expr>,
 }
 
-impl ReadCollector {
+impl<'a> ReadCollector<'a> {
+    pub fn new(links: &'a Links) -> Self {
+        Self { links, locals: Vec::new(), bound: Vec::new(), reads: Vec::new(), operands: Vec::new() }
+    }
+
+    /// A probe of an operand is evaluated for the entity that the whole is judged for, and outside any `let`.
+    fn can_probe(&self, holder: Holder) -> bool {
+        holder == Holder::Own && self.bound.is_empty()
+    }
+
+    /// Goes on to the one value that an author's local is worked out from, if it has just one.
+    fn read_through(&mut self, local: VariableId, want: Want) {
+        let mut computed = self.links.given_to(local).iter().filter(|value| constant(value).is_none());
+        let is_new = self.locals.len() < MAX_LOCALS && !self.locals.contains(&local);
+        if let (Some(value), None) = (computed.next(), computed.next())
+            && is_new
+            && !self.links.model.game.variables.contains_key(&local)
+        {
+            self.locals.push(local);
+            self.bound.push(local);
+            self.read(value, Holder::Unknown, want);
+            self.bound.pop();
+        }
+    }
+
     pub fn read(&mut self, expr: &Expr, holder: Holder, want: Want) {
+        let model = self.links.model;
         let mut note = |thing: Thing| {
             let read = ValueRead { thing, holder, want };
             self.reads.extend((!self.reads.contains(&read)).then_some(read));
         };
         let as_truth = |rises: bool| want.as_truth().map_or(Want::Change, |truth| Want::truth(truth == rises));
         match &expr.kind {
-            ExprKind::Constant(_) | ExprKind::Id | ExprKind::Element(..) => {}
-            ExprKind::Variable(variable) => note(Thing::Variable(*variable)),
+            ExprKind::Constant(_) | ExprKind::Id => {}
+            ExprKind::Variable(local) if self.bound.contains(local) => {}
+            &ExprKind::Variable(variable) => {
+                note(Thing::Variable(variable));
+                self.read_through(variable, want);
+            }
+            ExprKind::Element(variable, _) if model.world.variable(*variable).is_internal => {}
+            ExprKind::Element(variable, key) => {
+                note(Thing::Variable(*variable));
+                self.operands.extend((self.can_probe(holder) && constant(key).is_none()).then(|| (**key).clone()));
+            }
+            ExprKind::WorldHistory(history, event) => note(Thing::WorldHistory(*history, *event)),
+            ExprKind::If(parts) => {
+                self.read(&parts[0], holder, Want::Change);
+                parts[1..].iter().for_each(|branch| self.read(branch, holder, want));
+            }
+            ExprKind::Let(local, value, body) => {
+                self.read(value, holder, Want::Change);
+                self.bound.push(*local);
+                self.read(body, holder, want);
+                self.bound.pop();
+            }
             ExprKind::HasModifier(modifier) => note(Thing::Modifier(*modifier)),
             ExprKind::History(history, event) => note(Thing::History(*history, *event)),
             ExprKind::Year => note(Thing::Calendar),
-            ExprKind::Month | ExprKind::Day => {}
-            ExprKind::WorldHistory(..) | ExprKind::If(_) | ExprKind::Let(..) => {}
-            ExprKind::Series(_) => note(Thing::Journal),
+            ExprKind::Month => {}
+            ExprKind::Day => note(Thing::Day),
+            ExprKind::Series(series) => note(Thing::Journal(model.series[series.index()].started_by)),
             ExprKind::Random(_) | ExprKind::Normal(_) => note(Thing::Chance),
             ExprKind::Binary(..) if let Some(entity) = expr.named_entity() => note(Thing::Identity(entity)),
             ExprKind::Unary(Unary::Not, inner) => self.read(inner, holder, as_truth(false)),
             ExprKind::Unary(Unary::Abs, inner) => self.read(inner, holder, Want::Change),
-            ExprKind::Unary(operator, inner) => self.read(inner, holder, want.of_part(*operator == Unary::Floor)),
+            ExprKind::Unary(operator, inner) => self.read(inner, holder, want.of_part(*operator != Unary::Negate)),
             ExprKind::And(parts) | ExprKind::Or(parts) => {
                 parts.iter().for_each(|part| self.read(part, holder, as_truth(true)))
             }
@@ -189,13 +247,15 @@ impl ReadCollector {
             }
             // A front end finds the country that sent an event by way of the sender's variables.
             ExprKind::Within(Target::Named(_, id), _)
-                if id.span == expr.span && matches!(id.kind, ExprKind::Within(Target::From, _)) => {}
+                if id.span == expr.span
+                    && matches!(id.kind, ExprKind::Within(Target::From, _))
+                    && !model.game.is_absent() => {}
             ExprKind::Within(target, inner) => {
                 let id = id_of(target);
                 let is_named = matches!(target, Target::Named(..));
                 let holder_within = match id.as_constant() {
                     Some(id) => Holder::Named(Symbol::from_value(id)),
-                    None if is_named && holder != Holder::Own => Holder::Unknown,
+                    None if is_named && !self.can_probe(holder) => Holder::Unknown,
                     None => Holder::Operand(self.operands.len()),
                 };
                 self.operands.extend(matches!(holder_within, Holder::Operand(_)).then(|| id.clone()));
@@ -205,7 +265,8 @@ impl ReadCollector {
                 }
             }
             ExprKind::Aggregate(fold, _, body) | ExprKind::Over(fold, _, body) => {
-                let of_body = if *fold == Aggregate::Sum { want.of_part(true) } else { as_truth(true) };
+                let is_a_test = matches!(fold, Aggregate::Any | Aggregate::All);
+                let of_body = if is_a_test { as_truth(true) } else { want.of_part(true) };
                 self.read(body, Holder::Unknown, of_body);
                 if let ExprKind::Over(_, set, _) = &expr.kind {
                     self.read(set, holder, Want::Change);

@@ -13,7 +13,7 @@ use super::observations::{Observations, Watched};
 use super::reads::Thing;
 use super::wording::{AskedAt, Wording, head, sentence};
 use super::writers::{Whose, Writers};
-use crate::model::{EventId, Owner, Symbol, Trigger, WriteKind};
+use crate::model::{EventId, Owner, Symbol, Trigger, Unit, WriteKind};
 use crate::source::{Span, count_of, excerpt, list_of, number, percent};
 use crate::study::GradeReport;
 
@@ -179,8 +179,8 @@ impl CauseTracer<'_, '_> {
         if let Some(GradeReport::Blocked { blocked_at, .. }) = &self.trail.explanations[place].grade {
             return self.root(Remark { message: summary, position: Some(blocked_at.clone()) });
         }
-        let asked_at =
-            AskedAt { owner: Owner::Event(plan.id, None), whom: plan.whom, when: "", outcome: String::new() };
+        let (owner, period) = (Owner::Event(plan.id, None), explainer.period());
+        let asked_at = AskedAt { owner, whom: plan.whom, when: "", period, outcome: String::new() };
         let (months, mut causes) =
             (Evidence { condition: &plan.trigger, counts: &event_stats.months }, Causes::default());
         let (looked_at, eligible) = (event_stats.months.whole().judged, event_stats.months.whole().met);
@@ -262,9 +262,10 @@ impl CauseTracer<'_, '_> {
             facts.into_iter().for_each(|fact| add_remark(&mut reasons, fact));
         }
         let message = format!(
-            "`{}` holds it back most: in {} of the months, nothing else is in the way.",
+            "`{}` holds it back most: in {} of the {}s, nothing else is in the way.",
             self.wording.text(node),
-            percent(share)
+            percent(share),
+            asked_at.period
         );
         let (model, span) = (self.observations.model, node.span);
         self.blockers.push(Blocker {
@@ -386,7 +387,7 @@ impl CauseTracer<'_, '_> {
         let Some(furthest) = progress.furthest() else {
             let calendar = observations.model.calendar;
             let reason = match address.owner {
-                Owner::Action(action) if calendar.turn(observations.model.actions[action].date.month).is_none() => {
+                Owner::Action(action) if !calendar.contains(observations.model.actions[action].date) => {
                     format!("lies outside the campaign, which {}", self.wording.dates())
                 }
                 _ => format!("never runs{}", self.wording.for_whom(whom)),
@@ -409,7 +410,7 @@ impl CauseTracer<'_, '_> {
             let when = if step.is_a_choice { " when the choice is made" } else { " when it is reached" };
             // Up to the last scope, a guard is asked of whoever sends and not of whoever is sought.
             let whom = whom.filter(|_| step.concerns_the_sought);
-            return self.condition(evidence, &AskedAt { owner: address.owner, whom, when, outcome });
+            return self.condition(evidence, &AskedAt { owner: address.owner, whom, when, period: "month", outcome });
         }
         let pin = observations.model.choices.iter().find(|pin| {
             matches!(address.owner, Owner::Event(event, Some(option)) if pin.event == event && pin.option != option)
@@ -435,16 +436,21 @@ impl CauseTracer<'_, '_> {
     /// A statement that runs can still come to nothing.
     fn lateness(&mut self, path: &GuardPath, progress: &Progress, owner: &str, outcome: &str) -> Causes {
         let span = path.steps[path.steps.len() - 1].span;
-        let Some([shortest, longest]) = progress.delays.ends() else {
+        let (Some(delays), Some((_, unit))) = (progress.delays.ends(), path.delay) else {
             return self.obstruction(sentence(&format!("{owner} always drew something else, so {outcome}")), span);
         };
+        let (noun, [shortest, longest]) = match unit {
+            Unit::Days => ("day", delays),
+            _ => ("month", delays.map(|amount| unit.to_months(amount))),
+        };
         let delay = format!(
-            "{}{} month{}",
+            "{}{} {noun}{}",
             if shortest == longest { "" } else { "at least " },
             number(shortest),
             if shortest == 1.0 { "" } else { "s" }
         );
-        let (text, end) = (excerpt(&self.observations.model.sources, span), self.observations.model.calendar.end());
+        let (text, end) =
+            (excerpt(&self.observations.model.sources, span), self.observations.model.calendar.end_text());
         let message =
             format!("In {owner}, `{text}` always lands after the campaign ends in {end}: its delay is {delay}.");
         self.obstruction(message, span)

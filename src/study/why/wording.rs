@@ -26,8 +26,10 @@ pub struct AskedAt {
     pub owner: Owner,
     /// The one entity that is of interest, if not all.
     pub whom: Option<Symbol>,
-    /// When it is asked, unless that is every month; with a space in front.
+    /// When it is asked, unless that is at every roll; with a space in front.
     pub when: &'static str,
+    /// `month`, or `day` for a daily clock.
+    pub period: &'static str,
     /// What comes of its failing, as the end of a sentence.
     pub outcome: String,
 }
@@ -37,14 +39,19 @@ pub struct Wording<'a, 'm>(pub &'a Observations<'m>);
 
 impl Wording<'_, '_> {
     pub fn kind_of(self, entity: Symbol) -> Option<KindId> {
-        self.0.model.world.kinds.iter().position(|kind| kind.members.contains(&entity.0)).map(KindId::new)
+        self.0.model.world.kind_of(entity)
     }
 
     /// A nation goes by its id alone.
     pub fn entity(self, entity: Symbol) -> String {
         let world = &self.0.model.world;
         match self.kind_of(entity).filter(|&kind| kind != KindId::NATION) {
-            Some(kind) if world.kind(kind).is_passive => format!("one {}", world.kind(kind).noun),
+            Some(kind) if world.kind(kind).spares.as_ref().is_some_and(|it| it.members.contains(&entity.0)) => {
+                world.text(entity).to_owned()
+            }
+            Some(kind) if world.kind(kind).is_passive && !self.0.model.game.is_absent() => {
+                format!("one {}", world.kind(kind).noun)
+            }
             Some(kind) => format!("{} {}", world.kind(kind).noun, world.text(entity)),
             None => world.text(entity).to_owned(),
         }
@@ -69,7 +76,7 @@ impl Wording<'_, '_> {
 
     /// Says of the campaign when it runs.
     pub fn dates(self) -> String {
-        format!("runs from {} until just before {}", self.0.model.calendar.start, self.0.model.calendar.end())
+        format!("runs from {} until just before {}", self.0.model.calendar.start, self.0.model.calendar.end_text())
     }
 
     pub fn owner(self, owner: Owner) -> String {
@@ -80,7 +87,7 @@ impl Wording<'_, '_> {
             }
             Owner::Event(event, Some(option)) => format!("option {} of `{}`", option + 1, self.0.model.event(event).id),
             Owner::Action(action) => format!("the scenario's action of {}", self.0.model.actions[action].date),
-            Owner::Rules | Owner::Unplayed(_) => self.0.model.world.terms.rule.to_string(),
+            Owner::Rules | Owner::Unplayed(_) => self.0.model.rule_noun().to_owned(),
         }
     }
 
@@ -216,14 +223,17 @@ impl Wording<'_, '_> {
             .map(|scope| &nodes[scope])
             .filter(|scope| scope.span != node.span && scope.span != Span::default());
         let within = within.map(|scope| format!(", within `{}`", self.text(scope))).unwrap_or_default();
-        let sampled = if failing_part.is_sampled { " (in the months sampled)" } else { "" };
+        let call =
+            failing_part.call.map(|call| format!(", in the call `{}`", self.text(&nodes[call]))).unwrap_or_default();
+        let sampled =
+            failing_part.is_sampled.then(|| format!(" (in the {}s sampled)", asked_at.period)).unwrap_or_default();
         let harm = match role {
             ClauseRole::Veto => ", and brings a factor of 0",
             ClauseRole::Branch => ", and an earlier branch is taken",
             _ if !node.wanted && !is_empty && failing_part.failure != Failure::Together => ", where it must not",
             _ => "",
         };
-        format!("{subject} {how}{within}{sampled}{harm}")
+        format!("{subject} {how}{within}{call}{sampled}{harm}")
     }
 }
 

@@ -6,9 +6,10 @@ use super::observations::Observations;
 use super::reads::{Want, constant};
 use super::wording::{MAX_NAMED, Wording, some_of};
 use crate::model::{
-    Binary, ExprKind, KindId, Marker, ModifierId, Owner, StatementKind, Symbol, Type, Value, VariableId, WriteKind,
+    Binary, Expr, ExprKind, KindId, Marker, ModifierId, NOT_STARTED, Owner, StatementKind, Symbol, Type, Value,
+    VariableId, World, WriteKind,
 };
-use crate::source::{Span, count_of, list_of, nearest, number};
+use crate::source::{Span, count_of, excerpt, list_of, nearest, number};
 use crate::study::links::{Recipient, WriteSite, is_a_copy};
 
 /// Of a variable that more statements than this change, no few say anything.
@@ -136,7 +137,8 @@ impl<'m> Writers<'_, 'm> {
             let (marker, name) = world.marker_of(id);
             links.sites(WriteKind::Adds(id)).map(move |site| (name, marker, site.kind))
         });
-        let is_raised = |id: VariableId| links.sites(WriteKind::Sets(id)).any(|it| helps(&it, id, Want::truth(true)));
+        let is_raised =
+            |id: VariableId| links.sites(WriteKind::Sets(id)).any(|it| helps(&it, id, Want::truth(true), world));
         let switches =
             world.variables_of(KindId::WORLD).filter(move |it| it.1.of_type == Type::Boolean && is_raised(it.0));
         modifiers.chain(
@@ -161,12 +163,41 @@ impl<'m> Writers<'_, 'm> {
         format!("{} {} `{name}`.{hint}", world.terms.spelling.nothing, marker.adds())
     }
 
+    /// A local is no state that anything waits for. What it is given is read in its place.
+    fn of_local(&self, id: VariableId) -> Supply<'m> {
+        let (model, values) = (self.0.model, self.0.links.given_to(id));
+        let name = &model.world.variable(id).name;
+        let is_written =
+            |value: &&&Expr| value.span != Span::default() && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+        let given = values.iter().filter(is_written).take(MAX_NAMED).map(|value| {
+            Remark::at(format!("`{name}` is given `{}`.", excerpt(&model.sources, value.span)), value.span, model)
+        });
+        Supply { facts: given.collect(), ..Supply::default() }
+    }
+
+    /// `start` is the variable that tells when it was started.
+    pub fn of_journal(&self, start: VariableId) -> Supply<'m> {
+        let (helpers, mut supply): (Vec<_>, _) =
+            (self.sites(WriteKind::Sets(start), None).collect(), Supply::default());
+        supply.facts = Wording(self.0).sites(&helpers, "Its journal is started by", None);
+        if *self.0.model.world.starting_value(Symbol::NOBODY, start) != Value::Scalar(NOT_STARTED) {
+            return supply;
+        }
+        if helpers.is_empty() {
+            supply.state("It reads a journal that nothing starts.".into());
+        }
+        Supply { is_fixed: helpers.is_empty(), helpers, ..supply }
+    }
+
     pub fn of_variable(&self, id: VariableId, whose: Whose, want: Want) -> Supply<'m> {
         let (world, wording, mut supply) = (&self.0.model.world, Wording(self.0), Supply::default());
         let (variable, spelling) = (world.variable(id), &world.terms.spelling);
         let entity = whose.entity.filter(|entity| world.kind(variable.kind).members.contains(&entity.0));
         let all: Vec<_> = self.0.links.sites(WriteKind::Sets(id)).collect();
         let is_stood_in_for = all.iter().any(is_a_stand_in);
+        if variable.is_local && !self.0.model.game.variables.contains_key(&id) {
+            return self.of_local(id);
+        }
         if variable.is_internal {
             if is_stood_in_for || (variable.kind, variable.of_type) == (KindId::WORLD, Type::Number) {
                 supply.facts.push(Remark::plain(format!("That comes from {}.", world.terms.rule)));
@@ -180,12 +211,12 @@ impl<'m> Writers<'_, 'm> {
             && starts().any(|start| matches!(*start, Value::Scalar(value) if want.accepts(value)));
 
         let (routines, direct): (Vec<WriteSite>, Vec<WriteSite>) = all.iter().partition(|site| site.is_a_routine());
-        let is_new_anywhere = direct.iter().any(|site| helps(site, id, want) && !is_a_copy(site.statement))
+        let is_new_anywhere = direct.iter().any(|site| helps(site, id, want, world) && !is_a_copy(site.statement))
             || self
                 .holders(variable.kind, None)
                 .any(|it| !matches!(*world.starting_value(it, id), Value::Scalar(value) if !want.accepts(value)));
-        let (helpers, others) =
-            self.for_entity(direct.iter().copied().filter(|site| is_new_anywhere && helps(site, id, want)), entity);
+        let (helpers, others) = self
+            .for_entity(direct.iter().copied().filter(|site| is_new_anywhere && helps(site, id, want, world)), entity);
         let (changers, _) = self.for_entity(direct.into_iter(), entity);
         let marker =
             spelling.world_marker.filter(|_| (variable.kind, variable.of_type) == (KindId::WORLD, Type::Boolean));
@@ -253,7 +284,8 @@ impl<'m> Writers<'_, 'm> {
         if (variable.of_type != Type::Number || is_stuck)
             && (starts_right || helpers.iter().any(|it| wording.owner_ran(it)))
         {
-            let reversers = changers.into_iter().filter(|it| !helps(it, id, want) && wording.owner_ran(it)).collect();
+            let reversers =
+                changers.into_iter().filter(|it| !helps(it, id, want, world) && wording.owner_ran(it)).collect();
             let undone = wording.sites(&bearing(reversers, supply.is_uncertain), &opening(hinders_so), entity);
             let reverser = undone.first().filter(|_| !supply.is_uncertain).map(|it| it.message.clone());
             supply.key_fact = supply
@@ -319,12 +351,18 @@ fn is_a_stand_in(site: &WriteSite) -> bool {
 }
 
 /// Whether a statement that writes a variable may take it the way that is wanted.
-fn helps(site: &WriteSite, variable: VariableId, want: Want) -> bool {
+fn helps(site: &WriteSite, variable: VariableId, want: Want, world: &World) -> bool {
     match (&site.statement.kind, want) {
-        (StatementKind::Assign(_, value), _) if let Some(value) = constant(value) => want.accepts(value),
-        (StatementKind::Assign(_, value), _) => match &value.kind {
+        (StatementKind::Create(..), _) => want.accepts(1.0),
+        // What becomes of the other side of a link depends on who is in scope.
+        _ if site.statement.also_sets(world) == Some(variable) => true,
+        (StatementKind::Assign(_, value) | StatementKind::AssignElement { value, .. }, _) => match &value.kind {
+            _ if let Some(value) = constant(value) => {
+                want.accepts(value)
+                    || world.variable(variable).inverse.is_some() && want.accepts(Symbol::NOBODY.value())
+            }
             ExprKind::Binary(operator @ (Binary::Add | Binary::Subtract), own, step)
-                if matches!(own.kind, ExprKind::Variable(it) if it == variable)
+                if matches!(own.kind, ExprKind::Variable(it) | ExprKind::Element(it, _) if it == variable)
                     && let Some(step) = constant(step) =>
             {
                 step != 0.0 && want.rises().is_none_or(|rises| rises == ((step > 0.0) == (*operator == Binary::Add)))

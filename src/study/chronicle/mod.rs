@@ -1,14 +1,20 @@
 //! The record of one campaign.
 
-use indexmap::IndexMap;
-use serde::Serialize;
+mod entries;
+mod log;
 
-use super::ending::{NamedValue, NationEntry, Snapshot};
-use super::nation_filter::Owners;
-use crate::model::{Annal, Date, EventId, Model, ModifierId, Symbol, Trigger, Value, VariableId};
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+
+pub use entries::{ActionEntry, ChangeEntry, Effect, Entry, FiringEntry, Texts};
+
+use super::ending::{KindEntry, NamedValue, NationEntry, Snapshot};
+use crate::model::{Annal, Date, EventId, KindId, Model, ModifierId, Symbol, TextField, Trigger, Unit, VariableId};
 use crate::session::Session;
-use crate::sim::{Campaign, Cause, Change, Firing, Observer, Simulator, View};
+use crate::sim::{Campaign, Change, Firing, Simulator};
 use crate::source::{Diagnostic, Error};
+use log::{Log, LogRow, changes_nothing};
 
 /// Which part of a chronicle to show. The default is every firing, without its secret effects.
 #[derive(Clone, Debug, Default)]
@@ -35,207 +41,11 @@ pub struct Chronicle<'m> {
     /// Set this to narrow what the methods and the reports show.
     pub selection: Selection,
     log: Log<'m>,
+    annals: Vec<Annal>,
     nations: Vec<NationEntry<'m>>,
+    kinds: Vec<KindEntry<'m>>,
     /// The world's variables at the end.
     pub world: IndexMap<&'m str, NamedValue<'m>>,
-}
-
-/// One thing that happened in a campaign.
-#[non_exhaustive]
-pub enum Entry<'m> {
-    /// An event came, or a decision was taken.
-    Firing(FiringEntry<'m>),
-    /// The scenario stepped in.
-    Action(ActionEntry<'m>),
-    /// A journal reached a step.
-    Journal(&'m Annal),
-}
-
-impl Entry<'_> {
-    /// When it happened.
-    pub fn date(&self) -> Date {
-        match self {
-            Self::Firing(firing) => firing.date,
-            Self::Action(action) => action.date,
-            Self::Journal(annal) => annal.date,
-        }
-    }
-}
-
-/// An event that came, or a decision that was taken, with all that it changed.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct FiringEntry<'m> {
-    /// When it happened.
-    pub date: Date,
-    /// The id of the nation, or of the province, that it happened to.
-    pub nation: &'m str,
-    /// That province's owner.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub owner: Option<&'m str>,
-    /// What it happened to: a nation or a province.
-    #[serde(skip)]
-    pub noun: &'m str,
-    /// The id of the event or the decision.
-    pub event: &'m str,
-    /// The one that was chosen, counting from 1.
-    pub option: Option<u32>,
-    /// What brought it about.
-    pub cause: Cause,
-    /// The firing that caused it, by its position among those selected.
-    pub parent: Option<usize>,
-    /// The nation and the event of that firing, selected or not.
-    #[serde(skip)]
-    pub sender: Option<(&'m str, &'m str)>,
-    /// The nation took it, where an event would have happened to it.
-    #[serde(skip)]
-    pub is_decision: bool,
-    /// It can come up by itself.
-    #[serde(skip)]
-    pub has_a_clock: bool,
-    /// The heading of its window.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub title: Option<&'m str>,
-    /// The text of its window.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub description: Option<&'m str>,
-    /// The name of its picture.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub image_name: Option<&'m str>,
-    /// What the chosen option's button says.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub text: Option<&'m str>,
-    /// That button's tooltip.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hover_text: Option<&'m str>,
-    /// In the order in which they were made.
-    pub changes: Vec<ChangeEntry<'m>>,
-}
-
-/// An action of the scenario, as run for one nation or for the world.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct ActionEntry<'m> {
-    /// When it ran.
-    pub date: Date,
-    /// `None` for the world.
-    pub nation: Option<&'m str>,
-    /// In the order in which they were made.
-    pub changes: Vec<ChangeEntry<'m>>,
-}
-
-/// One change that a firing or an action made.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct ChangeEntry<'m> {
-    /// Whose state changed; `None` for the world's.
-    pub nation: Option<&'m str>,
-    /// The variable or the modifier, and what became of it.
-    #[serde(flatten)]
-    pub what: Effect<'m>,
-    /// A secret effect made it, which a player would not be shown.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub secret: bool,
-}
-
-/// What changed.
-#[derive(Clone, Debug, Serialize)]
-#[serde(untagged)]
-#[non_exhaustive]
-pub enum Effect<'m> {
-    /// A variable took a new value.
-    Assigned {
-        /// Its name.
-        variable: &'m str,
-        /// Its value before.
-        from: NamedValue<'m>,
-        /// Its value after.
-        to: NamedValue<'m>,
-    },
-    /// A set gained or lost a member.
-    Member {
-        /// The set's name.
-        variable: &'m str,
-        /// The string that came or went.
-        member: &'m str,
-        /// It came, rather than went.
-        added: bool,
-    },
-    /// A modifier was added or removed.
-    Modifier {
-        /// Its name.
-        modifier: &'m str,
-        /// It came, rather than went.
-        added: bool,
-        /// How long an added one lasts, unless for good.
-        months: Option<u32>,
-    },
-}
-
-struct Log<'m> {
-    owners: Owners<'m>,
-    rows: Vec<LogRow>,
-    /// The number of the first firing, which is not 0 after a save.
-    first_firing: u64,
-    /// By firing, from that one: its row, and the entity that sent it.
-    firings: Vec<(usize, Symbol)>,
-    latest_action: usize,
-    /// Each with the row that it belongs to.
-    changes: Vec<(usize, bool, Symbol, Change)>,
-}
-
-enum LogRow {
-    /// With the nation that it counts for, and its option.
-    Firing(Firing, Symbol, Option<u32>),
-    Action(usize, Symbol),
-}
-
-impl<'m> Log<'m> {
-    fn new(model: &'m Model) -> Self {
-        let (rows, first_firing, firings, latest_action, changes) = Default::default();
-        Self { owners: Owners::new(model), rows, first_firing, firings, latest_action, changes }
-    }
-
-    fn index_of(&self, firing: u64) -> usize {
-        (firing - self.first_firing) as usize
-    }
-}
-
-impl Observer for Log<'_> {
-    fn rolling(&mut self, view: &mut View) {
-        self.owners.refresh(view);
-    }
-
-    fn fired(&mut self, firing: &Firing) {
-        if self.firings.is_empty() {
-            self.first_firing = firing.number;
-        }
-        self.firings.resize(self.index_of(firing.number) + 1, (self.rows.len(), firing.entity));
-        self.rows.push(LogRow::Firing(*firing, self.owners.of(firing.entity), None));
-    }
-
-    fn choosing(&mut self, firing: &Firing, from: Symbol, _: &mut View) {
-        let index = self.index_of(firing.number);
-        self.firings[index].1 = from;
-    }
-
-    fn chose(&mut self, firing: &Firing, option: u32, _: bool) {
-        let row = self.firings[self.index_of(firing.number)].0;
-        self.rows[row] = LogRow::Firing(*firing, self.owners.of(firing.entity), Some(option));
-    }
-
-    fn acting(&mut self, action: usize, entity: Symbol) {
-        self.latest_action = self.rows.len();
-        self.rows.push(LogRow::Action(action, entity));
-    }
-
-    fn changed(&mut self, firing: Option<u64>, secret: bool, entity: Symbol, change: Change) {
-        if !matches!(change, Change::Assigned { before, after, .. } if before == after) {
-            let row = firing.map_or(self.latest_action, |firing| self.firings[self.index_of(firing)].0);
-            self.changes.push((row, secret, entity, change));
-        }
-    }
 }
 
 impl<'m> Chronicle<'m> {
@@ -244,6 +54,7 @@ impl<'m> Chronicle<'m> {
         let (model, mut log, mut memory) =
             (simulator.model(), Log::new(simulator.model()), Campaign::parallel(simulator));
         let end = memory.play(model.seed, campaign, &mut log).map_err(|error| model.error(error.diagnostic))?;
+        log.note_journals(|variable| end.value(Symbol::NOBODY, variable));
         Ok(Self::new(model, (model.seed, campaign), None, log, Snapshot::of(model, &end)))
     }
 
@@ -254,7 +65,7 @@ impl<'m> Chronicle<'m> {
         campaign: Option<u64>,
         until: Option<Date>,
     ) -> Result<(Self, Session), Error> {
-        let (model, end) = (simulator.model(), Date { month: simulator.model().calendar.end(), tick: 0 });
+        let (model, end) = (simulator.model(), simulator.model().calendar.end_date());
         let session = campaign.map_or_else(|| Session::resume(simulator), |number| Session::new(simulator, number));
         if let Some(until) = until.filter(|&until| until < session.date()) {
             let message = format!("the campaign cannot stop on {until}, as it starts on {}", session.date());
@@ -263,7 +74,11 @@ impl<'m> Chronicle<'m> {
         let mut session = session.observed_by(Log::new(model));
         session.hand_to_ai()?;
         session.advance_to(until.unwrap_or(end))?;
-        let (state, (session, log)) = (session.look(|view| Snapshot::of(model, view)), session.without_observer());
+        let (mut session, mut log) = session.without_observer();
+        let state = session.look(|view| {
+            log.note_journals(|variable| view.value(Symbol::NOBODY, variable));
+            Snapshot::of(model, view)
+        });
         Ok((Self::new(model, session.identity(), until.filter(|&until| until < end), log, state), session))
     }
 
@@ -276,6 +91,14 @@ impl<'m> Chronicle<'m> {
     ) -> Self {
         // A decision that an effect takes puts its own changes in among that effect's.
         log.changes.sort_by_key(|change| change.0);
+        log.changes.retain(|change| !changes_nothing(change.3));
+        // A step comes before whatever else shares its moment, and a save has those before its own.
+        let is_told = |annal: &Annal| {
+            model.resumed.as_ref().is_none_or(|save| save.date() <= annal.date)
+                && annal.date < until.unwrap_or(model.calendar.end_date())
+        };
+        let mut annals: Vec<Annal> = model.annals.iter().filter_map(|annal| log.dated(annal)).filter(is_told).collect();
+        annals.sort_by_key(|annal| annal.date);
         Self {
             model,
             seed,
@@ -283,7 +106,9 @@ impl<'m> Chronicle<'m> {
             until,
             selection: Selection::default(),
             log,
+            annals,
             nations: end.nations,
+            kinds: end.kinds,
             world: end.world,
         }
     }
@@ -291,6 +116,14 @@ impl<'m> Chronicle<'m> {
     /// The selected nations at the end.
     pub fn nations(&self) -> impl Iterator<Item = &NationEntry<'m>> {
         self.model.world.nations().zip(&self.nations).filter(|(id, _)| self.shows(*id)).map(|(_, nation)| nation)
+    }
+
+    /// The entities of each other kind at the end; if nations are selected, only those that they own.
+    pub fn kinds(&self) -> impl Iterator<Item = KindEntry<'m>> {
+        self.kinds.iter().map(|kind| {
+            let shown = kind.members.iter().filter(|it| self.shows(it.owner.unwrap_or(Symbol::NOBODY)));
+            KindEntry { noun: kind.noun, members: shown.cloned().collect() }
+        })
     }
 
     /// The selected firings, in order.
@@ -307,16 +140,12 @@ impl<'m> Chronicle<'m> {
     }
 
     /// The steps of the journals, unless only certain events are selected.
-    pub fn annals(&self) -> &'m [Annal] {
-        // A step comes before whatever else shares its moment, and a save has those before its own.
-        let before = |date: Date| self.model.annals.partition_point(|annal| annal.date < date);
-        let first = self.model.resumed.as_ref().map_or(0, |save| before(save.date()));
-        let end = self.until.map_or(self.model.annals.len(), before);
-        if self.selection.events.is_empty() { &self.model.annals[first..end] } else { &[] }
+    pub fn annals(&self) -> &[Annal] {
+        if self.selection.events.is_empty() { &self.annals } else { &[] }
     }
 
     /// The selected firings and actions, with the journals' steps between them.
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'m>> {
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         let (mut played, mut annals) = (self.played().peekable(), self.annals().iter().peekable());
         std::iter::from_fn(move || {
             let annal = annals.next_if(|annal| played.peek().is_none_or(|entry| annal.date <= entry.date()));
@@ -361,13 +190,20 @@ impl<'m> Chronicle<'m> {
     ) -> FiringEntry<'m> {
         let (model, event) = (self.model, self.model.event(firing.event));
         let chosen = option.map(|option| &event.options[option as usize]);
-        let from = model.world.text(self.log.firings[self.log.index_of(firing.number)].1);
+        let from = model.world.text(self.log.sender_of(&firing));
         let sender = firing.sender.map(|sender| (from, model.event(sender).id.as_str()));
+        let filled =
+            |field: TextField| match self.log.texts.get(&row).and_then(|all| all.iter().find(|it| it.0 == field)) {
+                Some((_, text)) => Some(Cow::Owned(text.clone())),
+                None => event.text(field).map(Cow::Borrowed),
+            };
+        let noun = &*model.world.kind(event.kind).noun;
         FiringEntry {
             date: firing.date,
             nation: model.world.text(firing.entity),
-            owner: (nation != firing.entity).then(|| model.world.text(nation)),
-            noun: &model.world.kind(event.kind).noun,
+            owner: (nation != firing.entity && nation != Symbol::NOBODY).then(|| model.world.text(nation)),
+            noun,
+            kind: (event.kind != KindId::NATION).then_some(noun),
             event: &event.id,
             option: option.map(|option| option + 1),
             cause: firing.cause,
@@ -380,6 +216,12 @@ impl<'m> Chronicle<'m> {
             image_name: event.image.as_deref(),
             text: chosen.map(|option| option.text.as_str()),
             hover_text: chosen.and_then(|option| option.hover_text.as_deref()),
+            texts: Texts {
+                title: filled(TextField::Title),
+                description: filled(TextField::Description),
+                text: option.map(TextField::Option).and_then(filled),
+                hover_text: option.map(TextField::HoverText).and_then(filled),
+            },
             changes: self.changes(row),
         }
     }
@@ -394,21 +236,41 @@ impl<'m> Chronicle<'m> {
                 added,
                 months,
             };
+            let (value, mut days, mut is_a_link) =
+                (|variable, value| NamedValue::scalar(world, variable, value), None, false);
             let what = match change {
                 Change::Assigned { variable, before, after } => {
-                    let [from, to] =
-                        [before, after].map(|value| NamedValue::new(self.model, variable, &Value::Scalar(value)));
-                    Effect::Assigned { variable: name(variable), from, to }
+                    is_a_link = world.variable(variable).refers_to.is_some();
+                    Effect::Assigned {
+                        variable: name(variable),
+                        from: value(variable, before),
+                        to: value(variable, after),
+                    }
+                }
+                Change::AssignedElement { variable, key, before, after } => {
+                    let [from, to] = [before, after].map(|it| value(variable, it));
+                    Effect::Element { variable: name(variable), key: world.text(key), from, to }
+                }
+                Change::Created => {
+                    Effect::Created { created: world.kind_of(entity).map_or("", |it| &world.kind(it).noun) }
                 }
                 Change::Included { set, member, included } => {
                     Effect::Member { variable: name(set), member: world.text(member), added: included }
                 }
                 Change::ModifierAdded(id, months) => modifier(id, true, months),
+                Change::ModifierAddedForDays(id, count) => {
+                    days = Some(count);
+                    modifier(id, true, Some(Unit::Months.openings(Unit::Days.to_months(count.into()))))
+                }
                 Change::ModifierRemoved(id) => modifier(id, false, None),
-                Change::ModifierAddedForDays(id, _) => modifier(id, true, None),
-                Change::AssignedElement { .. } | Change::Created => unreachable!("no front end emits these yet"),
             };
-            ChangeEntry { nation: (entity != Symbol::NOBODY).then(|| world.text(entity)), what, secret }
+            ChangeEntry {
+                nation: (entity != Symbol::NOBODY).then(|| world.text(entity)),
+                what,
+                days,
+                is_a_link,
+                secret,
+            }
         };
         own.filter(|change| self.selection.secrets || !change.1).map(entry).collect()
     }

@@ -1,0 +1,141 @@
+//! The observer that writes down all that happens.
+
+use foldhash::HashMap;
+
+use crate::model::{Annal, Date, Model, Month, NOT_STARTED, Symbol, TICKS_PER_MONTH, TextField, Value, VariableId};
+use crate::sim::{Change, Firing, Observer, View};
+use crate::study::nation_filter::Owners;
+
+/// How far back a change is looked for that a later one to the same variable can be joined to.
+const JOINED_WITHIN: usize = 8;
+
+pub struct Log<'m> {
+    model: &'m Model,
+    owners: Owners<'m>,
+    pub rows: Vec<LogRow>,
+    /// The number of the first firing, which is not 0 after a save.
+    first_firing: u64,
+    /// By firing, from that one: its row, and the entity that sent it.
+    firings: Vec<(usize, Symbol)>,
+    /// By row: those of a firing's texts that have placeholders, filled in.
+    pub texts: HashMap<usize, Vec<(TextField, String)>>,
+    latest_action: usize,
+    /// The date of the latest row.
+    now: Option<Date>,
+    /// Each with the row that it belongs to.
+    pub changes: Vec<(usize, bool, Symbol, Change)>,
+    /// For each journal that a script starts: its variable, and a moment by which one had.
+    journals: Vec<(VariableId, Option<Date>)>,
+}
+
+pub enum LogRow {
+    /// With the nation that it counts for, and its option.
+    Firing(Firing, Symbol, Option<u32>),
+    Action(usize, Symbol),
+}
+
+impl<'m> Log<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let (rows, first_firing, firings, texts, latest_action, now, changes) = Default::default();
+        let mut journals: Vec<_> = model.annals.iter().filter_map(|annal| Some((annal.started_by?, None))).collect();
+        journals.sort_unstable();
+        journals.dedup();
+        let owners = Owners::new(model);
+        Self { model, owners, rows, first_firing, firings, texts, latest_action, now, changes, journals }
+    }
+
+    fn index_of(&self, firing: u64) -> usize {
+        (firing - self.first_firing) as usize
+    }
+
+    pub fn sender_of(&self, firing: &Firing) -> Symbol {
+        self.firings[self.index_of(firing.number)].1
+    }
+
+    /// No observer is told as a journal is started, so this looks.
+    pub fn note_journals(&mut self, value_of: impl Fn(VariableId) -> Value) {
+        for (variable, started) in self.journals.iter_mut().filter(|journal| journal.1.is_none()) {
+            if let Value::Scalar(month) = value_of(*variable)
+                && month != NOT_STARTED
+            {
+                let month = Month(month as i32);
+                let tick = self.now.filter(|now| now.month == month).map_or(0, |now| now.tick + 1);
+                *started = Some(Date { month, tick: tick.min(TICKS_PER_MONTH - 1) });
+            }
+        }
+    }
+
+    /// A step of a journal with its date in this campaign, unless it has none.
+    pub fn dated(&self, annal: &Annal) -> Option<Annal> {
+        let Some(variable) = annal.started_by else { return Some(annal.clone()) };
+        let started = self.journals.iter().find(|journal| journal.0 == variable)?.1?;
+        let month = Month(annal.date.month.0 - self.model.calendar.start.0 + started.month.0);
+        Some(Annal { date: Date { month, ..annal.date }.max(started), ..annal.clone() })
+    }
+
+    /// One effect can move a game's own state many times over, as when each province adds to its country's unrest.
+    fn join_to_earlier(&mut self, (row, secret, entity, change): (usize, bool, Symbol, Change)) -> bool {
+        let Change::Assigned { variable, after, .. } = change else { return false };
+        let recent = self.changes.iter_mut().rev().take(JOINED_WITHIN).filter(|it| (it.0, it.2) == (row, entity));
+        let earlier =
+            recent.filter(|_| self.model.game.variables.contains_key(&variable)).find_map(|it| match &mut it.3 {
+                Change::Assigned { variable: other, after, .. } if *other == variable => Some((it.1, after)),
+                _ => None,
+            });
+        earlier.filter(|earlier| earlier.0 == secret).map(|earlier| *earlier.1 = after).is_some()
+    }
+}
+
+impl Observer for Log<'_> {
+    fn rolling(&mut self, view: &mut View) {
+        self.owners.refresh(view);
+        self.note_journals(|variable| view.value(Symbol::NOBODY, variable));
+    }
+
+    fn fired(&mut self, firing: &Firing) {
+        if self.firings.is_empty() {
+            self.first_firing = firing.number;
+        }
+        self.now = Some(firing.date);
+        self.firings.resize(self.index_of(firing.number) + 1, (self.rows.len(), firing.entity));
+        self.rows.push(LogRow::Firing(*firing, self.owners.of(firing.entity), None));
+    }
+
+    fn choosing(&mut self, firing: &Firing, from: Symbol, view: &mut View) {
+        let index = self.index_of(firing.number);
+        let row = self.firings[index].0;
+        self.firings[index].1 = from;
+        self.owners.adopt(firing.entity, view);
+        self.rows[row] = LogRow::Firing(*firing, self.owners.of(firing.entity), None);
+        self.note_journals(|variable| view.value(Symbol::NOBODY, variable));
+        let mut fields: Vec<TextField> =
+            self.model.event(firing.event).placeholders.iter().map(|it| it.field).collect();
+        fields.dedup();
+        let frame = view.frame(firing.entity, from);
+        for field in fields {
+            self.texts.entry(row).or_default().extend(view.text(firing.event, field, &frame).map(|text| (field, text)));
+        }
+    }
+
+    fn chose(&mut self, firing: &Firing, option: u32, _: bool) {
+        let row = self.firings[self.index_of(firing.number)].0;
+        self.rows[row] = LogRow::Firing(*firing, self.owners.of(firing.entity), Some(option));
+    }
+
+    fn acting(&mut self, action: usize, entity: Symbol) {
+        self.now = Some(self.model.actions[action].date);
+        self.latest_action = self.rows.len();
+        self.rows.push(LogRow::Action(action, entity));
+    }
+
+    fn changed(&mut self, firing: Option<u64>, secret: bool, entity: Symbol, change: Change) {
+        let row = firing.map_or(self.latest_action, |firing| self.firings[self.index_of(firing)].0);
+        if !changes_nothing(change) && !self.join_to_earlier((row, secret, entity, change)) {
+            self.changes.push((row, secret, entity, change));
+        }
+    }
+}
+
+pub fn changes_nothing(change: Change) -> bool {
+    matches!(change, Change::Assigned { before, after, .. } | Change::AssignedElement { before, after, .. } if before == after)
+}
