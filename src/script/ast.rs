@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::model::{Binary, Unary};
+use crate::model::{Binary, Period, Unary};
 use crate::source::Span;
 
 #[derive(Debug, Default)]
@@ -25,7 +25,55 @@ impl Script {
 pub enum Item {
     Event(Block),
     Decision(Block),
-    Rule { of_world: bool, body: Vec<Statement> },
+    Rule(Rule),
+    Definition(Box<Definition>),
+    Answer(Answer),
+}
+
+/// `monthly { }`, `daily { }`, or `on year { }` and its like.
+#[derive(Debug)]
+pub struct Rule {
+    pub period: Period,
+    /// It is written `monthly` or `daily`.
+    pub is_simultaneous: bool,
+    /// The name after `for`.
+    pub kind: Option<Span>,
+    pub body: Vec<Statement>,
+}
+
+/// `on hook { }`
+#[derive(Debug)]
+pub struct Answer {
+    pub hook: Span,
+    /// The name after `for`.
+    pub kind: Option<Span>,
+    pub body: Vec<Statement>,
+}
+
+/// Something that a script gives a name to.
+#[derive(Debug)]
+pub struct Definition {
+    /// That of a constant can have dots.
+    pub name: Span,
+    pub parameters: Vec<Parameter>,
+    /// The name after `for`.
+    pub kind: Option<Span>,
+    pub body: Defined,
+}
+
+#[derive(Debug)]
+pub enum Defined {
+    Constant(Expr),
+    Function(Expr),
+    Procedure(Vec<Statement>),
+    Hook,
+}
+
+/// `name: type`
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: Span,
+    pub of_type: Span,
 }
 
 /// `{ name = value ... }`
@@ -50,6 +98,8 @@ pub enum FieldValue {
     Statements(Vec<Statement>),
     /// One block, or a list of them.
     Blocks(Vec<Block>),
+    Kind(Span),
+    Parameters(Vec<Parameter>),
 }
 
 impl Block {
@@ -63,6 +113,25 @@ impl Block {
 
     pub fn statements(&self, name: &str) -> &[Statement] {
         if let Some(FieldValue::Statements(statements)) = self.field(name) { statements } else { &[] }
+    }
+
+    /// Leaves only empty blocks for its options, which a scenario may name by their positions.
+    pub fn keep_only_options(&mut self) {
+        self.damaged = true;
+        self.fields.retain(|field| field.name == "options");
+        for field in &mut self.fields {
+            if let FieldValue::Blocks(options) = &mut field.value {
+                options.iter_mut().for_each(Self::keep_only_options);
+            }
+        }
+    }
+
+    pub fn kind(&self) -> Option<Span> {
+        if let Some(FieldValue::Kind(name)) = self.field("for") { Some(*name) } else { None }
+    }
+
+    pub fn parameters(&self) -> &[Parameter] {
+        if let Some(FieldValue::Parameters(parameters)) = self.field("takes") { parameters } else { &[] }
     }
 
     pub fn blocks(&self, name: &str) -> &[Block] {
@@ -105,26 +174,58 @@ pub enum ExprKind {
     Key(Span),
     Name(Path),
     Call(Path, Vec<Argument>),
+    /// `opinion[other]`
+    Element(Path, Box<Expr>),
     /// `["Austria", "Prussia"]`
     List(Vec<Expr>),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<Expr>, Box<Expr>),
     And(Vec<Expr>),
     Or(Vec<Expr>),
+    /// A condition, the value if it holds, and the value if not.
+    If(Box<[Expr; 3]>),
+    /// `let` lines, and the value that they lead to.
+    Let(Vec<(Span, Expr)>, Box<Expr>),
+    /// `group where condition`, as an argument or in the head of a loop.
+    Where(Box<Expr>, Box<Expr>),
+    /// `create kind { }`, as the whole right side of a statement.
+    Create(Span, Vec<Statement>),
     /// Stands where something could not be read. The error has been reported.
     Invalid,
 }
 
 /// `name`, or `owner.name`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Path {
-    pub owner: Option<Span>,
+    pub owner: Option<Owner>,
     pub name: Span,
 }
 
+/// What stands before a dot.
+#[derive(Debug)]
+pub enum Owner {
+    /// Nearly always `world`, which is so read without an allocation.
+    Name(Span),
+    Expr(Box<Expr>),
+}
+
+impl Owner {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Name(span) => *span,
+            Self::Expr(expr) => expr.span,
+        }
+    }
+}
+
 impl Path {
-    pub fn span(self) -> Span {
-        self.owner.unwrap_or(self.name).to(self.name)
+    pub fn span(&self) -> Span {
+        self.owner.as_ref().map_or(self.name, Owner::span).to(self.name)
+    }
+
+    /// The owner, if it is a single name.
+    pub fn owner_name(&self) -> Option<Span> {
+        if let Some(Owner::Name(name)) = self.owner { Some(name) } else { None }
     }
 }
 
@@ -143,18 +244,39 @@ pub struct Statement {
 
 #[derive(Debug)]
 pub enum StatementKind {
-    /// With the operator of `+=` and its like.
-    Assign(Path, Option<Binary>, Expr),
+    Assign(Assignment),
+    Let(Span, Expr),
     Call(Path, Vec<Argument>),
+    Raise(Path, Vec<Argument>),
     If(Vec<(Expr, Vec<Statement>)>, Vec<Statement>),
-    /// `every`, or `oneOf`.
+    /// `every`, or `oneOf` with the weight after its `by`.
     Each {
         only_one: bool,
-        condition: Expr,
+        group: Expr,
+        weight: Option<Box<Expr>>,
         body: Vec<Statement>,
     },
-    /// `nation(id) { ... }`
+    /// `nation(id) { }`
     Within(Expr, Vec<Statement>),
+    With(Expr, Vec<Statement>),
+    While(Expr, Vec<Statement>),
+    /// Each branch with its weight.
+    Draw(Vec<(Expr, Vec<Statement>)>),
+    Create(Span, Vec<Statement>),
+}
+
+/// `target = value`, or `target[key] += value` and its like.
+#[derive(Debug)]
+pub struct Assignment {
+    pub target: Path,
+    pub key: Option<Box<Expr>>,
+    pub operator: Option<Binary>,
+    pub value: Expr,
+}
+
+/// A name with dots, less any spacing around them.
+pub fn dotted(written: &str) -> Cow<'_, str> {
+    if written.contains(char::is_whitespace) { written.split_whitespace().collect() } else { written.into() }
 }
 
 /// The text of a string literal. A backslash before anything but `"`, `\` or `n` is just a backslash.

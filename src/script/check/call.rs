@@ -2,113 +2,110 @@
 
 use smallvec::SmallVec;
 
-use super::expr::TypedExpr;
+use super::definitions::Sort;
+use super::expr::{TypedExpr, combined};
+use super::names::Holder;
 use super::{Checker, Permissions};
-use crate::model::limits::MAX_NESTED_AGGREGATES;
-use crate::model::{Aggregate, Binary, Expr, ExprKind, History, KindId, Target};
+use crate::model::{Aggregate, Binary, Expr, ExprKind, History, KindId, Target, Type};
 use crate::script::ast::{self, Argument, Path};
-use crate::script::parse::split_number;
-use crate::script::vocabulary::{COMMANDS, FUNCTIONS, Function, Operation, Parameter, find_function};
+use crate::script::vocabulary::{Function, Operation, find_function};
 use crate::source::{Diagnostic, Span, count_of};
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, path: Path, arguments: &[Argument], span: Span, setting: Permissions) -> TypedExpr {
-        let function = self.function(path, arguments, span)?;
-        let inner = self.setting_within(function, path.name, setting)?;
-        let mut gives = function.gives;
-        let mut values: SmallVec<[Option<Expr>; 3]> = SmallVec::new();
-        for (parameter, Argument { value, .. }) in function.parameters.iter().zip(arguments) {
-            values.push(match *parameter {
-                Parameter::Literal => continue,
-                Parameter::Of(of_type) => self.typed(value, of_type, inner),
-                Parameter::Nation if function.operation == Operation::Has => self.member_id(value, setting),
-                Parameter::Nation => self.nation_id(value, setting),
-                Parameter::Anything => self.expr(value, inner).map(|(expr, of_type)| {
-                    gives = Some(of_type);
-                    expr
-                }),
-            });
-        }
-        let mut values = values.into_iter().map_while(|value| value.map(Box::new));
-        let boxed = |kind: ExprKind| Box::new(Expr::new(kind, span));
+    pub(super) fn call(&mut self, path: &Path, arguments: &[Argument], span: Span, setting: Permissions) -> TypedExpr {
+        let (name, holder) = (self.text(path.name), self.holder(path, span, false, setting)?);
+        let Some(function) = find_function(name) else {
+            return match self.find_callable(name).filter(|&it| self.sort_of(it) == Sort::Function) {
+                Some(function) => self.expand(function, (holder, path), arguments, span, setting),
+                None => self.unknown_call(path, span, false),
+            };
+        };
+        self.check_arguments(function, arguments, span)?;
         let kind = match function.operation {
             Operation::HasModifier => {
+                self.actor(&holder, path.name, "modifiers", setting)?;
                 let name = self.literal(&arguments[0].value, "a modifier's name")?;
                 let modifier = self.world.modifier(&name);
                 self.uses.needed.entry(modifier).or_insert(arguments[0].value.span);
-                ExprKind::HasModifier(modifier)
+                holder.reading(ExprKind::HasModifier(modifier), span)
             }
-            Operation::History(history) => {
-                let own = self.history(history, arguments)?;
-                self.of_any_province(own, span)?
+            Operation::History(history) => self.history(history, (holder, path), arguments, span, setting)?,
+            _ if path.owner.is_some() => {
+                let diagnostic = Diagnostic::error("type", format!("`{name}` belongs to nobody, so it follows no dot"));
+                return self.fail(diagnostic.at(path.span()).help(format!("write it like `{}`", function.example)));
             }
-            Operation::Has => ExprKind::Has(values.next()?, values.next()?),
-            Operation::This => ExprKind::Within(Target::This, values.next()?),
-            Operation::From => ExprKind::Within(Target::From, values.next()?),
-            Operation::Nation => ExprKind::Within(Target::Named(KindId::NATION, values.next()?), values.next()?),
-            Operation::Aggregate(fold) => ExprKind::Aggregate(fold, KindId::NATION, values.next()?),
-            Operation::Unary(operator) => ExprKind::Unary(operator, values.next()?),
-            Operation::Binary(operator) => ExprKind::Binary(operator, values.next()?, values.next()?),
-            Operation::Clamp => {
-                self.check_range(&arguments[1].value, &arguments[2].value);
-                let raised = ExprKind::Binary(Binary::Max, values.next()?, values.next()?);
-                ExprKind::Binary(Binary::Min, boxed(raised), values.next()?)
+            Operation::Has => {
+                let set = self.value(&arguments[0].value, setting);
+                let typing = set.as_ref().map_or(Type::Set.into(), |set| set.1);
+                let set = set.and_then(|set| self.conform(set, Type::Set.into(), setting));
+                let member =
+                    self.value(&arguments[1].value, setting).and_then(|it| self.member_of(typing, it, setting));
+                ExprKind::Has(Box::new(set?), Box::new(member?))
             }
-            Operation::Random => ExprKind::Random(self.draws.next_site()),
-            Operation::Chance => {
-                ExprKind::Binary(Binary::Less, boxed(ExprKind::Random(self.draws.next_site())), values.next()?)
+            Operation::This | Operation::From | Operation::Nation => {
+                return self.elsewhere(function.operation, path.name, arguments, setting);
             }
-            Operation::Normal => {
-                let mean = values.next()?;
-                let spread =
-                    ExprKind::Binary(Binary::Multiply, values.next()?, boxed(ExprKind::Normal(self.draws.next_site())));
-                ExprKind::Binary(Binary::Add, mean, boxed(spread))
+            Operation::Aggregate(fold) => return self.aggregate((function, fold), arguments, span, setting),
+            Operation::Random | Operation::Chance | Operation::Normal if !setting.may_draw => {
+                return self.impure(path.name, "can only be used in statements");
             }
+            operation => self.arithmetic(operation, arguments, span, setting)?,
         };
-        Some((kind, gives?))
+        Some((kind, function.gives?.into()))
     }
 
-    /// The function called, if it is given the arguments that it takes.
-    fn function(&mut self, path: Path, arguments: &[Argument], span: Span) -> Option<&'static Function> {
-        let name = self.text(path.span());
-        let Some(function) = find_function(name) else {
-            if path.owner.is_some_and(|owner| self.text(owner) != "world") {
-                return self.unknown_owner(path, Some(self.text(Span { start: path.name.end, ..span })), false);
-            }
-            if COMMANDS.iter().any(|command| command.0 == name) {
-                let diagnostic = Diagnostic::error("type", format!("`{name}` does something, and has no value"));
-                return self.fail(diagnostic.at(span).help("move it into an `effect` or an `immediate`"));
-            }
-            let diagnostic = Diagnostic::error("unknown-function", format!("there is no function `{name}`"));
-            self.diagnostics.unknown(diagnostic.at(path.span()), name, FUNCTIONS.iter().map(|function| function.name));
-            return None;
-        };
+    fn check_arguments(&mut self, function: &Function, arguments: &[Argument], span: Span) -> Option<()> {
         if let Some(label) = arguments.iter().find_map(|argument| argument.label) {
             let diagnostic = Diagnostic::error("syntax", "`=` sets a value, and cannot compare two").at(label);
             return self.fail(diagnostic.help("write `==` to ask whether they are equal"));
         }
-        if arguments.len() != function.parameters.len() {
-            let message =
-                format!("`{name}` takes {}, not {}", count_of(function.parameters.len(), "value"), arguments.len());
-            let diagnostic = Diagnostic::error("arguments", message).at(span);
-            return self.miscounted(arguments, diagnostic.help(format!("as in `{}`", function.example)));
-        }
-        Some(function)
+        let takes = match function.operation {
+            _ if arguments.len() == function.parameters.len() => return Some(()),
+            Operation::Aggregate(_) if arguments.len() == 2 => return Some(()),
+            Operation::Aggregate(_) => "1 or 2 values".to_owned(),
+            _ => count_of(function.parameters.len(), "value"),
+        };
+        let diagnostic =
+            Diagnostic::error("arguments", format!("`{}` takes {takes}, not {}", function.name, arguments.len()));
+        self.miscounted(arguments, diagnostic.at(span).help(format!("as in `{}`", function.example)))
     }
 
-    /// Reports a call with the wrong values, which may be one number with a comma in it.
-    pub(super) fn miscounted<T>(&mut self, arguments: &[Argument], diagnostic: Diagnostic) -> Option<T> {
-        let mut numbers = arguments.windows(2).filter(|two| two.iter().all(|it| it.value.as_number().is_some()));
-        let split = numbers.find_map(|two| {
-            let (first, second) = (two[0].value.span, two[1].value.span);
-            split_number(&self.sources.file(first.file).text, first, second)
-        });
-        let note = split.map(|it| format!("{}, which makes it two values; write a fraction with a point", it.message));
-        self.fail(note.into_iter().fold(diagnostic, Diagnostic::note))
+    /// The functions that take only numbers.
+    fn arithmetic(
+        &mut self,
+        operation: Operation,
+        arguments: &[Argument],
+        span: Span,
+        setting: Permissions,
+    ) -> Option<ExprKind> {
+        let values: SmallVec<[Option<Expr>; 3]> =
+            arguments.iter().map(|argument| self.typed(&argument.value, Type::Number, setting)).collect();
+        let mut values = values.into_iter().map_while(|value| value);
+        let (operator, left, right) = match operation {
+            Operation::Unary(operator) => return Some(ExprKind::Unary(operator, Box::new(values.next()?))),
+            Operation::Binary(operator) => (operator, values.next()?, values.next()?),
+            Operation::Clamp => {
+                let (value, low, high) = (values.next()?, values.next()?, values.next()?);
+                self.check_range(&low, &high);
+                (Binary::Min, combined(Binary::Max, value, low, span), high)
+            }
+            Operation::Chance => {
+                let chance = values.next()?;
+                self.check_chance(&chance);
+                (Binary::Less, Expr::new(ExprKind::Random(self.body.next_site()), span), chance)
+            }
+            Operation::Normal => {
+                let (mean, deviation) = (values.next()?, values.next()?);
+                let standard = Expr::new(ExprKind::Normal(self.body.next_site()), span);
+                (Binary::Add, mean, Expr::binary(Binary::Multiply, deviation, standard, span))
+            }
+            _ => return Some(ExprKind::Random(self.body.next_site())),
+        };
+        Some(ExprKind::Binary(operator, Box::new(left), Box::new(right)))
     }
 
-    fn check_range(&mut self, low: &ast::Expr, high: &ast::Expr) {
-        if low.as_number().zip(high.as_number()).is_some_and(|(low, high)| low > high) {
+    fn check_range(&mut self, low: &Expr, high: &Expr) {
+        if low.as_constant().zip(high.as_constant()).is_some_and(|(low, high)| low > high) {
             let diagnostic = Diagnostic::warning("empty-range", "the low end of this `clamp` is above its high end")
                 .at(low.span.to(high.span))
                 .label(format!("so it always gives {}", self.text(high.span)));
@@ -116,51 +113,79 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks that the function may be called here, and gives the setting of its arguments.
-    fn setting_within(&mut self, function: &Function, name: Span, setting: Permissions) -> Option<Permissions> {
-        match function.operation {
-            Operation::HasModifier | Operation::History(_) => self.in_scope(name, setting).map(|()| setting),
-            Operation::This | Operation::From if !setting.has_this => {
-                let message = format!("`{}` stands for a nation, and there is none here", function.name);
-                let help = "say which nation, as in `nation(\"Austria\", ...)`";
-                self.fail(Diagnostic::error("no-nation", message).at(name).help(help))
-            }
-            Operation::This | Operation::From | Operation::Nation => Some(setting.in_a_nation()),
-            Operation::Aggregate(_) if setting.aggregates == MAX_NESTED_AGGREGATES => {
-                let message =
-                    format!("`any`, `all`, `count` and `sum` are nested more than {MAX_NESTED_AGGREGATES} deep");
-                let help = "work out the inner one in a monthly rule, and keep it in a variable";
-                self.fail(Diagnostic::error("limit", message).at(name).help(help))
-            }
-            Operation::Aggregate(_) => {
-                Some(Permissions { aggregates: setting.aggregates + 1, ..setting.in_a_nation() })
-            }
-            Operation::Random | Operation::Normal if !setting.may_draw => {
-                let message = format!("`{}` can only be used in statements", function.name);
-                let help =
-                    "chance comes from the `mtth` and the options' `weight`; or draw into a variable in an effect";
-                self.fail(Diagnostic::error("impure-condition", message).at(name).help(help))
-            }
-            _ => Some(setting),
+    fn check_chance(&mut self, chance: &Expr) {
+        if chance.as_constant().is_some_and(|chance| chance > 1.0) {
+            let diagnostic = Diagnostic::warning("certain-chance", "a chance is from 0 to 1").at(chance.span);
+            self.diagnostics.push(diagnostic.label("so this always holds").help("write 0.3 for 30%"));
         }
     }
 
-    /// A nation has no history of an event that happens to provinces, so the question is put to all of those.
-    fn of_any_province(&mut self, question: ExprKind, span: Span) -> Option<ExprKind> {
-        let ExprKind::History(history, event) = question else { return Some(question) };
-        let (kind, inner) = (self.outlines[event.index()].kind, Box::new(Expr::new(question, span)));
-        match history {
-            _ if kind == KindId::NATION => Some(inner.kind),
-            History::HasFired | History::Chose(_) => Some(ExprKind::Aggregate(Aggregate::Any, kind, inner)),
-            History::TimesFired => Some(ExprKind::Aggregate(Aggregate::Sum, kind, inner)),
-            History::FirstFired | History::LastFired => {
-                let diagnostic = Diagnostic::error("type", "a province event has a date for each province").at(span);
-                self.fail(diagnostic.help("ask with `hasFired` or `timesFired`"))
-            }
-        }
+    pub(super) fn impure<T>(&mut self, name: Span, problem: &str) -> Option<T> {
+        let diagnostic = Diagnostic::error("impure-condition", format!("`{}` {problem}", self.text(name))).at(name);
+        self.fail(
+            diagnostic
+                .help("chance comes from the `mtth` and the options' `weight`; or draw into a variable in an effect"),
+        )
     }
 
-    fn history(&mut self, history: History, arguments: &[Argument]) -> Option<ExprKind> {
+    /// `this`, `from` and `nation`.
+    fn elsewhere(
+        &mut self,
+        operation: Operation,
+        name: Span,
+        arguments: &[Argument],
+        setting: Permissions,
+    ) -> TypedExpr {
+        self.body.usage.needs_this |= operation != Operation::Nation;
+        let (target, kind) = match (operation, setting.this) {
+            (Operation::Nation, _) => {
+                let id = self.entity(&arguments[0].value, KindId::NATION, setting);
+                (id.map(|id| Target::Named(KindId::NATION, Box::new(id))), KindId::NATION)
+            }
+            (_, Some(KindId::WORLD)) => {
+                let message = format!("`{}` stands for a nation, and there is none here", self.text(name));
+                let mut diagnostic = Diagnostic::error("no-nation", message).at(name);
+                let caller = self.definitions.active.first();
+                diagnostic.related.extend(caller.map(|call| (call.1, "this call is made for no nation".into())));
+                return self.fail(diagnostic.help("say which nation, as in `nation(\"Austria\", ...)`"));
+            }
+            (Operation::This, this) => (Some(Target::This), this?),
+            _ if self.world.kinds[KindId::NATION.index() + 1..].iter().all(|kind| kind.is_passive) => {
+                (Some(Target::From), KindId::NATION)
+            }
+            // The sender may be of another kind, and then reads as nobody.
+            _ => {
+                let sender = ExprKind::Within(Target::From, Box::new(Expr::new(ExprKind::Id, name)));
+                (Some(Target::Named(KindId::NATION, Box::new(Expr::new(sender, name)))), KindId::NATION)
+            }
+        };
+        let (inner, typing) = self.value(&arguments.last()?.value, setting.within(kind))?;
+        Some((ExprKind::Within(target?, Box::new(inner)), typing))
+    }
+
+    /// Checks that the holder is an entity of a kind that has modifiers and events. `what` is the one that is needed.
+    pub(super) fn actor(&mut self, holder: &Holder, name: Span, what: &str, setting: Permissions) -> Option<KindId> {
+        if let Holder::Scope = holder {
+            self.in_scope(name, setting)?;
+        }
+        let kind = holder.kind(setting);
+        if kind != KindId::WORLD && !self.world.kind(kind).is_passive {
+            return Some(kind);
+        }
+        let diagnostic = Diagnostic::error("scope", format!("{} has no {what}", self.a_member(kind))).at(name);
+        self.fail(diagnostic.help("use one of its variables, or put a nation in scope"))
+    }
+
+    fn history(
+        &mut self,
+        history: History,
+        (holder, path): (Holder, &Path),
+        arguments: &[Argument],
+        span: Span,
+        setting: Permissions,
+    ) -> Option<ExprKind> {
+        let asked =
+            if let Holder::World = holder { KindId::WORLD } else { self.actor(&holder, path.name, "events", setting)? };
         let named = &arguments[0].value;
         let id = self.literal(named, "an event's id")?;
         let unknown = || {
@@ -168,13 +193,31 @@ impl Checker<'_> {
             diagnostic.at(named.span).label("it counts as never having fired")
         };
         let Some(event) = self.event_or(&id, unknown) else { return Some(ExprKind::Constant(history.before_firing())) };
-        let Some(Argument { value: option, .. }) = arguments.get(1) else {
-            return Some(ExprKind::History(history, event));
+        let history = match arguments.get(1) {
+            None => history,
+            Some(Argument { value: option, .. }) => {
+                let name = match option.kind {
+                    ast::ExprKind::Number(position) => position.to_string().into(),
+                    _ => self.literal(option, "an option's id")?,
+                };
+                History::Chose(self.option(event, &name, option.span)?)
+            }
         };
-        let name = match option.kind {
-            ast::ExprKind::Number(position) => position.to_string().into(),
-            _ => self.literal(option, "an option's id")?,
+        let (own, kind) = (ExprKind::History(history, event), self.outlines[event.index()].kind?);
+        // A nation is asked about a game's province event as if it were all the provinces.
+        let is_of_all = self.outlines[event.index()].is_adopted && asked == KindId::NATION;
+        let fold = match history {
+            _ if asked == KindId::WORLD => return Some(ExprKind::WorldHistory(history, event)),
+            _ if asked == kind => return Some(holder.reading(own, span)),
+            History::HasFired | History::Chose(_) if is_of_all => Aggregate::Any,
+            History::TimesFired if is_of_all => Aggregate::Sum,
+            _ => {
+                let message = format!("`{id}` happens to {}, not to {}", self.a_member(kind), self.a_member(asked));
+                let question = self.text(Span { start: path.name.start, ..span });
+                let help = format!("ask one of those, or ask of them all with `world.{question}`");
+                return self.fail(Diagnostic::error("type", message).at(span).help(help));
+            }
         };
-        Some(ExprKind::History(History::Chose(self.option(event, &name, option.span)?), event))
+        Some(ExprKind::Aggregate(fold, kind, Box::new(Expr::new(own, span))))
     }
 }

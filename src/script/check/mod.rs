@@ -1,29 +1,49 @@
 //! Resolves names, checks types, and lowers the syntax tree into the model.
 
 mod action;
+mod arguments;
+mod assign;
+mod body;
 mod call;
+mod clocks;
+mod command;
+mod definitions;
 mod event;
+mod expand;
 mod expr;
+mod group;
+mod instance;
+mod limits;
 mod lints;
 mod localization;
+mod locals;
+mod names;
 mod outline;
+mod placeholders;
 mod query;
+mod rules;
 mod spelling;
 mod statement;
+mod types;
+mod unknown;
 
 use std::borrow::Cow;
 
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
-use super::ast::{self, ExprKind, unescape};
+use super::ast::{self, ExprKind, Item, unescape};
 use crate::journal::{Journal, Query};
-use crate::model::{Constant, KindId, ModifierId, Site, VariableId, World, name_key};
+use crate::model::{KindId, ModifierId, VariableId, World};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
-pub use expr::unknown_nation;
+use body::Body;
+use definitions::Definitions;
+pub use definitions::constant_names;
+pub(super) use limits::MAX_LOCALS;
 use lints::NameUsage;
 pub use localization::Localization;
 use outline::Outline;
+pub use types::unknown_nation;
 
 /// What the TOML files and the settings bring into a world.
 #[derive(Default)]
@@ -38,33 +58,50 @@ pub struct Listed {
 /// A journal with its name and, if a script has to start it, the variable that says when one did.
 pub type NamedJournal<'a> = (&'a str, &'a Journal, Option<VariableId>);
 
-/// The names of the constants that scripts declare.
-pub fn constant_names(_mods: &[Vec<ast::Script>], _sources: &Sources) -> Vec<String> {
-    Vec::new()
-}
-
 /// What is allowed where an expression or a statement stands.
 #[derive(Clone, Copy)]
 pub struct Permissions {
-    /// A nation is in scope.
-    has_scope: bool,
-    /// There is a nation that `this` can mean.
-    has_this: bool,
+    /// The kind of the entity in scope; the world, if there is none.
+    scope: KindId,
+    /// That entity is the one which the body began with.
+    is_outermost: bool,
+    /// The kind that `this` means. It is not known in a definition that nothing uses.
+    this: Option<KindId>,
     may_draw: bool,
-    /// In a monthly rule: whose variables it may assign.
+    /// In a simultaneous rule: whose variables it may assign.
     rule_of: Option<KindId>,
-    aggregates: usize,
+    /// How many of each it stands within.
+    aggregates: u8,
+    blocks: u16,
+    operators: u16,
 }
 
 impl Permissions {
     /// A condition or a number that is asked of a nation.
-    pub const NATION: Self = Self { has_scope: true, has_this: true, may_draw: false, rule_of: None, aggregates: 0 };
+    pub const NATION: Self = Self::question_for(KindId::NATION);
     /// The same, asked of no nation in particular.
-    pub const WORLD: Self = Self { has_scope: false, has_this: false, ..Self::NATION };
-    const EFFECT: Self = Self { may_draw: true, ..Self::NATION };
+    pub const WORLD: Self = Self::question_for(KindId::WORLD);
 
-    fn in_a_nation(self) -> Self {
-        Self { has_scope: true, ..self }
+    const fn question_for(scope: KindId) -> Self {
+        Self {
+            scope,
+            is_outermost: true,
+            this: Some(scope),
+            may_draw: false,
+            rule_of: None,
+            aggregates: 0,
+            blocks: 0,
+            operators: 0,
+        }
+    }
+
+    fn statements_of(kind: KindId) -> Self {
+        Self { may_draw: true, ..Self::question_for(kind) }
+    }
+
+    /// With another entity in scope.
+    fn within(self, scope: KindId) -> Self {
+        Self { scope, is_outermost: false, ..self }
     }
 }
 
@@ -86,43 +123,34 @@ pub struct Checker<'a> {
     outlines: Vec<Outline<'a>>,
     /// The first of each two that share an id in one mod. They are checked for the sake of their other mistakes.
     repeated: Vec<Outline<'a>>,
-    /// Each with whether it is the world's.
-    rules: Vec<(bool, Vec<ast::Statement>)>,
+    rules: Vec<ast::Rule>,
+    definitions: Definitions<'a>,
     /// Something could not be read, so an event that seems missing may not be.
     has_gaps: bool,
-    draws: Draws,
+    body: Body,
+    /// Locals that nothing reads after all, to be used again.
+    spare_locals: Vec<VariableId>,
     uses: NameUsage,
 }
 
-/// Numbers the places that draw, under names that edits elsewhere leave alone.
-#[derive(Default)]
-struct Draws {
-    name: Cow<'static, str>,
-    counts: HashMap<String, u32>,
-}
-
-impl Draws {
-    fn next_site(&mut self) -> Site {
-        let count = self.counts.entry(self.name.to_string()).or_default();
-        *count += 1;
-        Site(name_key(&format!("{} {count}", self.name)))
-    }
-}
-
 impl<'a> Checker<'a> {
-    /// `mods` holds the scripts of each mod. An event of a later mod replaces one with the same id.
+    /// `mods` holds the scripts of each mod. What a later mod declares replaces what has the same id or name.
+    /// `overrides` gives constants other values.
     pub fn new(
         sources: &'a Sources,
         mods: Vec<Vec<ast::Script>>,
         world: &'a mut World,
         localization: &'a Localization,
         journals: &'a [NamedJournal<'a>],
-        _overrides: &[(String, toml::Value, Span)],
+        overrides: &[(String, toml::Value, Span)],
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
         let mut variables = vec![HashMap::default(); world.kinds.len()];
-        for (id, variable) in (0..).map(VariableId).zip(&world.variables) {
-            variables[variable.kind.index()].insert(variable.name.clone(), id);
+        for (id, variable) in (0..).map(VariableId).zip(&world.variables).filter(|(_, variable)| !variable.is_local) {
+            let named = variables[variable.kind.index()].entry(variable.name.clone()).or_insert(id);
+            if !variable.is_internal {
+                *named = id;
+            }
         }
         let mut checker = Self {
             sources,
@@ -136,17 +164,36 @@ impl<'a> Checker<'a> {
             outlines: Vec::new(),
             repeated: Vec::new(),
             rules: Vec::new(),
-            has_gaps: false,
-            draws: Draws::default(),
+            definitions: Definitions::default(),
+            has_gaps: mods.iter().flatten().any(|script| script.damaged),
+            body: Body::default(),
+            spare_locals: Vec::new(),
             uses: NameUsage::default(),
         };
-        checker.outline(mods);
+        checker.sort_out(mods);
+        checker.settle_constants(overrides);
         checker
     }
 
-    /// Those that the scripts declare.
-    pub fn constants(&self) -> Vec<Constant> {
-        Vec::new()
+    /// Takes note of all that can be named, before anything that names it is checked.
+    fn sort_out(&mut self, mods: Vec<Vec<ast::Script>>) {
+        let (mut rules, mut definitions, mut answers) = (Vec::new(), Vec::new(), Vec::new());
+        let items = mods.into_iter().enumerate().flat_map(|(number, scripts)| {
+            scripts.into_iter().flat_map(|script| script.items).map(move |item| (number, item))
+        });
+        self.outline(items.filter_map(|(number, item)| {
+            match item {
+                Item::Event(block) => return Some((number, block, false)),
+                Item::Decision(block) => return Some((number, block, true)),
+                Item::Rule(rule) => rules.push(rule),
+                Item::Definition(definition) => definitions.push((number, *definition)),
+                Item::Answer(answer) => answers.push(answer),
+            }
+            None
+        }));
+        self.rules = rules;
+        self.define(definitions);
+        answers.into_iter().for_each(|answer| _ = self.add_answer(answer));
     }
 
     pub fn text(&self, span: Span) -> &'a str {
@@ -159,13 +206,19 @@ impl<'a> Checker<'a> {
         None
     }
 
+    /// The same, for a problem after which nothing more is checked.
+    fn give_up<T>(&mut self, diagnostic: Diagnostic) -> Option<T> {
+        self.diagnostics.give_up(diagnostic);
+        None
+    }
+
     /// The text of an argument or a field that has to be written out in quotes.
     fn literal(&mut self, expr: &ast::Expr, what: &str) -> Option<Cow<'a, str>> {
         match expr.kind {
             ExprKind::Text(span) => Some(unescape(self.text(span))),
             ExprKind::Invalid => None,
             _ => {
-                let help = match expr.kind {
+                let help = match &expr.kind {
                     ExprKind::Key(_) => "remove the `L__`".into(),
                     ExprKind::Name(path) => format!("write \"{}\"", self.text(path.span())),
                     ExprKind::Number(_) => format!("write \"{}\"", self.text(expr.span)),
@@ -189,6 +242,7 @@ impl<'a> Checker<'a> {
     /// Reports what can be judged only now that every script has been seen. Returns what each series stands for:
     /// the number of a journal, and what it is asked.
     pub fn finish(mut self, listed: &Listed) -> Vec<(usize, Query)> {
+        self.check_unused();
         self.lint(listed);
         self.queries.into_iter().collect()
     }

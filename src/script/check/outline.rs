@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::Checker;
+use super::locals::{Local, Origin};
+use super::types::Typing;
 use crate::model::limits::MAX_EVENTS;
-use crate::model::{Event, EventId, KindId, Rule, Statement, StatementKind};
-use crate::script::ast::{Block, ExprKind, Item, Script, unescape};
+use crate::model::{Event, EventId, KindId, Rule, Statement, StatementKind, Unit, VariableId};
+use crate::script::ast::{Block, ExprKind, unescape};
 use crate::source::{Diagnostic, Span, count_of, grouped};
 
 pub struct Outline<'a> {
@@ -16,7 +18,11 @@ pub struct Outline<'a> {
     pub is_decision: bool,
     /// It is a script's event with no `mtth`.
     pub needs_firing: bool,
-    pub kind: KindId,
+    /// Another front end has lowered it.
+    pub is_adopted: bool,
+    /// `None` if its `for` has a mistake.
+    pub kind: Option<KindId>,
+    pub parameters: Vec<Local>,
     option_count: usize,
     /// The options that have ids, counting from 0.
     options: HashMap<String, u32>,
@@ -25,15 +31,12 @@ pub struct Outline<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn outline(&mut self, mods: Vec<Vec<Script>>) {
+    /// Each block comes with the number of its mod, and whether it is a decision's.
+    pub(super) fn outline(&mut self, blocks: impl Iterator<Item = (usize, Block, bool)>) {
         // With the number of the mod that each came from.
         let mut places: HashMap<Cow<str>, (usize, usize)> = HashMap::default();
-        self.has_gaps = mods.iter().flatten().any(|script| script.damaged);
-        let items = mods.into_iter().enumerate().flat_map(|(number, scripts)| {
-            scripts.into_iter().flat_map(|script| script.items).map(move |item| (number, item))
-        });
-        for (number, item) in items {
-            let Some(outline) = self.outline_of(item) else { continue };
+        for (number, block, is_decision) in blocks {
+            let Some(outline) = self.outline_of(block, is_decision) else { continue };
             let (span, end) = (outline.span, self.outlines.len());
             let (source, index) = places.entry(outline.id.clone()).or_insert((number, end));
             if *index == MAX_EVENTS {
@@ -57,20 +60,12 @@ impl<'a> Checker<'a> {
         self.outlines.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     }
 
-    /// A rule has none, and is set aside.
-    fn outline_of(&mut self, item: Item) -> Option<Outline<'a>> {
-        let (block, is_decision) = match item {
-            Item::Event(block) => (block, false),
-            Item::Decision(block) => (block, true),
-            Item::Rule { of_world, body } => {
-                self.rules.push((of_world, body));
-                return None;
-            }
-        };
+    fn outline_of(&mut self, block: Block, is_decision: bool) -> Option<Outline<'a>> {
         let written = self.required(&block, "id", "id = \"myEvent\"");
         let named = written.and_then(|written| Some((self.new_name(written, "an id")?, written.span)));
         self.has_gaps |= named.is_none();
         let (id, span) = named?;
+        let (kind, parameters) = (self.kind_of_event(&block), self.parameters_of_event(&block));
         let option_id = |option: &Block| match option.expr("id")?.kind {
             ExprKind::Text(span) => Some(unescape(self.text(span)).into_owned()),
             _ => None,
@@ -80,21 +75,61 @@ impl<'a> Checker<'a> {
             span,
             is_decision,
             needs_firing: !is_decision && block.blocks("mtth").is_empty(),
-            kind: KindId::NATION,
+            is_adopted: false,
+            kind,
+            parameters,
             option_count: block.blocks("options").len(),
             options: numbered(block.blocks("options").iter().map(option_id)),
             block: Some(block),
         })
     }
 
+    fn kind_of_event(&mut self, block: &Block) -> Option<KindId> {
+        let kind = self.subject(block.kind())?;
+        if kind != KindId::WORLD && !self.world.kind(kind).is_passive {
+            return Some(kind);
+        }
+        let diagnostic = Diagnostic::error("scope", format!("{} has no events", self.a_member(kind))).at(block.kind()?);
+        self.fail(
+            diagnostic.help(
+                "leave out `for`, so that it happens to a nation; `globalRepetitionLimit = 1` makes it come once",
+            ),
+        )
+    }
+
+    fn parameters_of_event(&mut self, block: &Block) -> Vec<Local> {
+        for name in block.parameters().iter().map(|parameter| parameter.name) {
+            if Unit::named(self.text(name)).is_some() {
+                let message =
+                    format!("`{}` gives the delay of a `fireEvent`, so it cannot name a parameter", self.text(name));
+                self.diagnostics.push(Diagnostic::error("name", message).at(name).help("choose another name"));
+            }
+        }
+        if let (Some(first), Some(mtth)) = (block.parameters().first(), block.blocks("mtth").first()) {
+            let diagnostic =
+                Diagnostic::error("type", "an event that takes values cannot have an `mtth`").at(mtth.span);
+            let help = "give the `mtth` to another event, which fires this one";
+            self.diagnostics.push(diagnostic.related(first.name, "nothing would give it this").help(help));
+        }
+        self.parameters(block.parameters())
+    }
+
     /// Lets goals and actions speak of what another front end has lowered, in place of any scripts' events.
     pub fn adopt(&mut self, events: &[Event], rules: &[Rule]) {
+        let parameter = |variable: VariableId, span: Span| Local {
+            span,
+            variable,
+            typing: Some(Typing::of(self.world.variable(variable))),
+            origin: Origin::Parameter,
+        };
         let outline = |event: &Event| Outline {
             id: event.id.clone().into(),
             span: event.span,
             is_decision: event.is_decision(),
             needs_firing: false,
-            kind: event.kind,
+            is_adopted: true,
+            kind: Some(event.kind),
+            parameters: event.parameters.iter().map(|&variable| parameter(variable, event.span)).collect(),
             option_count: event.options.len(),
             options: numbered(event.options.iter().map(|option| option.id.clone())),
             block: None,

@@ -21,8 +21,8 @@ impl<'a> Checker<'a> {
     }
 
     /// The journal that a path starts with, and its number.
-    pub(super) fn journal(&self, path: Path) -> Option<(usize, &'a Journal)> {
-        let owner = self.text(path.owner?);
+    pub(super) fn journal(&self, path: &Path) -> Option<(usize, &'a Journal)> {
+        let owner = Some(self.text(path.owner_name()?)).filter(|owner| self.find_local(owner).is_none())?;
         self.journals
             .iter()
             .enumerate()
@@ -30,7 +30,7 @@ impl<'a> Checker<'a> {
             .map(|(number, journal)| (number, journal.1))
     }
 
-    pub(super) fn query(&mut self, path: Path, arguments: &[Argument], span: Span) -> TypedExpr {
+    pub(super) fn query(&mut self, path: &Path, arguments: &[Argument], span: Span) -> TypedExpr {
         let ((number, journal), name) = (self.journal(path)?, self.text(path.name));
         let names = Signature::ALL.map(|signature| signature.name);
         let Some(signature) = Signature::named(name) else {
@@ -53,12 +53,15 @@ impl<'a> Checker<'a> {
         {
             return self.fail(problem.at(span));
         }
+        if let Some(started_by) = self.journals[number].2 {
+            self.uses.awaited.entry(started_by).or_insert(path.owner_name()?);
+        }
         let of_type = match signature.result {
             AnswerType::Number => Type::Number,
             AnswerType::Bool => Type::Boolean,
             AnswerType::Text => Type::String,
         };
-        Some((ExprKind::Series(SeriesId::new(self.queries.insert_full(key).0)), of_type))
+        Some((ExprKind::Series(SeriesId::new(self.queries.insert_full(key).0)), of_type.into()))
     }
 
     /// Warns when a journal's `position` is compared with a name that it never has.

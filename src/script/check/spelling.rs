@@ -23,7 +23,7 @@ pub struct TextUses {
 }
 
 /// An expression without the `this`, `from` or `nation` around it.
-pub fn core(expr: &Expr) -> &ExprKind {
+fn core(expr: &Expr) -> &ExprKind {
     if let ExprKind::Within(_, inner) = &expr.kind { core(inner) } else { &expr.kind }
 }
 
@@ -40,13 +40,14 @@ impl TextUses {
         }
     }
 
+    /// Takes note of a parameter, or of anything else that no statement assigns.
+    pub fn give_anything(&mut self, variable: VariableId) {
+        self.given_anything.push(variable);
+    }
+
     pub fn compare(&mut self, side: &Expr, other: &Expr) {
-        match (core(side), core(other)) {
-            (&ExprKind::Variable(variable), &ExprKind::Constant(text)) => {
-                self.compared.push((variable, Symbol::from_value(text), other.span))
-            }
-            (_, ExprKind::Id) => self.use_as_id(side),
-            _ => {}
+        if let (&ExprKind::Variable(variable), &ExprKind::Constant(text)) = (core(side), core(other)) {
+            self.compared.push((variable, Symbol::from_value(text), other.span));
         }
     }
 
@@ -135,6 +136,9 @@ fn groups(texts: &TextUses, written: &[TextUse], world: &World, copies: &UnionFi
         if let (Type::String, &Value::Scalar(text)) = (world.variable(variable).of_type, value) {
             change(variable, &|group| _ = group.given.entry(Symbol::from_value(text)).or_default());
         }
+    }
+    for (variable, _) in (0..).map(VariableId).zip(&world.variables).filter(|(_, it)| it.refers_to.is_some()) {
+        change(variable, &|group| group.holds_ids = true);
     }
     texts.compared.iter().for_each(|&(it, text, _)| change(it, &|group| _ = group.compared.insert(text)));
     texts.given_ids.iter().for_each(|&it| change(it, &|group| group.holds_ids = true));

@@ -1,93 +1,96 @@
-//! Statements, in effects and in monthly rules.
+//! Blocks, and the statements that hold others.
 
-use smallvec::SmallVec;
-
+use super::expr::combined;
+use super::instance::Lowered;
+use super::names::Holder;
+use super::types::Typing;
 use super::{Checker, Permissions};
-use crate::model::{
-    Binary, Draw, Duration, EventId, Expr, ExprKind, KindId, Period, Rule, Statement, StatementKind, Target, Type,
-    Unit, VariableId,
-};
+use crate::model::{Binary, Draw, Expr, ExprKind, KindId, Statement, StatementKind, Symbol, Target, Type};
 use crate::script::ast::{self, Argument, Block, Path};
-use crate::script::vocabulary::{BUILT_IN_VALUES, COMMANDS, find_function};
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Span, toml_key};
+
+type Branch = (ast::Expr, Vec<ast::Statement>);
 
 impl Checker<'_> {
     /// A firing has draws of its own, so each block numbers its draws from the start.
-    pub(super) fn effect(&mut self, block: &Block, field: &'static str) -> Vec<Statement> {
-        self.draws.counts.clear();
-        self.draws.name = field.into();
-        self.statements(block.statements(field), Permissions::EFFECT)
-    }
-
-    /// The monthly rules, in the order written.
-    pub fn rules(&mut self) -> Vec<Rule> {
-        let mut rules = Vec::new();
-        for (of_world, body) in std::mem::take(&mut self.rules) {
-            let (kind, setting) =
-                if of_world { (KindId::WORLD, Permissions::WORLD) } else { (KindId::NATION, Permissions::NATION) };
-            let mut rule = Rule { kind, period: Period::Month, is_simultaneous: true, body: Vec::new() };
-            for statement in &body {
-                // A rule has no id, so its draws go by the variable that it assigns.
-                self.draws.name =
-                    format!("rule {}", first_assigned(statement).map_or("", |span| self.text(span))).into();
-                self.statement(
-                    statement,
-                    Permissions { may_draw: true, rule_of: Some(kind), ..setting },
-                    &mut rule.body,
-                );
-            }
-            rules.push(rule);
-        }
-        rules
+    pub(super) fn effect(&mut self, block: &Block, field: &'static str, kind: KindId) -> Vec<Statement> {
+        self.body.draws.counts.clear();
+        self.body.draws.name = field.into();
+        self.statements(block.statements(field), Permissions::statements_of(kind))
     }
 
     pub(super) fn statements(&mut self, statements: &[ast::Statement], setting: Permissions) -> Vec<Statement> {
-        let mut checked = Vec::with_capacity(statements.len());
+        let (mut checked, outer) = (Vec::with_capacity(statements.len()), self.body.locals.len());
+        let inner = Permissions { blocks: setting.blocks + 1, ..setting };
         for statement in statements {
-            self.statement(statement, setting, &mut checked);
+            self.statement(statement, inner, &mut checked);
         }
+        self.end_locals(outer);
         checked
     }
 
-    fn statement(&mut self, statement: &ast::Statement, setting: Permissions, out: &mut Vec<Statement>) -> Option<()> {
-        let span = statement.span;
+    pub(super) fn emit(&mut self, kind: StatementKind, span: Span, out: &mut Vec<Statement>) {
+        self.uses.texts.note(out.push_mut(Statement { kind, span }), self.world);
+    }
+
+    pub(super) fn statement(
+        &mut self,
+        statement: &ast::Statement,
+        setting: Permissions,
+        out: &mut Vec<Statement>,
+    ) -> Option<()> {
+        let (span, usage) = (statement.span, &mut self.body.usage);
+        (usage.size, usage.depth) = (usage.size + 1, usage.depth.max(usize::from(setting.blocks).saturating_sub(1)));
         let kind = match &statement.kind {
-            ast::StatementKind::Assign(path, operator, value) => {
-                let variable = self.assignable(*path, span, setting)?;
-                match (self.world.variable(variable).of_type, operator, &value.kind) {
-                    (Type::Set, None, ast::ExprKind::List(members)) => {
-                        out.push(Statement { kind: StatementKind::Clear(variable), span });
-                        let members = members.iter().filter_map(|member| self.nation_id(member, setting));
-                        let included = |member| StatementKind::Include { set: variable, member, included: true };
-                        out.extend(members.map(|member| Statement { kind: included(member), span }));
-                        return Some(());
-                    }
-                    _ => self.assignment(variable, path.span(), *operator, value, setting)?,
-                }
-            }
+            ast::StatementKind::Assign(assignment) => return self.assign(assignment, span, setting, out),
+            ast::StatementKind::Let(name, value) => return self.let_statement(*name, value, span, setting, out),
             ast::StatementKind::If(branches, otherwise) => {
                 let branches =
                     branches.iter().map(|(condition, body)| self.guarded(condition, body, setting)).collect();
                 StatementKind::If(branches, self.statements(otherwise, setting))
             }
-            _ if setting.rule_of.is_some() => {
-                let diagnostic =
-                    Diagnostic::error("rule", "a monthly rule can only use `if` and set variables").at(span);
-                return self
-                    .fail(diagnostic.help("put this in an event; with `mtth = { months = 0 }` it runs every month"));
+            ast::StatementKind::Draw(branches) => self.draw(branches, span, setting, out),
+            _ if setting.rule_of.is_some() => return self.not_simultaneous(span),
+            ast::StatementKind::Call(path, arguments) => return self.command(path, arguments, span, setting, out),
+            ast::StatementKind::Raise(path, arguments) => {
+                let (holder, hook) = (self.holder(path, span, true, setting)?, self.hook_named(path.name, &[])?);
+                return self.run(hook, (holder, path), arguments, span, setting, out);
             }
-            ast::StatementKind::Call(path, arguments) => self.command(*path, arguments, span, setting)?,
-            ast::StatementKind::Each { only_one, condition, body } => {
-                let one_of = only_one.then(|| Draw { site: self.draws.next_site(), weight: None });
-                let (condition, body) = self.guarded(condition, body, setting);
-                StatementKind::Each { kind: KindId::NATION, among: None, condition, one_of, body }
+            ast::StatementKind::Each { only_one, group, weight, body } => {
+                let (site, members) = (only_one.then(|| self.body.next_site()), self.members(group, setting));
+                let (checked, inner) = (self.group(group, members, setting), setting.within(members.kind()));
+                // Had it been of another kind, all of the body would seem wrong.
+                if checked.is_none() && !self.has_only_nations() {
+                    return None;
+                }
+                let weight = weight.as_ref().and_then(|weight| self.typed(weight, Type::Number, inner)).map(Box::new);
+                let body = self.statements(body, inner);
+                checked?.each(site.map(|site| Draw { site, weight }), body, group.span)
             }
             ast::StatementKind::Within(id, body) => {
-                let (id, body) = (self.nation_id(id, setting), self.statements(body, setting));
+                let id = self.entity(id, KindId::NATION, setting);
+                let body = self.statements(body, setting.within(KindId::NATION));
                 StatementKind::Within(Target::Named(KindId::NATION, Box::new(id?)), body)
             }
+            ast::StatementKind::With(id, body) => {
+                let (id, typing) = self.value(id, setting)?;
+                let written = id.as_constant().filter(|_| typing.of_type == Type::String);
+                let kind = written
+                    .and_then(|id| self.world.kind_of(Symbol::from_value(id)))
+                    .unwrap_or(typing.kind_or_nation());
+                let id = self.conform((id, typing), Typing::entity(kind), setting)?;
+                StatementKind::Within(Target::Named(kind, Box::new(id)), self.statements(body, setting.within(kind)))
+            }
+            ast::StatementKind::While(condition, body) => {
+                let (condition, body) = self.guarded(condition, body, setting);
+                StatementKind::While(condition, body)
+            }
+            ast::StatementKind::Create(kind, body) => {
+                let (kind, body) = self.creation(*kind, body, setting)?;
+                StatementKind::Create(kind, body)
+            }
         };
-        self.uses.texts.note(out.push_mut(Statement { kind, span }), self.world);
+        out.push(Statement { kind, span });
         Some(())
     }
 
@@ -101,172 +104,74 @@ impl Checker<'_> {
         (checked.unwrap_or(Expr::constant(0.0, condition.span)), self.statements(body, setting))
     }
 
-    fn assignable(&mut self, path: Path, statement: Span, setting: Permissions) -> Option<VariableId> {
-        let (name, span) = (self.text(path.span()), path.span());
-        if BUILT_IN_VALUES.iter().any(|value| value.0 == name) || self.journal(path).is_some() {
-            return self.fail(Diagnostic::error("read-only", format!("`{name}` can be read, but not set")).at(span));
-        }
-        if path.owner.is_some_and(|owner| self.text(owner) != "world") {
-            let rest = self.text(Span { start: span.end, ..statement });
-            return self.unknown_owner(path, setting.rule_of.is_none().then_some(rest), true);
-        }
-        let variable = self.variable(path)?;
-        let (message, help) = match setting.rule_of {
-            Some(kind) if kind == self.world.variable(variable).kind => return Some(variable),
-            None => return Some(variable),
-            Some(KindId::WORLD) => {
-                ("`monthly world` can set only the world's variables", "move it into `monthly { ... }`")
-            }
-            Some(_) => (
-                "a nation's monthly rule can set only that nation's variables",
-                "move it into `monthly world { ... }`, which can read the nations with `sum` and `count`",
-            ),
-        };
-        self.fail(Diagnostic::error("rule", format!("{message}, not `{name}`")).at(span).help(help))
-    }
-
-    fn assignment(
+    /// One number is drawn below the sum of the weights, and the first branch whose running sum is above it runs.
+    fn draw(
         &mut self,
-        variable: VariableId,
-        target: Span,
-        operator: Option<Binary>,
-        value: &ast::Expr,
+        branches: &[Branch],
+        span: Span,
         setting: Permissions,
-    ) -> Option<StatementKind> {
-        match (self.world.variable(variable).of_type, operator) {
-            (of_type, None) => Some(StatementKind::Assign(variable, self.typed(value, of_type, setting)?)),
-            (Type::Number, Some(operator)) => {
-                let current = Expr::new(ExprKind::Variable(variable), target);
-                let amount = self.typed(value, Type::Number, setting)?;
-                Some(StatementKind::Assign(variable, Expr::binary(operator, current, amount, target.to(value.span))))
-            }
-            (Type::Set, Some(operator @ (Binary::Add | Binary::Subtract))) => {
-                let member = self.nation_id(value, setting)?;
-                Some(StatementKind::Include { set: variable, member, included: operator == Binary::Add })
-            }
-            (of_type, Some(_)) => {
-                let message =
-                    format!("`{}` is {}, so it cannot take part in arithmetic", self.text(target), of_type.described());
-                let help = self.quoted_default(variable).unwrap_or("give it a new value with `=`");
-                self.fail(Diagnostic::error("type", message).at(target).help(help))
-            }
+        out: &mut Vec<Statement>,
+    ) -> StatementKind {
+        let random = Expr::new(ExprKind::Random(self.body.next_site()), span);
+        let (mut sum, mut bounded) = (Expr::constant(0.0, span), Vec::new());
+        for (weight, body) in branches {
+            let (zero, at) = (Expr::constant(0.0, weight.span), weight.span);
+            let weight = self.typed(weight, Type::Number, setting).unwrap_or(zero.clone());
+            let next = combined(Binary::Add, sum, combined(Binary::Max, weight, zero, at), at);
+            sum = self.stored((next, Type::Number.into()), out);
+            bounded.push((sum.clone(), self.statements(body, setting)));
         }
+        let drawn = self.new_local("draw", Type::Number.into());
+        self.emit(StatementKind::Assign(drawn, Expr::binary(Binary::Multiply, random, sum, span)), span, out);
+        let branch = |(bound, body): (Expr, _)| {
+            let at = bound.span;
+            (Expr::binary(Binary::Less, Expr::new(ExprKind::Variable(drawn), at), bound, at), body)
+        };
+        StatementKind::If(bounded.into_iter().map(branch).collect(), Vec::new())
     }
 
-    fn command(
+    pub(super) fn creation(
         &mut self,
-        path: Path,
+        name: Span,
+        body: &[ast::Statement],
+        setting: Permissions,
+    ) -> Option<(KindId, Vec<Statement>)> {
+        let kind = self.kind_named(name, &[])?;
+        if self.world.kind(kind).spares.is_some() {
+            return Some((kind, self.statements(body, setting.within(kind))));
+        }
+        let help = match kind {
+            KindId::WORLD => "name a kind that mod.toml declares".to_owned(),
+            KindId::NATION => {
+                "list it in the scenario with `exists = false`, and set `exists = true` when it is born".into()
+            }
+            _ => format!("say how many may be made, with `most` under `[kinds.{}]`", toml_key(self.text(name))),
+        };
+        self.fail(Diagnostic::error("type", format!("{} cannot be created", self.a_member(kind))).at(name).help(help))
+    }
+
+    /// Calls a procedure, or raises a hook.
+    pub(super) fn run(
+        &mut self,
+        callable: usize,
+        (holder, path): (Holder, &Path),
         arguments: &[Argument],
         span: Span,
         setting: Permissions,
-    ) -> Option<StatementKind> {
-        let name = self.text(path.span());
-        let Some(&(_, example)) = COMMANDS.iter().find(|command| command.0 == name) else {
-            if path.owner.is_some_and(|owner| self.world.find_nation(self.text(owner)).is_some()) {
-                return self.unknown_owner(path, Some(self.text(Span { start: path.name.end, ..span })), true);
-            }
-            if find_function(name).is_some() {
-                let diagnostic =
-                    Diagnostic::error("type", format!("`{name}` gives a value, and does nothing by itself"));
-                return self.fail(diagnostic.at(span).help("use it in an `if`, or give its value to a variable"));
-            }
-            let diagnostic = Diagnostic::error("unknown-function", format!("there is no statement `{name}`"));
-            self.diagnostics.unknown(diagnostic.at(path.span()), name, COMMANDS.map(|command| command.0));
-            return None;
-        };
-        let (plain, wait) = match arguments {
-            [plain @ .., Argument { label: Some(label), value }] => {
-                (plain, Some(self.duration(*label, value, setting)?))
-            }
-            _ => (arguments, None),
-        };
-        let plain: SmallVec<[&ast::Expr; 2]> =
-            plain.iter().map_while(|it| it.label.is_none().then_some(&it.value)).collect();
-        let is_complete = plain.len() + usize::from(wait.is_some()) == arguments.len();
-        match (name, &plain[..], &wait) {
-            ("addModifier", [named], _) | ("removeModifier", [named], None) if is_complete => {
-                let modifier = self.new_name(named, "a modifier's name").map(|name| self.world.modifier(&name))?;
-                if name == "removeModifier" {
-                    self.uses.needed.entry(modifier).or_insert(named.span);
-                    return Some(StatementKind::RemoveModifier(modifier));
-                }
-                self.uses.added.insert(modifier);
-                Some(StatementKind::AddModifier(modifier, wait))
-            }
-            ("takeDecision", [named], None) if is_complete => self.target(named, true).map(StatementKind::TakeDecision),
-            ("fireEvent", [named], _) if is_complete => {
-                Some(StatementKind::Fire(self.target(named, false)?, wait, Vec::new()))
-            }
-            (
-                "fireEvent",
-                [_, ast::Expr { kind: kind @ (ast::ExprKind::Number(_) | ast::ExprKind::Text(_)), span, .. }],
-                _,
-            ) if wait.is_none() || matches!(kind, ast::ExprKind::Text(_)) => {
-                let meant = if matches!(kind, ast::ExprKind::Number(_)) { "months =" } else { "nationId ==" };
-                let diagnostic =
-                    Diagnostic::error("type", "the second value of `fireEvent` is a condition, or a delay").at(*span);
-                self.fail(diagnostic.help(format!("did you mean `{meant} {}`?", self.text(*span))))
-            }
-            ("fireEvent", [named, whom], _) if is_complete => {
-                let (event, condition) = (self.target(named, false), self.typed(whom, Type::Boolean, setting));
-                let body = vec![Statement { kind: StatementKind::Fire(event?, wait, Vec::new()), span }];
-                Some(StatementKind::Each {
-                    kind: KindId::NATION,
-                    among: None,
-                    condition: condition?,
-                    one_of: None,
-                    body,
-                })
-            }
-            _ => {
-                let diagnostic = Diagnostic::error("arguments", format!("`{name}` cannot take these values")).at(span);
-                self.miscounted(arguments, diagnostic.help(format!("it is written like {example}")))
-            }
+        out: &mut Vec<Statement>,
+    ) -> Option<()> {
+        let values = self.arguments_of(callable, arguments, span, setting);
+        let (instance, site) = self.enter(callable, &holder, path.name, setting)?;
+        let Lowered::Statements(body) = &instance.lowered else { return None };
+        if body.is_empty() {
+            return Some(());
         }
-    }
-
-    fn duration(&mut self, label: Span, value: &ast::Expr, setting: Permissions) -> Option<Duration> {
-        let word = self.text(label);
-        let Some(unit) = Unit::named(word) else {
-            let diagnostic = Diagnostic::error("arguments", format!("`{word}` is not `months`, `days` or `years`"));
-            let diagnostic = diagnostic.at(label).help("to compare two values, write `==`");
-            self.diagnostics.unknown(diagnostic, word, Unit::ALL.map(Unit::name));
-            return None;
-        };
-        Some(Duration { amount: self.typed(value, Type::Number, setting)?, unit })
-    }
-
-    /// The event to fire, or the decision to take. One that is not defined is only a warning.
-    fn target(&mut self, named: &ast::Expr, wants_decision: bool) -> Option<EventId> {
-        let id = self.literal(named, "an id")?;
-        let noun = if wants_decision { "decision" } else { "event" };
-        let event = self.event_or(&id, || {
-            let diagnostic = Diagnostic::warning("undefined-event", format!("there is no {noun} `{id}`"));
-            diagnostic
-                .at(named.span)
-                .label("so this does nothing")
-                .help(format!("write the {noun}, or remove this line"))
-        })?;
-        self.uses.firings.push((self.uses.sender, event));
-        if self.outlines[event.index()].kind != KindId::NATION {
-            return self
-                .fail(Diagnostic::error("type", format!("`{id}` happens to provinces, not nations")).at(named.span));
+        for (parameter, value) in self.definitions.all[callable].parameters.clone().iter().zip(values?) {
+            self.emit(StatementKind::Assign(parameter.variable, value), span, out);
         }
-        if self.outlines[event.index()].is_decision == wants_decision {
-            return Some(event);
-        }
-        let (actual, command) = if wants_decision { ("an event", "fireEvent") } else { ("a decision", "takeDecision") };
-        let diagnostic = Diagnostic::error("type", format!("`{id}` is {actual}")).at(named.span);
-        self.fail(diagnostic.help(format!("use `{command}`")))
-    }
-}
-
-fn first_assigned(statement: &ast::Statement) -> Option<Span> {
-    match &statement.kind {
-        ast::StatementKind::Assign(path, ..) => Some(path.span()),
-        ast::StatementKind::If(branches, otherwise) => {
-            branches.iter().flat_map(|(_, body)| body).chain(otherwise).find_map(first_assigned)
-        }
-        _ => None,
+        let first = out.len();
+        out.push(Statement { kind: StatementKind::Routine(body.clone(), site), span });
+        holder.enclose(out, first, span);
+        Some(())
     }
 }

@@ -2,6 +2,7 @@
 
 use super::lex::{Bracket, Kind, Token};
 use crate::model::limits::MAX_NESTING;
+use crate::script::vocabulary::{ITEMS, meaning};
 use crate::source::{Diagnostic, Diagnostics};
 
 /// Ties each bracket to its partner. An item whose brackets do not pair up is reported and replaced by one invalid
@@ -44,7 +45,7 @@ fn starts_item(before: &Token, token: &Token, text: &str) -> bool {
         Kind::Open(Bracket::Curly) => {
             !matches!(before.kind, Kind::Assign(_) | Kind::Open(_) | Kind::Comma | Kind::Name)
         }
-        _ => matches!(&text[token.span.range()], "decision" | "monthly"),
+        _ => meaning(&ITEMS, &text[token.span.range()]).is_some(),
     };
     opens && token.starts_line && indentation(token, text) == 0
 }

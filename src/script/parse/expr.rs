@@ -1,16 +1,16 @@
 //! Expressions, by precedence climbing.
 
-use winnow::combinator::{opt, terminated};
 use winnow::prelude::*;
 use winnow::stream::Stream;
 
 use super::input::{
-    Gathered, Input, Parsed, Stop, accept, ahead, bracketed, expected, fitted, here, report, since, text, token,
+    Gathered, Input, Parsed, Stop, accept, ahead, bracketed, equals, expected, fitted, here, is_equals, keyword, name,
+    report, since, text, token,
 };
 use super::lex::{Bracket, Kind};
-use crate::model::limits::MAX_EXPRESSION_DEPTH;
+use crate::model::limits::{MAX_EXPRESSION_DEPTH, MAX_NESTING};
 use crate::model::{Binary, Unary};
-use crate::script::ast::{Argument, Expr, ExprKind, Path};
+use crate::script::ast::{Argument, Expr, ExprKind, Owner, Path};
 use crate::script::vocabulary::KEYWORDS;
 use crate::source::{Diagnostic, Span, grouped};
 
@@ -41,11 +41,56 @@ fn grip_ahead(input: &Input) -> Precedence {
 /// An expression that fills the input.
 pub fn whole(input: &mut Input) -> Expr {
     let span = here(input);
-    let parsed = expression(input).and_then(|expr| match input.input.is_empty() {
+    let parsed = with_locals(input).and_then(|expr| match input.input.is_empty() {
         true => Ok(expr),
         false => Err(unfinished(input, "an operator", "join two conditions with `and` or `or`")),
     });
     parsed.unwrap_or(Expr { kind: ExprKind::Invalid, span, depth: 0 })
+}
+
+/// `{ expression }`
+pub fn braced(input: &mut Input) -> Parsed<Expr> {
+    match ahead(input, 0) {
+        Some(Kind::Open(Bracket::Curly)) => bracketed(input, Bracket::Curly, whole),
+        _ => Err(unfinished(input, "`{`", "the value goes between `{` and `}`")),
+    }
+}
+
+/// An expression, after any `let` lines.
+fn with_locals(input: &mut Input) -> Parsed<Expr> {
+    let (start, mut locals) = (here(input), Vec::new());
+    while ahead(input, 1) == Some(Kind::Name) && keyword(input, "let").is_some() {
+        locals.push((local_name(input)?, expression(input)?));
+        accept(input, Kind::Comma);
+    }
+    if locals.is_empty() {
+        return expression(input);
+    }
+    if input.input.is_empty() {
+        let help = "end with the value; if it begins with `(` or `-`, put a comma after the last `let`";
+        return Err(expected(input, "a value", help));
+    }
+    let value = expression(input)?;
+    let deepest = locals.iter().map(|local| local.1.depth).chain([value.depth]).max();
+    enclosing(input, start, deepest, ExprKind::Let(locals, Box::new(value)))
+}
+
+/// What follows `let`, up to its value.
+pub fn local_name(input: &mut Input) -> Parsed<Span> {
+    let help = "it is written like `let cost = 2 * army`, and takes the type of its value";
+    let span = name(input, "a name", help)?;
+    accept(input, Kind::Assign(None)).map(|_| span).ok_or_else(|| expected(input, "`=`", help))
+}
+
+/// An expression, and any `where` after it.
+pub fn group(input: &mut Input) -> Parsed<Expr> {
+    let members = expression(input)?;
+    if keyword(input, "where").is_none() {
+        return Ok(members);
+    }
+    let condition = expression(input)?;
+    let (start, deepest) = (members.span, members.depth.max(condition.depth));
+    enclosing(input, start, Some(deepest), ExprKind::Where(Box::new(members), Box::new(condition)))
 }
 
 /// Reports what stands after an expression, where `what` should.
@@ -136,6 +181,7 @@ fn primary(input: &mut Input) -> Parsed<Expr> {
             return enclosing(input, start, items.iter().map(|item| item.depth).max(), ExprKind::List(items));
         }
         Some(Kind::Name) if matches!(word(), "true" | "false") => ExprKind::Boolean(word() == "true"),
+        Some(Kind::Name) if word() == "if" => return conditional(input),
         Some(Kind::Name) if !KEYWORDS.contains(&word()) => return named(input),
         Some(Kind::Number) => word().parse().map_or(ExprKind::Invalid, ExprKind::Number),
         Some(Kind::Text) => ExprKind::Text(between_quotes(1)),
@@ -157,33 +203,75 @@ fn enclosing(input: &mut Input, start: Span, deepest: Option<u16>, kind: ExprKin
     Ok(Expr { kind, span: since(input, start), depth: deeper(input, deepest.unwrap_or(0), start)? })
 }
 
-fn named(input: &mut Input) -> Parsed<Expr> {
-    let path = path(input)?;
-    match opt(arguments).parse_next(input)? {
-        Some(arguments) => {
-            let deepest = arguments.iter().map(|argument| argument.value.depth).max();
-            enclosing(input, path.span(), deepest, ExprKind::Call(path, arguments))
+/// `if c { a } else if d { b } else { e }`
+fn conditional(input: &mut Input) -> Parsed<Expr> {
+    let mut branches = Vec::new();
+    while let Some(start) = keyword(input, "if") {
+        if input.state.open_conditions == MAX_NESTING {
+            let diagnostic = Diagnostic::error("limit", format!("`if` is nested more than {MAX_NESTING} deep"));
+            return Err(report(input, diagnostic.at(start).help("work out the inner part first, with `let`")));
         }
-        None => Ok(Expr { kind: ExprKind::Name(path), span: path.span(), depth: 0 }),
+        input.state.open_conditions += 1;
+        let condition = expression(input);
+        input.state.open_conditions -= 1;
+        branches.push((start, condition?, braced(input)?));
+        if keyword(input, "else").is_none() {
+            let diagnostic = Diagnostic::error("syntax", "this `if` has no value for when its condition fails");
+            return Err(report(input, diagnostic.at(since(input, start)).help("add `else { ... }`")));
+        }
+    }
+    branches.into_iter().try_rfold(braced(input)?, |otherwise, (start, condition, value)| {
+        let parts = [condition, value, otherwise];
+        enclosing(input, start, parts.iter().map(|part| part.depth).max(), ExprKind::If(Box::new(parts)))
+    })
+}
+
+/// A name, a call or an element, and those that follow it after dots.
+pub fn named(input: &mut Input) -> Parsed<Expr> {
+    let start = token(Kind::Name).parse_next(input)?;
+    let (mut path, mut depth) = (Path { owner: None, name: start }, None);
+    loop {
+        let expr = match ahead(input, 0) {
+            Some(Kind::Open(Bracket::Round)) => {
+                let arguments = arguments(input)?;
+                let deepest = arguments.iter().map(|argument| argument.value.depth).max().max(depth);
+                enclosing(input, start, deepest, ExprKind::Call(path, arguments))?
+            }
+            Some(Kind::Open(Bracket::Square)) => {
+                let key = bracketed(input, Bracket::Square, whole)?;
+                enclosing(input, start, depth.max(Some(key.depth)), ExprKind::Element(path, Box::new(key)))?
+            }
+            _ if depth.is_some() => enclosing(input, start, depth, ExprKind::Name(path))?,
+            _ => Expr { span: start.to(path.name), kind: ExprKind::Name(path), depth: 0 },
+        };
+        if accept(input, Kind::Dot).is_none() {
+            return Ok(expr);
+        }
+        let Some(name) = accept(input, Kind::Name) else {
+            return Err(report(
+                input,
+                Diagnostic::error("syntax", "a name must follow the `.`").at(since(input, start)),
+            ));
+        };
+        let owner = match expr.kind {
+            ExprKind::Name(Path { owner: None, name }) => Owner::Name(name),
+            _ => {
+                depth = Some(expr.depth);
+                Owner::Expr(Box::new(expr))
+            }
+        };
+        path = Path { owner: Some(owner), name };
     }
 }
 
-pub fn path(input: &mut Input) -> Parsed<Path> {
-    let first = token(Kind::Name).parse_next(input)?;
-    if accept(input, Kind::Dot).is_none() {
-        return Ok(Path { owner: None, name: first });
-    }
-    match token(Kind::Name).parse_next(input) {
-        Ok(name) => Ok(Path { owner: Some(first), name }),
-        Err(_) => Err(report(input, Diagnostic::error("syntax", "a name must follow the `.`").at(since(input, first)))),
-    }
-}
-
-pub fn arguments(input: &mut Input) -> Parsed<Vec<Argument>> {
+fn arguments(input: &mut Input) -> Parsed<Vec<Argument>> {
     bracketed(input, Bracket::Round, |input| {
         separated(input, |input| {
-            let label = opt(terminated(token(Kind::Name), token(Kind::Assign(None)))).parse_next(input)?;
-            Ok(Argument { label, value: expression(input)? })
+            let label = if is_equals(input, 1) { accept(input, Kind::Name) } else { None };
+            if label.is_some() {
+                equals(input);
+            }
+            Ok(Argument { label, value: group(input)? })
         })
     })?
 }

@@ -8,6 +8,7 @@ use winnow::token::any;
 
 use super::lex::{Bracket, Kind, Token};
 use super::mistakes;
+use crate::script::vocabulary::KEYWORDS;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// A name or a string longer than this is cut short in a message.
@@ -19,6 +20,9 @@ pub struct Context<'t> {
     /// What comes after the tokens: a closing bracket, or nothing.
     end: Span,
     pub diagnostics: &'t mut Diagnostics,
+    pub created_kinds: &'t mut Vec<Span>,
+    /// How many conditions of `if` expressions are being read. No brackets bound these.
+    pub open_conditions: usize,
 }
 
 pub type Input<'t> = Stateful<TokenSlice<'t, Token>, Context<'t>>;
@@ -49,10 +53,17 @@ impl<'t> ParserError<Input<'t>> for Stop {
     }
 }
 
-pub fn over<'t>(tokens: &'t [Token], text: &'t str, span: Span, diagnostics: &'t mut Diagnostics) -> Input<'t> {
+pub fn over<'t>(
+    tokens: &'t [Token],
+    text: &'t str,
+    span: Span,
+    diagnostics: &'t mut Diagnostics,
+    created_kinds: &'t mut Vec<Span>,
+) -> Input<'t> {
+    let end = Span { start: span.end, ..span };
     Stateful {
         input: TokenSlice::new(tokens),
-        state: Context { text, end: Span { start: span.end, ..span }, diagnostics },
+        state: Context { text, end, diagnostics, created_kinds, open_conditions: 0 },
     }
 }
 
@@ -73,6 +84,26 @@ pub fn accept(input: &mut Input, kind: Kind) -> Option<Span> {
 pub fn keyword(input: &mut Input, word: &str) -> Option<Span> {
     let span = input.input.first()?.span;
     (text(input, span) == word).then(|| input.next_token().map_or(span, |token| token.span))
+}
+
+/// A name that is not a keyword, or else a report that `what` was wanted.
+pub fn name(input: &mut Input, what: &str, help: &str) -> Parsed<Span> {
+    match ahead(input, 0) {
+        Some(Kind::Name) if !KEYWORDS.contains(&text(input, here(input))) => token(Kind::Name).parse_next(input),
+        _ => Err(expected(input, what, help)),
+    }
+}
+
+/// Whether the token this far ahead is `=`, or a `:` in its place.
+pub fn is_equals(input: &Input, distance: usize) -> bool {
+    matches!(ahead(input, distance), Some(Kind::Assign(None) | Kind::Colon))
+}
+
+/// Takes the next token if it [`is_equals`].
+pub fn equals(input: &mut Input) -> bool {
+    let Some(colon) = accept(input, Kind::Colon) else { return accept(input, Kind::Assign(None)).is_some() };
+    report(input, Diagnostic::error("syntax", "a value is given with `=`, not `:`").at(colon).help("write `=`"));
+    true
 }
 
 /// The kind of the token this far ahead.
@@ -118,6 +149,7 @@ fn habit(input: &Input, span: Span) -> Option<&'static str> {
         "AND" | "OR" | "NOT" | "And" | "Or" | "Not" | "IF" | "If" => {
             Some("the words of the language are in small letters: `and`, `or`, `not`, `if`")
         }
+        "return" => Some("a function gives the value that it ends with, so leave out `return`"),
         "elif" | "elseif" | "else_if" => Some("write `else if`"),
         "country_event" | "province_event" => {
             Some("this is how the game writes events; give portent the Victoria 2 mod's folder, with its `.txt` files")
@@ -141,7 +173,8 @@ pub fn bracketed<T>(input: &mut Input, bracket: Bracket, inner: impl FnOnce(&mut
     let opener = any.verify(|token: &&Token| token.kind == Kind::Open(bracket)).parse_next(input)?;
     let tokens = input.next_slice(opener.inside as usize);
     let end = any.parse_next(input)?.span;
-    let state = Context { text: input.state.text, end, diagnostics: &mut *input.state.diagnostics };
+    let Context { text, open_conditions, ref mut diagnostics, ref mut created_kinds, .. } = input.state;
+    let state = Context { text, end, diagnostics, created_kinds, open_conditions };
     Ok(inner(&mut Stateful { input: TokenSlice::new(tokens), state }))
 }
 
@@ -162,9 +195,7 @@ pub fn sequence<T>(
             }
             Err(_) => {
                 damaged = true;
-                while !input.input.is_empty() && (input.input.len() == before || !restarts(input)) {
-                    skip(input);
-                }
+                skip_until(input, |input| input.input.len() < before && restarts(input));
             }
         }
     }
@@ -183,11 +214,13 @@ pub fn fitted<T>(items: &mut Gathered<T>) -> Vec<T> {
     exact
 }
 
-/// Steps over a token, or over a whole pair of brackets.
-fn skip(input: &mut Input) {
-    if let Some(token) = input.next_token()
-        && matches!(token.kind, Kind::Open(_))
-    {
-        input.next_slice(token.inside as usize + 1);
+/// Steps over tokens, and over whole pairs of brackets.
+pub fn skip_until(input: &mut Input, stops: impl Fn(&Input) -> bool) {
+    while !input.input.is_empty() && !stops(input) {
+        if let Some(token) = input.next_token()
+            && matches!(token.kind, Kind::Open(_))
+        {
+            input.next_slice(token.inside as usize + 1);
+        }
     }
 }

@@ -1,47 +1,66 @@
-//! Events, decisions and rules, and the fields within them.
+//! What a script is made of, and the fields within events and decisions.
 
 use winnow::prelude::*;
-use winnow::stream::Stream;
 
-use super::expr::{expression, unfinished, whole};
+use super::definition::{self, parameters};
+use super::expr::{braced, expression, unfinished};
 use super::input::{
-    Gathered, Input, Parsed, Stop, ahead, bracketed, expected, here, keyword, report, sequence, since, text, token,
+    Gathered, Input, Parsed, Stop, ahead, bracketed, equals, expected, here, is_equals, keyword, name, report,
+    sequence, since, text, token,
 };
 use super::lex::{Bracket, Kind};
 use super::statement::body;
-use crate::model::Type;
+use crate::model::{Period, Type};
 use crate::script::ast::{Block, Field, FieldValue, Item};
-use crate::script::vocabulary::{DECISION, EVENT, FieldShape, SYNONYMS, Schema};
-use crate::source::{Diagnostic, Span, list_of};
+use crate::script::vocabulary::{DECISION, EVENT, FieldShape, ITEMS, SYNONYMS, Schema, meaning};
+use crate::source::{Diagnostic, Span, list_of, nearest};
 
 const OPENS_BLOCK: Option<Kind> = Some(Kind::Open(Bracket::Curly));
 
 /// Also returns whether one could not be read.
 pub fn items(input: &mut Input) -> (Vec<Item>, bool) {
-    let restarts = |input: &Input| {
-        let follows_a_field =
-            input.input.previous_tokens().next().is_some_and(|token| token.kind == Kind::Assign(None));
-        (ahead(input, 0) == OPENS_BLOCK && !follows_a_field)
-            || matches!(text(input, here(input)), "decision" | "monthly")
-    };
-    sequence(input, restarts, item)
+    sequence(input, starts_item, item)
+}
+
+/// Where reading can go on after an error.
+pub fn starts_item(input: &Input) -> bool {
+    let Some(token) = input.input.first() else { return true };
+    match text(input, token.span) {
+        "{" => {
+            let before = input.input.previous_tokens().next().map(|token| token.kind);
+            // After a name or a `)` on the same line, it opens the body of what could not be read.
+            before != Some(Kind::Assign(None))
+                && (token.starts_line || !matches!(before, Some(Kind::Name | Kind::Close(Bracket::Round))))
+        }
+        "decision" | "monthly" => true,
+        word => token.starts_line && meaning(&ITEMS, word).is_some(),
+    }
 }
 
 fn item(input: &mut Input) -> Parsed<Item> {
-    if ahead(input, 0) == Some(Kind::Invalid) {
-        return Err(Stop::Reported);
+    if ahead(input, 0) == OPENS_BLOCK {
+        return Ok(Item::Event(block(input, &EVENT)?));
     }
-    if keyword(input, "decision").is_some() {
-        return Ok(Item::Decision(block(input, &DECISION)?));
+    let word = text(input, here(input));
+    let Some(example) = meaning(&ITEMS, word) else {
+        let help = match nearest(word, ITEMS.map(|item| item.0)) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None if word == "let" => "outside all brackets, a value is named with `const`".to_owned(),
+            None => format!(
+                "a script holds events `{{ ... }}`, and what begins with {}",
+                list_of(ITEMS.map(|item| format!("`{}`", item.0)), "or")
+            ),
+        };
+        return Err(expected(input, "an event, a decision, a rule or a definition", &help));
+    };
+    keyword(input, word);
+    match word {
+        "decision" => Ok(Item::Decision(block(input, &DECISION)?)),
+        "monthly" => definition::rule(input, Period::Month, true),
+        "daily" => definition::rule(input, Period::Day, true),
+        "on" => definition::answer(input, example),
+        _ => definition::named(input, word, example),
     }
-    if keyword(input, "monthly").is_some() {
-        return Ok(Item::Rule { of_world: keyword(input, "world").is_some(), body: body(input)? });
-    }
-    if ahead(input, 0) != OPENS_BLOCK {
-        let help = "a script holds events `{ ... }`, decisions `decision { ... }` and rules `monthly { ... }`";
-        return Err(expected(input, "an event, a decision or a rule", help));
-    }
-    Ok(Item::Event(block(input, &EVENT)?))
 }
 
 fn block(input: &mut Input, schema: &Schema) -> Parsed<Block> {
@@ -50,8 +69,7 @@ fn block(input: &mut Input, schema: &Schema) -> Parsed<Block> {
         return Err(expected(input, "`{`", &help));
     }
     let start = here(input);
-    let starts_field =
-        |input: &Input| (ahead(input, 0), ahead(input, 1)) == (Some(Kind::Name), Some(Kind::Assign(None)));
+    let starts_field = |input: &Input| ahead(input, 0) == Some(Kind::Name) && is_equals(input, 1);
     let mut seen = Gathered::new();
     let (fields, damaged) = bracketed(input, Bracket::Curly, |input| {
         sequence(input, starts_field, |input| field(input, schema, &mut seen))
@@ -84,10 +102,9 @@ fn field(input: &mut Input, schema: &Schema, seen: &mut Gathered<(&'static str, 
         return Err(report(input, diagnostic.related(first, "first given here").help("keep one, or join the two")));
     }
     seen.push((name, span));
-    if ahead(input, 0) != Some(Kind::Assign(None)) {
+    if !equals(input) {
         return Err(expected(input, "`=`", &format!("write `{name} = ...`")));
     }
-    input.next_token();
     let value = value(input, shape)?;
     if matches!(shape, FieldShape::Value(Type::Boolean)) && ahead(input, 0) == Some(Kind::Assign(None)) {
         return Err(unfinished(input, "another field", &fields_of(schema)));
@@ -101,11 +118,15 @@ fn fields_of(schema: &Schema) -> String {
 
 fn value(input: &mut Input, shape: FieldShape) -> Parsed<FieldValue> {
     Ok(match shape {
-        FieldShape::Value(_) if ahead(input, 0) == OPENS_BLOCK => {
-            FieldValue::Expr(bracketed(input, Bracket::Curly, whole)?)
-        }
-        FieldShape::Words | FieldShape::Value(_) | FieldShape::Kind | FieldShape::Parameters => FieldValue::Expr(expression(input)?),
+        FieldShape::Value(_) if ahead(input, 0) == OPENS_BLOCK => FieldValue::Expr(braced(input)?),
+        FieldShape::Words | FieldShape::Value(_) => FieldValue::Expr(expression(input)?),
         FieldShape::Statements => FieldValue::Statements(body(input)?),
+        FieldShape::Kind => {
+            FieldValue::Kind(name(input, "the name of a kind", "write it like `for = ruler`, with no quotes")?)
+        }
+        FieldShape::Parameters => {
+            FieldValue::Parameters(parameters(input, Bracket::Square, "takes = [foe: nation, sum: number]")?)
+        }
         FieldShape::Block(schema) => FieldValue::Blocks(vec![block(input, schema)?]),
         FieldShape::List(schema) if ahead(input, 0) == Some(Kind::Open(Bracket::Square)) => {
             let starts_block = |input: &Input| ahead(input, 0) == OPENS_BLOCK;

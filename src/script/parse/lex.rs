@@ -174,6 +174,7 @@ fn usual(input: &mut &[u8]) -> Lexed {
         [b'(', ..] => sign(Kind::Open(Bracket::Round)),
         [b')', ..] => sign(Kind::Close(Bracket::Round)),
         [b',', ..] => sign(Kind::Comma),
+        [b':', ..] => sign(Kind::Colon),
         [b'=', b' ', ..] => sign(Kind::Assign(None)),
         _ => Err(EmptyError),
     }
@@ -224,7 +225,6 @@ fn mistake(input: &mut &str) -> Lexed<&'static Mistake> {
         '#' => take_till(1.., LINE_ENDS).value(&mistakes::HASH),
         '`' => alt((("```", take_till(0.., LINE_ENDS)).value(&mistakes::FENCE), any.value(&mistakes::STRAY))),
         ';' => any.value(&mistakes::SEMICOLON),
-        ':' => any.value(&mistakes::COLON),
         '≥' => any.value(&mistakes::AT_LEAST),
         '≤' => any.value(&mistakes::AT_MOST),
         '≠' => any.value(&mistakes::UNEQUAL),

@@ -35,7 +35,6 @@ pub const AMPERSANDS: Mistake = meaning(Kind::And, "`&&` is spelt as a word here
 pub const BARS: Mistake = meaning(Kind::Or, "`||` is spelt as a word here", "write `or`");
 pub const HASH: Mistake = skipped("`#` does not start a comment here", "write `//` instead");
 pub const SEMICOLON: Mistake = skipped("statements do not end with `;`", "remove it");
-pub const COLON: Mistake = meaning(Kind::Assign(None), "a field takes its value with `=`, not `:`", "write `=`");
 pub const FENCE: Mistake = skipped("this line came with the text from where it was copied", "remove it");
 pub const INVISIBLE: Mistake =
     skipped("there is an invisible character here, as copied text often has", "delete this part, and type it again");

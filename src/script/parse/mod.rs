@@ -1,6 +1,7 @@
 //! Text to syntax tree. Parsing returns all that it understood, and reports every problem that it met.
 
 mod brackets;
+mod definition;
 mod expr;
 mod input;
 mod item;
@@ -34,7 +35,7 @@ pub fn script(sources: &Sources, span: Span, diagnostics: &mut Diagnostics) -> S
         let count = TOKENS_AT_A_TIME.max(2 * tokens.len());
         goes_on = lexer.fill(&mut tokens, count, diagnostics);
         let unfinished = tokens.split_off(if goes_on { brackets::whole_items(&tokens, text) } else { tokens.len() });
-        let (items, damaged) = parse(&mut tokens, text, span, diagnostics, item::items);
+        let (items, damaged) = parse(&mut tokens, text, span, diagnostics, &mut script.created_kinds, item::items);
         script.items.extend(items);
         script.damaged |= damaged;
         tokens.splice(.., unfinished);
@@ -54,7 +55,7 @@ pub fn expression(sources: &Sources, span: Span, diagnostics: &mut Diagnostics) 
 
 fn snippet<T>(sources: &Sources, span: Span, diagnostics: &mut Diagnostics, parser: fn(&mut Input) -> T) -> T {
     let text = &sources.file(span.file).text;
-    parse(&mut Lexer::new(text, span).remaining(diagnostics), text, span, diagnostics, parser)
+    parse(&mut Lexer::new(text, span).remaining(diagnostics), text, span, diagnostics, &mut Vec::new(), parser)
 }
 
 fn parse<T>(
@@ -62,8 +63,9 @@ fn parse<T>(
     text: &str,
     span: Span,
     diagnostics: &mut Diagnostics,
+    created_kinds: &mut Vec<Span>,
     parser: fn(&mut Input) -> T,
 ) -> T {
     brackets::balance(tokens, text, diagnostics);
-    parser(&mut input::over(tokens, text, span, diagnostics))
+    parser(&mut input::over(tokens, text, span, diagnostics, created_kinds))
 }
