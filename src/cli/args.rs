@@ -106,6 +106,9 @@ pub struct Run {
     /// Show what secret effects did
     #[arg(long)]
     pub secrets: bool,
+    /// In place of the story: which conditions and effects take the most work, with their places
+    #[arg(long, conflicts_with_all = ["until", "save", "nation", "event", "secrets"])]
+    pub profile: bool,
     #[command(flatten)]
     pub output: Output,
 }
@@ -123,6 +126,9 @@ pub struct Odds {
     /// Play only this share of the campaigns, and write it for `portent merge`
     #[arg(long, value_name = "I/N", conflicts_with_all = ["html", "format", "baseline", "strict"])]
     pub shard: Option<ShardNumber>,
+    /// In place of the odds: which conditions and effects take the most work, with their places
+    #[arg(long, conflicts_with_all = ["shard", "html", "baseline", "strict", "ask", "nation"])]
+    pub profile: bool,
     #[command(flatten)]
     pub baseline: Baseline,
     /// Fail if there is any finding

@@ -6,7 +6,7 @@ use portent::model::{Model, Symbol, quoted};
 use portent::report::{Format, Page, Report, Tested, Trials};
 use portent::source::{Diagnostic, Sources, count_of};
 use portent::study::tune::Wish;
-use portent::study::{Chronicle, Diff, Odds, Sample, Selection, Shard, Trial, Tuning, Why};
+use portent::study::{Chronicle, Diff, Odds, Profile, Sample, Selection, Shard, Trial, Tuning, Why};
 use portent::{Error, Options, Scenario};
 
 use super::terminal::{deliver, emit, say, show, show_briefly, with_progress};
@@ -31,8 +31,17 @@ fn deliver_with_page(result: &(impl Report + Page), output: &args::Output, html:
     Ok(true)
 }
 
+fn profile(scenario: &Scenario, sample: Sample, output: &args::Output) -> CommandResult {
+    let profile = with_progress(Some(sample.count()), sample, |sample| Profile::measure(scenario.simulator(), sample))?;
+    deliver(&profile, output).map(|()| true)
+}
+
 pub fn run(args: &args::Run) -> CommandResult {
     let scenario = open(&args.path, &args.input.options()?)?;
+    if args.profile {
+        let campaign = args.campaign.unwrap_or(0);
+        return profile(scenario, Sample::of(1).over(campaign..campaign.saturating_add(1)), &args.output);
+    }
     let model = scenario.model();
     let selection = Selection {
         nations: args.nation.iter().map(|id| model.nation_named(id)).collect::<Result<_, _>>()?,
@@ -69,7 +78,9 @@ pub fn odds(args: &args::Odds) -> CommandResult {
     show_briefly(scenario.model(), args.shard.is_some() || !is_read && args.baseline.path.is_none());
     let (simulator, count) = (scenario.simulator(), args.sample.campaigns.get());
     let whole = Sample { nation: nation(scenario.model(), &args.sample.nation)?, ..Sample::of(count) };
-    if let Some(share) = args.shard {
+    if args.profile {
+        return profile(scenario, whole, &args.output);
+    } else if let Some(share) = args.shard {
         let own = whole.over(share.campaigns(count)).count();
         let shard = with_progress(Some(own), whole, |whole| Shard::play(simulator, whole, share))?;
         return emit(args.output.out.as_deref(), |out| shard.write(out)).map(|()| true);

@@ -25,6 +25,7 @@ mod json;
 #[cfg(feature = "html")]
 mod junit;
 mod odds;
+mod profile;
 mod sarif;
 mod trial;
 mod tune;

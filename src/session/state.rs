@@ -186,8 +186,8 @@ impl<O: Observer> Session<O> {
     /// The compiler relies on what no script does, such as that a variable never changes. This makes it stop.
     fn recompile(&mut self, to_time: Option<Flag>, edit: impl FnOnce(&mut Model)) -> Result<(), Error> {
         let (save, notes, old) = (self.save()?, self.notes().to_vec(), self.engine.borrow_owner());
-        let outside =
-            Outside { writes_variables: true, timed: old.program().timed.iter().copied().chain(to_time).collect() };
+        let timed = old.program().timed.iter().copied().chain(to_time).collect();
+        let outside = Outside { writes_variables: true, timed, ..Outside::default() };
         let simulator = recompiled(old, &save, &outside, |model| {
             model.resumed.iter_mut().for_each(|resumed| Arc::make_mut(resumed).notes.clone_from(&notes));
             edit(model);

@@ -23,6 +23,7 @@ pub use self::{
     convoy::*, due::*, observer::*, open::*, options::*, resolve::*, rules::*, single::*, statement::*, step::*,
     stepper::*, wakeups::*,
 };
+use crate::engine::compile::Outside;
 use crate::engine::program::Program;
 use crate::engine::schedule::{Parameters, Rates};
 use crate::engine::state::Store;
@@ -42,6 +43,12 @@ impl Simulator {
     /// Compiles a model that has been loaded.
     pub fn new(model: Model) -> Self {
         Self::of(Program::compile(model))
+    }
+
+    /// The same mod, compiled so that its work can be traced to its places.
+    pub(crate) fn for_a_profile(&self) -> Self {
+        let program = Program::compile_with(self.model().clone(), &Outside { takes_a_profile: true, ..Outside::default() });
+        Self::of(program).with_parameters(self.parameters().clone())
     }
 
     pub(crate) fn of(program: Program) -> Self {

@@ -1,9 +1,10 @@
 //! Plays campaigns one at a time.
 
 use super::{Convoy, Observer, Simulator, View, spent_after_a_save};
-use crate::engine::evaluate::RunError;
-use crate::engine::schedule::hazard_spent;
+use crate::engine::evaluate::{RunError, Work};
+use crate::engine::schedule::{Partition, hazard_spent};
 use crate::model::{EventId, Symbol};
+use crate::source::Span;
 
 /// The memory for playing campaigns. One of these plays any number of them, one after another. For many campaigns of
 /// a small world, a [`Convoy`] is quicker.
@@ -29,6 +30,21 @@ impl<'s> Campaign<'s> {
     pub fn play(&mut self, seed: u64, number: u64, observer: &mut impl Observer) -> Result<View<'_>, RunError> {
         let mut endings = self.0.play(seed, number, std::slice::from_mut(observer))?;
         Ok(endings.next().expect("each observer's campaign has an ending").1.view)
+    }
+
+    /// Counts the work of the campaigns that it plays from now on. Returns that of those since the last call: each piece
+    /// with its place, and whether a roll did it. The simulator must have been made [for this](Simulator::for_a_profile).
+    pub(crate) fn take_profile(&mut self) -> Vec<(Span, bool, Work)> {
+        let Convoy { simulator, partitions, daily_partitions, scratches, .. } = &mut self.0;
+        let of_rolls = partitions.iter_mut().chain(daily_partitions).flat_map(Partition::scratches);
+        let (places, mut profile) = (&simulator.program().places, Vec::new());
+        for (scratch, is_of_a_roll) in of_rolls.map(|it| (it, true)).chain(scratches.iter_mut().map(|it| (it, false))) {
+            for (code, work) in *scratch.profile.replace(Box::default()).unwrap_or_default() {
+                let place = places.binary_search_by_key(&code, |it| it.0.0).ok();
+                profile.extend(place.map(|index| (places[index].1, is_of_a_roll, work)));
+            }
+        }
+        profile
     }
 
     /// The hazard that an event's clocks spent in the last campaign: see

@@ -9,6 +9,7 @@ use crate::engine::program::{
     Scan, WHOLE_VALUE,
 };
 use crate::model::{Aggregate, Binary, KindId, Unary};
+use crate::source::Span;
 
 /// Looking up a memoized result costs about as much as this many tests.
 const WORTH_A_MEMO: u32 = 10;
@@ -16,6 +17,9 @@ const WORTH_A_MEMO: u32 = 10;
 #[derive(Default)]
 pub struct Assembler {
     pub instructions: Vec<Instruction>,
+    /// Where the code that is being emitted is written; and, if they are wanted, where each piece so far is.
+    pub place: Span,
+    pub places: Option<Vec<(Code, Span)>>,
     /// The bits of the ends of each range that is tested.
     pub ranges: IndexSet<(u64, u64), foldhash::fast::RandomState>,
     /// The memo slot and code of each uniform aggregate. Equal terms share them.
@@ -72,6 +76,7 @@ impl Assembler {
         let first = self.backwards.len();
         emit(self);
         let code = Code(self.instructions.len() as u32);
+        self.places.iter_mut().for_each(|places| places.push((code, self.place)));
         self.instructions.extend(self.backwards.drain(first..).rev());
         code
     }

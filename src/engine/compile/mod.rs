@@ -22,12 +22,14 @@ use crate::engine::program::{
 };
 use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Period, Rule, SeriesId, Symbol, VariableId, name_key};
 
-/// What a session may do to the state, besides what the scripts do. Code may rely on nothing else being done.
+/// What a caller may do, besides what the scripts do. Code may rely on nothing else being done.
 #[derive(Default)]
 pub struct Outside {
     pub writes_variables: bool,
     /// The modifiers that it may add for a time.
     pub timed: Vec<Flag>,
+    /// It may ask where the work goes.
+    pub takes_a_profile: bool,
 }
 
 impl Program {
@@ -42,6 +44,7 @@ impl Program {
             emitter.written(VariableId::new(variable), WrittenBy::Effects);
         }
         emitter.timed.extend(&outside.timed);
+        emitter.assembler.places = outside.takes_a_profile.then(Vec::new);
         if let Some(saved) = model.progress() {
             emitter.timed.extend(saved.expiries.iter().chain(&saved.day_expiries).map(|expiry| Flag::of(expiry.1)));
             emitter.times_by_the_day = !saved.day_expiries.is_empty();
@@ -119,6 +122,7 @@ impl Program {
             ranges: assembler.ranges.iter().map(|&(low, high)| (f64::from_bits(low), f64::from_bits(high))).collect(),
             layout,
             instructions: assembler.instructions,
+            places: assembler.places.unwrap_or_default(),
             scans: assembler.scans,
             rankings: assembler.rankings,
             steps,
@@ -159,6 +163,7 @@ fn simultaneous_rules(emitter: &mut Emitter) -> (Vec<(Period, StepRange)>, Vec<R
 fn admission_code(emitter: &mut Emitter, id: EventId, code: &mut EventCode) {
     let event = emitter.lowering.model.event(id);
     let allowed = emitter.lowering.allowed(id, Admission::USUAL, ScopeInfo::FIRED);
+    emitter.assembler.place = event.eligibility.span;
     code.self_contained = !allowed.reads_others();
     add_reads(&allowed, &mut code.reads);
     code.allowed = emitter.assembler.condition(&allowed);
@@ -199,18 +204,14 @@ fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
 }
 
 fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {
-    let when = emitter.lowering.term(&option.when, ScopeInfo::FIRED);
     let is_constant = option.weight.as_constant().is_some_and(|weight| weight >= 0.0);
     OptionCode {
-        when: emitter.assembler.condition(&when),
+        when: emitter.condition(&option.when, ScopeInfo::FIRED),
         weight: (!is_constant).then(|| emitter.expr(&option.weight, ScopeInfo::FIRED)),
         factors: (option.factors.iter())
-            .map(|factor| {
-                let when = emitter.lowering.term(&factor.when, ScopeInfo::FIRED);
-                FactorCode {
-                    when: emitter.assembler.condition(&when),
-                    value: emitter.expr(&factor.value, ScopeInfo::FIRED),
-                }
+            .map(|factor| FactorCode {
+                when: emitter.condition(&factor.when, ScopeInfo::FIRED),
+                value: emitter.expr(&factor.value, ScopeInfo::FIRED),
             })
             .collect(),
         chosen: None,

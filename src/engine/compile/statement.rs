@@ -41,7 +41,15 @@ impl<'m> Emitter<'m> {
 
     pub fn expr(&mut self, expr: &Expr, scope: ScopeInfo) -> Code {
         let term = self.lowering.term(expr, scope);
+        self.assembler.place = expr.span;
         self.assembler.code(&term)
+    }
+
+    /// `None` if it always holds.
+    pub fn condition(&mut self, expr: &Expr, scope: ScopeInfo) -> Option<Code> {
+        let term = self.lowering.term(expr, scope);
+        self.assembler.place = expr.span;
+        self.assembler.condition(&term)
     }
 
     pub fn statements<'s>(&mut self, list: impl IntoIterator<Item = &'s Statement>, scope: ScopeInfo) -> StepRange {
@@ -54,6 +62,7 @@ impl<'m> Emitter<'m> {
 
     fn statement(&mut self, statement: &Statement, scope: ScopeInfo) {
         let span = statement.span;
+        self.assembler.place = span;
         let step = match &statement.kind {
             StatementKind::Assign(variable, value) => self.assignment(*variable, value, scope),
             StatementKind::AssignElement { variable, key, value } => {
@@ -113,14 +122,14 @@ impl<'m> Emitter<'m> {
             StatementKind::Checkpoint(number) => Step::Checkpoint(*number),
             StatementKind::If(branches, otherwise) => return self.branches(branches, otherwise, scope, span),
             StatementKind::Each { kind, among, condition, one_of, body } => {
-                let condition = self.lowering.term(condition, scope.elsewhere());
-                let condition = self.assembler.condition(&condition);
+                let label = if self.assembler.places.is_some() { self.assembler.code(&Term::TRUE) } else { Code(0) };
+                let condition = self.condition(condition, scope.elsewhere());
                 let (among, head) = (among.as_ref().map(|set| self.expr(set, scope)), self.reserve(span));
                 self.statements(body, scope.elsewhere());
                 self.steps[head] = Step::Each(self.loops.len() as u32, self.steps_after(head));
                 let weight = one_of.as_ref().and_then(|it| Some(self.expr(it.weight.as_ref()?, scope.elsewhere())));
                 let one_of = one_of.as_ref().map(|draw| draw.site);
-                self.loops.push(EntityLoop { kind: *kind, among, condition, one_of, weight });
+                self.loops.push(EntityLoop { kind: *kind, among, condition, one_of, weight, label });
                 return;
             }
             StatementKind::Within(target, body) => {

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::{Emitter, LaneRole, RangeTest, ResultKind, ScopeInfo, StructuralKey, Term};
 use crate::engine::program::{Atom, Column, Predicate, Tracking, WrittenBy};
 use crate::model::{Admission, EventId, KindId, Trigger, Unary};
+use crate::source::Span;
 
 /// One of a list of things that must all hold.
 #[derive(Debug)]
@@ -60,7 +61,7 @@ impl KindTriggers {
     /// Call once the layout knows what writes each column.
     pub fn new(emitter: &mut Emitter, kind: KindId, is_daily: bool) -> Self {
         let (model, triggers) = (emitter.lowering.model, Self { kind, is_daily, ..Self::default() });
-        let mut normalizer = Normalizer { emitter, triggers, by_key: HashMap::default() };
+        let mut normalizer = Normalizer { emitter, triggers, by_key: HashMap::default(), written: Vec::new() };
         let events = (0..).map(EventId).zip(&model.events);
         events
             .filter(|(_, it)| it.kind == kind && it.is_daily() == is_daily)
@@ -70,6 +71,8 @@ impl KindTriggers {
 }
 
 struct Normalizer<'e, 'm> {
+    /// For a profile: each part of the present trigger, with its place.
+    written: Vec<(Term, Span)>,
     emitter: &'e mut Emitter<'m>,
     triggers: KindTriggers,
     /// Keyed also by whether the term is a condition, as only a condition's result is cached as a bit.
@@ -84,6 +87,15 @@ impl Normalizer<'_, '_> {
             Trigger::Mtth(mtth) => (Term::TRUE, mtth.factors.as_slice()),
             Trigger::Decision { willing } => (lowering.term(willing, ScopeInfo::UNPROMPTED), [].as_slice()),
         };
+        if self.emitter.assembler.places.is_some() {
+            let declared = lowering.model.event(event);
+            let will = if let Trigger::Decision { willing } = &declared.trigger { Some(willing) } else { None };
+            self.written.clear();
+            self.emitter.assembler.place = declared.eligibility.span;
+            for expr in factors.iter().flat_map(|it| [&it.when, &it.value]).chain(will).chain([&declared.eligibility]) {
+                expr.walk(&mut |part| self.written.push((lowering.term(part, ScopeInfo::UNPROMPTED), part.span)));
+            }
+        }
         let condition = Term::all([lowering.allowed(event, Admission::USUAL, ScopeInfo::UNPROMPTED), willing]);
         let members = lowering.layout.kind(self.triggers.kind).members.clone();
         let entities = condition.named_ids().map_or(members, |ids| {
@@ -133,6 +145,7 @@ impl Normalizer<'_, '_> {
                 self.record_reads(term, number);
             }
             let (assembler, is_uniform) = (&mut self.emitter.assembler, term.is_uniform());
+            assembler.place = self.written.iter().find(|it| it.0 == *term).map_or(assembler.place, |it| it.1);
             let code = if tracking == Tracking::ReadSet { assembler.tracked_code(term) } else { assembler.code(term) };
             let is_scanned = tracking != Tracking::ReadSet && !is_uniform;
             let result_kind = if is_condition { ResultKind::Truths } else { ResultKind::Values };

@@ -18,6 +18,7 @@ impl<const TRACKED: bool> Evaluator<'_, TRACKED> {
         mut take: impl FnMut(&[EntityAddr], KernelOutput),
     ) {
         let (scan, store, base) = (&self.program.scans[scan as usize], self.store, self.scratch.stack.len());
+        self.scratch.visits += addrs.len() as u64;
         for &code in &scan.uniforms {
             let value = self.value(code, frame);
             self.scratch.stack.push(value);
@@ -71,12 +72,18 @@ impl Evaluator<'_> {
     /// The frames that a loop of statements runs in.
     #[inline(never)]
     pub fn pick(&mut self, entity_loop: &EntityLoop, frame: &Frame) -> Vec<Frame> {
-        let EntityLoop { kind, among, condition, one_of, weight } = *entity_loop;
+        self.counted(entity_loop.label, |evaluator| evaluator.frames_of(entity_loop, frame))
+    }
+
+    #[inline(always)]
+    fn frames_of(&mut self, entity_loop: &EntityLoop, frame: &Frame) -> Vec<Frame> {
+        let EntityLoop { kind, among, condition, one_of, weight, .. } = *entity_loop;
         let (program, mut addrs) = (self.program, std::mem::take(&mut self.scratch.candidates));
         match among.map(|set| self.value(set, frame)) {
             Some(set) => self.members(set).iter().for_each(|member| addrs.push(program.layout.addrs[member.index()])),
             None => addrs.extend(program.existing(kind, self.store)),
         }
+        self.scratch.visits += addrs.len() as u64;
         let rest = condition.and_then(|condition| self.screen(&mut addrs, condition, frame));
         let passes = |this: &mut Self, visit: &Frame| rest.is_none_or(|rest| this.holds(rest, visit));
         let visits = addrs.drain(..).map(|addr| frame.visiting(addr, program));

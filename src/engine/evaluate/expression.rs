@@ -1,6 +1,6 @@
 //! The interpreter for expressions. It only reads the state, so many can run at once.
 
-use super::{CellId, Read, ReadSet, Registers, SortedKeys};
+use super::{CellId, Read, ReadSet, Registers, SortedKeys, WorkTable};
 use crate::engine::program::{
     Check, Code, Column, Comparand, Elements, EntityAddr, FLAG_SET, FactorCode, Fold, Instruction, Jump, Op, Program,
     WHOLE_VALUE,
@@ -51,6 +51,9 @@ pub struct Scratch {
     /// By memo slot: the version of the store that the value is for, and the value.
     memo: Vec<(u64, f64)>,
     pub read_set: ReadSet,
+    /// How many entities loops have looked at, ever.
+    pub(super) visits: u64,
+    pub profile: Option<Box<WorkTable>>,
 }
 
 impl Scratch {
@@ -122,7 +125,12 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
 
     #[inline(never)]
     pub fn value(&mut self, code: Code, frame: &Frame) -> f64 {
-        self.run(code, frame)
+        if self.scratch.profile.is_some() { self.counted_value(code, frame) } else { self.run(code, frame) }
+    }
+
+    #[cold]
+    fn counted_value(&mut self, code: Code, frame: &Frame) -> f64 {
+        self.counted(code, |evaluator| evaluator.value(code, frame))
     }
 
     /// The value for each of several frames.
@@ -279,6 +287,7 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
         for addr in addrs {
             let own_reads = inner.scratch.read_set.reads.len();
             visit.scope = addr;
+            inner.scratch.visits += 1;
             if fold.draws {
                 visit = frame.visiting(addr, program);
             }

@@ -4,7 +4,8 @@ mod aggregates;
 mod expression;
 pub mod fault;
 mod kernel;
+mod profile;
 mod read_set;
 mod rules;
 
-pub use self::{aggregates::*, expression::*, fault::*, kernel::*, read_set::*, rules::*};
+pub use self::{aggregates::*, expression::*, fault::*, kernel::*, profile::*, read_set::*, rules::*};

@@ -19,6 +19,8 @@ pub struct Program {
     pub(crate) model: Model,
     pub(crate) layout: Layout,
     pub(crate) instructions: Vec<Instruction>,
+    /// In order: where each piece of code is written. Only a program that is compiled for a profile has these.
+    pub(crate) places: Vec<(Code, Span)>,
     pub(crate) scans: Vec<Scan>,
     pub(crate) rankings: Vec<RankingCode>,
     pub(crate) steps: Vec<Step>,

@@ -35,6 +35,8 @@ pub struct EntityLoop {
     /// Only one of those that pass, drawn at random.
     pub one_of: Option<Site>,
     pub weight: Option<Code>,
+    /// What a profile puts its work down to.
+    pub label: Code,
 }
 
 /// An instruction that changes the campaign. A step with a body is followed by the `length` steps of that body.

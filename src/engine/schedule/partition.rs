@@ -6,7 +6,7 @@ use super::chunk::Chunk;
 use super::lanes::{CampaignSet, LaneMap, each_campaign};
 use super::predicates::PredicateEvaluator;
 use super::rates::HazardTable;
-use crate::engine::evaluate::FirstFault;
+use crate::engine::evaluate::{FirstFault, Scratch};
 use crate::engine::program::{Column, EntityAddr, Flag, Network, Program};
 use crate::engine::state::{AgendaKey, Changes, State, Store};
 use crate::engine::util::{CHUNK, outlined};
@@ -97,6 +97,10 @@ impl<'s> Partition<'s> {
     #[inline(always)]
     pub fn next_busy(&self, next: u32) -> u32 {
         self.chunks.iter().fold(u32::MAX, |first, chunk| first.min(chunk.clocks.next_busy(next)))
+    }
+
+    pub fn scratches(&mut self) -> impl Iterator<Item = &mut Scratch> {
+        self.predicates.iter_mut().map(|evaluator| &mut evaluator.scratch)
     }
 
     #[inline(always)]

@@ -128,6 +128,7 @@ impl<S: Simd> FullEvaluator<'_, '_, S> {
                 results = Mask::uniform(evaluator.evaluate(number, lane_map.addrs[0], state) != 0.0);
             } else if let Some(scan) = worthwhile(&predicate, unknown, lane_map.addrs) {
                 evaluator.scan(
+                    number,
                     scan,
                     lane_map.addrs,
                     state,

@@ -17,7 +17,7 @@ pub struct PredicateEvaluator<'s> {
     dependencies: DependencyIndex,
     /// A computation is a tracked predicate for one entity.
     computations: SparseIds,
-    scratch: Scratch,
+    pub scratch: Scratch,
 }
 
 impl<'s> PredicateEvaluator<'s> {
@@ -53,17 +53,17 @@ impl<'s> PredicateEvaluator<'s> {
 
     /// Calls `take` with the results for a whole chunk, by block.
     #[inline(always)]
-    pub fn scan(&mut self, scan: u32, addrs: &[EntityAddr], state: &State, mut take: impl FnMut(KernelOutput)) {
+    pub fn scan(&mut self, predicate: u32, scan: u32, addrs: &[EntityAddr], state: &State, mut take: impl FnMut(KernelOutput)) {
         let (stride, frame) = (self.network.own.by_column.len(), Frame::of(addrs[0]));
         let mut evaluator = Evaluator::new(self.program, &state.store, &mut self.scratch);
-        evaluator.scan(
+        evaluator.counted(self.network.predicates[predicate as usize].code, #[inline(always)] |evaluator| evaluator.scan(
             scan,
             addrs,
             stride,
             &frame,
             #[inline(always)]
             |_, output| take(output),
-        );
+        ));
     }
 
     /// Calls `invalidate_one` with each predicate and entity whose result the logged writes may have altered.
