@@ -99,7 +99,7 @@ impl<'m> Constraints<'m> {
                 ExprKind::Aggregate(fold, kind, _) => (fold, kind).hash(&mut hasher),
                 ExprKind::Over(fold, ..) => fold.hash(&mut hasher),
                 ExprKind::Element(variable, _) | ExprKind::Let(variable, ..) => variable.hash(&mut hasher),
-                ExprKind::Random(_) | ExprKind::Normal(_) => is_steady = false,
+                ExprKind::Random(_) | ExprKind::Normal(_) | ExprKind::Length(_) | ExprKind::Item(..) | ExprKind::Repeat(..) => is_steady = false,
                 ExprKind::Id | ExprKind::Year | ExprKind::Month | ExprKind::Day => {}
                 ExprKind::Has(..) | ExprKind::If(_) => {}
             }

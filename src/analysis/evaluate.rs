@@ -99,7 +99,9 @@ impl<'m> RangeEvaluator<'m> {
                 Value::Scalar(default) => self.variable(id, scope).join(&Values::one(default)),
                 _ => self.variable(id, scope),
             },
-            ExprKind::Normal(_) => FINITE.into(),
+            ExprKind::Repeat(Aggregate::Any | Aggregate::All, ..) => Values::BOOLEAN,
+            ExprKind::Repeat(..) => Range::ANY.into(),
+            ExprKind::Normal(_) | ExprKind::Length(_) | ExprKind::Item(..) => FINITE.into(),
             ExprKind::Random(_) => Range::new(0.0, 1f64.next_down()).into(),
         }
     }

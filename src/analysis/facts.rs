@@ -238,6 +238,7 @@ fn values_of(value: &Value, variable: &Variable) -> Values {
     match value {
         Value::Scalar(value) => Values::one(*value),
         Value::Set(members) => Values::of_symbols(members.iter().copied()),
+        Value::List { .. } => Values::default(),
         Value::PerEntity { values } => {
             values.iter().fold(values_of(&variable.default, variable), |all, it| all.join(&Values::one(it.1)))
         }

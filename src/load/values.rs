@@ -67,7 +67,7 @@ pub fn read(
                 Type::Number => "write it like `12` or `0.5`, with no quotes",
                 Type::Boolean => "write `true` or `false`, with no quotes",
                 Type::String => "put it in quotes; or, if it is meant to be a number, take them off its default",
-                Type::Set => "write it like `[\"Austria\", \"Prussia\"]`",
+                Type::Set | Type::List => "write it like `[\"Austria\", \"Prussia\"]`",
             })
         }
     };
@@ -139,6 +139,6 @@ pub fn zero(of_type: Type) -> Toml {
         Type::Number => Toml::Integer(0),
         Type::Boolean => Toml::Boolean(false),
         Type::String => Toml::String(String::new()),
-        Type::Set => Toml::Array(Vec::new()),
+        Type::Set | Type::List => Toml::Array(Vec::new()),
     }
 }

@@ -128,6 +128,16 @@ impl Date {
         Self { month: Month(self.month.0 + (ticks / month) as i32), tick: (ticks % month) as u32 }
     }
 
+    /// How long it is until a later moment.
+    #[doc(hidden)]
+    pub fn days_until(self, later: Self) -> f64 {
+        let [from, to] = [self, later].map(|date| {
+            let elapsed = u64::from(date.tick - date.whole_day().opening().tick) * u64::from(date.month.days());
+            f64::from(date.whole_day().0 - self.whole_day().0) + elapsed as f64 / f64::from(TICKS_PER_MONTH)
+        });
+        to - from
+    }
+
     fn after_days(self, days: f64) -> Self {
         // Here a day has as many parts as a month has ticks.
         let (today, parts) = (self.whole_day(), u64::from(TICKS_PER_MONTH));

@@ -1,5 +1,7 @@
 //! Events and decisions.
 
+use serde::{Deserialize, Serialize};
+
 use super::{EventId, Expr, KindId, Statement, Type, Unit, VariableId};
 use crate::source::Span;
 
@@ -14,6 +16,8 @@ pub struct Event {
     pub definition: Span,
     /// The kind of entity that it happens to.
     pub kind: KindId,
+    /// What it is to the author.
+    pub role: Role,
     /// The heading of its window.
     pub title: Option<String>,
     /// The text of its window.
@@ -39,6 +43,12 @@ pub struct Event {
     pub precedence: u32,
     #[doc(hidden)]
     pub when_fired: Admission,
+    /// It is a decision with no clock: the front end's own rules fire it when the AI would take it.
+    #[doc(hidden)]
+    pub is_polled: bool,
+    /// Each option on offer rolls from 0 up to its weight, and the highest is taken; or none, if none weighs anything.
+    #[doc(hidden)]
+    pub takes_highest_roll: bool,
     /// Runs before an option is chosen. A decision's effect is here.
     #[doc(hidden)]
     pub immediate: Vec<Statement>,
@@ -49,6 +59,29 @@ pub struct Event {
     pub options: Vec<EventOption>,
     /// `None` where the front end models all that its language can say.
     pub grade: Option<Grade>,
+}
+
+/// What an [`Event`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Role {
+    /// Something that happens to an entity.
+    Event,
+    /// Something that a nation decides to do, or a mission.
+    Decision,
+    /// A national focus. It happens when it is finished.
+    Focus,
+    /// A line that a script writes to the game's log.
+    Outcome,
+    /// A front end's own means of playing its game, which no result lists.
+    Internal,
+}
+
+impl Role {
+    pub(crate) fn decision_if(is_decision: bool) -> Self {
+        if is_decision { Self::Decision } else { Self::Event }
+    }
 }
 
 /// One of an event's texts.
@@ -88,10 +121,13 @@ pub enum NameForm {
     Adjective,
 }
 
-/// What is checked when an event is fired at an entity, besides that the entity exists.
+/// What is checked when an event is fired at an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(hidden)]
 pub struct Admission {
+    pub existence: bool,
+    /// Its delay does not run while the entity does not exist. Simultaneous rules must then leave `exists` alone.
+    pub waits: bool,
     pub eligibility: bool,
     pub limits: bool,
     /// It lapses if it has already been fired at this entity, and has happened, on the same day.
@@ -102,7 +138,8 @@ pub struct Admission {
 
 impl Admission {
     /// The checks of an event that comes up by itself.
-    pub const USUAL: Self = Self { eligibility: true, limits: true, once_a_day: false, forwarded_by: None };
+    pub const USUAL: Self =
+        Self { existence: true, waits: false, eligibility: true, limits: true, once_a_day: false, forwarded_by: None };
 }
 
 /// How far an event's odds can be trusted.
@@ -149,6 +186,11 @@ impl Event {
             TextField::Option(option) => Some(&self.options.get(option as usize)?.text),
             TextField::HoverText(option) => self.options.get(option as usize)?.hover_text.as_deref(),
         }
+    }
+
+    /// Whether it comes up by itself.
+    pub(crate) fn has_a_clock(&self) -> bool {
+        !(self.is_polled || matches!(self.trigger, Trigger::FiredOnly))
     }
 
     /// Whether it comes up by a clock that is rolled by the day, not the month.
@@ -207,6 +249,9 @@ pub struct Mtth {
     pub amount: f64,
     /// What `amount` counts. In days, the clock is a daily one.
     pub unit: Unit,
+    /// `amount` is the number that is written times this, as where a game counts a month as 30 days.
+    #[doc(hidden)]
+    pub written_unit: f64,
     /// Where the amount is written.
     pub span: Span,
     #[doc(hidden)]

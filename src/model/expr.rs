@@ -49,6 +49,13 @@ pub enum ExprKind {
     Over(Aggregate, Box<Expr>, Box<Expr>),
     /// The value that a [`per`](super::Variable::per) variable has for the entity with this id; or else its default.
     Element(VariableId, Box<Expr>),
+    /// How many items a list has.
+    Length(VariableId),
+    /// The item of a list at an index from 0, rounded down; or else 0.
+    Item(VariableId, Box<Expr>),
+    /// Folds the second expression, in the same scope, with a local at 0, 1 and so on while it is below the first. That
+    /// counts as [`MAX_ITEMS`](super::limits::MAX_ITEMS) at most.
+    Repeat(Aggregate, VariableId, Box<Expr>, Box<Expr>),
     /// Uniform from 0 up to 1.
     Random(Site),
     /// Normal, with mean 0 and deviation 1.
@@ -63,13 +70,16 @@ macro_rules! for_each_part {
             | ExprKind::Binary(_, a, b)
             | ExprKind::Over(_, a, b)
             | ExprKind::Let(_, a, b)
+            | ExprKind::Repeat(_, _, a, b)
             | ExprKind::Within(Target::Named(_, a), b) => {
                 $visit(a);
                 $visit(b);
             }
-            ExprKind::Unary(_, a) | ExprKind::Within(_, a) | ExprKind::Aggregate(_, _, a) | ExprKind::Element(_, a) => {
-                $visit(a)
-            }
+            ExprKind::Unary(_, a)
+            | ExprKind::Within(_, a)
+            | ExprKind::Aggregate(_, _, a)
+            | ExprKind::Element(_, a)
+            | ExprKind::Item(_, a) => $visit(a),
             ExprKind::And(parts) | ExprKind::Or(parts) => {
                 for part in parts {
                     $visit(part);

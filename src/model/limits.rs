@@ -15,6 +15,8 @@ pub const MAX_ROUNDS: u32 = 1_000_000;
 /// Entities of all the kinds that can have events, spare ones too: each is numbered in 16 bits of the key that orders
 /// a month.
 pub const MAX_ACTORS: usize = 65_000;
+/// Items in a list. One more is dropped.
+pub const MAX_ITEMS: usize = 10_000;
 pub const MAX_MONTHS: u32 = 120_000;
 pub const MAX_NATIONS: usize = 10_000;
 /// Events and decisions, and also actions: each is numbered in 20 bits of the key that orders a month.
@@ -23,5 +25,5 @@ pub const MAX_EVENTS: usize = 1_000_000;
 pub const MAX_TOKENS: usize = 12_000_000;
 /// The `Model::load` of a campaign. Each unit takes up to some 30 bytes.
 pub const MAX_LOAD: usize = 100_000_000;
-/// What an event or a set adds to the load for each entity, where a modifier or any other value adds 1.
+/// What an event that comes up by itself, or a set, adds to the load for each entity, where a modifier or any other value adds 1.
 pub const HEAVY_LOAD: usize = 4;

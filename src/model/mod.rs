@@ -24,7 +24,7 @@ mod terms;
 mod world;
 
 pub use calendar::{Calendar, Date, Day, Month, TICKS_PER_MONTH, Unit};
-pub use event::{Event, EventOption, Grade, Mtth, NameForm, TextField, Through};
+pub use event::{Event, EventOption, Grade, Mtth, NameForm, Role, TextField, Through};
 pub use experiment::{Annal, Assumption, Constant, Goal, Law, Measure};
 pub use names::{EventId, KindId, ModifierId, Symbol, VariableId};
 pub use outlook::{Supposed, Urgency};
@@ -127,12 +127,13 @@ impl Model {
         let world = &self.world;
         let members = |kind: KindId| world.kind(kind).members.len();
         let of_variable = |variable: &Variable| match variable.per {
-            _ if variable.of_type == Type::Set => limits::HEAVY_LOAD,
+            _ if matches!(variable.of_type, Type::Set | Type::List) => limits::HEAVY_LOAD,
             keys => keys.map_or(1, members),
         };
         let variables: usize = world.variables.iter().map(|it| members(it.kind).max(1) * of_variable(it)).sum();
-        let pairs: usize = self.events.iter().map(|event| members(event.kind)).sum();
-        variables + pairs * limits::HEAVY_LOAD + (world.actors() - 1) * world.modifiers.count()
+        let of_event = |event: &Event| if event.has_a_clock() { limits::HEAVY_LOAD } else { 1 };
+        let pairs: usize = self.events.iter().map(|event| members(event.kind) * of_event(event)).sum();
+        variables + pairs + (world.actors() - 1) * world.modifiers.count()
     }
 
     /// The indexes of the actions that run at this very moment.

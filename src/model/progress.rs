@@ -127,6 +127,9 @@ pub struct Progress {
     pub due: Vec<(EventId, Symbol, u32)>,
     /// In order of arrival.
     pub delayed: Vec<(Instant, Delivery)>,
+    /// What waits for its entity to exist, each with the days that will then be left.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspended: Vec<(f64, Delivery)>,
     /// What was sent with no delay, each with the link of `chain` that it follows from.
     pub queue: Vec<(Delivery, Option<u32>)>,
     /// The firings that no delay separates from the present, each with the earlier link that it follows from.
@@ -156,7 +159,7 @@ impl Progress {
     /// What is on its way, or waits for its choice.
     pub fn deliveries(&self) -> impl Iterator<Item = &Delivery> {
         let sent = self.delayed.iter().map(|it| &it.1).chain(self.queue.iter().map(|it| &it.0));
-        sent.chain(self.choice.iter().map(|choice| &choice.delivery))
+        sent.chain(self.suspended.iter().map(|it| &it.1)).chain(self.choice.iter().map(|choice| &choice.delivery))
     }
 }
 

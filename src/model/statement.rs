@@ -32,6 +32,7 @@ impl Statement {
             StatementKind::Assign(variable, _)
             | StatementKind::AssignElement { variable, .. }
             | StatementKind::Include { set: variable, .. }
+            | StatementKind::Splice { list: variable, .. }
             | StatementKind::Clear(variable) => Some(WriteKind::Sets(variable)),
             _ => None,
         }
@@ -111,6 +112,14 @@ pub enum StatementKind {
         set: VariableId,
         member: Expr,
         included: bool,
+    },
+    /// Takes so many items out of a list from an index on, and may put one in there. The three are worked out first, and
+    /// the first two are rounded down and held within the list.
+    Splice {
+        list: VariableId,
+        at: Expr,
+        remove: Expr,
+        insert: Option<Expr>,
     },
     /// Empties a set.
     Clear(VariableId),

@@ -64,12 +64,16 @@ pub enum Marker {
     Flag,
     /// A technology or an invention.
     Knowledge,
+    /// A national focus that is finished.
+    Focus,
+    /// A front end's own bookkeeping, which no observer is told of and no result lists.
+    Internal,
 }
 
 impl Marker {
     /// Results list all of an entity's markers together, so each sort but modifiers has a prefix there.
     pub fn prefix(self) -> &'static str {
-        ["", "flag:", "knows:"][self as usize]
+        ["", "flag:", "knows:", "focus:", "internal:"][self as usize]
     }
 
     pub fn qualified(self, name: &str) -> String {
@@ -77,21 +81,21 @@ impl Marker {
     }
 
     pub fn noun(self) -> &'static str {
-        ["modifier", "flag", "technology or invention"][self as usize]
+        ["modifier", "flag", "technology or invention", "focus", "mark"][self as usize]
     }
 
     /// As in "nothing adds it".
     pub fn adds(self) -> &'static str {
-        ["adds", "sets", "gives"][self as usize]
+        ["adds", "sets", "gives", "finishes", "sets"][self as usize]
     }
 
     /// As in "it is added by".
     pub fn added(self) -> &'static str {
-        ["added", "set", "given"][self as usize]
+        ["added", "set", "given", "finished", "set"][self as usize]
     }
 
     pub fn removed(self) -> &'static str {
-        ["removed", "cleared", "taken away"][self as usize]
+        ["removed", "cleared", "taken away", "undone", "cleared"][self as usize]
     }
 }
 

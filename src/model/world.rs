@@ -20,6 +20,8 @@ pub enum Type {
     String,
     /// Of strings, such as the ids of nations.
     Set,
+    /// Of numbers, in order. Only a game's front end has these, and they are internal.
+    List,
 }
 
 impl Type {
@@ -31,6 +33,7 @@ impl Type {
             Self::Boolean => "true or false",
             Self::String => "text",
             Self::Set => "a set of nations",
+            Self::List => "a list",
         }
     }
 }
@@ -43,6 +46,11 @@ pub enum Value {
     Scalar(f64),
     /// Sorted, with no repeats.
     Set(Vec<Symbol>),
+    /// Of a [`Type::List`], whose default is always empty.
+    List {
+        /// All finite.
+        items: Vec<f64>,
+    },
     /// Of a [`per`](Variable::per) variable.
     PerEntity {
         /// Those that differ from its default, in order of their entities.

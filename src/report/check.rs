@@ -118,7 +118,7 @@ impl Checked {
         let value = |constant: &Constant| match constant.of_type {
             Type::Boolean => (constant.value != 0.0).into(),
             Type::String => world.text(Symbol::from_value(constant.value)).into(),
-            Type::Number | Type::Set => constant.value.into(),
+            Type::Number | Type::Set | Type::List => constant.value.into(),
         };
         Self {
             events: Some(model.events.len() - decisions),

@@ -114,6 +114,7 @@ impl Content {
         let variable = |it: &SavedVariable| {
             let fits = |value: &Value| match value {
                 Value::Set(members) => it.of_type == Type::Set && members.iter().copied().all(symbol),
+                Value::List { items } => it.of_type == Type::List && items.iter().all(|item| item.is_finite()),
                 Value::Scalar(value) => scalar(*value, it.of_type),
                 Value::PerEntity { values } => {
                     it.per.is_some() && values.iter().all(|&(key, value)| symbol(key) && scalar(value, it.of_type))
@@ -174,6 +175,7 @@ impl Content {
         };
         let link = |link: Option<u32>| link < Some(progress.chain.len() as u32);
         let waiting = progress.delayed.iter().all(|it| is_to_come(it.0) && delivery(&it.1))
+            && progress.suspended.iter().all(|it| it.0 >= 0.0 && delivery(&it.1))
             && progress.queue.iter().all(|it| delivery(&it.0) && link(it.1))
             && (0..).zip(&progress.chain).all(|(index, it)| event(it.0) && it.1 < Some(index))
             && progress.choice.as_ref().is_none_or(|it| {

@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 use super::content::{Content, SavedVariable, holders, is_identical};
 use super::{Save, refusal};
 use crate::model::{
-    Date, Delivery, EventId, KindId, Model, ModifierId, OpenChoice, Past, Progress, Resumed, SavedClock, Symbol,
-    Trigger, Type, Value, Variable, VariableId, World, quoted,
+    Date, Delivery, EventId, KindId, Model, ModifierId, OpenChoice, Past, Progress, Resumed, SavedClock, Symbol, Type,
+    Value, Variable, VariableId, World, quoted,
 };
 use crate::source::{Error, list_of};
 
@@ -189,6 +189,7 @@ impl<'c> Fitter<'c> {
                     members.into_iter().filter(|&it| it != Symbol::NOBODY && can_hold(variable, it, world)).collect(),
                 )
             }
+            list @ Value::List { .. } => list.clone(),
             &Value::Scalar(value) => Value::Scalar(self.scalar(value, variable, world)),
             Value::PerEntity { values } => {
                 let keys = saved.per.map_or(0..0, |keys| self.content.kinds[keys.index()].1.clone()).map(Symbol);
@@ -307,8 +308,7 @@ impl<'c> Fitter<'c> {
         let clocked = |saved: EventId, entity: Symbol| {
             let (id, entity) = (self.events[saved.index()]?, self.entities[entity.index()]?);
             let (event, is_late) = (model.event(id), Date::from(self.content.progress.at).tick > 0);
-            let has_a_clock = !matches!(event.trigger, Trigger::FiredOnly);
-            let fits = has_a_clock && world.kind(event.kind).members.contains(&entity.0);
+            let fits = event.has_a_clock() && world.kind(event.kind).members.contains(&entity.0);
             fits.then_some((id, entity, !(is_late && event.is_decision())))
         };
         let clocks = saved.clocks.iter().filter_map(|&SavedClock(event, entity, times_up, left)| {
@@ -330,6 +330,7 @@ impl<'c> Fitter<'c> {
         let (acting, players) = (nations(&saved.acting), nations(&saved.players));
         Progress {
             delayed: saved.delayed.iter().filter_map(|it| Some((it.0, self.delivery(&it.1, model)?))).collect(),
+            suspended: saved.suspended.iter().filter_map(|it| Some((it.0, self.delivery(&it.1, model)?))).collect(),
             queue: saved.queue.iter().filter_map(|it| Some((self.delivery(&it.0, model)?, link(it.1)))).collect(),
             choice: saved.choice.as_ref().and_then(|it| {
                 Some(OpenChoice { delivery: self.delivery(&it.delivery, model)?, link: link(it.link), ..*it })

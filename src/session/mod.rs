@@ -158,7 +158,10 @@ impl<O: Observer> Session<O> {
                 entity: model.world.text(open.firing.entity).to_owned(),
                 title: text(TextField::Title),
                 description: text(TextField::Description),
-                options: available.into_iter().map(|it| (it, text(TextField::Option(it as u32)).unwrap_or_default())).collect(),
+                options: available
+                    .into_iter()
+                    .map(|it| (it, text(TextField::Option(it as u32)).unwrap_or_default()))
+                    .collect(),
             }
         }))
     }
@@ -188,7 +191,12 @@ impl<O: Observer> Session<O> {
         let nation = self.model().nation_named(nation)?;
         Ok(self.inspect(|executor| {
             let (program, frame) = (executor.program, Frame::of(executor.program.layout.addrs[nation.index()]));
-            let events = program.model.events.iter().zip(&program.events).filter(|(it, _)| it.is_decision() && it.kind == KindId::NATION);
+            let events = program
+                .model
+                .events
+                .iter()
+                .zip(&program.events)
+                .filter(|(it, _)| it.is_decision() && it.kind == KindId::NATION);
             let open = events.filter(|(_, code)| code.allowed.is_none_or(|it| executor.evaluator().holds(it, &frame)));
             open.map(|(event, _)| event.id.clone()).collect()
         }))
@@ -215,11 +223,17 @@ impl<O: Observer> Session<O> {
     /// The same, with a value for each name that the event `takes`.
     pub fn fire_with(&mut self, entity: &str, event: &str, values: &[(&str, Datum)]) -> Result<bool, Error> {
         let id = self.model().event_named(event)?;
-        let (entity, parameters) = (self.member(self.model().event(id).kind, entity)?, self.model().event(id).parameters.clone());
+        let (entity, parameters) =
+            (self.member(self.model().event(id).kind, entity)?, self.model().event(id).parameters.clone());
         let names: Vec<String> = parameters.iter().map(|&it| self.model().world.variable(it).name.clone()).collect();
         let given = |name: &String| values.iter().find(|value| value.0 == name).map(|value| &value.1);
-        let Some(given) = names.iter().map(given).collect::<Option<Vec<_>>>().filter(|it| it.len() == values.len()) else {
-            let takes = if names.is_empty() { "no values".into() } else { list_of(names.iter().map(|it| format!("`{it}`")), "and") };
+        let Some(given) = names.iter().map(given).collect::<Option<Vec<_>>>().filter(|it| it.len() == values.len())
+        else {
+            let takes = if names.is_empty() {
+                "no values".into()
+            } else {
+                list_of(names.iter().map(|it| format!("`{it}`")), "and")
+            };
             return Err(misuse(format!("`{event}` takes {takes}"), "give `fire_with` just those"));
         };
         let arguments = parameters.into_iter().zip(given).map(|(parameter, datum)| self.scalar(parameter, datum));

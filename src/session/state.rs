@@ -115,6 +115,7 @@ impl<O: Observer> Session<O> {
                     executor.assign_link(id, other, &Frame::of(addr), context)
                 }
                 Value::Scalar(value) => executor.state.write(addr, column, value),
+                Value::List { .. } => unreachable!("lists are internal"),
                 Value::PerEntity { values } => {
                     for (keys, (key, value)) in declared.per.into_iter().cycle().zip(values) {
                         executor.state.write(addr, layout.element(layout.elements(id, keys), key.value()), value);

@@ -164,6 +164,7 @@ impl<'m> NamedValue<'m> {
         };
         match (value, variable.per, &variable.default) {
             (Value::Set(members), ..) => Self::Set(members.iter().map(|&member| world.text(member)).collect()),
+            (Value::List { items }, ..) => Self::Number(items.len() as f64),
             (Value::Scalar(value), None, _) => Self::scalar(world, id, value),
             (Value::Scalar(value), Some(keys), _) => per_entity(keys, value, &[]),
             (Value::PerEntity { values }, keys, default) => {
@@ -177,7 +178,7 @@ impl<'m> NamedValue<'m> {
         match world.variable(variable).of_type {
             Type::Boolean => Self::Boolean(value != 0.0),
             Type::String => Self::Text(world.text(Symbol::from_value(value))),
-            Type::Number | Type::Set => Self::Number(value),
+            Type::Number | Type::Set | Type::List => Self::Number(value),
         }
     }
 }

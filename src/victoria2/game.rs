@@ -94,7 +94,7 @@ pub fn describe(world: &World, vars: &ModVariables, registry: &Registry, map: &M
             _ if modifier == vars.defeat => Some(AssumptionId::War),
             _ if modifier == vars.election => Some(AssumptionId::Politics),
             (Marker::Knowledge, _) => Some(AssumptionId::Inventions),
-            (Marker::Flag, _) => None,
+            (Marker::Flag | Marker::Focus | Marker::Internal, _) => None,
             (Marker::Modifier, name) => registry
                 .find(Class::Modifier, name)
                 .filter(|it| it.parent == BY_THE_GAME)

@@ -39,6 +39,7 @@ impl<'m> FixedPoint<'m> {
                     };
                     self.enter(block(0), body, picked);
                 }
+                StatementKind::Splice { .. } => self.write(statement, scope),
                 StatementKind::While(condition, body) => {
                     let going = self.solver.solve(&[Wanted::holds(condition)], scope, None);
                     self.enter(block(0), body, going);

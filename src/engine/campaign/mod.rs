@@ -47,7 +47,8 @@ impl Simulator {
 
     /// The same mod, compiled so that its work can be traced to its places.
     pub(crate) fn for_a_profile(&self) -> Self {
-        let program = Program::compile_with(self.model().clone(), &Outside { takes_a_profile: true, ..Outside::default() });
+        let program =
+            Program::compile_with(self.model().clone(), &Outside { takes_a_profile: true, ..Outside::default() });
         Self::of(program).with_parameters(self.parameters().clone())
     }
 

@@ -234,6 +234,7 @@ impl View<'_> {
                 let values = world.kind(keys).members().map(|key| (key, element(key)));
                 Value::PerEntity { values: values.filter(|it| it.1 != cell).collect() }
             }
+            (_, Type::List) => Value::List { items: self.store.lists[cell as usize].clone() },
             (_, Type::Set) => Value::Set(self.store.sets.members(cell).iter().collect()),
             _ => Value::Scalar(cell),
         }
@@ -250,7 +251,7 @@ impl View<'_> {
             let name = |symbol: Symbol| world.display_name(symbol, placeholder.form);
             text += &written[std::mem::replace(&mut done, placeholder.bytes.end)..placeholder.bytes.start];
             match placeholder.of_type {
-                Type::Number => text += &number(value),
+                Type::Number | Type::List => text += &number(value),
                 Type::Boolean => text += if value == 0.0 { "false" } else { "true" },
                 Type::String => text += name(Symbol::from_value(value)),
                 Type::Set => {

@@ -70,7 +70,8 @@ impl<O: Observer> Executor<'_, O> {
         {
             return Ok(Some((pinned as usize, false)));
         }
-        let mut totals = std::mem::take(&mut self.state.agenda.totals);
+        let (mut totals, keys) =
+            (std::mem::take(&mut self.state.agenda.totals), &self.program.option_keys[event.index()]);
         totals.clear();
         // If the weights are all zero, or add up to infinity, the first of the greatest is taken.
         let mut greatest: Option<(usize, f64)> = None;
@@ -84,13 +85,14 @@ impl<O: Observer> Executor<'_, O> {
                     let span = self.program.model.event(event).options[index].weight.span;
                     return Err(self.fault(fault::negative("weight", weight, span), frame.this));
                 }
+                weight *= keys.get(index).map_or(1.0, |&key| frame.rng.at(CHOICE).named(key).uniform());
                 greatest = greatest.filter(|greatest| greatest.1 >= weight).or(Some((index, weight)));
             }
             totals.push(totals.last().unwrap_or(&0.0) + weight);
         }
         let choice = Some(weighted_choice(&totals, frame.rng))
-            .filter(|&choice| choice < totals.len())
-            .or(greatest.map(|greatest| greatest.0));
+            .filter(|&choice| choice < totals.len() && keys.is_empty())
+            .or(greatest.filter(|greatest| keys.is_empty() || greatest.1 > 0.0).map(|greatest| greatest.0));
         self.state.agenda.totals = totals;
         Ok(choice.map(|choice| (choice, pinned.is_some())))
     }

@@ -3,9 +3,9 @@
 use super::{Change, Executor, Observer};
 use crate::engine::evaluate::{Fault, Frame, fault};
 use crate::engine::program::{Code, EntityAddr, EventCode, Step, StepRange, TimeSpan};
-use crate::engine::state::{AgendaKey, ArgumentsId, Arrival, Cause, Members, Sender};
+use crate::engine::state::{ArgumentsId, Arrival, Cause, Members, Sender};
 use crate::model::limits::{MAX_FIRINGS, MAX_ROUNDS};
-use crate::model::{EventId, ModifierId, Unit};
+use crate::model::{EventId, ModifierId, Symbol, Unit};
 
 /// `takeDecision` recurses as deep as a chain may go, which is more than a thread's stack is sure to hold.
 const STACK_FOR_A_DECISION: usize = 512 << 10;
@@ -89,6 +89,16 @@ impl<O: Observer> Executor<'_, O> {
             Step::Include { set, member, included } => {
                 let id = self.evaluator().value(member, frame);
                 self.include(set, id, included, frame, context);
+            }
+            Step::Splice { list, at, remove, insert } => {
+                let [at, remove] = [at, remove].map(|code| self.evaluator().value(code, frame) as usize);
+                let item = insert.map(|code| self.evaluator().value(code, frame) + 0.0);
+                item.map_or(Ok(()), |item| self.check_finite(list, item, step, frame))?;
+                self.splice(list, at..at.saturating_add(remove), item, frame);
+            }
+            Step::UpdateCountdowns(exists) => {
+                let column = self.program.layout.variables[exists.index()].column;
+                self.update_countdowns(frame.scope.entity, self.state.store.get(frame.scope, column) != 0.0);
             }
             Step::Skip(count) => next += count,
             Step::AddModifierFor(flag, code, unit) => {
@@ -194,6 +204,16 @@ impl<O: Observer> Executor<'_, O> {
         Ok(())
     }
 
+    pub(super) fn update_countdowns(&mut self, entity: Symbol, exists: bool) {
+        let (now, calendar, agenda) = (self.date(), self.program.model.calendar, &mut self.state.agenda);
+        if !exists {
+            return agenda.suspend(self.program, entity, now);
+        }
+        for (_, event, days, sender) in agenda.suspended.extract_if(.., |it| it.0 == entity).collect::<Vec<_>>() {
+            agenda.delay_until(calendar, now.after(days, Unit::Days), entity, event, sender);
+        }
+    }
+
     /// A length of time that has to be worked out.
     #[inline(always)]
     fn amount(&mut self, code: Code, what: &str, step: u32, frame: &Frame) -> Result<f64, Fault> {
@@ -225,13 +245,17 @@ impl<O: Observer> Executor<'_, O> {
             let arguments = std::mem::take(&mut agenda.arguments.next);
             sender.arguments = agenda.arguments.insert(arguments);
         }
-        let (month, key) = (calendar.months_until(date.month), AgendaKey::event(date.tick, frame.scope.entity, event));
+        let (entity, layout) = (frame.scope.entity, &self.program.layout);
+        let is_gone = || {
+            let exists = layout.kind(self.program.model.event(event).kind).exists;
+            exists.is_some_and(|exists| self.state.store.get(frame.scope, exists) == 0.0)
+        };
         if date == now {
             agenda.queue.push_back(Arrival { addr: frame.scope, event, sender: Some(sender), after: context.link });
-        } else if month < calendar.months {
-            agenda.delay(month, key, Some(sender));
+        } else if self.program.events[event.index()].waits && is_gone() {
+            agenda.suspended.push((entity, event, now.days_until(date), sender));
         } else {
-            agenda.delay_past_the_end(month, key, sender);
+            agenda.delay_until(calendar, date, entity, event, sender);
         }
         if agenda.pending() > MAX_FIRINGS {
             let cycle = context.link.map(|link| agenda.cycle(link)).unwrap_or_default();

@@ -1,10 +1,13 @@
 //! The statements that write to the state, and what an observer is told of each.
 
+use std::ops::Range;
+
 use super::{Change, EffectContext, Executor, Observer};
 use crate::engine::evaluate::{Fault, Frame, fault};
 use crate::engine::program::{Code, Column, EntityAddr, Flag};
 use crate::engine::state::{Expiry, Members};
-use crate::model::{KindId, ModifierId, Symbol, VariableId};
+use crate::model::limits::MAX_ITEMS;
+use crate::model::{KindId, Marker, ModifierId, Symbol, VariableId};
 
 impl<O: Observer> Executor<'_, O> {
     #[inline(always)]
@@ -13,6 +16,11 @@ impl<O: Observer> Executor<'_, O> {
         | Change::AssignedElement { variable, .. }
         | Change::Included { set: variable, .. } = change
             && self.program.layout.variables.get(variable.index()).is_some_and(|info| info.is_internal)
+        {
+            return;
+        }
+        if let Change::ModifierAdded(id, _) | Change::ModifierAddedForDays(id, _) | Change::ModifierRemoved(id) = change
+            && self.program.model.world.markers.get(id.index()) == Some(&Marker::Internal)
         {
             return;
         }
@@ -131,6 +139,22 @@ impl<O: Observer> Executor<'_, O> {
         }
     }
 
+    pub(super) fn splice(&mut self, list: VariableId, range: Range<usize>, item: Option<f64>, frame: &Frame) {
+        let (addr, column) = (self.owner(list, frame), self.program.layout.variables[list.index()].column);
+        let (mut number, lists) = (self.state.store.get(addr, column) as usize, &mut self.state.store.lists);
+        let length = lists[number].len();
+        let range = range.start.min(length)..range.end.min(length);
+        let item = item.filter(|_| length - range.len() < MAX_ITEMS);
+        if range.is_empty() && item.is_none() {
+            return;
+        } else if number == 0 {
+            number = lists.len();
+            lists.push(Vec::new());
+        }
+        lists[number].splice(range, item);
+        self.state.write(addr, column, number as f64);
+    }
+
     /// Brings a kind's next spare into play.
     pub(super) fn create(
         &mut self,
@@ -140,7 +164,7 @@ impl<O: Observer> Executor<'_, O> {
         context: &EffectContext,
     ) -> Result<EntityAddr, Fault> {
         let (layout, declared) = (&self.program.layout, self.program.model.world.kind(kind));
-        let next = |made: Column, members: &std::ops::Range<u32>| {
+        let next = |made: Column, members: &Range<u32>| {
             let count = self.state.store.get(EntityAddr::WORLD, made);
             Some((made, count, layout.addrs[members.clone().nth(count as usize)? as usize]))
         };
@@ -152,6 +176,7 @@ impl<O: Observer> Executor<'_, O> {
         };
         self.state.write(EntityAddr::WORLD, made, count + 1.0);
         layout.kind(kind).exists.inspect(|&exists| self.state.write(addr, exists, 1.0));
+        self.update_countdowns(addr.entity, true);
         self.notify(context, addr, Change::Created);
         Ok(addr)
     }

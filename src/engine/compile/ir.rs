@@ -44,6 +44,12 @@ pub enum Term {
     Over(Aggregate, Box<Term>, Box<Term>),
     /// With the id of the member whose element it is.
     Element(Elements, Box<Term>),
+    /// Of a list.
+    Length(Box<Term>),
+    /// A list, and an index.
+    Item(Box<Term>, Box<Term>),
+    /// A slot, a count, and what to fold with each number below that in the slot.
+    Repeat(Aggregate, u32, Box<Term>, Box<Term>),
     Random(Site),
     Normal(Site),
 }
@@ -153,10 +159,15 @@ impl Term {
             | Self::Binary(_, a, b)
             | Self::Named(_, a, b)
             | Self::Over(_, a, b)
-            | Self::Let(_, a, b) => ([Some(a), Some(b)], &[]),
-            Self::Unary(_, a) | Self::This(a) | Self::From(a) | Self::Aggregate(_, _, a) | Self::Element(_, a) => {
-                ([Some(a), None], &[])
-            }
+            | Self::Let(_, a, b)
+            | Self::Item(a, b)
+            | Self::Repeat(_, _, a, b) => ([Some(a), Some(b)], &[]),
+            Self::Unary(_, a)
+            | Self::This(a)
+            | Self::From(a)
+            | Self::Aggregate(_, _, a)
+            | Self::Element(_, a)
+            | Self::Length(a) => ([Some(a), None], &[]),
             Self::And(parts) | Self::Or(parts) => ([None, None], parts),
             Self::If(parts) => ([None, None], &**parts),
             _ => ([None, None], &[]),
@@ -182,7 +193,8 @@ impl Term {
             Self::Unary(operator, _) => [operator as u64, 0, 0],
             Self::Binary(operator, ..) => [operator as u64, 0, 0],
             Self::And(ref parts) | Self::Or(ref parts) => [parts.len() as u64, 0, 0],
-            Self::Has(..) | Self::This(_) | Self::From(_) | Self::If(_) => [0; 3],
+            Self::Has(..) | Self::This(_) | Self::From(_) | Self::If(_) | Self::Length(_) | Self::Item(..) => [0; 3],
+            Self::Repeat(fold, slot, ..) => [fold as u64, slot.into(), 0],
             Self::Local(slot) | Self::Let(slot, ..) => [slot.into(), 0, 0],
             Self::Named(kind, ..) => [kind.0.into(), 0, 0],
             Self::Aggregate(fold, kind, _) => [fold as u64, kind.0.into(), 0],
@@ -247,7 +259,7 @@ impl Term {
             Self::Flag(_) => 1,
             Self::Load { .. } | Self::RangeTest(_) => 2,
             Self::Random(_) | Self::Normal(_) => 3,
-            Self::Over(..) | Self::Aggregate(..) => parts.saturating_mul(MEMBERS),
+            Self::Over(..) | Self::Aggregate(..) | Self::Repeat(..) => parts.saturating_mul(MEMBERS),
             _ => parts,
         }
     }

@@ -39,7 +39,9 @@ impl LaneRole {
             Term::Random(_) | Term::Normal(_) => (self == Self::This).then_some(1),
             Term::Has(..) | Term::This(_) | Term::From(_) | Term::Named(..) => self.is_uniform(term).then_some(0),
             Term::Aggregate(..) | Term::Over(..) | Term::Element(..) => self.is_uniform(term).then_some(0),
-            Term::Local(_) | Term::Let(..) => self.is_uniform(term).then_some(0),
+            Term::Local(_) | Term::Let(..) | Term::Length(_) | Term::Item(..) | Term::Repeat(..) => {
+                self.is_uniform(term).then_some(0)
+            }
             _ => term.parts().try_fold(1, |ops, part| Some(ops + self.ops(part)?)),
         }
     }

@@ -2,7 +2,9 @@
 
 use super::{Term, aggregate};
 use crate::engine::program::{Column, Flag, Layout, Meaning, WrittenBy};
-use crate::model::{Admission, Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary};
+use crate::model::{
+    Admission, Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary, VariableId,
+};
 
 /// What is known of the scope that an expression is evaluated in.
 #[derive(Clone, Copy)]
@@ -106,6 +108,12 @@ impl<'m> Lowering<'m> {
                 }
                 .typed(variable.of_type)
             }
+            ExprKind::Length(list) => Term::Length(self.list(*list)),
+            ExprKind::Item(list, index) => Term::Item(self.list(*list), self.boxed(index, scope)),
+            ExprKind::Repeat(fold, local, count, body) => {
+                let slot = self.layout.variables[local.index()].column.0;
+                Term::Repeat(*fold, slot, self.boxed(count, scope), self.boxed(body, scope))
+            }
             ExprKind::Random(site) => Term::Random(*site),
             ExprKind::Normal(site) => Term::Normal(*site),
         }
@@ -113,6 +121,10 @@ impl<'m> Lowering<'m> {
 
     fn boxed(&mut self, expr: &Expr, scope: ScopeInfo) -> Box<Term> {
         Box::new(self.term(expr, scope))
+    }
+
+    fn list(&mut self, list: VariableId) -> Box<Term> {
+        Box::new(self.load(self.model.world.variable(list).kind, Meaning::Variable(list), WrittenBy::Nothing))
     }
 
     fn load(&mut self, kind: KindId, meaning: Meaning, writer: WrittenBy) -> Term {
@@ -158,8 +170,11 @@ impl<'m> Lowering<'m> {
     /// All that must hold for an event to happen: the entity exists, no limit is reached, and it is eligible.
     pub fn allowed(&mut self, id: EventId, checks: Admission, scope: ScopeInfo) -> Term {
         let event = self.model.event(id);
-        let mut parts =
-            Vec::from_iter(self.existences[event.kind.index()].map(|exists| Term::own(exists).holds_true()));
+        let mut parts = Vec::from_iter(
+            self.existences[event.kind.index()]
+                .filter(|_| checks.existence)
+                .map(|exists| Term::own(exists).holds_true()),
+        );
         parts.extend(event.limit.filter(|_| checks.limits).map(|limit| match limit {
             0 => Term::Constant(0.0),
             _ => Term::unary(Unary::Not, Term::Flag(self.layout.flag(Meaning::Exhausted(id)))),

@@ -18,9 +18,13 @@ use self::{
     triggers::*,
 };
 use crate::engine::program::{
-    EventCode, FactorCode, Flag, Footprint, HistoryUpdate, Layout, Meaning, Network, OptionCode, Program, RuleCode, StepRange, WrittenBy,
+    EventCode, FactorCode, Flag, Footprint, HistoryUpdate, Layout, Meaning, Network, OptionCode, Program, RuleCode,
+    StepRange, WrittenBy,
 };
-use crate::model::{Admission, Event, EventId, EventOption, History, KindId, Model, Period, Rule, SeriesId, Symbol, VariableId, name_key};
+use crate::model::{
+    Admission, Event, EventId, EventOption, History, KindId, Model, Period, Rule, SeriesId, Symbol, VariableId,
+    name_key,
+};
 
 /// What a caller may do, besides what the scripts do. Code may rely on nothing else being done.
 #[derive(Default)]
@@ -78,8 +82,9 @@ impl Program {
             events.iter_mut().for_each(|code| code.self_contained = false);
         }
         let kinds = (1..model.world.kinds.len()).map(KindId::new);
-        let triggers: Vec<KindTriggers> =
-            kinds.flat_map(|kind| [false, true].map(|is_daily| KindTriggers::new(&mut emitter, kind, is_daily))).collect();
+        let triggers: Vec<KindTriggers> = kinds
+            .flat_map(|kind| [false, true].map(|is_daily| KindTriggers::new(&mut emitter, kind, is_daily)))
+            .collect();
 
         let Emitter { lowering, assembler, steps, loops, step_spans, timed, times_by_the_day, .. } = emitter;
         let mut layout = lowering.layout;
@@ -111,6 +116,7 @@ impl Program {
                 || model.rules.iter().any(|rule| rule.period == Period::Day),
             day_column,
             sequential_rules,
+            option_keys: model.events.iter().map(option_keys).collect(),
             placeholders,
             entity_keys: model.world.symbols.iter().take(layout.addrs.len()).map(name_key).collect(),
             has_precedence: model.events.iter().any(|event| event.precedence != 0),
@@ -154,7 +160,8 @@ fn simultaneous_rules(emitter: &mut Emitter) -> (Vec<(Period, StepRange)>, Vec<R
         };
         let steps = emitter.statements(bodies(KindId::WORLD).into_iter().flatten(), ScopeInfo::UNPROMPTED);
         of_world.extend((!steps.is_empty()).then_some((period, steps)));
-        let kinds = (1..model.world.kinds.len()).map(KindId::new).filter(|&it| !model.world.kind(it).members.is_empty());
+        let kinds =
+            (1..model.world.kinds.len()).map(KindId::new).filter(|&it| !model.world.kind(it).members.is_empty());
         of_others.extend(kinds.filter_map(|kind| compile_rules(emitter, kind, period, &bodies(kind))));
     }
     (of_world, of_others)
@@ -192,15 +199,22 @@ fn event_code(emitter: &mut Emitter, id: EventId) -> EventCode {
         key: name_key(&event.id),
         forwarded_by: event.when_fired.forwarded_by.map(|it| emitter.lowering.layout.variables[it.index()].column),
         once_a_day: event.when_fired.once_a_day,
+        waits: event.when_fired.waits,
         has_parameters: !event.parameters.is_empty(),
         is_decision: event.is_decision(),
         immediate: emitter.statements(&event.immediate, ScopeInfo::FIRED),
         secret: emitter.statements(&event.secret, ScopeInfo::FIRED),
-        fixed_odds: options.iter().all(|option| option.when.or(option.weight).is_none() && option.factors.is_empty()),
+        fixed_odds: !event.takes_highest_roll
+            && options.iter().all(|option| option.when.or(option.weight).is_none() && option.factors.is_empty()),
         options,
         first_step: first_step as u32,
         ..EventCode::default()
     }
+}
+
+fn option_keys(event: &Event) -> Box<[u64]> {
+    let options = event.options.iter().filter(|_| event.takes_highest_roll);
+    options.map(|option| name_key(option.id.as_ref().unwrap_or(&option.text))).collect()
 }
 
 fn option_code(emitter: &mut Emitter, option: &EventOption) -> OptionCode {

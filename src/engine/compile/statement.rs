@@ -20,6 +20,7 @@ pub struct Emitter<'m> {
     pub timed: IndexSet<Flag, foldhash::fast::RandomState>,
     /// One of them is, for days.
     pub times_by_the_day: bool,
+    has_waiting_events: bool,
     /// By the address of their statements.
     routines: HashMap<*const Statement, StepRange>,
 }
@@ -35,6 +36,7 @@ impl<'m> Emitter<'m> {
             step_spans: Vec::new(),
             timed: IndexSet::default(),
             times_by_the_day: false,
+            has_waiting_events: model.events.iter().any(|event| event.when_fired.waits),
             routines: HashMap::default(),
         }
     }
@@ -64,7 +66,17 @@ impl<'m> Emitter<'m> {
         let span = statement.span;
         self.assembler.place = span;
         let step = match &statement.kind {
+            StatementKind::Assign(variable, value) if self.stops_countdowns(*variable) => {
+                let at = self.reserve(span);
+                self.steps[at] = self.assignment(*variable, value, scope);
+                Step::UpdateCountdowns(*variable)
+            }
             StatementKind::Assign(variable, value) => self.assignment(*variable, value, scope),
+            StatementKind::Splice { list, at, remove, insert } => {
+                self.written(*list, WrittenBy::Effects);
+                let [at, remove] = [at, remove].map(|it| self.expr(it, scope));
+                Step::Splice { list: *list, at, remove, insert: insert.as_ref().map(|it| self.expr(it, scope)) }
+            }
             StatementKind::AssignElement { variable, key, value } => {
                 self.written(*variable, WrittenBy::Effects);
                 Step::AssignElement(*variable, self.expr(key, scope), self.expr(value, scope))
@@ -157,6 +169,12 @@ impl<'m> Emitter<'m> {
             self.steps[head] = Step::Skip(self.steps_after(head));
             *self.routines.entry(body.as_ptr()).or_insert(steps)
         })
+    }
+
+    /// Whether a variable is an `exists` that delays wait for.
+    fn stops_countdowns(&self, variable: VariableId) -> bool {
+        let world = &self.lowering.model.world;
+        self.has_waiting_events && world.kind(world.variable(variable).kind).exists == Some(variable)
     }
 
     fn assignment(&mut self, variable: VariableId, value: &Expr, scope: ScopeInfo) -> Step {

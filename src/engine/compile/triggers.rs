@@ -84,6 +84,7 @@ impl Normalizer<'_, '_> {
         let lowering = &mut self.emitter.lowering;
         let (willing, factors) = match &lowering.model.event(event).trigger {
             Trigger::FiredOnly => return,
+            _ if lowering.model.event(event).is_polled => return,
             Trigger::Mtth(mtth) => (Term::TRUE, mtth.factors.as_slice()),
             Trigger::Decision { willing } => (lowering.term(willing, ScopeInfo::UNPROMPTED), [].as_slice()),
         };

@@ -7,6 +7,7 @@ use crate::engine::program::{
 };
 use crate::engine::state::{Members, Sets, Store};
 use crate::engine::util::RngKey;
+use crate::model::limits::MAX_ITEMS;
 use crate::model::{Aggregate, KindId, Symbol};
 
 /// The entities that an expression is about, and the key of its draws.
@@ -226,6 +227,12 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
             Op::Rank(slot) => self.rank(slot, frame),
             Op::Over(fold) => self.over(fold, acc, frame),
             Op::Element(elements) => self.element(elements, acc, frame),
+            Op::Length => self.store.lists[acc as usize].len() as f64,
+            Op::Item => {
+                let items = &self.store.lists[self.pop() as usize];
+                *items.get(acc as usize).filter(|_| acc >= 0.0).unwrap_or(&0.0)
+            }
+            Op::Repeat(fold, slot) => self.repeat(fold, slot, acc, frame),
             Op::Random(site) => frame.rng.at(site).uniform(),
             Op::Normal(site) => frame.rng.at(site).normal(),
         }
@@ -303,6 +310,21 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
                     inner.scratch.read_set.reads.drain(first..own_reads);
                 }
                 return f64::from(decisive);
+            }
+        }
+        result
+    }
+
+    #[inline(never)]
+    fn repeat(&mut self, fold: Fold, slot: u32, count: f64, frame: &Frame) -> f64 {
+        let mut result = fold.how.of_none();
+        for round in 0..(count.ceil() as u32).min(MAX_ITEMS as u32) {
+            self.scratch.locals[slot as usize] = round.into();
+            self.scratch.visits += 1;
+            let part = self.value(fold.body, &Frame { rng: frame.rng.in_round(round), ..*frame });
+            result = fold.how.operator().apply(result, part);
+            if matches!(fold.how, Aggregate::Any | Aggregate::All) && result != fold.how.of_none() {
+                break;
             }
         }
         result

@@ -170,7 +170,8 @@ impl Listing<'_, '_> {
                 Op::LoadNamed(_, column) => (format!("load named {}", self.column(false, column)), None),
                 Op::MemoVersioned(_, body) => ("memo until any write".into(), Some(body)),
                 Op::MemoTracked { body, .. } => ("memo until a read changes".into(), Some(body)),
-                Op::Push | Op::Has | Op::Size | Op::ThisId => (word(op), None),
+                Op::Push | Op::Has | Op::Size | Op::ThisId | Op::Length | Op::Item => (word(op), None),
+                Op::Repeat(fold, slot) => (format!("{} for each local{slot}", word(fold.how)), Some(fold.body)),
                 Op::Random(_) => ("random".into(), None),
                 Op::Normal(_) => ("normal".into(), None),
                 Op::This(body) => ("this".into(), Some(body)),
@@ -243,6 +244,11 @@ impl Listing<'_, '_> {
                 Step::Include { set, member, included } => {
                     (format!("{} {}", if included { "add to" } else { "remove from" }, name(set)), Some(member))
                 }
+                Step::Splice { list, at, remove, insert } => {
+                    self.code(depth + 1, "at", at).and_then(|()| self.code(depth + 1, "remove", remove))?;
+                    (format!("splice {}", name(list)), insert)
+                }
+                Step::UpdateCountdowns(_) => ("update countdowns".into(), None),
                 Step::Clear(set) => (format!("clear {}", name(set)), None),
                 Step::SkipUnless(code, count) => (format!("skip {count} unless"), Some(code)),
                 Step::Skip(count) => (format!("skip {count}"), None),

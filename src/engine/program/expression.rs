@@ -86,6 +86,12 @@ pub enum Op {
     Over(Fold),
     /// Loads the element for the entity that `acc` names.
     Element(Elements),
+    /// How many items the list `acc` has.
+    Length,
+    /// The item of the list `pop()` at the index `acc`.
+    Item,
+    /// Folds code with each whole number below `acc` in a local's slot.
+    Repeat(Fold, u32),
     Random(Site),
     Normal(Site),
 }

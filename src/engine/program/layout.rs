@@ -269,6 +269,12 @@ impl Layout {
         self.addrs.get(Symbol::from_value(id).index()).copied().filter(|addr| addr.entity != Symbol::NOBODY)
     }
 
+    /// The number of the set that all empty sets share until they are written.
+    #[inline(always)]
+    pub fn empty_set(&self) -> f64 {
+        self.local_sets.into()
+    }
+
     pub fn elements(&self, variable: VariableId, keys: KindId) -> Elements {
         let VariableInfo { kind, column, .. } = self.variables[variable.index()];
         Elements { of_world: kind == KindId::WORLD, first: column, keys }

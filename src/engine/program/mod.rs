@@ -33,6 +33,8 @@ pub struct Program {
     /// By entity: its part in the key of a draw.
     pub(crate) entity_keys: Vec<u64>,
     pub(crate) events: Vec<EventCode>,
+    /// By event: the same of each option, if the highest roll is taken.
+    pub(crate) option_keys: Vec<Box<[u64]>>,
     /// Whether decisions go in any order but that of their ids.
     pub(crate) has_precedence: bool,
     /// For each kind of entity: one for its monthly clocks and one for its daily ones, if it has any.
@@ -94,6 +96,7 @@ pub struct EventCode {
     /// The same, when something fires it.
     pub admitted: Option<Code>,
     pub once_a_day: bool,
+    pub waits: bool,
     pub has_parameters: bool,
     pub forwarded_by: Option<Column>,
     /// `allowed` reads only its own entity and the world.

@@ -57,6 +57,14 @@ pub enum Step {
         included: bool,
     },
     Clear(VariableId),
+    Splice {
+        list: VariableId,
+        at: Code,
+        remove: Code,
+        insert: Option<Code>,
+    },
+    /// Stops or restarts the delays that wait for the entity in scope, after a write to its `exists`.
+    UpdateCountdowns(VariableId),
     /// Skips this many steps unless the condition holds.
     SkipUnless(Code, u32),
     Skip(u32),

@@ -9,7 +9,7 @@ use super::{ArgumentTable, ArgumentsId};
 use crate::engine::program::{EntityAddr, Program};
 pub use crate::model::Cause;
 use crate::model::limits::MAX_FIRINGS;
-use crate::model::{Date, Day, Delivery, EventId, Month, Progress, Symbol, TICKS_PER_MONTH};
+use crate::model::{Calendar, Date, Day, Delivery, EventId, Month, Progress, Symbol, TICKS_PER_MONTH};
 
 const INDEX_BITS: u32 = 20;
 const ENTITY_BITS: u32 = 16;
@@ -121,6 +121,8 @@ pub struct Agenda {
     pub next_month: u32,
     /// What is delayed until after the end, if it is kept. A save holds it, in case the end is moved.
     pub past_the_end: Option<Vec<(u32, Delayed)>>,
+    /// What waits for its entity to exist, in the order in which it stopped, with the days that are left.
+    pub suspended: Vec<(Symbol, EventId, f64, Sender)>,
     sent: u64,
     delivered: u64,
     /// Firings in the campaign so far.
@@ -145,6 +147,7 @@ impl Agenda {
         self.chain.clear();
         self.queue.clear();
         self.arguments.clear();
+        self.suspended.clear();
         self.delayed.clear();
         self.imminent.clear();
         (self.month, self.today, self.next_month) = (None, None, u32::MAX);
@@ -178,10 +181,40 @@ impl Agenda {
     }
 
     #[cold]
-    pub fn delay_past_the_end(&mut self, month: u32, key: AgendaKey, sender: Sender) {
+    fn delay_past_the_end(&mut self, month: u32, key: AgendaKey, sender: Sender) {
         match self.past_the_end.as_mut().filter(|kept| kept.len() < MAX_FIRINGS) {
             Some(kept) => kept.push((month, Delayed { key, order: kept.len() as u64, sender: Some(sender) })),
             None => _ = self.arguments.remove(sender.arguments),
+        }
+    }
+
+    /// Stops the delays that wait for an entity, which no longer exists.
+    pub fn suspend(&mut self, program: &Program, entity: Symbol, now: Date) {
+        let (calendar, mut stopped) = (program.model.calendar, Vec::new());
+        let waits =
+            |it: &Delayed| it.key.entity() == entity && it.sender.is_some() && program.events[it.key.index()].waits;
+        let mut imminent = std::mem::take(&mut self.imminent).into_vec();
+        let months = self.delayed.iter_mut().map(|(&month, all)| (month, all));
+        for (month, all) in months.chain([(calendar.months_until(now.month), &mut imminent)]) {
+            stopped.extend(all.extract_if(.., |it| waits(&it.0)).map(|it| (month, it.0)));
+        }
+        self.imminent = imminent.into();
+        self.delivered += stopped.len() as u64;
+        stopped.extend(self.past_the_end.iter_mut().flat_map(|kept| kept.extract_if(.., |it| waits(&it.1))));
+        stopped.sort_unstable();
+        for (month, Delayed { key, sender, .. }) in stopped {
+            let days = now.days_until(Date { month: calendar.month(month), tick: key.tick() });
+            self.suspended.extend(sender.map(|sender| (entity, EventId::new(key.index()), days, sender)));
+        }
+    }
+
+    /// Has an event arrive at a moment that is not before the present one.
+    #[inline(always)]
+    pub fn delay_until(&mut self, calendar: Calendar, date: Date, entity: Symbol, event: EventId, sender: Sender) {
+        let (month, key) = (calendar.months_until(date.month), AgendaKey::event(date.tick, entity, event));
+        match month < calendar.months {
+            true => self.delay(month, key, Some(sender)),
+            false => self.delay_past_the_end(month, key, sender),
         }
     }
 
@@ -221,7 +254,7 @@ impl Agenda {
 
     #[inline(always)]
     pub fn pending(&self) -> usize {
-        self.queue.len() + (self.sent - self.delivered) as usize
+        self.queue.len() + self.suspended.len() + (self.sent - self.delivered) as usize
     }
 
     /// The key of the first delayed event or action of this month.
@@ -260,12 +293,11 @@ impl Agenda {
         self.add_actions(program, |index, at| at > date || at == date && Some(index) > begun);
         for (at, delivery) in &progress.delayed {
             let sender = self.sender_of(delivery);
-            let (month, key) =
-                (model.calendar.months_until(Month(at.0)), AgendaKey::event(at.1, delivery.to, delivery.event));
-            match month < model.calendar.months {
-                true => self.delay(month, key, Some(sender)),
-                false => self.delay_past_the_end(month, key, sender),
-            }
+            self.delay_until(model.calendar, (*at).into(), delivery.to, delivery.event, sender);
+        }
+        for (days, delivery) in &progress.suspended {
+            let sender = self.sender_of(delivery);
+            self.suspended.push((delivery.to, delivery.event, *days, sender));
         }
         for &(event, after) in &progress.chain {
             self.add_link(event, after);
@@ -302,6 +334,7 @@ impl Agenda {
         }
         let queued = |it: &Arrival| Some((self.delivery(it.sender?, it.addr.entity, it.event), it.after));
         progress.queue = self.queue.iter().filter_map(queued).collect();
+        progress.suspended = self.suspended.iter().map(|it| (it.2, self.delivery(it.3, it.0, it.1))).collect();
         progress.chain = self.chain.iter().map(|link| (link.event, link.after)).collect();
         progress.firings = self.firings;
         if self.today == Some((date.month, date.day())) {

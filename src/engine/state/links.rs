@@ -53,6 +53,9 @@ impl State {
         let (variable, column) = (program.model.world.variable(link), program.layout.variables[link.index()].column);
         let cell = self.set_of(program, addr, link);
         let (has_changed, cell) = match variable.of_type {
+            Type::Set if cell == program.layout.empty_set() => {
+                (holds, if holds { self.store.sets.add(&[other]) } else { cell })
+            }
             Type::Set => (self.store.sets.put(cell, other, holds), cell),
             _ => ((cell == other.value()) != holds, if holds { other.value() } else { Symbol::NOBODY.value() }),
         };

@@ -206,7 +206,13 @@ impl State {
         let expiries = pair.map(|it| program.timers[flag.index()].map(|timer| self.expiries[self.cell(timer, it)]));
         for (entity, other) in pair.into_iter().zip([1, 0]) {
             self.set_flag(entity, flag, held[other]);
-            self.set_expiry(program, entity, flag, now, expiries[other].filter(|_| held[other]).unwrap_or(Expiry::NEVER));
+            self.set_expiry(
+                program,
+                entity,
+                flag,
+                now,
+                expiries[other].filter(|_| held[other]).unwrap_or(Expiry::NEVER),
+            );
         }
     }
 

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, f64x8, prelude::*};
 use smallvec::SmallVec;
 
-use super::{Members, Sets};
+use super::Sets;
 use crate::engine::program::{Column, EntityAddr, Flag, Layout, Meaning, Program};
 use crate::engine::util::LANES;
 use crate::model::{KindId, NOT_STARTED, Series, SeriesId, Symbol, Value, World};
@@ -61,6 +61,8 @@ pub struct Store {
     pub rows: Vec<Lanes>,
     pub flags: Flags,
     pub sets: Sets,
+    /// A list variable's cell holds its number here. All that have never been written share the first, which is empty.
+    pub lists: Vec<Vec<f64>>,
     /// Rises with every write, so that a memoized result can tell when it is stale.
     pub version: u64,
 }
@@ -70,10 +72,15 @@ impl Store {
     pub fn starting(world: &World, layout: &Layout) -> Self {
         let words_per_flag = world.actors().div_ceil(64);
         let flags = Flags { words: vec![0; words_per_flag * layout.flags.len()], words_per_flag };
-        let mut store = Self { rows: vec![Lanes::default(); layout.rows], flags, sets: Sets::default(), version: 1 };
-        (0..layout.local_sets).for_each(|_| _ = store.sets.add(&[]));
+        let mut store = Self {
+            rows: vec![Lanes::default(); layout.rows],
+            flags,
+            sets: Sets::default(),
+            lists: vec![Vec::new()],
+            version: 1,
+        };
+        (0..=layout.local_sets).for_each(|_| _ = store.sets.add(&[]));
         for (kind, laid_out) in layout.kinds.iter().enumerate() {
-            // A loop over entities reads one variable of each, so the sets of a variable lie together.
             for (column, info) in (0..).map(Column).zip(&laid_out.columns) {
                 for &addr in layout.members(KindId::new(kind)).iter().chain([&laid_out.nobody]) {
                     let value = match info.meaning {
@@ -83,6 +90,8 @@ impl Store {
                             match &world.variable(variable).default {
                                 Value::Scalar(scalar) => *scalar,
                                 Value::PerEntity { .. } => unreachable!("no default has elements"),
+                                Value::List { .. } => 0.0,
+                                Value::Set(members) if members.is_empty() => layout.empty_set(),
                                 Value::Set(members) => store.sets.add(members),
                             }
                         }
@@ -106,7 +115,14 @@ impl Store {
                 match value {
                     Value::Scalar(_) if declared.per.is_some() => {}
                     Value::Scalar(scalar) => store.set(addr, column, *scalar),
-                    Value::Set(members) => _ = store.sets.replace(store.get(addr, column), Members::of(members)),
+                    Value::Set(members) => {
+                        let number = if members.is_empty() { layout.empty_set() } else { store.sets.add(members) };
+                        store.set(addr, column, number);
+                    }
+                    Value::List { items } => {
+                        store.set(addr, column, store.lists.len() as f64);
+                        store.lists.push(items.clone());
+                    }
                     Value::PerEntity { values } => values
                         .iter()
                         .filter_map(|it| Some((element(it.0)?, it.1)))
@@ -126,6 +142,7 @@ impl Store {
         self.flags.words.clone_from(&other.flags.words);
         self.flags.words_per_flag = other.flags.words_per_flag;
         self.sets.copy_from(&other.sets);
+        self.lists.clone_from(&other.lists);
         self.version = other.version;
     }
 

@@ -6,7 +6,7 @@ use super::lints::Sender;
 use super::placeholders::Place;
 use super::{Checker, Permissions};
 use crate::model::{
-    Admission, Event, EventId, EventOption, Expr, Factor, KindId, Mtth, Placeholder, Symbol, TextField, Trigger, Type,
+    Admission, Event, EventId, EventOption, Expr, Factor, KindId, Mtth, Role, Placeholder, Symbol, TextField, Trigger, Type,
     Unit,
 };
 use crate::script::ast::{self, Block, ExprKind, dotted, unescape};
@@ -46,6 +46,9 @@ impl Checker<'_> {
             id,
             span,
             definition: block.span,
+            role: Role::decision_if(is_decision),
+            is_polled: false,
+            takes_highest_roll: false,
             kind,
             title: self.shown(block, "title", (TextField::Title, kind), &mut placeholders),
             description: self.shown(block, "description", (TextField::Description, kind), &mut placeholders),
@@ -177,7 +180,7 @@ impl Checker<'_> {
             (None, _) => (Unit::Months, self.required(block, "months", "months = 12")?),
         };
         let amount = self.amount(length, unit.name(), kind, "to make it vary, add `modifiers = [{ factor = ... }]`")?;
-        Some(Mtth { amount, unit, span: length.span, factors })
+        Some(Mtth { amount, unit, written_unit: 1.0, span: length.span, factors })
     }
 
     fn factors(&mut self, owner: &Block, kind: KindId) -> Vec<Factor> {

@@ -144,6 +144,7 @@ impl<'m> WriteIndex<'m> {
                     }
                     self.sendings.entry(*event).or_default().push(nesting);
                 }
+                StatementKind::Splice { list, .. } => self.untold.extend([*list]),
                 StatementKind::TakeDecision(event) => self.sendings.entry(*event).or_default().push(nesting),
                 StatementKind::If(branches, otherwise) => {
                     for (condition, body) in branches {

@@ -120,7 +120,7 @@ impl<'m> Bounder<'m> {
                 self.bindings.pop();
                 range
             }
-            ExprKind::Id => Range::ANY,
+            ExprKind::Id | ExprKind::Length(_) | ExprKind::Item(..) | ExprKind::Repeat(..) => Range::ANY,
             ExprKind::Day => Range::new(1.0, 31.0),
             ExprKind::Year => self.dates().unary(Unary::Floor),
             ExprKind::Month => Range::new(1.0, 12.0),

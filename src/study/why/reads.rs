@@ -225,7 +225,7 @@ impl<'a> ReadCollector<'a> {
             ExprKind::HasModifier(modifier) => note(Thing::Modifier(*modifier)),
             ExprKind::History(history, event) => note(Thing::History(*history, *event)),
             ExprKind::Year => note(Thing::Calendar),
-            ExprKind::Month => {}
+            ExprKind::Month | ExprKind::Length(_) | ExprKind::Item(..) | ExprKind::Repeat(..) => {}
             ExprKind::Day => note(Thing::Day),
             ExprKind::Series(series) => note(Thing::Journal(model.series[series.index()].started_by)),
             ExprKind::Random(_) | ExprKind::Normal(_) => note(Thing::Chance),

@@ -311,7 +311,7 @@ impl<'m> Writers<'_, 'm> {
 
     fn start(&self, value: &Value, of_type: Type) -> Option<String> {
         match (value, of_type) {
-            (Value::PerEntity { .. }, _) => None,
+            (Value::PerEntity { .. } | Value::List { .. }, _) => None,
             (Value::Set(members), _) if members.is_empty() => Some("empty".into()),
             (Value::Set(members), _) => (members.len() <= MAX_NAMED)
                 .then(|| format!("with {}", list_of(members.iter().map(|&it| self.0.model.world.text(it)), "and"))),
@@ -328,7 +328,7 @@ impl<'m> Writers<'_, 'm> {
         let world = &self.0.model.world;
         let starts = self.holders(world.variable(id).kind, None).filter_map(|it| match *world.starting_value(it, id) {
             Value::Scalar(value) => Some(value),
-            Value::Set(_) | Value::PerEntity { .. } => None,
+            _ => None,
         });
         let assigned = self.0.links.sites(WriteKind::Sets(id)).filter_map(|site| match &site.statement.kind {
             StatementKind::Assign(_, value) => value.as_constant(),

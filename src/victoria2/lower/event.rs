@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::effect::as_successor;
 use super::{EventHeader, Lowerer, ScopeContext, sender};
-use crate::model::{Admission, Event, EventOption, Expr, Factor, Mtth, Target, Trigger, Unit, name_key};
+use crate::model::{Admission, Event, EventOption, Expr, Factor, Mtth, Role, Target, Trigger, Unit, name_key};
 use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::fields::Field;
@@ -84,6 +84,8 @@ impl Lowerer<'_> {
 
         let reads = |rule: &str, reading: &str| !is_decision && self.env.assumptions.reads(rule, reading);
         let when_fired = Admission {
+            existence: true,
+            waits: false,
             eligibility: reads("fired_trigger", "checked"),
             limits: reads("fired_once", "honoured"),
             once_a_day: !is_decision && !entry.says_yes("allow_multiple_instances"),
@@ -114,6 +116,9 @@ impl Lowerer<'_> {
             id: id.clone(),
             span: name.span,
             definition: entry.span,
+            role: Role::decision_if(is_decision),
+            is_polled: false,
+            takes_highest_roll: false,
             kind: scope.kind(),
             title: None,
             description: None,
@@ -150,7 +155,7 @@ impl Lowerer<'_> {
     }
 
     fn mtth(&mut self, outline: &EventHeader) -> Mtth {
-        let mut mtth = Mtth { amount: 0.0, unit: Unit::Months, span: after(outline.name.span), factors: Vec::new() };
+        let mut mtth = Mtth { amount: 0.0, unit: Unit::Months, written_unit: 1.0, span: after(outline.name.span), factors: Vec::new() };
         if let Some(block) = outline.entry.get("mean_time_to_happen") {
             mtth.factors = self.factors(block, outline.scope, &Unit::ALL.map(Unit::name));
             let written =

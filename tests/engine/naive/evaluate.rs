@@ -98,9 +98,27 @@ impl Naive<'_> {
             ExprKind::Element(variable, key) => {
                 self.element(self.seen(who), who.scope, *variable, Symbol::from_value(self.number(key, who)))
             }
+            ExprKind::Length(list) => self.items(self.seen(who), who.scope, *list).len() as f64,
+            ExprKind::Item(list, index) => {
+                let (items, index) = (self.items(self.seen(who), who.scope, *list), self.number(index, who).floor());
+                if (0.0..items.len() as f64).contains(&index) { items[index as usize] } else { 0.0 }
+            }
+            ExprKind::Repeat(fold, local, count, body) => {
+                let count = self.number(count, who);
+                let values = (0..limits::MAX_ITEMS as u32).take_while(|&it| f64::from(it) < count).map(|round| {
+                    self.locals.borrow_mut().insert(*local, Value::Scalar(round.into()));
+                    self.number(body, Who { dice: who.dice.in_round(round), ..who })
+                });
+                folded(*fold, values)
+            }
             ExprKind::Random(site) => who.dice.at(*site).uniform(),
             ExprKind::Normal(site) => who.dice.at(*site).normal(),
         })
+    }
+
+    pub(super) fn items(&self, state: &State, entity: Symbol, list: VariableId) -> Vec<f64> {
+        let Value::List { items } = self.value(state, entity, list) else { panic!("not a list") };
+        items
     }
 
     pub(super) fn members(&self, set: &Expr, who: Who) -> Vec<Symbol> {
@@ -110,14 +128,7 @@ impl Naive<'_> {
 
     pub(super) fn fold(&self, fold: Aggregate, entities: Vec<Symbol>, inner: &Expr, who: Who) -> f64 {
         let who = Who { abroad: true, ..who };
-        let mut values = entities.into_iter().map(|entity| self.number(inner, self.visit(who, entity)));
-        match fold {
-            Aggregate::Any => values.any(|value| value != 0.0).into(),
-            Aggregate::All => values.all(|value| value != 0.0).into(),
-            Aggregate::Sum => values.fold(0.0, |sum, value| sum + value),
-            Aggregate::Least => values.fold(f64::INFINITY, |least, value| Binary::Min.apply(least, value)),
-            Aggregate::Greatest => values.fold(f64::NEG_INFINITY, |most, value| Binary::Max.apply(most, value)),
-        }
+        folded(fold, entities.into_iter().map(|entity| self.number(inner, self.visit(who, entity))))
     }
 
     pub fn element(&self, state: &State, entity: Symbol, variable: VariableId, key: Symbol) -> f64 {
@@ -148,5 +159,15 @@ impl Memory {
             History::LastFired => dates.last().copied().unwrap_or(f64::NEG_INFINITY),
             History::Chose(option) => self.chosen.contains(&(event, option)).into(),
         }
+    }
+}
+
+fn folded(fold: Aggregate, mut values: impl Iterator<Item = f64>) -> f64 {
+    match fold {
+        Aggregate::Any => values.any(|value| value != 0.0).into(),
+        Aggregate::All => values.all(|value| value != 0.0).into(),
+        Aggregate::Sum => values.fold(0.0, |sum, value| sum + value),
+        Aggregate::Least => values.fold(f64::INFINITY, |least, value| Binary::Min.apply(least, value)),
+        Aggregate::Greatest => values.fold(f64::NEG_INFINITY, |most, value| Binary::Max.apply(most, value)),
     }
 }

@@ -86,6 +86,8 @@ pub struct Naive<'m> {
     queue: VecDeque<Sent>,
     /// With the date of each.
     delayed: Vec<(Date, Sent)>,
+    /// Those whose delay is not running, with the days that are left.
+    suspended: Vec<(f64, Sent)>,
     /// What each event that has been fired was given.
     arguments: Vec<Vec<f64>>,
     locals: RefCell<BTreeMap<VariableId, Value>>,
@@ -121,6 +123,7 @@ impl<'m> Naive<'m> {
             keys: model.world.symbols.iter().map(name_key).collect(),
             queue: VecDeque::new(),
             delayed: Vec::new(),
+            suspended: Vec::new(),
             arguments: vec![Vec::new()],
             locals: RefCell::default(),
             loops: 0,
@@ -234,7 +237,7 @@ impl<'m> Naive<'m> {
     fn is_allowed(&self, id: EventId, checks: Admission, who: Who) -> bool {
         let event = self.model.event(id);
         let times = self.state[who.this.index()].dates.get(&id).map_or(0, Vec::len) as u32;
-        self.exists(event.kind, who.this)
+        (!checks.existence || self.exists(event.kind, who.this))
             && event.limit.is_none_or(|limit| !checks.limits || times < limit)
             && event
                 .global_limit
@@ -250,7 +253,9 @@ impl<'m> Naive<'m> {
                 let who = Who { scope: entity, this: entity, from: entity, dice: RngKey::default(), abroad: false };
                 match &event.trigger {
                     Trigger::Decision { willing }
-                        if self.is_allowed(id, Admission::USUAL, who) && self.holds(willing, who) =>
+                        if !event.is_polled
+                            && self.is_allowed(id, Admission::USUAL, who)
+                            && self.holds(willing, who) =>
                     {
                         due.push((None, Self::unprompted(entity, id, Cause::Decision)));
                     }
@@ -290,7 +295,11 @@ impl<'m> Naive<'m> {
         actions.sort_by_key(|action| action.date.tick);
         self.drain()?;
         loop {
-            due.extend(self.delayed.extract_if(.., |it| it.0 < today.end).map(|it| (Some(it.0.tick), it.1)));
+            // One at a time, as any that has yet to arrive may still be stopped.
+            self.delayed.sort_by_key(|it| (it.0, it.1.entity, it.1.event));
+            let first = self.delayed.first().filter(|it| it.0 < today.end).map(|it| (Some(it.0.tick), it.1));
+            due.retain(|it| !it.1.is_fired);
+            due.extend(first);
             let precedence = |tick: Option<u32>, id: EventId| tick.is_none().then(|| model.event(id).precedence);
             due.sort_by_key(|(tick, it)| (*tick, it.entity, precedence(*tick, it.event), it.event, it.is_fired));
             let acts_first = |action: &&Action| due.first().is_none_or(|next| action.date.tick <= next.0.unwrap_or(0));
@@ -309,6 +318,7 @@ impl<'m> Naive<'m> {
                 return Ok(());
             } else {
                 let (tick, sent) = due.remove(0);
+                self.delayed.drain(..usize::from(sent.is_fired));
                 self.tick = tick.unwrap_or(0);
                 self.queue.push_back(sent);
                 self.drain()?;
@@ -380,6 +390,14 @@ impl<'m> Naive<'m> {
         let weigh =
             |&index: &usize| self.with_factors(self.number(&options[index].weight, who), &options[index].factors, who);
         let weights: Vec<f64> = available.iter().map(weigh).collect::<Result<_, _>>()?;
+        if self.model.event(id).takes_highest_roll {
+            let key = |index: usize| name_key(options[index].id.as_ref().unwrap_or(&options[index].text));
+            let rolls = available
+                .iter()
+                .zip(weights)
+                .map(|(&it, weight)| (it, weight * who.dice.at(CHOICE).named(key(it)).uniform()));
+            return Ok(rolls.filter(|it| it.1 > 0.0).min_by(|a, b| b.1.total_cmp(&a.1)).map(|it| it.0));
+        }
         let (target, mut reached) = (who.dice.at(CHOICE).uniform() * weights.iter().sum::<f64>(), 0.0);
         for (&index, weight) in available.iter().zip(&weights) {
             reached += weight;

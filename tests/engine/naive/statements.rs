@@ -36,7 +36,7 @@ impl Naive<'_> {
         match self.value(&self.state, entity, link) {
             Value::Set(members) => members,
             Value::Scalar(id) => Vec::from_iter((id != 0.0).then_some(Symbol::from_value(id))),
-            Value::PerEntity { .. } => panic!("no link has elements"),
+            _ => panic!("not a link"),
         }
     }
 
@@ -61,7 +61,7 @@ impl Naive<'_> {
                 members.dedup();
                 Value::Set(members)
             }
-            Value::PerEntity { .. } => panic!("no expression has elements"),
+            _ => panic!("no expression gives elements or a list"),
         };
         if declared.is_local {
             self.put(variable, entity, after);
@@ -93,10 +93,25 @@ impl Naive<'_> {
                 self.note_write(variable, entity, Change::Included { set: variable, member, included }, sent);
             }
         }
+        if self.model.world.kind(declared.kind).exists == Some(variable) {
+            self.update_countdowns(declared.kind, entity);
+        }
         if let (Value::Scalar(before), Value::Scalar(after)) = (before, after) {
             self.note_write(variable, entity, Change::Assigned { variable, before, after }, sent);
         }
         Ok(())
+    }
+
+    fn update_countdowns(&mut self, kind: KindId, entity: Symbol) {
+        let (model, now) = (self.model, self.date());
+        if self.exists(kind, entity) {
+            let restarted = self.suspended.extract_if(.., |it| it.1.entity == entity);
+            return self.delayed.extend(restarted.map(|(days, sent)| (now.after(days, Unit::Days), sent)));
+        }
+        let waits = |it: &mut (Date, Sent)| it.1.entity == entity && model.event(it.1.event).when_fired.waits;
+        let mut stopped: Vec<(Date, Sent)> = self.delayed.extract_if(.., waits).collect();
+        stopped.sort_by_key(|it| (it.0, it.1.event));
+        self.suspended.extend(stopped.into_iter().map(|(date, sent)| (now.days_until(date), sent)));
     }
 
     fn note_write(&mut self, variable: VariableId, entity: Symbol, change: Change, sent: Sent) {
@@ -108,7 +123,9 @@ impl Naive<'_> {
 
     /// What rules change is not told.
     fn note(&mut self, entity: Symbol, change: Change, Sent { cause, parent, secret, .. }: Sent) {
-        if cause != Cause::Rule {
+        let is_internal = matches!(change, Change::ModifierAdded(id, _) | Change::ModifierAddedForDays(id, _) | Change::ModifierRemoved(id)
+            if self.model.world.marker_of(id).0 == Marker::Internal);
+        if cause != Cause::Rule && !is_internal {
             self.notes.push((self.log.len(), Note::Changed { firing: parent, secret, entity, change }));
         }
     }
@@ -144,6 +161,14 @@ impl Naive<'_> {
                     );
                 }
             }
+            StatementKind::Splice { list, at, remove, insert } => {
+                let mut items = self.items(&self.state, who.scope, *list);
+                let at = (self.number(at, who) as usize).min(items.len());
+                items.drain(at..at + (self.number(remove, who) as usize).min(items.len() - at));
+                let item = insert.as_ref().map(|it| self.held(*list, self.number(it, who))).transpose()?;
+                item.filter(|_| items.len() < limits::MAX_ITEMS).inspect(|&item| items.insert(at, item));
+                self.put(*list, who.scope, Value::List { items });
+            }
             StatementKind::Checkpoint(_) => {}
             StatementKind::SwapModifiers(kind, other) => {
                 let other = self.target(&Target::Named(*kind, Box::new(other.clone())), who);
@@ -177,6 +202,7 @@ impl Naive<'_> {
                 let new = Symbol(members.clone().nth(count as usize).ok_or(Stopped("too-many-entities"))?);
                 self.put(*made, Symbol::NOBODY, Value::Scalar(count + 1.0));
                 self.put(exists.unwrap(), new, Value::Scalar(1.0));
+                self.update_countdowns(*kind, new);
                 self.note(new, Change::Created, sent);
                 self.run(body, self.visit(who, new), sent)?;
             }
@@ -226,6 +252,11 @@ impl Naive<'_> {
                 self.arguments.push(arguments);
                 match delay.as_ref().map_or(Ok(now), |it| Ok(now.after(self.amount(it, who)?, it.unit)))? {
                     date if date == now => self.queue.push_back(sent),
+                    date if self.model.event(*event).when_fired.waits
+                        && !self.exists(self.model.event(*event).kind, who.scope) =>
+                    {
+                        self.suspended.push((now.days_until(date), Sent { depth: 1, ..sent }))
+                    }
                     date => self.delayed.push((date, Sent { depth: 1, ..sent })),
                 }
             }

@@ -22,7 +22,8 @@ impl<S: Simd> FullEvaluator<'_, '_, S> {
             let Some(scan) = worthwhile(&predicate, unknown, lane_map.addrs) else { continue };
             let values = &mut self.cache.values_of(number)[campaign * lane_map.blocks_each..][..lane_map.blocks_each];
             let state = &self.states[campaign];
-            self.predicates[campaign].scan(number, scan, lane_map.addrs, state, |output| values.copy_from_slice(output.values));
+            self.predicates[campaign]
+                .scan(number, scan, lane_map.addrs, state, |output| values.copy_from_slice(output.values));
             self.cache.all[number as usize].known.add(&lane_map.campaign_mask(campaign));
             self.cache.polled.insert_if(number, true);
         }

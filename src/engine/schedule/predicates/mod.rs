@@ -53,17 +53,30 @@ impl<'s> PredicateEvaluator<'s> {
 
     /// Calls `take` with the results for a whole chunk, by block.
     #[inline(always)]
-    pub fn scan(&mut self, predicate: u32, scan: u32, addrs: &[EntityAddr], state: &State, mut take: impl FnMut(KernelOutput)) {
+    pub fn scan(
+        &mut self,
+        predicate: u32,
+        scan: u32,
+        addrs: &[EntityAddr],
+        state: &State,
+        mut take: impl FnMut(KernelOutput),
+    ) {
         let (stride, frame) = (self.network.own.by_column.len(), Frame::of(addrs[0]));
         let mut evaluator = Evaluator::new(self.program, &state.store, &mut self.scratch);
-        evaluator.counted(self.network.predicates[predicate as usize].code, #[inline(always)] |evaluator| evaluator.scan(
-            scan,
-            addrs,
-            stride,
-            &frame,
+        evaluator.counted(
+            self.network.predicates[predicate as usize].code,
             #[inline(always)]
-            |_, output| take(output),
-        ));
+            |evaluator| {
+                evaluator.scan(
+                    scan,
+                    addrs,
+                    stride,
+                    &frame,
+                    #[inline(always)]
+                    |_, output| take(output),
+                )
+            },
+        );
     }
 
     /// Calls `invalidate_one` with each predicate and entity whose result the logged writes may have altered.
