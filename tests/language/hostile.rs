@@ -5,23 +5,24 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use crate::support::seeded;
-use crate::{scripts, world};
+use crate::{NATIONS, folder, scripts, world_of};
 
-const PIECES: [&str; 16] =
-    ["", "{", "}", "[", "]", "(", ")", "\"", "=", ",", "/*", " not ", "-", "1e999", "é", "\u{feff}"];
+const PIECES: [&str; 22] = [
+    "", "{", "}", "[", "]", "(", ")", "\"", "=", ",", "/*", " not ", "-", "1e999", "é", "\u{feff}", ".", ":", " if ",
+    " let ", " where ", " this",
+];
 
-fn is_played_or_refused(script: &[u8]) {
-    let folder = world();
-    folder.write("main.events", script);
-    if let Err(error) = folder.load(&["end=1900-03"]).and_then(|scenario| scenario.run(0).map(drop)) {
+fn is_played_or_refused(script: &[u8], world: &str) {
+    if let Err(error) = folder(script, world).load(&["end=1900-03"]).and_then(|scenario| scenario.run(0).map(drop)) {
         let message = render(&error.diagnostics, &error.sources, false);
         assert!(message.contains("main.events:"), "{message}");
     }
 }
 
 /// Those that fault take long to do so, and teach the parser nothing.
-fn originals() -> Vec<String> {
-    scripts().into_iter().map(|script| script.1).filter(|script| !script.contains("// fault: ")).collect()
+fn originals() -> Vec<(String, &'static str)> {
+    let sound = scripts().into_iter().filter(|(_, script)| !script.contains("// fault: "));
+    sound.map(|(path, script)| (script, world_of(&path))).collect()
 }
 
 proptest! {
@@ -29,12 +30,12 @@ proptest! {
 
     #[test]
     fn random_bytes(bytes in prop::collection::vec(any::<u8>(), 0..200)) {
-        is_played_or_refused(&bytes);
+        is_played_or_refused(&bytes, NATIONS);
     }
 
     #[test]
     fn mutated_scripts(
-        script in select(originals()),
+        (script, world) in select(originals()),
         edits in prop::collection::vec((any::<Index>(), 0..6usize, select(&PIECES[..])), 1..4),
     ) {
         let mut bytes = script.into_bytes();
@@ -42,6 +43,6 @@ proptest! {
             let start = place.index(bytes.len());
             bytes.splice(start..bytes.len().min(start + removed), piece.bytes());
         }
-        is_played_or_refused(&bytes);
+        is_played_or_refused(&bytes, world);
     }
 }

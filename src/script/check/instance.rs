@@ -135,7 +135,8 @@ impl Checker<'_> {
         if usage.draws && !setting.may_draw {
             return self.impure(name, "draws a random number, so it can only be used in statements");
         }
-        let depth = usize::from(setting.blocks) + 1 + usage.depth;
+        // The outermost block of a body is counted as the call of it.
+        let depth = usize::from(setting.blocks.max(1)) + usage.depth;
         if depth > MAX_NESTING {
             return self.too_deep(name);
         }

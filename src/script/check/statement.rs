@@ -3,7 +3,7 @@
 use super::expr::combined;
 use super::instance::Lowered;
 use super::names::Holder;
-use super::types::Typing;
+use super::types::{Typing, can_be_added_to};
 use super::{Checker, Permissions};
 use crate::model::{Binary, Draw, Expr, ExprKind, KindId, Statement, StatementKind, Symbol, Target, Type};
 use crate::script::ast::{self, Argument, Block, Path};
@@ -142,9 +142,7 @@ impl Checker<'_> {
         }
         let help = match kind {
             KindId::WORLD => "name a kind that mod.toml declares".to_owned(),
-            KindId::NATION => {
-                "list it in the scenario with `exists = false`, and set `exists = true` when it is born".into()
-            }
+            _ if !can_be_added_to(self.world) => "a game has only the entities that its own files list".to_owned(),
             _ => format!("say how many may be made, with `most` under `[kinds.{}]`", toml_key(self.text(name))),
         };
         self.fail(Diagnostic::error("type", format!("{} cannot be created", self.a_member(kind))).at(name).help(help))

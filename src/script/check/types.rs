@@ -144,8 +144,15 @@ impl<'a> Checker<'a> {
                 Some(link) => format!("did you mean `{written}.{link}`?"),
                 None => "an entity of one kind never stands for one of another".into(),
             },
+            (Type::Set, Type::Set) => "a set holds entities of one kind".into(),
+            (Type::String, Type::Number) if wanted.kind.is_some() => {
+                "give an id in quotes, or a name that holds one".into()
+            }
             (_, Type::Boolean) => "choose between two values with `if c { a } else { b }`".into(),
-            _ => "a variable keeps the type of its default value, and a parameter the type that it is given".into(),
+            _ if variable.is_some_and(|it| self.world.variable(it).is_local) => {
+                "a parameter or a `let` keeps the type that it starts with".into()
+            }
+            _ => "a variable keeps the type of its default value".into(),
         }
     }
 
@@ -213,7 +220,7 @@ impl<'a> Checker<'a> {
 }
 
 /// A scenario cannot add entities to a world that comes from a game's files.
-fn can_be_added_to(world: &World) -> bool {
+pub fn can_be_added_to(world: &World) -> bool {
     world.kinds.iter().all(|kind| !kind.is_passive)
 }
 

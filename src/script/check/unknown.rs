@@ -92,8 +92,9 @@ impl Checker<'_> {
         let parts = written.matches('.').count() + 1;
         let starts =
             constants.keys().map(|name| name.match_indices('.').nth(parts - 1).map_or(&**name, |it| &name[..it.0]));
-        if constants.keys().any(|name| name.contains('.')) {
-            if let Some(name) = constants.keys().filter(|name| name.starts_with(&format!("{written}."))).min() {
+        if !constants.is_empty() {
+            let start = format!("{written}.");
+            if let Some(name) = constants.keys().filter(|name| name.starts_with(&start)).min() {
                 return self.fail(diagnostic.help(format!("it begins the names of constants, such as `{name}`")));
             }
             if let near @ Some(_) = self.diagnostics.suggest(&written, starts) {
