@@ -274,11 +274,6 @@ pub struct Assignment {
     pub value: Expr,
 }
 
-/// A name with dots, less any spacing around them.
-pub fn dotted(written: &str) -> Cow<'_, str> {
-    if written.contains(char::is_whitespace) { written.split_whitespace().collect() } else { written.into() }
-}
-
 /// The text of a string literal. A backslash before anything but `"`, `\` or `n` is just a backslash.
 pub fn unescape(raw: &str) -> Cow<'_, str> {
     if !raw.bytes().any(|byte| byte == b'\\') {

@@ -28,3 +28,10 @@ fn new_draws_move_no_old_ones() {
     assert_eq!(values(&SCRIPT.replace("{ f += 1 }", "{ f += random() }")), before);
     assert_eq!(values(&SCRIPT.lines().rev().collect::<Vec<_>>().join("\n")), before);
 }
+
+#[test]
+fn spacing_moves_no_draw() {
+    let total =
+        |target: &str| play(&format!("monthly world {{ {target} += random() }}")).1["world"]["total"].as_f64().unwrap();
+    assert_eq!(total("world /* all of it */ .\n total"), total("world.total"));
+}

@@ -12,7 +12,8 @@ use super::instance::{Instance, Lowered};
 use super::locals::Local;
 use super::types::Typing;
 use crate::model::{Constant, Expr, ExprKind, KindId, Type};
-use crate::script::ast::{self, Answer, Defined, Item, dotted};
+use crate::script::ast::{self, Answer, Defined, Item};
+use crate::script::parse::unspaced;
 use crate::script::vocabulary::{PERIODS, is_built_in, is_reserved, meaning};
 use crate::source::{Diagnostic, Sources, Span};
 
@@ -78,7 +79,7 @@ pub struct Definitions<'a> {
 /// The names of the constants that scripts declare.
 pub fn constant_names(mods: &[Vec<ast::Script>], sources: &Sources) -> Vec<String> {
     let names = mods.iter().flatten().flat_map(|script| &script.items).filter_map(|item| match item {
-        Item::Definition(it) if Sort::of(it) == Sort::Constant => Some(dotted(sources.text(it.name)).into_owned()),
+        Item::Definition(it) if Sort::of(it) == Sort::Constant => Some(unspaced(sources, it.name).into_owned()),
         _ => None,
     });
     names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
@@ -90,7 +91,7 @@ impl<'a> Checker<'a> {
         let mut places: HashMap<(bool, Cow<str>), (usize, usize)> = HashMap::default();
         let mut kept: Vec<Option<ast::Definition>> = Vec::new();
         for (source, syntax) in written {
-            let name = dotted(self.text(syntax.name));
+            let name = unspaced(self.sources, syntax.name);
             let key = (Sort::of(&syntax) == Sort::Constant, name.clone());
             match places.insert(key, (source, kept.len())) {
                 Some((earlier, index)) if earlier != source => kept[index] = None,
@@ -109,7 +110,7 @@ impl<'a> Checker<'a> {
     }
 
     fn add_definition(&mut self, syntax: ast::Definition) {
-        let (name, sort) = (dotted(self.text(syntax.name)), Sort::of(&syntax));
+        let (name, sort) = (unspaced(self.sources, syntax.name), Sort::of(&syntax));
         if let Some(problem) = self.objection_to(&name, sort) {
             let diagnostic = Diagnostic::error("name", format!("`{name}` cannot name {}: {problem}", sort.described()));
             return self.diagnostics.push(diagnostic.at(syntax.name).help("choose another name"));

@@ -6,10 +6,11 @@ use super::lints::Sender;
 use super::placeholders::Place;
 use super::{Checker, Permissions};
 use crate::model::{
-    Admission, Event, EventId, EventOption, Expr, Factor, KindId, Mtth, Role, Placeholder, Symbol, TextField, Trigger, Type,
-    Unit,
+    Admission, Event, EventId, EventOption, Expr, Factor, KindId, Mtth, Placeholder, Role, Symbol, TextField, Trigger,
+    Type, Unit,
 };
-use crate::script::ast::{self, Block, ExprKind, dotted, unescape};
+use crate::script::ast::{self, Block, ExprKind, unescape};
+use crate::script::parse::unspaced;
 use crate::source::{Diagnostic, Span};
 
 impl Checker<'_> {
@@ -111,7 +112,7 @@ impl Checker<'_> {
 
     /// The value of a constant that is text, if the expression names one.
     fn text_constant(&mut self, expr: &ast::Expr) -> Option<String> {
-        let constant = *self.definitions.constants.get(&*dotted(self.text(expr.span)))?;
+        let constant = *self.definitions.constants.get(&*unspaced(self.sources, expr.span))?;
         let (value, typing) = self.constant(constant, expr.span)?;
         let symbol = Expr::new(value, expr.span).as_constant().filter(|_| typing.of_type == Type::String)?;
         Some(self.world.text(Symbol::from_value(symbol)).to_owned())

@@ -4,7 +4,8 @@ use super::expr::TypedExpr;
 use super::types::{Typed, Typing};
 use super::{Checker, Permissions};
 use crate::model::{Expr, ExprKind, KindId, Statement, StatementKind, Target, Type, VariableId};
-use crate::script::ast::{self, Owner, Path, dotted};
+use crate::script::ast::{self, Owner, Path};
+use crate::script::parse::unspaced;
 use crate::script::vocabulary::ID_SUFFIX;
 use crate::source::{Diagnostic, Span};
 
@@ -95,7 +96,7 @@ impl Checker<'_> {
         if path.owner.is_none() || self.definitions.constants.is_empty() {
             return None;
         }
-        self.definitions.constants.get(&*dotted(self.text(path.span()))).copied()
+        self.definitions.constants.get(&*unspaced(self.sources, path.span())).copied()
     }
 
     /// What a name with no dot reads, which may be a variable that still needs a key.

@@ -1,12 +1,15 @@
 //! What runs as a day, a month or a year opens.
 
+use std::borrow::Cow;
+
 use super::lints::Sender;
 use super::names::Holder;
 use super::{Checker, Permissions};
 use crate::model::{KindId, Period, Rule, Statement, VariableId};
 use crate::script::ast::{self, StatementKind};
+use crate::script::parse::unspaced;
 use crate::script::vocabulary::PERIODS;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Diagnostic, Sources, Span};
 
 impl Checker<'_> {
     /// The rules, in the order written.
@@ -42,7 +45,7 @@ impl Checker<'_> {
         let outer = self.body.locals.len();
         for statement in body {
             self.body.draws.name =
-                format!("{prefix} {}", first_changed(statement).map_or("", |span| self.text(span))).into();
+                format!("{prefix} {}", first_changed(statement, self.sources).unwrap_or_default()).into();
             self.statement(statement, Permissions { blocks: 1, ..setting }, out);
         }
         self.end_locals(outer);
@@ -83,20 +86,20 @@ impl Checker<'_> {
     }
 }
 
-fn first_changed(statement: &ast::Statement) -> Option<Span> {
-    fn among<'s>(statements: impl IntoIterator<Item = &'s ast::Statement>) -> Option<Span> {
-        statements.into_iter().find_map(first_changed)
-    }
+fn first_changed<'s>(statement: &ast::Statement, sources: &'s Sources) -> Option<Cow<'s, str>> {
+    let among = |body: &[ast::Statement]| body.iter().find_map(|statement| first_changed(statement, sources));
     match &statement.kind {
-        StatementKind::Assign(assignment) => Some(assignment.target.span()),
-        StatementKind::Let(name, _) | StatementKind::Create(name, _) => Some(*name),
+        StatementKind::Assign(assignment) => Some(unspaced(sources, assignment.target.span())),
+        StatementKind::Let(name, _) | StatementKind::Create(name, _) => Some(sources.text(*name).into()),
         // The event or the modifier says more than the command does.
         StatementKind::Call(path, arguments) | StatementKind::Raise(path, arguments) => match arguments.first() {
-            Some(first) if let ast::ExprKind::Text(name) = first.value.kind => Some(name),
-            _ => Some(path.name),
+            Some(first) if let ast::ExprKind::Text(name) = first.value.kind => Some(sources.text(name).into()),
+            _ => Some(sources.text(path.name).into()),
         },
-        StatementKind::If(branches, otherwise) => among(branches.iter().flat_map(|(_, body)| body).chain(otherwise)),
-        StatementKind::Draw(branches) => among(branches.iter().flat_map(|(_, body)| body)),
+        StatementKind::If(branches, otherwise) => {
+            branches.iter().find_map(|(_, body)| among(body)).or_else(|| among(otherwise))
+        }
+        StatementKind::Draw(branches) => branches.iter().find_map(|(_, body)| among(body)),
         StatementKind::Each { body, .. }
         | StatementKind::Within(_, body)
         | StatementKind::With(_, body)

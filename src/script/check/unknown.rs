@@ -2,7 +2,8 @@
 
 use super::{Checker, Permissions};
 use crate::model::{KindId, Type};
-use crate::script::ast::{Path, dotted};
+use crate::script::ast::Path;
+use crate::script::parse::unspaced;
 use crate::script::vocabulary::{BUILT_IN_VALUES, COMMANDS, FUNCTIONS, find_function, is_reserved, meaning};
 use crate::source::{Diagnostic, Span, toml_key};
 
@@ -87,7 +88,7 @@ impl Checker<'_> {
         };
         let message = format!("`{owner}` is not `world`, a journal, or a name that holds an entity");
         let diagnostic = Diagnostic::error("unknown-name", message).at(path.span()).help(help);
-        let (written, constants) = (dotted(self.text(path.span())), &self.definitions.constants);
+        let (written, constants) = (unspaced(self.sources, path.span()), &self.definitions.constants);
         // Of a name with several dots, only the start has been read.
         let parts = written.matches('.').count() + 1;
         let starts =

@@ -9,7 +9,10 @@ mod lex;
 mod mistakes;
 mod statement;
 
+use std::borrow::Cow;
+
 use super::ast::{Expr, Script, Statement};
+use super::vocabulary::continues_name;
 use crate::source::{Diagnostics, Sources, Span};
 use input::Input;
 use lex::Lexer;
@@ -23,6 +26,15 @@ const TOKENS_AT_A_TIME: usize = 4000;
 pub fn tokens(sources: &Sources, span: Span) -> (Vec<Token>, Vec<Span>) {
     let mut lexer = Lexer::new(&sources.file(span.file).text, span);
     (lexer.remaining(&mut Diagnostics::default()), lexer.comments)
+}
+
+/// A path as it is written, less any spacing and comments within it.
+pub(super) fn unspaced(sources: &Sources, span: Span) -> Cow<'_, str> {
+    let text = sources.text(span);
+    if text.chars().all(|character| character == '.' || continues_name(character)) {
+        return text.into();
+    }
+    tokens(sources, span).0.iter().map(|token| sources.text(token.span)).collect()
 }
 
 /// A whole script.
