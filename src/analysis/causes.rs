@@ -10,7 +10,7 @@ use super::fixed_point::FixedPoint;
 use super::shape::Wanted;
 use super::solve::Obstacle;
 use super::writes::{Awaited, Runner, Write, Writes};
-use crate::model::{EventId, Model, Owner, Trigger};
+use crate::model::{EventId, KindId, Model, Owner, Trigger};
 use crate::source::Span;
 
 type Hasher = foldhash::fast::RandomState;
@@ -29,6 +29,8 @@ pub enum Root {
     Unsent(EventId),
     /// No entity that could have this event ever exists.
     NoRecipient(EventId),
+    /// No entity of this kind ever exists.
+    Nobody(KindId),
     /// Events wait for one another. This is the first of them.
     Cycle(EventId),
 }
@@ -163,6 +165,10 @@ impl<'m> Tracer<'_, 'm> {
     fn behind(&mut self, obstacle: Obstacle<'m>) -> Vec<Node> {
         let test = match obstacle {
             Obstacle::Conflict(first, second) => return vec![Node::Root(Root::Conflict(first, second))],
+            Obstacle::Nobody(kind) => {
+                let made = self.model.world.kind(kind).exists.map(Awaited::truth).filter(|&it| self.has_dead_write(it));
+                return vec![made.map_or(Node::Root(Root::Nobody(kind)), Node::Awaited)];
+            }
             Obstacle::Test(test) => test,
         };
         let mut awaited = Awaited::through_locals(test, self.writes, self.model);

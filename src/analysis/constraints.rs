@@ -37,7 +37,7 @@ pub struct Constraints<'m> {
     /// By a term's key and the bits of a value that it must not have.
     exclusions: HashMap<(u64, u64), Wanted<'m>>,
     trail: Vec<Undo<'m>>,
-    /// The key of what each local holds here, the innermost last. Two calls of a function may share its locals.
+    /// The key of what each local holds here, the innermost last. Two calls of a function are told apart by these.
     bindings: Vec<(VariableId, u64)>,
 }
 
@@ -67,6 +67,10 @@ impl<'m> Constraints<'m> {
         self.bindings.pop();
     }
 
+    fn bound(&self, local: VariableId) -> Option<u64> {
+        self.bindings.iter().rfind(|bound| bound.0 == local).map(|bound| bound.1)
+    }
+
     /// The same for two terms that must have the same value. `None` if the term is drawn, or only stands in.
     fn key_of(&self, term: &Expr, subject: Subject) -> Option<u64> {
         let (mut hasher, mut is_steady, mut is_personal) = (FixedState::default().build_hasher(), true, false);
@@ -81,9 +85,8 @@ impl<'m> Constraints<'m> {
             std::mem::discriminant(&part.kind).hash(&mut hasher);
             match &part.kind {
                 ExprKind::Constant(value) => value.to_bits().hash(&mut hasher),
-                ExprKind::Variable(variable) => {
-                    (variable, self.bindings.iter().rfind(|bound| bound.0 == *variable)).hash(&mut hasher)
-                }
+                ExprKind::Variable(variable) => self.bound(*variable).ok_or(variable).hash(&mut hasher),
+                ExprKind::Let(local, ..) if self.bound(*local).is_some() => is_steady = false,
                 ExprKind::Series(series) => series.hash(&mut hasher),
                 ExprKind::HasModifier(modifier) => modifier.hash(&mut hasher),
                 ExprKind::History(history, event) | ExprKind::WorldHistory(history, event) => {
@@ -99,7 +102,11 @@ impl<'m> Constraints<'m> {
                 ExprKind::Aggregate(fold, kind, _) => (fold, kind).hash(&mut hasher),
                 ExprKind::Over(fold, ..) => fold.hash(&mut hasher),
                 ExprKind::Element(variable, _) | ExprKind::Let(variable, ..) => variable.hash(&mut hasher),
-                ExprKind::Random(_) | ExprKind::Normal(_) | ExprKind::Length(_) | ExprKind::Item(..) | ExprKind::Repeat(..) => is_steady = false,
+                ExprKind::Random(_)
+                | ExprKind::Normal(_)
+                | ExprKind::Length(_)
+                | ExprKind::Item(..)
+                | ExprKind::Repeat(..) => is_steady = false,
                 ExprKind::Id | ExprKind::Year | ExprKind::Month | ExprKind::Day => {}
                 ExprKind::Has(..) | ExprKind::If(_) => {}
             }

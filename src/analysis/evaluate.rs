@@ -253,8 +253,12 @@ impl<'m> RangeEvaluator<'m> {
     pub fn existing(&mut self, kind: KindId, among: &Values) -> Values {
         let kind = self.model.world.kind(kind);
         let mut members = Values::members_of(kind).meet(among);
-        if let (Some(exists), Values::Listed(members)) = (kind.exists, &mut members) {
-            members.retain(|member| self.variable(exists, &Values::one(*member)).may_be(true));
+        match (kind.exists, &mut members) {
+            (Some(exists), Values::Listed(members)) => {
+                members.retain(|member| self.variable(exists, &Values::one(*member)).may_be(true))
+            }
+            (Some(exists), members) if !self.variable(exists, members).may_be(true) => *members = Values::default(),
+            _ => {}
         }
         members
     }

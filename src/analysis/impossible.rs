@@ -46,7 +46,7 @@ fn warning_behind(cause: &RootCause, warnings: &Warnings, model: &Model) -> Opti
         Root::Unsent(_) | Root::Cycle(_) => cause.events.iter().find_map(|&it| warnings.of_unsent(model.event(it))),
         Root::NeverWritten(awaited) => within_a_test().or_else(|| warnings.of_unset(awaited.fact.name(model))),
         Root::Test(_) => within_a_test(),
-        Root::Conflict(..) | Root::NoRecipient(_) => None,
+        Root::Conflict(..) | Root::NoRecipient(_) | Root::Nobody(_) => None,
     }
 }
 
@@ -65,6 +65,7 @@ fn key(cause: &RootCause, warnings: &Warnings, model: &Model) -> String {
         Root::NeverWritten(awaited) => format!("never given: {}", awaited.fact.name(model)),
         Root::Test(span) => format!("`{}` in {}", text(span), warnings.whereabouts(span)),
         Root::Conflict(a, b) => format!("`{}` and `{}` in {}", text(a), text(b), warnings.whereabouts(b)),
+        Root::Nobody(kind) => format!("no {}", model.world.kind(kind).noun),
         Root::Unsent(id) | Root::NoRecipient(id) | Root::Cycle(id) => format!("no way to {}", model.event(id).id),
     }
 }
@@ -108,8 +109,23 @@ fn describe<'m>(cause: &RootCause<'m>, warning: Option<&Diagnostic>, solver: &mu
             let help = "check that it waits for the right thing, or give the chain another way to start";
             (said(message).at(test.map_or(first.span, |test| test.expr.span)).help(help), Urgency::Certain)
         }
+        (Root::Nobody(kind), _) => (
+            said(format!("no {} ever exists", model.world.kind(kind).noun))
+                .at(first.span)
+                .help("give the scenario one that does, or have a script make one"),
+            Urgency::Certain,
+        ),
+        (Root::Test(_) | Root::NeverWritten(_), Some(test)) if model.drawn_below(test.expr).is_some() => {
+            let outcome = if test.holds { "never takes" } else { "never gets past" };
+            let message = format!("a `draw` {outcome} the branch whose weight is {}", quoted(test.expr.span));
+            (said(message).at(test.expr.span).help("give each branch a weight that can be above 0"), Urgency::Certain)
+        }
         (Root::Test(_) | Root::NeverWritten(_), Some(test)) => {
-            let outcome = if test.holds { "never holds" } else { "always holds" };
+            let outcome = match test.expr.kind {
+                ExprKind::Variable(id) if model.world.variable(id).of_type == Type::String => "names nobody",
+                _ if test.holds => "never holds",
+                _ => "always holds",
+            };
             let (reason, help) = reason(test, solver);
             let diagnostic = match warning {
                 Some(warning) => said(warning.message.clone()).help(warning.help.clone().unwrap_or(help)),
@@ -160,7 +176,13 @@ fn reason<'m>(test: Wanted<'m>, solver: &mut Solver<'m>) -> (String, String) {
         )
     };
     let check = "correct the test, or remove it".to_owned();
-    match term.kind {
+    // A variable that is read through a link is told of as any other is.
+    let read = std::iter::successors(Some(term), |it| match &it.kind {
+        ExprKind::Within(_, inner) => Some(inner),
+        _ => None,
+    });
+    let read = read.last().filter(|it| matches!(it.kind, ExprKind::Variable(_) | ExprKind::Element(..)));
+    match read.unwrap_or(term).kind {
         ExprKind::HasModifier(_) if !test.holds => (", as nothing takes it away here".into(), check),
         ExprKind::HasModifier(modifier) => match solver.evaluator.holders(modifier) {
             nobody if nobody.is_empty() => {
@@ -180,6 +202,7 @@ fn reason<'m>(test: Wanted<'m>, solver: &mut Solver<'m>) -> (String, String) {
         ExprKind::Series(series) if solver.evaluator.is_unstarted(&model.series[series.index()]) => {
             (", as its journal is never started".into(), "start it with `startJournal`, or remove the test".into())
         }
+        // Apart from its call or its `let`, there is no telling what it reads.
         ExprKind::Variable(id) if model.world.variable(id).is_local && test.call.is_some() => (String::new(), check),
         ExprKind::Variable(_) | ExprKind::Element(..) if solver.may_be(test, &Values::ANY) => {
             (" for anyone who gets here".into(), check)
@@ -187,6 +210,7 @@ fn reason<'m>(test: Wanted<'m>, solver: &mut Solver<'m>) -> (String, String) {
         ExprKind::Variable(id) | ExprKind::Element(id, _) => {
             let (values, variable) = (solver.evaluator.values(term, &Values::ANY), model.world.variable(id));
             let bounds = match (variable.of_type, values.range()) {
+                (Type::String, _) if std::ptr::eq(term, test.expr) && !values.may_be(true) => None,
                 (Type::String, _) => names(&values).map(|names| format!("is only ever {}", list_of(names, "or"))),
                 (Type::Number, Some(range)) => Some(bounds_of(range.low, range.high)),
                 (Type::Set, _) => Some("is always empty".into()),

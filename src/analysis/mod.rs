@@ -30,7 +30,7 @@ use crate::source::Diagnostic;
 use facts::Fact;
 use fixed_point::FixedPoint;
 use problems::Warnings;
-use suppose::Supposition;
+use suppose::{Supposition, unshare_procedures};
 use ways::WayFinder;
 use writes::Writes;
 
@@ -43,6 +43,9 @@ pub struct Supposing {
 
 /// Fills in a model's outlook and grades, and changes its conditions as supposed. `warnings` are its front end's.
 pub fn analyse(model: &mut Model, warnings: Vec<Diagnostic>, supposing: &Supposing) {
+    if !supposing.events.is_empty() {
+        unshare_procedures(model);
+    }
     let warned = warnings.iter().filter_map(|warning| warning.span).collect();
     let (warnings, writes) = (Warnings::new(warnings, model), Writes::new(model));
 

@@ -5,7 +5,7 @@ use super::evaluate::RangeEvaluator;
 use super::facts::Fact;
 use super::shape::{Domain, LogicShape, Wanted};
 use super::values::Values;
-use crate::model::{Allowance, Binary, Expr, ExprKind, History, Model};
+use crate::model::{Allowance, Binary, Expr, ExprKind, History, KindId, Model};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,8 @@ pub enum Obstacle<'m> {
     Test(Wanted<'m>),
     /// Two tests exclude each other, the second of them the later.
     Conflict(Span, Span),
+    /// No entity of this kind ever exists.
+    Nobody(KindId),
 }
 
 impl<'m> Obstacle<'m> {
@@ -123,6 +125,7 @@ impl<'m> Solver<'m> {
                 (none, Domain::Set(set)) if none.is_empty() => {
                     Err(vec![Obstacle::Test(Wanted { expr: set, holds: true, ..inner })])
                 }
+                (none, Domain::Kind(kind)) if none.is_empty() => Err(vec![Obstacle::Nobody(kind)]),
                 (members, _) => self.narrow(inner, &members, Subject::fresh(inner.expr)).map(|_| scope.clone()),
             },
             LogicShape::ForEvery(..) => Ok(scope.clone()),

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::facts::Fact;
 use super::shape::{LogicShape, Wanted};
-use crate::model::{Binary, EventId, Expr, ExprKind, Model, Owner, Statement, StatementKind, Type};
+use crate::model::{Binary, EventId, Expr, ExprKind, Model, Owner, Statement, StatementKind, Type, VariableId};
 
 /// Of the branches before one of an `if`, only this many count among its guards, which keeps a long chain linear.
 const MAX_PASSED: usize = 32;
@@ -173,6 +173,11 @@ enum AwaitedValue {
 impl Awaited {
     pub fn any(fact: Fact) -> Self {
         Self { fact, value: AwaitedValue::Any }
+    }
+
+    /// That a variable is made true.
+    pub fn truth(variable: VariableId) -> Self {
+        Self { fact: Fact::Assigned(variable), value: AwaitedValue::Compared(Binary::NotEqual, 0f64.to_bits(), true) }
     }
 
     /// For a comparison: the writes that it has in common with all other comparisons of its variable.

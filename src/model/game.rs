@@ -60,9 +60,10 @@ pub struct Game {
 }
 
 impl Game {
-    /// Whether the scripts are the whole world, so that every rule and every kind of entity is the author's own.
+    /// Whether no front end has described one, so that every rule and every kind of entity is the author's own. A
+    /// variable that nothing declares may still be taken for a game's.
     pub fn is_absent(&self) -> bool {
-        self.stand_ins.is_empty()
+        self.is_ai.is_none()
     }
 
     pub fn add_stand_in(&mut self, name: String) -> StandInId {

@@ -146,6 +146,14 @@ impl Model {
         Owner::played(self).flat_map(|owner| owner.bodies(self)).map(|(_, body)| body)
     }
 
+    /// If a test is that of a branch of a `draw`: the sum of the weights up to that branch. Both of its sides then have
+    /// the place of the branch's weight.
+    pub(crate) fn drawn_below<'e>(&self, test: &'e Expr) -> Option<&'e Expr> {
+        let ExprKind::Binary(Binary::Less, drawn, bound) = &test.kind else { return None };
+        let is_unwritten = drawn.span == test.span && bound.span == test.span && self.game.is_absent();
+        self.world.local_read_by(drawn).filter(|_| is_unwritten).map(|_| &**bound)
+    }
+
     /// What to call any one of its rules.
     pub(crate) fn rule_noun(&self) -> &str {
         let is_monthly = |rule: &Rule| rule.period == Period::Month;

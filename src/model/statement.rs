@@ -67,6 +67,21 @@ impl Statement {
         branches.iter().map(|(_, body)| body.as_slice()).chain(last)
     }
 
+    /// The same lists, to be changed; less that of a routine, if other calls share it.
+    pub(crate) fn blocks_mut(&mut self) -> Vec<&mut [Statement]> {
+        match &mut self.kind {
+            StatementKind::If(branches, otherwise) => {
+                branches.iter_mut().map(|branch| &mut branch.1[..]).chain([&mut otherwise[..]]).collect()
+            }
+            StatementKind::Each { body, .. }
+            | StatementKind::Within(_, body)
+            | StatementKind::While(_, body)
+            | StatementKind::Create(_, body) => vec![body],
+            StatementKind::Routine(body, _) => Vec::from_iter(Arc::get_mut(body)),
+            _ => Vec::new(),
+        }
+    }
+
     /// Calls `visit` with every statement of some bodies, and with those of a routine once, however often it is called.
     pub(crate) fn walk_distinct<'s>(
         bodies: impl Iterator<Item = &'s [Statement]>,

@@ -1,6 +1,5 @@
 //! The chronicle of one campaign.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use indexmap::IndexMap;
@@ -8,13 +7,12 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::Report;
 use super::csv::{BLANK, Cell, Sheet};
-use super::ending::{self, value};
+use super::ending;
+use super::telling::Teller;
 use super::words::{conditions, write_assumptions};
-use crate::model::Model;
-use crate::sim::Cause;
-use crate::source::{count_of, printable};
+use crate::source::printable;
 use crate::study::catalog::end_within_a_month;
-use crate::study::{ChangeEntry, Chronicle, Effect, Entry, FiringEntry, KindEntry, NamedValue};
+use crate::study::{Chronicle, Entry, KindEntry};
 
 /// An effect on every nation would otherwise fill the screen.
 const MAX_CHANGES: usize = 8;
@@ -67,14 +65,20 @@ impl Report for Chronicle<'_> {
         write_assumptions(&model.assumptions, verbose, out)?;
         writeln!(out)?;
 
-        let width = self.nations().map(|nation| nation.id.chars().count()).max().unwrap_or(0).min(MAX_NATION_WIDTH);
+        let teller = Teller::for_readers(model);
+        let width = self
+            .nations()
+            .map(|nation| teller.name(nation.id).chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(MAX_NATION_WIDTH);
         let margin = " ".repeat(width + "1836-01-01    ".len());
         let mut is_empty = true;
         for entry in self.entries() {
             let (nation, heading, changes) = match &entry {
                 Entry::Firing(firing) => {
                     let nation = if firing.kind.is_some() { firing.owner.unwrap_or_default() } else { firing.nation };
-                    (nation, heading(firing, model), firing.changes.as_slice())
+                    (nation, teller.heading(firing), firing.changes.as_slice())
                 }
                 // What it fires says so itself.
                 Entry::Action(action) if action.changes.is_empty() => continue,
@@ -86,7 +90,7 @@ impl Report for Chronicle<'_> {
                 }
             };
             let subject = if let Entry::Firing(firing) = &entry { firing.nation } else { nation };
-            writeln!(out, "{}  {:width$}  {}", entry.date(), printable(nation), printable(&heading))?;
+            writeln!(out, "{}  {:width$}  {}", entry.date(), printable(teller.name(nation)), printable(&heading))?;
             let mut line = |label: &str, text: Option<&str>| match text.filter(|text| !text.is_empty()) {
                 Some(text) => writeln!(out, "{margin}  {label}{}", printable(text)),
                 None => Ok(()),
@@ -97,7 +101,7 @@ impl Report for Chronicle<'_> {
                 line("> ", firing.texts.text.as_deref())?;
                 line("  ", firing.texts.hover_text.as_deref().filter(|_| verbose))?;
             }
-            line("", Some(&describe(changes, subject, if verbose { usize::MAX } else { MAX_CHANGES })))?;
+            line("", Some(&teller.changes(changes, subject, if verbose { usize::MAX } else { MAX_CHANGES })))?;
             is_empty = false;
         }
         if is_empty {
@@ -110,14 +114,14 @@ impl Report for Chronicle<'_> {
         let headings = ["row", "id", "text", "date", "nation", "option", "option_text", "cause", "parent", "changes"];
         let mut sheet = Sheet::new(out, &headings)?;
         // By firing: its place among all the rows.
-        let mut rows = Vec::new();
+        let (mut rows, teller) = (Vec::new(), Teller::with_ids(self.model));
         for (row, entry) in self.entries().enumerate() {
             match entry {
                 Entry::Firing(firing) => {
                     rows.push(row);
                     let kind = if firing.is_decision { "decision" } else { "event" };
                     let (date, changes) =
-                        (firing.date.to_string(), describe(&firing.changes, firing.nation, usize::MAX));
+                        (firing.date.to_string(), teller.changes(&firing.changes, firing.nation, usize::MAX));
                     let names =
                         [kind, firing.event, firing.texts.title.as_deref().unwrap_or_default(), &date, firing.nation]
                             .map(Cell::Text);
@@ -134,7 +138,8 @@ impl Report for Chronicle<'_> {
                 }
                 Entry::Action(action) => {
                     let nation = action.nation.unwrap_or_default();
-                    let (date, changes) = (action.date.to_string(), describe(&action.changes, nation, usize::MAX));
+                    let (date, changes) =
+                        (action.date.to_string(), teller.changes(&action.changes, nation, usize::MAX));
                     sheet.row(["action", "", "", &date, nation, "", "", "", "", &changes].map(Cell::Text))?;
                 }
             }
@@ -148,68 +153,4 @@ impl Report for Chronicle<'_> {
         let settings: Vec<_> = settings.into_iter().chain(self.until.map(|date| ("until", date.to_string()))).collect();
         sheet.finish_with(&settings, &model.assumptions)
     }
-}
-
-fn heading(firing: &FiringEntry, model: &Model) -> String {
-    let verb = if firing.is_decision { "taken in" } else { "fired by" };
-    let cause: Cow<str> = match (firing.cause, firing.sender) {
-        (_, Some((nation, event))) if nation == firing.nation => format!("{verb} {event}").into(),
-        (_, Some((nation, event))) => format!("{verb} {event} in {nation}").into(),
-        (Cause::Action, None) => format!("{verb} an action").into(),
-        (Cause::Decision, None) => "a decision".into(),
-        (cause, None) if cause == Cause::Rule || !firing.has_a_clock => format!("{verb} {}", model.rule_noun()).into(),
-        (_, None) => "by its MTTH".into(),
-    };
-    let whose = match firing.kind {
-        None => String::new(),
-        Some(kind) if !model.game.is_absent() => format!("in {kind} {}, ", firing.nation),
-        // The id of one that was made in play tells its kind.
-        Some(kind) if firing.nation.strip_prefix(kind).is_some_and(|it| it.starts_with('#')) => {
-            format!("for {}, ", firing.nation)
-        }
-        Some(kind) => format!("for {kind} {}, ", firing.nation),
-    };
-    let cause = whose + &cause;
-    match &firing.texts.title {
-        Some(title) => format!("{title}  ({}, {cause})", firing.event),
-        None => format!("{}  ({cause})", firing.event),
-    }
-}
-
-/// The first `most` changes, in one line. Those of `nation` itself go without its name.
-fn describe(changes: &[ChangeEntry], nation: &str, most: usize) -> String {
-    let mut line = String::new();
-    for change in changes.iter().take(most) {
-        line.extend([if line.is_empty() { "" } else { "; " }, if change.secret { "(secret) " } else { "" }]);
-        match (change.nation, &change.what) {
-            (Some(entity), Effect::Created { .. }) => line += entity,
-            (None, _) => line += "world.",
-            (Some(other), _) if other != nation => line.extend([other, ": "]),
-            _ => {}
-        }
-        let shown = |held: &NamedValue| match held {
-            NamedValue::Text("") if change.is_a_link => "nobody".to_owned(),
-            NamedValue::Text(id) if change.is_a_link => (*id).to_owned(),
-            _ => value(held),
-        };
-        match &change.what {
-            Effect::Assigned { variable, from, to } => line.extend([variable, " ", &shown(from), " -> ", &shown(to)]),
-            Effect::Element { variable, key, from, to } => {
-                line += &format!("{variable}[{key}] {} -> {}", value(from), value(to))
-            }
-            Effect::Created { .. } => line += " is created",
-            Effect::Member { variable, member, added } => {
-                line.extend([*variable, if *added { " gains " } else { " loses " }, *member])
-            }
-            Effect::Modifier { modifier, added, months } => {
-                line.extend([if *added { "gains " } else { "loses " }, modifier]);
-                let lasts = change.days.map(|days| (days, "day")).or(months.map(|months| (months, "month")));
-                line.extend(lasts.map(|(count, unit)| format!(" for {}", count_of(count as usize, unit))));
-            }
-        }
-    }
-    if changes.len() > most {
-        line += &format!("; and {} more", changes.len() - most);
-    }
-    line
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 
 use super::words::{Grid, capitalised, paragraph, plural};
+use crate::model::{KindId, Model};
 use crate::source::{grouped, number};
 use crate::study::{Chronicle, KindEntry, NamedValue, NationEntry, Snapshot};
 
@@ -33,10 +34,25 @@ pub fn value(value: &NamedValue) -> String {
     }
 }
 
+/// What a link to one entity holds.
+pub fn linked(name: &str) -> &str {
+    if name.is_empty() { "nobody" } else { name }
+}
+
+/// The names of a kind's links.
+fn links_of<'m>(noun: &str, model: &'m Model) -> Vec<&'m str> {
+    let links = model.world.variables.iter().filter(|it| it.refers_to.is_some());
+    links.filter(|it| model.world.kind(it.kind).noun == noun).map(|it| it.name.as_str()).collect()
+}
+
 /// Leaves out those that are as in `before`.
-fn variables(values: &NamedValues, before: Option<&NamedValues>) -> String {
+fn variables(values: &NamedValues, before: Option<&NamedValues>, links: &[&str]) -> String {
+    let shown = |name: &str, held: &NamedValue| match held {
+        NamedValue::Text(id) if links.contains(&name) => linked(id).to_owned(),
+        _ => value(held),
+    };
     let changed = values.iter().filter(|(name, held)| before.is_none_or(|before| before[**name] != **held));
-    changed.map(|(name, held)| format!("{name}\u{a0}{}", value(held))).collect::<Vec<_>>().join(", ")
+    changed.map(|(name, held)| format!("{name}\u{a0}{}", shown(name, held))).collect::<Vec<_>>().join(", ")
 }
 
 /// Likewise.
@@ -56,31 +72,33 @@ pub fn write(chronicle: &Chronicle, verbose: bool, out: &mut dyn Write) -> io::R
     let most = chronicle.nations().map(|nation| nation.variables.len()).fold(chronicle.world.len(), usize::max);
     let start = (most > FEW_VARIABLES && !verbose).then(|| Snapshot::at_start(chronicle.model));
     let mut grid = Grid::plain();
-    let world = variables(&chronicle.world, start.as_ref().map(|start| &start.world));
+    let model = chronicle.model;
+    let [of_world, of_nations] = [KindId::WORLD, KindId::NATION].map(|it| links_of(&model.world.kind(it).noun, model));
+    let world = variables(&chronicle.world, start.as_ref().map(|start| &start.world), &of_world);
     if !world.is_empty() {
         grid.row(["world", &world]);
     }
     for nation in chronicle.nations() {
         let before = start.as_ref().and_then(|start| start.nations.iter().find(|it| it.id == nation.id));
-        add_entity(nation, before, &mut grid);
+        add_entity(nation, before, &of_nations, &mut grid);
     }
     writeln!(out, "\n{}", chronicle.until.map_or("At the end".into(), |date| format!("As it stops, on {date}")))?;
     grid.write(out)?;
     // A game has thousands of provinces, which it moves itself.
     for kind in chronicle.kinds().filter(|_| verbose || chronicle.model.game.is_absent()) {
         let before = start.as_ref().and_then(|start| start.kinds.iter().find(|it| it.noun == kind.noun));
-        write_kind(&kind, before, verbose, out)?;
+        write_kind(&kind, before, &links_of(kind.noun, model), verbose, out)?;
     }
     let since = if chronicle.model.resumed.is_some() { "save" } else { "start" };
     let note = format!("This is only what has changed since the {since}. --verbose shows it all.");
     start.map_or(Ok(()), |_| paragraph(0, &note, out))
 }
 
-fn add_entity(entity: &NationEntry, before: Option<&NationEntry>, grid: &mut Grid) {
+fn add_entity(entity: &NationEntry, before: Option<&NationEntry>, links: &[&str], grid: &mut Grid) {
     let label =
         entity.name.map_or(entity.id.to_owned(), |name| format!("{} ({name})", entity.id).replace(' ', "\u{a0}"));
     if entity.exists {
-        grid.row([&label, &variables(&entity.variables, before.map(|it| &it.variables))]);
+        grid.row([&label, &variables(&entity.variables, before.map(|it| &it.variables), links)]);
         let modifiers = modifiers(entity, before);
         if !modifiers.is_empty() {
             grid.row(["", &format!("modifiers: {modifiers}")]);
@@ -91,7 +109,13 @@ fn add_entity(entity: &NationEntry, before: Option<&NationEntry>, grid: &mut Gri
 }
 
 /// Those that do not exist are only counted, as a campaign may have seen hundreds come and go.
-fn write_kind(kind: &KindEntry, before: Option<&KindEntry>, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+fn write_kind(
+    kind: &KindEntry,
+    before: Option<&KindEntry>,
+    links: &[&str],
+    verbose: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     if kind.members.is_empty() {
         return Ok(());
     }
@@ -99,7 +123,12 @@ fn write_kind(kind: &KindEntry, before: Option<&KindEntry>, verbose: bool, out: 
         kind.members.iter().filter(|it| verbose || it.exists).take(if verbose { usize::MAX } else { FEW_MEMBERS });
     let (mut grid, mut shown) = (Grid::plain(), 0);
     for member in listed {
-        add_entity(member, before.and_then(|before| before.members.iter().find(|it| it.id == member.id)), &mut grid);
+        add_entity(
+            member,
+            before.and_then(|before| before.members.iter().find(|it| it.id == member.id)),
+            links,
+            &mut grid,
+        );
         shown += 1;
     }
     writeln!(out)?;

@@ -27,6 +27,7 @@ mod junit;
 mod odds;
 mod profile;
 mod sarif;
+mod telling;
 mod trial;
 mod tune;
 mod why;

@@ -1,6 +1,7 @@
 //! The questions that authors put to a mod, and the answers that they get.
 
 mod bounds;
+mod chronicle;
 mod coverage;
 mod diff;
 mod findings;
@@ -8,13 +9,16 @@ mod interrupt;
 mod library;
 mod means;
 mod page;
+mod proofs;
 mod reach;
 mod shards;
 #[path = "../support/mod.rs"]
 mod support;
 mod trial;
 mod tune;
+mod tune_constants;
 mod why;
+mod why_language;
 mod why_planted;
 
 use std::process::Output;
@@ -23,6 +27,46 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use portent::report::{Format, Report};
 use portent::study::Sample;
 use support::Folder;
+
+/// Ten years of three nations with rulers, provinces and opinions of one another.
+const REALMS: &str = r#"start = 1900
+end = 1910
+[variables]
+gold = { default = 0, min = 0, max = 50 }
+rival = { link = "nation" }
+opinion = { per = "nation", default = 0, min = -100, max = 100 }
+ruler = { link = "ruler", inverse = "realm" }
+allies = { links = "nation", inverse = "allies" }
+[kinds.ruler]
+most = 5
+[kinds.ruler.variables]
+age = 40
+realm = { link = "nation" }
+[kinds.province.variables]
+owner = { link = "nation", inverse = "provinces" }
+[entities.ruler.Anne]
+realm = "A"
+[entities.province.Vale]
+owner = "A"
+[nations.A]
+rival = "B"
+[nations.B]
+[nations.C]
+"#;
+
+/// [`REALMS`], with a short journal called `voyage` that waits for a script to start it.
+fn realms(script: &str) -> Folder {
+    let folder = Folder::of(script, &format!("{REALMS}[journals.voyage]\nfile = 'voyage.exj'\nstart = 'script'\n"));
+    folder.write("voyage.exj", "S Port\nx west Reef\nx on Isle\n");
+    folder
+}
+
+/// An event that comes once to A, in the first month in which it can.
+fn once_for_a(id: &str, eligibility: &str, effect: &str) -> String {
+    let fields = "eventRepetitionLimit = 1 mtth = { months = 0 }";
+    let eligibility = format!("nationId == \"A\" and ({eligibility})");
+    format!("{{ id = \"{id}\" eligibility = {{ {eligibility} }} {fields} immediate = {{ {effect} }} }}\n")
+}
 
 /// Runs the binary in a folder.
 fn portent(folder: &Folder, arguments: &str) -> Output {

@@ -187,6 +187,7 @@ impl<'m> FixedPoint<'m> {
         let unprompted = match &event.trigger {
             _ if is_limited => Err(Vec::new()),
             Trigger::FiredOnly => Err(Vec::new()),
+            _ if members.is_empty() => Err(vec![Obstacle::Nobody(event.kind)]),
             Trigger::Decision { willing } if !self.grants(Allowance::Players) => {
                 self.solver.solve(&[eligible, Wanted::holds(willing)], &members, Some(Subject::THIS))
             }

@@ -34,6 +34,7 @@ impl<'m> FixedPoint<'m> {
                     let members = self.solver.evaluator.members(Domain::of(*kind, among), scope);
                     let picked = match (among, one_of.as_ref().and_then(|draw| draw.weight.as_deref())) {
                         (Some(set), _) if members.is_empty() => Err(vec![Obstacle::Test(Wanted::holds(set))]),
+                        (None, _) if members.is_empty() => Err(vec![Obstacle::Nobody(*kind)]),
                         (_, Some(weight)) => self.solver.solve(&[condition, weight].map(Wanted::holds), &members, None),
                         _ => self.solver.solve(&[Wanted::holds(condition)], &members, None),
                     };

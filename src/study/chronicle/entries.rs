@@ -10,6 +10,7 @@ use crate::study::NamedValue;
 
 /// One thing that happened in a campaign.
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "entries are made one at a time, and programs match on them")]
 pub enum Entry<'m> {
     /// An event came, or a decision was taken.
     Firing(FiringEntry<'m>),

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::model::{Annal, Date, Model, Month, NOT_STARTED, Symbol, TICKS_PER_MONTH, TextField, Value, VariableId};
+use crate::model::{Model, Symbol, TextField};
 use crate::sim::{Change, Firing, Observer, View};
 use crate::study::nation_filter::Owners;
 
@@ -20,12 +20,8 @@ pub struct Log<'m> {
     /// By row: those of a firing's texts that have placeholders, filled in.
     pub texts: HashMap<usize, Vec<(TextField, String)>>,
     latest_action: usize,
-    /// The date of the latest row.
-    now: Option<Date>,
     /// Each with the row that it belongs to.
     pub changes: Vec<(usize, bool, Symbol, Change)>,
-    /// For each journal that a script starts: its variable, and a moment by which one had.
-    journals: Vec<(VariableId, Option<Date>)>,
 }
 
 pub enum LogRow {
@@ -36,12 +32,9 @@ pub enum LogRow {
 
 impl<'m> Log<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (rows, first_firing, firings, texts, latest_action, now, changes) = Default::default();
-        let mut journals: Vec<_> = model.annals.iter().filter_map(|annal| Some((annal.started_by?, None))).collect();
-        journals.sort_unstable();
-        journals.dedup();
+        let (rows, first_firing, firings, texts, latest_action, changes) = Default::default();
         let owners = Owners::new(model);
-        Self { model, owners, rows, first_firing, firings, texts, latest_action, now, changes, journals }
+        Self { model, owners, rows, first_firing, firings, texts, latest_action, changes }
     }
 
     fn index_of(&self, firing: u64) -> usize {
@@ -50,27 +43,6 @@ impl<'m> Log<'m> {
 
     pub fn sender_of(&self, firing: &Firing) -> Symbol {
         self.firings[self.index_of(firing.number)].1
-    }
-
-    /// No observer is told as a journal is started, so this looks.
-    pub fn note_journals(&mut self, value_of: impl Fn(VariableId) -> Value) {
-        for (variable, started) in self.journals.iter_mut().filter(|journal| journal.1.is_none()) {
-            if let Value::Scalar(month) = value_of(*variable)
-                && month != NOT_STARTED
-            {
-                let month = Month(month as i32);
-                let tick = self.now.filter(|now| now.month == month).map_or(0, |now| now.tick + 1);
-                *started = Some(Date { month, tick: tick.min(TICKS_PER_MONTH - 1) });
-            }
-        }
-    }
-
-    /// A step of a journal with its date in this campaign, unless it has none.
-    pub fn dated(&self, annal: &Annal) -> Option<Annal> {
-        let Some(variable) = annal.started_by else { return Some(annal.clone()) };
-        let started = self.journals.iter().find(|journal| journal.0 == variable)?.1?;
-        let month = Month(annal.date.month.0 - self.model.calendar.start.0 + started.month.0);
-        Some(Annal { date: Date { month, ..annal.date }.max(started), ..annal.clone() })
     }
 
     /// One effect can move a game's own state many times over, as when each province adds to its country's unrest.
@@ -89,14 +61,12 @@ impl<'m> Log<'m> {
 impl Observer for Log<'_> {
     fn rolling(&mut self, view: &mut View) {
         self.owners.refresh(view);
-        self.note_journals(|variable| view.value(Symbol::NOBODY, variable));
     }
 
     fn fired(&mut self, firing: &Firing) {
         if self.firings.is_empty() {
             self.first_firing = firing.number;
         }
-        self.now = Some(firing.date);
         self.firings.resize(self.index_of(firing.number) + 1, (self.rows.len(), firing.entity));
         self.rows.push(LogRow::Firing(*firing, self.owners.of(firing.entity), None));
     }
@@ -107,7 +77,6 @@ impl Observer for Log<'_> {
         self.firings[index].1 = from;
         self.owners.adopt(firing.entity, view);
         self.rows[row] = LogRow::Firing(*firing, self.owners.of(firing.entity), None);
-        self.note_journals(|variable| view.value(Symbol::NOBODY, variable));
         let mut fields: Vec<TextField> =
             self.model.event(firing.event).placeholders.iter().map(|it| it.field).collect();
         fields.dedup();
@@ -123,7 +92,6 @@ impl Observer for Log<'_> {
     }
 
     fn acting(&mut self, action: usize, entity: Symbol) {
-        self.now = Some(self.model.actions[action].date);
         self.latest_action = self.rows.len();
         self.rows.push(LogRow::Action(action, entity));
     }

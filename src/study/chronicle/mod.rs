@@ -10,9 +10,12 @@ use indexmap::IndexMap;
 pub use entries::{ActionEntry, ChangeEntry, Effect, Entry, FiringEntry, Texts};
 
 use super::ending::{KindEntry, NamedValue, NationEntry, Snapshot};
-use crate::model::{Annal, Date, EventId, KindId, Model, ModifierId, Symbol, TextField, Trigger, Unit, VariableId};
+use crate::model::{
+    Annal, Date, EventId, KindId, Model, ModifierId, Month, NOT_STARTED, Symbol, TextField, Trigger, Unit, Value,
+    VariableId,
+};
 use crate::session::Session;
-use crate::sim::{Campaign, Change, Firing, Simulator};
+use crate::sim::{Campaign, Change, Firing, Simulator, View};
 use crate::source::{Diagnostic, Error};
 use log::{Log, LogRow, changes_nothing};
 
@@ -54,8 +57,7 @@ impl<'m> Chronicle<'m> {
         let (model, mut log, mut memory) =
             (simulator.model(), Log::new(simulator.model()), Campaign::parallel(simulator));
         let end = memory.play(model.seed, campaign, &mut log).map_err(|error| model.error(error.diagnostic))?;
-        log.note_journals(|variable| end.value(Symbol::NOBODY, variable));
-        Ok(Self::new(model, (model.seed, campaign), None, log, Snapshot::of(model, &end)))
+        Ok(Self::new(model, (model.seed, campaign), None, log, &end))
     }
 
     /// Plays a campaign until a date, or else to its end, with the AI in charge of every nation. Also returns a session
@@ -74,21 +76,13 @@ impl<'m> Chronicle<'m> {
         let mut session = session.observed_by(Log::new(model));
         session.hand_to_ai()?;
         session.advance_to(until.unwrap_or(end))?;
-        let (mut session, mut log) = session.without_observer();
-        let state = session.look(|view| {
-            log.note_journals(|variable| view.value(Symbol::NOBODY, variable));
-            Snapshot::of(model, view)
-        });
-        Ok((Self::new(model, session.identity(), until.filter(|&until| until < end), log, state), session))
+        let (mut session, log) = session.without_observer();
+        let (identity, until) = (session.identity(), until.filter(|&until| until < end));
+        Ok((session.look(|view| Self::new(model, identity, until, log, view)), session))
     }
 
-    fn new(
-        model: &'m Model,
-        (seed, campaign): (u64, u64),
-        until: Option<Date>,
-        mut log: Log<'m>,
-        end: Snapshot<'m>,
-    ) -> Self {
+    fn new(model: &'m Model, (seed, campaign): (u64, u64), until: Option<Date>, mut log: Log<'m>, view: &View) -> Self {
+        let end = Snapshot::of(model, view);
         // A decision that an effect takes puts its own changes in among that effect's.
         log.changes.sort_by_key(|change| change.0);
         log.changes.retain(|change| !changes_nothing(change.3));
@@ -97,7 +91,8 @@ impl<'m> Chronicle<'m> {
             model.resumed.as_ref().is_none_or(|save| save.date() <= annal.date)
                 && annal.date < until.unwrap_or(model.calendar.end_date())
         };
-        let mut annals: Vec<Annal> = model.annals.iter().filter_map(|annal| log.dated(annal)).filter(is_told).collect();
+        let mut annals: Vec<Annal> =
+            model.annals.iter().filter_map(|annal| dated(annal, model, view)).filter(is_told).collect();
         annals.sort_by_key(|annal| annal.date);
         Self {
             model,
@@ -274,4 +269,14 @@ impl<'m> Chronicle<'m> {
         };
         own.filter(|change| self.selection.secrets || !change.1).map(entry).collect()
     }
+}
+
+/// A step of a journal with its date in this campaign; or `None` if no script started that journal.
+fn dated(annal: &Annal, model: &Model, end: &View) -> Option<Annal> {
+    let delay = match annal.started_by.map(|start| end.value(Symbol::NOBODY, start)) {
+        None => 0,
+        Some(Value::Scalar(month)) if month != NOT_STARTED => month as i32 - model.calendar.start.0,
+        Some(_) => return None,
+    };
+    Some(Annal { date: Date { month: Month(annal.date.month.0 + delay), ..annal.date }, ..annal.clone() })
 }

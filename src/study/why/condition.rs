@@ -1,8 +1,12 @@
 //! A condition as a tree of the parts that its author wrote, with the probes that read them.
 
+use std::borrow::Cow;
+
 use super::functions::without_local;
 use super::reads::{Holder, ReadCollector, Thing, ValueRead, Want, constant, id_of, thing_of, type_of};
-use crate::model::{Aggregate, Binary, EventOption, Expr, ExprKind, KindId, Model, Symbol, Target, Type, Unary};
+use crate::model::{
+    Aggregate, Binary, EventOption, Expr, ExprKind, KindId, Model, Symbol, Target, Type, Unary, VariableId,
+};
 use crate::source::Span;
 use crate::study::links::Links;
 
@@ -184,6 +188,11 @@ impl<'a> ConditionBuilder<'a> {
             ExprKind::And(parts) if parts.iter().any(is_a_clause) && expr.called().is_none() => {
                 parts.iter().for_each(|it| self.require(it, span))
             }
+            ExprKind::Let(local, value, body)
+                if let Some(unbound) = without_local(*local, value, body, self.is_at_this) =>
+            {
+                self.require(&unbound, span)
+            }
             ExprKind::Constant(1.0) => {}
             ExprKind::Binary(Binary::Less, draw, chance) if !is_written(draw, span) && is_written(chance, span) => {
                 self.require_luck(expr, chance, span)
@@ -233,7 +242,7 @@ impl<'a> ConditionBuilder<'a> {
         }
     }
 
-    fn require_weight(&mut self, weight: &Expr) {
+    pub fn require_weight(&mut self, weight: &Expr) {
         if constant(weight).is_none_or(|weight| weight <= 0.0) {
             let node = self.node(&comparison(Binary::Greater, weight.clone(), 0.0), Span::default(), true);
             self.clauses.push((node, ClauseRole::Weight));
@@ -274,7 +283,8 @@ impl<'a> ConditionBuilder<'a> {
         only: Option<Symbol>,
         span: Span,
     ) {
-        let (filter, body) = split_filter(limit, span);
+        let limit = among.map_or(Cow::Borrowed(limit), |set| Cow::Owned(self.asked_of_members(limit, set)));
+        let (filter, body) = split_filter(&limit, span);
         let weighed = weight.map(|weight| {
             let asked = Some(body.clone()).filter(|body| body.as_constant() != Some(1.0));
             unwritten(ExprKind::And(
@@ -290,6 +300,20 @@ impl<'a> ConditionBuilder<'a> {
             None => ExprKind::Aggregate(Aggregate::Any, kind, passes),
         };
         self.require_scope(&Expr::new(whole, span), filter, body, only);
+    }
+
+    /// A group covers only those that exist. That test has the place of the set, but is no clause of the author's.
+    fn asked_of_members(&self, body: &Expr, set: &Expr) -> Expr {
+        fn unwrite(expr: &mut Expr, is_implied: &impl Fn(&Expr) -> bool) {
+            if is_implied(expr) {
+                expr.span = Span::default();
+            }
+            expr.for_each_part_mut(|part| unwrite(part, is_implied));
+        }
+        let (world, mut body) = (&self.model.world, body.clone());
+        let is_exists = |id: VariableId| world.kind(world.variable(id).kind).exists == Some(id);
+        unwrite(&mut body, &|it| it.span == set.span && matches!(it.kind, ExprKind::Variable(id) if is_exists(id)));
+        body
     }
 
     fn require_scope(&mut self, whole: &Expr, filter: Expr, body: &Expr, only: Option<Symbol>) {
@@ -312,11 +336,12 @@ impl<'a> ConditionBuilder<'a> {
             _ => None,
         };
         let body = match &inner.kind {
-            ExprKind::Within(_, body) | ExprKind::Aggregate(_, _, body) | ExprKind::Over(_, _, body) => Some(&**body),
+            ExprKind::Within(_, body) | ExprKind::Aggregate(_, _, body) => Some(Cow::Borrowed(&**body)),
+            ExprKind::Over(_, set, body) => Some(Cow::Owned(self.asked_of_members(body, set))),
             _ => None,
         };
         let is_a_group = matches!(&inner.kind, ExprKind::And(parts) | ExprKind::Or(parts) if parts.iter().any(is_open));
-        let node = match (&inner.kind, body.filter(|body| is_open(body))) {
+        let node = match (&inner.kind, body.as_deref().filter(|body| is_open(body))) {
             (_, body) if negated && (is_a_group || body.is_some() || unbound.is_some()) => {
                 let part = self.node(inner, span, !wanted);
                 self.group(PartKind::Not, span, wanted, vec![part])

@@ -61,7 +61,12 @@ impl<'m> PartFacts<'_, 'm> {
                     "It is only asked as a month opens, on the 1st. An MTTH in `days` is rolled every day.".into(),
                 );
             }
-            key_facts.extend(supply.key_fact.take());
+            // A link that only leads to what is tested is seldom what is wrong.
+            let is_a_link =
+                matches!(read.thing, Thing::Variable(id) if self.0.model.world.variable(id).refers_to.is_some());
+            let only_leads_there =
+                is_a_link && read.want == Want::Change && node.reads.len() > 1 && self.0.model.game.is_absent();
+            key_facts.extend(supply.key_fact.take().filter(|_| !only_leads_there));
             facts.append(&mut supply.facts);
             supplies.push((read, entity, supply));
         }

@@ -6,7 +6,9 @@ use foldhash::HashMap;
 
 use super::condition::{ClauseRole, Condition, ConditionBuilder, Probes};
 use super::judge::{ConditionCounter, PartCounts, SeenRange};
-use crate::model::{Date, EventId, Model, Owner, Statement, StatementKind, Symbol, Target, Unit};
+use crate::model::{
+    Binary, Date, EventId, Expr, ExprKind, Model, Owner, Statement, StatementKind, Symbol, Target, Unit,
+};
 use crate::sim::{Frame, Observer, View};
 use crate::source::Span;
 use crate::study::links::Links;
@@ -61,6 +63,23 @@ pub fn way_to<'m>(address: StatementAddress, links: &Links<'m>) -> Vec<Enclosure
     way
 }
 
+/// If a statement is a `draw`: the weight of one of its branches.
+fn weight_of_branch(kind: &StatementKind, branch: usize, links: &Links) -> Option<Expr> {
+    let StatementKind::If(branches, _) = kind else { return None };
+    let sum_until = |branch: usize| links.model.drawn_below(&branches.get(branch)?.0);
+    let (sum, before) = (sum_until(branch)?, branch.checked_sub(1).and_then(sum_until));
+    let Some(value) = links.model.world.local_read_by(sum).and_then(|local| links.given_to(local).first()) else {
+        return Some(Expr::constant(sum.as_constant()? - before.and_then(Expr::as_constant).unwrap_or(0.0), sum.span));
+    };
+    // The sum is the one before it, and the greater of this weight and 0.
+    let ExprKind::Binary(Binary::Add, _, added) = &value.kind else { return None };
+    Some(if let ExprKind::Binary(Binary::Max, weight, _) = &added.kind {
+        (**weight).clone()
+    } else {
+        (**added).clone()
+    })
+}
+
 /// One point on the way.
 #[derive(Clone)]
 pub struct PathStep {
@@ -68,6 +87,7 @@ pub struct PathStep {
     /// Where the statement that follows it is written.
     pub span: Span,
     pub is_a_choice: bool,
+    pub is_a_draw: bool,
     /// What has to hold to get to the next.
     pub guard: Condition,
     /// It comes at or after the last scope on the way, so its guard is about the entity that the statement is for.
@@ -102,6 +122,7 @@ impl GuardPath {
                 checkpoint_site: CheckpointSite::BeforeChoice(id),
                 span,
                 is_a_choice: true,
+                is_a_draw: false,
                 concerns_the_sought: last_turn.is_none(),
                 guard: builder.finish(),
                 only,
@@ -112,6 +133,7 @@ impl GuardPath {
                     checkpoint_site: CheckpointSite::Before(address),
                     span,
                     is_a_choice: false,
+                    is_a_draw: false,
                     concerns_the_sought: true,
                     guard,
                     only,
@@ -122,7 +144,9 @@ impl GuardPath {
             let (mut builder, sought) =
                 (ConditionBuilder::new(links, probes), whom.filter(|_| Some(depth) == last_turn));
             builder.is_at_this = !way[..depth].iter().any(turns);
+            let weight = weight_of_branch(kind, body, links).filter(|_| depth + 1 < way.len());
             match kind {
+                _ if let Some(weight) = &weight => builder.require_weight(weight),
                 StatementKind::If(branches, _) => {
                     branches[..body].iter().for_each(|earlier| builder.forbid(&earlier.0, span, ClauseRole::Branch));
                     branches.get(body).iter().for_each(|own| builder.require(&own.0, span));
@@ -144,6 +168,7 @@ impl GuardPath {
                 checkpoint_site,
                 span,
                 is_a_choice: false,
+                is_a_draw: weight.is_some(),
                 concerns_the_sought: Some(depth) >= last_turn,
                 guard: builder.finish(),
                 only,

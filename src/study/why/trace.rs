@@ -215,7 +215,11 @@ impl CauseTracer<'_, '_> {
         match &event.trigger {
             Trigger::FiredOnly => {}
             _ if event_stats.lapses > 0 && eligible > 0 => {}
-            _ if looked_at == 0 => causes.add(self.absence(summary.clone(), plan.only, event.span)),
+            _ if looked_at == 0 => {
+                let spares = self.observations.model.world.kind(event.kind).spares.as_ref();
+                let first_made = spares.and_then(|spares| spares.members.clone().next()).map(Symbol);
+                causes.add(self.absence(summary.clone(), plan.only.or(first_made), event.span))
+            }
             _ if eligible == 0 => causes.add(self.condition(months, &asked_at)),
             _ => causes.add(self.root(explainer.slowness())),
         }
@@ -423,6 +427,11 @@ impl CauseTracer<'_, '_> {
                 pin.option + 1,
                 self.wording.for_whom(pin.nation)
             ),
+            None if step.is_a_draw => {
+                format!(
+                    "the `draw` in {owner} had a chance {times} of taking the branch, but always took another{outcome}"
+                )
+            }
             None if step.is_a_choice => {
                 format!("{owner} had a chance {times}, but its weight never won against the others{outcome}")
             }

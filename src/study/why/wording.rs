@@ -226,7 +226,7 @@ impl Wording<'_, '_> {
         let call =
             failing_part.call.map(|call| format!(", in the call `{}`", self.text(&nodes[call]))).unwrap_or_default();
         let sampled =
-            failing_part.is_sampled.then(|| format!(" (in the {}s sampled)", asked_at.period)).unwrap_or_default();
+            if failing_part.is_sampled { format!(" (in the {}s sampled)", asked_at.period) } else { String::new() };
         let harm = match role {
             ClauseRole::Veto => ", and brings a factor of 0",
             ClauseRole::Branch => ", and an earlier branch is taken",

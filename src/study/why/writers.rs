@@ -167,8 +167,8 @@ impl<'m> Writers<'_, 'm> {
     fn of_local(&self, id: VariableId) -> Supply<'m> {
         let (model, values) = (self.0.model, self.0.links.given_to(id));
         let name = &model.world.variable(id).name;
-        let is_written =
-            |value: &&&Expr| value.span != Span::default() && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+        // A front end names a local of its own after the text that it stands for.
+        let is_written = |value: &&&Expr| value.span != Span::default() && model.sources.text(value.span) != name;
         let given = values.iter().filter(is_written).take(MAX_NAMED).map(|value| {
             Remark::at(format!("`{name}` is given `{}`.", excerpt(&model.sources, value.span)), value.span, model)
         });

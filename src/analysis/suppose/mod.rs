@@ -1,6 +1,10 @@
 //! Supposing that the game does its part: on the ways to an event, its state comes out as each condition needs.
 
+mod rewrite;
+
 use foldhash::{HashMap, HashSet};
+
+pub use rewrite::unshare_procedures;
 
 use super::facts::Fact;
 use super::reads::{game_state, walk_written};
@@ -9,16 +13,15 @@ use super::values::Values;
 use super::ways::Needs;
 use super::writes::{Awaited, Runner, Write, Writes};
 use crate::model::{
-    Action, Binary, Date, Event, EventId, EventOption, Expr, ExprKind, KindId, Model, Month, Need, Owner, Statement,
-    StatementKind, Supposed, Symbol, Target, Trigger, Unary, VariableId,
+    EventId, Expr, ExprKind, KindId, Model, Need, Owner, Statement, Symbol, Target, Trigger, VariableId,
 };
-use crate::source::{Span, excerpt};
+use crate::source::Span;
 
 /// What is to be supposed.
 #[derive(Default)]
 pub struct Supposition {
     /// By address, as nothing else tells apart two tests that a front end made from one.
-    tests: HashMap<*const Expr, (bool, Span)>,
+    tests: HashMap<*const Expr, bool>,
     /// The nations that have to exist, each with the place of an event that is for it.
     founded: Vec<(Symbol, Span)>,
     /// The events that only the game sends.
@@ -33,6 +36,8 @@ struct Finder<'a, 'm> {
     needs: &'a Needs,
     found: Supposition,
     pending: Vec<u32>,
+    /// The outermost statements of the rules that an author writes as effects.
+    in_rules: HashSet<*const Statement>,
 }
 
 impl Supposition {
@@ -44,7 +49,10 @@ impl Supposition {
         needs: &Needs,
         mut recipients: impl FnMut(EventId) -> Values,
     ) -> Self {
-        let mut finder = Finder { model, writes, needs, found: Self::default(), pending: Vec::new() };
+        // The other rules are the game's part already.
+        let rules = model.rules.iter().filter(|rule| model.game.is_absent() && !rule.is_simultaneous);
+        let in_rules = rules.flat_map(|rule| &rule.body).map(std::ptr::from_ref).collect();
+        let mut finder = Finder { model, writes, needs, found: Self::default(), pending: Vec::new(), in_rules };
         targets.iter().for_each(|&target| finder.owner(Owner::Event(target, None)));
         let mut followed = HashSet::default();
         while let Some(supply) = finder.pending.pop() {
@@ -59,13 +67,7 @@ impl Supposition {
                 awaited if let Fact::Chose(event, option) = awaited.fact => {
                     finder.owner(Owner::Event(event, Some(option)))
                 }
-                // A stand-in's rules are the game's part already.
-                awaited => awaited.writes(writes).for_each(|write| {
-                    if let Runner::Owner(owner @ Owner::Event(..)) = write.runner {
-                        finder.owner(owner);
-                        write.path.iter().flat_map(|block| block.guards()).for_each(|it| finder.condition(it, None));
-                    }
-                }),
+                awaited => awaited.writes(writes).for_each(|write| finder.write(write, awaited)),
             }
         }
         let mut found = finder.found;
@@ -95,97 +97,6 @@ impl Supposition {
         }
         found
     }
-
-    /// Changes the model that it was found in, which must not have moved, and returns what was supposed.
-    pub fn apply(self, from: Option<Month>, model: &mut Model) -> Vec<Supposed> {
-        for event in &self.events {
-            self.rewrite_event(&mut model.events[event.index()], from);
-        }
-        let mut places: Vec<(Span, bool)> = self.tests.values().map(|&(holds, span)| (span, holds)).collect();
-        places.sort_unstable();
-        places.dedup();
-        let supposed = |test: String, holds: bool, span: Span| Supposed {
-            test,
-            holds,
-            position: model.sources.position(span),
-            from: from.map(|month| month.to_string()),
-        };
-        let founded = self
-            .founded
-            .iter()
-            .map(|&(nation, span)| supposed(format!("{} exists", model.world.text(nation)), true, span));
-        let sent = self.sent.iter().map(|&id| model.event(id));
-        let sent = sent.map(|it| supposed(format!("the game sends {} to every nation, once", it.id), true, it.span));
-        let tests = places.into_iter().map(|(span, holds)| supposed(excerpt(&model.sources, span), holds, span));
-        let all = founded.chain(sent).chain(tests).collect();
-        let date = Date { month: from.unwrap_or(model.calendar.start).max(model.calendar.start), tick: 0 };
-        for (&(nation, span), exists) in self.founded.iter().zip(model.world.kind(KindId::NATION).exists.iter().cycle())
-        {
-            let effect = vec![Statement { kind: StatementKind::Assign(*exists, Expr::constant(1.0, span)), span }];
-            model.actions.push(Action { date, nation: Some(nation), effect });
-        }
-        for &id in &self.sent {
-            let effect =
-                vec![Statement { kind: StatementKind::Fire(id, None, Vec::new()), span: model.event(id).span }];
-            model.actions.push(Action { date, nation: None, effect });
-        }
-        all
-    }
-
-    fn rewrite_event(&self, event: &mut Event, from: Option<Month>) {
-        self.rewrite(&mut event.eligibility, from);
-        if let Trigger::Decision { willing } = &mut event.trigger {
-            self.rewrite(willing, from);
-        }
-        [&mut event.immediate, &mut event.secret].into_iter().for_each(|body| self.rewrite_guards(body, from));
-        for EventOption { when, factors, effect, secret, .. } in &mut event.options {
-            factors.iter_mut().map(|factor| &mut factor.when).chain([when]).for_each(|it| self.rewrite(it, from));
-            [effect, secret].into_iter().for_each(|body| self.rewrite_guards(body, from));
-        }
-    }
-
-    fn rewrite_guards(&self, body: &mut [Statement], from: Option<Month>) {
-        for statement in body {
-            match &mut statement.kind {
-                StatementKind::If(branches, otherwise) => {
-                    for (condition, body) in branches {
-                        self.rewrite(condition, from);
-                        self.rewrite_guards(body, from);
-                    }
-                    self.rewrite_guards(otherwise, from);
-                }
-                StatementKind::Each { condition, body, .. } | StatementKind::While(condition, body) => {
-                    self.rewrite(condition, from);
-                    self.rewrite_guards(body, from);
-                }
-                StatementKind::Within(_, body) | StatementKind::Create(_, body) => self.rewrite_guards(body, from),
-                _ => {}
-            }
-        }
-    }
-
-    fn rewrite(&self, expr: &mut Expr, from: Option<Month>) {
-        let Some(&(holds, _)) = self.tests.get(&std::ptr::from_ref(expr)) else {
-            return expr.for_each_part_mut(|part| self.rewrite(part, from));
-        };
-        let span = expr.span;
-        let original = std::mem::replace(expr, Expr::constant(holds.into(), span));
-        if let Some(from) = from {
-            let compare = |operator: Binary, term: ExprKind, limit: f64| {
-                Expr::binary(operator, Expr::new(term, span), Expr::constant(limit, span), span)
-            };
-            let (year, month) = (f64::from(from.year()), f64::from(from.of_year()));
-            let in_its_year =
-                [compare(Binary::Equal, ExprKind::Year, year), compare(Binary::GreaterOrEqual, ExprKind::Month, month)];
-            let begun =
-                [compare(Binary::Greater, ExprKind::Year, year), Expr::new(ExprKind::And(in_its_year.into()), span)];
-            let begun = Expr::new(ExprKind::Or(begun.into()), span);
-            expr.kind = match holds {
-                true => ExprKind::Or(vec![begun, original]),
-                false => ExprKind::And(vec![Expr::new(ExprKind::Unary(Unary::Not, Box::new(begun)), span), original]),
-            };
-        }
-    }
 }
 
 impl Finder<'_, '_> {
@@ -203,6 +114,19 @@ impl Finder<'_, '_> {
             }
             self.follow(&self.needs.events[id.index()]);
         }
+    }
+
+    fn write(&mut self, write: &Write, awaited: Awaited) {
+        let outermost = write.path.first().map_or(write.statement, |block| block.statement);
+        match write.runner {
+            Runner::Owner(owner @ Owner::Event(..)) => self.owner(owner),
+            Runner::Owner(Owner::Rules) if self.in_rules.contains(&std::ptr::from_ref(outermost)) => {}
+            Runner::Owner(_) => return,
+            Runner::Procedure(_) => {}
+        }
+        let given = write.value.filter(|_| awaited.fact.is_local(self.model));
+        let given = given.and_then(|value| awaited.as_condition(value, self.model));
+        write.path.iter().flat_map(|block| block.guards()).chain(given).for_each(|it| self.condition(it, None));
     }
 
     /// Goes on to the suppliers that are still needed once the game has done its part.
@@ -260,13 +184,13 @@ impl Finder<'_, '_> {
         let is_unplayed = |write: &Write| matches!(write.runner, Runner::Owner(Owner::Unplayed(_)));
         let is_left_to_the_game = matches!(condition.shape(), LogicShape::Test(test) if test.holds && Awaited::by(test, self.model).iter().any(|it| it.writes(self.writes).any(is_unplayed)));
         if is_left_to_the_game {
-            self.found.tests.insert(whole, (condition.holds, whole.span));
+            self.found.tests.insert(whole, condition.holds);
             return;
         }
         // What has no place is the front end's own, such as the test that a country exists before a loop visits it.
         match condition.shape() {
             _ if is_whole && (!is_moved(whole) || whole.span == Span::default()) => {}
-            _ if is_whole => _ = self.found.tests.insert(whole, (condition.holds, whole.span)),
+            _ if is_whole => _ = self.found.tests.insert(whole, condition.holds),
             LogicShape::All(parts) | LogicShape::Any(parts) => parts.iter().for_each(|it| self.condition(it, owner)),
             LogicShape::Within(Target::This, inner) | LogicShape::Let(_, _, inner) => self.condition(inner, owner),
             LogicShape::Within(_, inner) | LogicShape::ForSome(_, inner) | LogicShape::ForEvery(_, inner) => {
