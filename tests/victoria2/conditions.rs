@@ -251,3 +251,28 @@ fn reforms_have_an_order_and_rules() {
          can_build_factory = no | 1 = { can_build_factory = yes }",
     );
 }
+
+/// Of AAA's 1,500 people, the 500 in province 3 are in a colony and of a culture that it does not accept.
+#[test]
+fn a_country_starts_as_its_history_says() {
+    let more = "consciousness = 6 nonstate_consciousness = 3 non_state_culture_literacy = 0.1 shuttle = yes";
+    check_with(
+        &[
+            ("history/countries/AAA - more.txt", more),
+            ("history/provinces/b/3 - more.txt", "colonial = 2"),
+            ("technologies/all.txt", "looms = { year = 1836 } rails = { year = 1836 }"),
+        ],
+        "average_consciousness = 4.99 | average_consciousness = 5.01
+         BBB = { average_consciousness = 2 } | BBB = { average_consciousness = 2.01 }
+         literacy = 0.299 | literacy = 0.301
+         looms = 1 invention = shuttle | rails = 1",
+    );
+}
+
+#[test]
+fn a_scope_that_leaves_out_the_country_in_hand_does_so_in_a_condition_too() {
+    check(
+        "any_existing_country_except_scoped = { tag = BBB } | any_existing_country_except_scoped = { tag = AAA }
+         BBB = { any_existing_country_except_scoped = { tag = AAA } } | BBB = { any_existing_country_except_scoped = { tag = BBB } }",
+    );
+}

@@ -212,3 +212,38 @@ fn cultures_money_and_what_project_alice_adds() {
          4 = { any_empty_neighbor_province = { add_core = THIS } } | is_core = 5 NOT = { is_core = 3 }",
     );
 }
+
+/// AAA has 1,500 people: 900 herders and 100 lords in province 1, and 500 herders in 3. Both means start at 2.
+#[test]
+fn an_effect_on_pops_moves_their_country_by_their_share() {
+    let near = |key: &str, value: f64| format!("{key} = {} NOT = {{ {key} = {} }}", value - 0.001, value + 0.001);
+    let cases = [
+        ("any_pop = { militancy = 3 }", near("average_militancy", 5.0)),
+        (
+            "any_pop = { consciousness = 20 }",
+            near("average_consciousness", 10.0) + " NOT = { BBB = { consciousness = 3 } }",
+        ),
+        ("lords = { consciousness = 3 militancy = 6 }", near("average_consciousness", 2.2) + &near(" militancy", 2.4)),
+        ("any_pop = { limit = { culture = sandy } militancy = -9 }", near("average_militancy", 4.0 / 3.0)),
+        ("1 = { any_pop = { militancy = 3 } }", near("average_militancy", 4.0)),
+        ("any_state = { limit = { is_slave = yes } poor_strata = { militancy = 5 } }", near("average_militancy", 5.0)),
+        ("random_pop = { limit = { type = lords } militancy = 3 }", near("average_militancy", 2.2)),
+        ("any_pop = { scaled_militancy = { ideology = whig factor = 4 } }", near("average_militancy", 3.0)),
+        ("any_pop = { scaled_consciousness = { issue = open factor = 4 } }", near("average_consciousness", 2.2)),
+        ("3 = { literacy = 0.3 }", near("literacy", 0.5)),
+        ("3 = { secede_province = BBB } lords = { militancy = 5 }", near("average_militancy", 2.5)),
+    ];
+    check(&cases.map(|(effect, condition)| format!("{effect} | {condition}\n")).concat());
+}
+
+#[test]
+fn both_sides_of_a_tie_follow_land_and_tags() {
+    check(
+        "4 = { secede_province = DDD } | neighbour = DDD DDD = { neighbour = AAA } NOT = { neighbour = BBB }
+         3 = { secede_province = BBB } 4 = { secede_province = THIS } | owns = 4 number_of_states = 3 BBB = { number_of_states = 1 NOT = { number_of_states = 2 } }
+         war = { target = DDD } change_tag = UNI | DDD = { war_with = UNI NOT = { war_with = AAA } } UNI = { war = yes }
+         change_tag = BBB | BBB = { owns = 1 is_our_vassal = CCC part_of_sphere = no NOT = { num_of_allies = 1 } }
+         CCC = { create_vassal = AAA } | vassal_of = CCC CCC = { is_vassal = no } NOT = { num_of_vassals = 1 }
+         war = { target = BBB } inherit = BBB | owns = 4 war = no",
+    );
+}

@@ -6,6 +6,7 @@ mod conditions;
 mod effects;
 mod files;
 mod grades;
+mod map;
 #[path = "../engine/naive/mod.rs"]
 mod naive;
 #[path = "../engine/players.rs"]
@@ -19,6 +20,7 @@ mod saves;
 mod stepping;
 #[path = "../support/mod.rs"]
 mod support;
+mod texts;
 mod warnings;
 mod why;
 mod world;

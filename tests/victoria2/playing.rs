@@ -1,5 +1,6 @@
 //! How events, decisions, hooks and the disputed rules play out.
 
+use portent::model::KindId;
 use portent::sim::{Campaign, Convoy};
 use portent::{Options, Scenario};
 
@@ -55,7 +56,7 @@ fn each_disputed_rule_changes_what_happens() {
         ("any_country=all_tags", counting.clone(), [5.0, 6.0]),
         ("any_country=living", counting, [5.0, 3.0]),
         ("month_base=0", event(2, "month = 1", ""), [1.0, 0.0]),
-        ("mtth_zero=never", "country_event = { id = 2 mean_time_to_happen = { days = -1 } }".into(), [4.0, 0.0]),
+        ("mtth_zero=never", "country_event = { id = 2 mean_time_to_happen = { months = -1 } }".into(), [4.0, 0.0]),
         (
             "missing_ai_chance=first",
             "country_event = { id = 1 fire_only_once = yes option = { } option = { country_event = 2 } }".to_owned()
@@ -226,6 +227,59 @@ fn goals_read_flags_ownership_and_history() {
     let options = Options { questions, settings, nation: Some("AAA".into()), ..Options::default() };
     let odds = Scenario::load_with(folder.path(""), &options).unwrap().odds(2).unwrap();
     assert_eq!(odds.goals.iter().map(|goal| goal.estimate.value).collect::<Vec<_>>(), [1.0; 5]);
+}
+
+#[test]
+fn goals_can_name_what_reports_do_not_list() {
+    let folder = world(&event(1, "tag = AAA", "build_factory_in_capital_state = mill 3 = { secede_province = BBB }"));
+    let factory = |level: u32| format!("state_building = {{ level = {level} building = mill }} ");
+    folder.write("history/provinces/b/2.txt", factory(2) + &factory(1));
+    folder.write("history/provinces/b/3.txt", factory(5));
+    let questions = [
+        r#"has(subjects, "CCC") and has(sphere, "BBB") and has(cores, "4")"#,
+        r#"relation["BBB"] == 120"#,
+        r#"has(world.all_great_powers, "AAA")"#,
+        "upper_house_whig == 0.25",
+        "population == 1000 and num_of_cities == 3",
+        r#"factories == 4 and nation("BBB", factories) == 5"#,
+    ];
+    let (questions, settings) = (questions.map(String::from).into(), vec!["end=1836-02".into()]);
+    let options = Options { questions, settings, nation: Some("AAA".into()), ..Options::default() };
+    let scenario = Scenario::load_with(folder.path(""), &options).unwrap();
+    assert_eq!(scenario.odds(2).unwrap().goals.iter().map(|goal| goal.estimate.value).collect::<Vec<_>>(), [1.0; 6]);
+    assert!(scenario.model().world.variables_of(KindId::NATION).all(|(_, variable)| variable.name != "subjects"));
+}
+
+#[test]
+fn a_mean_time_in_days_is_looked_at_every_so_many_days() {
+    let folder = world("country_event = { id = 1 trigger = { tag = AAA } mean_time_to_happen = { days = 5 } }");
+    // Each look has the hazard of all the days until the next.
+    for (days, looks) in [(1.0, 365.0), (10.0, 37.0), (30.0, 13.0)] {
+        let scenario = load(&folder, "1837", &[&format!("check_days={days}")]);
+        let (expected, found) = (looks * (1.0 - f64::exp(-days / 5.0)), rate(&scenario, "1", 200));
+        assert!((found / expected - 1.0).abs() < 0.07 && !firings(&scenario).is_empty(), "{days}: {found}");
+    }
+    for wrong in ["check_days=0", "check_days=1.5", "check_days=often"] {
+        assert!(folder.load(&[wrong]).unwrap_err().to_string().contains("a whole number from 1 to 365"));
+    }
+}
+
+#[test]
+fn a_modifier_ends_by_the_day() {
+    let start = "add_country_modifier = { name = boom duration = 3 }
+        country_event = { id = 2 days = 2 } country_event = { id = 2 days = 10 }";
+    let events = event(1, "tag = AAA", start)
+        + &sent(2, "option = { if = { limit = { has_country_modifier = boom } country_event = 3 } }")
+        + &sent(3, "");
+    let fired = firings(&load(&world(&events), "1837", &[]));
+    assert_eq!(fired, ["1", "2", "3", "2"].map(|id| format!("1836-01 AAA {id}")));
+}
+
+#[test]
+fn a_trigger_that_is_looked_at_daily_sees_new_borders_the_next_day() {
+    let events = event(1, "tag = AAA", "5 = { secede_province = THIS }")
+        + "country_event = { id = 2 fire_only_once = yes trigger = { tag = CCC neighbour = AAA } mean_time_to_happen = { days = 0 } }";
+    assert_eq!(firings(&load(&world(&events), "1837", &["check_days=1"])), ["1836-01 AAA 1", "1836-01 CCC 2"]);
 }
 
 /// Land, tags and ties change all the time, and the triggers look at all of them.

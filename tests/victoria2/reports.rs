@@ -101,7 +101,7 @@ fn long_lists_are_cut_to_what_is_news_unless_all_is_asked_for() {
     for news in ["rank, tick, unrest, war;", "war.outbreak = 0;", "world won true AAA", "flag:* (70)"] {
         assert!(brief.contains(news), "{news}: {brief}");
     }
-    for detail in ["wars start and end by chance", "g7 false", "flag:f69,", "REL does not exist"] {
+    for detail in ["wars start and end by chance", "g7 false", "flag:f69,", "REL (R) does not exist"] {
         assert!(full.contains(detail) && !brief.contains(detail), "{detail}");
     }
 }

@@ -69,18 +69,23 @@ const FILES: &[(&str, &str)] = &[
     ),
 ];
 
-/// One row of pixels, in which a province's red is its id.
-fn bitmap() -> Vec<u8> {
-    let mut pixels: Vec<u8> = [1, 2, 3, 4, 5, 6, 8, 9, 7, 9].into_iter().flat_map(|id| [0, 0, id]).collect();
-    pixels.resize(32, 0);
-    let header: [u32; 13] = [86, 0, 54, 40, 10, 1, 24 << 16 | 1, 0, 32, 0, 0, 0, 0];
-    b"BM".iter().copied().chain(header.into_iter().flat_map(u32::to_le_bytes)).chain(pixels).collect()
+/// A 24-bit bitmap that stores each line of red, green and blue pixels so many times, in the order given.
+pub fn bitmap(lines: &[Vec<[u8; 3]>], times: usize) -> Vec<u8> {
+    let stored = |line: &Vec<[u8; 3]>| {
+        let mut bytes: Vec<u8> = line.iter().flat_map(|&[red, green, blue]| [blue, green, red]).collect();
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
+        bytes.repeat(times)
+    };
+    let pixels = lines.iter().map(stored).collect::<Vec<_>>().concat();
+    let [size, width, height] = [pixels.len(), lines[0].len(), lines.len() * times].map(|it| it as u32);
+    let header: [u32; 13] = [54 + size, 0, 54, 40, width, height, 24 << 16 | 1, 0, size, 0, 0, 0, 0];
+    [b"BM".as_slice(), header.map(u32::to_le_bytes).as_flattened(), &pixels].concat()
 }
 
 pub fn world(events: &str) -> Folder {
     let folder = Folder::with(FILES);
     folder.write("map/definition.csv", (1..=9).map(|id| format!("{id};{id};0;0;x\n")).collect::<String>());
-    folder.write("map/provinces.bmp", bitmap());
+    folder.write("map/provinces.bmp", bitmap(&[[1, 2, 3, 4, 5, 6, 8, 9, 7, 9].map(|id| [id, 0, 0]).into()], 1));
     folder.write("events/main.txt", events);
     folder
 }

@@ -10,7 +10,8 @@ use crate::victoria2::read::syntax::ScriptEntry;
 /// A mod leaves many names to the base game. Its files' names and comments stand in for those.
 pub fn fill(builder: &mut WorldBuilder, data: &GameData, texts: &Localisation, sources: &Sources) {
     let GameData { registry, map, history, .. } = data;
-    let translated = |key: &str| texts.get(key).map(|text| plain(text));
+    // Only the game can fill in a name such as `Dominion of $REGION$`.
+    let translated = |key: &str| texts.get(key).filter(|text| !text.contains('$')).map(|text| plain(text));
     let mut names: Vec<(Option<Symbol>, NameForm, Option<String>)> = Vec::new();
     let of_its_history = |entries: &Vec<ScriptEntry>| name_in_path(&sources.file(entries.first()?.span.file).name);
     for (tag, definition) in registry.all(Class::Tag) {
