@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::words::{BracketContent, Word, within, words};
+use super::words::{BracketContent, Word, words};
 use crate::model::Binary;
 use crate::script::{self, Bracket, Kind};
 use crate::source::{Diagnostic, Diagnostics, Error, FileId, Sources, Span};
@@ -50,15 +50,30 @@ fn gap(words: &[Word], index: usize) -> &'static str {
     let (Some(before), word) = (index.checked_sub(1).map(|it| &words[it]), &words[index]) else { return "" };
     let is_sign = before.kind == MINUS && !words[..index - 1].last().is_some_and(Word::ends_value);
     match (before.kind, word.kind) {
-        (_, Kind::Comma | Kind::Dot) | (Kind::Dot, _) | (Kind::Open(_), Kind::Close(_)) => "",
+        (_, Kind::Comma | Kind::Dot | Kind::Colon) | (Kind::Dot, _) | (Kind::Open(_), Kind::Close(_)) => "",
         (Kind::Open(Bracket::Round | Bracket::Square), _) | (_, Kind::Close(Bracket::Round | Bracket::Square)) => "",
-        (Kind::Name, Kind::Open(Bracket::Round)) if before.ends_value() => "",
+        (Kind::Name, Kind::Open(Bracket::Round | Bracket::Square)) if before.ends_value() => "",
         (Kind::Open(_) | Kind::Comma, _) => " ",
         _ if word.starts_member => "  ",
         _ if is_sign && word.kind != MINUS => "",
         _ if is_dash_of_a_date(words, index) || is_dash_of_a_date(words, index - 1) => "",
         _ => " ",
     }
+}
+
+fn is_a_block(content: BracketContent) -> bool {
+    !matches!(content, BracketContent::Group | BracketContent::Arguments { .. } | BracketContent::Parameters)
+}
+
+/// Whether a word belongs to something whose later lines are indented under its first.
+fn has_a_head(word: &Word) -> bool {
+    matches!(word.place, BracketContent::Fields(_) | BracketContent::Statements | BracketContent::Branches)
+        || matches!(word.head, "let" | "const")
+}
+
+/// Whether a `{` opens the whole of a field's or a function's value.
+fn is_a_whole_value(before: Option<&Word>, opener: &Word) -> bool {
+    opener.head == "function" || before.is_some_and(|it| it.kind == Kind::Assign(None))
 }
 
 /// Spaces in `1848-03` would hide the warning that it is a subtraction.
@@ -134,12 +149,12 @@ impl Writer<'_> {
         let (mut levels, mut last_closed) = (Vec::<Level>::new(), OUTSIDE);
         for (index, word) in words.iter().enumerate() {
             let (level, before) = (levels.last().copied().unwrap_or(OUTSIDE), words[..index].last());
-            let inner = matches!(word.kind, Kind::Open(_)).then(|| within(before, word));
-            let opens_block =
-                inner.is_some_and(|it| !matches!(it, BracketContent::Group | BracketContent::Arguments { .. }));
+            let inner = matches!(word.kind, Kind::Open(_)).then_some(word.holds).flatten();
+            let opens_block = inner.is_some_and(is_a_block);
             let closes = matches!(word.kind, Kind::Close(_));
-            let runs_on = matches!(word.place, BracketContent::Fields(_) | BracketContent::Statements)
-                && !(word.starts_member || opens_block || closes || word.text == "else");
+            let is_of_a_value = matches!(word.holds, Some(BracketContent::Expression));
+            let runs_on = has_a_head(word)
+                && !(word.starts_member || opens_block || closes || word.text == "else" && !is_of_a_value);
             let indent = level.indent + usize::from(runs_on);
 
             let follows_comment = self.comments_before(word.span.start, indent);
@@ -149,9 +164,9 @@ impl Writer<'_> {
                 Kind::Close(_) if level.style == Style::AsWritten => was_broken,
                 _ if closes || word.starts_member => level.style == Style::Spread,
                 _ if level.style == Style::Spread && before.is_some_and(|it| matches!(it.kind, Kind::Open(_))) => true,
-                Kind::Comma | Kind::Dot | Kind::Assign(_) => false,
+                Kind::Comma | Kind::Dot | Kind::Colon | Kind::Assign(_) => false,
                 Kind::Name if word.text == "else" => was_broken && last_closed.style == Style::OneLine,
-                _ => was_broken && !opens_block && !matches!(word.place, BracketContent::Items),
+                _ => was_broken && !opens_block && (word.head == "const" || !matches!(word.place, BracketContent::Items)),
             };
             if closes {
                 self.blank_line = Some(false);
@@ -168,6 +183,10 @@ impl Writer<'_> {
                 levels.push(match widths[index] {
                     _ if !opens_block => Level { indent: self.indent + 1, style: Style::AsWritten },
                     Some(width) if fits(width) => Level { indent: level.indent + 1, style: Style::OneLine },
+                    // The values of an `if` line up with the line that it is on.
+                    _ if is_of_a_value && !is_a_whole_value(before, word) => {
+                        Level { indent: self.indent + 1, style: Style::Spread }
+                    }
                     _ => Level { indent: level.indent + 1, style: Style::Spread },
                 });
                 self.blank_line = Some(false);

@@ -99,6 +99,19 @@ fn each_rule_of_the_layout() {
         ("monthly{a=1\n// last\n}", "monthly {\n\ta = 1\n\t// last\n}\n"),
         ("{eligibility=year>1848-03}", "{ eligibility = year > 1848-03 }\n"),
         ("monthly{\r\na=1\r\nb=2\n}", "monthly {\r\n\ta = 1\r\n\tb = 2\r\n}\r\n"),
+        ("const a.b=-1 const C=1+\n2 hook h", "const a.b = -1\nconst C = 1 +\n\t2\nhook h\n"),
+        ("hook h ( a : text ){id=\"e\"}", "hook h(a: text)\n{ id = \"e\" }\n"),
+        ("on\nyear\nfor\nruler\n{a [b]-=1}", "on year for ruler { a[b] -= 1 }\n"),
+        ("{for=ruler takes=[a:text,b:nation]}", "{ for = ruler  takes = [a: text, b: nation] }\n"),
+        ("function f(){let a=1 let b=a,-b}", "function f() { let a = 1  let b = a, -b }\n"),
+        ("function f(){let a=1+\n2 a or\nb}", "function f() {\n\tlet a = 1 +\n\t\t2\n\ta or\n\tb\n}\n"),
+        ("daily{a=if b{1}else if c{2}else{-3}d=1}", "daily { a = if b { 1 } else if c { 2 } else { -3 }  d = 1 }\n"),
+        ("daily{a=if b{1}\nelse{2}}", "daily {\n\ta = if b { 1 }\n\t\telse { 2 }\n}\n"),
+        ("{eligibility=if b{\nc}else{d}}", "{\n\teligibility = if b {\n\t\tc\n\t} else { d }\n}\n"),
+        ("on h{oneOf a where(b)by-c{}with(a){}}", "on h { oneOf a where (b) by -c {}  with (a) {} }\n"),
+        ("on h{draw{weight(1){a=1}\nweight b{}}}", "on h {\n\tdraw {\n\t\tweight (1) { a = 1 }\n\t\tweight b {}\n\t}\n}\n"),
+        ("on h{let a=create b{c=1}raise d e=1}", "on h { let a = create b { c = 1 }  raise d  e = 1 }\n"),
+        ("monthly{let=with by=let-1 draw=create}", "monthly { let = with  by = let - 1  draw = create }\n"),
     ] {
         assert_eq!(format(written).unwrap(), expected, "{written}");
     }

@@ -6,6 +6,7 @@ mod fmt;
 mod generate;
 mod help;
 mod layout;
+mod names;
 mod protocol;
 mod server;
 #[path = "../support/mod.rs"]

@@ -4,6 +4,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 use crate::client::{Editor, position};
+use crate::names::COURT;
 use crate::support::Folder;
 
 const NEW: &str = "realm/events/new.events";
@@ -144,7 +145,7 @@ fn references_reach_the_scenario_and_keep_namesakes_apart() {
     assert_eq!(editor.places("references", NEW, &effect(r#"if hasModifier("|curfew") {}"#)).len(), 3);
 }
 
-fn labels(offers: &Value) -> Vec<&str> {
+pub fn labels(offers: &Value) -> Vec<&str> {
     offers.as_array().into_iter().flatten().map(|offer| offer["label"].as_str().unwrap()).collect()
 }
 
@@ -152,7 +153,7 @@ fn labels(offers: &Value) -> Vec<&str> {
 fn completion_offers_what_fits_the_place() {
     let mut editor = realm();
     for (marked, expected) in [
-        ("|".into(), &["decision", "monthly"][..]),
+        ("|".into(), &["decision", "monthly", "daily", "on", "const", "function", "procedure", "hook"][..]),
         ("{ mtth = { days = 1  modifiers = [{ | when = { true } }] } }".into(), &["factor"]),
         ("{ id = \"|\" }".into(), &[]),
         ("{ title = L__\"|\" }".into(), &["riot.title"]),
@@ -170,7 +171,7 @@ fn completion_offers_what_fits_the_place() {
     }
     for (statements, offered, withheld) in [
         ("go|", ["gold", "fireEvent", "if"], ["go", "hasFired"]),
-        ("gold = 2 * |", ["unrest", "year", "timesFired"], ["fireEvent", "if"]),
+        ("gold = 2 * |", ["unrest", "year", "timesFired"], ["fireEvent", "every"]),
         ("fireEvent(\"riot\", |)", ["months", "gold", "any"], ["riot", "id"]),
     ] {
         let offers = editor.ask("completion", NEW, &effect(statements));
@@ -194,7 +195,7 @@ fn accepting_a_completion_replaces_what_was_typed() {
     }
 }
 
-fn hover(editor: &mut Editor, marked: &str) -> String {
+pub fn hover(editor: &mut Editor, marked: &str) -> String {
     editor.ask("hover", NEW, marked)["contents"]["value"].as_str().unwrap_or_default().to_owned()
 }
 
@@ -215,7 +216,7 @@ fn hover_puts_the_mtth_into_words_under_the_scenarios_law() {
     editor.write("scenarios/north.toml", &format!("law = \"median\"\n{SCENARIO}"));
     for (marked, words) in [
         ("{ mt|th = { years = 10 } }", "averages 14 years and 5 months. Half of all waits are over within 10 years,"),
-        ("{ mtth = { days = 1|0 } }", "**10 days**"),
+        ("{ mtth = { days = 1|0 } }", "**10 days** is a chance of 9.5% in each day"),
         ("{ mtth = { months = |0 } }", "at the start of every month"),
         ("{ mtth = { months = |1e999 } }", "**ages**"),
         ("{ id = \"|`<b>\" }", "`` `<b> ``\n\nIt has no `mtth`"),
@@ -253,13 +254,13 @@ fn formatting_is_registered_for_scripts_alone_where_the_editor_allows() {
 fn every_question_is_answered_about_mangled_text() {
     const PIECES: [&str; 14] = ["{", "}", "(", ")", "[", "]", "\"", "'", "\\", "/*", ".", "=", "𝄞", "\r"];
     let (mut editor, mut rng) = (realm(), ChaCha8Rng::seed_from_u64(1848));
-    for (name, whole) in [("realm/events/riot.events", RIOT), ("scenarios/north.toml", SCENARIO)] {
+    for (name, whole) in [("realm/events/riot.events", RIOT), (NEW, COURT), ("scenarios/north.toml", SCENARIO)] {
         for start in 0..whole.len() {
             let end = (start + [0, 1, 5, 1000].choose(&mut rng).unwrap()).min(whole.len());
             let typed = format!("{}{}", &whole[..start], PIECES.choose(&mut rng).unwrap());
             editor.write(name, &format!("{typed}{}", &whole[end..]));
             let anywhere = json!({ "line": rng.random_range(0..10), "character": rng.random_range(0..60) });
-            for method in ["completion", "hover", "definition", "references", "formatting"] {
+            for method in ["completion", "hover", "definition", "references", "formatting", "documentSymbol"] {
                 editor.ask_at(method, name, position(&typed, typed.len()));
                 editor.ask_at(method, name, anywhere.clone());
             }

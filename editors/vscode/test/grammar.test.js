@@ -40,6 +40,29 @@ for (const [text, piece, scope] of [
   ['text = "never closed\nunrest', "unrest", "variable.other"],
   ["/* one\nif two\n*/ if", "if two", "comment.block"],
   ["/* one\nif two\n*/ if", "if", "keyword.control"],
+  ["const war.peace = 0.05", "war.peace", "variable.other.constant"],
+  ["function hates(other: nation) for ruler { true }", "function", "storage.type"],
+  ["function hates(other: nation) for ruler { true }", "other", "variable.parameter"],
+  ["function hates(other: nation) for ruler { true }", "ruler", "entity.name.type"],
+  ["procedure offend(by: number) { }", "by", "variable.parameter"],
+  ["hook alarm", "alarm", "entity.name.function"],
+  ["on year for ruler { }", "for", "keyword.control"],
+  ["daily world { }", "daily", "storage.type"],
+  ["{ for = ruler  takes = [foe: nation] }", "for", "entity.name.tag"],
+  ["let heir = create ruler { }", "let", "storage.type"],
+  ["let heir = create ruler { }", "create", "keyword.control"],
+  ["oneOf allies where army > 1 by army { }", "where", "keyword.control"],
+  ["oneOf allies where army > 1 by army { }", "by", "keyword.control"],
+  ["draw { weight 3 { } }", "weight", "keyword.control"],
+  ["with foe { raise alarm }", "with", "keyword.control"],
+  ["with foe { raise alarm }", "alarm", "entity.name.function"],
+  ['title = "The {foe:adjective} fleet"', "{foe:adjective}", "constant.other.placeholder"],
+  ['title = "{{foe}"', "foe}", "string.quoted.double"],
+  // The newer words are plain names outside their own places.
+  ...["let", "const", "function", "with", "while", "raise", "create", "draw", "by", "on"].flatMap((word) => [
+    [`${word} = 1`, word, "variable.other"],
+    [`if ${word} and x { y = ${word}  z = 1 }`, word, "variable.other"],
+  ]),
 ]) {
   test(`${piece} in ${JSON.stringify(text)}`, async () => assert.equal(new Map(await pieces(text)).get(piece), scope));
 }

@@ -5,13 +5,15 @@ use std::f64::consts::{LN_2, LN_10};
 use super::mentions::{Mention, Named};
 use super::project::{Project, touches};
 use crate::editor::words::BracketContent;
-use crate::model::{Law, Unit};
+use crate::model::{KindId, Law, Unit};
 use crate::script;
 use crate::script::ast::{Block, ExprKind, Item};
 use crate::source::{Diagnostics, Sources, Span, count_of, excerpt, number, percent, printable};
 
 /// A modifier may be given in hundreds of places.
 const MOST_DEFINITIONS_SHOWN: usize = 8;
+/// Of those just above a definition.
+const MOST_COMMENT_LINES: usize = 12;
 
 /// The text, and the span that it is about.
 pub fn hover(project: &Project, cursor: Span) -> Option<(Span, String)> {
@@ -19,7 +21,7 @@ pub fn hover(project: &Project, cursor: Span) -> Option<(Span, String)> {
         return with_event_at(project, cursor, |_, block| {
             let field = block.fields.iter().find(|field| field.name == "mtth")?;
             let mtth = block.blocks("mtth").first().filter(|mtth| touches(field.span.to(mtth.span), cursor))?;
-            Some((field.span.to(mtth.span), timing(mtth, project)?))
+            Some((field.span.to(mtth.span), timing(block, project)?))
         });
     };
     let definitions = project.definitions(mention);
@@ -33,7 +35,7 @@ pub fn hover(project: &Project, cursor: Span) -> Option<(Span, String)> {
             );
             let body = match (item, block.blocks("mtth").first()) {
                 (Item::Decision(_), _) => "It is taken as soon as `eligibility` and `aiWillDo` hold.".into(),
-                (_, Some(mtth)) => timing(mtth, project).unwrap_or_default(),
+                (_, Some(_)) => timing(block, project).unwrap_or_default(),
                 (_, None) => "It has no `mtth`, so it happens only when it is fired.".into(),
             };
             Some(format!("{heading}\n\n{body}"))
@@ -57,9 +59,12 @@ fn with_event_at<T>(project: &Project, cursor: Span, look: impl FnOnce(&Item, &B
     })
 }
 
-fn timing(mtth: &Block, project: &Project) -> Option<String> {
+fn timing(event: &Block, project: &Project) -> Option<String> {
+    let mtth = event.blocks("mtth").first()?;
+    let noun = event.kind().map_or("nation", |kind| project.sources.text(kind));
     let (unit, length) = Unit::ALL.into_iter().find_map(|unit| Some((unit, mtth.expr(unit.name())?)))?;
-    let ExprKind::Number(amount) = length.kind else { return None };
+    let constant = || project.declared.heading(Named::Constant, project.sources.text(length.span))?.number;
+    let amount = length.as_number().or_else(constant).filter(|amount| *amount >= 0.0)?;
     let months = unit.to_months(amount);
     let shown = |span: Span| code(&excerpt(&project.sources, span));
     let factor = |block: &Block| {
@@ -73,19 +78,21 @@ fn timing(mtth: &Block, project: &Project) -> Option<String> {
     };
     let factors: String = mtth.blocks("modifiers").iter().filter_map(factor).collect();
     let heading = if factors.is_empty() { "" } else { "\n\nThat is before its modifiers, which make the MTTH:\n" };
-    Some(format!("{}{heading}{factors}", waits(months, project.law)))
+    Some(format!("{}{heading}{factors}", waits(months, unit, noun, project.law)))
 }
 
-fn waits(months: f64, law: Law) -> String {
+fn waits(months: f64, unit: Unit, noun: &str, law: Law) -> String {
+    let (period, length) = if unit == Unit::Days { ("day", Unit::Days.to_months(1.0)) } else { ("month", 1.0) };
+    let who = if noun == "nation" { "a nation".to_owned() } else { format!("the {}", code(noun)) };
     if months == 0.0 {
-        return "With an MTTH of **0**, it comes at the start of every month in which a nation is eligible.".into();
+        return format!("With an MTTH of **0**, it comes at the start of every {period} in which {who} is eligible.");
     }
-    let mean = months / law.rate();
+    let mean = months / law.rate_for(if noun == "nation" { KindId::NATION } else { KindId::WORLD });
     format!(
-        "An MTTH of **{}** is a chance of {} in each month that a nation is eligible, under the {} law. \
+        "An MTTH of **{}** is a chance of {} in each {period} that {who} is eligible, under the {} law. \
          The wait averages {}. Half of all waits are over within {}, and nine in ten within {}.",
         duration(months),
-        percent((-libm::expm1(-1.0 / mean)).min(1.0_f64.next_down())),
+        percent((-libm::expm1(-length / mean)).min(1.0_f64.next_down())),
         law.name(),
         duration(mean),
         duration(mean * LN_2),
@@ -113,7 +120,12 @@ fn quote(definitions: &[&Mention], sources: &Sources) -> Option<String> {
         let (span, file) = (definition.span, sources.file(definition.span.file));
         let (number, bytes) = file.line_at(span.start);
         let place = format!("{}:{number}", file.path.file_name().unwrap_or_default().display());
-        format!("{} in {}", code(&excerpt(sources, Span::new(span.file, bytes))), code(&place))
+        let is_an_item = matches!(definition.subject, Named::Constant | Named::Function | Named::Procedure | Named::Hook);
+        let above = file.text[..bytes.start].lines().rev().map_while(|line| line.trim().strip_prefix("//"));
+        let mut comment: Vec<&str> = above.take(if is_an_item { MOST_COMMENT_LINES } else { 0 }).collect();
+        comment.reverse();
+        let comment: String = comment.into_iter().map(|line| code(&format!("//{line}")) + "  \n").collect();
+        format!("{comment}{} in {}", code(&excerpt(sources, Span::new(span.file, bytes))), code(&place))
     };
     let mut lines: Vec<String> = definitions.iter().take(MOST_DEFINITIONS_SHOWN).map(line).collect();
     lines.extend((definitions.len() > lines.len()).then(|| format!("and {} more", definitions.len() - lines.len())));

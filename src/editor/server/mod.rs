@@ -1,11 +1,15 @@
 //! The language server's side of the conversation with an editor.
 
 mod complete;
+mod declared;
+mod headings;
 mod hover;
 mod mentions;
+mod outline;
 mod positions;
 mod project;
 mod roots;
+mod scopes;
 mod tables;
 mod transport;
 mod workspace;
@@ -99,6 +103,7 @@ fn greeting(will_register: bool) -> Value {
         "definitionProvider": true,
         "referencesProvider": true,
         "hoverProvider": true,
+        "documentSymbolProvider": true,
         "documentFormattingProvider": !will_register,
     });
     json!({ "capabilities": capabilities, "serverInfo": { "name": "portent", "version": env!("CARGO_PKG_VERSION") } })
@@ -131,6 +136,7 @@ fn answer(workspace: &Workspace, Request { id, method, params }: Request) -> Res
         Asked::TextDocumentDefinition => call(params, |at| workspace.definitions(&at)),
         Asked::TextDocumentReferences => call(params, |at| workspace.references(&at)),
         Asked::TextDocumentHover => call(params, |at| workspace.hover(&at)),
+        Asked::TextDocumentDocumentSymbol => call(params, |document| workspace.outline(&document)),
         Asked::TextDocumentFormatting => call(params, |document| workspace.formatting(&document)),
         _ => return Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("`{method}` is not offered")),
     };

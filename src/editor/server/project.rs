@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::declared::Declared;
+use super::headings::{Heading, items};
 use super::mentions::{Mention, Named, mentions};
 use super::positions::PositionCursor;
 use super::tables::Tables;
 use crate::editor::SCRIPT_EXTENSION;
 use crate::editor::layout::parsed;
-use crate::editor::words::{BracketContent, words};
+use crate::editor::words::{BracketContent, Word, words};
 use crate::load::{MANIFEST, Options, has_extension, is_named, load};
 use crate::model::Law;
 use crate::script;
@@ -20,8 +22,11 @@ use crate::source::{Diagnostic, Drafts, FileId, Sources, Span, real_path};
 pub struct Project {
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
-    /// In the order of the files.
+    pub declared: Declared,
+    /// Those of the TOML files' keys and values, and then those of the passages.
     pub mentions: Vec<Mention>,
+    /// Of every script's items, in order.
+    pub headings: Vec<Heading>,
     /// The stretches of script, whether files or a scenario's strings, with what each holds.
     pub passages: Vec<(Span, BracketContent<'static>)>,
     pub law: Law,
@@ -51,9 +56,10 @@ impl Project {
                 project.read_toml(file, path == root || is_named(&path, MANIFEST));
             } else if has_extension(&path, SCRIPT_EXTENSION) || drafts.get(&path).is_some() {
                 project.is_cut_short = false;
-                project.read_passage(project.sources.whole(file), BracketContent::Items);
+                project.passages.push((project.sources.whole(file), BracketContent::Items));
             }
         }
+        project.read_passages(0);
         project
     }
 
@@ -62,23 +68,31 @@ impl Project {
         let file = self.sources.add(path, "", text.to_owned());
         self.files.insert(real_path(path), file);
         self.diagnostics.extend(parsed(&self.sources, file).err().unwrap_or_default());
-        self.read_passage(self.sources.whole(file), BracketContent::Items);
+        self.passages.push((self.sources.whole(file), BracketContent::Items));
+        self.read_passages(self.passages.len() - 1);
     }
 
     fn read_toml(&mut self, file: FileId, declares: bool) {
         let text = &self.sources.file(file).text;
-        let tables = if declares { Tables::of_declarations(file, text) } else { Tables::of_texts(file, text) };
+        let tables = if declares { Tables::of_declarations(file, text, &mut self.declared) } else { Tables::of_texts(file, text) };
         self.law = tables.law.unwrap_or(self.law);
         self.mentions.extend(tables.mentions);
         for (written, value, place) in tables.passages {
             let span = self.sources.unquoted(written, &value);
-            self.read_passage(span, place);
+            self.passages.push((span, place));
         }
     }
 
-    fn read_passage(&mut self, span: Span, place: BracketContent<'static>) {
-        self.passages.push((span, place));
-        self.mentions.extend(mentions(&words(&self.sources, &script::tokens(&self.sources, span).0, place)));
+    /// A name may be used before it is defined, so all that the passages define is gathered first.
+    fn read_passages(&mut self, first: usize) {
+        let sources = &self.sources;
+        let split = |&(span, place): &(Span, BracketContent<'static>)| words(sources, &script::tokens(sources, span).0, place);
+        let passages: Vec<Vec<Word>> = self.passages[first..].iter().map(split).collect();
+        for heading in passages.iter().flat_map(|words| items(words)).filter_map(Heading::of) {
+            self.declared.add_heading(&heading);
+            self.headings.push(heading);
+        }
+        self.mentions.extend(passages.iter().flat_map(|words| mentions(words, &self.declared, sources)));
     }
 
     pub fn file(&self, path: &Path) -> Option<FileId> {

@@ -3,6 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::declared::Declared;
 use super::mentions::{Mention, Named};
 use crate::editor::words::BracketContent;
 use crate::model::{KindId, Law, Measure};
@@ -29,22 +30,65 @@ pub struct Tables<'t> {
 
 impl<'t> Tables<'t> {
     /// Reads a scenario or a `mod.toml`.
-    pub fn of_declarations(file: FileId, text: &'t str) -> Self {
+    pub fn of_declarations(file: FileId, text: &'t str, declared: &mut Declared) -> Self {
         let (mut tables, document) = (Self { file, text, ..Self::default() }, parse(text));
         let part = |key: &str| document.get_ref().get(key);
         tables.law = strings(part("law")).find_map(|(name, _)| Law::ALL.into_iter().find(|law| law.name() == name));
-        tables.note(Named::Variable(KindId::NATION), true, keys(part("variables")));
-        tables.note(Named::Variable(KindId::WORLD), true, keys(part("world")));
+        tables.note(Named::Kind, true, keys(part("kinds")));
+        tables.note(Named::Kind, false, keys(part("entities")));
+        let mut declarations = vec![(KindId::NATION, part("variables")), (KindId::WORLD, part("world"))];
+        let kinds = entries(part("kinds"));
+        declarations.extend(kinds.map(|((noun, _), it)| (declared.add_kind(noun), it.get_ref().get("variables"))));
+        tables.variables(&declarations, declared);
+        declared.journals.extend(keys(part("journals")).map(|(name, _)| name.to_owned()));
         tables.note(Named::Journal, true, keys(part("journals")));
-        tables.note(Named::Nation, true, keys(part("nations")));
-        for (_, nation) in entries(part("nations")) {
-            tables.note(Named::Variable(KindId::NATION), false, keys(Some(nation)).filter(|key| key.0 != "modifiers"));
-            tables.note(Named::Modifier, true, strings(nation.get_ref().get("modifiers")));
-        }
+        let mut rosters = vec![(KindId::NATION, part("nations"))];
+        rosters.extend(entries(part("entities")).map(|((noun, _), members)| (declared.add_kind(noun), Some(members))));
+        tables.entities(&rosters, declared);
         for entry in ["choice", "action", "goal"].into_iter().flat_map(|heading| items(part(heading))) {
             tables.experiment(entry.get_ref());
         }
         tables
+    }
+
+    /// An inverse that is not declared is defined by the link that names it.
+    fn variables(&mut self, tables: &[(KindId, Option<&TomlValue>)], declared: &mut Declared) {
+        let mut inverses = Vec::new();
+        for &(kind, table) in tables {
+            self.note(Named::Variable(kind), true, keys(table));
+            for ((name, _), value) in entries(table) {
+                let under = |key: &'static str| strings(value.get_ref().get(key));
+                self.note(Named::Kind, false, ["per", "link", "links"].into_iter().flat_map(under));
+                let target = under("link").chain(under("links")).next().map(|(noun, _)| declared.add_kind(noun));
+                let is_a_set = value.get_ref().get("default").unwrap_or(value).get_ref().is_array();
+                declared.add_variable(kind, name, target.or(is_a_set.then_some(KindId::NATION)));
+                inverses.extend(target.zip(under("inverse").next()).map(|(target, name)| (target, name, kind)));
+            }
+        }
+        for (target, name, kind) in inverses {
+            let is_new = !declared.has_variable(target, name.0);
+            declared.add_variable(target, name.0, Some(kind));
+            self.note(Named::Variable(target), is_new, [name]);
+        }
+    }
+
+    fn entities(&mut self, rosters: &[(KindId, Option<&TomlValue>)], declared: &mut Declared) {
+        for &(kind, members) in rosters {
+            self.note(Named::Entity(kind), true, keys(members));
+            declared.entities.extend(keys(members).map(|(id, _)| (id.to_owned(), kind)));
+        }
+        for &(kind, members) in rosters {
+            for (name, value) in entries(members).flat_map(|(_, member)| entries(Some(member))) {
+                if name.0 == "modifiers" {
+                    self.note(Named::Modifier, true, strings(Some(value)));
+                    continue;
+                }
+                self.note(Named::Variable(kind), false, [name]);
+                for id in strings(Some(value)).chain(keys(Some(value))) {
+                    declared.entities.get(id.0).into_iter().for_each(|&kind| self.note(Named::Entity(kind), false, [id.clone()]));
+                }
+            }
+        }
     }
 
     /// Reads a file of the localization.
@@ -65,7 +109,7 @@ impl<'t> Tables<'t> {
 
     /// A choice, an action or a goal.
     fn experiment(&mut self, entry: &DeValue) {
-        self.note(Named::Nation, false, strings(entry.get("nation")));
+        self.note(Named::Entity(KindId::NATION), false, strings(entry.get("nation")));
         self.note(Named::Event, false, strings(entry.get("event")));
         for (knob, bytes) in strings(entry.get("tune")) {
             // An id may have a dot in it, so `a.b` is either an event or an option of one.

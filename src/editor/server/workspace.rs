@@ -8,6 +8,7 @@ use gen_lsp_types::{self as lsp, Location, TextDocumentPositionParams, TextEdit,
 
 use super::complete::{Offer, offers};
 use super::hover::hover;
+use super::outline::outline;
 use super::positions::offset;
 use super::project::Project;
 use super::roots::{candidates, is_script};
@@ -198,7 +199,7 @@ impl Workspace {
         let item = |Offer { label, text, icon, example }| lsp::CompletionItem {
             label,
             kind: Some(icon),
-            detail: example.map(String::from),
+            detail: example,
             text_edit: Some(TextEdit { range, new_text: text }.into()),
             ..Default::default()
         };
@@ -224,6 +225,10 @@ impl Workspace {
         let (span, value) = hover(project, cursor)?;
         let contents = lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }.into();
         Some(lsp::Hover { contents, range: Some(project.range(span)) })
+    }
+
+    pub fn outline(&self, asked: &lsp::DocumentSymbolParams) -> Option<Vec<lsp::DocumentSymbol>> {
+        self.find(&asked.text_document).map(|(project, whole)| outline(project, whole.file))
     }
 
     /// A script that cannot be parsed is left alone; its diagnostics say why.
