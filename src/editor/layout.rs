@@ -166,7 +166,9 @@ impl Writer<'_> {
                 _ if level.style == Style::Spread && before.is_some_and(|it| matches!(it.kind, Kind::Open(_))) => true,
                 Kind::Comma | Kind::Dot | Kind::Colon | Kind::Assign(_) => false,
                 Kind::Name if word.text == "else" => was_broken && last_closed.style == Style::OneLine,
-                _ => was_broken && !opens_block && (word.head == "const" || !matches!(word.place, BracketContent::Items)),
+                _ => {
+                    was_broken && !opens_block && (word.head == "const" || !matches!(word.place, BracketContent::Items))
+                }
             };
             if closes {
                 self.blank_line = Some(false);

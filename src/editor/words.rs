@@ -138,7 +138,9 @@ impl<'t> Frame<'t> {
     fn within(&mut self, before: Option<&Word<'t>>, opener: &Word<'t>) -> BracketContent<'t> {
         let name = before.filter(|it| it.kind == Kind::Name && !it.is_keyword);
         match (opener.kind, self.place, opener.shape()) {
-            (Kind::Open(Bracket::Round), BracketContent::Items, _) if self.head != "const" => BracketContent::Parameters,
+            (Kind::Open(Bracket::Round), BracketContent::Items, _) if self.head != "const" => {
+                BracketContent::Parameters
+            }
             (Kind::Open(Bracket::Round), ..) => {
                 name.map_or(BracketContent::Group, |name| BracketContent::Arguments { callee: name.text, position: 0 })
             }
@@ -157,7 +159,9 @@ impl<'t> Frame<'t> {
                     (BracketContent::Items, "function", _) => BracketContent::Expression,
                     (BracketContent::Items, "", _) => BracketContent::Fields(&EVENT),
                     (BracketContent::List(schema), ..)
-                    | (.., Some(FieldShape::Block(schema) | FieldShape::List(schema))) => BracketContent::Fields(schema),
+                    | (.., Some(FieldShape::Block(schema) | FieldShape::List(schema))) => {
+                        BracketContent::Fields(schema)
+                    }
                     (BracketContent::Statements, "draw", _) => BracketContent::Branches,
                     (BracketContent::Items | BracketContent::Statements | BracketContent::Branches, ..)
                     | (.., Some(FieldShape::Statements)) => BracketContent::Statements,

@@ -57,6 +57,7 @@ pub fn read(
             }
             let (side, limit) = if number < variable.min { ("min", variable.min) } else { ("max", variable.max) };
             Diagnostic::error("out-of-range", format!("`{name}` cannot start at {number}: its `{side}` is {limit}"))
+                .help(format!("give a value within its range, or change its `{side}`"))
         }
         (wanted, ..) => {
             let holds = described(&Variable { per: None, ..variable.clone() }, world);

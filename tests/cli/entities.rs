@@ -103,7 +103,7 @@ fn entities_are_numbered_kind_by_kind_and_spares_only_exist_for_create() {
     assert_eq!(ids, ["", "France", "Spain", "Wales", "Lyon", "Paris", "Louis", "Philip", "ruler#0001", "ruler#0002"]);
     assert_eq!([start(&scenario, "Louis.exists"), start(&scenario, "ruler#0001.exists")], ["1", "0"]);
     assert_eq!(world.variable(world.kind(KindId(2)).owner.unwrap()).name, "owner");
-    assert_eq!(world.kind(KindId(3)).owner, None);
+    assert_eq!(world.variable(world.kind(KindId(3)).owner.unwrap()).name, "realm");
 
     let rulers = |script: &str, scenario: &str| {
         Folder::of(script, scenario).load(&[]).unwrap().model().world.kind(KindId(3)).members().len()
@@ -198,8 +198,32 @@ fn a_note_shows_in_check_alone_and_fails_nothing() {
     let checked = folder.portent("check . --strict --sarif out.sarif");
     assert!(checked.err.starts_with("note["), "{}", checked.err);
     assert!(checked.text().contains("no problems"));
-    assert!(folder.read("out.sarif").contains(r#""level": "note""#));
+    assert!(folder.read("out.sarif").contains(r#""level":"note""#));
     assert_eq!(folder.json("check .")["diagnostics"][0]["severity"], "note");
     assert_eq!(folder.portent("run .").err, "");
     assert!(!folder.portent("odds . -n 20 --strict").text().contains("note["));
+}
+
+#[test]
+fn settings_reach_constants_and_the_worlds_values_for_each_nation() {
+    let script = "const GIFT = 1  const war.cost = 2 * GIFT  on start { gold = war.cost + world.price[nationId] }";
+    let scenario = "end = 1837\nvariables.gold = 0\nworld.price = { per = 'nation' }\n[nations.A]\n[nations.B]";
+    let folder = Folder::of(script, scenario);
+    let gold = |flags: &str| folder.json(&format!("run . {flags}"))["nations"]["A"]["variables"]["gold"].as_f64();
+    let flags =
+        ["", "--set GIFT=9 --set GIFT=5", "--set war.cost=7", "--set world.price.A=30", "--set world.price.B=30"];
+    assert_eq!(flags.map(gold), [2.0, 10.0, 7.0, 32.0, 2.0].map(Some));
+    folder.portent("check . --set GIFF=1").is_refusal(&["did you mean `GIFT`"]);
+    folder.portent("check . --set war.cots=1").is_refusal(&["did you mean `war.cost`"]);
+}
+
+#[test]
+fn a_choice_is_pinned_for_an_entity_of_the_events_kind() {
+    let script = r#"{ id = "fair"  for = province  mtth = { months = 0 }  eventRepetitionLimit = 1
+        options = [{ text = "No" } { text = "Yes"  weight = 0  effect = { unrest = 9 } }] }"#;
+    let pinned =
+        |id: &str| Folder::of(script, &format!("{REALMS}[[choice]]\nevent = 'fair'\noption = 2\nnation = '{id}'"));
+    let campaign = pinned("Paris").json("run .");
+    assert_eq!(crate::column(&campaign["firings"], "option"), serde_json::json!([1, 2]));
+    pinned("France").portent("check . --strict").is_refusal(&["choice-never-made", "the id of one province"]);
 }

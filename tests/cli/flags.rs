@@ -30,8 +30,8 @@ fn set_changes_variables_of_every_type() {
 
 #[test]
 fn setting_an_mtth_is_the_same_as_editing_it() {
-    let edited = Folder::of(&RIOT.replace("months = 0", "months = 12"), TWO_NATIONS).json("odds . -n 50");
-    for setting in ["months=12", "years=1", "days=365"] {
+    for (setting, written) in [("months=12", "months = 12"), ("years=1", "months = 12"), ("days=365", "days = 365")] {
+        let edited = Folder::of(&RIOT.replace("months = 0", written), TWO_NATIONS).json("odds . -n 50");
         assert_eq!(Folder::riot().json(&format!("odds . -n 50 --set riot.{setting}")), edited, "{setting}");
     }
 }

@@ -109,7 +109,10 @@ fn each_rule_of_the_layout() {
         ("daily{a=if b{1}\nelse{2}}", "daily {\n\ta = if b { 1 }\n\t\telse { 2 }\n}\n"),
         ("{eligibility=if b{\nc}else{d}}", "{\n\teligibility = if b {\n\t\tc\n\t} else { d }\n}\n"),
         ("on h{oneOf a where(b)by-c{}with(a){}}", "on h { oneOf a where (b) by -c {}  with (a) {} }\n"),
-        ("on h{draw{weight(1){a=1}\nweight b{}}}", "on h {\n\tdraw {\n\t\tweight (1) { a = 1 }\n\t\tweight b {}\n\t}\n}\n"),
+        (
+            "on h{draw{weight(1){a=1}\nweight b{}}}",
+            "on h {\n\tdraw {\n\t\tweight (1) { a = 1 }\n\t\tweight b {}\n\t}\n}\n",
+        ),
         ("on h{let a=create b{c=1}raise d e=1}", "on h { let a = create b { c = 1 }  raise d  e = 1 }\n"),
         ("monthly{let=with by=let-1 draw=create}", "monthly { let = with  by = let - 1  draw = create }\n"),
     ] {

@@ -1,5 +1,7 @@
 //! The language server on definitions, locals, kinds and links.
 
+use std::collections::BTreeSet;
+
 use crate::client::Editor;
 use crate::server::{hover, labels};
 
@@ -97,7 +99,8 @@ fn completion_knows_who_is_in_scope() {
         (rule("towns += \"|\""), &["Ely"]),
         (rule("every towns { owner = \"|\" }"), &["North"]),
     ] {
-        assert_eq!(labels(&editor.ask("completion", NEW, &marked)), expected, "{marked}");
+        let offers = editor.ask("completion", NEW, &marked);
+        assert_eq!(BTreeSet::from_iter(labels(&offers)), expected.iter().copied().collect(), "{marked}");
     }
     for (statements, offered, withheld) in [
         ("age = ruler.|", ["age", "isOld", "hasFired"], ["opinion", "hates", "retire"]),

@@ -91,12 +91,16 @@ fn a_broken_toml_file_is_marked_and_scripts_are_still_served() {
 fn the_examples_have_no_problems_and_other_toml_files_are_ignored() {
     let mut editor = Editor::start(Folder::of_examples(), json!({}));
     editor.write("Cargo.toml", "[package");
-    for name in
-        ["mods/polar/events/admiralty.events", "mods/springtime/localization/de.toml", "mods/first/comet.events"]
-    {
+    for name in [
+        "mods/polar/events/admiralty.events",
+        "mods/springtime/localization/de.toml",
+        "mods/first/comet.events",
+        "mods/crowns/events/2-wars.events",
+    ] {
         editor.write(name, &editor.folder.read(name));
     }
-    assert_eq!(editor.problems(), NOTHING);
+    let (notes, others): (Vec<_>, Vec<_>) = editor.problems().into_iter().partition(|it| it.ends_with("short-mtth"));
+    assert!(!notes.is_empty() && others.is_empty(), "{others:?}");
     let offers = editor.ask("completion", "mods/polar/events/new.events", &effect("prestige = arctic.|"));
     assert!(labels(&offers).contains(&"visited"));
 }
@@ -216,7 +220,7 @@ fn hover_puts_the_mtth_into_words_under_the_scenarios_law() {
     editor.write("scenarios/north.toml", &format!("law = \"median\"\n{SCENARIO}"));
     for (marked, words) in [
         ("{ mt|th = { years = 10 } }", "averages 14 years and 5 months. Half of all waits are over within 10 years,"),
-        ("{ mtth = { days = 1|0 } }", "**10 days** is a chance of 9.5% in each day"),
+        ("{ mtth = { days = 1|0 } }", "**10 days** is a chance of 6.7% in each day"),
         ("{ mtth = { months = |0 } }", "at the start of every month"),
         ("{ mtth = { months = |1e999 } }", "**ages**"),
         ("{ id = \"|`<b>\" }", "`` `<b> ``\n\nIt has no `mtth`"),

@@ -10,7 +10,10 @@ use super::project::{Project, touches};
 use crate::editor::words::{BracketContent, OPENS_BLOCK, Word, words};
 use crate::journal::Signature;
 use crate::model::{KindId, Unit};
-use crate::script::vocabulary::{BUILT_IN_VALUES, COMMANDS, FUNCTIONS, FieldShape, Function, ID_SUFFIX, ITEMS, Operation, PERIODS, STATEMENTS, Schema, TYPES, find_function};
+use crate::script::vocabulary::{
+    BUILT_IN_VALUES, COMMANDS, FUNCTIONS, FieldShape, Function, ID_SUFFIX, ITEMS, Operation, PERIODS, STATEMENTS,
+    Schema, TYPES, find_function,
+};
 use crate::script::{self, Kind, Token};
 use crate::source::Span;
 
@@ -172,9 +175,13 @@ impl CompletionSite<'_> {
         let kind = self.resolver.scopes.kind();
         let mut offers = self.locals();
         offers.extend(self.variables(kind).into_iter().chain(self.defined(Named::Procedure, Some(kind))));
-        offers.extend(with_examples(&COMMANDS, Icon::Function).into_iter().chain(with_examples(&STATEMENTS, Icon::Keyword)));
+        offers.extend(
+            with_examples(&COMMANDS, Icon::Function).into_iter().chain(with_examples(&STATEMENTS, Icon::Keyword)),
+        );
         offers.extend(keywords(["nation", "world"]));
-        offers.extend(last.map_or_else(Vec::new, |it| if it.text == "}" { keywords(["else"]) } else { keywords(["and", "or"]) }));
+        offers.extend(
+            last.map_or_else(Vec::new, |it| if it.text == "}" { keywords(["else"]) } else { keywords(["and", "or"]) }),
+        );
         offers
     }
 
@@ -213,7 +220,8 @@ impl CompletionSite<'_> {
             let icon = if subject == Named::Constant { Icon::Constant } else { Icon::Function };
             let first_line = self.project.sources.text(heading.span).split(['{', '\n']).next();
             let example = first_line.map(|line| line.trim().to_owned());
-            (own == KindId::WORLD || kind.is_none_or(|kind| kind == own)).then(|| Offer { example, ..Offer::new(name, icon) })
+            (own == KindId::WORLD || kind.is_none_or(|kind| kind == own))
+                .then(|| Offer { example, ..Offer::new(name, icon) })
         };
         self.known(subject).into_iter().filter_map(offer).collect()
     }

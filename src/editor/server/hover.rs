@@ -120,7 +120,8 @@ fn quote(definitions: &[&Mention], sources: &Sources) -> Option<String> {
         let (span, file) = (definition.span, sources.file(definition.span.file));
         let (number, bytes) = file.line_at(span.start);
         let place = format!("{}:{number}", file.path.file_name().unwrap_or_default().display());
-        let is_an_item = matches!(definition.subject, Named::Constant | Named::Function | Named::Procedure | Named::Hook);
+        let is_an_item =
+            matches!(definition.subject, Named::Constant | Named::Function | Named::Procedure | Named::Hook);
         let above = file.text[..bytes.start].lines().rev().map_while(|line| line.trim().strip_prefix("//"));
         let mut comment: Vec<&str> = above.take(if is_an_item { MOST_COMMENT_LINES } else { 0 }).collect();
         comment.reverse();

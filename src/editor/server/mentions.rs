@@ -208,9 +208,8 @@ impl<'t> Resolver<'t> {
             }
         }
         let declared = self.declared;
-        let is_plain_text = |it: &mut Mention| {
-            matches!(it.subject, Named::Variable(kind) if !declared.has_variable(kind, &it.name))
-        };
+        let is_plain_text =
+            |it: &mut Mention| matches!(it.subject, Named::Variable(kind) if !declared.has_variable(kind, &it.name));
         self.mentions.extract_if(first.., is_plain_text).for_each(drop);
     }
 

@@ -32,5 +32,14 @@ fn symbol(project: &Project, heading: &Heading) -> DocumentSymbol {
     detail.extend((!parameters.is_empty()).then(|| format!(" ({})", parameters.join(", "))));
     detail.extend(heading.kind.as_ref().map(|kind| format!(" for {kind}")));
     let selected = heading.name.as_ref().map_or(Span { end: heading.span.start, ..heading.span }, |name| name.0);
-    DocumentSymbol::new(name, Some(detail), kind, None, None, project.range(heading.span), project.range(selected), None)
+    DocumentSymbol::new(
+        name,
+        Some(detail),
+        kind,
+        None,
+        None,
+        project.range(heading.span),
+        project.range(selected),
+        None,
+    )
 }

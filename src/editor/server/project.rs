@@ -74,7 +74,11 @@ impl Project {
 
     fn read_toml(&mut self, file: FileId, declares: bool) {
         let text = &self.sources.file(file).text;
-        let tables = if declares { Tables::of_declarations(file, text, &mut self.declared) } else { Tables::of_texts(file, text) };
+        let tables = if declares {
+            Tables::of_declarations(file, text, &mut self.declared)
+        } else {
+            Tables::of_texts(file, text)
+        };
         self.law = tables.law.unwrap_or(self.law);
         self.mentions.extend(tables.mentions);
         for (written, value, place) in tables.passages {
@@ -86,7 +90,8 @@ impl Project {
     /// A name may be used before it is defined, so all that the passages define is gathered first.
     fn read_passages(&mut self, first: usize) {
         let sources = &self.sources;
-        let split = |&(span, place): &(Span, BracketContent<'static>)| words(sources, &script::tokens(sources, span).0, place);
+        let split =
+            |&(span, place): &(Span, BracketContent<'static>)| words(sources, &script::tokens(sources, span).0, place);
         let passages: Vec<Vec<Word>> = self.passages[first..].iter().map(split).collect();
         for heading in passages.iter().flat_map(|words| items(words)).filter_map(Heading::of) {
             self.declared.add_heading(&heading);

@@ -85,7 +85,11 @@ impl<'t> Tables<'t> {
                 }
                 self.note(Named::Variable(kind), false, [name]);
                 for id in strings(Some(value)).chain(keys(Some(value))) {
-                    declared.entities.get(id.0).into_iter().for_each(|&kind| self.note(Named::Entity(kind), false, [id.clone()]));
+                    declared
+                        .entities
+                        .get(id.0)
+                        .into_iter()
+                        .for_each(|&kind| self.note(Named::Entity(kind), false, [id.clone()]));
                 }
             }
         }

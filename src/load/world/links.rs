@@ -55,22 +55,27 @@ impl WorldAssembler<'_> {
         Ok(())
     }
 
-    /// A member belongs to the nation that its `owner` names; or else its one link to a nation that has a set of them.
+    /// A member belongs to the nation that its `owner` names. Failing that, a link to a nation which has an inverse
+    /// will do if it has no equal, and one whose inverse is a set comes first.
     pub(super) fn find_owners(&mut self) {
-        let mut candidates: BTreeMap<KindId, Vec<VariableId>> = BTreeMap::new();
+        let mut candidates: BTreeMap<KindId, BTreeMap<u8, Vec<VariableId>>> = BTreeMap::new();
         for (&(kind, _), &(id, place)) in &self.by_name {
             let link = self.world.variable(id);
-            let is_one_of_many = link.inverse.is_some_and(|back| self.world.variable(back).of_type == Type::Set);
+            let rank = match link.inverse.map(|back| self.world.variable(back).of_type) {
+                _ if link.name == "owner" => 0,
+                Some(Type::Set) => 1,
+                Some(_) => 2,
+                None => continue,
+            };
             let is_to_a_nation = link.of_type == Type::String && link.refers_to == Some(KindId::NATION);
-            if kind > KindId::NATION && place.is_some() && is_to_a_nation && (is_one_of_many || link.name == "owner") {
-                candidates.entry(kind).or_default().push(id);
+            if kind > KindId::NATION && place.is_some() && is_to_a_nation {
+                candidates.entry(kind).or_default().entry(rank).or_default().push(id);
             }
         }
-        for (kind, links) in candidates {
-            let called_owner = links.iter().find(|&&id| self.world.variable(id).name == "owner");
-            let found = called_owner.or(links.first().filter(|_| links.len() == 1)).copied();
-            let owner = &mut self.world.kinds[kind.index()].owner;
-            *owner = owner.or(found);
+        for (kind, by_rank) in candidates {
+            if let Some(&[link]) = by_rank.values().next().map(Vec::as_slice) {
+                self.world.kinds[kind.index()].owner.get_or_insert(link);
+            }
         }
     }
 }
