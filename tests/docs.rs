@@ -87,7 +87,7 @@ fn transcripts_match() {
 
 #[test]
 fn the_examples_meet_their_goals_and_have_no_dead_events() {
-    for name in ["scenarios/1848.toml", "scenarios/polar.toml"] {
+    for name in ["scenarios/1848.toml", "scenarios/polar.toml", "mods/crowns"] {
         let odds = load_clean(&Path::new(ROOT).join(name)).odds(4000).unwrap();
         assert!(!odds.goals.is_empty());
         for goal in &odds.goals {
