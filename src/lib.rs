@@ -50,6 +50,7 @@ mod engine;
 pub mod journal;
 pub mod load;
 pub mod model;
+mod paradox;
 pub mod report;
 mod save;
 mod scenario;

@@ -8,9 +8,9 @@ use toml::Spanned;
 use super::paths::{has_extension, here, is_journal, is_named};
 use super::reader::{Reader, Toml};
 use super::schema::{ModFile, ScenarioFile};
+use crate::paradox::files::folder_of;
 use crate::script::{self, ast::Script};
 use crate::source::Diagnostic;
-use crate::victoria2;
 
 pub const MANIFEST: &str = "mod.toml";
 pub const SCENARIO: &str = "scenario.toml";
@@ -96,7 +96,7 @@ impl Mod {
         }
         if reader.memory.is_none()
             && reader.child(path, MANIFEST).is_none()
-            && let Some(folder) = victoria2::folder_of(here(path))
+            && let Some(folder) = folder_of(here(path))
         {
             return Some(Self { victoria2: Some(folder), ..Self::default() });
         }

@@ -7,8 +7,9 @@ use super::mods::{MANIFEST, SCENARIO};
 use super::paths::{child, list_files};
 use super::{Options, load, values};
 use crate::model::{KindId, Model};
+use crate::paradox::files::folder_of;
 use crate::source::{Diagnostic, Diagnostics, Error, write_atomically};
-use crate::victoria2::{self, Assumptions};
+use crate::victoria2::Assumptions;
 
 const STARTER: [(&str, &str); 4] = [
     ("events/harvest.events", include_str!("starter/harvest.events")),
@@ -34,7 +35,7 @@ pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     }
     let has_manifest = child(folder, MANIFEST).is_some();
     let scripts = list_files(folder, usize::MAX, "events", &mut Diagnostics::default());
-    let files: Vec<(&str, String)> = if !has_manifest && victoria2::folder_of(folder).is_some() {
+    let files: Vec<(&str, String)> = if !has_manifest && folder_of(folder).is_some() {
         let base = "# If the mod leaves files to the game, say where that is: base = \"C:/Games/Victoria 2\"";
         vec![(SCENARIO, format!("mods = [\".\"]\n{base}\n\n[assumptions]\n{}", Assumptions::template()))]
     } else if (has_manifest || !scripts.is_empty()) && !was_cut_short(folder, &scripts) {

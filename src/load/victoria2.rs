@@ -9,8 +9,9 @@ use super::reader::Reader;
 use super::settings::Settings;
 use super::{Options, setup};
 use crate::model::{Assumption, Calendar, Law};
+use crate::paradox::files::LoadContext;
 use crate::source::{Diagnostic, Span};
-use crate::victoria2::{Assumptions, LoadContext, Mods, Parts};
+use crate::victoria2::{Assumptions, Mods, Parts};
 
 /// The base game and the mods, if the scenario is one of Victoria 2.
 pub fn folders(scenario: &ScenarioSource, mods: &[Mod], reader: &mut Reader) -> Option<Vec<PathBuf>> {

@@ -5,10 +5,10 @@ use foldhash::HashMap;
 use super::assumptions::AssumptionId;
 use super::fields::{NATION, PROVINCE};
 use super::lower::{EventHeader, Lowerer, ScopeContext};
-use super::read::syntax::{ScriptEntry, blocks};
 use super::shorthand::*;
 use super::vocabulary::ScopeType;
 use crate::model::{EventId, StatementKind, Unplayed};
+use crate::paradox::syntax::{ScriptEntry, blocks};
 use crate::source::{Diagnostic, list_of};
 
 /// The hooks that come by the calendar alone.

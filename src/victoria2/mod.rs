@@ -22,27 +22,26 @@ mod upkeep;
 mod uses;
 mod vocabulary;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use assumptions::Assumptions;
-pub use read::files::folder_of;
 
 use crate::model::limits::MAX_EVENTS;
 use crate::model::{
     Assumption, Calendar, Event, EventId, Game, KindId, Month, Period, Rule, StatementKind, Unplayed, World,
 };
-use crate::source::{Diagnostic, Diagnostics, Sources, grouped};
+use crate::paradox::files::{FileIndex, Files, LoadContext, overlay};
+use crate::paradox::syntax::{Day, ScriptEntry};
+use crate::source::{Diagnostic, grouped};
 use assumptions::AssumptionId;
 use env::Environment;
 use hooks::Hooks;
 use lower::{EventHeader, Lowerer, ScopeContext};
 use monthly::MonthlyStandIns;
 use name_uses::NameUses;
-use read::files::Files;
 use read::history::HistoryFiles;
 use read::map::Map;
 use read::registry::{Class, Registry};
-use read::syntax::{Day, ScriptEntry};
 use shorthand::{IntoExpr, Statements};
 use start::{GameData, StartingDecisions};
 use vocabulary::ScopeType;
@@ -55,7 +54,7 @@ const USUAL_DAYS: [Day; 2] = [(1836, 1, 1), (1936, 1, 1)];
 
 /// Mods whose names have been read, which is enough to know their dates.
 pub struct Mods {
-    paths: read::files::FileIndex,
+    paths: FileIndex,
     registry: Registry,
 }
 
@@ -70,19 +69,11 @@ pub struct Parts {
     pub game: Game,
 }
 
-/// Where files are read into, and the folder that they are named from.
-pub struct LoadContext<'d> {
-    pub root: &'d Path,
-    pub sources: &'d mut Sources,
-    pub diagnostics: &'d mut Diagnostics,
-}
-
 impl Mods {
     /// A later folder lies over an earlier one, so the base game, if there is one, comes first.
     /// `None` if one is for another game, which has been reported.
     pub fn open(folders: &[PathBuf], context: LoadContext) -> Option<Self> {
-        let paths =
-            read::files::overlay(folders, context.diagnostics).map_err(|it| context.diagnostics.push(it)).ok()?;
+        let paths = overlay(folders, context.diagnostics).map_err(|it| context.diagnostics.push(it)).ok()?;
         let registry = Registry::read(&mut Files::new(&paths, context));
         Some(Self { paths, registry })
     }

@@ -9,10 +9,10 @@ use super::fields::Field::*;
 use super::fields::{NATION, many, one};
 use super::hooks::Hooks;
 use super::read::registry::{Class, Registry};
-use super::read::syntax::Word;
 use super::shorthand::*;
 use super::start::WorldBuilder;
 use crate::model::{Expr, ExprKind, Month, Unit};
+use crate::paradox::syntax::Word;
 
 /// How much of last year's militancy, above or below the mean, is left this year.
 const MILITANCY_KEPT: f64 = 0.6;

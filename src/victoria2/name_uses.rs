@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use super::read::syntax::{ScriptEntry, Word};
+use crate::paradox::syntax::{ScriptEntry, Word};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
 
 /// Something with a name, that effects write and conditions read.

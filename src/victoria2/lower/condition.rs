@@ -4,10 +4,10 @@ use super::Lowerer;
 use super::scope_path::ScopePath;
 use super::value::{Access, Refusal};
 use crate::model::{Basis, Expr, ExprKind, Factor};
+use crate::paradox::syntax::{ScriptEntry, Value, Word};
 use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::game::{is_exact, stand_in};
-use crate::victoria2::read::syntax::{ScriptEntry, Value, Word};
 use crate::victoria2::shorthand::*;
 use crate::victoria2::vocabulary::{ArgType, Args, CONDITIONS, ConditionMeaning, KeyRow, Quantity, ScopeType};
 

@@ -4,11 +4,11 @@ use super::Lowerer;
 use super::scope_path::ScopePath;
 use super::value::{Access, Refusal};
 use crate::model::{Duration, EventId, Expr, ExprKind, KindId, StatementKind, Unit};
+use crate::paradox::syntax::{ScriptEntry, Word, blocks};
 use crate::source::Diagnostic;
 use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::fields::{Field, NATION, PROVINCE};
 use crate::victoria2::name_uses::sent_id;
-use crate::victoria2::read::syntax::{ScriptEntry, Word, blocks};
 use crate::victoria2::shorthand::*;
 use crate::victoria2::vocabulary::{Args, EFFECTS, EffectMeaning, KeyRow, Quantity, ScopeType};
 

@@ -5,11 +5,11 @@ use foldhash::HashSet;
 use super::effect::as_successor;
 use super::{EventHeader, Lowerer, ScopeContext, sender};
 use crate::model::{Admission, Event, EventOption, Expr, Factor, Mtth, Role, Target, Trigger, Unit, name_key};
+use crate::paradox::syntax::ScriptEntry;
 use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::fields::Field;
 use crate::victoria2::name_uses::NameUses;
-use crate::victoria2::read::syntax::ScriptEntry;
 use crate::victoria2::shorthand::*;
 use crate::victoria2::uses::EventUses;
 use crate::victoria2::vocabulary::ScopeType;
@@ -155,7 +155,13 @@ impl Lowerer<'_> {
     }
 
     fn mtth(&mut self, outline: &EventHeader) -> Mtth {
-        let mut mtth = Mtth { amount: 0.0, unit: Unit::Months, written_unit: 1.0, span: after(outline.name.span), factors: Vec::new() };
+        let mut mtth = Mtth {
+            amount: 0.0,
+            unit: Unit::Months,
+            written_unit: 1.0,
+            span: after(outline.name.span),
+            factors: Vec::new(),
+        };
         if let Some(block) = outline.entry.get("mean_time_to_happen") {
             mtth.factors = self.factors(block, outline.scope, &Unit::ALL.map(Unit::name));
             let written =

@@ -20,12 +20,12 @@ use super::fields::{Field, NATION, PROVINCE};
 use super::read::localisation::Localisation;
 use super::read::map::Map;
 use super::read::registry::{Class, Registry};
-use super::read::syntax::{ScriptEntry, Word};
 use super::shorthand::*;
 use super::start::WorldBuilder;
 use super::uses::EventUses;
 use super::vocabulary::{CLASS_KEYS, RowIndex, ScopeType};
 use crate::model::{EventId, Expr, KindId, Site, Target};
+use crate::paradox::syntax::{ScriptEntry, Word};
 use crate::source::{Diagnostics, Sources};
 
 /// Whom `THIS` and `FROM` mean in what is being lowered, and what it has used so far.

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::unknown::{DECISION_PARTS, LOGIC};
 use crate::model::{EventId, KindId};
+use crate::paradox::syntax::{ScriptEntry, Word};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
-use crate::victoria2::read::syntax::{ScriptEntry, Word};
 use crate::victoria2::vocabulary::ScopeType;
 
 /// What must be known of an event or a decision before anything that mentions it is lowered.

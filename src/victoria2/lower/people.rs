@@ -4,8 +4,8 @@ use super::Lowerer;
 use super::scope_path::ScopePath;
 use super::value::Access;
 use crate::model::Expr;
+use crate::paradox::syntax::ScriptEntry;
 use crate::victoria2::fields::Field::{self, Amount, Exists, Inhabitants};
-use crate::victoria2::read::syntax::ScriptEntry;
 use crate::victoria2::shorthand::*;
 use crate::victoria2::vocabulary::{EFFECTS, EffectMeaning, Quantity, ScopeType};
 

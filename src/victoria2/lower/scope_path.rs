@@ -3,12 +3,12 @@
 use super::Lowerer;
 use super::value::Access;
 use crate::model::{Aggregate, Expr, ExprKind, Target, VariableId};
+use crate::paradox::syntax::ScriptEntry;
 use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::fields::Field::{
     self, Actor, Exists, Location, Owner, PopSize, Pops, Population, Provinces, StateMates, States,
 };
 use crate::victoria2::fields::{NATION, one};
-use crate::victoria2::read::syntax::ScriptEntry;
 use crate::victoria2::shorthand::*;
 use crate::victoria2::vocabulary::{Quantity, SCOPES, ScopeLink, ScopeType};
 

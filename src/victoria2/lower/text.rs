@@ -2,11 +2,11 @@
 
 use super::{EventHeader, Lowerer};
 use crate::model::{Event, Expr, ExprKind, NameForm, Placeholder, TextField, Type};
+use crate::paradox::syntax::Word;
 use crate::victoria2::fields::CULTURE;
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::read::localisation::{comment_above, comment_after, plain};
 use crate::victoria2::read::registry::Class;
-use crate::victoria2::read::syntax::Word;
 use crate::victoria2::shorthand::*;
 use crate::victoria2::vocabulary::ScopeType;
 

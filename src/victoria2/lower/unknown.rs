@@ -2,10 +2,10 @@
 
 use super::Lowerer;
 use super::value::{Access, Refusal};
+use crate::paradox::syntax::{ScriptEntry, Value};
 use crate::source::Diagnostic;
 use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::read::registry::Class;
-use crate::victoria2::read::syntax::{ScriptEntry, Value};
 use crate::victoria2::vocabulary::{CLASS_KEYS, CONDITIONS, EFFECTS, RowIndex, SCOPES};
 
 pub const LOGIC: [&str; 3] = ["and", "or", "not"];

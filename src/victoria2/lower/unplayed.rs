@@ -1,7 +1,7 @@
 //! Effects that only the game runs, such as those of peace terms. They are not played, but count as possible.
 
 use super::{Lowerer, ScopeContext};
-use crate::victoria2::read::syntax::ScriptEntry;
+use crate::paradox::syntax::ScriptEntry;
 use crate::victoria2::shorthand::*;
 use crate::victoria2::vocabulary::{ArgType, EFFECTS, EffectMeaning, KeyRow, ScopeType};
 

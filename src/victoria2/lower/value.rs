@@ -6,12 +6,12 @@ use indexmap::IndexSet;
 
 use super::{Key, Lowerer};
 use crate::model::{Expr, Site, Symbol};
+use crate::paradox::syntax::{ScriptEntry, Word};
 use crate::source::{Diagnostic, list_of};
 use crate::victoria2::assumptions::AssumptionId;
 use crate::victoria2::fields::{CULTURE, Field, PROVINCE, many};
 use crate::victoria2::name_uses::NameKind;
 use crate::victoria2::read::registry::Class;
-use crate::victoria2::read::syntax::{ScriptEntry, Word};
 use crate::victoria2::shorthand::*;
 use crate::victoria2::vocabulary::{ArgType, Args, KeyRow, RowIndex, ScopeType};
 

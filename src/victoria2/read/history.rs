@@ -2,9 +2,9 @@
 
 use indexmap::IndexMap;
 
-use super::files::Files;
 use super::registry::{Class, Registry};
-use super::syntax::{self, Day, ScriptEntry, blocks};
+use crate::paradox::files::Files;
+use crate::paradox::syntax::{self, Day, ScriptEntry, blocks};
 use crate::source::Diagnostic;
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::files::Files;
+use crate::paradox::files::Files;
 use crate::source::{Diagnostic, Sources, Span, list_of};
 
 /// In the order of the columns that follow the key.

@@ -8,8 +8,8 @@ use indexmap::IndexMap;
 use zune_bmp::BmpDecoder;
 use zune_bmp::zune_core::bytestream::ZCursor;
 
-use super::files::Files;
-use super::syntax::{ScriptEntry, blocks};
+use crate::paradox::files::Files;
+use crate::paradox::syntax::{ScriptEntry, blocks};
 use crate::source::{Diagnostic, Span};
 
 pub struct Map {

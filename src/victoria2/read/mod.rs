@@ -1,10 +1,6 @@
 //! From folders to plain data: nothing here knows what a condition or an effect means.
 
-pub mod files;
-mod games;
 pub mod history;
 pub mod localisation;
 pub mod map;
 pub mod registry;
-pub mod syntax;
-mod tokens;

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::files::Files;
-use super::syntax::{self, Day, ScriptEntry, Word, blocks};
+use crate::paradox::files::Files;
+use crate::paradox::syntax::{self, Day, ScriptEntry, Word, blocks};
 
 /// For a mod that leaves its goods to the base game. Few of those that factories make show in its history.
 const GOODS_OF_THE_GAME: &str = "aeroplanes ammunition artillery automobiles barrels canned_food cattle cement \

@@ -2,12 +2,12 @@
 
 use super::{GameData, StartingDecisions, WorldBuilder};
 use crate::model::{Symbol, Value};
+use crate::paradox::syntax::{Day, ScriptEntry, Word};
 use crate::victoria2::env::ModVariables;
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{CULTURE, PARTY};
 use crate::victoria2::name_uses::NameKind;
 use crate::victoria2::read::registry::Class;
-use crate::victoria2::read::syntax::{Day, ScriptEntry, Word};
 
 /// The level of influence at which a country is in another's sphere.
 const SPHERE_LEVEL: f64 = 5.0;

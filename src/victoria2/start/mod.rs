@@ -16,9 +16,9 @@ use super::name_uses::{NameKind, NameUses};
 use super::read::history::HistoryFiles;
 use super::read::map::Map;
 use super::read::registry::{Class, Registry};
-use super::read::syntax::Word;
 use super::terms::terms;
 use crate::model::{Entity, Kind, KindId, Marker, ModifierId, Names, Symbol, Value, Variable, VariableId, World};
+use crate::paradox::syntax::Word;
 
 const BEST_RELATION: f64 = 200.0;
 const BUILDINGS: [&str; 3] = ["fort", "naval_base", "railroad"];

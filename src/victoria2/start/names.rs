@@ -2,10 +2,10 @@
 
 use super::{GameData, WorldBuilder};
 use crate::model::{NameForm, Symbol};
+use crate::paradox::syntax::ScriptEntry;
 use crate::source::Sources;
 use crate::victoria2::read::localisation::{Localisation, comment_after, plain};
 use crate::victoria2::read::registry::Class;
-use crate::victoria2::read::syntax::ScriptEntry;
 
 /// A mod leaves many names to the base game. Its files' names and comments stand in for those.
 pub fn fill(builder: &mut WorldBuilder, data: &GameData, texts: &Localisation, sources: &Sources) {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::{BUILDINGS, FACTORY, GameData, WorldBuilder};
 use crate::model::Symbol;
+use crate::paradox::syntax::{ScriptEntry, Word, blocks};
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{Field, POP, PROVINCE};
 use crate::victoria2::name_uses::NameKind;
 use crate::victoria2::read::registry::Class;
-use crate::victoria2::read::syntax::{ScriptEntry, Word, blocks};
 
 /// The size of each pop, by its province, type, culture and religion.
 pub type PopSizes<'h> = BTreeMap<(u64, [&'h str; 3]), f64>;

@@ -9,7 +9,6 @@ use walkdir::WalkDir;
 use super::games::{is_a_games_folder, other_games};
 use super::syntax::{self, ScriptEntry};
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources, list_of};
-use crate::victoria2::LoadContext;
 
 const FOLDERS: [&str; 9] =
     ["common", "decisions", "events", "history", "inventions", "localisation", "map", "poptypes", "technologies"];
@@ -124,6 +123,13 @@ pub fn overlay(folders: &[PathBuf], diagnostics: &mut Diagnostics) -> Result<Fil
         paths.append(&mut own);
     }
     Ok(paths)
+}
+
+/// Where files are read into, and the folder that they are named from.
+pub struct LoadContext<'d> {
+    pub root: &'d Path,
+    pub sources: &'d mut Sources,
+    pub diagnostics: &'d mut Diagnostics,
 }
 
 pub struct Files<'r> {
