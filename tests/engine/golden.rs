@@ -9,7 +9,7 @@ monthly { silt += random() }
     mtth = { months = 30  modifiers = [{ factor = 10 / (10 + silt) }] }
     options = [
         { text = "Dredge"  effect = { silt = max(0, normal(2, 1)) } }
-        { text = "Appeal"  effect = { oneOf river and nationId != this(nationId) { fireEvent("relief", days = 90 * random()) } } }
+        { text = "Appeal"  effect = { oneOf river and nationId != this(nationId) { fireEvent("relief", months = 90 * random() * 12 / 365) } } }
     ]
 }
 { id = "relief"  immediate = { addModifier("generous", months = 6) } }
@@ -37,6 +37,14 @@ fn first_campaign_under_the_mean_law() {
 #[test]
 fn later_campaign_under_the_median_law() {
     insta::assert_snapshot!(log(SCRIPT, &format!("law = 'median'\nseed = 99\n{WORLD}"), 12_345).join("\n"));
+}
+
+#[test]
+fn a_campaign_of_days() {
+    let script = SCRIPT
+        .replace("months = 30", "days = 400")
+        .replace("months = 90 * random() * 12 / 365", "days = 90 * random()");
+    insta::assert_snapshot!(log(&script.replace("months = 6", "days = 200"), WORLD, 0).join("\n"));
 }
 
 #[track_caller]

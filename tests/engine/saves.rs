@@ -276,7 +276,7 @@ fn a_damaged_or_foreign_save_is_refused() {
     for (text, words) in [
         (String::new(), "not a portent save"),
         (r#"{"portent_shard":2}"#.into(), "not a portent save"),
-        (whole.replacen("\"portent_save\":1", "\"portent_save\":2", 1), "format 2, from a later portent"),
+        (whole.replacen("\"portent_save\":1", "\"portent_save\":3", 1), "format 3, from a later portent"),
         (whole.replacen("North", "Nerth", 1), "has been changed"),
         (whole.replacen("\"content\"", "\"contents\"", 1), "is damaged"),
     ] {
