@@ -54,7 +54,7 @@ fn start(scenario: &Scenario, path: &str) -> String {
         Value::Scalar(number) => vec![number.to_string()],
         Value::Set(members) => members.iter().map(|member| world.text(*member).into()).collect(),
         Value::PerEntity { values } => values.iter().map(|it| format!("{}:{}", world.text(it.0), it.1)).collect(),
-        Value::List { items } => format!("{items:?}"),
+        Value::List { items } => items.iter().map(f64::to_string).collect(),
     };
     parts.join(",")
 }
