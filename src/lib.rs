@@ -63,7 +63,7 @@ pub mod source;
 pub mod study;
 mod victoria2;
 
-pub use load::{Options, init};
+pub use load::{Options, init, init_world};
 pub use save::Save;
 pub use scenario::Scenario;
 pub use session::Session;

@@ -56,6 +56,9 @@ pub enum Command {
     Init {
         /// It is made if it does not exist
         folder: PathBuf,
+        /// Write out the scripts that stand in for a game, to read or to change
+        #[arg(long)]
+        world: bool,
     },
     /// Lay scripts out in the standard way, keeping every comment
     #[command(after_help = examples(&["fmt myMod", "fmt myMod/events/harvest.events --check"]))]

@@ -36,10 +36,14 @@ pub fn check(args: &args::Check) -> CommandResult {
     Ok(checked.count(Severity::Error) == 0 && !(args.strict && checked.count(Severity::Warning) > 0))
 }
 
-pub fn init(folder: &Path) -> CommandResult {
-    let written = portent::init(folder)?;
+pub fn init(folder: &Path, world: bool) -> CommandResult {
+    let written = if world { portent::init_world(folder) } else { portent::init(folder) }?;
+    let is_unlisted = world && written.iter().all(|path| !path.ends_with("scenario.toml"));
     emit(None, |out| {
         written.iter().try_for_each(|path| writeln!(out, "Wrote {}", printable(&path.to_string_lossy())))?;
+        if is_unlisted {
+            return writeln!(out, "\nTo play them, add \"stand-ins\" to the `mods` of your scenario.");
+        }
         writeln!(out, "\nNow try: portent odds {}", quoted(&folder.to_string_lossy()))
     })?;
     Ok(true)

@@ -49,7 +49,7 @@ fn dispatch(Cli { command, threads }: Cli) -> CommandResult {
         Command::Merge(args) => studies::merge(&args),
         Command::Journal(args) => journal::describe(&args),
         Command::Check(args) => files::check(&args),
-        Command::Init { folder } => files::init(&folder),
+        Command::Init { folder, world } => files::init(&folder, world),
         Command::Fmt(args) => fmt::format(&args),
         Command::Lsp { .. } => portent::editor::serve().map(|()| true),
         Command::Completions { shell } => completions::print(shell),

@@ -12,10 +12,12 @@ mod mods;
 mod outlook;
 mod paths;
 mod reader;
+mod renumber;
 mod resume;
 mod schema;
 mod settings;
 mod setup;
+mod stand_ins;
 mod starter;
 mod toml_errors;
 mod values;
@@ -37,16 +39,18 @@ pub(crate) use mods::{MANIFEST, SCENARIO};
 pub use paths::is_journal;
 #[cfg(feature = "editor")]
 pub(crate) use paths::{child, follow, has_extension, is_named, list_files};
-pub use starter::init;
+pub use starter::{init, init_world};
 
-use crate::model::{Model, Month, Origin};
+use crate::model::{Event, Model, Month, Origin, Period};
 use crate::save::Save;
 use crate::script::{self, Checker};
 use crate::source::{Diagnostic, Drafts, Error};
 use crate::victoria2::Parts;
 use memory::MemoryFolder;
 use reader::Reader;
+use renumber::Renumbering;
 use settings::Settings;
+use stand_ins::StandIns;
 
 /// How to read a scenario.
 #[derive(Clone, Debug, Default)]
@@ -104,6 +108,7 @@ fn load_from(path: &Path, memory: Option<MemoryFolder>, options: &Options) -> Re
         let mut reader = Reader { drafts: options.drafts.clone(), memory, ..Reader::default() };
         let model = build(path, options, &mut reader).filter(|_| !reader.diagnostics.has_errors());
         let (sources, mut diagnostics) = (Arc::new(reader.sources), reader.diagnostics.into_sorted());
+        diagnostics.retain(|diagnostic| !stand_ins::is_about_ours(diagnostic, &sources));
         match model {
             Some(model) => {
                 let mut model = Model { sources, ..model };
@@ -122,29 +127,42 @@ fn load_from(path: &Path, memory: Option<MemoryFolder>, options: &Options) -> Re
     })
 }
 
+/// In byte order of their ids, as each of the two lists is.
+fn merge(mut of_the_game: Vec<Event>, of_scripts: Vec<Event>) -> Vec<Event> {
+    if of_the_game.is_empty() {
+        return of_scripts;
+    }
+    of_the_game.extend(of_scripts);
+    of_the_game.sort_by(|a, b| a.id.cmp(&b.id));
+    of_the_game
+}
+
 fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
-    let (scenario, mods) = mods::open(path, reader)?;
+    let (scenario, mut mods) = mods::open(path, reader)?;
     let settings = Settings::read(&options.settings, reader);
     let mut assumptions = Vec::new();
     let folders = victoria2::folders(&scenario, &mods, reader)?;
+    let built_in = if folders.is_empty() { &[] } else { crate::victoria2::STAND_INS };
+    let (stand_ins, of_the_game) = StandIns::read(built_in, &mut mods, reader);
+    let scripts: Vec<_> = [of_the_game].into_iter().chain(mods.iter().map(|found| found.parse(reader))).collect();
+    let constants = script::constant_names(&scripts, &reader.sources);
+    let (overrides, assumed) = stand_ins.overrides(&scenario, &settings, &constants, reader);
     let ((calendar, seed, law), foreign) = if folders.is_empty() {
         (setup::read(&scenario, &settings, None, &mut assumptions, reader), None)
     } else {
-        let (setup, parts) = victoria2::read(&folders, &scenario, &settings, options, &mut assumptions, reader)?;
+        let given = victoria2::Given { settings: &settings, assumed, constants: &constants };
+        let (setup, parts) = victoria2::read(&folders, &scenario, given, options, &mut assumptions, reader)?;
         (setup, Some(parts))
     };
-    let mut game = Arc::default();
+    let (mut game, mut supplied) = Default::default();
     let (localization, names) =
         if foreign.is_none() { localization::read(&mods, options, reader) } else { Default::default() };
-    let scripts: Vec<Vec<script::ast::Script>> = mods.iter().map(|found| found.parse(reader)).collect();
     let parsed = experiment::Parsed::read(&scenario, options, reader);
-    let constants = script::constant_names(&scripts, &reader.sources);
-    let overrides = settings.claim_constants(&constants);
     let description =
         world::Description { scenario: &scenario, mods: &mods, settings: &settings, constants: &constants };
     let ((mut world, listed), mut events, mut rules, days_between_rolls) = match foreign {
-        Some(Parts { world, events, rules, days_between_rolls, game: around, .. }) => {
-            game = Arc::new(around);
+        Some(Parts { world, events, rules, days_between_rolls, game: around, supplied: procedures, .. }) => {
+            (game, supplied) = (around, procedures);
             (world::adjust(world, &description, reader), events, rules, days_between_rolls)
         }
         None => {
@@ -158,15 +176,20 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
     let named: Vec<_> = journals.iter().map(|it| (it.name.as_str(), &it.journal, it.started_by)).collect();
     let mut checker =
         Checker::new(&reader.sources, scripts, &mut world, &localization, &named, &overrides, &mut reader.diagnostics);
-    if folders.is_empty() {
-        (events, rules) = (checker.events(), checker.rules());
-    } else {
-        checker.adopt(&events, &rules);
+    if !folders.is_empty() {
+        Renumbering::make_room(&checker.event_ids(), &mut events, &mut rules, &mut supplied, &mut game);
+        checker.adopt(&events, &rules, supplied);
     }
+    events = merge(events, checker.events());
+    // A front end sets the world up before any script runs, and tidies it after them.
+    rules.sort_by_key(|rule| rule.period != Period::Start);
+    let opening = rules.partition_point(|rule| rule.period == Period::Start);
+    rules.splice(opening..opening, checker.rules());
     settings.change_events(&mut events, &mut checker);
     let (choices, actions, goals) = parsed.check(&events, calendar, &mut checker);
     let constants = checker.constants();
     let queries = checker.finish(&listed);
+    stand_ins.list(&constants, &overrides, &mut assumptions);
     if reader.diagnostics.has_errors() {
         return None;
     }
@@ -202,7 +225,7 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
         series,
         annals,
         assumptions,
-        game,
+        game: Arc::new(game),
         outlook: Arc::default(),
         resumed: None,
     };

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::mods::{MANIFEST, SCENARIO};
 use super::paths::{child, list_files};
-use super::{Options, load, values};
+use super::{Options, load, stand_ins, values};
 use crate::model::{KindId, Model};
 use crate::paradox::files::folder_of;
 use crate::source::{Diagnostic, Diagnostics, Error, write_atomically};
-use crate::victoria2::Assumptions;
+use crate::victoria2;
 
 const STARTER: [(&str, &str); 4] = [
     ("events/harvest.events", include_str!("starter/harvest.events")),
@@ -23,7 +23,6 @@ const STARTER: [(&str, &str); 4] = [
 /// A folder with no scripts gets a small working mod. One with scripts gets a `mod.toml` and a `scenario.toml` that
 /// spell out what would otherwise be assumed. A Victoria 2 mod gets only the scenario.
 pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let refuse = |message: String, help: &str| Error::from(Diagnostic::error("init", message).help(help));
     if folder.is_file() {
         return Err(refuse(format!("{} is a file", folder.display()), "give the folder that it is in, or a new one"));
     }
@@ -36,8 +35,7 @@ pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let has_manifest = child(folder, MANIFEST).is_some();
     let scripts = list_files(folder, usize::MAX, "events", &mut Diagnostics::default());
     let files: Vec<(&str, String)> = if !has_manifest && folder_of(folder).is_some() {
-        let base = "# If the mod leaves files to the game, say where that is: base = \"C:/Games/Victoria 2\"";
-        vec![(SCENARIO, format!("mods = [\".\"]\n{base}\n\n[assumptions]\n{}", Assumptions::template()))]
+        vec![(SCENARIO, game_scenario(false))]
     } else if (has_manifest || !scripts.is_empty()) && !was_cut_short(folder, &scripts) {
         let model = load(folder, &Options::default())?.model;
         let manifest = (!has_manifest).then(|| (MANIFEST, manifest(folder, &model)));
@@ -46,11 +44,42 @@ pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         STARTER.iter().filter(|file| !is_written(folder, file)).map(|&(name, text)| (name, text.to_owned())).collect()
     };
 
-    let paths: Vec<PathBuf> = files.iter().map(|file| folder.join(file.0)).collect();
+    write_new(folder, &files)
+}
+
+/// Writes out the scripts that stand in for the game of the mod in `folder`, and a scenario that plays them in place of
+/// the built-in ones, unless there is one already. It returns the files written, and never replaces a file.
+pub fn init_world(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    if folder_of(folder).is_none() || !folder.is_dir() {
+        let message = format!("{} is not the folder of a game's mod", folder.display());
+        return Err(refuse(message, "only a game has stand-ins; for a mod of your own, leave out `--world`"));
+    }
+    let scripts =
+        victoria2::STAND_INS.iter().map(|&(name, text)| (format!("{}/{name}", stand_ins::FOLDER), text.to_owned()));
+    let scenario = child(folder, SCENARIO).is_none().then(|| (SCENARIO.to_owned(), game_scenario(true)));
+    write_new(folder, &scripts.chain(scenario).collect::<Vec<_>>())
+}
+
+fn refuse(message: String, help: &str) -> Error {
+    Diagnostic::error("init", message).help(help).into()
+}
+
+/// Stand-ins that are written out hold their own constants, which `[assumptions]` would override.
+fn game_scenario(has_stand_ins: bool) -> String {
+    let base = "# If the mod leaves files to the game, say where that is: base = \"C:/Games/Victoria 2\"";
+    let (mods, constants) = match has_stand_ins {
+        true => (format!("\".\", \"{}\"", stand_ins::FOLDER), String::new()),
+        false => ("\".\"".to_owned(), stand_ins::template(victoria2::STAND_INS)),
+    };
+    format!("mods = [{mods}]\n{base}\n\n[assumptions]\n{}{constants}", victoria2::assumptions().template())
+}
+
+fn write_new(folder: &Path, files: &[(impl AsRef<Path>, String)]) -> Result<Vec<PathBuf>, Error> {
+    let paths: Vec<PathBuf> = files.iter().map(|file| folder.join(&file.0)).collect();
     if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
         return Err(refuse(format!("{} is already there", taken.display()), "choose a new folder"));
     }
-    for (path, (_, text)) in paths.iter().zip(&files) {
+    for (path, (_, text)) in paths.iter().zip(files) {
         write_atomically(path, |out| out.write_all(text.as_bytes()))?;
     }
     Ok(paths)

@@ -2,27 +2,21 @@
 
 use std::path::PathBuf;
 
-use toml::Value;
-
 use super::mods::{self, Mod, ScenarioSource};
 use super::reader::Reader;
 use super::settings::Settings;
+use super::stand_ins::Override;
 use super::{Options, setup};
 use crate::model::{Assumption, Calendar, Law};
 use crate::paradox::files::LoadContext;
-use crate::source::{Diagnostic, Span};
-use crate::victoria2::{Assumptions, Mods, Parts};
+use crate::source::Diagnostic;
+use crate::victoria2::{self, Mods, Parts};
 
 /// The base game and the mods, if the scenario is one of Victoria 2.
 pub fn folders(scenario: &ScenarioSource, mods: &[Mod], reader: &mut Reader) -> Option<Vec<PathBuf>> {
     let folders: Vec<PathBuf> = mods.iter().filter_map(|found| found.victoria2.clone()).collect();
     let Some(scenario) = scenario else { return Some(folders) };
     let file = &scenario.content;
-    let odd = file.mods.iter().zip(mods).find(|(_, found)| found.victoria2.is_none());
-    if let Some((written, _)) = odd.filter(|_| !folders.is_empty()) {
-        let diagnostic = Diagnostic::error("mixed-mods", "this is not a Victoria 2 mod, but another in the list is");
-        return reader.fail(diagnostic.at(scenario.span(written)).help("give each kind a scenario of its own"));
-    }
     let setting = file.base.as_ref().or(file.assumptions.keys().next());
     if let Some(written) = setting.filter(|_| folders.is_empty()) {
         let diagnostic = Diagnostic::error("unknown-key", "`base` and `[assumptions]` are only for Victoria 2 mods");
@@ -35,27 +29,34 @@ pub fn folders(scenario: &ScenarioSource, mods: &[Mod], reader: &mut Reader) -> 
     Some(base.into_iter().chain(folders).collect())
 }
 
+/// What a scenario and the command line ask of the front end.
+pub struct Given<'a> {
+    pub settings: &'a Settings,
+    /// The lines of `[assumptions]` that name no constant.
+    pub assumed: Vec<Override>,
+    /// Their names, which a misspelt setting may have meant.
+    pub constants: &'a [String],
+}
+
 pub fn read(
     folders: &[PathBuf],
     scenario: &ScenarioSource,
-    settings: &Settings,
+    Given { settings, assumed: written, constants }: Given,
     options: &Options,
     assumed: &mut Vec<Assumption>,
     reader: &mut Reader,
 ) -> Option<((Calendar, u64, Law), Parts)> {
     let mods = Mods::open(folders, context(reader))?;
     let setup = setup::read(scenario, settings, Some(mods.months()), assumed, reader);
-    let mut assumptions = Assumptions::default();
-    for scenario in scenario.iter() {
-        for (name, value) in &scenario.content.assumptions {
-            assume(&mut assumptions, name.get_ref(), value, scenario.span(name), reader);
-        }
+    let mut assumptions = victoria2::assumptions();
+    for (name, value, span) in written {
+        assumptions.set(&name, value.to_string().trim_matches('"'), span, constants, &mut reader.diagnostics);
     }
     for setting in settings.unclaimed() {
         let name = setting.path();
         if assumptions.covers(&name) {
             setting.claimed.set(true);
-            assumptions.set(&name, setting.text.trim_matches('"'), setting.span, &mut reader.diagnostics);
+            assumptions.set(&name, setting.text.trim_matches('"'), setting.span, constants, &mut reader.diagnostics);
         }
     }
     let mut parts = mods.lower(setup.0, assumptions, options.language.as_deref(), context(reader))?;
@@ -66,16 +67,4 @@ pub fn read(
 
 fn context(reader: &mut Reader) -> LoadContext<'_> {
     LoadContext { root: &reader.root, sources: &mut reader.sources, diagnostics: &mut reader.diagnostics }
-}
-
-/// TOML reads `war.peace = 0.1` as a table, so tables are joined back into dotted names.
-fn assume(assumptions: &mut Assumptions, name: &str, value: &Value, span: Span, reader: &mut Reader) {
-    match value {
-        Value::Table(table) => {
-            table
-                .iter()
-                .for_each(|(inner, value)| assume(assumptions, &format!("{name}.{inner}"), value, span, reader));
-        }
-        _ => assumptions.set(name, value.to_string().trim_matches('"'), span, &mut reader.diagnostics),
-    }
 }

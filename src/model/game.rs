@@ -1,8 +1,10 @@
 //! What a front end knows of the game around its scripts. The engine plays without this; proofs and grades need it.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
-use super::{EventId, ModifierId, Statement, VariableId};
+use super::{EventId, KindId, ModifierId, Statement, VariableId};
 
 /// Something that the game does and portent only stands in for, in [`Game::stand_ins`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +36,18 @@ pub struct Unplayed {
     pub stand_in: StandInId,
     /// May run for any entity, at any time.
     pub body: Vec<Statement>,
+}
+
+/// A procedure that a front end makes, mostly from a mod's files, for scripts to call as they would one of their own.
+#[derive(Clone, Debug)]
+pub struct Supplied {
+    pub name: String,
+    /// Of the entity in scope.
+    pub kind: KindId,
+    /// Locals, which the caller sets.
+    pub parameters: Vec<VariableId>,
+    /// It uses neither `this` nor `from`.
+    pub body: Arc<[Statement]>,
 }
 
 /// The default is no game at all: the scripts are the whole world.

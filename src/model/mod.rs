@@ -33,7 +33,7 @@ pub use world::{Kind, Type, Value, Variable, World};
 // The command line and the tests' simulator read these, but they change whenever the language does.
 pub(crate) use {
     event::named,
-    game::{Game, GameState, StandInId, Unplayed},
+    game::{Game, GameState, StandInId, Supplied, Unplayed},
     names::Names,
     origin::Origin,
     outlook::{Need, Outlook, SUPPOSED, Supplier, Way, Ways},

@@ -24,16 +24,16 @@ mod vocabulary;
 
 use std::path::PathBuf;
 
-pub use assumptions::Assumptions;
+pub use assumptions::assumptions;
 
 use crate::model::limits::MAX_EVENTS;
 use crate::model::{
-    Assumption, Calendar, Event, EventId, Game, KindId, Month, Period, Rule, StatementKind, Unplayed, World,
+    Assumption, Calendar, Event, EventId, Game, KindId, Month, Period, Rule, StatementKind, Supplied, Unplayed, World,
 };
 use crate::paradox::files::{FileIndex, Files, LoadContext, overlay};
 use crate::paradox::syntax::{Day, ScriptEntry};
 use crate::source::{Diagnostic, grouped};
-use assumptions::AssumptionId;
+use assumptions::{AssumptionId, Assumptions};
 use env::Environment;
 use hooks::Hooks;
 use lower::{EventHeader, Lowerer, ScopeContext};
@@ -52,6 +52,9 @@ const MAX_PROVINCES: usize = 50_000;
 const MAX_TAGS: usize = 2000;
 const USUAL_DAYS: [Day; 2] = [(1836, 1, 1), (1936, 1, 1)];
 
+/// The name and the text of each script that stands in for the game.
+pub const STAND_INS: &[(&str, &str)] = &[];
+
 /// Mods whose names have been read, which is enough to know their dates.
 pub struct Mods {
     paths: FileIndex,
@@ -64,6 +67,8 @@ pub struct Parts {
     /// In byte order of their ids.
     pub events: Vec<Event>,
     pub rules: Vec<Rule>,
+    /// For the stand-ins to call.
+    pub supplied: Vec<Supplied>,
     pub days_between_rolls: u32,
     pub assumptions: Vec<Assumption>,
     pub game: Game,
@@ -178,6 +183,7 @@ impl Mods {
             world: builder.world,
             events,
             rules,
+            supplied: Vec::new(),
             days_between_rolls: env.assumptions.check_days,
             game,
             assumptions: env.assumptions.listed(),

@@ -18,8 +18,7 @@ pub struct EventUses {
 
 impl EventUses {
     pub fn record_in(self, id: EventId, event: &mut Event, game: &mut Game) {
-        event.grade =
-            Some(Grade::Assumed { stand_ins: self.caveats.names().map(str::to_owned).collect(), through: None });
+        event.grade = Some(Grade::Assumed { stand_ins: self.caveats.names(AssumptionId::TOPICS), through: None });
         game.omitted.extend(self.omitted.into_iter().map(|part| (id, part)));
         if !self.skipped.is_empty() {
             game.unplayed.push(Unplayed { stand_in: AssumptionId::Skipped.stand_in(), body: self.skipped });

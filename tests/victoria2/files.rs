@@ -32,10 +32,18 @@ fn a_mod_lies_over_the_base_game() {
 }
 
 #[test]
-fn a_scenario_cannot_mix_the_two_languages() {
-    let folder =
-        Folder::with(&[("a/events/a.txt", ""), ("b.events", ""), ("scenario.toml", "mods = ['a', 'b.events']")]);
-    assert!(folder.load(&[]).unwrap_err().to_string().contains("this is not a Victoria 2 mod"));
+fn a_scenario_can_list_scripts_of_its_own_beside_the_mod() {
+    let sent = "country_event = { id = 3 is_triggered_only = yes option = { } }";
+    let folder = world(&(event(1, "tag = AAA", "BBB = { country_event = 3 }") + sent));
+    let script = "const WAIT = 1
+        { id = \"2\"  eligibility = { hasFired(\"3\") }  eventRepetitionLimit = 1  mtth = { months = 0 }
+          immediate = { fireEvent(\"3\", nationId == \"DDD\", years = WAIT) } }";
+    folder.write("own.events", script);
+    folder.write("scenario.toml", "mods = ['.', 'own.events']\n[assumptions]\nWAIT = 2");
+    let expected = ["1836-01 AAA 1", "1836-01 BBB 3", "1836-02 BBB 2", "1838-02 DDD 3", "1838-03 DDD 2"];
+    assert_eq!(firings(&folder.load(&["end=1839"]).unwrap()), expected);
+    folder.write("own.events", script.replace("\"2\"", "\"1\""));
+    assert!(folder.load(&[]).unwrap_err().to_string().contains("the id `1` is used twice"));
 }
 
 #[test]

@@ -78,7 +78,10 @@ impl Checker<'_> {
         let names = list_of(missing.iter().map(|parameter| format!("`{}`", self.name_of(parameter))), "and");
         let diagnostic =
             Diagnostic::error("arguments", format!("`{}` needs a value for {names}", callee.name)).at(span);
-        self.fail(diagnostic.related(first.span, "declared here").help(format!("add `{} = ...`", self.name_of(first))))
+        // A front end's procedure is declared in no file.
+        let diagnostic =
+            if first.span == Span::default() { diagnostic } else { diagnostic.related(first.span, "declared here") };
+        self.fail(diagnostic.help(format!("add `{} = ...`", self.name_of(first))))
     }
 
     fn labelled(&mut self, callee: &Callee, label: Span) -> Option<usize> {

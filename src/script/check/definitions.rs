@@ -11,7 +11,7 @@ use super::expr::TypedExpr;
 use super::instance::{Instance, Lowered};
 use super::locals::Local;
 use super::types::Typing;
-use crate::model::{Constant, Expr, ExprKind, KindId, Type};
+use crate::model::{Constant, Expr, ExprKind, KindId, Supplied, Type};
 use crate::script::ast::{self, Answer, Defined, Item};
 use crate::script::parse::unspaced;
 use crate::script::vocabulary::{PERIODS, is_built_in, is_reserved, meaning};
@@ -128,6 +128,29 @@ impl<'a> Checker<'a> {
             setting: None,
             uses: Vec::new(),
             instances: Vec::new(),
+        });
+    }
+
+    /// A script's own definition of the same name replaces it.
+    pub(super) fn supply(&mut self, Supplied { name, kind, parameters, body }: Supplied) {
+        if self.find_callable(&name).is_some() {
+            return;
+        }
+        let (nowhere, name) = (Span::default(), Cow::from(name));
+        parameters.iter().for_each(|&parameter| self.uses.texts.give_anything(parameter));
+        let syntax =
+            ast::Definition { name: nowhere, parameters: Vec::new(), kind: None, body: Defined::Procedure(Vec::new()) };
+        self.definitions.callables.insert(name.clone(), self.definitions.all.len());
+        self.definitions.all.push(Definition {
+            name,
+            kind,
+            is_faulty: false,
+            syntax: Rc::new(syntax),
+            parameters: parameters.into_iter().map(|variable| self.adopted_parameter(variable, nowhere)).collect(),
+            answers: Vec::new(),
+            setting: None,
+            uses: Vec::new(),
+            instances: vec![Rc::new(Instance::supplied(body))],
         });
     }
 

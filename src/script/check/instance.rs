@@ -25,6 +25,13 @@ pub struct Instance {
     this: Option<KindId>,
 }
 
+impl Instance {
+    pub fn supplied(body: Arc<[Statement]>) -> Self {
+        let usage = Usage { needs_scope: true, draws: true, ..Usage::default() };
+        Self { lowered: Lowered::Statements(body), usage, this: None }
+    }
+}
+
 pub enum Lowered {
     /// A call of a function copies it.
     Value(Expr, Typing),

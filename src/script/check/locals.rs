@@ -81,6 +81,11 @@ impl Checker<'_> {
         parameters
     }
 
+    /// One that another front end has made.
+    pub(super) fn adopted_parameter(&self, variable: VariableId, span: Span) -> Local {
+        Local { span, variable, typing: Some(Typing::of(self.world.variable(variable))), origin: Origin::Parameter }
+    }
+
     /// Brings a `let` name into reach, until [`end_locals`](Self::end_locals).
     pub(super) fn declare(
         &mut self,

@@ -5,10 +5,9 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::Checker;
-use super::locals::{Local, Origin};
-use super::types::Typing;
+use super::locals::Local;
 use crate::model::limits::MAX_EVENTS;
-use crate::model::{Event, EventId, KindId, Rule, Statement, StatementKind, Unit, VariableId};
+use crate::model::{Event, EventId, KindId, Rule, Statement, StatementKind, Supplied, Unit};
 use crate::script::ast::{Block, ExprKind, unescape};
 use crate::source::{Diagnostic, Span, count_of, grouped};
 
@@ -114,14 +113,14 @@ impl<'a> Checker<'a> {
         self.parameters(block.parameters())
     }
 
-    /// Lets goals and actions speak of what another front end has lowered, in place of any scripts' events.
-    pub fn adopt(&mut self, events: &[Event], rules: &[Rule]) {
-        let parameter = |variable: VariableId, span: Span| Local {
-            span,
-            variable,
-            typing: Some(Typing::of(self.world.variable(variable))),
-            origin: Origin::Parameter,
-        };
+    /// Those of the scripts' events and decisions, in byte order.
+    pub fn event_ids(&self) -> Vec<String> {
+        self.outlines.iter().map(|outline| outline.id.to_string()).collect()
+    }
+
+    /// Lets scripts, goals and actions speak of what another front end has lowered. Its events must be numbered as they
+    /// will be among those of the scripts.
+    pub fn adopt(&mut self, events: &[Event], rules: &[Rule], supplied: Vec<Supplied>) {
         let outline = |event: &Event| Outline {
             id: event.id.clone().into(),
             span: event.span,
@@ -129,20 +128,28 @@ impl<'a> Checker<'a> {
             needs_firing: false,
             is_adopted: true,
             kind: Some(event.kind),
-            parameters: event.parameters.iter().map(|&variable| parameter(variable, event.span)).collect(),
+            parameters: event.parameters.iter().map(|&variable| self.adopted_parameter(variable, event.span)).collect(),
             option_count: event.options.len(),
             options: numbered(event.options.iter().map(|option| option.id.clone())),
             block: None,
         };
-        self.outlines = events.iter().map(outline).collect();
+        self.outlines.splice(..0, events.iter().map(outline).collect::<Vec<_>>());
+        self.outlines.sort_by(|a, b| a.id.cmp(&b.id));
+        for two in self.outlines.windows(2).filter(|two| two[0].id == two[1].id) {
+            let diagnostic = Diagnostic::error("repeated-id", format!("the id `{}` is used twice", two[0].id));
+            let diagnostic = diagnostic.at(two[1].span).related(two[0].span, "the game's mod uses it here");
+            self.diagnostics.push(diagnostic.help("choose another id; only a submod can replace the mod's own"));
+        }
         let of_options = events.iter().flat_map(|event| &event.options).map(|option| &option.effect);
         let bodies = events.iter().map(|it| &it.immediate).chain(of_options).chain(rules.iter().map(|it| &it.body));
-        Statement::walk_distinct(bodies.map(Vec::as_slice), |statement| {
+        let bodies = bodies.map(Vec::as_slice).chain(supplied.iter().map(|it| &*it.body));
+        Statement::walk_distinct(bodies, |statement| {
             self.uses.texts.note(statement, self.world);
             if let StatementKind::AddModifier(modifier, _) = statement.kind {
                 self.uses.added.insert(modifier);
             }
         });
+        supplied.into_iter().for_each(|procedure| self.supply(procedure));
     }
 
     pub fn find_event(&self, id: &str) -> Option<EventId> {
