@@ -9,6 +9,7 @@ mod json_schema;
 mod localization;
 mod memory;
 mod mods;
+mod names;
 mod outlook;
 mod paths;
 mod reader;
@@ -209,6 +210,8 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
             suppose,
             suppose_from,
             resume: None,
+            mods: names::of_mods(path, &scenario, &mods, reader),
+            questions: options.questions.clone(),
         },
         calendar,
         seed,

@@ -18,8 +18,7 @@ pub type Table<T = Spanned<Value>> = IndexMap<Spanned<String>, T>;
 #[schemars(title = "portent mod")]
 pub struct ModFile {
     /// For people; portent goes by the folder.
-    #[serde(rename = "name")]
-    _name: Option<String>,
+    pub name: Option<String>,
     /// Each nation has its own copy of these.
     #[serde(default)]
     #[schemars(with = "Variables")]

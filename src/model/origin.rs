@@ -16,6 +16,12 @@ pub struct Origin {
     /// The path of the save that campaigns start from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resume: Option<String>,
+    /// What people call its mods.
+    #[serde(default)]
+    pub mods: Vec<String>,
+    /// Those that were added to its goals.
+    #[serde(default)]
+    pub questions: Vec<String>,
 }
 
 impl Origin {

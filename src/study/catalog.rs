@@ -6,6 +6,7 @@ use super::bounds::{Bounder, GoalBounds};
 use super::findings::Finding;
 use super::grade::GradeReport;
 use super::links::{Links, Prerequisite, assumptions_in, prerequisites};
+use super::outline::Outline;
 use crate::analysis;
 use crate::model::{
     Assumption, Calendar, EventId, ExprKind, Goal, Grade, History, KindId, Law, Measure, Model, Month, Mtth, Origin,
@@ -41,6 +42,8 @@ pub struct Catalog {
     pub problems: Vec<Finding>,
     #[serde(default)]
     pub supposed: Vec<Supposed>,
+    #[serde(default)]
+    pub outline: Option<Outline>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -142,6 +145,7 @@ impl Catalog {
             ways: Some(model.outlook.ways.clone()),
             problems: model.outlook.problems.iter().map(|problem| Finding::of_problem(problem, model)).collect(),
             supposed: model.outlook.supposed.clone(),
+            outline: Some(Outline::new(model, &links)),
         }
     }
 

@@ -17,11 +17,14 @@ mod links;
 mod means;
 mod nation_filter;
 mod odds;
+pub(crate) mod outline;
 mod pairing;
 mod profile;
 mod reach;
 mod shard;
 mod spread;
+#[cfg(feature = "workbench")]
+mod stages;
 mod stats;
 mod tally;
 mod trial;

@@ -193,10 +193,16 @@ impl Shift {
     }
 }
 
-impl Diff {
-    /// Both versions are played with the first one's seed. The sample's nation is one of the first version's.
-    pub fn measure(before: &Simulator, after: &Simulator, sample: &Sample) -> Result<Self, Error> {
-        let (sides, seed) = ([before, after], before.model().seed);
+/// The raw sums over some pairs of campaigns.
+#[derive(Clone)]
+pub(super) struct Pairs {
+    tallies: [Tally; 2],
+    pairing: Pairing,
+}
+
+impl Pairs {
+    pub fn play(sides: [&Simulator; 2], sample: &Sample) -> Result<Self, Error> {
+        let seed = sides[0].model().seed;
         let models = sides.map(Simulator::model);
         let nation = sample.nation.map(|nation| models[1].nation_named(models[0].world.text(nation))).transpose()?;
         let samples = [sample.clone(), Sample { nation, ..sample.clone() }];
@@ -231,13 +237,36 @@ impl Diff {
             }
             pairing.merge(&other);
         }
-        let [before, after] = [0, 1].map(|side| {
-            let tally = Tally::join(parts[side].drain(..));
-            let mut catalog = Catalog::new(models[side]);
-            catalog.seed = seed;
+        Ok(Self { tallies: parts.map(Tally::join), pairing })
+    }
+
+    #[cfg(feature = "workbench")]
+    pub fn merged(mut self, other: Self) -> Self {
+        self.pairing.merge(&other.pairing);
+        let ([before, after], [more_before, more_after]) = (self.tallies, other.tallies);
+        Self { tallies: [before.merged(more_before), after.merged(more_after)], ..self }
+    }
+}
+
+impl Diff {
+    /// Both versions are played with the first one's seed. The sample's nation is one of the first version's.
+    pub fn measure(before: &Simulator, after: &Simulator, sample: &Sample) -> Result<Self, Error> {
+        let models = [before.model(), after.model()];
+        Self::of(Pairs::play([before, after], sample)?, models.map(Catalog::new), models, sample)
+    }
+
+    pub(super) fn of(
+        pairs: Pairs,
+        catalogs: [Catalog; 2],
+        models: [&Model; 2],
+        sample: &Sample,
+    ) -> Result<Self, Error> {
+        let odds = |side: usize, mut catalog: Catalog, tally: Tally| {
+            catalog.seed = models[0].seed;
             Odds::new(catalog, tally).map_err(|problem| models[side].error(problem))
-        });
-        let diff = Self::new(before?, after?, &pairing, models);
+        };
+        let (Pairs { tallies: [before, after], pairing }, [first, second]) = (pairs, catalogs);
+        let diff = Self::new(odds(0, first, before)?, odds(1, second, after)?, &pairing, models);
         Ok(Self { partial: diff.campaigns < sample.count(), ..diff })
     }
 
