@@ -2,13 +2,14 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::{
-    Batch, DueList, Executor, NextWakeups, Observer, OpenPhase, Simulator, View, all_campaigns, spent_after_a_save,
+    Batch, DueList, NextWakeups, Observer, OpenPhase, Resolver, Simulator, View, all_campaigns, spent_after_a_save,
 };
 use crate::engine::evaluate::{BatchFault, Fault, RunError, Scratch};
 use crate::engine::program::Program;
-use crate::engine::schedule::{CampaignSet, Partition, each_campaign, hazard_spent};
+use crate::engine::schedule::{CampaignSet, MAX_LOCKSTEP, Partition, each_campaign, hazard_spent};
 use crate::engine::state::{AgendaKey, State};
 use crate::engine::util::{CHUNK, LANES, RngKey, outlined, share};
 use crate::model::{Date, Day, EventId, Symbol, TICKS_PER_MONTH};
@@ -151,14 +152,7 @@ impl<'s> Convoy<'s> {
         let (program, number) = (self.simulator.program(), move |campaign: usize| first.wrapping_add(campaign as u64));
         let simulator = self.simulator;
         self.reset(observers.len(), |campaign| RngKey::for_simulator(simulator, seed, number(campaign)));
-        (observers.iter_mut().enumerate().take_while(|_| program.model.resumed.is_some()))
-            .try_for_each(|(campaign, observer)| {
-                self.finish_saved_month(campaign, observer).map_err(|fault| (campaign, fault))
-            })
-            .and_then(|()| match program.has_days {
-                true => dispatch!(self.level, simd => self.months_of_days(simd, observers)),
-                false => dispatch!(self.level, simd => self.months(simd, observers)),
-            })
+        self.play_out(&mut observers.iter_mut().map(|it| it as Resolver).collect::<SmallVec<[_; MAX_LOCKSTEP]>>())
             .map_err(|(campaign, fault)| fault.in_campaign(&program.model, seed, number(campaign)))?;
         let (partitions, states) = ([self.partitions.as_slice(), &self.daily_partitions], self.states.as_slice());
         let views = views(program, &self.states, &mut self.scratches);
@@ -170,6 +164,17 @@ impl<'s> Convoy<'s> {
             campaign,
         });
         Ok(observers.iter_mut().zip(endings))
+    }
+
+    fn play_out(&mut self, observers: &mut [Resolver]) -> Result<(), BatchFault> {
+        let program = self.simulator.program();
+        for (campaign, observer) in observers.iter_mut().enumerate().take_while(|_| program.model.resumed.is_some()) {
+            self.finish_saved_month(campaign, *observer).map_err(|fault| (campaign, fault))?;
+        }
+        match program.has_days {
+            true => dispatch!(self.level, simd => self.months_of_days(simd, observers)),
+            false => dispatch!(self.level, simd => self.months(simd, observers)),
+        }
     }
 
     /// Puts so many campaigns at the start, each with its root of draws.
@@ -187,9 +192,9 @@ impl<'s> Convoy<'s> {
 
     /// Opens and rolls a day of a lone campaign, which may have been written to in any way; and if it is the 1st, its
     /// month. Returns what is due.
-    pub(super) fn open_alone(&mut self, observer: &mut impl Observer, day: Day) -> Result<Vec<AgendaKey>, Fault> {
+    pub(super) fn open_alone(&mut self, observer: Resolver, day: Day) -> Result<Vec<AgendaKey>, Fault> {
         let (calendar, is_watched) = (self.simulator.model().calendar, observer.watches_days());
-        let (now, observers) = (calendar.months_until(day.month()), std::slice::from_mut(observer));
+        let (now, observers) = (calendar.months_until(day.month()), &mut [observer]);
         let opened = dispatch!(self.level, simd => match day == day.month().first_day() {
             true => self.open_and_roll_all(simd, observers, true, now),
             false => self.open_and_roll_day(simd, observers, 1, is_watched, calendar.days_until(day)).map(drop),
@@ -201,10 +206,10 @@ impl<'s> Convoy<'s> {
 
     /// Returns the campaigns that are `waking`, and any others whose state or agenda may have changed.
     #[inline(always)]
-    fn open<S: Simd, O: Observer>(
+    fn open<S: Simd>(
         &mut self,
         simd: S,
-        observers: &mut [O],
+        observers: &mut [Resolver],
         waking: CampaignSet,
         is_watched: bool,
         now: u32,
@@ -212,23 +217,23 @@ impl<'s> Convoy<'s> {
         let batch = Batch { states: &mut self.states[..observers.len()], scratches: &mut self.scratches, observers };
         let written = self.open_phase.open_month(simd, batch, &mut self.partitions, waking, now)?;
         if is_watched {
-            self.observe(observers, O::rolling);
+            self.observe(observers, |observer, view| observer.rolling(view));
         }
         Ok(written)
     }
 
     /// Opens a month and its first day, and rolls both, in every campaign.
     #[inline(always)]
-    fn open_and_roll_all<S: Simd, O: Observer>(
+    fn open_and_roll_all<S: Simd>(
         &mut self,
         simd: S,
-        observers: &mut [O],
+        observers: &mut [Resolver],
         is_watched: bool,
         now: u32,
     ) -> Result<(), BatchFault> {
         let (calendar, count, all) = (self.simulator.model().calendar, observers.len(), all_campaigns(observers.len()));
         let (today, watches_days) =
-            (calendar.days_until(calendar.month(now).first_day()), observers.iter().any(O::watches_days));
+            (calendar.days_until(calendar.month(now).first_day()), observers.iter().any(|it| it.watches_days()));
         self.open(simd, observers, all, is_watched, now)?;
         self.roll_day(simd, observers, all, watches_days, today)?;
         self.states[..count].iter_mut().for_each(|state| state.backlog.drain_into(&mut state.changes));
@@ -242,9 +247,9 @@ impl<'s> Convoy<'s> {
 
     /// The month loop of a mod that speaks of days. Its days look only at the campaigns that are busy.
     #[inline(always)]
-    fn months_of_days<S: Simd, O: Observer>(&mut self, simd: S, observers: &mut [O]) -> Result<(), BatchFault> {
+    fn months_of_days<S: Simd>(&mut self, simd: S, observers: &mut [Resolver]) -> Result<(), BatchFault> {
         let (simulator, calendar) = (self.simulator, self.simulator.model().calendar);
-        let is_watched = observers.iter().any(O::watches_months);
+        let is_watched = observers.iter().any(|it| it.watches_months());
         let saved = simulator.model().progress().filter(|it| it.is_rolled && calendar.contains(it.at.into()));
         for now in simulator.first_month() - u32::from(saved.is_some())..calendar.months {
             let mut today = calendar.days_until(calendar.month(now).first_day());
@@ -257,7 +262,7 @@ impl<'s> Convoy<'s> {
             }
             self.play_days(simd, observers, now, today)?;
             if is_watched {
-                self.observe(observers, O::month_ended);
+                self.observe(observers, |observer, view| observer.month_ended(view));
             }
         }
         Ok(())
@@ -275,9 +280,9 @@ impl<'s> Convoy<'s> {
 
     /// Compiled once for each set of vector instructions.
     #[inline(always)]
-    fn months<S: Simd, O: Observer>(&mut self, simd: S, observers: &mut [O]) -> Result<(), BatchFault> {
+    fn months<S: Simd>(&mut self, simd: S, observers: &mut [Resolver]) -> Result<(), BatchFault> {
         let (simulator, count, mut resolved) = (self.simulator, observers.len(), 0);
-        let (mut wakeups, is_watched) = (NextWakeups::new(count), observers.iter().any(O::watches_months));
+        let (mut wakeups, is_watched) = (NextWakeups::new(count), observers.iter().any(|it| it.watches_months()));
         let calendar = simulator.model().calendar;
         for now in simulator.first_month()..calendar.months {
             let written = resolved | self.open(simd, observers, wakeups.due(simd, now), is_watched, now)?;
@@ -296,23 +301,22 @@ impl<'s> Convoy<'s> {
             }
             let until = if now + 1 == calendar.months { calendar.last_ticks } else { TICKS_PER_MONTH };
             for campaign in each_campaign(resolved) {
-                let state = &mut self.states[campaign];
-                let executor =
-                    Executor::new(simulator, state, &mut self.scratches[campaign], &mut observers[campaign], now);
-                executor.resolve(&mut self.due_lists[campaign], until).map_err(|fault| (campaign, fault))?;
+                let (state, scratch) = (&mut self.states[campaign], &mut self.scratches[campaign]);
+                (observers[campaign].resolve(simulator, state, scratch, &mut self.due_lists[campaign], now, 0..until))
+                    .map_err(|fault| (campaign, fault))?;
                 wakeups.set(campaign, state.next_wakeup(now + 1));
             }
             if is_watched {
-                self.observe(observers, O::month_ended);
+                self.observe(observers, |observer, view| observer.month_ended(view));
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    pub(super) fn observe<O>(&mut self, observers: &mut [O], look: impl Fn(&mut O, &mut View)) {
+    pub(super) fn observe(&mut self, observers: &mut [Resolver], look: impl Fn(&mut dyn Observer, &mut View)) {
         let views = views(&self.simulator.program, &self.states, &mut self.scratches);
-        observers.iter_mut().zip(views).for_each(|(observer, mut view)| look(observer, &mut view));
+        observers.iter_mut().zip(views).for_each(|(observer, mut view)| look(*observer, &mut view));
     }
 
     /// Rolls for the first `count` campaigns, and returns those in which anything is due.

@@ -3,7 +3,7 @@
 
 use fearless_simd::Simd;
 
-use super::{Batch, Convoy, Executor, NextWakeups, Observer, all_campaigns};
+use super::{Batch, Convoy, NextWakeups, Resolver, all_campaigns};
 use crate::engine::evaluate::BatchFault;
 use crate::engine::schedule::{CampaignSet, each_campaign};
 use crate::engine::util::outlined;
@@ -12,10 +12,10 @@ use crate::model::{Date, TICKS_PER_MONTH};
 impl Convoy<'_> {
     /// Resolves a month that has been rolled, from the day `first` on, which is open. Days count from the campaign's first.
     #[inline(always)]
-    pub(super) fn play_days<S: Simd, O: Observer>(
+    pub(super) fn play_days<S: Simd>(
         &mut self,
         simd: S,
-        observers: &mut [O],
+        observers: &mut [Resolver],
         now: u32,
         first: u32,
     ) -> Result<(), BatchFault> {
@@ -23,7 +23,7 @@ impl Convoy<'_> {
         let (month, calendar) = (simulator.model().calendar.month(now), simulator.model().calendar);
         let day_one = calendar.days_until(month.first_day());
         let end = calendar.days().min(day_one + u32::from(month.days()));
-        let is_watched = observers.iter().any(O::watches_days);
+        let is_watched = observers.iter().any(|it| it.watches_days());
         let opens_every_day = is_watched || self.open_phase.needs_every_day();
         // By campaign: the next day on which something happens, and the next on which a modifier may expire.
         let (mut busy, mut expiring) = (NextWakeups::new(0), NextWakeups::new(0));
@@ -47,9 +47,15 @@ impl Convoy<'_> {
             let resolved = busy.due(simd, next - 1);
             for campaign in each_campaign(resolved) {
                 let (state, scratch) = (&mut self.states[campaign], &mut self.scratches[campaign]);
-                let mut executor = Executor::new(simulator, state, scratch, &mut observers[campaign], now);
-                executor.tick = tick(today);
-                executor.resolve(&mut self.due_lists[campaign], tick(next)).map_err(|fault| (campaign, fault))?;
+                (observers[campaign].resolve(
+                    simulator,
+                    state,
+                    scratch,
+                    &mut self.due_lists[campaign],
+                    now,
+                    tick(today)..tick(next),
+                ))
+                .map_err(|fault| (campaign, fault))?;
             }
             if next == end {
                 return Ok(());
@@ -64,10 +70,10 @@ impl Convoy<'_> {
     /// For any day but the 1st. `touched` has every campaign that has logged writes, or in which a modifier may expire.
     /// Returns those, and any others whose state or agenda may have changed.
     #[inline(always)]
-    pub(super) fn open_and_roll_day<S: Simd, O: Observer>(
+    pub(super) fn open_and_roll_day<S: Simd>(
         &mut self,
         simd: S,
-        observers: &mut [O],
+        observers: &mut [Resolver],
         touched: CampaignSet,
         is_watched: bool,
         today: u32,
@@ -80,10 +86,10 @@ impl Convoy<'_> {
     /// Tells the daily clocks of the writes, and rolls them if this is a day for that. Returns the campaigns in which any
     /// has come up.
     #[inline(always)]
-    pub(super) fn roll_day<S: Simd, O: Observer>(
+    pub(super) fn roll_day<S: Simd>(
         &mut self,
         simd: S,
-        observers: &mut [O],
+        observers: &mut [Resolver],
         written: CampaignSet,
         is_watched: bool,
         today: u32,
@@ -93,7 +99,7 @@ impl Convoy<'_> {
         if self.daily_partitions.is_empty() {
             return Ok(0);
         } else if is_watched && is_a_roll_day {
-            self.observe(observers, O::rolling_day);
+            self.observe(observers, |observer, view| observer.rolling_day(view));
         }
         let (states, mut busy, mut next) = (&self.states[..observers.len()], 0, u32::MAX);
         for partition in &mut self.daily_partitions {

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::{Batch, Observer, Opening, RuleRunner, Simulator, all_campaigns, run_sequential_rules};
+use super::{Batch, Opening, RuleRunner, Simulator, all_campaigns, run_sequential_rules};
 use crate::engine::evaluate::BatchFault;
 use crate::engine::program::{Column, Program};
 use crate::engine::schedule::{CampaignSet, Partition, each_campaign};
@@ -42,7 +42,7 @@ impl<'s> OpenPhase<'s> {
     pub fn open_month<S: Simd>(
         &mut self,
         simd: S,
-        mut batch: Batch<impl Observer>,
+        mut batch: Batch,
         partitions: &mut [Partition],
         waking: CampaignSet,
         now: u32,
@@ -87,7 +87,7 @@ impl<'s> OpenPhase<'s> {
     pub fn open_day<S: Simd>(
         &mut self,
         simd: S,
-        mut batch: Batch<impl Observer>,
+        mut batch: Batch,
         waking: CampaignSet,
         today: u32,
     ) -> Result<CampaignSet, BatchFault> {
@@ -105,7 +105,7 @@ impl<'s> OpenPhase<'s> {
     }
 
     #[inline(always)]
-    fn start_day(&self, batch: &mut Batch<impl Observer>, waking: CampaignSet, today: u32, of_month: u8) {
+    fn start_day(&self, batch: &mut Batch, waking: CampaignSet, today: u32, of_month: u8) {
         if let Some(column) = self.program.day_column {
             batch.states.iter_mut().for_each(|state| state.update_world(column, of_month.into()));
         }
@@ -113,7 +113,7 @@ impl<'s> OpenPhase<'s> {
     }
 
     #[inline(never)]
-    fn run_daily<S: Simd>(&mut self, simd: S, batch: &mut Batch<impl Observer>, at: Opening) -> Result<(), BatchFault> {
+    fn run_daily<S: Simd>(&mut self, simd: S, batch: &mut Batch, at: Opening) -> Result<(), BatchFault> {
         self.daily.run(simd, batch, &mut [], at)
     }
 }

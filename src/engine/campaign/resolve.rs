@@ -1,5 +1,7 @@
 //! The last phase of a month: everything that is due happens, one thing at a time.
 
+use std::ops::Range;
+
 use super::{DueList, EffectContext, Firing, FiringDraw, Lapse, Observer, Simulator, View};
 use crate::engine::evaluate::{Evaluator, Fault, Frame, Scratch, fault};
 use crate::engine::program::{EntityAddr, EventCode, HistoryUpdate, Program, StepRange};
@@ -23,6 +25,36 @@ pub struct Executor<'a, O> {
     pub tick: u32,
     /// While a `while` loop runs: the rounds so far of the outermost one, and of those within it.
     pub rounds: Option<u32>,
+}
+
+/// An observer of any type, with the last phase compiled for it. The other phases are then compiled once for all.
+pub type Resolver<'o> = &'o mut (dyn Resolve + 'o);
+
+pub trait Resolve: Observer {
+    /// Runs all that is due in some ticks of the month `now`.
+    fn resolve(
+        &mut self,
+        simulator: &Simulator,
+        state: &mut State,
+        scratch: &mut Scratch,
+        due: &mut DueList,
+        now: u32,
+        ticks: Range<u32>,
+    ) -> Result<(), Fault>;
+}
+
+impl<O: Observer> Resolve for O {
+    fn resolve(
+        &mut self,
+        simulator: &Simulator,
+        state: &mut State,
+        scratch: &mut Scratch,
+        due: &mut DueList,
+        now: u32,
+        ticks: Range<u32>,
+    ) -> Result<(), Fault> {
+        Executor { tick: ticks.start, ..Executor::new(simulator, state, scratch, self, now) }.resolve(due, ticks.end)
+    }
 }
 
 /// A firing whose `immediate` has run, and whose option has yet to be chosen.
@@ -69,8 +101,8 @@ impl<'a, O: Observer> Executor<'a, O> {
 
     /// Runs what the rules have sent, and then all that is due before a tick of this month. Where a clock ties with a
     /// delayed event, the clock goes first.
-    #[inline(never)]
-    pub fn resolve(mut self, due: &mut DueList, until: u32) -> Result<(), Fault> {
+    #[inline(always)]
+    fn resolve(mut self, due: &mut DueList, until: u32) -> Result<(), Fault> {
         self.drain()?;
         for (key, drawn) in due.take_before(until) {
             while self.state.agenda.next_delayed().is_some_and(|delayed| delayed < key) {

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 use rayon::prelude::*;
 
-use super::{EffectContext, Executor, Observer, OnlyCheckpoints, Simulator};
+use super::{EffectContext, Executor, OnlyCheckpoints, Resolver, Simulator};
 use crate::engine::evaluate::{
     BatchFault, Fault, Frame, KernelInput, Registers, RuleFault, RuleTarget, Scratch, TILE, Tile, TileExtent, fault,
 };
@@ -20,10 +20,10 @@ const WORTH_SHARING: usize = 10_000;
 const _: () = assert!(CHUNK == TILE * LANES);
 
 /// The campaigns that are played in lockstep. Each slice is indexed by campaign.
-pub struct Batch<'b, O> {
+pub struct Batch<'b, 'o> {
     pub states: &'b mut [State],
     pub scratches: &'b mut [Scratch],
-    pub observers: &'b mut [O],
+    pub observers: &'b mut [Resolver<'o>],
 }
 
 /// The moment at which rules run: a month, counting from the campaign's first, and a tick of it.
@@ -89,7 +89,7 @@ impl<'s> RuleRunner<'s> {
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
-        batch: &mut Batch<impl Observer>,
+        batch: &mut Batch,
         partitions: &mut [Partition],
         now: Opening,
     ) -> Result<(), BatchFault> {
@@ -230,13 +230,13 @@ fn report_fault(program: &Program, rules: usize, fault: &RuleFault, date: Date) 
 
 fn in_each(
     simulator: &Simulator,
-    batch: &mut Batch<impl Observer>,
+    batch: &mut Batch,
     Opening { now, tick }: Opening,
     work: &dyn Fn(Executor<OnlyCheckpoints>) -> Result<(), Fault>,
 ) -> Result<(), BatchFault> {
     for (campaign, state) in batch.states.iter_mut().enumerate() {
         let (scratch, observer) =
-            (&mut batch.scratches[campaign], &mut OnlyCheckpoints(&mut batch.observers[campaign]));
+            (&mut batch.scratches[campaign], &mut OnlyCheckpoints(&mut *batch.observers[campaign]));
         work(Executor { tick, ..Executor::new(simulator, state, scratch, observer, now) })
             .map_err(|fault| (campaign, fault))?;
     }
@@ -247,7 +247,7 @@ fn in_each(
 #[inline(never)]
 pub fn run_sequential_rules(
     simulator: &Simulator,
-    batch: &mut Batch<impl Observer>,
+    batch: &mut Batch,
     now: Opening,
     is_due: &dyn Fn(Period) -> bool,
 ) -> Result<bool, BatchFault> {
