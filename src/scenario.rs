@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use crate::load::{Loaded, Options, load, load_from_memory};
-use crate::model::{EventId, Goal, Model};
+use crate::model::{EventId, Goal, Model, Tunable};
 use crate::save::Save;
 use crate::session::Session;
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
 use crate::study::tune::{Request, Wish};
-use crate::study::{Chronicle, Diff, Odds, Sample, Trial, Tuning, Why};
+use crate::study::{Axis, Chronicle, Diff, Odds, Sample, Sweep, Trial, Tuning, Why};
 
 /// A scenario that has been read, checked and compiled.
 #[derive(Clone, Debug)]
@@ -153,6 +153,24 @@ impl Scenario {
         Diff::measure(&self.simulator, &after.simulator, sample)
     }
 
+    /// Plays the same campaigns at each value of one setting, or at each pair of values of two.
+    ///
+    /// ```
+    /// use portent::study::Axis;
+    ///
+    /// let sweep = portent::Scenario::load("mods/first")?.sweep(&[Axis::read("comet.years=50,500", 2)?], 200)?;
+    /// assert!(sweep.points[0].events[0].chance.low > sweep.points[1].events[0].chance.high);
+    /// # Ok::<(), portent::Error>(())
+    /// ```
+    pub fn sweep(&self, axes: &[Axis], campaigns: u64) -> Result<Sweep, Error> {
+        self.sweep_with(axes, &Sample::of(campaigns))
+    }
+
+    /// The same, for a sample, as in [`odds_with`](Self::odds_with).
+    pub fn sweep_with(&self, axes: &[Axis], sample: &Sample) -> Result<Sweep, Error> {
+        Sweep::measure(self.model(), axes, sample)
+    }
+
     /// Plays until each goal is met or missed.
     pub fn test(&self) -> Result<Trial, Error> {
         self.test_with(&Sample::of(0))
@@ -196,7 +214,7 @@ impl Scenario {
 
     /// The same scenario with these events to tune, in place of those that its goals name.
     pub fn tuning_only(&self, events: &[EventId]) -> Self {
-        let tune: Vec<_> = events.iter().map(|&event| (event, None)).collect();
+        let tune: Vec<_> = events.iter().map(|&event| Tunable::Mtth(event)).collect();
         let goals = self.model().goals.iter().map(|goal| Goal { tune: tune.clone(), ..goal.clone() });
         self.with_goals(goals.collect(), Request::Events)
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use portent::model::Date;
 use portent::report::Format;
-use portent::study::ShardNumber;
+use portent::study::{Budget, ShardNumber};
 use portent::{Error, Options, Save};
 
 use super::terminal::say;
@@ -33,6 +33,9 @@ pub enum Command {
     /// Find out what blocks an event, or what caused it
     #[command(after_help = examples(&["why myMod breadRiots --nation Highland"]))]
     Why(Why),
+    /// Show what a number does: play the same campaigns at each of its values
+    #[command(after_help = examples(&["sweep myMod --vary failedHarvest.years=2..20 -n 200", "sweep myMod --vary breadRiots.months=6,24 --vary law=mean,median -n 200"]))]
+    Sweep(Sweep),
     /// Find the MTTH values and weights that meet the goals
     #[command(after_help = examples(&["tune myMod --write", "tune myMod --event failedHarvest --chance 0.8 --by 1846"]))]
     Tune(Tune),
@@ -123,9 +126,14 @@ pub struct Odds {
     pub path: PathBuf,
     #[command(flatten)]
     pub sample: Sampling,
-    /// The chance of a condition, or the mean of a number, when a campaign ends; may be repeated
-    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
-    pub ask: Vec<String>,
+    #[command(flatten)]
+    pub questions: Questions,
+    /// Also give each answer as time goes by: every month, year or decade, or so many, such as 5years
+    #[arg(long, value_name = "TIME", value_parser = months, conflicts_with = "profile")]
+    pub every: Option<u32>,
+    /// Also write each campaign's answers, as CSV with a row for each
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["shard", "profile"])]
+    pub each: Option<PathBuf>,
     /// Play only this share of the campaigns, and write it for `portent merge`
     #[arg(long, value_name = "I/N", conflicts_with_all = ["html", "format", "baseline", "strict"])]
     pub shard: Option<ShardNumber>,
@@ -165,6 +173,30 @@ pub struct Why {
 }
 
 #[derive(Args)]
+pub struct Sweep {
+    /// A scenario (.toml), a mod's folder, or a single script
+    #[arg(value_name = "SCENARIO")]
+    pub path: PathBuf,
+    /// Anything that --set takes, with its values: riot.months=12..60 or law=mean,median; twice gives a heat map
+    #[arg(long, value_name = "NAME=VALUES", required = true)]
+    pub vary: Vec<String>,
+    /// How many values a range has [default: 9, or 5 if two things vary]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=1000))]
+    pub steps: Option<u16>,
+    #[command(flatten)]
+    pub sample: Sampling,
+    #[command(flatten)]
+    pub questions: Questions,
+    /// Play only this share of the campaigns, and write it for `portent merge`
+    #[arg(long, value_name = "I/N", conflicts_with = "format")]
+    pub shard: Option<ShardNumber>,
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
 pub struct Tune {
     /// A scenario (.toml), a mod's folder, or a single script
     #[arg(value_name = "SCENARIO")]
@@ -188,6 +220,8 @@ pub struct Tune {
     #[arg(long, conflicts_with = "set")]
     pub write: bool,
     #[command(flatten)]
+    pub limit: Limit,
+    #[command(flatten)]
     pub input: Input,
     /// Also write a web page
     #[arg(long, value_name = "FILE")]
@@ -204,9 +238,11 @@ pub struct Diff {
     pub after: Option<PathBuf>,
     #[command(flatten)]
     pub sample: Sampling,
-    /// The chance of a condition, or the mean of a number, when a campaign ends; may be repeated
-    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
-    pub ask: Vec<String>,
+    #[command(flatten)]
+    pub questions: Questions,
+    /// Play only this share of the campaigns, and write it for `portent merge`
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["html", "format"])]
+    pub shard: Option<ShardNumber>,
     #[command(flatten)]
     pub input: Input,
     /// Also write a web page
@@ -224,6 +260,8 @@ pub struct Test {
     /// Fail on a goal that is still unsure after 64,000 campaigns
     #[arg(long)]
     pub strict: bool,
+    #[command(flatten)]
+    pub limit: Limit,
     /// Also write the verdicts as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
@@ -264,6 +302,20 @@ impl Baseline {
 }
 
 #[derive(Args)]
+pub struct Questions {
+    /// When a campaign ends: the chance of a condition, the mean of a number, or the shares of a text; may be repeated
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub ask: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Limit {
+    /// Stop with the result so far after this long, such as 90s or 5m, or after this many campaigns
+    #[arg(long, value_name = "TIME|N")]
+    pub budget: Option<Budget>,
+}
+
+#[derive(Args)]
 pub struct Sampling {
     /// How many campaigns to play
     #[arg(short = 'n', long, default_value = "1000", value_name = "N")]
@@ -281,6 +333,16 @@ impl Sampling {
             questions.iter().map(|it| if it.contains('"') { it.clone() } else { it.replace('\'', "\"") }).collect();
         Ok(Options { questions, nation: self.nation.clone(), ..input.options()? })
     }
+}
+
+fn months(text: &str) -> Result<u32, &'static str> {
+    let (count, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let unit = unit.trim().to_lowercase();
+    let units = [("month", 1u32), ("year", 12), ("decade", 120)];
+    let length = units.into_iter().find(|it| it.0 == unit.strip_suffix('s').unwrap_or(&unit));
+    let count = if count.is_empty() { Some(1) } else { count.parse().ok().filter(|&count| count > 0) };
+    (length.zip(count).and_then(|(length, count)| length.1.checked_mul(count)))
+        .ok_or("write month, year or decade, or so many of them, such as 5years")
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {

@@ -43,6 +43,7 @@ fn dispatch(Cli { command, threads }: Cli) -> CommandResult {
         Command::Run(args) => studies::run(&args),
         Command::Odds(args) => studies::odds(&args),
         Command::Why(args) => studies::why(&args),
+        Command::Sweep(args) => studies::sweep(&args),
         Command::Tune(args) => studies::tune(&args),
         Command::Diff(args) => studies::diff(&args),
         Command::Test(args) => studies::test(&args),

@@ -8,7 +8,7 @@ use portent::load::{files_of, is_source};
 use portent::source::{Diagnostic, real_path};
 use same_file::{Handle, is_same_file};
 
-use super::args::{Check, Command, Diff, Odds, Run, Test, Tune, Why};
+use super::args::{Check, Command, Diff, Odds, Run, Sweep, Test, Tune, Why};
 
 /// As many as a system follows before it calls them a loop.
 const MAX_LINKS: usize = 40;
@@ -31,6 +31,7 @@ impl<'c> CommandPaths<'c> {
             Command::Check(it) => (vec![&it.path], &it.output.out, ("--sarif", &it.sarif)),
             Command::Journal(it) => (vec![&it.file], &it.out, nothing),
             Command::Odds(it) => (vec![&it.path], &it.output.out, page(&it.html)),
+            Command::Sweep(it) => (vec![&it.path], &it.output.out, nothing),
             Command::Tune(it) => (vec![&it.path], &it.output.out, page(&it.html)),
             Command::Diff(it) => (it.after.iter().chain([&it.before]).collect(), &it.output.out, page(&it.html)),
             Command::Merge(it) => (it.parts.iter().collect(), &it.output.out, page(&it.html)),
@@ -42,6 +43,7 @@ impl<'c> CommandPaths<'c> {
             | Command::Why(Why { input, .. })
             | Command::Check(Check { input, .. })
             | Command::Odds(Odds { input, .. })
+            | Command::Sweep(Sweep { input, .. })
             | Command::Tune(Tune { input, .. })
             | Command::Diff(Diff { input, .. })
             | Command::Test(Test { input, .. }) => Some(input),
@@ -53,8 +55,9 @@ impl<'c> CommandPaths<'c> {
 
 pub fn check(command: &Command) -> Result<(), Diagnostic> {
     let Some(CommandPaths { inputs, resume, out, also }) = CommandPaths::of(command) else { return Ok(()) };
-    let mut earlier: Option<PathBuf> = None;
-    for (flag, path) in [("--out", out), also] {
+    let each = if let Command::Odds(it) = command { &it.each } else { &None };
+    let mut earlier: Vec<(&str, PathBuf)> = Vec::new();
+    for (flag, path) in [("--out", out), also, ("--each", each)] {
         // A device or a pipe, such as /dev/null, holds nothing that could be lost.
         let is_a_stream = |path: &Path| path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
         let Some(path) = path.as_deref().filter(|path| !is_a_stream(path)) else { continue };
@@ -63,14 +66,14 @@ pub fn check(command: &Command) -> Result<(), Diagnostic> {
         let is_the_save = flag != "--save" && resume.is_some_and(|save| is_same_file(&file, save).unwrap_or(false));
         let problem = if is_the_save || is_the_authors(&file, &inputs) {
             format!("{name} is an input, or a file of a mod or a scenario, so it is not written over")
-        } else if earlier.is_some_and(|earlier| collide(&earlier, &file)) {
-            format!("`--out` and `{flag}` cannot both be written to {name}")
+        } else if let Some((other, _)) = earlier.iter().find(|earlier| collide(&earlier.1, &file)) {
+            format!("`{other}` and `{flag}` cannot both be written to {name}")
         } else if out.is_none() && is_standard_output(&file) {
             format!("standard output and `{flag}` cannot both be written to {name}")
         } else if let Err(error) = try_writing(path, &file) {
             format!("cannot write {name}: {error}")
         } else {
-            earlier = Some(file);
+            earlier.push((flag, file));
             continue;
         };
         return Err(Diagnostic::error("unwritable", problem).help(format!("give `{flag}` another name")));

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use portent::load::load;
 use portent::model::{Model, Symbol, quoted};
 use portent::report::{Format, Page, Report, Tested, Trials};
 use portent::source::{Diagnostic, Sources, count_of};
 use portent::study::tune::Wish;
-use portent::study::{Chronicle, Diff, Odds, Profile, Sample, Selection, Shard, Trial, Tuning, Why};
+use portent::study::{Axis, Chronicle, Diff, Merged, Odds, Profile, Sample, Selection, Shard, Sweep, Tuning, Why};
 use portent::{Error, Options, Scenario};
 
 use super::terminal::{deliver, emit, say, show, show_briefly, with_progress};
@@ -72,12 +73,16 @@ pub fn run(args: &args::Run) -> CommandResult {
 
 pub fn odds(args: &args::Odds) -> CommandResult {
     let baseline = args.baseline.read()?;
-    let scenario = open_quietly(&args.path, &args.sample.options(&args.ask, &args.input)?)?;
+    let scenario = open_quietly(&args.path, &args.sample.options(&args.questions.ask, &args.input)?)?;
     // The warnings are among the findings, so they are shown here only if those will not be read.
     let is_read = args.output.out.is_none() && matches!(args.output.format(), Format::Text | Format::VerboseText);
     show_briefly(scenario.model(), args.shard.is_some() || !is_read && args.baseline.path.is_none());
     let (simulator, count) = (scenario.simulator(), args.sample.campaigns.get());
-    let whole = Sample { nation: nation(scenario.model(), &args.sample.nation)?, ..Sample::of(count) };
+    let whole = Sample {
+        nation: nation(scenario.model(), &args.sample.nation)?,
+        keeps_rows: args.each.is_some(),
+        ..Sample::of(count).every(args.every.unwrap_or(0))
+    };
     if args.profile {
         return profile(scenario, whole, &args.output);
     } else if let Some(share) = args.shard {
@@ -87,11 +92,21 @@ pub fn odds(args: &args::Odds) -> CommandResult {
     }
     let mut odds = with_progress(Some(count), whole, |sample| Odds::measure(simulator, sample))?;
     odds.accept(&baseline);
+    odds.rows.iter().try_for_each(|rows| emit(args.each.as_deref(), |out| rows.write_csv(out)))?;
     deliver_with_page(&odds, &args.output, &args.html).map(|_| !args.strict || odds.findings.is_empty())
 }
 
 pub fn merge(args: &args::Merge) -> CommandResult {
-    let mut odds = Shard::merge(&args.parts)?;
+    let mut odds = match Merged::read(&args.parts)? {
+        Merged::Odds(odds) => *odds,
+        _ if args.strict || args.baseline.path.is_some() => {
+            let problem = Diagnostic::error("shard", "only the shards of `odds` have findings");
+            return Err(problem.help("leave out `--strict` and `--baseline`").into());
+        }
+        Merged::Diff(diff) => return deliver_with_page(&*diff, &args.output, &args.html),
+        Merged::Sweep(_) if args.html.is_some() => return Err(Diagnostic::error("shard", "a sweep has no page").into()),
+        Merged::Sweep(sweep) => return deliver(&*sweep, &args.output).map(|()| true),
+    };
     odds.accept(&args.baseline.read()?);
     if !odds.lacks.is_empty() {
         let warning = Diagnostic::warning("old-shard", "these shards are in format 1, from an earlier portent");
@@ -113,8 +128,25 @@ pub fn why(args: &args::Why) -> CommandResult {
     deliver(&why, &args.output).map(|()| true)
 }
 
+pub fn sweep(args: &args::Sweep) -> CommandResult {
+    let steps = args.steps.unwrap_or(if args.vary.len() == 1 { 9 } else { 5 });
+    let axes = args.vary.iter().map(|text| Axis::read(text, steps)).collect::<Result<Vec<_>, _>>()?;
+    let model = &load(&args.path, &args.sample.options(&args.questions.ask, &args.input)?)?.model;
+    show_briefly(model, true);
+    let count = args.sample.campaigns.get();
+    let whole = Sample { nation: nation(model, &args.sample.nation)?, ..Sample::of(count) };
+    let own = args.shard.map_or(count, |share| whole.over(share.campaigns(count)).count());
+    let campaigns = Some(own.saturating_mul(Sweep::size(&axes) as u64));
+    if let Some(share) = args.shard {
+        let shard = with_progress(campaigns, whole, |whole| Shard::sweep(model, &axes, whole, share))?;
+        return emit(args.output.out.as_deref(), |out| shard.write(out)).map(|()| true);
+    }
+    let sweep = with_progress(campaigns, whole, |sample| Sweep::measure(model, &axes, sample))?;
+    deliver(&sweep, &args.output).map(|()| true)
+}
+
 pub fn diff(args: &args::Diff) -> CommandResult {
-    let options = args.sample.options(&args.ask, &args.input)?;
+    let options = args.sample.options(&args.questions.ask, &args.input)?;
     let (before, after) = match &args.after {
         Some(after) => (open(&args.before, &options)?, open(after, &options)?),
         None => {
@@ -124,6 +156,12 @@ pub fn diff(args: &args::Diff) -> CommandResult {
     };
     let count = args.sample.campaigns.get();
     let sample = Sample { nation: nation(before.model(), &args.sample.nation)?, ..Sample::of(count) };
+    if let Some(share) = args.shard {
+        let own = sample.over(share.campaigns(count)).count();
+        let play = |whole: &Sample| Shard::diff(before.simulator(), after.simulator(), whole, share);
+        let shard = with_progress(Some(own), sample, play)?;
+        return emit(args.output.out.as_deref(), |out| shard.write(out)).map(|()| true);
+    }
     let diff =
         with_progress(Some(count), sample, |sample| Diff::measure(before.simulator(), after.simulator(), sample))?;
     deliver_with_page(&diff, &args.output, &args.html)
@@ -139,8 +177,10 @@ pub fn test(args: &args::Test) -> CommandResult {
             }
             false => open(path, &options),
         };
-        let outcome =
-            scenario.and_then(|it| with_progress(None, Sample::of(0), |sample| Trial::measure(it.simulator(), sample)));
+        // Each scenario has the whole of it.
+        let budget = args.limit.budget.clone();
+        let sample = Sample { budget: budget.as_ref(), ..Sample::of(0) };
+        let outcome = scenario.and_then(|it| with_progress(None, sample, |sample| it.test_with(sample)));
         let name = path.to_string_lossy().into_owned();
         let outcome = outcome.inspect_err(|error| show(&error.diagnostics, &error.sources));
         Tested { name, outcome }
@@ -166,7 +206,7 @@ pub fn tune(args: &args::Tune) -> CommandResult {
     };
     let simulator = scenario.simulator();
     Tuning::check(simulator, args.write)?;
-    let tuning = with_progress(None, Sample::of(0), |sample| {
+    let tuning = with_progress(None, Sample { budget: args.limit.budget.as_ref(), ..Sample::of(0) }, |sample| {
         let mut tuning = scenario.tune_with(sample)?;
         let every_goal = args.html.is_some() || args.output.format() == Format::VerboseText;
         if every_goal || args.output.format() == Format::Text {

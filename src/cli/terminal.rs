@@ -57,15 +57,25 @@ pub fn emit(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> io::Result
     }
 }
 
-/// Runs a study with a bar, or a count if its number of campaigns is not known. Either is drawn only on a terminal.
-/// Ctrl-C cancels it.
+/// Runs a study with a bar, which is drawn only on a terminal. If its number of campaigns is not known, that goes by the
+/// study's own forecast. Ctrl-C cancels it.
 pub fn with_progress<T>(campaigns: Option<u64>, sample: Sample, study: impl FnOnce(&Sample) -> T) -> T {
     let (bar, template) = match campaigns {
         Some(campaigns) => (ProgressBar::new(campaigns), "{bar:40} {human_pos}/{human_len} campaigns, {eta} to go"),
         None => (ProgressBar::new_spinner(), "{spinner} {human_pos} campaigns so far"),
     };
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+    let style =
+        |template: &str| ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = bar.with_style(style(template)).with_finish(ProgressFinish::AndClear);
+    let forecast = |more: u64| {
+        let allowed = sample.budget.map_or(more, |budget| more.min(budget.campaigns_left(bar.position())));
+        bar.set_length(bar.position().saturating_add(allowed));
+        bar.set_style(style("{bar:40} {human_pos} of about {human_len} campaigns, about {eta} to go"));
+    };
     let sample = Sample { cancelled: interrupt::listen(), ..sample };
-    if bar.is_hidden() { study(&sample) } else { study(&Sample { progress: &|| bar.inc(1), ..sample }) }
+    if bar.is_hidden() {
+        study(&sample)
+    } else {
+        study(&Sample { progress: &|| bar.inc(1), forecast: &forecast, ..sample })
+    }
 }

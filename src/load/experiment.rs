@@ -8,7 +8,9 @@ use super::reader::{Reader, Toml};
 use super::schema::{ActionEntry, ChoiceEntry, GoalEntry, ScenarioFile};
 use super::{Options, dates, values};
 use crate::model::limits::MAX_EVENTS;
-use crate::model::{Action, Calendar, Choice, Event, EventId, Goal, KindId, Measure, Symbol, Type};
+use crate::model::{
+    Action, Binary, Calendar, Choice, Event, EventId, Expr, Goal, KindId, Measure, Symbol, Tunable, Type,
+};
 use crate::script::{self, Checker, Permissions, ast};
 use crate::source::{Diagnostic, Span, grouped};
 
@@ -43,13 +45,14 @@ impl<'s> Parsed<'s> {
                 let span = reader.sources.unquoted(scenario.span(written), written.get_ref());
                 Some(script::expression(&reader.sources, span, &mut reader.diagnostics))
             };
-            for GoalEntry { chance, mean, median, always, given, .. } in
+            for GoalEntry { chance, mean, median, shares, always, given, .. } in
                 scenario.content.goal.iter().map(Spanned::get_ref)
             {
                 let measures = [
                     (Measure::Chance, chance),
                     (Measure::Mean, mean),
                     (Measure::Median, median),
+                    (Measure::Shares, shares),
                     (Measure::Always, always),
                 ];
                 let measures =
@@ -91,7 +94,8 @@ impl<'s> Parsed<'s> {
                 file.goal
                     .iter()
                     .zip(&self.goals)
-                    .filter_map(|(entry, (measures, given))| entries.goal(entry, measures, given)),
+                    .filter_map(|(entry, (measures, given))| entries.goal(entry, measures, given))
+                    .flatten(),
             );
             if let Some(extra) = file.action.get(MAX_EVENTS) {
                 let message = format!("there are more than {} actions", grouped(MAX_EVENTS as u64));
@@ -107,9 +111,10 @@ impl<'s> Parsed<'s> {
             let measure = match of_type {
                 Type::Boolean => Measure::Chance,
                 Type::Number => Measure::Mean,
+                Type::String => Measure::Shares,
                 other => {
                     let message =
-                        format!("a question must be a condition or a number, but this is {}", other.described());
+                        format!("a question must be a condition, a number or text, but this is {}", other.described());
                     checker.diagnostics.push(Diagnostic::error("type", message).at(expr.span));
                     continue;
                 }
@@ -210,24 +215,39 @@ impl ExperimentEntries<'_, '_> {
         Some(Action { date: date?, nation, effect })
     }
 
+    /// The goal, and after one of shares, a chance for each value that it wants a share of.
     fn goal(
         &mut self,
         written: &Spanned<GoalEntry>,
         measures: &[(Measure, ast::Expr)],
         given: &Option<ast::Expr>,
-    ) -> Option<Goal> {
+    ) -> Option<Vec<Goal>> {
         let (entry, span) = (written.get_ref(), self.scenario.span(written));
         let &[(measure, ref expr)] = measures else {
             return self.fail(
-                Diagnostic::error("goal", "a goal needs exactly one of `chance`, `mean`, `median` and `always`")
-                    .at(span),
+                Diagnostic::error(
+                    "goal",
+                    "a goal needs exactly one of `chance`, `mean`, `median`, `shares` and `always`",
+                )
+                .at(span),
             );
         };
         let setting = if entry.nation.is_some() { Permissions::NATION } else { Permissions::WORLD };
-        let wanted = if matches!(measure, Measure::Mean | Measure::Median) { Type::Number } else { Type::Boolean };
+        let wanted = match measure {
+            Measure::Mean | Measure::Median => Type::Number,
+            Measure::Shares => Type::String,
+            Measure::Chance | Measure::Always => Type::Boolean,
+        };
         let checked = self.checker.typed(expr, wanted, setting);
         let given = given.as_ref().and_then(|given| self.checker.typed(given, Type::Boolean, setting));
-        let between = entry.between.as_ref().and_then(|range| self.between(range, measure));
+        let (mut between, mut shares) = (None, Vec::new());
+        match entry.between.as_ref().map(|it| (it.get_ref(), self.scenario.span(it))) {
+            Some((Value::Table(ranges), span)) if measure == Measure::Shares => {
+                shares.extend(ranges.iter().map(|(text, range)| (text, self.between(range, span, Measure::Chance))));
+            }
+            Some((range, span)) => between = self.between(range, span, measure),
+            None => {}
+        }
         let tune = entry.tune.iter().filter_map(|name| self.tunable(name)).collect();
         let nation = self.member(KindId::NATION, &entry.nation)?;
 
@@ -235,40 +255,65 @@ impl ExperimentEntries<'_, '_> {
             let whose = entry.nation.as_ref().map(|id| format!("{}: ", id.get_ref()));
             whose.unwrap_or_default() + self.checker.text(expr.span)
         });
-        if let Some(first) = self.names.insert(name.clone(), span) {
-            let diagnostic = Diagnostic::error("repeated-id", format!("two goals are called `{name}`")).at(span);
-            return self.fail(diagnostic.related(first, "the other").help("give each a `name` of its own"));
+        let of_a_share = |text: &str| format!("{name}: {text}");
+        for name in [name.clone()].into_iter().chain(shares.iter().map(|share| of_a_share(share.0))) {
+            if let Some(first) = self.names.insert(name.clone(), span) {
+                let diagnostic = Diagnostic::error("repeated-id", format!("two goals are called `{name}`")).at(span);
+                return self.fail(diagnostic.related(first, "the other").help("give each a `name` of its own"));
+            }
         }
-        Some(Goal { name, measure, expr: checked?, nation, given, between, tune })
+        let whole = Goal { name: name.clone(), measure, expr: checked?, nation, given, between, tune };
+        let shares = shares.into_iter().map(|(text, between)| {
+            let value = Expr::constant(self.checker.world.symbol(text).value(), whole.expr.span);
+            let expr = Expr::binary(Binary::Equal, whole.expr.clone(), value, whole.expr.span);
+            Goal { name: of_a_share(text), measure: Measure::Chance, expr, between, ..whole.clone() }
+        });
+        Some([whole.clone()].into_iter().chain(shares).collect())
     }
 
-    fn between(&mut self, range: &Spanned<Vec<f64>>, measure: Measure) -> Option<[f64; 2]> {
-        let (message, help) = match (measure, &range.get_ref()[..]) {
+    fn between(&mut self, range: &Value, span: Span, measure: Measure) -> Option<[f64; 2]> {
+        let ends: Vec<f64> = range.clone().try_into().unwrap_or_default();
+        let (message, help) = match (measure, &ends[..]) {
             (Measure::Always, _) => ("`always` has no range", "remove `between`, or use `chance` in place of `always`"),
+            (Measure::Shares, _) => {
+                ("`shares` has a range for each value", "write it like `{ republic = [0.3, 0.4] }`")
+            }
             (Measure::Chance, &[low, high]) if low < 0.0 || high > 1.0 => {
                 ("a chance is from 0 to 1", "write 0.75 for 75%")
             }
             (_, &[low, high]) if low <= high => return Some([low, high]),
             _ => ("`between` is two numbers, the lower first", "write it like `[0.75, 0.85]`"),
         };
-        self.fail(Diagnostic::error("goal", message).at(self.scenario.span(range)).help(help))
+        self.fail(Diagnostic::error("goal", message).at(span).help(help))
     }
 
-    /// An event's id, or `event.option`.
-    fn tunable(&mut self, written: &Spanned<String>) -> Option<(EventId, Option<u32>)> {
+    fn tunable(&mut self, written: &Spanned<String>) -> Option<Tunable> {
         let (name, span) = (written.get_ref().as_str(), self.scenario.span(written));
-        let split = name.rsplit_once('.').filter(|_| self.checker.find_event(name).is_none());
-        let event = self.event(split.map_or(name, |(id, _)| id), span)?;
-        let Some((_, option)) = split else {
-            return match self.events[event.index()].mtth() {
-                Some(_) => Some((event, None)),
-                None => self.fail(Diagnostic::error("goal", format!("`{name}` has no `mtth` to tune")).at(span)),
-            };
+        let constants = self.checker.constants();
+        let problem = match Tunable::find(name, self.events, &constants) {
+            Some(Tunable::Mtth(event)) if self.events[event.index()].mtth().is_none() => {
+                format!("`{}` has no `mtth` to tune", self.events[event.index()].id)
+            }
+            Some(Tunable::Weight(event, option))
+                if self.events[event.index()].options[option as usize].weight.as_constant().is_none() =>
+            {
+                "only a weight that is a plain number can be tuned".into()
+            }
+            Some(tunable) => return Some(tunable),
+            None => {
+                if let Some(near) = self.checker.diagnostics.suggest(name, constants.iter().map(|it| it.name.as_str()))
+                {
+                    let diagnostic = Diagnostic::error("unknown-name", format!("there is no constant `{name}`"));
+                    return self.fail(diagnostic.at(span).did_you_mean(Some(near)));
+                }
+                let (id, rest) = name.rsplit_once('.').unwrap_or((name, ""));
+                let event = self.event(id, span)?;
+                if !rest.starts_with("factor") {
+                    self.checker.option(event, rest, span)?;
+                }
+                format!("`{id}` has no `{rest}` to tune")
+            }
         };
-        let option = self.checker.option(event, option, span)?;
-        match self.events[event.index()].options[option as usize].weight.as_constant() {
-            Some(_) => Some((event, Some(option))),
-            None => self.fail(Diagnostic::error("goal", "only a weight that is a plain number can be tuned").at(span)),
-        }
+        self.fail(Diagnostic::error("goal", problem).at(span))
     }
 }

@@ -65,6 +65,13 @@ forms! {
         "pattern": (format!("^{BY_SCRIPT}$|{DATE_PATTERN}")),
         "examples": [1836, "1836-04", BY_SCRIPT]
     };
+    Between = {
+        "type": ["array", "object"],
+        "items": { "type": "number" },
+        "minItems": 2,
+        "maxItems": 2,
+        "additionalProperties": { "type": "array", "items": { "type": "number" }, "minItems": 2, "maxItems": 2 }
+    };
     Count = { "type": "integer", "minimum": 1 };
     Seed = { "type": ["integer", "string"], "minimum": 0, "pattern": r"^\d+$" };
     LawName = { "type": "string", "enum": (Law::ALL.map(Law::name)) };

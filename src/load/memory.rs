@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 /// Texts by their paths from the top of the folder, which is also the current one.
+#[derive(Clone)]
 pub struct MemoryFolder(BTreeMap<PathBuf, String>);
 
 impl MemoryFolder {

@@ -42,7 +42,7 @@ pub use paths::is_journal;
 pub(crate) use paths::{child, follow, has_extension, is_named, list_files};
 pub use starter::{init, init_world};
 
-use crate::model::{Event, Model, Month, Origin, Period};
+use crate::model::{Event, Model, Month, Origin, Period, Reload};
 use crate::save::Save;
 use crate::script::{self, Checker};
 use crate::source::{Diagnostic, Drafts, Error};
@@ -64,7 +64,7 @@ pub struct Options {
     pub language: Option<String>,
     /// Reads the files of every language, to find the mistakes in them.
     pub all_languages: bool,
-    /// Expressions to add as goals: the chance of a condition, or the mean of a number.
+    /// Expressions to add as goals: the chance of a condition, the mean of a number, or the shares of a text.
     pub questions: Vec<String>,
     /// The nation that the questions are about.
     pub nation: Option<String>,
@@ -105,6 +105,12 @@ pub fn load_from_memory(
 }
 
 fn load_from(path: &Path, memory: Option<MemoryFolder>, options: &Options) -> Result<Loaded, Error> {
+    let again = (path.to_owned(), memory.clone(), options.clone());
+    let reload = Reload(Arc::new(move |more| {
+        let (path, memory, options) = &again;
+        let options = Options { settings: [&options.settings, more].concat(), ..options.clone() };
+        load_from(path, memory.clone(), &options).map(|loaded| loaded.model)
+    }));
     script::on_deep_stack(|| {
         let mut reader = Reader { drafts: options.drafts.clone(), memory, ..Reader::default() };
         let model = build(path, options, &mut reader).filter(|_| !reader.diagnostics.has_errors());
@@ -113,6 +119,7 @@ fn load_from(path: &Path, memory: Option<MemoryFolder>, options: &Options) -> Re
         match model {
             Some(model) => {
                 let mut model = Model { sources, ..model };
+                model.origin.reload = Some(reload);
                 options.resume.iter().try_for_each(|save| save.fit(&mut model))?;
                 let mut loaded = outlook::analyse(model, diagnostics, options)?;
                 resume::finish(&mut loaded);
@@ -212,6 +219,7 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
             resume: None,
             mods: names::of_mods(path, &scenario, &mods, reader),
             questions: options.questions.clone(),
+            reload: None,
         },
         calendar,
         seed,

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::json_schema::{Anything, Count, Date, Entity, JournalStart, LawName, OptionName, Seed, Variables};
+use super::json_schema::{Anything, Between, Count, Date, Entity, JournalStart, LawName, OptionName, Seed, Variables};
 
 pub type Table<T = Spanned<Value>> = IndexMap<Spanned<String>, T>;
 
@@ -151,11 +151,12 @@ pub struct ActionEntry {
     pub effect: Spanned<String>,
 }
 
-/// Needs exactly one of `chance`, `mean`, `median` and `always`.
+/// Needs exactly one of `chance`, `mean`, `median`, `shares` and `always`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(extend("oneOf" = [
-    { "required": ["chance"] }, { "required": ["mean"] }, { "required": ["median"] }, { "required": ["always"] }
+    { "required": ["chance"] }, { "required": ["mean"] }, { "required": ["median"] }, { "required": ["shares"] },
+    { "required": ["always"] }
 ]))]
 pub struct GoalEntry {
     /// What results call the goal; its expression if left out.
@@ -173,16 +174,19 @@ pub struct GoalEntry {
     /// A number: what is its middle value at the end?
     #[schemars(with = "Option<String>")]
     pub median: Option<Spanned<String>>,
+    /// A text, such as a government: in what share of campaigns does it end as each value?
+    #[schemars(with = "Option<String>")]
+    pub shares: Option<Spanned<String>>,
     /// A condition that has to hold at the end of every month of every campaign.
     #[schemars(with = "Option<String>")]
     pub always: Option<Spanned<String>>,
     /// A condition: only campaigns in which it holds at the end are counted.
     #[schemars(with = "Option<String>")]
     pub given: Option<Spanned<String>>,
-    /// The range that you want, lower end first. A chance is from 0 to 1.
-    #[schemars(with = "Option<[f64; 2]>")]
-    pub between: Option<Spanned<Vec<f64>>>,
-    /// What `portent tune` may adjust: an event's id for its MTTH, or "event.option" for a weight.
+    /// The range that you want, lower end first. A chance is from 0 to 1. Shares take one for each value: { republic = [0.3, 0.4] }
+    #[schemars(with = "Option<Between>")]
+    pub between: Option<Spanned<Value>>,
+    /// What `portent tune` may adjust: an event's id for its MTTH, "event.option" for a weight, "event.factor1", or a constant.
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
     pub tune: Vec<Spanned<String>>,

@@ -3,7 +3,7 @@
 use toml::Value;
 
 use super::reader::Reader;
-use crate::model::{Event, Expr, KindId, Trigger, Unit};
+use crate::model::{Event, Expr, KindId, Trigger, Tunable, Unit};
 use crate::script::Checker;
 use crate::source::{Diagnostic, Span};
 
@@ -104,14 +104,29 @@ fn change_event(setting: &Setting, events: &mut [Event], checker: &mut Checker) 
     if let Some(unit) = Unit::named(&setting.name) {
         let event = checker.event_or(owner, || unknown(owner))?;
         return Some(match &mut events[event.index()].trigger {
-            Trigger::Mtth(mtth) => setting.amount().map(|amount| (mtth.amount, mtth.unit) = (amount, unit)),
+            Trigger::Mtth(mtth) => setting.amount().map(|amount| {
+                if unit != mtth.written_in() {
+                    (mtth.unit, mtth.written_unit) = (unit, 1.0);
+                }
+                mtth.amount = amount * mtth.written_unit;
+            }),
             _ => Err(Diagnostic::error("setting", format!("`{owner}` has no `mtth` to change")).at(span)),
         });
     }
+    if let Some(Tunable::Factor(event, option, factor)) = Tunable::find(&setting.path(), events, &[]) {
+        let value = &mut events[event.index()].factors_mut(option)[factor as usize].value;
+        return Some(setting.amount().map(|amount| *value = Expr::constant(amount, value.span)));
+    }
     let Some((id, option)) = owner.rsplit_once('.').filter(|_| setting.name == "weight") else {
         let problem = match checker.find_event(owner) {
+            _ if setting.name.starts_with("factor") && Tunable::find(owner, events, &[]).is_some() => {
+                format!(
+                    "`{owner}` has no `{}`: its factors are `factor1`, `factor2` and so on, as written",
+                    setting.name
+                )
+            }
             Some(_) => format!(
-                "only an event's `months`, `days`, `years` and its options' `weight` can be set, not `{}`",
+                "only an event's `months`, `days`, `years`, its factors and its options' `weight` can be set, not `{}`",
                 setting.name
             ),
             None if checker.world.kinds.len() > KindId::NATION.index() + 1 => {

@@ -259,6 +259,15 @@ pub struct Mtth {
 }
 
 impl Mtth {
+    /// The unit that the author wrote, which is not `unit` where a game turns months and years into days.
+    pub fn written_in(&self) -> Unit {
+        match self.written_unit {
+            1.0 => self.unit,
+            ..100.0 => Unit::Months,
+            _ => Unit::Years,
+        }
+    }
+
     /// The amount in months, before any factor.
     pub fn months(&self) -> f64 {
         self.unit.to_months(self.amount)

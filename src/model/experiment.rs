@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Date, EventId, Expr, KindId, Statement, Symbol, Type, VariableId};
+use super::{Date, EventId, Expr, KindId, Statement, Symbol, Tunable, Type, VariableId};
 use crate::source::Span;
 
 /// What a mean time to happen of M promises.
@@ -131,6 +131,8 @@ pub enum Measure {
     Median,
     /// The share of campaigns in which the condition held at the end of every month.
     Always,
+    /// The share of campaigns that end with each value of a text.
+    Shares,
 }
 
 impl Measure {
@@ -141,6 +143,7 @@ impl Measure {
             Self::Mean => "mean",
             Self::Median => "median",
             Self::Always => "always",
+            Self::Shares => "shares",
         }
     }
 }
@@ -161,8 +164,8 @@ pub struct Goal {
     pub given: Option<Expr>,
     /// The least and the greatest answer that meet it; `None` if it only asks.
     pub between: Option<[f64; 2]>,
-    /// What may change to meet the goal: an event's mean time, or the weight of one of its options.
-    pub tune: Vec<(EventId, Option<u32>)>,
+    /// What may change to meet the goal.
+    pub tune: Vec<Tunable>,
 }
 
 /// Something that the inputs left unsaid.

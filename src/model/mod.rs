@@ -21,6 +21,7 @@ mod range;
 #[doc(hidden)]
 mod statement;
 mod terms;
+mod tunable;
 mod world;
 
 pub use calendar::{Calendar, Date, Day, Month, TICKS_PER_MONTH, Unit};
@@ -29,13 +30,14 @@ pub use experiment::{Annal, Assumption, Constant, Goal, Law, Measure};
 pub use names::{EventId, KindId, ModifierId, Symbol, VariableId};
 pub use outlook::{Supposed, Urgency};
 pub use progress::{Cause, Resumed};
+pub use tunable::Tunable;
 pub use world::{Kind, Type, Value, Variable, World};
 // The command line and the tests' simulator read these, but they change whenever the language does.
 pub(crate) use {
     event::named,
     game::{Game, GameState, StandInId, Supplied, Unplayed},
     names::Names,
-    origin::Origin,
+    origin::{Origin, Reload},
     outlook::{Need, Outlook, SUPPOSED, Supplier, Way, Ways},
     owner::Owner,
     progress::{Delivery, Instant, OpenChoice, Past, Progress, RESUMED, SavedClock},

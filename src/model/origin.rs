@@ -1,8 +1,11 @@
 //! How a scenario was opened, for the commands that reports offer.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::source::printable;
+use super::Model;
+use crate::source::{Diagnostic, Error, SourceFile, printable};
 
 /// The path as it was typed, and the options that went with it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,6 +25,37 @@ pub struct Origin {
     /// Those that were added to its goals.
     #[serde(default)]
     pub questions: Vec<String>,
+    /// A shard has none.
+    #[serde(skip)]
+    pub(crate) reload: Option<Reload>,
+}
+
+type Loader = dyn Fn(&[String]) -> Result<Model, Error> + Send + Sync;
+
+/// Reads a scenario again in the same way, with further what-ifs.
+#[derive(Clone)]
+pub struct Reload(pub Arc<Loader>);
+
+impl std::fmt::Debug for Reload {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Reload")
+    }
+}
+
+impl Model {
+    /// The same scenario with further what-ifs, each written `NAME=VALUE`. It is read from its files again, and this fails
+    /// if they have changed.
+    pub fn with_settings(&self, settings: &[String]) -> Result<Self, Error> {
+        let reload = self.origin.reload.as_ref().expect("only loading makes a model");
+        let model = reload.0(settings)?;
+        let is_a_file = |file: &&SourceFile| !file.name.starts_with("--");
+        let [before, after] = [self, &model].map(|it| it.sources.files().iter().filter(is_a_file).collect::<Vec<_>>());
+        if let Some((_, file)) = before.into_iter().zip(after).find(|(before, after)| before.text != after.text) {
+            let problem = Diagnostic::error("unreadable", format!("{} has changed since it was read", file.name));
+            return Err(problem.help("run the command again").into());
+        }
+        Ok(model)
+    }
 }
 
 impl Origin {

@@ -21,9 +21,9 @@ pub struct Sheet<'w> {
 
 impl<'w> Sheet<'w> {
     pub fn new(out: &'w mut dyn Write, headings: &[&str]) -> io::Result<Self> {
-        let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(headings).map_err(plain)?;
-        Ok(Self { writer, columns: headings.len() })
+        let mut sheet = Self { writer: csv::Writer::from_writer(out), columns: headings.len() };
+        sheet.row(headings.iter().copied().map(Cell::Text))?;
+        Ok(sheet)
     }
 
     /// Cells that are left off the end are blank.

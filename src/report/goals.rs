@@ -2,16 +2,23 @@
 
 use std::io::{self, Write};
 
+use indexmap::IndexMap;
+
 use super::csv::Cell;
+use super::plot::Plot;
+use super::sweep::Line;
 use super::words::{Grid, range};
 use crate::model::Measure;
 use crate::source::{count_of, number, percent, printable};
 use crate::study::{Estimate, GoalOdds, Verdict};
 
+/// The table has a row for so many values of a text, and one for all the rest.
+const FEW_SHARES: usize = 12;
+
 /// A goal's value, in the form that suits its measure.
 pub fn figure(measure: Measure, value: f64) -> String {
     match measure {
-        Measure::Chance | Measure::Always => percent(value),
+        Measure::Chance | Measure::Always | Measure::Shares => percent(value),
         Measure::Median if value == f64::INFINITY => "never".into(),
         Measure::Mean | Measure::Median => number(value),
     }
@@ -55,6 +62,33 @@ pub fn numbers(estimate: Estimate) -> [Cell<'static>; 3] {
     [estimate.value, estimate.low, estimate.high].map(Cell::Number)
 }
 
+/// A value of a text, as a label.
+pub fn share_name(text: &str) -> &str {
+    if text.is_empty() { "(none)" } else { text }
+}
+
+/// Each value's share at several points, given the shares and the campaigns of each. The commonest comes first.
+pub fn share_lines(points: &[(&IndexMap<String, Estimate>, u64)]) -> Vec<Line> {
+    let mut totals: IndexMap<&String, f64> = IndexMap::new();
+    points.iter().flat_map(|point| point.0).for_each(|(text, share)| *totals.entry(text).or_default() += share.value);
+    totals.sort_by(|_, a, _, b| b.total_cmp(a));
+    let line = |&text: &&String| {
+        let shares = points.iter().map(|it| it.0.get(text).copied().unwrap_or(Estimate::unseen_in(it.1)));
+        Line { name: share_name(text).into(), estimates: shares.collect() }
+    };
+    totals.keys().map(line).collect()
+}
+
+/// The rows that follow a goal's own in a sheet: what each is, its text, and its figures.
+pub fn further_rows(goal: &GoalOdds) -> Vec<(&'static str, String, Estimate)> {
+    let mut rows: Vec<_> = goal.shares.iter().map(|(text, &share)| ("share", text.clone(), share)).collect();
+    for point in &goal.series {
+        rows.extend((goal.measure != Measure::Shares).then(|| ("series", point.date.to_string(), point.estimate)));
+        rows.extend(point.shares.iter().map(|(text, &share)| ("series", format!("{} {text}", point.date), share)));
+    }
+    rows
+}
+
 /// What the table does not say.
 pub fn notes(goal: &GoalOdds) -> Vec<String> {
     let (counted, is_measured) =
@@ -89,17 +123,66 @@ pub fn notes(goal: &GoalOdds) -> Vec<String> {
     notes.into_iter().flatten().map(|note| format!("\"{}\" {note}", goal.name)).collect()
 }
 
-pub fn write(goals: &[GoalOdds], out: &mut dyn Write) -> io::Result<()> {
+pub fn write(goals: &[GoalOdds], verbose: bool, out: &mut dyn Write) -> io::Result<()> {
     if goals.is_empty() {
         return Ok(());
     }
     let mut grid = Grid::with_headings(&["Goal", "Measure", ">Result", "95% range", "Wanted", "Verdict"]);
-    for goal in goals {
-        grid.row([&goal.name, goal.measure.name(), &result(goal), &interval(goal), &wanted(goal), verdict(goal)]);
+    let (mut rest, indented) = (goals.iter().peekable(), |text: &str| format!("\u{a0}\u{a0}{}", share_name(text)));
+    while let Some(goal) = rest.next() {
+        let own = if goal.shares.is_empty() { result(goal) } else { String::new() };
+        grid.row([&goal.name, goal.measure.name(), &own, &interval(goal), &wanted(goal), verdict(goal)]);
+        let mut shares = goal.shares.clone();
+        while let Some(part) = rest.next_if(|next| next.value_in(goal).is_some()) {
+            let text = part.value_in(goal).unwrap_or_default();
+            grid.row([&indented(text), "", &result(part), &interval(part), &wanted(part), verdict(part)]);
+            shares.shift_remove(text);
+        }
+        let shown = if verbose { usize::MAX } else { FEW_SHARES };
+        for (text, share) in shares.iter().take(shown) {
+            grid.row([&indented(text), "", &percent(share.value), &range(share.low, share.high, percent)]);
+        }
+        if shares.len() > shown {
+            let others = percent(shares.values().skip(shown).map(|share| share.value).sum());
+            grid.row([&indented(&count_of(shares.len() - shown, "other")), "", &others]);
+        }
     }
     writeln!(out)?;
     grid.write(out)?;
-    write_notes(goals, out)
+    write_notes(goals, out)?;
+    goals.iter().filter(|goal| goal.series.len() > 1).try_for_each(|goal| write_series(goal, verbose, out))
+}
+
+/// A plot; and if `verbose`, its figures.
+fn write_series(goal: &GoalOdds, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+    let (first, last) = (goal.series[0].date, goal.series[goal.series.len() - 1].date);
+    let lines = match goal.measure {
+        Measure::Shares => share_lines(&goal.series.iter().map(|it| (&it.shares, goal.campaigns)).collect::<Vec<_>>()),
+        _ => vec![Line { name: String::new(), estimates: goal.series.iter().map(|it| it.estimate).collect() }],
+    };
+    let places = || goal.series.iter().map(|it| f64::from(it.date.0 - first.0) / f64::from(last.0 - first.0));
+    let points = |line: &Line| places().zip(line.estimates.iter().map(|it| it.value)).collect();
+    let plot = Plot {
+        title: goal.name.clone(),
+        lines: lines.iter().map(|line| (line.name.clone(), points(line))).collect(),
+        labels: [first.to_string(), String::new(), last.to_string()],
+        ..Plot::default()
+    };
+    plot.write(|value| figure(goal.measure, value), out)?;
+    if !verbose {
+        return Ok(());
+    }
+    let mut grid = Grid::plain().indented().unwrapped();
+    grid.row(
+        ["Before"]
+            .into_iter()
+            .chain(lines.iter().map(|it| if it.name.is_empty() { &goal.name } else { &it.name }).map(String::as_str)),
+    );
+    for (index, point) in goal.series.iter().enumerate() {
+        let figures = lines.iter().map(|line| figure(goal.measure, line.estimates[index].value));
+        grid.row([point.date.to_string()].into_iter().chain(figures));
+    }
+    writeln!(out).and_then(|()| grid.write(out))
 }
 
 pub fn write_notes(goals: &[GoalOdds], out: &mut dyn Write) -> io::Result<()> {

@@ -13,7 +13,7 @@ impl Tested {
     fn error(&self) -> Option<String> {
         match &self.outcome {
             Err(error) => Some(error.to_string()),
-            Ok(trial) => trial.partial.then(|| "it was interrupted before every goal had a verdict".into()),
+            Ok(trial) => trial.partial.then(|| "it was stopped before every goal had a verdict".into()),
         }
     }
 }

@@ -25,8 +25,11 @@ mod json;
 #[cfg(feature = "html")]
 mod junit;
 mod odds;
+mod plot;
 mod profile;
+mod rows;
 mod sarif;
+mod sweep;
 mod telling;
 mod trial;
 mod tune;
@@ -58,7 +61,7 @@ pub enum Format {
 
 /// What comes before the number of campaigns, in the heading of a result.
 fn partial_mark(is_partial: bool) -> &'static str {
-    if is_partial { "Partial result, as the run was interrupted: " } else { "" }
+    if is_partial { "Partial result, as the run was stopped early: " } else { "" }
 }
 
 /// A result that can be written out.

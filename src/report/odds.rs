@@ -58,7 +58,7 @@ impl Report for Odds {
             findings::write(self, verbose, out)?;
             write_events(self, verbose, out)?;
         }
-        goals::write(&self.goals, out)
+        goals::write(&self.goals, verbose, out)
     }
 
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -90,6 +90,9 @@ impl Report for Odds {
                 [&names[..], &numbers(goal.estimate), &[BLANK; 7], &[goals::verdict(goal), &grade].map(Cell::Text)]
                     .concat(),
             )?;
+            for (row, text, estimate) in goals::further_rows(goal) {
+                sheet.row([[row, &goal.name, &text].map(Cell::Text), numbers(estimate)].concat())?;
+            }
         }
         self.findings
             .iter()

@@ -163,7 +163,7 @@ impl Report for Trials {
                         law(trial.law)
                     )?;
                     write_assumptions(&trial.assumptions, verbose, out)?;
-                    goals::write(&trial.goals, out)?;
+                    goals::write(&trial.goals, verbose, out)?;
                 }
             }
             writeln!(out)?;
@@ -179,6 +179,10 @@ impl Report for Trials {
                 sheet.row(
                     names.into_iter().chain(goals::numbers(goal.estimate)).chain([Cell::Text(goals::verdict(goal))]),
                 )?;
+                for (row, text, estimate) in goals::further_rows(goal) {
+                    let names = [row, &goal.name, &text, &tested.name].map(Cell::Text);
+                    sheet.row(names.into_iter().chain(goals::numbers(estimate)))?;
+                }
             }
             match &tested.outcome {
                 Err(error) => sheet.row(["error", "", &error.to_string(), &tested.name].map(Cell::Text))?,

@@ -1,10 +1,12 @@
 //! Plays many campaigns side by side.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::budget::Budget;
 use crate::model::Symbol;
 use crate::sim::{Convoy, Ending, Firing, Lapse, Observer, RunError, Simulator, View};
 
@@ -21,6 +23,14 @@ pub struct Sample<'a> {
     pub cancelled: &'a AtomicBool,
     /// No more threads than this play at once.
     pub most_threads: u64,
+    /// Called with about how many campaigns are still to come, by a study that does not know that at the start.
+    pub forecast: &'a (dyn Fn(u64) + Sync),
+    /// When this runs out, the study stops as if it were cancelled.
+    pub budget: Option<&'a Budget>,
+    /// The odds also give each goal's answer as it stands every so many months.
+    pub every: Option<NonZeroU32>,
+    /// The odds also keep each campaign's answers.
+    pub keeps_rows: bool,
 }
 
 static NEVER_CANCELLED: AtomicBool = AtomicBool::new(false);
@@ -34,6 +44,10 @@ impl<'a> Sample<'a> {
             progress: &|| (),
             cancelled: &NEVER_CANCELLED,
             most_threads: u64::MAX,
+            forecast: &|_| (),
+            budget: None,
+            every: None,
+            keeps_rows: false,
         }
     }
 
@@ -47,6 +61,21 @@ impl<'a> Sample<'a> {
         Self { progress, ..self }
     }
 
+    /// The same sample, which calls `forecast` whenever the study has a better idea of how many campaigns are to come.
+    pub fn with_forecast(self, forecast: &'a (dyn Fn(u64) + Sync)) -> Self {
+        Self { forecast, ..self }
+    }
+
+    /// The same sample, which stops when a budget runs out.
+    pub fn within(self, budget: &'a Budget) -> Self {
+        Self { budget: Some(budget), ..self }
+    }
+
+    /// The same sample, with a series for each goal that has a point every so many months; or none, for 0.
+    pub fn every(self, months: u32) -> Self {
+        Self { every: NonZeroU32::new(months), ..self }
+    }
+
     /// The same sample, of other campaigns.
     pub fn over(&self, campaigns: Range<u64>) -> Self {
         Self { campaigns, ..self.clone() }
@@ -57,9 +86,14 @@ impl<'a> Sample<'a> {
         self.campaigns.end.saturating_sub(self.campaigns.start)
     }
 
-    /// Whether its flag has been set.
+    /// Whether its flag has been set, or its budget has run out.
     pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Relaxed)
+        self.cancelled.load(Relaxed) || self.is_out_of_budget()
+    }
+
+    /// Whether its budget has run out, and its flag has not been set.
+    pub fn is_out_of_budget(&self) -> bool {
+        self.budget.is_some_and(Budget::has_run_out) && !self.cancelled.load(Relaxed)
     }
 
     /// Runs a study, and also returns how many campaigns it played: fewer than it asked for, if it was cancelled.
@@ -114,14 +148,16 @@ impl<'a> Sample<'a> {
         width: impl Fn(&W) -> usize + Sync,
         play: impl Fn(&mut W, Range<u64>) -> Result<(), E> + Sync,
     ) -> Result<Vec<W>, E> {
-        let (next, end) = (AtomicU64::new(self.campaigns.start), AtomicU64::new(self.campaigns.end));
+        let allowed = self.budget.map_or(self.count(), |budget| budget.take(self.count()).max(self.count().min(1)));
+        let (next, end) = (AtomicU64::new(self.campaigns.start), AtomicU64::new(self.campaigns.start + allowed));
+        let must_stop = || self.cancelled.load(Relaxed) || self.budget.is_some_and(Budget::is_overdue);
         // Runs are handed out in order, so every campaign below one that fails is still played.
         let take = |most: u64| {
             let (end, mut run) = (end.load(Relaxed), 0..0);
             let claim = |first: u64| {
                 run = first..first + most.min(end.checked_sub(first)?.div_ceil(self.threads()));
-                let is_stopped = self.is_cancelled() && first > self.campaigns.start;
-                (!run.is_empty() && !is_stopped).then_some(run.end)
+                let is_over = run.is_empty() || must_stop() && first > self.campaigns.start;
+                (!is_over).then_some(run.end)
             };
             next.fetch_update(Relaxed, Relaxed, claim).ok().map(|_| run)
         };

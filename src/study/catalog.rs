@@ -149,17 +149,22 @@ impl Catalog {
         }
     }
 
-    /// Whether sums that fit one fit the other, and mean the same.
-    pub fn has_the_shape_of(&self, other: &Self) -> bool {
+    /// Whether both have the same events and options, and as many goals.
+    pub fn has_the_rows_of(&self, other: &Self) -> bool {
         let [events, other_events] =
             [self, other].map(|it| it.events.iter().map(|event| (&event.id, event.options.len())));
+        events.eq(other_events) && self.goals.len() == other.goals.len()
+    }
+
+    /// Whether sums that fit one fit the other, and mean the same.
+    pub fn has_the_shape_of(&self, other: &Self) -> bool {
         let [goals, other_goals] = [self, other].map(|it| {
             it.goals.iter().map(|goal| (&goal.name, goal.measure, goal.is_conditional, goal.between, goal.bounds))
         });
         (self.start, self.end, self.law, &self.entities) == (other.start, other.end, other.law, &other.entities)
             && self.end_date == other.end_date
             && self.supposed == other.supposed
-            && events.eq(other_events)
+            && self.has_the_rows_of(other)
             && goals.eq(other_goals)
     }
 

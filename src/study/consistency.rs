@@ -23,6 +23,9 @@ pub fn check(catalog: &Catalog, tally: &Tally, campaigns: Range<u64>, shards: u3
     let is_in_order = catalog.events.is_sorted_by(|a, b| a.id < b.id);
     require(is_in_order && tally.events.len() == catalog.events.len(), &|| "its lists of events".into())?;
     require(tally.goals.len() == catalog.goals.len(), &|| "its lists of goals".into())?;
+    let has_stops =
+        tally.stops.is_sorted_by(|a, b| a < b) && tally.stops.last().is_none_or(|&last| last == end.abs_diff(start));
+    require(has_stops, &|| "its dates and those of its series".into())?;
     let options: Vec<usize> = catalog.events.iter().map(|event| event.options.len()).collect();
     require(catalog.ways.as_ref().is_none_or(|ways| ways.fit(&options)), &|| "its events and the ways to them".into())?;
     for (event, sums) in catalog.events.iter().zip(&tally.events) {
@@ -30,7 +33,9 @@ pub fn check(catalog: &Catalog, tally: &Tally, campaigns: Range<u64>, shards: u3
         require(holds, &|| format!("its figures for the event `{}`", event.id))?;
     }
     for (goal, sums) in catalog.goals.iter().zip(&tally.goals) {
-        let holds = has_ranges(goal) && sums.is_consistent(goal, &campaigns, end.abs_diff(start));
+        let holds = has_ranges(goal)
+            && sums.series.len() == if sums.campaigns == 0 { 0 } else { tally.stops.len().saturating_sub(1) }
+            && sums.is_consistent(goal, &campaigns, end.abs_diff(start));
         require(holds, &|| format!("its figures for the goal `{}`", goal.name))?;
     }
     Ok(())
@@ -62,7 +67,7 @@ fn adds_up(sums: &EventTally, tally: &Tally, months: Range<i32>, shards: u32) ->
 
 fn has_ranges(goal: &GoalInfo) -> bool {
     let is_wanted_soundly = goal.between().is_none_or(|[low, high]| match goal.measure {
-        Measure::Always => false,
+        Measure::Always | Measure::Shares => false,
         Measure::Chance => 0.0 <= low && low <= high && high <= 1.0,
         Measure::Mean | Measure::Median => low <= high,
     });

@@ -1,6 +1,7 @@
 //! Counts what happens in a campaign, and adds it to the sums of its thread.
 
 use std::mem::take;
+use std::num::NonZeroU32;
 
 use prefetch_index::prefetch_index;
 use smallvec::{SmallVec, smallvec};
@@ -108,10 +109,16 @@ impl<'m> Counter<'m> {
         }
     }
 
+    /// The same, with a series for each goal.
+    pub fn every(self, months: Option<NonZeroU32>) -> Self {
+        Self { goals: self.goals.every(months), ..self }
+    }
+
     /// Finishes the count of a campaign. It can be read until [`settle`](Self::settle) is called, which it must be.
     pub fn conclude(&mut self, thread_tally: &mut ThreadTally, ending: &mut Ending) {
         self.count();
         self.goals.empty_into(&mut thread_tally.tally.goals, ending);
+        thread_tally.tally.rows.iter_mut().for_each(|rows| rows.push((ending.number, self.goals.answers.clone())));
     }
 
     #[inline(never)]

@@ -13,7 +13,7 @@ use crate::sim::View;
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum NamedValue<'m> {
-    /// Always finite.
+    /// A variable's is always finite.
     Number(f64),
     /// The value of a variable that is true or false.
     Boolean(bool),

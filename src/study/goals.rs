@@ -1,20 +1,24 @@
 //! Goals: each campaign's answer, the sum of those answers, and the verdict.
 
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::ops::Range;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::batch::Sample;
 use super::catalog::GoalInfo;
 use super::grade::GradeReport;
 use super::means::Mean;
-use super::stats::{Binomial, Counts, Estimate, Quantiles, Reals};
-use crate::model::{Goal, Measure, Model, Month, Origin};
+use super::series::{self, SeriesPoint};
+use super::stats::{Binomial, Counts, Estimate, Quantiles, Reals, wilson};
+use crate::model::{Goal, Measure, Model, Month, Origin, Symbol};
 use crate::sim::{Ending, Observer, RunError, Simulator, View};
 use crate::source::Diagnostic;
 
 /// With no breach in this many campaigns, the rate of breaches is under 0.12%, at 99% confidence.
-const CLEAN_CAMPAIGNS: u64 = 4000;
+pub(super) const CLEAN_CAMPAIGNS: u64 = 4000;
 
 /// How an estimate stands to the range that the author wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -57,9 +61,15 @@ pub struct GoalOdds {
     pub measure: Measure,
     /// The nation that it was asked of, if it is about one.
     pub nation: Option<String>,
-    /// The chance, the mean or the median.
+    /// The chance, the mean or the median. It is NaN for shares.
     #[serde(flatten)]
     pub estimate: Estimate,
+    /// For shares: each value that a campaign ended with, the commonest first.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub shares: IndexMap<String, Estimate>,
+    /// The answer as time goes by, if [the sample](Sample::every) asked for it. The last point is the end.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub series: Vec<SeriesPoint>,
     /// How many campaigns met its `given`.
     pub campaigns: u64,
     /// It has a `given`.
@@ -100,6 +110,19 @@ impl GoalOdds {
         self.grade.as_ref().is_some_and(GradeReport::is_blocked)
     }
 
+    /// If it is the chance of one of the values of a goal of shares: that value.
+    pub fn value_in(&self, shares: &Self) -> Option<&str> {
+        let is_a_part = shares.measure == Measure::Shares && self.measure == Measure::Chance;
+        self.name.strip_prefix(&shares.name)?.strip_prefix(": ").filter(|_| is_a_part)
+    }
+
+    /// The chance of one of its values, for a goal of shares.
+    pub(super) fn of_value(&self, text: &str) -> Self {
+        let estimate = self.shares.get(text).copied().unwrap_or(Estimate::unseen_in(self.campaigns));
+        let (name, shares) = (format!("{}: {text}", self.name), IndexMap::new());
+        Self { name, measure: Measure::Chance, estimate, shares, series: Vec::new(), ..self.clone() }
+    }
+
     /// It wants something, but no campaign gave it a value.
     pub(crate) fn is_unmeasured(&self) -> bool {
         self.verdict.is_some() && (self.campaigns == 0 || self.is_blocked())
@@ -123,7 +146,12 @@ pub struct GoalWatch<'m> {
     always: Vec<usize>,
     /// By goal: the month in which it was first broken.
     broken: Vec<Option<u32>>,
+    /// The month under way, from the start.
     turn: u32,
+    /// The months after which the series have a point, other than the end.
+    stops: Vec<u32>,
+    /// By stop so far, and by goal: its value.
+    history: Vec<f64>,
     /// By goal: its value in the last campaign, unless its `given` failed.
     pub answers: Vec<Option<f64>>,
 }
@@ -131,7 +159,17 @@ pub struct GoalWatch<'m> {
 impl<'m> GoalWatch<'m> {
     pub fn new(model: &'m Model) -> Self {
         let always = (0..model.goals.len()).filter(|&goal| model.goals[goal].measure == Measure::Always).collect();
-        Self { model, always, broken: vec![None; model.goals.len()], turn: 0, answers: Vec::new() }
+        let (broken, turn) = (vec![None; model.goals.len()], series::first_turn(model));
+        Self { model, always, broken, turn, stops: Vec::new(), history: Vec::new(), answers: Vec::new() }
+    }
+
+    /// The same, which also adds to a series with a point every so many months.
+    pub fn every(self, months: Option<NonZeroU32>) -> Self {
+        Self { stops: months.map(|months| series::stops(self.model, months)).unwrap_or_default(), ..self }
+    }
+
+    pub fn model(&self) -> &'m Model {
+        self.model
     }
 
     /// Adds the answers of the campaign that has just ended to the tallies.
@@ -143,16 +181,23 @@ impl<'m> GoalWatch<'m> {
             let held = f64::from(broken.is_none());
             let answer =
                 end.counts_for(index).then(|| if goal.measure == Measure::Always { held } else { end.goal(index) });
-            answer.into_iter().for_each(|value| tally.add(goal, value, (campaign, broken.unwrap_or(0))));
+            if let Some(value) = answer {
+                let when = (campaign, broken.unwrap_or(0));
+                tally.add(goal, value, when, self.model);
+                tally.series.resize_with(self.stops.len(), GoalTally::default);
+                let history = self.history.iter().skip(index).step_by(self.model.goals.len());
+                tally.series.iter_mut().zip(history).for_each(|(point, &it)| point.add(goal, it, when, self.model));
+            }
             self.answers.push(answer);
         }
-        self.turn = 0;
+        self.history.clear();
+        self.turn = series::first_turn(self.model);
     }
 }
 
 impl Observer for GoalWatch<'_> {
     fn watches_months(&self) -> bool {
-        !self.always.is_empty()
+        !self.always.is_empty() || !self.stops.is_empty()
     }
 
     #[inline(always)]
@@ -163,6 +208,22 @@ impl Observer for GoalWatch<'_> {
             }
         }
         self.turn += 1;
+        if !self.stops.is_empty() {
+            self.add_to_history(view);
+        }
+    }
+}
+
+impl GoalWatch<'_> {
+    #[inline(never)]
+    fn add_to_history(&mut self, view: &mut View) {
+        if self.stops.binary_search(&self.turn).is_ok() {
+            let value = |(index, goal): (usize, &Goal)| match goal.measure {
+                Measure::Always => f64::from(self.broken[index].is_none()),
+                _ => view.goal(index),
+            };
+            self.history.extend(self.model.goals.iter().enumerate().map(value));
+        }
     }
 }
 
@@ -177,6 +238,12 @@ pub struct GoalTally {
     pub beyond: [u64; 2],
     /// The lowest campaign that broke an `always`, and in which month; or that gave a value which cannot be measured.
     first_odd: Option<(u64, u32)>,
+    /// For shares: the campaigns that ended with each value.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    texts: BTreeMap<String, u64>,
+    /// The same sums at each date of a series but the end. It is empty until a campaign is counted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub series: Vec<GoalTally>,
 }
 
 impl GoalTally {
@@ -191,11 +258,12 @@ impl GoalTally {
         Ok(all)
     }
 
-    fn add(&mut self, goal: &Goal, value: f64, when: (u64, u32)) {
+    pub fn add(&mut self, goal: &Goal, value: f64, when: (u64, u32), model: &Model) {
         self.campaigns += 1;
         match goal.measure {
             Measure::Chance | Measure::Always if value != 0.0 => self.truths.add(1),
             Measure::Chance => {}
+            Measure::Shares => *self.texts.entry(model.world.text(Symbol::from_value(value)).into()).or_default() += 1,
             Measure::Mean if value.is_finite() => self.reals.add(value),
             Measure::Median if !value.is_nan() => {
                 self.quantiles.add(value);
@@ -214,6 +282,9 @@ impl GoalTally {
             own.quantiles.merge(&other.quantiles);
             own.beyond = [own.beyond[0] + other.beyond[0], own.beyond[1] + other.beyond[1]];
             own.first_odd = own.first_odd.into_iter().chain(other.first_odd).min();
+            other.texts.iter().for_each(|(text, count)| *own.texts.entry(text.clone()).or_default() += count);
+            own.series.resize_with(own.series.len().max(other.series.len()), Self::default);
+            Self::merge_all(&mut own.series, &other.series);
         }
     }
 
@@ -221,14 +292,20 @@ impl GoalTally {
     pub fn is_consistent(&self, goal: &GoalInfo, campaigns: &Range<u64>, months: u32) -> bool {
         let (count, played, is_odd) = (self.campaigns, campaigns.end - campaigns.start, self.first_odd.is_some());
         let [truths, reals, quantiles] = [self.truths.non_zero, self.reals.extent().count(), self.quantiles.count()];
+        let texts = self.texts.values().fold(0, |sum: u64, &count| sum.saturating_add(count));
         let (values, others) = match goal.measure {
-            Measure::Chance | Measure::Always => (truths, [reals, quantiles]),
-            Measure::Mean => (reals, [truths, quantiles]),
-            Measure::Median => (quantiles, [truths, reals]),
+            Measure::Chance | Measure::Always => (truths, [reals, quantiles, texts]),
+            Measure::Mean => (reals, [truths, quantiles, texts]),
+            Measure::Median => (quantiles, [truths, reals, texts]),
+            Measure::Shares => (texts, [truths, reals, quantiles]),
+        };
+        let fits = |point: &Self| {
+            point.campaigns == count && point.series.is_empty() && point.is_consistent(goal, campaigns, months)
         };
         (count == played || goal.is_conditional && count < played)
             && values <= count
-            && others == [0; 2]
+            && others == [0; 3]
+            && self.series.iter().all(fits)
             && is_odd == (values < count && goal.measure != Measure::Chance)
             && self.first_odd.is_none_or(|(campaign, turn)| campaigns.contains(&campaign) && turn < months)
             && self.truths.is_consistent(count)
@@ -242,15 +319,30 @@ impl GoalTally {
         Mean::new(&self.reals, goal.bounds).filter(|_| !goal.is_blocked())
     }
 
+    /// `None` if a campaign gave a value that the measure cannot take.
+    pub fn estimate(&self, goal: &GoalInfo) -> Option<Estimate> {
+        match (goal.measure, self.first_odd) {
+            _ if goal.is_blocked() || goal.measure == Measure::Shares => Some(Estimate::UNKNOWN),
+            (Measure::Chance | Measure::Always, _) => Some(self.truths.chance(self.campaigns)),
+            (Measure::Mean, None) => Some(self.reals.mean()),
+            (Measure::Median, None) => Some(self.quantiles.median()),
+            _ => None,
+        }
+    }
+
+    /// The commonest first.
+    pub fn shares(&self, goal: &GoalInfo) -> IndexMap<String, Estimate> {
+        let share = |count: u64| wilson(count as f64 / self.campaigns as f64, self.campaigns as f64);
+        let texts = self.texts.iter().filter(|_| !goal.is_blocked());
+        let mut shares: IndexMap<_, _> = texts.map(|(text, &count)| (text.clone(), share(count))).collect();
+        shares.sort_by(|_, a, _, b| b.value.total_cmp(&a.value));
+        shares
+    }
+
     /// The verdict is by the 95% interval. Fails if a campaign gave a value that the measure cannot take.
     pub fn odds(&self, goal: &GoalInfo, start: Month, seed: u64) -> Result<GoalOdds, Diagnostic> {
-        let estimate = match (goal.measure, self.first_odd) {
-            _ if goal.is_blocked() => Estimate::UNKNOWN,
-            (Measure::Chance | Measure::Always, _) => self.truths.chance(self.campaigns),
-            (Measure::Mean, None) => self.reals.mean(),
-            (Measure::Median, None) => self.quantiles.median(),
-            (_, Some((campaign, _))) => return Err(no_answer(goal, campaign, seed)),
-        };
+        let estimate =
+            self.estimate(goal).ok_or_else(|| no_answer(goal, self.first_odd.unwrap_or_default().0, seed))?;
         let (mean, breach) = (self.mean(goal), self.first_odd.filter(|_| !goal.is_blocked()));
         let by_interval = goal.between().map(|wanted| Verdict::of(estimate, wanted));
         let verdict = match mean.zip(goal.between()) {
@@ -264,6 +356,8 @@ impl GoalTally {
             measure: goal.measure,
             nation: goal.nation.clone(),
             estimate,
+            shares: self.shares(goal),
+            series: Vec::new(),
             campaigns: self.campaigns,
             is_conditional: goal.is_conditional,
             has_dates: goal.has_dates,
@@ -299,7 +393,7 @@ impl GoalTally {
         let (count, hits) = (self.campaigns, self.truths.non_zero);
         // For each end of the range: the chance of a result so far inside it, and so far outside, if the truth were there.
         let ends: [(f64, f64); 2] = match (goal.measure, goal.between()) {
-            (Measure::Chance | Measure::Mean | Measure::Median, None) => return None,
+            (Measure::Chance | Measure::Mean | Measure::Median, None) | (Measure::Shares, _) => return None,
             _ if goal.is_blocked() || count == 0 => return Some(Verdict::Unsure),
             (Measure::Always, _) if self.first_odd.is_some() => return Some(Verdict::Missed),
             (Measure::Always, _) if count >= CLEAN_CAMPAIGNS => return Some(Verdict::Met),

@@ -11,6 +11,8 @@ use super::findings::{self, Finding};
 use super::goals::GoalOdds;
 use super::grade::GradeReport;
 use super::reach::{self, Reach};
+use super::rows::Rows;
+use super::series;
 use super::stats::{Dates, Estimate, median_ranks, wilson};
 use super::tally::{EventTally, Tally};
 use crate::load::Baseline;
@@ -56,6 +58,9 @@ pub struct Odds {
     pub events: Vec<EventOdds>,
     /// The scenario's own, and the questions that it was loaded with.
     pub goals: Vec<GoalOdds>,
+    /// Each campaign's answers to them, if [the sample](Sample::keeps_rows) kept those.
+    #[serde(skip)]
+    pub rows: Option<Rows>,
     #[serde(skip)]
     pub(crate) catalog: Catalog,
 }
@@ -149,15 +154,19 @@ impl Odds {
     /// Plays a sample of campaigns on rayon's threads.
     pub fn measure(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
         let model = simulator.model();
-        let tally = Tally::play(simulator, sample).map_err(|error| model.error(error.diagnostic))?;
+        series::check(model, sample)?;
+        let mut tally = Tally::play(simulator, sample).map_err(|error| model.error(error.diagnostic))?;
+        let rows = tally.rows.take().map(|rows| Rows::new(model, rows));
         let odds = Self::new(Catalog::new(model), tally).map_err(|problem| model.error(problem))?;
-        Ok(Self { partial: odds.campaigns < sample.count(), ..odds })
+        Ok(Self { partial: odds.campaigns < sample.count(), rows, ..odds })
     }
 
     pub(super) fn new(catalog: Catalog, tally: Tally) -> Result<Self, Diagnostic> {
         let origin = catalog.origin();
         let goals = tally.goals.iter().zip(&catalog.goals).map(|(sums, goal)| {
-            sums.odds(goal, catalog.start(), catalog.seed).map(|odds| odds.replayed_from(&origin, catalog.seed))
+            let series = series::points(sums, goal, &tally.stops, catalog.start());
+            let odds = sums.odds(goal, catalog.start(), catalog.seed)?.replayed_from(&origin, catalog.seed);
+            Ok::<_, Diagnostic>(GoalOdds { series, ..odds })
         });
         let reached =
             catalog.ways.as_ref().map(|ways| reach::classify(ways, &tally, |it| catalog.events[it].is_blocked()));
@@ -192,6 +201,7 @@ impl Odds {
             accepted: Vec::new(),
             events,
             goals,
+            rows: None,
             catalog,
         })
     }

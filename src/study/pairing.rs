@@ -1,11 +1,15 @@
 //! Matches the events and goals of two versions, and sums up how each pair of campaigns differs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+
+use super::catalog::Catalog;
 use super::counter::Counter;
+use super::diff::is_edited;
 use super::nation_filter::{NationFilter, follow_owners};
 use super::stats::{ExactSum, PairedMean, PairedShare, Signs};
-use crate::model::{Date, Event, EventId, EventOption, Model, Symbol, TICKS_PER_MONTH, name_key};
+use crate::model::{Date, Event, EventId, EventOption, Measure, Model, Symbol, TICKS_PER_MONTH, name_key};
 use crate::sim::{Firing, Observer, RngKey, View};
 
 /// Where something is in each version, if it is there.
@@ -59,9 +63,10 @@ impl Observer for Fingerprints<'_> {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct EventPair {
     pub places: Indices,
+    pub is_edited: bool,
     pub differs: bool,
     pub chance: PairedMean<i128>,
     pub firings: PairedMean<i128>,
@@ -70,7 +75,7 @@ pub struct EventPair {
     pub options: Vec<(Indices, PairedShare<i128>)>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct GoalPair {
     pub places: Indices,
     pub differs: bool,
@@ -78,6 +83,8 @@ pub struct GoalPair {
     pub values: PairedMean<ExactSum>,
     /// The value among the campaigns that count, as a ratio.
     pub given: PairedShare<ExactSum>,
+    /// For shares, in place of those three: how many campaigns had each value before, and each after. Sorted.
+    pub moves: Vec<([Option<String>; 2], u64)>,
 }
 
 impl EventPair {
@@ -96,17 +103,66 @@ impl GoalPair {
         self.signs.merge(&other.signs);
         self.values.merge(&other.values);
         self.given.merge(&other.given);
+        other.moves.iter().for_each(|(texts, count)| self.add_move(texts.clone(), *count));
+    }
+
+    fn add(&mut self, answers: [Option<f64>; 2]) {
+        self.differs |= answers[0] != answers[1];
+        if let [Some(before), Some(after)] = answers {
+            self.signs.add(before, after);
+        }
+        let [before, after] =
+            answers.map(|answer| answer.filter(|it| it.is_finite()).map_or([0.0; 2], |value| [value, 1.0]));
+        self.values.add(before[0], after[0]);
+        self.given.add(before, after);
+    }
+
+    fn add_move(&mut self, texts: [Option<String>; 2], count: u64) {
+        match self.moves.binary_search_by(|it| it.0.cmp(&texts)) {
+            Ok(at) => self.moves[at].1 += count,
+            Err(at) => self.moves.insert(at, (texts, count)),
+        }
+    }
+
+    /// For shares: each value, with the sums that a goal of its chance would have had.
+    pub fn by_value(&self) -> impl Iterator<Item = (&str, Self)> {
+        let texts: BTreeSet<&str> =
+            self.moves.iter().flat_map(|it| it.0.iter().flatten()).map(String::as_str).collect();
+        texts.into_iter().map(|text| {
+            let mut counts = BTreeMap::<[Option<bool>; 2], u64>::new();
+            for (ends, count) in &self.moves {
+                *counts.entry(ends.each_ref().map(|end| end.as_ref().map(|it| it == text))).or_default() += count;
+            }
+            let mut sums = Self::default();
+            for (truths, count) in counts {
+                let mut doubled = Self::default();
+                doubled.add(truths.map(|truth| truth.map(f64::from)));
+                for bit in 0..=count.ilog2() {
+                    if count >> bit & 1 == 1 {
+                        sums.merge(&doubled);
+                    }
+                    doubled.merge(&doubled.clone());
+                }
+            }
+            (text, sums)
+        })
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Pairing {
     pub events: Vec<EventPair>,
     pub goals: Vec<GoalPair>,
-    /// Stands for the date of what never happens.
-    end: Date,
+    /// In ticks. It stands for the date of what never happens.
+    #[serde(skip)]
+    end: f64,
     /// By side and event: its first date in the campaign at hand.
+    #[serde(skip)]
     firsts: [Vec<Option<Date>>; 2],
+}
+
+fn in_ticks(date: Date) -> f64 {
+    f64::from(date.month.0) * f64::from(TICKS_PER_MONTH) + f64::from(date.tick)
 }
 
 /// Pairs up the keys of two lists, in the order of the keys.
@@ -152,6 +208,7 @@ impl Pairing {
                 let options = matched_options([0, 1].map(|side| places[side].map(|index| &models[side].events[index])));
                 EventPair {
                     places,
+                    is_edited: places[0].zip(places[1]).is_some_and(|places| is_edited(models, places.into())),
                     options: options.into_iter().map(|places| (places, PairedShare::default())).collect(),
                     ..EventPair::default()
                 }
@@ -161,7 +218,7 @@ impl Pairing {
         Self {
             events: events.collect(),
             goals: goals.into_iter().map(|places| GoalPair { places, ..GoalPair::default() }).collect(),
-            end: models[0].calendar.end_date().max(models[1].calendar.end_date()),
+            end: in_ticks(models[0].calendar.end_date().max(models[1].calendar.end_date())),
             firsts: models.map(|model| vec![None; model.events.len()]),
         }
     }
@@ -196,10 +253,8 @@ impl Pairing {
             pair.differs |= hashes[0] != hashes[1];
             pair.chance.add(f64::from(before > 0.0), f64::from(after > 0.0));
             pair.firings.add(before, after);
-            let [early, late] = [0, 1].map(|side| {
-                let date = pair.places[side].and_then(|index| self.firsts[side][index]).unwrap_or(self.end);
-                f64::from(date.month.0) * f64::from(TICKS_PER_MONTH) + f64::from(date.tick)
-            });
+            let [early, late] = [0, 1]
+                .map(|side| pair.places[side].and_then(|index| self.firsts[side][index]).map_or(self.end, in_ticks));
             pair.first.add(early, late);
             for (places, shares) in &mut pair.options {
                 let picks = [0, 1].map(|side| places[side].map_or(0.0, |option| counts[side].1[option] as f64));
@@ -208,15 +263,50 @@ impl Pairing {
         }
         for pair in &mut self.goals {
             let answers = [0, 1].map(|side| pair.places[side].and_then(|index| counters[side].goals.answers[index]));
-            pair.differs |= answers[0] != answers[1];
-            if let [Some(before), Some(after)] = answers {
-                pair.signs.add(before, after);
+            let models = counters.map(|counter| counter.goals.model());
+            if (0..2).any(|side| pair.places[side].is_some_and(|it| models[side].goals[it].measure == Measure::Shares))
+            {
+                let text = |side: usize| Some(models[side].world.text(Symbol::from_value(answers[side]?)).to_owned());
+                pair.add_move([0, 1].map(text), 1);
+            } else {
+                pair.add(answers);
             }
-            let [before, after] =
-                answers.map(|answer| answer.filter(|it| it.is_finite()).map_or([0.0; 2], |value| [value, 1.0]));
-            pair.values.add(before[0], after[0]);
-            pair.given.add(before, after);
         }
+    }
+
+    /// Whether so many pairs of campaigns of these versions could have given these sums.
+    pub fn is_consistent(&self, catalogs: [&Catalog; 2], campaigns: u64) -> bool {
+        let lie_within = |places: Indices, length: &dyn Fn(usize) -> usize| {
+            places != [None; 2] && (0..2).all(|side| places[side].is_none_or(|place| place < length(side)))
+        };
+        let of_event = |pair: &EventPair| {
+            let options = |side: usize| pair.places[side].map_or(0, |it| catalogs[side].events[it].options.len());
+            lie_within(pair.places, &|side| catalogs[side].events.len())
+                && [&pair.chance, &pair.firings, &pair.first].iter().all(|sums| sums.is_consistent(campaigns))
+                && pair
+                    .options
+                    .iter()
+                    .all(|(places, sums)| lie_within(*places, &options) && sums.is_consistent(campaigns))
+        };
+        let of_goal = |pair: &GoalPair| {
+            lie_within(pair.places, &|side| catalogs[side].goals.len())
+                && pair.signs.is_consistent(campaigns)
+                && pair.values.is_consistent(campaigns)
+                && pair.given.is_consistent(campaigns)
+                && pair.moves.is_sorted_by(|a, b| a.0 < b.0)
+                && pair.moves.iter().all(|it| it.1 > 0)
+                && pair.moves.iter().fold(0, |sum: u64, it| sum.saturating_add(it.1)) <= campaigns
+        };
+        self.events.iter().all(of_event) && self.goals.iter().all(of_goal)
+    }
+
+    /// Whether both match the same events, options and goals.
+    pub fn has_the_shape_of(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|it| {
+            let events = it.events.iter().flat_map(|pair| pair.options.iter().map(|it| it.0).chain([pair.places]));
+            events.chain(it.goals.iter().map(|pair| pair.places))
+        });
+        own.eq(others)
     }
 
     pub fn merge(&mut self, other: &Self) {

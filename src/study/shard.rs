@@ -10,8 +10,13 @@ use serde_json::value::RawValue;
 use super::batch::Sample;
 use super::catalog::Catalog;
 use super::consistency::{self, MAX_CAMPAIGNS};
+use super::diff::{Diff, Pairs};
 use super::odds::Odds;
+use super::pairing::Pairing;
+use super::series;
+use super::sweep::{self, Axis, Sweep};
 use super::tally::Tally;
+use crate::model::Model;
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error, count_of, grouped, list_of};
 
@@ -75,6 +80,38 @@ pub struct Shard {
     inputs: String,
     catalog: Catalog,
     tally: Tally,
+    #[serde(default)]
+    study: Study,
+    /// The second version of a comparison, or the later points of a sweep.
+    #[serde(default)]
+    others: Vec<(Catalog, Tally)>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Study {
+    #[default]
+    Odds,
+    Sweep(Vec<Axis>),
+    Diff(Pairing),
+}
+
+/// What the shards of a run come to.
+#[derive(Clone, Debug)]
+pub enum Merged {
+    /// They were from [`Shard::play`].
+    Odds(Box<Odds>),
+    /// They were from [`Shard::sweep`].
+    Sweep(Box<Sweep>),
+    /// They were from [`Shard::diff`].
+    Diff(Box<Diff>),
+}
+
+impl Merged {
+    /// Joins every shard of one run, in any order, into exactly the result that one machine would have found.
+    pub fn read(paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
+        Shard::join(paths)?.into_result()
+    }
 }
 
 /// A shard as it is stored.
@@ -86,26 +123,66 @@ struct Envelope<'t> {
     content: &'t RawValue,
 }
 
+fn refuse_a_part(tally: &Tally, own: &Sample) -> Result<(), Error> {
+    if tally.campaigns == own.count() {
+        return Ok(());
+    }
+    let [played, asked] = [tally.campaigns, own.count()].map(grouped);
+    let message = format!("the shard was stopped after {played} of its {asked} campaigns, so it was not written");
+    Err(Diagnostic::error("interrupted", message).help("play that shard again").into())
+}
+
 impl Shard {
     /// Plays one share of a sample that starts at campaign 0. Fails if that is cancelled, as part of a share is no use.
     pub fn play(simulator: &Simulator, whole: &Sample, share: ShardNumber) -> Result<Self, Error> {
         let model = simulator.model();
+        series::check(model, whole)?;
+        Self::new(&[model], whole, share, |own| {
+            let tally = Tally::play(simulator, own).map_err(|error| model.error(error.diagnostic))?;
+            Ok((Study::Odds, vec![(Catalog::new(model), tally)]))
+        })
+    }
+
+    /// The same for a sweep: its share of the campaigns, at every point.
+    pub fn sweep(model: &Model, axes: &[Axis], whole: &Sample, share: ShardNumber) -> Result<Self, Error> {
+        Self::new(&[model], whole, share, |own| {
+            let points = sweep::points(model, axes)?.into_iter();
+            let played = points.map(|values| {
+                sweep::play(model, &values, own).and_then(|point| refuse_a_part(&point.1, own).map(|()| point))
+            });
+            Ok((Study::Sweep(axes.to_vec()), played.collect::<Result<_, _>>()?))
+        })
+    }
+
+    /// The same for a comparison of two versions.
+    pub fn diff(before: &Simulator, after: &Simulator, whole: &Sample, share: ShardNumber) -> Result<Self, Error> {
+        let models = [before.model(), after.model()];
+        Self::new(&models, whole, share, |own| {
+            let Pairs { tallies, pairing } = Pairs::play([before, after], own)?;
+            let mut catalogs = models.map(Catalog::new);
+            catalogs[1].seed = catalogs[0].seed;
+            Ok((Study::Diff(pairing), catalogs.into_iter().zip(tallies).collect()))
+        })
+    }
+
+    fn new(
+        models: &[&Model],
+        whole: &Sample,
+        share: ShardNumber,
+        play: impl FnOnce(&Sample) -> Result<(Study, Vec<(Catalog, Tally)>), Error>,
+    ) -> Result<Self, Error> {
         if whole.count() > MAX_CAMPAIGNS {
             let message = format!("a run in shards has at most {} campaigns", grouped(MAX_CAMPAIGNS));
             return Err(Diagnostic::error("limit", message).help("ask for fewer with `-n`").into());
         }
         let own = whole.over(share.campaigns(whole.count()));
-        let tally = Tally::play(simulator, &own).map_err(|error| model.error(error.diagnostic))?;
-        if tally.campaigns < own.count() {
-            let [played, asked] = [tally.campaigns, own.count()].map(grouped);
-            let message =
-                format!("the shard was stopped after {played} of its {asked} campaigns, so it was not written");
-            return Err(Diagnostic::error("interrupted", message).help("play that shard again").into());
-        }
+        let (study, mut others) = play(&own)?;
+        let (catalog, tally) = others.remove(0);
+        refuse_a_part(&tally, &own)?;
         let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{} {:?}", model.seed, whole.nation).as_bytes());
-        model.resumed.iter().for_each(|save| _ = hasher.update(save.checksum.as_bytes()));
-        for file in model.sources.files() {
+        hasher.update(format!("{} {:?}", models[0].seed, whole.nation).as_bytes());
+        models[0].resumed.iter().for_each(|save| _ = hasher.update(save.checksum.as_bytes()));
+        for file in models.iter().flat_map(|model| model.sources.files()) {
             // git may give each machine its own line ends.
             let text = file.text.replace("\r\n", "\n");
             hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes());
@@ -116,8 +193,10 @@ impl Shard {
             campaigns: whole.count(),
             version: env!("CARGO_PKG_VERSION").into(),
             inputs: hasher.finalize().to_string(),
-            catalog: Catalog::new(model),
+            catalog,
             tally,
+            study,
+            others,
         })
     }
 
@@ -140,7 +219,7 @@ impl Shard {
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let envelope: Envelope = serde_json::from_str(&text).map_err(|error| match error.is_eof() {
             true => refuse("is cut short", again),
-            false => refuse("is not a shard", "`portent odds` writes one when it is given `--shard`"),
+            false => refuse("is not a shard", "`odds`, `sweep` and `diff` write one when given `--shard`"),
         })?;
         if envelope.portent_shard > FORMAT {
             return Err(refuse(
@@ -162,11 +241,34 @@ impl Shard {
         if self.format == 0 || !self.share.is_valid() || !(1..=MAX_CAMPAIGNS).contains(&self.campaigns) {
             return Err("its format, its share and its campaigns".into());
         }
-        consistency::check(&self.catalog, &self.tally, self.share.campaigns(self.campaigns), self.share.count)
+        let (campaigns, count) = (self.share.campaigns(self.campaigns), self.share.count);
+        self.parts().try_for_each(|(catalog, tally)| consistency::check(catalog, tally, campaigns.clone(), count))?;
+        let fits = match (&self.study, &self.others[..]) {
+            (Study::Odds, others) => others.is_empty(),
+            (Study::Sweep(axes), others) => {
+                sweep::check(axes).is_ok()
+                    && Sweep::size(axes) == others.len() + 1
+                    && others.iter().all(|(catalog, _)| catalog.has_the_rows_of(&self.catalog))
+            }
+            (Study::Diff(pairing), [(after, _)]) => pairing.is_consistent([&self.catalog, after], self.tally.campaigns),
+            (Study::Diff(_), _) => false,
+        };
+        if fits { Ok(()) } else { Err("its study and its sums".into()) }
     }
 
-    /// Joins every shard of one run, in any order, into exactly the odds that one machine would have found.
+    fn parts(&self) -> impl Iterator<Item = (&Catalog, &Tally)> {
+        [(&self.catalog, &self.tally)].into_iter().chain(self.others.iter().map(|(catalog, tally)| (catalog, tally)))
+    }
+
+    /// As [`Merged::read`], for shards that have to be of odds.
     pub fn merge(paths: &[impl AsRef<Path>]) -> Result<Odds, Error> {
+        match Merged::read(paths)? {
+            Merged::Odds(odds) => Ok(*odds),
+            _ => Err(Diagnostic::error("shard", "these shards are not of odds").help("use `Merged::read`").into()),
+        }
+    }
+
+    fn join(paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
         let refuse = |message: String, help: &str| Error::from(Diagnostic::error("shard", message).help(help));
         let mut paths = paths.iter().map(AsRef::as_ref);
         let first = paths.next().ok_or_else(|| refuse("there are no shards to merge".into(), "name their files"))?;
@@ -185,8 +287,15 @@ impl Shard {
                 return Err(refuse(message, "name each shard once"));
             }
             whole.tally = whole.tally.merged(shard.tally);
+            if let (Study::Diff(own), Study::Diff(more)) = (&mut whole.study, &shard.study) {
+                own.merge(more);
+            }
             // Each machine may have its own path and line ends, so the order of the files must not pick whose are shown.
-            if shard.share.index == 1 {
+            let is_shown = shard.share.index == 1;
+            let others = whole.others.into_iter().zip(shard.others);
+            whole.others =
+                others.map(|(own, more)| (if is_shown { more.0 } else { own.0 }, own.1.merged(more.1))).collect();
+            if is_shown {
                 whole.catalog = shard.catalog;
             }
         }
@@ -194,7 +303,7 @@ impl Shard {
         let missing = (1..=count).filter(|index| !seen.contains_key(index)).map(|index| format!("{index}/{count}"));
         let unnamed = (count as usize).saturating_sub(seen.len() + MAX_NAMED);
         match list_of(missing.take(MAX_NAMED).chain((unnamed > 0).then(|| count_of(unnamed, "other"))), "and") {
-            missing if missing.is_empty() => whole.into_odds(),
+            missing if missing.is_empty() => Ok(whole),
             missing => Err(refuse(
                 format!("missing from the run: shard {missing}"),
                 "play each with `--shard`, and merge again",
@@ -202,25 +311,45 @@ impl Shard {
         }
     }
 
-    fn into_odds(mut self) -> Result<Odds, Error> {
+    fn into_result(mut self) -> Result<Merged, Error> {
         let lacks = if self.format == 1 { FORMAT_1_LACKS } else { &[] };
         if self.format == 1 {
             self.tally.goals.iter_mut().for_each(|goal| goal.reals.allow_for_rounded_squares());
         }
-        Ok(Odds { lacks, ..Odds::new(self.catalog, self.tally)? })
+        let first = Odds { lacks, ..Odds::new(self.catalog, self.tally)? };
+        let mut others = self.others.into_iter().map(|(catalog, tally)| Odds::new(catalog, tally));
+        Ok(match self.study {
+            Study::Odds => Merged::Odds(first.into()),
+            Study::Diff(pairing) => {
+                Merged::Diff(Diff::new(first, others.next().expect("it has been checked")?, pairing).into())
+            }
+            Study::Sweep(axes) => {
+                let mut sweep = None;
+                for (values, odds) in sweep::grid(&axes).into_iter().zip([Ok(first)].into_iter().chain(others)) {
+                    sweep = Some(Sweep::with_point(sweep, &axes, values, odds?));
+                }
+                Merged::Sweep(sweep.expect("every axis has a value").into())
+            }
+        })
     }
 
     fn difference(&self, other: &Self) -> Option<&'static str> {
+        let is_the_same_study = match (&self.study, &other.study) {
+            (Study::Odds, Study::Odds) => true,
+            (Study::Sweep(own), Study::Sweep(other)) => own == other,
+            (Study::Diff(own), Study::Diff(other)) => own.has_the_shape_of(other),
+            _ => false,
+        };
+        let is_alike = |(own, other): ((&Catalog, &Tally), (&Catalog, &Tally))| {
+            (own.1.nation, &own.1.stops) == (other.1.nation, &other.1.stops) && own.0.has_the_shape_of(other.0)
+        };
         let differences = [
             (self.version != other.version || self.format != other.format, "another version of portent played it"),
             (self.share.count != other.share.count, "that run has another number of shards"),
             (self.campaigns != other.campaigns, "that run has another number of campaigns"),
             (self.catalog.seed != other.catalog.seed, "it has another seed"),
-            (self.inputs != other.inputs, "its files or flags were different"),
-            (
-                self.tally.nation != other.tally.nation || !self.catalog.has_the_shape_of(&other.catalog),
-                "it lists other events, goals, nations or dates",
-            ),
+            (self.inputs != other.inputs || !is_the_same_study, "its files or flags were different"),
+            (!self.parts().zip(other.parts()).all(is_alike), "it lists other events, goals, nations or dates"),
         ];
         differences.into_iter().find_map(|(differs, reason)| differs.then_some(reason))
     }

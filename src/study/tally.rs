@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::batch::Sample;
 use super::counter::{Counter, ThreadTally};
 use super::goals::GoalTally;
+use super::series;
 use super::stats::{Counts, Dates, Shares};
 use crate::model::Model;
 use crate::sim::{Ending, RunError, Simulator};
@@ -16,6 +17,12 @@ pub struct Tally {
     pub nation: Option<u32>,
     pub events: Vec<EventTally>,
     pub goals: Vec<GoalTally>,
+    /// The months after which the goals' series have a point, the end included.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stops: Vec<u32>,
+    /// If they are kept: each campaign's number and answers, in any order.
+    #[serde(skip)]
+    pub rows: Option<Vec<(u64, Vec<Option<f64>>)>>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -98,6 +105,11 @@ impl Tally {
             nation: sample.nation.map(|nation| nation.0),
             events: model.events.iter().map(|event| blank(event.options.len())).collect(),
             goals: vec![GoalTally::default(); model.goals.len()],
+            stops: sample
+                .every
+                .map(|it| [series::stops(model, it), vec![model.calendar.months]].concat())
+                .unwrap_or_default(),
+            rows: sample.keeps_rows.then(Vec::new),
         }
     }
 
@@ -110,7 +122,7 @@ impl Tally {
         let workers = sample.watch(
             simulator,
             || ThreadTally::new(model, sample),
-            || Counter::new(model, sample.nation),
+            || Counter::new(model, sample.nation).every(sample.every),
             settle,
         )?;
         Ok(Self::join(workers.into_iter().map(|(thread_tally, counters)| thread_tally.close(counters))))
@@ -126,6 +138,7 @@ impl Tally {
         let room = Dates::room(self.events.len());
         self.events.iter_mut().zip(&other.events).for_each(|(event, other)| event.merge(other, room));
         GoalTally::merge_all(&mut self.goals, &other.goals);
+        self.rows.iter_mut().zip(other.rows).for_each(|(rows, more)| rows.extend(more));
         self
     }
 }

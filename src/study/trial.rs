@@ -4,7 +4,9 @@ use serde::Serialize;
 
 use super::batch::Sample;
 use super::catalog::GoalInfo;
-use super::goals::{GoalOdds, GoalTally, Verdict};
+use super::goals::{CLEAN_CAMPAIGNS, GoalOdds, GoalTally, Verdict};
+use super::horizon;
+use super::stats::Estimate;
 use crate::model::{Assumption, Law, Measure, Supposed};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
@@ -24,7 +26,7 @@ pub struct Trial {
     pub seed: u64,
     /// How many it took.
     pub campaigns: u64,
-    /// It was cancelled before every goal had a verdict.
+    /// It was cancelled, or ran out of budget, before every goal had a verdict.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
     /// How mean times to happen were read.
@@ -43,8 +45,23 @@ pub struct Trial {
     pub(super) tallies: Vec<GoalTally>,
 }
 
+/// The look at which a goal should get its verdict, going by its interval after so many campaigns.
+fn likely_need(goal: &GoalOdds, played: u64) -> u64 {
+    let Estimate { value, low, high } = goal.estimate;
+    let needed = match (goal.verdict, goal.between) {
+        (Some(Verdict::Unsure), Some(ends)) => {
+            // A verdict takes about twice the reach of a 95% interval.
+            let room = ends.map(|end| (value - end).abs()).into_iter().fold(f64::INFINITY, f64::min);
+            (played as f64 * ((high - low) / room).powi(2)).min(MOST_CAMPAIGNS as f64) as u64
+        }
+        (Some(Verdict::Unsure), None) => CLEAN_CAMPAIGNS,
+        _ => 0,
+    };
+    FIRST_LOOK * needed.div_ceil(FIRST_LOOK).next_power_of_two()
+}
+
 impl Trial {
-    /// Plays from the first of the sample's campaigns, and as many as it needs.
+    /// Plays from the first of the sample's campaigns, and as many as it needs, each for as long as the goals can tell.
     pub fn measure(simulator: &Simulator, sample: &Sample) -> Result<Self, Error> {
         if simulator.model().goals.iter().all(|goal| goal.between.is_none() && goal.measure != Measure::Always) {
             let problem = if simulator.model().goals.is_empty() {
@@ -55,7 +72,7 @@ impl Trial {
             let help = "add a `[[goal]]` with a `between`, or with an `always`, to the scenario";
             return Err(Diagnostic::error("no-goals", problem).help(help).into());
         }
-        Self::measure_until(simulator, sample, false)
+        Self::measure_until(&horizon::shortened(simulator), sample, false)
     }
 
     /// With `first_miss`, one missed goal ends it.
@@ -67,6 +84,8 @@ impl Trial {
         let mut tallies = vec![GoalTally::default(); infos.len()];
         let (mut goals, mut campaigns, mut partial): (Vec<GoalOdds>, u64, bool) = (Vec::new(), 0, false);
         for look in (0..LOOKS).map(|look| FIRST_LOOK << look) {
+            let needed = goals.iter().map(|goal| likely_need(goal, campaigns)).fold(look, u64::max);
+            (sample.forecast)(needed - campaigns);
             let next = sample.over(first + campaigns..first + look);
             let (more, played) = next.counting(|sample| GoalTally::play(simulator, sample));
             GoalTally::merge_all(&mut tallies, &more.map_err(|error| model.error(error.diagnostic))?);

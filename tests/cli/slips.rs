@@ -61,7 +61,7 @@ fn a_slip_in_a_scenario_gets_its_own_fix() {
         ("world.a = .5", "`0.5`"),
         ("world.a = 1,5", "`1.5`"),
         ("[[goal]]\ntune = 'riot'", "square brackets"),
-        ("[[goal]]\nbetween = ['0.1', 1]", "expected a number"),
+        ("[[goal]]\nchance = 'true'\nbetween = ['0.1', 1]", "is two numbers"),
         ("seed = 1\rend = 1900", "old Mac"),
     ];
     for (lines, advice) in cases {

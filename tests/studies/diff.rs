@@ -189,5 +189,5 @@ fn a_cancelled_comparison_is_that_of_its_first_pairs_and_says_so() {
         portent::study::Diff::measure(before.simulator(), after.simulator(), sample).unwrap()
     });
     let whole = prose(&before.diff(&after, played).unwrap());
-    assert_eq!(prose(&partial), format!("Partial result, as the run was interrupted: {whole}"));
+    assert_eq!(prose(&partial), format!("Partial result, as the run was stopped early: {whole}"));
 }

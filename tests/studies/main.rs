@@ -12,8 +12,10 @@ mod page;
 mod proofs;
 mod reach;
 mod shards;
+mod shares;
 #[path = "../support/mod.rs"]
 mod support;
+mod sweep;
 mod trial;
 mod tune;
 mod tune_constants;
@@ -24,6 +26,7 @@ mod why_planted;
 use std::process::Output;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use portent::Scenario;
 use portent::report::{Format, Report};
 use portent::study::Sample;
 use support::Folder;
@@ -66,6 +69,12 @@ fn once_for_a(id: &str, eligibility: &str, effect: &str) -> String {
     let fields = "eventRepetitionLimit = 1 mtth = { months = 0 }";
     let eligibility = format!("nationId == \"A\" and ({eligibility})");
     format!("{{ id = \"{id}\" eligibility = {{ {eligibility} }} {fields} immediate = {{ {effect} }} }}\n")
+}
+
+/// A scenario that can be read again, as a study does to change a constant.
+fn in_memory(script: &str, scenario: &str) -> Scenario {
+    let files = [("main.events", script), ("scenario.toml", &format!("mods = ['main.events']\n{scenario}"))];
+    Scenario::from_files(files, &Default::default()).unwrap()
 }
 
 /// Runs the binary in a folder.

@@ -120,7 +120,8 @@ impl<'t> Tables<'t> {
             let readings = knob.rsplit_once('.').map(|(event, _)| event).into_iter().chain([knob]);
             self.note(Named::Event, false, readings.map(|event| (event, bytes.clone())));
         }
-        let measures = [Measure::Chance, Measure::Mean, Measure::Median, Measure::Always].map(Measure::name);
+        let measures =
+            [Measure::Chance, Measure::Mean, Measure::Median, Measure::Shares, Measure::Always].map(Measure::name);
         let expressions = measures.into_iter().chain(["given"]).map(|key| (key, BracketContent::Expression));
         for (key, place) in expressions.chain([("effect", BracketContent::Statements)]) {
             let passages = strings(entry.get(key));

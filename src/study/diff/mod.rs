@@ -5,6 +5,8 @@ mod power;
 
 use serde::Serialize;
 
+pub(super) use edits::is_edited;
+
 use super::batch::{Both, Sample};
 use super::catalog::Catalog;
 use super::counter::{Counter, ThreadTally};
@@ -78,7 +80,7 @@ pub struct Diff {
     pub fewest_differing: u64,
     /// The greatest change first.
     pub events: Vec<EventDiff>,
-    /// Those of either version, matched by name.
+    /// Those of either version, matched by name. Shares are compared value by value, each as a chance.
     pub goals: Vec<GoalDiff>,
     /// The first version's odds, over the same campaigns.
     #[serde(skip)]
@@ -196,8 +198,8 @@ impl Shift {
 /// The raw sums over some pairs of campaigns.
 #[derive(Clone)]
 pub(super) struct Pairs {
-    tallies: [Tally; 2],
-    pairing: Pairing,
+    pub tallies: [Tally; 2],
+    pub pairing: Pairing,
 }
 
 impl Pairs {
@@ -266,14 +268,14 @@ impl Diff {
             Odds::new(catalog, tally).map_err(|problem| models[side].error(problem))
         };
         let (Pairs { tallies: [before, after], pairing }, [first, second]) = (pairs, catalogs);
-        let diff = Self::new(odds(0, first, before)?, odds(1, second, after)?, &pairing, models);
+        let diff = Self::new(odds(0, first, before)?, odds(1, second, after)?, pairing);
         Ok(Self { partial: diff.campaigns < sample.count(), ..diff })
     }
 
-    fn new(before: Odds, after: Odds, pairing: &Pairing, models: [&Model; 2]) -> Self {
+    pub(super) fn new(mut before: Odds, mut after: Odds, mut pairing: Pairing) -> Self {
+        pairing.goals = pairing.goals.into_iter().flat_map(|pair| by_value(pair, [&mut before, &mut after])).collect();
         let (sides, count) = ([&before, &after], before.campaigns);
-        let mut events: Vec<EventDiff> =
-            pairing.events.iter().map(|pair| EventDiff::new(pair, sides, models)).collect();
+        let mut events: Vec<EventDiff> = pairing.events.iter().map(|pair| EventDiff::new(pair, sides)).collect();
         let p_values: Vec<f64> = events.iter().flat_map(|event| &event.measures).map(|shift| shift.p_value).collect();
         let (rows_compared, alone) = (p_values.len(), power::lone_threshold(p_values.len()));
         let threshold = discovery_threshold(p_values, FALSE_DISCOVERY_RATE);
@@ -335,6 +337,26 @@ impl Diff {
     }
 }
 
+/// For a goal of shares, a chance for each value that has no goal of its own. The odds gain those as goals.
+fn by_value(pair: GoalPair, mut sides: [&mut Odds; 2]) -> Vec<GoalPair> {
+    if pair.moves.is_empty() {
+        return vec![pair];
+    }
+    let of_value = |(text, sums): (&str, GoalPair)| {
+        let goals = [0, 1].map(|side| pair.places[side].map(|index| sides[side].goals[index].of_value(text)));
+        if goals.iter().flatten().any(|goal| sides.iter().all(|side| side.goal(&goal.name).is_some())) {
+            return None;
+        }
+        let mut places = [None; 2];
+        for ((place, side), goal) in places.iter_mut().zip(&mut sides).zip(goals) {
+            *place = goal.as_ref().map(|_| side.goals.len());
+            side.goals.extend(goal);
+        }
+        Some(GoalPair { places, ..sums })
+    };
+    pair.by_value().filter_map(of_value).collect()
+}
+
 fn status(places: [Option<usize>; 2]) -> Option<&'static str> {
     places[0].map_or(Some("added"), |_| places[1].map_or(Some("removed"), |_| None))
 }
@@ -355,7 +377,7 @@ fn within_one(Estimate { value, low, high }: Estimate) -> Estimate {
 }
 
 impl EventDiff {
-    fn new(pair: &EventPair, sides: [&Odds; 2], models: [&Model; 2]) -> Self {
+    fn new(pair: &EventPair, sides: [&Odds; 2]) -> Self {
         let events: [Option<&EventOdds>; 2] =
             [0, 1].map(|side| pair.places[side].map(|index| &sides[side].events[index]));
         let figures = |absent: f64, figure: &dyn Fn(usize, &EventOdds) -> f64| {
@@ -401,7 +423,7 @@ impl EventDiff {
             id: events[1].or(events[0]).expect("one version has the event").id.clone(),
             verdict: if pair.differs { Outcome::Undetected } else { Outcome::Identical },
             status: status(pair.places),
-            edited: pair.places[0].zip(pair.places[1]).is_some_and(|places| edits::is_edited(models, places.into())),
+            edited: pair.is_edited,
             grade,
             pairs_to_tell: None,
             measures: measures.filter(|_| !is_blocked).collect(),

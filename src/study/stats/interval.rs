@@ -23,6 +23,11 @@ pub struct Estimate {
 
 impl Estimate {
     pub(crate) const UNKNOWN: Self = Self { value: f64::NAN, low: f64::NAN, high: f64::NAN };
+
+    /// The share of what came in none of so many campaigns.
+    pub(crate) fn unseen_in(campaigns: u64) -> Self {
+        if campaigns == 0 { Self::UNKNOWN } else { wilson(0.0, campaigns as f64) }
+    }
 }
 
 /// Wilson's interval for a share of some trials.

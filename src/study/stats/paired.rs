@@ -1,5 +1,7 @@
 //! Tests of whether two versions differ, on campaigns that share their draws.
 
+use serde::{Deserialize, Serialize};
+
 use super::binomial::Binomial;
 use super::exact::ExactSum;
 use super::interval::{Estimate, student, student_tail};
@@ -8,7 +10,7 @@ use super::interval::{Estimate, student, student_tail};
 const ENOUGH_DIFFERING: u64 = 30;
 
 /// A sum that does not depend on the order of its terms.
-pub trait Sum: Clone + Default {
+pub trait Sum: Clone + Default + Serialize + serde::de::DeserializeOwned {
     /// What a variance is worked out in. It is a small difference of large sums, where values lie far from zero.
     type Number: From<f64> + std::ops::Add<Output = Self::Number> + std::ops::Mul<Output = Self::Number>;
 
@@ -16,6 +18,8 @@ pub trait Sum: Clone + Default {
     fn merge(&mut self, other: &Self);
     fn number(&self) -> Self::Number;
     fn divide(number: Self::Number, count: u64) -> f64;
+    /// Whether so many campaigns could have given it, with room to spare for adding others.
+    fn is_consistent(&self, campaigns: u64) -> bool;
 }
 
 /// For counts and for changes of date, which are whole and never far from zero for their spread.
@@ -37,6 +41,10 @@ impl Sum for i128 {
     fn divide(number: f64, count: u64) -> f64 {
         number / count as f64
     }
+
+    fn is_consistent(&self, campaigns: u64) -> bool {
+        self.unsigned_abs() <= u128::from(campaigns) << 80
+    }
 }
 
 impl Sum for ExactSum {
@@ -57,6 +65,10 @@ impl Sum for ExactSum {
     fn divide(number: Self, count: u64) -> f64 {
         number.over(count)
     }
+
+    fn is_consistent(&self, campaigns: u64) -> bool {
+        Self::is_consistent(self, 2 * campaigns)
+    }
 }
 
 /// The covariance of two numbers times the square of `count`, from their sums and the sum of their products.
@@ -65,7 +77,8 @@ pub fn scatter<S: Sum>(sums: [&S; 2], products: &S, count: u64) -> S::Number {
 }
 
 /// The means and covariances of `N` numbers that each campaign has. A campaign of zeros need not be added.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound = "S: Serialize + serde::de::DeserializeOwned, [S; N]: Serialize + serde::de::DeserializeOwned")]
 pub struct Moments<S, const N: usize> {
     sums: [S; N],
     /// Of each number with itself and those before it.
@@ -94,6 +107,11 @@ impl<S: Sum, const N: usize> Moments<S, N> {
     pub fn merge(&mut self, other: &Self) {
         let own = self.sums.iter_mut().chain(&mut self.products);
         own.zip(other.sums.iter().chain(&other.products)).for_each(|(sum, other)| sum.merge(other));
+    }
+
+    fn is_consistent(&self, campaigns: u64) -> bool {
+        self.products.len() == N * (N + 1) / 2
+            && self.sums.iter().chain(&self.products).all(|sum| sum.is_consistent(campaigns))
     }
 
     pub fn means(&self, count: u64) -> [f64; N] {
@@ -131,7 +149,7 @@ impl Difference {
 }
 
 /// How many campaigns went down, and how many up.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Signs([u64; 2]);
 
 impl Signs {
@@ -141,6 +159,10 @@ impl Signs {
 
     pub fn merge(&mut self, other: &Self) {
         self.0 = [self.0[0] + other.0[0], self.0[1] + other.0[1]];
+    }
+
+    pub fn is_consistent(&self, campaigns: u64) -> bool {
+        self.0[0].saturating_add(self.0[1]) <= campaigns
     }
 
     pub fn differing(&self) -> u64 {
@@ -154,7 +176,8 @@ impl Signs {
 }
 
 /// One number, before and after.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub struct PairedMean<S: Sum> {
     signs: Signs,
     changes: Moments<S, 1>,
@@ -173,6 +196,10 @@ impl<S: Sum> PairedMean<S> {
         self.changes.merge(&other.changes);
     }
 
+    pub fn is_consistent(&self, campaigns: u64) -> bool {
+        self.signs.is_consistent(campaigns) && self.changes.is_consistent(campaigns)
+    }
+
     /// `is_a_truth` says that the number is 0 or 1, for which the sign test is exact.
     pub fn difference(&self, count: u64, is_a_truth: bool) -> Difference {
         let by_size = Difference::of(self.changes.means(count)[0], self.changes.variance([1.0], count), count);
@@ -182,7 +209,8 @@ impl<S: Sum> PairedMean<S> {
 }
 
 /// A part of a whole, before and after.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub struct PairedShare<S: Sum> {
     differing: u64,
     moments: Moments<S, 4>,
@@ -197,6 +225,10 @@ impl<S: Sum> PairedShare<S> {
     pub fn merge(&mut self, other: &Self) {
         self.differing += other.differing;
         self.moments.merge(&other.moments);
+    }
+
+    pub fn is_consistent(&self, campaigns: u64) -> bool {
+        self.differing <= campaigns && self.moments.is_consistent(campaigns)
     }
 
     pub fn difference(&self, count: u64) -> Difference {

@@ -20,7 +20,7 @@ pub use wish::Wish;
 use super::catalog::GoalInfo;
 use super::trial::MOST_CAMPAIGNS;
 use super::{Estimate, GoalOdds, Odds, Sample, Trial, Verdict};
-use crate::model::{Assumption, Law, Measure, Origin, Supposed};
+use crate::model::{Assumption, Law, Measure, Origin, Supposed, Tunable};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error, Position, Span};
 use objective::{Objective, unless_cancelled};
@@ -320,10 +320,11 @@ fn parameters_of(simulator: &Simulator) -> Result<Vec<TunedParameter>, Error> {
     let mut named: Vec<_> = model.goals.iter().flat_map(|goal| goal.tune.iter().copied()).collect();
     named.sort_unstable();
     named.dedup();
-    named
-        .into_iter()
-        .map(|(event, option)| TunedParameter::new(model, event, option).map_err(|problem| model.error(problem)))
-        .collect()
+    let parameter = |tunable: Tunable| match tunable {
+        Tunable::Mtth(event) | Tunable::Weight(event, _) => TunedParameter::new(model, event, tunable.option()),
+        _ => Err(Diagnostic::error("goal", format!("`{}` is neither an MTTH nor a weight", tunable.name(model)))),
+    };
+    named.into_iter().map(|tunable| parameter(tunable).map_err(|problem| model.error(problem))).collect()
 }
 
 fn unit_of(parameter: &TunedParameter) -> &'static str {
@@ -333,9 +334,8 @@ fn unit_of(parameter: &TunedParameter) -> &'static str {
 /// Of the parameters that a goal names, the one that moves it most.
 fn strongest(objective: &Objective, search: Option<&Search>, goal: usize) -> Option<usize> {
     let wanted = &objective.simulator.model().goals[goal];
-    let own = (0..objective.parameters.len()).filter(|&parameter| {
-        wanted.tune.contains(&(objective.parameters[parameter].event, objective.parameters[parameter].option))
-    });
+    let own = (0..objective.parameters.len())
+        .filter(|&parameter| wanted.tune.contains(&objective.parameters[parameter].tunable()));
     let slope = |parameter: &usize| search.map_or(0.0, |search| search.slopes[*parameter][goal].abs());
     own.rev().max_by(|a, b| slope(a).total_cmp(&slope(b))).filter(|_| wanted.between.is_some())
 }

@@ -1,7 +1,7 @@
 //! The numbers that tuning may change.
 
 use super::rewrite::{literal, unbracketed};
-use crate::model::{Constant, EventId, Model, Unit};
+use crate::model::{Constant, EventId, Model, Tunable, Unit};
 use crate::sim::Parameters;
 use crate::source::{Diagnostic, Span, count_of};
 
@@ -49,6 +49,10 @@ impl TunedParameter {
         let constant = model.constants.iter().position(|it| it.name == model.sources.text(name));
         constant.into_iter().try_for_each(|it| check_constant(&model.constants[it], name, model))?;
         Ok(Self { event, option, written, unit, span, constant })
+    }
+
+    pub fn tunable(&self) -> Tunable {
+        self.option.map_or(Tunable::Mtth(self.event), |option| Tunable::Weight(self.event, option))
     }
 
     /// `event`, or `event.option`.

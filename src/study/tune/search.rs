@@ -181,9 +181,8 @@ impl<'b> Search<'b> {
         let (goals, parameters) = (&self.objective.simulator.model().goals, self.objective.parameters);
         let mut groups: Vec<Vec<usize>> = Vec::new();
         for goal in self.off_target(2.0) {
-            let own: Vec<usize> = (0..parameters.len())
-                .filter(|&it| goals[goal].tune.contains(&(parameters[it].event, parameters[it].option)))
-                .collect();
+            let own: Vec<usize> =
+                (0..parameters.len()).filter(|&it| goals[goal].tune.contains(&parameters[it].tunable())).collect();
             groups.extend(
                 own.iter().map(|&parameter| vec![parameter]).chain(Some(own.clone()).filter(|own| own.len() > 1)),
             );

@@ -56,10 +56,7 @@ pub fn explain(
         } else {
             reasons.extend(moving.and_then(|search| rivals(search, index, trial)));
             reasons.extend(rare_even_with_no_wait(objective, values, index)?);
-            let own = objective
-                .parameters
-                .iter()
-                .filter(|parameter| goal.tune.contains(&(parameter.event, parameter.option)));
+            let own = objective.parameters.iter().filter(|parameter| goal.tune.contains(&parameter.tunable()));
             let names = list_of(own.map(|parameter| format!("`{}`", parameter.name(model))), "and");
             match moving {
                 _ if goal.tune.is_empty() => reasons.push("It names nothing under `tune`.".into()),
@@ -102,11 +99,8 @@ fn rare_even_with_no_wait(objective: &Objective, values: &[f64], goal: usize) ->
     let model = objective.simulator.model();
     let goal = &model.goals[goal];
     let mut reasons = Vec::new();
-    for (index, parameter) in objective
-        .parameters
-        .iter()
-        .enumerate()
-        .filter(|(_, parameter)| goal.tune.contains(&(parameter.event, parameter.option)))
+    for (index, parameter) in
+        objective.parameters.iter().enumerate().filter(|(_, parameter)| goal.tune.contains(&parameter.tunable()))
     {
         let mut values = values.to_vec();
         if parameter.option.is_none() {

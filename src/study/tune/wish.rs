@@ -1,6 +1,6 @@
 //! A goal made from a few words: this event, this likely, by this date.
 
-use crate::model::{Binary, Date, EventId, Expr, ExprKind, Goal, History, Measure, Model, Symbol, Target};
+use crate::model::{Binary, Date, EventId, Expr, ExprKind, Goal, History, Measure, Model, Symbol, Target, Tunable};
 use crate::source::percent;
 
 /// The wanted range reaches this far to each side, or less near 0 and 1.
@@ -41,7 +41,7 @@ impl Wish {
             nation: self.nation,
             given: None,
             between: Some([-reach, reach].map(|side| (((self.chance + side) * 1e9).round() / 1e9).clamp(0.0, 1.0))),
-            tune: vec![(self.event, None)],
+            tune: vec![Tunable::Mtth(self.event)],
         }
     }
 }
