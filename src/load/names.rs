@@ -28,7 +28,8 @@ fn described(place: &Path) -> Option<String> {
     let candidates = [place.to_owned(), place.join("descriptor.mod"), place.with_added_extension("mod")];
     let descriptor = candidates.iter().find(|it| has_extension(it, "mod") && it.is_file())?;
     let mut sources = Sources::default();
-    let file = sources.read(descriptor, "").or_else(|_| sources.read_windows_1252(descriptor, "")).ok()?;
+    let file =
+        sources.read(descriptor, "").or_else(|_| sources.read_as(descriptor, "", encoding_rs::WINDOWS_1252)).ok()?;
     let settings = sources.file(file).text.lines().filter_map(|line| line.split_once('='));
     settings.filter(|(key, _)| key.trim() == "name").find_map(|(_, value)| value.split('"').nth(1)).map(str::to_owned)
 }

@@ -8,7 +8,7 @@ use super::settings::Settings;
 use super::stand_ins::Override;
 use super::{Options, setup};
 use crate::model::{Assumption, Calendar, Law};
-use crate::paradox::files::LoadContext;
+use crate::paradox::files::{LoadContext, Overlay};
 use crate::source::Diagnostic;
 use crate::victoria2::{self, Mods, Parts};
 
@@ -46,7 +46,8 @@ pub fn read(
     assumed: &mut Vec<Assumption>,
     reader: &mut Reader,
 ) -> Option<((Calendar, u64, Law), Parts)> {
-    let mods = Mods::open(folders, context(reader))?;
+    let overlay = Overlay::new(folders, &mut reader.diagnostics).map_err(|it| reader.diagnostics.push(it)).ok()?;
+    let mods = Mods::open(overlay, context(reader));
     let setup = setup::read(scenario, settings, Some(mods.months()), assumed, reader);
     let mut assumptions = victoria2::assumptions();
     for (name, value, span) in written {

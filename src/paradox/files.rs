@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::games::{is_a_games_folder, other_games};
-use super::syntax::{self, ScriptEntry};
+use super::games::{Title, is_a_games_folder, other_games};
+use super::syntax::{self, Dialect, ScriptEntry};
 use crate::source::{Diagnostic, Diagnostics, FileId, Sources, list_of};
 
 const FOLDERS: [&str; 9] =
@@ -40,8 +41,8 @@ fn is_descriptor(path: &Path) -> bool {
 /// one that it is in.
 fn descriptor(path: &Path) -> Option<(Vec<ScriptEntry>, PathBuf)> {
     let mut sources = Sources::default();
-    let file = sources.read_windows_1252(path, "").ok()?;
-    let entries = syntax::parse(file, &sources.file(file).text, &mut Diagnostics::default());
+    let file = sources.read_as(path, "", encoding_rs::WINDOWS_1252).ok()?;
+    let entries = syntax::parse(file, &sources.file(file).text, Dialect::Classic, &mut Diagnostics::default());
     let written = entries.iter().find(|entry| entry.name() == "path").and_then(ScriptEntry::word);
     let named = written.and_then(|word| word.text.split(['/', '\\']).rfind(|part| !part.is_empty()));
     let around = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -98,31 +99,44 @@ pub struct ParsedFile {
 /// Where each file is, by its name within a mod.
 pub type FileIndex = BTreeMap<String, PathBuf>;
 
-/// A later folder's file replaces an earlier one's that has the same name. A folder of another game's is refused.
-pub fn overlay(folders: &[PathBuf], diagnostics: &mut Diagnostics) -> Result<FileIndex, Diagnostic> {
-    let mut paths = FileIndex::new();
-    for folder in folders {
-        if is_descriptor(folder) {
+/// The files of some mods together, and the game that they are for.
+pub struct Overlay {
+    pub title: Title,
+    paths: FileIndex,
+}
+
+impl Overlay {
+    /// A later folder's file replaces an earlier one's that has the same name. A folder of another game's is refused.
+    pub fn new(folders: &[PathBuf], diagnostics: &mut Diagnostics) -> Result<Self, Diagnostic> {
+        if let Some(folder) = folders.iter().find(|folder| is_descriptor(folder)) {
             let message = format!("cannot find the scripts of the mod that {} describes", folder.display());
             let help = "put it in its mod's folder, or beside the folder that its `path` names";
             return Err(Diagnostic::error("no-scripts", message).help(help));
         }
-        if !paths.is_empty() {
-            let replaced = replaced_by(folder).unwrap_or_default();
-            paths.retain(|name, _| !replaced.iter().any(|hidden| name.starts_with(hidden)));
-        }
         let mut warn = |error: walkdir::Error| diagnostics.push(Diagnostic::warning("unreadable", error.to_string()));
-        let mut own: FileIndex = listing(folder, usize::MAX).filter_map(|file| file.map_err(&mut warn).ok()).collect();
-        let games = other_games(&own);
-        if !games.is_empty() {
-            let message = format!("the files in {} are for {}", folder.display(), list_of(games, "or"));
-            return Err(
-                Diagnostic::error("other-game", message).help("of Paradox's games, portent reads only Victoria 2")
-            );
+        let layers: Vec<FileIndex> = (folders.iter())
+            .map(|folder| listing(folder, usize::MAX).filter_map(|file| file.map_err(&mut warn).ok()).collect())
+            .collect();
+        let games: Vec<Vec<&str>> = layers.iter().map(other_games).collect();
+        let title =
+            if games.iter().any(|games| *games == [Title::Hoi4.name()]) { Title::Hoi4 } else { Title::Victoria2 };
+        let mut paths = FileIndex::new();
+        for ((folder, mut own), games) in folders.iter().zip(layers).zip(games) {
+            if !games.is_empty() && !games.contains(&title.name()) {
+                let message = format!("the files in {} are for {}", folder.display(), list_of(games, "or"));
+                let help = "of Paradox's games, portent reads Victoria 2 and Hearts of Iron IV";
+                return Err(Diagnostic::error("other-game", message).help(help));
+            }
+            if !paths.is_empty() {
+                let replaced = replaced_by(folder).unwrap_or_default();
+                // The later games leave what is in a subfolder alone.
+                let is_within = |rest: &str| title.dialect() == Dialect::Classic || !rest.contains('/');
+                paths.retain(|name, _| !replaced.iter().any(|hidden| name.strip_prefix(hidden).is_some_and(is_within)));
+            }
+            paths.append(&mut own);
         }
-        paths.append(&mut own);
+        Ok(Self { title, paths })
     }
-    Ok(paths)
 }
 
 /// Where files are read into, and the folder that they are named from.
@@ -134,14 +148,15 @@ pub struct LoadContext<'d> {
 
 pub struct Files<'r> {
     paths: &'r FileIndex,
+    dialect: Dialect,
     root: &'r Path,
     pub sources: &'r mut Sources,
     pub diagnostics: &'r mut Diagnostics,
 }
 
 impl<'r> Files<'r> {
-    pub fn new(paths: &'r FileIndex, LoadContext { root, sources, diagnostics }: LoadContext<'r>) -> Self {
-        Self { paths, root, sources, diagnostics }
+    pub fn new(overlay: &'r Overlay, LoadContext { root, sources, diagnostics }: LoadContext<'r>) -> Self {
+        Self { paths: &overlay.paths, dialect: overlay.title.dialect(), root, sources, diagnostics }
     }
 
     pub fn path(&self, name: &str) -> Option<&Path> {
@@ -157,7 +172,8 @@ impl<'r> Files<'r> {
 
     pub fn read(&mut self, name: &str) -> Option<FileId> {
         let path = self.paths.get(name)?;
-        self.sources.read_windows_1252(path, name_from(self.root, path)).map_err(|it| self.diagnostics.push(it)).ok()
+        let encoding = if self.dialect == Dialect::Classic { encoding_rs::WINDOWS_1252 } else { encoding_rs::UTF_8 };
+        self.sources.read_as(path, name_from(self.root, path), encoding).map_err(|it| self.diagnostics.push(it)).ok()
     }
 
     /// Empty if there is no such file.
@@ -165,32 +181,46 @@ impl<'r> Files<'r> {
         self.read(name).map_or("", |file| &self.sources.file(file).text)
     }
 
-    fn script(&mut self, name: &str) -> Option<ParsedFile> {
-        let file = self.read(name)?;
-        let entries = syntax::parse(file, &self.sources.file(file).text, self.diagnostics);
-        Some(ParsedFile { name: name.rsplit('/').next()?.to_owned(), file, entries })
+    /// Parses some files side by side. Without `checks` there are no warnings, for files in which a block may rightly
+    /// have no name.
+    pub fn parse(&mut self, names: &[String], checks: bool) -> Vec<ParsedFile> {
+        let files: Vec<(&String, FileId)> = names.iter().filter_map(|name| Some((name, self.read(name)?))).collect();
+        let (sources, dialect) = (&*self.sources, self.dialect);
+        let parse = |&(name, file): &(&String, FileId)| {
+            let mut warnings = Diagnostics::default();
+            let entries = syntax::parse(file, &sources.file(file).text, dialect, &mut warnings);
+            (ParsedFile { name: name.rsplit('/').next().unwrap_or(name).to_owned(), file, entries }, warnings)
+        };
+        let (parsed, warnings): (Vec<_>, Vec<_>) = files.par_iter().map(parse).unzip();
+        self.diagnostics.extend(warnings.into_iter().filter(|_| checks).flat_map(Diagnostics::into_sorted));
+        parsed
+    }
+
+    /// The entries of some files, one after another.
+    pub fn entries_of(&mut self, names: &[String], checks: bool) -> Vec<ScriptEntry> {
+        self.parse(names, checks).into_iter().flat_map(|file| file.entries).collect()
     }
 
     /// None if there is no such file.
     pub fn entries(&mut self, name: &str) -> Vec<ScriptEntry> {
-        self.script(name).map(|script| script.entries).unwrap_or_default()
+        self.entries_of(&[name.to_owned()], true)
     }
 
-    /// Likewise with no warnings, for a file in which a block may rightly have no name.
     pub fn entries_unchecked(&mut self, name: &str) -> Vec<ScriptEntry> {
-        let parse =
-            |file, sources: &Sources| syntax::parse(file, &sources.file(file).text, &mut Diagnostics::default());
-        self.read(name).map(|file| parse(file, self.sources)).unwrap_or_default()
+        self.entries_of(&[name.to_owned()], false)
     }
 
     /// Every script within `folder`, however deep.
     pub fn scripts_under(&mut self, folder: &str) -> Vec<ParsedFile> {
-        self.names(folder, ".txt").iter().filter_map(|name| self.script(name)).collect()
+        self.parse(&self.names(folder, ".txt"), true)
     }
 
-    /// The entries of the scripts directly in `folder`. The game reads no deeper, and authors retire files there.
+    /// The names of the scripts directly in `folder`. The game reads no deeper, and authors retire files there.
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        self.names(folder, ".txt").into_iter().filter(|name| !name[folder.len() + 1..].contains('/')).collect()
+    }
+
     pub fn entries_in(&mut self, folder: &str) -> Vec<ScriptEntry> {
-        let names = self.names(folder, ".txt").into_iter().filter(|name| !name[folder.len() + 1..].contains('/'));
-        names.flat_map(|name| self.entries(&name)).collect()
+        self.entries_of(&self.names_in(folder), true)
     }
 }

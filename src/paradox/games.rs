@@ -1,5 +1,5 @@
-//! Tells a mod for one of Paradox's other games from one for Victoria 2. They share a syntax, so one would be read
-//! without complaint, and its odds would mean nothing.
+//! Tells which of Paradox's games a mod is for. They share a syntax, so one for another game would be read without
+//! complaint, and its odds would mean nothing.
 
 use std::io::Read;
 use std::path::Path;
@@ -7,7 +7,30 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use super::files::FileIndex;
-use super::tokens::{self, Input, Token};
+use super::tokens::{self, Dialect, Input, Token};
+
+/// A game that portent reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Title {
+    Victoria2,
+    Hoi4,
+}
+
+impl Title {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Victoria2 => GAMES[0].1,
+            Self::Hoi4 => GAMES[2].1,
+        }
+    }
+
+    pub fn dialect(self) -> Dialect {
+        match self {
+            Self::Victoria2 => Dialect::Classic,
+            Self::Hoi4 => Dialect::Modern,
+        }
+    }
+}
 
 const GAMES: [(&str, &str); 11] = [
     ("v2", "Victoria 2"),
@@ -112,7 +135,8 @@ fn words_of(path: &Path) -> Vec<Vec<u8>> {
     // A file that cannot be read is reported when the mod is.
     _ = std::fs::File::open(path).and_then(|file| file.take(BYTES_SAMPLED).read_to_end(&mut bytes));
     let mut input = Input::new(&bytes);
-    let words = std::iter::from_fn(|| tokens::next(&mut input)).filter(|token| token.0 == Token::Word);
+    let words =
+        std::iter::from_fn(|| tokens::next(&mut input, Dialect::Classic)).filter(|token| token.0 == Token::Word);
     words.map(|(_, range)| bytes[range].to_ascii_lowercase()).collect()
 }
 

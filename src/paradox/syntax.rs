@@ -3,8 +3,11 @@
 //! Invariant: any text parses. Damage costs a warning, and what surrounds it is kept.
 
 use compact_str::CompactString;
+use foldhash::HashMap;
 
+pub use super::tokens::Dialect;
 use super::tokens::{self, Input, Token};
+use crate::model::Binary;
 use crate::model::limits::MAX_NESTING;
 use crate::source::{Diagnostic, Diagnostics, FileId, Span};
 
@@ -30,6 +33,8 @@ pub enum Value {
 #[derive(Clone, Debug)]
 pub struct ScriptEntry {
     pub key: Word,
+    /// `Equal`, or another comparison.
+    pub operator: Binary,
     pub value: Value,
     /// From the key to the end of the value.
     pub span: Span,
@@ -69,6 +74,11 @@ pub fn day(text: &str) -> Option<Day> {
 }
 
 impl ScriptEntry {
+    /// `key = value`, for an entry that no file has in this form.
+    pub fn new(key: Word, value: Value, span: Span) -> Self {
+        Self { key, operator: Binary::Equal, value, span }
+    }
+
     pub fn name(&self) -> &str {
         &self.key.text
     }
@@ -84,6 +94,10 @@ impl ScriptEntry {
     /// None, unless it is a block.
     pub fn entries(&self) -> &[ScriptEntry] {
         if let Value::Block(entries) = &self.value { entries } else { &[] }
+    }
+
+    pub fn entries_mut(&mut self) -> &mut [ScriptEntry] {
+        if let Value::Block(entries) = &mut self.value { entries } else { &mut [] }
     }
 
     pub fn into_entries(self) -> Vec<ScriptEntry> {
@@ -123,10 +137,12 @@ pub fn blocks(entries: &[ScriptEntry]) -> impl Iterator<Item = &ScriptEntry> + C
     entries.iter().filter(|entry| entry.is_block())
 }
 
-pub fn parse(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<ScriptEntry> {
+pub fn parse(file: FileId, text: &str, dialect: Dialect, diagnostics: &mut Diagnostics) -> Vec<ScriptEntry> {
     let mut reader = ScriptParser {
         file,
         text,
+        dialect,
+        constants: HashMap::default(),
         input: Input::new(text.as_bytes()),
         next: None,
         warnings: 0,
@@ -140,6 +156,9 @@ pub fn parse(file: FileId, text: &str, diagnostics: &mut Diagnostics) -> Vec<Scr
 struct ScriptParser<'t, 'd> {
     file: FileId,
     text: &'t str,
+    dialect: Dialect,
+    /// The values of the `@name`s so far.
+    constants: HashMap<CompactString, Word>,
     input: Input<'t>,
     next: Option<(Token, Span)>,
     warnings: usize,
@@ -150,7 +169,8 @@ struct ScriptParser<'t, 'd> {
 
 impl ScriptParser<'_, '_> {
     fn advance(&mut self) -> Option<(Token, Span)> {
-        let following = tokens::next(&mut self.input).map(|(token, bytes)| (token, Span::new(self.file, bytes)));
+        let following =
+            tokens::next(&mut self.input, self.dialect).map(|(token, bytes)| (token, Span::new(self.file, bytes)));
         std::mem::replace(&mut self.next, following)
     }
 
@@ -175,7 +195,7 @@ impl ScriptParser<'_, '_> {
                 self.warn("syntax", span, "this text has no closing `\"`", "it is taken to end with its line");
                 &written[1..]
             }
-            Token::Open | Token::Close | Token::Equals => return None,
+            Token::Open | Token::Close | Token::Operator(_) => return None,
         };
         self.advance();
         let mut text = CompactString::new(text);
@@ -214,7 +234,8 @@ impl ScriptParser<'_, '_> {
     }
 
     fn entry(&mut self, key: Word, depth: usize) -> Option<ScriptEntry> {
-        let equals = self.take(Token::Equals);
+        let operator = if let Some((Token::Operator(operator), _)) = self.next { operator } else { Binary::Equal };
+        let equals = self.take(Token::Operator(operator));
         let (value, end) = if let Some(open) = self.take(Token::Open) {
             if equals.is_none() {
                 self.warn("syntax", key.span.to(open), "there is no `=` before this `{`", "one is supposed");
@@ -237,11 +258,18 @@ impl ScriptParser<'_, '_> {
                 return None;
             };
             let end = word.span;
+            // A constant's value keeps the place where it is defined, which is the one to edit.
+            let word =
+                word.text.starts_with('@').then(|| self.constants.get(&word.text).cloned()).flatten().unwrap_or(word);
+            if key.text.starts_with('@') && self.dialect == Dialect::Modern {
+                self.constants.insert(key.text, word);
+                return None;
+            }
             (Value::Word(word), end)
         } else {
             (Value::Nothing, key.span)
         };
-        Some(ScriptEntry { span: key.span.to(end), key, value })
+        Some(ScriptEntry { span: key.span.to(end), key, operator, value })
     }
 
     /// Returns the last thing skipped.

@@ -9,11 +9,22 @@ use winnow::error::EmptyError;
 use winnow::token::{any, take_till, take_while};
 use winnow::{LocatingSlice, Parser};
 
+use crate::model::Binary;
+
+/// The generation of the games' text format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// In Windows-1252, with `=` for its only operator.
+    Classic,
+    /// In UTF-8, with comparisons, `\"` within quotes, and `@name` for a file's constants.
+    Modern,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Token {
     Open,
     Close,
-    Equals,
+    Operator(Binary),
     Word,
     Quoted,
     /// Text whose line ends before its closing quote.
@@ -23,14 +34,15 @@ pub enum Token {
 pub type Input<'t> = LocatingSlice<&'t [u8]>;
 type Scanned<T> = Result<T, EmptyError>;
 
-/// By byte: whether it is part of a word, whatever follows it.
-const IS_PLAIN: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < table.len() {
-        table[byte] = !matches!(byte as u8, 0..=b' ' | b';' | b'{' | b'}' | b'=' | b'#' | b'"' | 0xc2 | 0xef);
+/// By dialect and byte: whether it is part of a word, whatever follows it.
+static IS_PLAIN: [[bool; 256]; 2] = {
+    let (mut tables, mut byte) = ([[false; 256]; 2], 0);
+    while byte < 256 {
+        tables[0][byte] = !matches!(byte as u8, 0..=b' ' | b';' | b'{' | b'}' | b'=' | b'#' | b'"' | 0xc2 | 0xef);
+        tables[1][byte] = tables[0][byte] && !matches!(byte as u8, b'<' | b'>');
         byte += 1;
     }
-    table
+    tables
 };
 
 /// A non-breaking space, or a byte order mark.
@@ -49,9 +61,10 @@ fn gap(input: &mut Input) -> Scanned<()> {
     }
 }
 
-fn word(input: &mut Input) -> Scanned<Token> {
+fn word(input: &mut Input, dialect: Dialect) -> Scanned<Token> {
+    let is_plain = &IS_PLAIN[dialect as usize];
     loop {
-        take_while(0.., |byte: u8| IS_PLAIN[usize::from(byte)]).parse_next(input)?;
+        take_while(0.., |byte: u8| is_plain[usize::from(byte)]).parse_next(input)?;
         match input.first().copied() {
             Some(0x80..) if peek(opt(unicode_blank)).parse_next(input)?.is_none() => _ = any.parse_next(input)?,
             _ => return Ok(Token::Word),
@@ -59,15 +72,34 @@ fn word(input: &mut Input) -> Scanned<Token> {
     }
 }
 
+fn quoted(input: &mut Input, dialect: Dialect) -> Scanned<Token> {
+    any.parse_next(input)?;
+    loop {
+        take_till(0.., (b'"', b'\r', b'\n', b'\\')).parse_next(input)?;
+        if opt(b'\\').parse_next(input)?.is_none() {
+            return opt(b'"').map(|end| if end.is_some() { Token::Quoted } else { Token::Unclosed }).parse_next(input);
+        } else if dialect == Dialect::Modern {
+            opt(alt((b'"', b'\\'))).parse_next(input)?;
+        }
+    }
+}
+
 /// The next token and its bytes, or `None` at the end.
-pub fn next(input: &mut Input) -> Option<(Token, Range<usize>)> {
+pub fn next(input: &mut Input, dialect: Dialect) -> Option<(Token, Range<usize>)> {
+    let comparison = alt((
+        "<=".value(Binary::LessOrEqual),
+        ">=".value(Binary::GreaterOrEqual),
+        "<".value(Binary::Less),
+        ">".value(Binary::Greater),
+    ));
+    let mut comparison = comparison.map(Token::Operator);
     let token = dispatch! {peek(any);
         b'{' => any.value(Token::Open),
         b'}' => any.value(Token::Close),
-        b'=' => any.value(Token::Equals),
-        b'"' => (any, take_till(0.., (b'"', b'\r', b'\n')), opt(b'"'))
-            .map(|(_, _, end)| if end.is_some() { Token::Quoted } else { Token::Unclosed }),
-        _ => word,
+        b'=' => any.value(Token::Operator(Binary::Equal)),
+        b'<' | b'>' if dialect == Dialect::Modern => comparison,
+        b'"' => |input: &mut Input| quoted(input, dialect),
+        _ => |input: &mut Input| word(input, dialect),
     };
     preceded(gap, token.with_span()).parse_next(input).ok()
 }

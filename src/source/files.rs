@@ -156,9 +156,14 @@ impl Sources {
         }
     }
 
-    /// Reads a file saved as Windows-1252, unless a byte order mark says otherwise.
-    pub(crate) fn read_windows_1252(&mut self, path: &Path, name: impl Into<String>) -> Result<FileId, Diagnostic> {
-        Ok(self.decode(path, name, encoding_rs::WINDOWS_1252)?.0)
+    /// Reads a file in an encoding, unless a byte order mark says otherwise. Bytes that do not fit it are no error.
+    pub(crate) fn read_as(
+        &mut self,
+        path: &Path,
+        name: impl Into<String>,
+        usual: &'static Encoding,
+    ) -> Result<FileId, Diagnostic> {
+        Ok(self.decode(path, name, usual)?.0)
     }
 
     /// Also returns whether some bytes could not be read.

@@ -22,15 +22,13 @@ mod upkeep;
 mod uses;
 mod vocabulary;
 
-use std::path::PathBuf;
-
 pub use assumptions::assumptions;
 
 use crate::model::limits::MAX_EVENTS;
 use crate::model::{
     Assumption, Calendar, Event, EventId, Game, KindId, Month, Period, Rule, StatementKind, Supplied, Unplayed, World,
 };
-use crate::paradox::files::{FileIndex, Files, LoadContext, overlay};
+use crate::paradox::files::{Files, LoadContext, Overlay};
 use crate::paradox::syntax::{Day, ScriptEntry};
 use crate::source::{Diagnostic, grouped};
 use assumptions::{AssumptionId, Assumptions};
@@ -57,7 +55,7 @@ pub const STAND_INS: &[(&str, &str)] = &[];
 
 /// Mods whose names have been read, which is enough to know their dates.
 pub struct Mods {
-    paths: FileIndex,
+    paths: Overlay,
     registry: Registry,
 }
 
@@ -75,12 +73,9 @@ pub struct Parts {
 }
 
 impl Mods {
-    /// A later folder lies over an earlier one, so the base game, if there is one, comes first.
-    /// `None` if one is for another game, which has been reported.
-    pub fn open(folders: &[PathBuf], context: LoadContext) -> Option<Self> {
-        let paths = overlay(folders, context.diagnostics).map_err(|it| context.diagnostics.push(it)).ok()?;
+    pub fn open(paths: Overlay, context: LoadContext) -> Self {
         let registry = Registry::read(&mut Files::new(&paths, context));
-        Some(Self { paths, registry })
+        Self { paths, registry }
     }
 
     fn days(&self) -> [Day; 2] {
@@ -121,7 +116,7 @@ impl Mods {
         assumptions.resolve_auto("month_base", if name_uses.has_month_zero { "0" } else { "1" });
 
         let Files { sources, diagnostics, .. } = files;
-        name_uses.lint(sources, diagnostics);
+        name_uses.flags.lint(|_| false, sources, diagnostics);
         let outlines = lower::outline(events, decisions, sources, diagnostics);
         check_sizes(&registry, &map, &outlines).map_err(|refusal| diagnostics.push(refusal)).ok()?;
         let data = GameData {

@@ -4,8 +4,9 @@ use foldhash::HashMap;
 
 use super::unknown::{DECISION_PARTS, LOGIC};
 use crate::model::{EventId, KindId};
+use crate::paradox::ids::RepeatedIds;
 use crate::paradox::syntax::{ScriptEntry, Word};
-use crate::source::{Diagnostic, Diagnostics, Sources, Span};
+use crate::source::{Diagnostic, Diagnostics, Sources};
 use crate::victoria2::vocabulary::ScopeType;
 
 /// What must be known of an event or a decision before anything that mentions it is lowered.
@@ -80,17 +81,9 @@ pub fn outline(
             }
         }
     }
-    let mut seen: HashMap<String, (Span, usize)> = HashMap::default();
+    let mut ids = RepeatedIds::default();
     for outline in &mut outlines {
-        let (first, count) = seen.entry(outline.id.to_ascii_lowercase()).or_insert((outline.name.span, 0));
-        *count += 1;
-        if *count > 1 {
-            let often = if *count == 2 { "twice" } else { "more than twice" };
-            let diagnostic = Diagnostic::warning("repeated-id", format!("the id `{}` is used {often}", outline.id));
-            outline.id = format!("{}#{count}", outline.id);
-            let diagnostic = diagnostic.at(outline.name.span).label(format!("this one goes by `{}`", outline.id));
-            diagnostics.push(diagnostic.related(*first, "first used here").help("give each an id of its own"));
-        }
+        outline.id = ids.distinct(outline.id.to_ascii_lowercase(), &outline.id, outline.name.span, diagnostics);
     }
     outlines.sort_by(|a, b| a.id.cmp(&b.id));
     outlines

@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use crate::paradox::files::Files;
-use crate::source::{Diagnostic, Sources, Span, list_of};
+pub use crate::paradox::texts::{comment_above, comment_after, plain};
+use crate::source::{Diagnostic, Span, list_of};
 
 /// In the order of the columns that follow the key.
 const LANGUAGES: [&str; 6] = ["en", "fr", "de", "pl", "es", "it"];
@@ -52,39 +53,4 @@ pub fn read(files: &mut Files, language: Option<&str>) -> Localisation {
 /// What comes before a semicolon is no key if the file has another separator, quotes its cells or is in UTF-16.
 fn is_a_key(text: &str) -> bool {
     !text.trim().is_empty() && !text.contains([',', '\t', '"', '\0'])
-}
-
-/// The comment that ends the line on which `span` ends, if nothing but braces and `=` lies between.
-pub fn comment_after(sources: &Sources, span: Span) -> Option<&str> {
-    let rest = &sources.file(span.file).text[span.end as usize..];
-    note(rest.trim_start_matches([' ', '\t', '=', '{', '"']))
-}
-
-/// The comment that fills the line above the one that `span` opens.
-pub fn comment_above(sources: &Sources, span: Span) -> Option<&str> {
-    let before = sources.file(span.file).text[..span.start as usize].trim_end_matches([' ', '\t']);
-    let before = ["\r\n", "\n", "\r"].into_iter().find_map(|ending| before.strip_suffix(ending))?;
-    note(before.rsplit(['\r', '\n']).next()?.trim_start())
-}
-
-/// The words of a comment that a text starts with, unless it is long, or is code that was switched off.
-fn note(text: &str) -> Option<&str> {
-    const LONGEST: usize = 80;
-    let line = text.strip_prefix('#')?.split(['\r', '\n']).next()?.trim_matches(['#', '-', '*', '"', ' ', '\t']);
-    let is_prose = line.contains(char::is_alphabetic) && !line.contains(['=', '{', '}']);
-    (is_prose && line.len() <= LONGEST && !line.to_ascii_lowercase().starts_with("portent")).then_some(line)
-}
-
-/// Drops the colour codes, each a `§` and one letter.
-pub fn plain(text: &str) -> String {
-    if !text.contains(['§', '\\']) {
-        return text.to_owned();
-    }
-    let mut runs = text.split('§');
-    let first = runs.next().unwrap_or_default();
-    [first]
-        .into_iter()
-        .chain(runs.map(|run| &run[run.ceil_char_boundary(1)..]))
-        .collect::<String>()
-        .replace("\\n", "\n")
 }

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
+use crate::paradox::defines::Defines;
 use crate::paradox::files::Files;
 use crate::paradox::syntax::{self, Day, ScriptEntry, Word, blocks};
 
@@ -105,17 +106,12 @@ pub struct Registry {
     classes: HashMap<Class, Definitions>,
     /// The classes that no file defines, and whose names are gathered from their uses.
     inferred: Vec<Class>,
-    defines: HashMap<String, String>,
+    defines: Defines,
 }
 
 impl Registry {
     pub fn read(files: &mut Files) -> Self {
-        let mut registry = Self::default();
-        for line in files.text("common/defines.lua").split(['\r', '\n']) {
-            let Some((name, value)) = line.split("--").next().and_then(|code| code.split_once('=')) else { continue };
-            let value = value.trim_matches([' ', '\t', ',', '\'', '"']);
-            registry.defines.entry(name.trim().to_ascii_lowercase()).or_insert(value.to_owned());
-        }
+        let mut registry = Self { defines: Defines::read(files, &["common/defines.lua".into()]), ..Self::default() };
         for entry in files.entries("common/countries.txt") {
             if entry.word().is_some() && entry.name() != "dynamic_tags" {
                 registry.define(Class::Tag, "", entry);
@@ -164,7 +160,7 @@ impl Registry {
             registry.define(
                 Class::PopType,
                 "",
-                ScriptEntry { key, value: syntax::Value::Block(script.entries.into()), span },
+                ScriptEntry::new(key, syntax::Value::Block(script.entries.into()), span),
             );
         }
         let left_to_the_game =
@@ -238,10 +234,10 @@ impl Registry {
 
     /// A positive number from `defines.lua`.
     pub fn constant(&self, name: &str, usual: f64) -> f64 {
-        self.defines.get(name).and_then(|text| text.parse().ok()).filter(|it| (1e-9..1e9).contains(it)).unwrap_or(usual)
+        self.defines.number(name, usual)
     }
 
     pub fn day(&self, name: &str) -> Option<Day> {
-        syntax::day(self.defines.get(name)?)
+        self.defines.day(name)
     }
 }
