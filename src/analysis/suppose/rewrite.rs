@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::super::shape::Wanted;
 use super::Supposition;
 use crate::model::{
     Action, Binary, Date, Event, EventOption, Expr, ExprKind, KindId, Model, Month, Statement, StatementKind, Supposed,
-    Trigger, Unary,
+    Trigger, Unary, VariableId, WriteKind,
 };
 use crate::source::{Span, excerpt};
 
@@ -16,19 +17,67 @@ const MAX_COPIED: usize = 1 << 18;
 
 /// Gives each call of a procedure a copy of its own, so that a test can be supposed in one call and not in another.
 pub fn unshare_procedures(model: &mut Model) {
-    fn unshare(body: &mut [Statement], copied: &mut usize) {
+    fn unshare(body: &mut [Statement], locals: &[bool], copied: &mut usize) {
+        // A call comes straight after the assignments to its parameters.
+        let mut arguments = Arguments::default();
         for statement in body {
             *copied += 1;
-            if let Some(called) = statement.procedure().filter(|_| *copied < MAX_COPIED).map(Arc::from)
+            if let Some(mut called) = statement.procedure().filter(|_| *copied < MAX_COPIED).map(Vec::from)
                 && let StatementKind::Routine(shared, _) = &mut statement.kind
             {
-                *shared = called;
+                specialise(&mut called, std::mem::take(&mut arguments));
+                *shared = Arc::from(called);
             }
-            statement.blocks_mut().into_iter().for_each(|block| unshare(block, copied));
+            match &statement.kind {
+                StatementKind::Assign(id, value) if locals[id.index()] => {
+                    _ = arguments.insert(*id, value.as_constant())
+                }
+                _ => arguments.clear(),
+            }
+            statement.blocks_mut().into_iter().for_each(|block| unshare(block, locals, copied));
         }
     }
-    let mut copied = 0;
-    bodies_mut(model).for_each(|body| unshare(body, &mut copied));
+    let (locals, mut copied) = (Vec::from_iter(model.world.variables.iter().map(|it| it.is_local)), 0);
+    bodies_mut(model).for_each(|body| unshare(body, &locals, &mut copied));
+}
+
+/// By parameter: its value, if that is a constant.
+type Arguments = HashMap<VariableId, Option<f64>>;
+
+/// Empties the branches that a call's arguments rule out, as that call is not on the way to what they do.
+fn specialise(body: &mut [Statement], mut arguments: Arguments) {
+    fn is_ruled_out(condition: Wanted, arguments: &Arguments) -> bool {
+        let mut is_ruled_out = false;
+        condition.for_each_conjunct(&mut |test| {
+            let it = test.comparison();
+            let ExprKind::Variable(id) = it.term.kind else { return };
+            is_ruled_out |= matches!(arguments.get(&id), Some(&Some(value)) if !it.admits(value));
+        });
+        is_ruled_out
+    }
+    fn prune(body: &mut [Statement], arguments: &Arguments) {
+        for statement in body {
+            if let StatementKind::If(branches, otherwise) = &mut statement.kind {
+                let mut is_passed = true;
+                for (condition, branch) in branches {
+                    if !is_passed || is_ruled_out(Wanted::holds(condition), arguments) {
+                        branch.clear();
+                    }
+                    is_passed &= !is_ruled_out(Wanted::fails(condition), arguments);
+                }
+                otherwise.retain(|_| is_passed);
+            }
+            statement.blocks_mut().into_iter().for_each(|block| prune(block, arguments));
+        }
+    }
+    if !arguments.is_empty() {
+        Statement::walk_distinct([&*body].into_iter(), |statement| {
+            if let Some(WriteKind::Sets(id)) = statement.write_kind() {
+                arguments.remove(&id);
+            }
+        });
+        prune(body, &arguments);
+    }
 }
 
 fn bodies_mut(model: &mut Model) -> impl Iterator<Item = &mut Vec<Statement>> {
