@@ -83,7 +83,7 @@ fn file_size() {
 
 #[test]
 fn nations_times_events() {
-    let script: String = (0..2_500).map(|number| format!("{{ id = \"e{number}\" }}")).collect();
+    let script: String = (0..2_500).map(|number| format!("{{ id = \"e{number}\" mtth = {{ years = 9 }} }}")).collect();
     Folder::of(&script, &nation_headings(10_000)).portent("check .").is_refusal(&["scenario.toml:", "100,000,000"]);
 }
 
