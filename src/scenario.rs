@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use crate::load::{Loaded, Options, load, load_from_memory};
-use crate::model::{EventId, Goal, Model, Tunable};
+use crate::model::{EventId, Goal, Measure, Model, Symbol, Tunable};
 use crate::save::Save;
 use crate::session::Session;
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
-use crate::study::tune::{Request, Wish};
-use crate::study::{Axis, Chronicle, Diff, Odds, Sample, Sweep, Trial, Tuning, Why};
+use crate::study::tune::{self, Request, Wish};
+use crate::study::{Axis, Chronicle, Diff, Drivers, Odds, Sample, Sweep, Trial, Tuning, Why};
 
 /// A scenario that has been read, checked and compiled.
 #[derive(Clone, Debug)]
@@ -133,6 +133,11 @@ impl Scenario {
         Why::measure(&self.simulator, self.model().event_named(event)?, sample)
     }
 
+    /// Finds what decides one of its goals or questions, by its place. This many campaigns screen the candidates.
+    pub fn drivers(&self, goal: usize, campaigns: u64) -> Result<Drivers, Error> {
+        Drivers::measure(&self.simulator, goal, &Sample::of(campaigns))
+    }
+
     /// Compares this version with a later one, campaign for campaign.
     ///
     /// ```
@@ -198,25 +203,45 @@ impl Scenario {
 
     /// The same, with a sample to report progress or to cancel it. It plays as many campaigns as it needs.
     pub fn tune_with(&self, sample: &Sample) -> Result<Tuning, Error> {
-        let mut tuning = Tuning::solve(&self.simulator, sample)?;
-        tuning.request = self.request.clone();
-        Ok(tuning)
+        Tuning::solve_for(self.request.clone(), &self.simulator, sample)
     }
 
     /// The same scenario with these wishes for its only goals.
     pub fn wishing(&self, wishes: &[Wish]) -> Self {
-        let goals_left_aside = self.model().goals.iter().map(|goal| goal.name.clone()).collect();
-        self.with_goals(
-            wishes.iter().map(|wish| wish.goal(self.model())).collect(),
-            Request::Wishes { goals_left_aside },
-        )
+        self.with_wishes(wishes.iter().map(|wish| wish.goal(self.model())).collect())
+    }
+
+    /// The same, with a wish that an option, counting from 0, is taken in a share of its event's firings.
+    pub fn wishing_for_option(&self, event: EventId, option: u32, nation: Option<Symbol>, share: f64) -> Self {
+        self.with_wishes(vec![tune::for_an_option(event, option, nation, share, self.model())])
+    }
+
+    /// The same, with a wish that one of its goals or questions, by its place, has this chance. It has to be a condition.
+    pub fn wishing_for_answer(&self, goal: usize, chance: f64) -> Result<Self, Error> {
+        let goal = &self.model().goals[goal];
+        if goal.measure != Measure::Chance {
+            let problem = Diagnostic::error("type", "only a condition has a chance").at(goal.expr.span);
+            return Err(self.model().error(problem.help("compare this with a value, or write a `[[goal]]` for it")));
+        }
+        Ok(self.with_wishes(vec![Goal { between: Some(tune::around(chance)), ..goal.clone() }]))
+    }
+
+    fn with_wishes(&self, goals: Vec<Goal>) -> Self {
+        let names = self.model().goals.iter().map(|goal| goal.name.clone());
+        let goals_left_aside = names.filter(|name| goals.iter().all(|goal| goal.name != *name)).collect();
+        self.with_goals(goals, Request::Wishes { goals_left_aside })
     }
 
     /// The same scenario with these events to tune, in place of those that its goals name.
     pub fn tuning_only(&self, events: &[EventId]) -> Self {
-        let tune: Vec<_> = events.iter().map(|&event| Tunable::Mtth(event)).collect();
-        let goals = self.model().goals.iter().map(|goal| Goal { tune: tune.clone(), ..goal.clone() });
-        self.with_goals(goals.collect(), Request::Events)
+        self.varying(&events.iter().map(|&event| Tunable::Mtth(event)).collect::<Vec<_>>())
+    }
+
+    /// The same, for any numbers: see [`Model::tunable_named`].
+    pub fn varying(&self, numbers: &[Tunable]) -> Self {
+        let goals = self.model().goals.iter().map(|goal| Goal { tune: numbers.to_vec(), ..goal.clone() });
+        let request = if matches!(self.request, Request::Goals) { Request::Events } else { self.request.clone() };
+        self.with_goals(goals.collect(), request)
     }
 
     fn with_goals(&self, goals: Vec<Goal>, request: Request) -> Self {

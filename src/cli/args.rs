@@ -30,13 +30,13 @@ pub enum Command {
     /// Play many campaigns: how often and when does each event fire?
     #[command(after_help = examples(&["odds myMod", "odds myMod -n 5000 --set breadRiots.months=24 --html report.html"]))]
     Odds(Odds),
-    /// Find out what blocks an event, or what caused it
-    #[command(after_help = examples(&["why myMod breadRiots --nation Highland"]))]
+    /// Find out what blocks an event or caused it, or what decides an outcome
+    #[command(after_help = examples(&["why myMod breadRiots --nation Highland", "why myMod --ask unrest --nation Highland"]))]
     Why(Why),
     /// Show what a number does: play the same campaigns at each of its values
     #[command(after_help = examples(&["sweep myMod --vary failedHarvest.years=2..20 -n 200", "sweep myMod --vary breadRiots.months=6,24 --vary law=mean,median -n 200"]))]
     Sweep(Sweep),
-    /// Find the MTTH values and weights that meet the goals
+    /// Find the mean times, weights and constants that meet the goals
     #[command(after_help = examples(&["tune myMod --write", "tune myMod --event failedHarvest --chance 0.8 --by 1846"]))]
     Tune(Tune),
     /// Compare two versions, or a scenario with its own --set
@@ -160,7 +160,11 @@ pub struct Why {
     #[arg(value_name = "SCENARIO")]
     pub path: PathBuf,
     /// The id of an event or a decision
-    pub event: String,
+    #[arg(required_unless_present = "ask")]
+    pub event: Option<String>,
+    /// In place of an event: which choices, mean times, constants and stand-ins decide this condition or number?
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, conflicts_with_all = ["event", "campaign"])]
+    pub ask: Option<String>,
     #[command(flatten)]
     pub sample: Sampling,
     /// Look at this campaign alone, and show what led to each firing
@@ -202,11 +206,20 @@ pub struct Tune {
     #[arg(value_name = "SCENARIO")]
     pub path: PathBuf,
     /// Tune this event's MTTH, in place of what the goals name; may be repeated
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", group = "subject")]
     pub event: Vec<String>,
+    /// Tune this number instead, as --set names it: riot.months, riot.2.weight, riot.factor1 or a constant; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub vary: Vec<String>,
     /// In place of the scenario's goals: the event should happen in this share of campaigns, such as 0.8 or 80%
-    #[arg(long, value_parser = share, requires = "event", group = "wish")]
+    #[arg(long, value_parser = share, requires = "subject", group = "wish")]
     pub chance: Option<f64>,
+    /// ...or rather, that share of its firings should take this option, by its number or id; its weight is then tuned
+    #[arg(long, value_name = "OPTION", requires_all = ["event", "chance"], conflicts_with_all = ["ask", "median"])]
+    pub option: Option<String>,
+    /// ...or this condition should hold in that share of campaigns, by tuning what --vary names
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, group = "subject", requires_all = ["chance", "vary"], conflicts_with = "median")]
+    pub ask: Option<String>,
     /// ...before this date [default: the end]
     #[arg(long, value_name = "DATE", value_parser = portent::load::parse_date, requires = "chance")]
     pub by: Option<Date>,
@@ -328,11 +341,30 @@ pub struct Sampling {
 impl Sampling {
     /// The questions are put to the nation, if there is one.
     pub fn options(&self, questions: &[String], input: &Input) -> Result<Options, Error> {
-        // Windows PowerShell strips double quotes from within an argument, so single ones may stand for them.
-        let questions =
-            questions.iter().map(|it| if it.contains('"') { it.clone() } else { it.replace('\'', "\"") }).collect();
-        Ok(Options { questions, nation: self.nation.clone(), ..input.options()? })
+        Ok(Options {
+            questions: questions.iter().map(|it| question(it)).collect(),
+            nation: self.nation.clone(),
+            ..input.options()?
+        })
     }
+}
+
+impl Tune {
+    pub fn options(&self) -> Result<Options, Error> {
+        let mut options = self.input.options()?;
+        if let Some(text) = &self.ask {
+            (options.questions, options.nation) = (vec![question(text)], self.nation.clone());
+        }
+        // A wish for an event has its date in it. Any other is judged as a campaign ends.
+        let end = self.by.filter(|_| self.ask.is_some() || self.option.is_some());
+        options.settings.extend(end.map(|date| format!("end={date}")));
+        Ok(options)
+    }
+}
+
+/// Windows PowerShell strips double quotes from within an argument, so single ones may stand for them.
+fn question(text: &str) -> String {
+    if text.contains('"') { text.into() } else { text.replace('\'', "\"") }
 }
 
 fn months(text: &str) -> Result<u32, &'static str> {

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use portent::load::load;
-use portent::model::{Model, Symbol, quoted};
+use portent::model::{Model, Symbol, Tunable, quoted};
 use portent::report::{Format, Page, Report, Tested, Trials};
 use portent::source::{Diagnostic, Sources, count_of};
 use portent::study::tune::Wish;
-use portent::study::{Axis, Chronicle, Diff, Merged, Odds, Profile, Sample, Selection, Shard, Sweep, Tuning, Why};
+use portent::study::{
+    Axis, Chronicle, Diff, Drivers, Merged, Odds, Profile, Sample, Selection, Shard, Sweep, Tuning, Why,
+};
 use portent::{Error, Options, Scenario};
 
 use super::terminal::{deliver, emit, say, show, show_briefly, with_progress};
@@ -117,10 +119,18 @@ pub fn merge(args: &args::Merge) -> CommandResult {
 }
 
 pub fn why(args: &args::Why) -> CommandResult {
-    let scenario = open(&args.path, &args.input.options()?)?;
+    let options =
+        if args.ask.is_some() { args.sample.options(args.ask.as_slice(), &args.input) } else { args.input.options() };
+    let scenario = open(&args.path, &options?)?;
     let (simulator, model, count) = (scenario.simulator(), scenario.model(), args.sample.campaigns.get());
+    let Some(id) = &args.event else {
+        let drivers = with_progress(None, Sample::of(count), |sample| {
+            Drivers::measure(simulator, model.goals.len() - 1, sample)
+        })?;
+        return deliver(&drivers, &args.output).map(|()| true);
+    };
     let (event, sample) =
-        (model.event_named(&args.event)?, Sample { nation: nation(model, &args.sample.nation)?, ..Sample::of(count) });
+        (model.event_named(id)?, Sample { nation: nation(model, &args.sample.nation)?, ..Sample::of(count) });
     let why = match args.campaign {
         Some(campaign) => Why::in_campaign(simulator, event, campaign, &sample)?,
         None => with_progress(Some(count), sample, |sample| Why::measure(simulator, event, sample))?,
@@ -191,19 +201,39 @@ pub fn test(args: &args::Test) -> CommandResult {
     Ok(trials.pass())
 }
 
-pub fn tune(args: &args::Tune) -> CommandResult {
-    let loaded = open(&args.path, &args.input.options()?)?;
-    let model = loaded.model();
+/// The scenario with the goals, and the numbers to change, that the flags ask for.
+fn to_tune(loaded: &Scenario, args: &args::Tune) -> Result<Scenario, Error> {
+    let (model, nation) = (loaded.model(), nation(loaded.model(), &args.nation)?);
     let events = args.event.iter().map(|id| model.event_named(id)).collect::<Result<Vec<_>, _>>()?;
+    let mut numbers = args.vary.iter().map(|name| model.tunable_named(name)).collect::<Result<Vec<_>, _>>()?;
     let wished = args.median.map(|date| (0.5, Some(date))).or(args.chance.map(|chance| (chance, args.by)));
-    let scenario = match wished {
-        _ if events.is_empty() => loaded.clone(),
-        None => loaded.tuning_only(&events),
-        Some((chance, before)) => {
-            let nation = nation(model, &args.nation)?;
+    let scenario = match (wished, &args.option, &args.event[..]) {
+        (None, ..) => {
+            numbers.extend(events.into_iter().map(Tunable::Mtth));
+            loaded.clone()
+        }
+        (Some((chance, _)), _, []) => loaded.wishing_for_answer(model.goals.len() - 1, chance)?,
+        (Some((chance, before)), None, _) => {
             loaded.wishing(&events.iter().map(|&event| Wish { event, nation, chance, before }).collect::<Vec<_>>())
         }
+        (Some(_), Some(_), [id]) if model.event(events[0]).options.len() < 2 => {
+            let problem = Diagnostic::error("goal", format!("`{id}` offers no choice"));
+            return Err(problem.help("leave out `--option`, to tune how often it happens").into());
+        }
+        (Some((share, _)), Some(option), [id]) => {
+            let weight = model.tunable_named(&format!("{id}.{option}.weight"))?;
+            loaded.wishing_for_option(events[0], weight.option().unwrap_or_default(), nation, share)
+        }
+        _ => {
+            let problem = Diagnostic::error("goal", "`--option` is about one event");
+            return Err(problem.help("tune one at a time, or write a `[[goal]]` for each").into());
+        }
     };
+    Ok(if numbers.is_empty() { scenario } else { scenario.varying(&numbers) })
+}
+
+pub fn tune(args: &args::Tune) -> CommandResult {
+    let scenario = &*Box::leak(Box::new(to_tune(open(&args.path, &args.options()?)?, args)?));
     let simulator = scenario.simulator();
     Tuning::check(simulator, args.write)?;
     let tuning = with_progress(None, Sample { budget: args.limit.budget.as_ref(), ..Sample::of(0) }, |sample| {
@@ -223,9 +253,9 @@ pub fn tune(args: &args::Tune) -> CommandResult {
         (false, true) if !args.input.set.is_empty() => say(
             "\nNothing was written. These numbers rest on --set; make those changes in the files before using --write.\n",
         ),
-        (false, true) if Tuning::check(simulator, true).is_err() => say(
-            "\nNothing was written. For --write, first write out each weight that is tuned, such as `weight = 1`.\n",
-        ),
+        (false, true) if let Err(error) = Tuning::check(simulator, true) => {
+            say(&format!("\nNothing was written, and --write would be refused: {error}\n"))
+        }
         (false, true) => say("\nNothing was written. Add --write to put this into the scripts.\n"),
         (false, false) => {}
     }

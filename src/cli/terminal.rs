@@ -32,9 +32,13 @@ pub fn show_briefly(model: &Model, with_the_rest: bool) {
         |it: &&Problem| it.diagnostics[0].span.is_some_and(|span| sources.file(span.file).name.starts_with("--"));
     let (typed, others): (Vec<_>, Vec<_>) =
         model.outlook.problems.iter().filter(|it| with_the_rest || is_typed(it)).partition(is_typed);
-    let (shown, rest) = others.split_at(others.len().min(FEW_WARNINGS));
+    // A game's mod has dozens, and the first few would bury each answer without bearing on it.
+    let is_crowded = others.len() > FEW_WARNINGS && !model.game.is_absent();
+    let (shown, rest) = others.split_at(if is_crowded { 0 } else { others.len().min(FEW_WARNINGS) });
     typed.iter().chain(shown).for_each(|problem| show(&[Problem::summary(&problem.diagnostics, sources)], sources));
-    if !rest.is_empty() {
+    if is_crowded {
+        say(&format!("The mod has {}; `portent check` lists them.\n\n", count_of(rest.len(), "warning")));
+    } else if !rest.is_empty() {
         say(&format!("...and {}; `portent check` lists them.\n\n", count_of(rest.len(), "more warning")));
     }
 }

@@ -15,6 +15,7 @@ mod check;
 mod chronicle;
 mod csv;
 mod diff;
+mod drivers;
 mod ending;
 mod findings;
 mod goals;

@@ -5,22 +5,21 @@ use std::io::{self, Write};
 use indexmap::IndexSet;
 
 use super::csv::{Cell, Sheet};
+use super::plot::Plot;
 use super::words::{Grid, law, paragraph, write_assumptions, write_lines};
 use super::{Report, goals, partial_mark};
-use crate::model::quoted;
+use crate::model::{Measure, quoted};
 use crate::source::{count_of, list_of, number, percent, printable};
 use crate::study::tune::{Adjustment, Curve, Request, Shortfall};
 use crate::study::{GoalOdds, Tuning, Verdict};
 
-const PLOT_ROWS: usize = 9;
-const PLOT_COLUMNS: usize = 57;
-
 pub fn heading(tuning: &Tuning) -> String {
     format!(
-        "{}{} of seed {}. {}",
+        "{}{} of seed {}, until {}. {}",
         partial_mark(tuning.partial),
         count_of(tuning.campaigns as usize, "campaign"),
         tuning.seed,
+        tuning.end,
         law(tuning.law)
     )
 }
@@ -63,7 +62,12 @@ pub fn change_cells(change: &Adjustment) -> [String; 5] {
     } else {
         format!("{} -> {}", percent(before), percent(after))
     };
-    let constant = change.constant.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+    let constant = change
+        .constant
+        .as_ref()
+        .filter(|_| !change.event.is_empty())
+        .map(|name| format!(" ({name})"))
+        .unwrap_or_default();
     [change.name() + &constant, change.from.to_string(), change.to.to_string(), chances, place(change)]
 }
 
@@ -86,7 +90,7 @@ pub fn goal_cells(before: &GoalOdds, after: &GoalOdds) -> [String; 7] {
     ]
 }
 
-/// The reasons, then each suggestion.
+/// The reasons, what holds its event back, and then each suggestion.
 pub fn shortfall_lines(shortfall: &Shortfall, tuning: &Tuning) -> Vec<String> {
     let measure = tuning.goals.iter().find(|goal| goal.name == shortfall.goal).map(|goal| goal.measure);
     let suggestions = shortfall.suggestions.iter().zip(measure.into_iter().cycle()).map(|(it, measure)| {
@@ -96,11 +100,12 @@ pub fn shortfall_lines(shortfall: &Shortfall, tuning: &Tuning) -> Vec<String> {
         let step = match tuning.request {
             Request::Goals => entry,
             Request::Events => format!("`--event {}`", quoted(id)),
-            Request::Wishes { .. } => format!("a `[[goal]]` in a scenario, with {entry}"),
+            Request::Wishes { .. } => format!("`--vary {}`", quoted(id)),
         };
         format!("Try {step}: half its MTTH gives {halved}, and twice gives {doubled}.")
     });
-    shortfall.reasons.iter().cloned().chain(suggestions).collect()
+    let why = shortfall.why.iter().flat_map(super::why::in_brief);
+    shortfall.reasons.iter().cloned().chain(why).chain(suggestions).collect()
 }
 
 /// Each line to edit, if every goal is met: where it is, how it reads, and how it should.
@@ -130,7 +135,9 @@ impl Report for Tuning {
             writeln!(out)?;
         }
         let mut grid = Grid::with_headings(&GOAL_HEADINGS);
-        self.before.iter().zip(&self.goals).for_each(|(before, after)| _ = grid.row(goal_cells(before, after)));
+        // Each wanted share has a row of its own.
+        let rows = self.before.iter().zip(&self.goals).filter(|(_, goal)| goal.measure != Measure::Shares);
+        rows.for_each(|(before, after)| _ = grid.row(goal_cells(before, after)));
         grid.write(out)?;
         goals::write_notes(&self.goals, out)?;
         for shortfall in &self.shortfalls {
@@ -148,6 +155,9 @@ impl Report for Tuning {
             sheet.row(
                 ["change", &name, &place].map(Cell::Text).into_iter().chain([change.from, change.to].map(Cell::Number)),
             )?;
+            if change.event.is_empty() {
+                continue;
+            }
             let chances =
                 [Cell::Number(change.chance_before.value)].into_iter().chain(goals::numbers(change.chance_after));
             sheet.row(["chance", &change.event, ""].map(Cell::Text).into_iter().chain(chances))?;
@@ -176,41 +186,13 @@ fn plot(curve: &Curve, goal: &GoalOdds, out: &mut dyn Write) -> io::Result<()> {
     let (Some(wanted), Some(first), Some(last)) = (goal.between, curve.points.first(), curve.points.last()) else {
         return Ok(());
     };
-    let finite = curve.points.iter().map(|point| point.1.value).chain(wanted).filter(|value| value.is_finite());
-    let (bottom, top) =
-        finite.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
-    if bottom >= top {
-        return Ok(());
-    }
-    let row =
-        |value: f64| (((top - value) / (top - bottom) * (PLOT_ROWS - 1) as f64).round() as usize).min(PLOT_ROWS - 1);
-    let column = |value: f64| {
-        (libm::log(value / first.0) / libm::log(last.0 / first.0) * (PLOT_COLUMNS - 1) as f64).round() as usize
+    let place = |value: f64| libm::log(value / first.0) / libm::log(last.0 / first.0);
+    let plot = Plot {
+        title: goal.name.clone(),
+        lines: vec![(String::new(), curve.points.iter().map(|point| (place(point.0), point.1.value)).collect())],
+        wanted: Some(wanted),
+        marks: vec![(place(curve.from), 'o'), (place(curve.to), '^')],
+        labels: [number(first.0), format!("{}: o {}, ^ {}", curve.name, curve.from, curve.to), number(last.0)],
     };
-    let mut canvas = [[' '; PLOT_COLUMNS]; PLOT_ROWS];
-    canvas[row(wanted[1])..=row(wanted[0])].fill(['.'; PLOT_COLUMNS]);
-    for ends in curve.points.windows(2).filter(|ends| ends.iter().all(|end| end.1.value.is_finite())) {
-        let (left, right) = (column(ends[0].0), column(ends[1].0).min(PLOT_COLUMNS - 1));
-        let height = |x: usize| {
-            ends[0].1.value + (ends[1].1.value - ends[0].1.value) * (x - left) as f64 / (right - left).max(1) as f64
-        };
-        (left..=right).for_each(|x| canvas[row(height(x))][x] = '*');
-    }
-    let mut axis = ['-'; PLOT_COLUMNS];
-    [(curve.from, 'o'), (curve.to, '^')]
-        .into_iter()
-        .for_each(|(value, mark)| axis[column(value).min(PLOT_COLUMNS - 1)] = mark);
-
-    writeln!(out, "\n{}", printable(&goal.name))?;
-    for (index, line) in canvas.iter().enumerate() {
-        let label = [(0, top), (PLOT_ROWS - 1, bottom)]
-            .into_iter()
-            .find(|end| end.0 == index)
-            .map(|end| goals::figure(goal.measure, end.1));
-        let note = if index == row(wanted[1]) { " wanted" } else { "" };
-        writeln!(out, "{}", format!("{:>9} |{}{note}", label.unwrap_or_default(), String::from_iter(line)).trim_end())?;
-    }
-    writeln!(out, "{:>9} +{}", "", String::from_iter(axis))?;
-    let legend = format!("{}.{}: o {}, ^ {}", printable(&curve.knob), curve.unit, curve.from, curve.to);
-    writeln!(out, "{:>9}  {:<8}{legend:^41}{:>8}", "", number(first.0), number(last.0))
+    plot.write(|value| goals::figure(goal.measure, value), out)
 }

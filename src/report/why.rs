@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use indexmap::IndexSet;
+
 use super::Report;
 use super::csv::{BLANK, Cell, Sheet};
 use super::findings::explained;
@@ -13,6 +15,8 @@ use crate::study::why::{Chain, Clause, Explanation, OptionWeights, Pace, Remark,
 const MAX_CHAINS: usize = 10;
 const MAX_CAUSES: usize = 5;
 const MAX_PARTS: usize = 12;
+/// Of a long way back, so many events are explained at each end.
+const UPSTREAM_ENDS: usize = 2;
 
 impl Report for Why {
     fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -23,10 +27,7 @@ impl Report for Why {
         writeln!(out)?;
         write_explanation("", &self.asked, true, verbose, out)?;
         write_chains(&self.chains, verbose, out)?;
-        for explanation in &self.upstream {
-            writeln!(out)?;
-            write_explanation("Going back: ", explanation, verbose, verbose, out)?;
-        }
+        write_upstream(&self.upstream, verbose, out)?;
         let shown = if verbose { self.root_causes.len() } else { self.root_causes.len().min(MAX_CAUSES) };
         section(out, "Root cause", self.root_causes[..shown].iter().map(|remark| (0, remark)))?;
         if shown < self.root_causes.len() {
@@ -81,6 +82,23 @@ impl Report for Why {
     }
 }
 
+/// The gist, a sentence each: what is in the event's way, and where the trail ends.
+pub fn in_brief(why: &Why) -> Vec<String> {
+    let is_a_root = |it: &&Remark| why.root_causes.iter().take(MAX_CAUSES).any(|root| root.position == it.position);
+    let blockers = why.asked.blockers.iter().map(|it| &it.verdict).filter(|it| !is_a_root(it)).take(MAX_CAUSES);
+    let senders = why.asked.senders.iter().filter(|_| why.asked.firings > 0.0).take(MAX_CAUSES);
+    let remarks = blockers.chain(senders).chain(why.root_causes.iter().take(MAX_CAUSES)).chain(&why.proofs);
+    let suppose =
+        why.suppose.as_ref().map(|_| format!("`--suppose {}` takes the game to do its part.", why.asked.event));
+    let lines: IndexSet<String> = remarks.map(placed).chain(explained(why.reach, &why.needs)).chain(suppose).collect();
+    lines.into_iter().collect()
+}
+
+fn placed(remark: &Remark) -> String {
+    let place = remark.position.as_ref().map(|at| format!("  ({})", place(Some(at)))).unwrap_or_default();
+    format!("{}{place}", remark.message)
+}
+
 fn place(position: Option<&Position>) -> String {
     position.map_or(String::new(), |at| format!("{}:{}", at.file, at.line).replace(' ', "\u{a0}"))
 }
@@ -99,8 +117,23 @@ fn section<'r>(
         if index == 0 {
             writeln!(out, "\n{heading}")?;
         }
-        let place = remark.position.as_ref().map(|at| format!("  ({})", place(Some(at)))).unwrap_or_default();
-        paragraph(2 + 2 * depth, &format!("{}{place}", remark.message), out)?;
+        paragraph(2 + 2 * depth, &placed(remark), out)?;
+    }
+    Ok(())
+}
+
+fn write_upstream(upstream: &[Explanation], verbose: bool, out: &mut dyn Write) -> io::Result<()> {
+    let is_long = !verbose && upstream.len() > 2 * UPSTREAM_ENDS + 1;
+    let middle = if is_long { UPSTREAM_ENDS..upstream.len() - UPSTREAM_ENDS } else { 0..0 };
+    for (index, explanation) in upstream.iter().enumerate() {
+        if !middle.contains(&index) {
+            writeln!(out)?;
+            write_explanation("Going back: ", explanation, verbose, verbose, out)?;
+        } else if index == middle.start {
+            let ids = list_of(upstream[middle.clone()].iter().map(|it| format!("`{}`", it.event)), "and");
+            writeln!(out)?;
+            paragraph(0, &format!("Going back through {ids}; --verbose explains each."), out)?;
+        }
     }
     Ok(())
 }

@@ -207,8 +207,7 @@ fn the_line_that_is_shown_is_the_line_that_is_written() {
 
 #[test]
 fn write_is_offered_only_where_it_would_work() {
-    let script =
-        r#"{ id = "e" eventRepetitionLimit = 1 mtth = { months = 9 } options = [{ text = "y" } { text = "n" }] }"#;
+    let script = r#"{ id = "e" eventRepetitionLimit = 1 mtth = { months = 9 } options = [{ text = "y" weight = 3 - 2 } { text = "n" }] }"#;
     let folder = Folder::of(script, &format!("{WORLD}{}", goal("chance", r#"chose("e", 1)"#, [0.7, 0.8], "'e.1'")));
     for (arguments, is_offered) in
         [("--event e --chance 0.5", true), ("--event e --chance 0.5 --set e.years=9", false), ("", false)]

@@ -38,6 +38,8 @@ impl Page for Tuning {
             let goal = &self.goals[curve.goal];
             let marks = match curve.from == curve.to {
                 true => vec![(curve.to, format!("stays {}", curve.to))],
+                // A scale of doublings has no place for 0.
+                false if curve.from == 0.0 => vec![(curve.to, format!("tuned {}", curve.to))],
                 false => vec![(curve.from, format!("was {}", curve.from)), (curve.to, format!("tuned {}", curve.to))],
             };
             json!({ "marks": marks, "name": goal.name, "isShare": goal.measure == Measure::Chance, "wanted": goal.between, "curve": curve })

@@ -6,7 +6,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use super::binomial::Binomial;
 
 /// The 97.5% point of the normal distribution.
-const Z: f64 = 1.959_963_984_540_054;
+pub const Z: f64 = 1.959_963_984_540_054;
 /// From here on a series is good to six decimals, and the exact method is slow to converge.
 const MANY_CAMPAIGNS: u64 = 200;
 

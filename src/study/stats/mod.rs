@@ -4,6 +4,7 @@
 
 mod betting;
 mod binomial;
+mod bounded;
 mod dates;
 mod exact;
 mod interval;
@@ -13,9 +14,10 @@ mod sums;
 
 pub use betting::above_edge;
 pub use binomial::Binomial;
+pub use bounded::Bounded;
 pub use dates::Dates;
 pub use exact::ExactSum;
 pub use interval::{Estimate, median_ranks, wilson};
-pub use paired::{Difference, Moments, PairedMean, PairedShare, Signs, discovery_threshold};
+pub use paired::{Difference, PairedMean, PairedShare, Signs, discovery_threshold};
 pub use quantiles::Quantiles;
 pub use sums::{Counts, Extent, Reals, Shares};

@@ -19,26 +19,35 @@ pub struct GoalReading {
 }
 
 impl GoalReading {
-    /// `played` includes the campaigns that the goal's `given` left out.
-    pub fn new(goal: &Goal, tally: &GoalTally, played: u64) -> Self {
+    /// `played` includes the campaigns that the goal's `given` left out. `shift` is added to the mean of the answers,
+    /// each [as a number](as_a_number).
+    pub fn new(goal: &Goal, tally: &GoalTally, played: u64, shift: f64) -> Self {
         let count = tally.campaigns as f64;
         let share = |hits: u64| (hits as f64 + 0.5) / (count + 1.0);
-        let weight = if goal.tune.is_empty() { CONSTRAINT_WEIGHT } else { 1.0 };
+        let shifted = |share: f64| (share + shift).clamp(share / 2.0, (1.0 + share) / 2.0);
+        let weight = Self::weight_of(goal);
         let reading = match (goal.measure, goal.between) {
-            (Measure::Chance, Some(range)) => Self::of_chance(share(tally.truths.non_zero), range),
+            (Measure::Chance, Some(range)) => Self::of_chance(shifted(share(tally.truths.non_zero)), range),
             (Measure::Median, Some(_)) => {
                 // The median is in range while the values beyond each end are both under half.
                 let [below, above] = tally.beyond.map(|beyond| share(beyond) - 0.25 / (count + 1.0));
                 let reach = (1.0 - below - above).clamp(0.02, 0.98) / 2.0;
-                Self::of_chance((1.0 + above - below) / 2.0, [0.5 - reach, 0.5 + reach])
+                Self::of_chance(shifted((1.0 + above - below) / 2.0), [0.5 - reach, 0.5 + reach])
             }
-            (Measure::Mean, Some(range)) => Self::of_mean(tally.reals.moments().unwrap_or((range[0], 0.0)), range),
+            (Measure::Mean, Some(range)) => {
+                let (mean, variance) = tally.reals.moments().unwrap_or((range[0], 0.0));
+                Self::of_mean((mean + shift, variance), range)
+            }
             _ => Self { value: 0.0, range: [f64::NEG_INFINITY, f64::INFINITY], noise: 0.0, weight },
         };
         Self { noise: reading.noise * (played as f64 / count.max(1.0)).sqrt(), weight, ..reading }
     }
 
-    fn of_chance(chance: f64, [low, high]: [f64; 2]) -> Self {
+    pub fn weight_of(goal: &Goal) -> f64 {
+        if goal.tune.is_empty() { CONSTRAINT_WEIGHT } else { 1.0 }
+    }
+
+    pub fn of_chance(chance: f64, [low, high]: [f64; 2]) -> Self {
         let logit = |chance: f64| libm::log(chance / (1.0 - chance));
         let (middle, width) = (((low + high) / 2.0).clamp(0.0005, 0.9995), (high - low).max(0.001));
         let variance = middle * (1.0 - middle);
@@ -71,6 +80,16 @@ impl GoalReading {
             if self.range[0].is_finite() { -reach } else { f64::NEG_INFINITY },
             if self.range[1].is_finite() { reach } else { f64::INFINITY },
         ]
+    }
+}
+
+/// A campaign's answer as a number whose mean rises with the goal's result, if it has one.
+pub fn as_a_number(goal: &Goal, answer: f64) -> Option<f64> {
+    match (goal.measure, goal.between) {
+        (Measure::Shares, _) => None,
+        (Measure::Chance | Measure::Always, _) => Some(f64::from(answer != 0.0)),
+        (Measure::Median, Some([low, high])) => Some((f64::from(answer >= low) + f64::from(answer > high)) / 2.0),
+        (Measure::Mean | Measure::Median, _) => Some(answer).filter(|answer| answer.is_finite()),
     }
 }
 

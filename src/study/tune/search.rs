@@ -1,25 +1,28 @@
-//! The solver: damped Gauss-Newton steps on slopes from finite differences.
+//! The solver: damped Gauss-Newton steps on slopes from [scores](Scores), or else from finite differences.
 //!
-//! It first gets close on one small batch of campaigns, which makes the goals smooth functions of the parameters. It then
-//! closes in on larger and larger fresh batches, so that it does not fit the luck of any one.
+//! For the latter it gets close on one small batch of campaigns, which makes the goals smooth functions of the parameters.
+//! Either way it then closes in on larger and larger fresh batches, so that it does not fit the luck of any one.
 
 use std::ops::Range;
 
 use super::objective::{LogFactors, Objective, unless_cancelled};
 use super::reading::{GoalReading, beyond};
+use super::scores::{Gradient, Scores};
 use crate::source::Error;
 
 /// How far a parameter is moved to find its slopes. Less than this, and the difference drowns in noise.
 pub const PROBE_STEP: f64 = 0.4;
 const LONGEST_STEP: f64 = 1.2;
 /// No parameter goes further than 4,096 times either way.
-const REACH: f64 = 12.0 * std::f64::consts::LN_2;
+pub const REACH: f64 = 12.0 * std::f64::consts::LN_2;
 /// A scan doubles and halves a parameter this many times.
 const DOUBLINGS: i32 = 8;
 const MOST_STEPS: usize = 24;
+/// Scores are given up after so many steps, or at the second that gains little.
+const MOST_SCORED_STEPS: usize = 10;
 const MOST_SCANS: usize = 4;
 /// The penalty for moving a parameter, against a goal's squared distance from its zone. It only breaks ties.
-const MOVE_PENALTY: f64 = 0.0005;
+pub const MOVE_PENALTY: f64 = 0.0005;
 /// The final estimate of each goal should be good to this share of its range.
 const PRECISION: f64 = 0.11;
 const MOST_PRECISE_CAMPAIGNS: f64 = 32_000.0;
@@ -37,20 +40,68 @@ pub struct Search<'b> {
     /// By goal: whether any parameter has been seen to move it.
     pub moved: Vec<bool>,
     batch: Range<u64>,
+    /// Its slopes come from scores, which miss the clocks of nations that no goal is about.
+    pub is_scored: bool,
 }
 
 impl<'b> Search<'b> {
-    pub fn run(objective: &'b Objective<'b>) -> Result<Self, Error> {
+    pub fn run(objective: &'b Objective<'b>, may_use_scores: bool) -> Result<Self, Error> {
+        if let Some(scores) = Scores::new(objective).filter(|_| may_use_scores) {
+            let mut search = Self::start(objective, |batch| {
+                scores.measure(&vec![0.0; objective.parameters.len()], batch.end - batch.start)
+            })?;
+            if unless_cancelled(search.follow(&scores))? != Some(false) {
+                return Ok(Self { is_scored: true, ..search });
+            }
+        }
+        let mut search = Self::start(objective, |batch| {
+            let readings = objective.read(&vec![0.0; objective.parameters.len()], batch)?;
+            Ok(Gradient { slopes: vec![vec![0.0; readings.len()]; objective.parameters.len()], readings })
+        })?;
+        unless_cancelled(search.approach().and_then(|()| search.close_in()))?;
+        Ok(search)
+    }
+
+    fn start(
+        objective: &'b Objective<'b>,
+        read: impl Fn(&Range<u64>) -> Result<Gradient, Error>,
+    ) -> Result<Self, Error> {
         let (parameters, goals) = (objective.parameters.len(), objective.simulator.model().goals.len());
         // Few parameters can afford better slopes.
         let batch = objective.fresh((2000 / parameters as u64).max(500));
-        let position = vec![0.0; parameters];
-        let readings = objective.read(&position, &batch)?;
-        let (slopes, sloped_at) = (vec![vec![0.0; goals]; parameters], position.clone());
-        let mut search =
-            Self { objective, position, readings, evidence: 0.0, slopes, sloped_at, moved: vec![false; goals], batch };
-        unless_cancelled(search.approach().and_then(|()| search.close_in()))?;
+        let (Gradient { readings, slopes }, position) = (read(&batch)?, vec![0.0; parameters]);
+        let (sloped_at, moved) = (position.clone(), vec![false; goals]);
+        let search =
+            Self { objective, position, readings, evidence: 0.0, slopes, sloped_at, moved, batch, is_scored: false };
+        // The recheck takes about as many again.
+        (objective.sample.forecast)(3 * search.campaigns_needed() as u64);
         Ok(search)
+    }
+
+    /// Steps by the scores of a fresh batch each time. Returns whether that led to the goals.
+    fn follow(&mut self, scores: &Scores) -> Result<bool, Error> {
+        let (count, mut setbacks) = (self.batch.end - self.batch.start, 0);
+        for step in 0.. {
+            let is_near = self.off_target(3.0).is_empty();
+            if !is_near && (setbacks == 2 || step == MOST_SCORED_STEPS) {
+                return Ok(false);
+            }
+            let before = self.loss(&self.readings, &self.position);
+            self.position = self.solve(LONGEST_STEP);
+            if is_near {
+                break;
+            }
+            Gradient { readings: self.readings, slopes: self.slopes } = scores.measure(&self.position, count)?;
+            setbacks += u32::from(self.loss(&self.readings, &self.position) > 0.8 * before);
+        }
+        for share in [0.25, 0.9] {
+            let count = (self.campaigns_needed() * share) as u64;
+            let Gradient { readings, slopes } = scores.measure(&self.position, count)?;
+            (self.slopes, self.sloped_at) = (slopes, self.position.clone());
+            self.absorb(readings, count);
+        }
+        self.moved = (0..self.moved.len()).map(|goal| self.slopes.iter().any(|slopes| slopes[goal] != 0.0)).collect();
+        Ok(self.off_target(0.5).is_empty())
     }
 
     /// The parameters' values to four figures, for when there is no time to round them.
@@ -178,11 +229,10 @@ impl<'b> Search<'b> {
     /// Tries each missed goal's parameters over their whole range, alone and together, and jumps to the best place if that
     /// is clearly better. A date window has two solutions or none; the nearer wins.
     fn scan(&mut self) -> Result<bool, Error> {
-        let (goals, parameters) = (&self.objective.simulator.model().goals, self.objective.parameters);
+        let parameters = self.objective.parameters;
         let mut groups: Vec<Vec<usize>> = Vec::new();
         for goal in self.off_target(2.0) {
-            let own: Vec<usize> =
-                (0..parameters.len()).filter(|&it| goals[goal].tune.contains(&parameters[it].tunable())).collect();
+            let own: Vec<usize> = (0..parameters.len()).filter(|&it| self.objective.is_named_by(goal, it)).collect();
             groups.extend(
                 own.iter().map(|&parameter| vec![parameter]).chain(Some(own.clone()).filter(|own| own.len() > 1)),
             );
@@ -293,14 +343,16 @@ impl<'b> Search<'b> {
         let mut values: Vec<Option<f64>> = vec![None; parameters.len()];
         for may_change in [false, true] {
             for (index, parameter) in parameters.iter().enumerate() {
-                let exact = parameter.written * libm::exp(self.position[index]);
+                let exact = parameter.shifted(self.position[index]);
                 let candidates = match (values[index], may_change) {
                     (Some(_), _) => Vec::new(),
                     (None, true) => parameter.roundings(exact),
                     (None, false) => vec![parameter.written],
                 };
                 for candidate in candidates {
-                    let shift = libm::log(candidate / parameter.written);
+                    let shift = parameter.shift_to(candidate);
+                    // A weight that was 0 is tried at the least within reach.
+                    let shift = shift.max(-REACH);
                     if fits(&self.predicted(index, shift)) && self.try_step(index, shift, &fits)? {
                         values[index] = Some(candidate);
                         break;
