@@ -29,6 +29,7 @@
 //! | [`sim`] | Watching campaigns with an observer of your own |
 //! | [`journal`] | Reading an exploration journal by itself |
 //! | `editor` | Formatting scripts, and the language server |
+//! | `workbench` | Serving the page live |
 //!
 //! # Features
 //!
@@ -39,7 +40,8 @@
 //! |---|---|
 //! | `html` | Web pages (`report::Page`), a journal's SVG, and JUnit's XML |
 //! | `editor` | The module `editor` |
-//! | `cli` | The `portent` program, with both of the others |
+//! | `workbench` | The module `workbench`, with `html` |
+//! | `cli` | The `portent` program, with all of the others |
 
 #![warn(missing_docs)]
 
@@ -62,6 +64,8 @@ pub mod sim;
 pub mod source;
 pub mod study;
 mod victoria2;
+#[cfg(feature = "workbench")]
+pub mod workbench;
 
 pub use load::{Options, init, init_world};
 pub use save::Save;

@@ -58,7 +58,7 @@ impl Scenario {
         load_from_memory(files, options).map(Self::compile)
     }
 
-    fn compile(Loaded { model, warnings, .. }: Loaded) -> Self {
+    pub(crate) fn compile(Loaded { model, warnings, .. }: Loaded) -> Self {
         Self { simulator: Simulator::new(model), warnings, request: Request::Goals }
     }
 

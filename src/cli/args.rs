@@ -24,6 +24,9 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Work in the browser: see the odds, drag a number, ask why
+    #[command(after_help = examples(&["open myMod", "open"]))]
+    Open(super::open::Open),
     /// Play one campaign, and tell its story
     #[command(after_help = examples(&["run myMod", "run myMod --campaign 7 --nation Highland", "run myMod --until 1840 --save 1840.save"]))]
     Run(Run),
@@ -192,8 +195,11 @@ pub struct Sweep {
     #[command(flatten)]
     pub questions: Questions,
     /// Play only this share of the campaigns, and write it for `portent merge`
-    #[arg(long, value_name = "I/N", conflicts_with = "format")]
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["html", "format"])]
     pub shard: Option<ShardNumber>,
+    /// Also write a web page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
     #[command(flatten)]
     pub input: Input,
     #[command(flatten)]

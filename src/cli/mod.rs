@@ -7,6 +7,7 @@ mod fmt;
 mod interrupt;
 mod journal;
 mod memory;
+mod open;
 mod outputs;
 mod studies;
 mod terminal;
@@ -24,7 +25,7 @@ use terminal::show;
 type CommandResult = Result<bool, Error>;
 
 pub fn main() -> ExitCode {
-    match dispatch(Cli::parse()).inspect_err(|error| show(&error.diagnostics, &error.sources)) {
+    match dispatch(Cli::parse_from(open::arguments())).inspect_err(|error| show(&error.diagnostics, &error.sources)) {
         _ if interrupt::was_pressed() => interrupt::STATUS.into(),
         Ok(true) => ExitCode::SUCCESS,
         _ => ExitCode::FAILURE,
@@ -33,13 +34,17 @@ pub fn main() -> ExitCode {
 
 fn dispatch(Cli { command, threads }: Cli) -> CommandResult {
     outputs::check(&command)?;
-    if !matches!(command, Command::Journal(_) | Command::Fmt(_) | Command::Init { .. } | Command::Completions { .. }) {
+    if !matches!(
+        command,
+        Command::Open(_) | Command::Journal(_) | Command::Fmt(_) | Command::Init { .. } | Command::Completions { .. }
+    ) {
         // The main thread works too, so one thread means that no other is started.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).use_current_thread();
         let failure = |error| Diagnostic::error("threads", format!("{error}")).help("ask for fewer with `--threads`");
         pool.build_global().map_err(failure)?;
     }
     match command {
+        Command::Open(args) => open::serve(&args, threads),
         Command::Run(args) => studies::run(&args),
         Command::Odds(args) => studies::odds(&args),
         Command::Why(args) => studies::why(&args),

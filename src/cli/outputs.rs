@@ -31,12 +31,16 @@ impl<'c> CommandPaths<'c> {
             Command::Check(it) => (vec![&it.path], &it.output.out, ("--sarif", &it.sarif)),
             Command::Journal(it) => (vec![&it.file], &it.out, nothing),
             Command::Odds(it) => (vec![&it.path], &it.output.out, page(&it.html)),
-            Command::Sweep(it) => (vec![&it.path], &it.output.out, nothing),
+            Command::Sweep(it) => (vec![&it.path], &it.output.out, page(&it.html)),
             Command::Tune(it) => (vec![&it.path], &it.output.out, page(&it.html)),
             Command::Diff(it) => (it.after.iter().chain([&it.before]).collect(), &it.output.out, page(&it.html)),
             Command::Merge(it) => (it.parts.iter().collect(), &it.output.out, page(&it.html)),
             Command::Test(it) => (it.paths.iter().collect(), &it.output.out, ("--junit", &it.junit)),
-            Command::Init { .. } | Command::Fmt(_) | Command::Lsp { .. } | Command::Completions { .. } => return None,
+            Command::Open(_)
+            | Command::Init { .. }
+            | Command::Fmt(_)
+            | Command::Lsp { .. }
+            | Command::Completions { .. } => return None,
         };
         let input = match command {
             Command::Run(Run { input, .. })

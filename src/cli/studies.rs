@@ -106,8 +106,7 @@ pub fn merge(args: &args::Merge) -> CommandResult {
             return Err(problem.help("leave out `--strict` and `--baseline`").into());
         }
         Merged::Diff(diff) => return deliver_with_page(&*diff, &args.output, &args.html),
-        Merged::Sweep(_) if args.html.is_some() => return Err(Diagnostic::error("shard", "a sweep has no page").into()),
-        Merged::Sweep(sweep) => return deliver(&*sweep, &args.output).map(|()| true),
+        Merged::Sweep(sweep) => return deliver_with_page(&*sweep, &args.output, &args.html),
     };
     odds.accept(&args.baseline.read()?);
     if !odds.lacks.is_empty() {
@@ -139,7 +138,7 @@ pub fn why(args: &args::Why) -> CommandResult {
 }
 
 pub fn sweep(args: &args::Sweep) -> CommandResult {
-    let steps = args.steps.unwrap_or(if args.vary.len() == 1 { 9 } else { 5 });
+    let steps = args.steps.unwrap_or(Axis::usual_steps(args.vary.len()));
     let axes = args.vary.iter().map(|text| Axis::read(text, steps)).collect::<Result<Vec<_>, _>>()?;
     let model = &load(&args.path, &args.sample.options(&args.questions.ask, &args.input)?)?.model;
     show_briefly(model, true);
@@ -152,7 +151,7 @@ pub fn sweep(args: &args::Sweep) -> CommandResult {
         return emit(args.output.out.as_deref(), |out| shard.write(out)).map(|()| true);
     }
     let sweep = with_progress(campaigns, whole, |sample| Sweep::measure(model, &axes, sample))?;
-    deliver(&sweep, &args.output).map(|()| true)
+    deliver_with_page(&sweep, &args.output, &args.html)
 }
 
 pub fn diff(args: &args::Diff) -> CommandResult {

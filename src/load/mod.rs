@@ -47,7 +47,7 @@ use crate::save::Save;
 use crate::script::{self, Checker};
 use crate::source::{Diagnostic, Drafts, Error};
 use crate::victoria2::Parts;
-use memory::MemoryFolder;
+pub(crate) use memory::MemoryFolder;
 use reader::Reader;
 use renumber::Renumbering;
 use settings::Settings;
@@ -104,7 +104,7 @@ pub fn load_from_memory(
     load_from(Path::new("."), Some(MemoryFolder::new(files)), options)
 }
 
-fn load_from(path: &Path, memory: Option<MemoryFolder>, options: &Options) -> Result<Loaded, Error> {
+pub(crate) fn load_from(path: &Path, memory: Option<MemoryFolder>, options: &Options) -> Result<Loaded, Error> {
     let again = (path.to_owned(), memory.clone(), options.clone());
     let reload = Reload(Arc::new(move |more| {
         let (path, memory, options) = &again;

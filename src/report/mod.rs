@@ -20,7 +20,7 @@ mod ending;
 mod findings;
 mod goals;
 #[cfg(feature = "html")]
-mod html;
+pub(crate) mod html;
 pub mod journal;
 mod json;
 #[cfg(feature = "html")]

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::bounds::{Bounder, GoalBounds};
 use super::findings::Finding;
 use super::grade::GradeReport;
-use super::links::{Links, Prerequisite, assumptions_in, prerequisites};
+use super::links::{Links, assumptions_in};
 use super::outline::Outline;
 use crate::analysis;
 use crate::model::{
@@ -13,9 +13,6 @@ use crate::model::{
     Owner, Supposed, Terms, Trigger, Ways, WriteKind, named,
 };
 use crate::source::{Position, Span};
-
-/// A modifier that more events add is common coin, not a link in a story.
-const MAX_UNLOCKERS: usize = 6;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Catalog {
@@ -74,7 +71,8 @@ pub struct EventInfo {
     /// What else can, where that is not the usual outsider.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub outsiders: Vec<String>,
-    /// The events that its eligibility waits for, or that add a modifier which it waits for.
+    /// The events that it waits for. Only a shard of format 1 has them, as it has no outline.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unlockers: Vec<u32>,
     /// The assumptions that its grade names, or else that its eligibility reads.
     pub rests_on: Vec<String>,
@@ -189,12 +187,6 @@ impl Catalog {
 impl EventInfo {
     fn new(id: EventId, model: &Model, links: &Links) -> Self {
         let event = model.event(id);
-        let mut unlockers: Vec<u32> = Vec::new();
-        for prerequisite in prerequisites(&event.eligibility) {
-            unlockers.extend(causes(prerequisite, links).iter().filter(|&&other| other != id).map(|other| other.0));
-        }
-        unlockers.sort_unstable();
-        unlockers.dedup();
         let options = event.options.iter().map(|option| OptionInfo {
             id: option.id.clone(),
             text: option.text.clone(),
@@ -230,7 +222,7 @@ impl EventInfo {
             is_pinned: false,
             senders: (links.events(WriteKind::Fires(id)).map(|sender| sender.0).collect(), has_other_senders),
             outsiders,
-            unlockers,
+            unlockers: Vec::new(),
             rests_on: match &event.grade {
                 Some(Grade::Assumed { stand_ins, .. }) => stand_ins.clone(),
                 _ => assumptions_in(event, &event.eligibility, model),
@@ -257,17 +249,6 @@ impl EventInfo {
 /// The first day that is not played, unless that is the 1st of a month.
 pub fn end_within_a_month(calendar: Calendar) -> Option<String> {
     Some(calendar.end_date()).filter(|end| end.tick > 0).map(|end| end.to_string())
-}
-
-/// The few events that can bring a need about.
-fn causes(prerequisite: Prerequisite, links: &Links) -> Vec<EventId> {
-    match prerequisite {
-        Prerequisite::Firing(event) => vec![event],
-        Prerequisite::Modifier(modifier) => {
-            let adders: Vec<EventId> = links.events(WriteKind::Adds(modifier)).take(MAX_UNLOCKERS + 1).collect();
-            if adders.len() > MAX_UNLOCKERS { Vec::new() } else { adders }
-        }
-    }
 }
 
 impl GoalInfo {

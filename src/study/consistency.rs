@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::catalog::{Catalog, EventInfo, GoalInfo};
+use super::outline::Outline;
 use super::tally::{EventTally, Tally};
 use crate::model::Measure;
 use crate::model::limits::MAX_MONTHS;
@@ -28,6 +29,8 @@ pub fn check(catalog: &Catalog, tally: &Tally, campaigns: Range<u64>, shards: u3
     require(has_stops, &|| "its dates and those of its series".into())?;
     let options: Vec<usize> = catalog.events.iter().map(|event| event.options.len()).collect();
     require(catalog.ways.as_ref().is_none_or(|ways| ways.fit(&options)), &|| "its events and the ways to them".into())?;
+    let is_drawable = |outline: &Outline| outline.fits(catalog.events.len());
+    require(catalog.outline.as_ref().is_none_or(is_drawable), &|| "its events and their graph".into())?;
     for (event, sums) in catalog.events.iter().zip(&tally.events) {
         let holds = names_what_exists(event, sums, catalog) && adds_up(sums, tally, start..end, shards);
         require(holds, &|| format!("its figures for the event `{}`", event.id))?;

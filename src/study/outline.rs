@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::links::{Links, WriteSite};
 use crate::model::{
-    Binary, EventId, Expr, ExprKind, History, Model, ModifierId, NameForm, Owner, Statement, StatementKind, Symbol,
-    Type, Unary, VariableId, WriteKind,
+    Binary, EventId, Expr, ExprKind, History, Marker, Model, ModifierId, NameForm, Owner, Statement, StatementKind,
+    Symbol, Type, Unary, VariableId, WriteKind,
 };
 
 /// State that more events write is a node of its own, so that its links number the writers plus the readers.
@@ -79,6 +79,12 @@ impl Outline {
             edges: builder.edges.into_iter().collect(),
         }
     }
+
+    /// Whether it names only what exists, in a mod of so many events.
+    pub fn fits(&self, events: usize) -> bool {
+        self.edges.iter().all(|edge| (edge.0.max(edge.1) as usize) < events + self.states.len())
+            && self.written_for.iter().flatten().all(|&nation| (nation as usize) < self.nations.len())
+    }
 }
 
 struct GraphBuilder<'m> {
@@ -121,7 +127,12 @@ impl GraphBuilder<'_> {
                     return inputs.extend(is_needed.then_some(Input::Variable(variable, Some(value.to_bits()))));
                 }
             }
-            &ExprKind::HasModifier(modifier) if wanted => inputs.push(Input::Modifier(modifier)),
+            // Hundreds of events wait for one technology, and so it too belongs to no story.
+            &ExprKind::HasModifier(modifier)
+                if wanted && !matches!(world.marker_of(modifier).0, Marker::Knowledge | Marker::Internal) =>
+            {
+                inputs.push(Input::Modifier(modifier))
+            }
             &(ExprKind::History(History::HasFired | History::TimesFired | History::Chose(_), event)
             | ExprKind::WorldHistory(History::HasFired | History::TimesFired | History::Chose(_), event))
                 if wanted =>
@@ -130,10 +141,9 @@ impl GraphBuilder<'_> {
             }
             &ExprKind::Variable(local) if world.variable(local).is_local => {
                 // Only so many are followed, so that a long run of `let`s cannot exhaust the stack.
-                if locals.len() < MAX_RULE_INPUTS && locals.insert(local) {
-                    let values = self.links.given_to(local).iter().take(MAX_RULE_INPUTS);
-                    values.for_each(|value| self.gather(value, wanted, inputs, locals));
-                }
+                let is_new = locals.len() < MAX_RULE_INPUTS && locals.insert(local);
+                let values = self.links.given_to(local).iter().take(if is_new { MAX_RULE_INPUTS } else { 0 });
+                values.for_each(|value| self.gather(value, wanted, inputs, locals));
             }
             &(ExprKind::Variable(variable) | ExprKind::Element(variable, _)) if self.is_the_authors(variable) => {
                 match world.variable(variable).of_type {
@@ -151,6 +161,7 @@ impl GraphBuilder<'_> {
     fn is_the_authors(&self, variable: VariableId) -> bool {
         let world = &self.model.world;
         !self.model.game.variables.contains_key(&variable)
+            && self.model.game.is_ai != Some(variable)
             && world.kind(world.variable(variable).kind).exists != Some(variable)
     }
 

@@ -13,6 +13,8 @@ mod journals;
 mod limits;
 mod output;
 mod overwriting;
+#[path = "../support/page.rs"]
+mod page;
 mod refusals;
 mod resuming;
 mod schemas;
@@ -20,6 +22,7 @@ mod slips;
 mod spelling;
 #[path = "../support/mod.rs"]
 mod support;
+mod workbench;
 
 use std::process::Output;
 

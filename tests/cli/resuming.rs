@@ -59,7 +59,8 @@ fn every_result_says_that_it_was_resumed() {
         }
     }
     folder.portent("odds . -n 20 --resume a.save --html page.html").text();
-    assert!(folder.read("page.html").contains("<b>Resumed: </b>from a.save"));
+    let about = &crate::page::unpacked(&folder.read("page.html"))["about"];
+    assert!(about["resumed"][0]["value"].as_str().unwrap().starts_with("from a.save"));
     let why = folder.portent("why . founding -n 20 --resume a.save").text();
     assert!(why.contains("`founding` never fired after the save: it had reached its limit before then."), "{why}");
 }

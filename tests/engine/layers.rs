@@ -7,7 +7,7 @@ use std::path::Path;
 const ORDERS: [(&str, &str); 3] = [
     (
         "",
-        "source model save journal script paradox victoria2 hoi4 analysis load editor engine sim session study report scenario cli main",
+        "source model save journal script paradox victoria2 hoi4 analysis load editor engine sim session study report scenario workbench cli main",
     ),
     ("engine", "util program compile state evaluate schedule campaign"),
     ("engine::schedule", "lanes clocks rates atoms predicates eligibility chunk partition"),

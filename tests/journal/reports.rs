@@ -110,3 +110,18 @@ fn every_journal_in_the_manual_is_sound() {
     assert!(!examples.is_empty());
     examples.into_iter().for_each(|example| assert_eq!(read(example).warnings, []));
 }
+
+#[test]
+fn a_way_that_is_locked_in_one_direction_is_painted_so() {
+    let journal = read("S Port / o strait Isle back / q oars").journal;
+    let dot = written(|out| write_dot(&journal, out));
+    let colours = dot.split_once(" -> ").unwrap().1.split_once("color=\"").unwrap().1.split('"').next().unwrap();
+    let (back, onward) = colours.split_once(";0.5:").unwrap();
+    assert_ne!(back, onward);
+    let [one_way, both_ways] = ["q oars", "qb oars"].map(|needs| {
+        let journal = read(&format!("S Port / o strait Isle back / {needs}")).journal;
+        let picture = written(|out| write_svg(&journal, out));
+        [back, onward].map(|colour| picture.matches(&format!("stroke=\"{colour}\"")).count())
+    });
+    assert_eq!(one_way, [both_ways[0] + 1, both_ways[1]]);
+}

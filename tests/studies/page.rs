@@ -1,4 +1,6 @@
-use base64::prelude::{BASE64_STANDARD, Engine};
+#[path = "../support/page.rs"]
+mod packed;
+
 use serde_json::{Value, json};
 
 use crate::support::Folder;
@@ -14,11 +16,8 @@ fn a_mods_text_stays_text_in_every_page_and_sheet() {
     for command in ["odds . -n 50", "diff . -n 50 --set plain.months=9", tune] {
         assert!(portent(&folder, &format!("{command} --html page.html")).status.success());
         let page = folder.read("page.html");
-        assert_eq!(
-            [page.matches("<script").count(), page.matches("</script").count(), page.matches("<img").count()],
-            [2, 2, 0]
-        );
-        assert!(!page.replace("http://www.w3.org/2000/svg", "").contains("://"));
+        assert!(packed::words(&packed::unpacked(&page)).contains("plain"));
+        assert!(["document.title = \"broken", "<img", " src="].iter().all(|markup| !page.contains(markup)));
     }
     for command in ["odds . -n 50", "run .", "why . plain -n 50", "diff . -n 50", tune] {
         let sheet = portent(&folder, &format!("{command} --format csv")).stdout;
@@ -40,22 +39,10 @@ struct Both {
 
 fn both(folder: &Folder, command: &str) -> Both {
     let text = said(folder, &format!("{command} --html page.html"));
-    let html = folder.read("page.html");
-    let packed = html.split_once("application/octet-stream\">").unwrap().1.split_once('<').unwrap().0;
-    let data = miniz_oxide::inflate::decompress_to_vec_zlib(&BASE64_STANDARD.decode(packed).unwrap()).unwrap();
-    let main = html
-        .split_once("<main>")
-        .unwrap()
-        .1
-        .split_once("</main>")
-        .unwrap()
-        .0
-        .replace("<code>", "`")
-        .replace("</code>", "`");
-    let words: Vec<&str> = main.split('<').map(|part| part.split_once('>').map_or(part, |tagged| tagged.1)).collect();
-    let page = words.join(" ").replace("&quot;", "\"");
+    let data = packed::unpacked(&folder.read("page.html"));
+    let page = packed::words(&data);
     let [text, page] = [text, page].map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
-    Both { text, page, data: serde_json::from_slice(&data).unwrap() }
+    Both { text, page, data }
 }
 
 impl Both {
@@ -77,7 +64,7 @@ fn an_opened_event_pairs_its_options_as_the_terminal_does() {
         ("b.events", &script(format!("{new} {keep}"))),
     ]);
     let run = both(&folder, "diff a.events b.events -n 100 --verbose");
-    let options = run.data["events"][0]["options"].as_array().unwrap();
+    let options = run.data["details"][0]["options"].as_array().unwrap();
     let rows =
         [("new (added)", "option 1 (added)"), ("keep", "option 2 (was 1)"), ("drop (removed)", "option 2 (removed)")];
     assert_eq!(options.len(), rows.len());
@@ -92,10 +79,11 @@ fn each_version_is_drawn_over_its_own_dates() {
     let folder = Folder::of(r#"{ id = "late" eligibility = { year == 1907 } mtth = { days = 1 } }"#, WORLD);
     for (setting, years) in [("end=1905", [1900.0, 1905.0]), ("start=1909", [1909.0, 1910.0])] {
         let data = both(&folder, &format!("diff . -n 30 --set {setting}")).data;
-        let ends = |list: &Value| [0, list.as_array().unwrap().len() - 1].map(|at| list[at].as_f64().unwrap());
-        assert_eq!([ends(&data["years"][0]), ends(&data["years"][1])], [[1900.0, 1910.0], years]);
-        assert_eq!(ends(&data["events"][0]["curves"][0]), [0.0, 30.0]);
-        assert_eq!(data["events"][0]["notes"][0], "After: It never happened.");
+        let ends = |list: &Value| [0, list.as_array().unwrap().len() - 1].map(|at| list[at][0].as_f64().unwrap());
+        assert_eq!([0, 1].map(|side| ends(&data["table"]["dates"][side])), [[1900.0, 1910.0], years]);
+        let firsts = data["details"][0]["curves"][0].as_array().unwrap();
+        assert_eq!(firsts.iter().flat_map(Value::as_u64).sum::<u64>(), 30);
+        assert_eq!(data["details"][0]["notes"][0], "After: It never happened.");
     }
 }
 
@@ -106,9 +94,8 @@ fn the_rare_and_the_nearly_certain_keep_their_figures() {
     let run = both(&Folder::of(script, WORLD), "odds . -n 20000");
     for (index, (id, digits)) in [("rare", "0.0"), ("sure", "99.9")].into_iter().enumerate() {
         let row: Vec<&str> = run.text.split_once(&format!(" {id} ")).unwrap().1.split(' ').collect();
-        let place = run.data["events"][index]["nations"][1][0][1].as_u64().unwrap() as usize;
         assert!(row[0].starts_with(digits) && row[4] != "0", "{row:?}");
-        assert_eq!(run.data["figures"][place][1], format!("{}, {} times", row[0], row[4]));
+        assert_eq!(run.data["details"][index]["entities"][0][2], format!("{}, {} times", row[0], row[4]));
     }
 }
 
@@ -159,6 +146,16 @@ fn a_blocked_event_is_not_counted_as_identical() {
     folder.write("events/Moon.txt", event);
     let run = both(&folder, "diff . -n 20 --set 7777.months=3");
     run.say(&["Not compared: 1 blocked", "`7777` was edited, but has no odds to compare"]);
-    let others = run.data["events"].as_array().unwrap().len() - 1;
+    let others = run.data["details"].as_array().unwrap().len() - 1;
     run.say(&[&format!("{others} identical in every campaign")]);
+}
+
+#[test]
+fn a_page_tells_nothing_of_its_authors_folders() {
+    let folder = Folder::of(r#"{ id = "e" mtth = { months = 9 } }"#, WORLD);
+    let mut command = folder.command("odds -n 5 --html page.html");
+    assert!(command.arg(folder.path("scenario.toml")).output().unwrap().status.success());
+    let (page, root) = (folder.read("page.html"), folder.path(""));
+    let words = packed::words(&packed::unpacked(&page)) + &page;
+    assert!(words.contains("portent odds scenario.toml") && !words.contains(root.to_str().unwrap()));
 }

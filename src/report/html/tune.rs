@@ -2,55 +2,59 @@
 
 use std::io::{self, Write};
 
-use maud::html;
 use serde_json::json;
 
-use super::{Page, goal_list, prose, table, write_page};
-use crate::model::Measure;
+use super::plot::{Plot, PlottedLine, Scale, is_share};
+use super::{About, Audience, Content, GoalCard, Page, Summary};
 use crate::report::goals;
-use crate::report::tune::{
-    CHANGE_HEADINGS, GOAL_HEADINGS, change_cells, edits, goal_cells, heading, outcome, shortfall_lines, verdict,
-};
-use crate::study::Tuning;
+use crate::report::tune::{CHANGE_HEADINGS, change_cells, edits, heading, outcome, shortfall_lines};
+use crate::source::number;
+use crate::study::tune::{Curve, Request};
+use crate::study::{GoalOdds, Tuning};
 
 impl Page for Tuning {
     fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
-        let body = html! {
-            @for sentence in outcome(self) { p { b { (prose(&sentence)) } } }
-            @if !self.changes.is_empty() { (table(CHANGE_HEADINGS, self.changes.iter().map(change_cells))) }
-            @for edit in edits(self) { .wide { pre { (edit.join("\n")) } } }
-            @for shortfall in &self.shortfalls {
-                .finding {
-                    span.badge.missed { "not reached" } " " b { (shortfall.goal) }
-                    @for line in shortfall_lines(shortfall, self) { div { (prose(&line)) } }
-                }
-            }
-            h2 { "Goals" }
-            (table(GOAL_HEADINGS, self.before.iter().zip(&self.goals).map(|(before, after)| goal_cells(before, after))))
-            (goal_list(&self.goals, verdict, goals::notes))
-            @if !self.curves.is_empty() {
-                h2 { "Each goal against the number that moves it most" }
-                p.quiet { "The other numbers are as tuned. The green band is the wanted range, and the bars are 95% ranges." }
-                #plots {}
+        self.write_page(out)
+    }
+}
+
+impl Content for Tuning {
+    fn summary(&self, audience: Audience) -> Summary<'_> {
+        let origin = audience.view_of(self.origin.clone());
+        let mut about = About::new("tuning", &origin, &heading(self), &self.assumptions);
+        about.command = matches!(self.request, Request::Goals).then(|| origin.command("tune", self.seed, &[]));
+        let card = |(before, after): (&GoalOdds, &GoalOdds)| {
+            let mut card = GoalCard::new(after);
+            let was = ["changed".into(), goals::result(before), String::new(), String::new()];
+            card.change = (!self.changes.is_empty()).then_some(was);
+            card
+        };
+        let plot = |curve: &Curve| {
+            let goal = &self.goals[curve.goal];
+            let marks = [("was", curve.from), ("tuned", curve.to)].map(|(word, at)| (at, format!("{word} {at}")));
+            let is_doubling = curve.points.iter().all(|point| point.0 > 0.0);
+            Plot {
+                title: goal.name.clone(),
+                axis: format!("{}.{}", curve.knob, curve.unit),
+                places: curve.points.iter().map(|point| (point.0, number(point.0))).collect(),
+                scale: if is_doubling { Scale::Logarithmic } else { Scale::Linear },
+                is_share: is_share(goal.measure),
+                wanted: goal.between,
+                marks: marks.into(),
+                lines: vec![PlottedLine::new(String::new(), goal.measure, curve.points.iter().map(|point| point.1))],
             }
         };
-        let plots = self.curves.iter().map(|curve| {
-            let goal = &self.goals[curve.goal];
-            let marks = match curve.from == curve.to {
-                true => vec![(curve.to, format!("stays {}", curve.to))],
-                // A scale of doublings has no place for 0.
-                false if curve.from == 0.0 => vec![(curve.to, format!("tuned {}", curve.to))],
-                false => vec![(curve.from, format!("was {}", curve.from)), (curve.to, format!("tuned {}", curve.to))],
-            };
-            json!({ "marks": marks, "name": goal.name, "isShare": goal.measure == Measure::Chance, "wanted": goal.between, "curve": curve })
+        let tuning = json!({
+            "isMet": self.met,
+            "outcome": outcome(self),
+            "headings": CHANGE_HEADINGS,
+            "changes": self.changes.iter().map(change_cells).collect::<Vec<_>>(),
+            "settings": self.changes.iter().map(|it| format!("{}={}", it.name, it.to)).collect::<Vec<_>>(),
+            "edits": edits(self),
+            "shortfalls": self.shortfalls.iter().map(|it| (&it.goal, shortfall_lines(it, self))).collect::<Vec<_>>(),
+            "plots": self.curves.iter().map(plot).collect::<Vec<_>>(),
         });
-        write_page(
-            "Tuning",
-            &heading(self),
-            &self.assumptions,
-            body,
-            &json!({ "events": [], "plots": plots.collect::<Vec<_>>() }),
-            out,
-        )
+        let goals = self.before.iter().zip(&self.goals).map(card).collect();
+        Summary { about, goals, table: None, own: json!({ "tuning": tuning }) }
     }
 }

@@ -90,8 +90,9 @@ impl ChartArrow {
 pub struct ArrowPair {
     pub from: DecisionId,
     pub to: DecisionId,
-    pub is_two_way: bool,
     pub passage: ChartArrow,
+    /// That of the way back, if there is one. Either may be locked while the other is not.
+    pub passage_back: Option<ChartArrow>,
     pub lines: Vec<Line>,
 }
 
@@ -246,19 +247,19 @@ impl ChartBuilder<'_> {
             if passage == ChartArrow::Known && ![from, to].iter().all(|&end| world.state.status(end).is_visited()) {
                 passage = ChartArrow::Unexplored;
             }
-            let mut lines = Vec::new();
+            let (mut lines, mut passages) = (Vec::new(), [passage; 2]);
             let sides = [Some((id, Tone::Onward)), back.map(|back| (back, Tone::Back))];
             for (side, tone) in sides.into_iter().flatten().filter(|&(side, _)| !graph[side].implied) {
                 lines.push(line(self.text(graph[side].name), tone));
                 if let Some(why) = obstacle(self.journal, &self.labels, &mut self.judge, side) {
                     lines.push(line(&why, Tone::Obstacle));
-                    passage = ChartArrow::Locked;
+                    passages[usize::from(tone == Tone::Back)] = ChartArrow::Locked;
                 } else if let parts @ [_, ..] = &graph[side].requirements().collect::<Vec<_>>()[..] {
                     lines.push(line(&format!("with {}", self.labels.all_of(parts)), Tone::Detail));
                 }
             }
-            let is_two_way = back.is_some() && graph[to].name.is_some();
-            self.add_way(ArrowPair { from, to, is_two_way, passage, lines });
+            let passage_back = (back.is_some() && graph[to].name.is_some()).then_some(passages[1]);
+            self.add_way(ArrowPair { from, to, passage: passages[0], passage_back, lines });
         }
     }
 
@@ -282,7 +283,7 @@ impl ChartBuilder<'_> {
             previous = at;
         }
         for (from, to) in jumps {
-            self.add_way(ArrowPair { from, to, is_two_way: false, passage: ChartArrow::Jump, lines: Vec::new() });
+            self.add_way(ArrowPair { from, to, passage: ChartArrow::Jump, passage_back: None, lines: Vec::new() });
         }
     }
 }

@@ -33,8 +33,12 @@ pub fn write_dot(journal: &Journal, out: &mut dyn Write) -> io::Result<()> {
             ChartArrow::Unexplored => "dashed",
             ChartArrow::Jump => "dotted",
         };
-        let (from, to, label, colour) = (way.from.index(), way.to.index(), label(&way.lines), way.passage.colour());
-        let heads = if way.is_two_way { "both" } else { "forward" };
+        let (from, to, label) = (way.from.index(), way.to.index(), label(&way.lines));
+        let colour = match way.passage_back {
+            Some(back) if back != way.passage => format!("{};0.5:{}", back.colour(), way.passage.colour()),
+            _ => way.passage.colour().to_owned(),
+        };
+        let heads = if way.passage_back.is_some() { "both" } else { "forward" };
         writeln!(out, "  d{from} -> d{to} [label=\"{label}\", dir={heads}, style={style}, color=\"{colour}\"];")?;
     }
     writeln!(out, "}}").and_then(|()| out.flush())

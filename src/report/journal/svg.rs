@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use dagre::Point;
 use maud::{Markup, html};
 
-use super::chart::{Chart, ChartArrow, Line, Look, OBSTACLE_COLOUR, Tone};
+use super::chart::{ArrowPair, Chart, ChartArrow, Line, Look, OBSTACLE_COLOUR, Tone};
 use super::layout::{ChartLayout, Polyline, Rect, TEXT_SIZE, TITLE_SIZE, effort, extent, line_height};
 use crate::journal::Journal;
 use crate::journal::world::{Id, ZoneId};
@@ -76,9 +76,7 @@ pub fn write_svg(journal: &Journal, out: &mut dyn Write) -> io::Result<()> {
             g transform={ "translate(" (MARGIN) " " (MARGIN) ")" } { (key(&chart)) }
             g transform={ "translate(" (MARGIN) " " (map_top) ")" } {
                 @for &(&zone, &area) in &frames { (rectangle(area, zone_colours(&chart, zone), 10.0, false)) }
-                @for (way, route) in chart.ways.iter().zip(&layout.routes) {
-                    (stroke(&route.points, way.passage, way.is_two_way))
-                }
+                @for (way, route) in chart.ways.iter().zip(&layout.routes) { (arrows(way, &route.points)) }
                 @for &(&zone, &area) in &frames { (frame_title(&chart, &layout, zone, area)) }
                 @for (way, route) in chart.ways.iter().zip(&layout.routes) { (way_label(&way.lines, route)) }
                 @for (spot, &area) in chart.spots.values().zip(layout.spots.values()) {
@@ -140,6 +138,17 @@ fn rectangle(area: Rect, (fill, outline): (&str, &str), radius: f64, is_dashed: 
     html! {
         rect x=(px(area.left())) y=(px(area.top())) width=(px(area.width)) height=(px(area.height)) rx=(radius)
             fill=(fill) stroke=(outline) stroke-dasharray=[is_dashed.then_some("4 3")] {}
+    }
+}
+
+/// Where the two directions differ, each half of the line shows the one that its head points in.
+fn arrows(way: &ArrowPair, points: &[Point]) -> Markup {
+    match way.passage_back.filter(|&back| back != way.passage && points.len() > 2) {
+        Some(back) => {
+            let back_half: Vec<Point> = points[..=points.len() / 2].iter().rev().cloned().collect();
+            html! { (stroke(&back_half, back, false)) (stroke(&points[points.len() / 2..], way.passage, false)) }
+        }
+        None => stroke(points, way.passage, way.passage_back.is_some()),
     }
 }
 

@@ -56,6 +56,11 @@ impl std::fmt::Display for AxisValue {
 }
 
 impl Axis {
+    /// How many values a range is given, unless a number is asked for, in a sweep of so many axes.
+    pub fn usual_steps(axes: usize) -> u16 {
+        if axes == 1 { 9 } else { 5 }
+    }
+
     /// Reads `NAME=A,B,C`; or `NAME=LOW..HIGH`, which gives up to so many values, both ends among them.
     pub fn read(written: &str, steps: u16) -> Result<Self, Diagnostic> {
         let refuse = |problem: String| Diagnostic::error("setting", problem).help(EXAMPLES);

@@ -11,7 +11,7 @@ use super::batch::Sample;
 use super::catalog::Catalog;
 use super::tally::Tally;
 use super::{Estimate, FirstDates, GoalOdds, Odds, OptionOdds, horizon};
-use crate::model::{Assumption, Law, Model, Month, Supposed};
+use crate::model::{Assumption, Law, Model, Month, Origin, Supposed};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error, grouped};
 
@@ -45,6 +45,9 @@ pub struct Sweep {
     pub axes: Vec<Axis>,
     /// For each value of the first axis, one for each value of the second. There is at least one.
     pub points: Vec<SweepPoint>,
+    #[serde(skip)]
+    #[cfg_attr(not(feature = "html"), expect(dead_code, reason = "only the web page reads it"))]
+    pub(crate) origin: Origin,
 }
 
 /// The odds with one value for each axis.
@@ -80,8 +83,19 @@ pub struct SweepEvent {
 impl Sweep {
     /// Plays the sample at every point, each read from the scenario's files with its values for what-ifs.
     pub fn measure(model: &Model, axes: &[Axis], sample: &Sample) -> Result<Self, Error> {
+        Self::measure_in_stages(model, axes, sample, |_| ())
+    }
+
+    /// The same, showing the points so far before each further one is played.
+    pub(crate) fn measure_in_stages(
+        model: &Model,
+        axes: &[Axis],
+        sample: &Sample,
+        show: impl Fn(&Self),
+    ) -> Result<Self, Error> {
         let mut sweep = None;
         for (index, values) in points(model, axes)?.into_iter().enumerate() {
+            sweep.iter().for_each(&show);
             let (catalog, tally) = play(model, &values, sample)?;
             // A point with fewer campaigns would not be on the same dice as the others.
             if index == 0 || tally.campaigns == sample.count() {
@@ -114,6 +128,11 @@ impl Sweep {
             supposed: odds.supposed.clone(),
             axes: axes.to_vec(),
             points: Vec::new(),
+            origin: {
+                let mut origin = odds.catalog.origin();
+                origin.settings.truncate(origin.settings.len().saturating_sub(axes.len()));
+                origin
+            },
         });
         let events = odds.events.into_iter().map(|it| SweepEvent {
             id: it.id,

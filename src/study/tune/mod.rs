@@ -91,6 +91,9 @@ pub struct Tuning {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub curves: Vec<Curve>,
     #[serde(skip)]
+    #[cfg_attr(not(feature = "html"), expect(dead_code, reason = "only the web page reads it"))]
+    pub(crate) origin: Origin,
+    #[serde(skip)]
     result: SearchResult,
 }
 
@@ -193,6 +196,7 @@ impl Tuning {
             goals,
             shortfalls: if partial { Vec::new() } else { shortfalls },
             curves: Vec::new(),
+            origin: model.origin.clone(),
             result: SearchResult {
                 parameters: objective.parameters.to_vec(),
                 values: solution.values,
