@@ -126,6 +126,22 @@ impl<'m> Writes<'m> {
         }
     }
 
+    /// Whether nothing but rules and unplayed effects lead to a write, through however many procedures.
+    pub fn is_outside_events(&self, write: &Write) -> bool {
+        let (mut pending, mut seen) = (vec![write.runner], HashSet::default());
+        while let Some(runner) = pending.pop() {
+            match runner {
+                Runner::Owner(Owner::Rules | Owner::Unplayed(_)) => {}
+                Runner::Owner(_) => return false,
+                Runner::Procedure(called) if seen.insert(called) => {
+                    pending.extend(self.of(called).iter().map(|call| call.runner));
+                }
+                Runner::Procedure(_) => {}
+            }
+        }
+        true
+    }
+
     pub fn of(&self, fact: Fact) -> &[Write<'m>] {
         self.0.get(&fact).map_or(&[], Vec::as_slice)
     }

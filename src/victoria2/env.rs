@@ -21,6 +21,8 @@ pub struct ModVariables {
     pub claim: VariableId,
     /// A local: the country that `THIS` means in a hook's trigger or an invention's limit.
     pub hooked: VariableId,
+    /// Likewise for `FROM`.
+    pub hooked_by: VariableId,
     /// The local of a hook's draw.
     pub hook_weight: VariableId,
     /// By name.
@@ -38,6 +40,7 @@ pub struct ModVariables {
     pub slaves: Symbol,
     pub election: ModifierId,
     pub defeat: ModifierId,
+    pub disarmed: ModifierId,
 }
 
 impl ModVariables {
@@ -109,10 +112,5 @@ impl Environment {
 
     pub fn is_required(&self, field: Field) -> bool {
         self.required.borrow().contains(&field)
-    }
-
-    /// How long an election campaign lasts. It is never zero, which would mean for good.
-    pub fn campaign_months(&self) -> f64 {
-        self.assumptions.number("politics.campaign_months").max(f64::MIN_POSITIVE)
     }
 }

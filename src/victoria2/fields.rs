@@ -8,6 +8,16 @@ pub const PROVINCE: KindId = KindId(2);
 pub const CULTURE: KindId = KindId(3);
 pub const PARTY: KindId = KindId(4);
 pub const POP: KindId = KindId(5);
+pub const WAR: KindId = KindId(6);
+/// A kind of casus belli.
+pub const GOAL: KindId = KindId(7);
+pub const REBEL: KindId = KindId(8);
+/// One stage of a reform.
+pub const REFORM: KindId = KindId(9);
+pub const TECHNOLOGY: KindId = KindId(10);
+pub const IDEOLOGY: KindId = KindId(11);
+/// A region of the map.
+pub const AREA: KindId = KindId(12);
 
 /// What a variable holds, and who sees it.
 #[derive(Clone, Copy)]
@@ -92,8 +102,7 @@ fields! {
         Prestige "prestige" NUMBER.listed(),
         Infamy "badboy" NUMBER.listed(),
         Money "money" NUMBER.listed(),
-        /// Nothing reads these two, but they tell what a decision gains or costs.
-        ResearchPoints "research_points" NUMBER,
+        ResearchPoints "research_points" NUMBER.listed(),
         ResearchYears "years_of_research" NUMBER,
         Plurality "plurality" NUMBER.listed(),
         /// These three are means over its people.
@@ -122,8 +131,58 @@ fields! {
         RulingParty "ruling_party" one(PARTY),
         RulingIdeology "ruling_party_ideology" TEXT.listed(),
         Parties "parties" many(PARTY),
-        /// It has been given the technologies of every year up to this one.
-        TechYear "technology_year" NUMBER,
+        /// How hard this year is, where 1 is the usual.
+        Hardship "hardship" NUMBER.listed(),
+        /// How far it has industrialised, from 0 up.
+        Industry "industry" NUMBER.listed(),
+        Brigades "brigades" NUMBER,
+        Ships "ships" NUMBER,
+        /// What its modifiers give in a month.
+        MilitancyDrift "militancy_drift" NUMBER,
+        ConsciousnessDrift "consciousness_drift" NUMBER,
+        PrestigeDrift "prestige_drift" NUMBER,
+        InfamyDrift "infamy_drift" NUMBER,
+        ResearchBonus "research_bonus" NUMBER,
+        Studying "studying" one(TECHNOLOGY),
+        /// How many it knows.
+        Technologies "technologies" NUMBER,
+        /// Of the empty land that it can settle.
+        LeastLifeRating "least_life_rating" NUMBER,
+        Progress "civilization_progress" NUMBER,
+        WasCivilized "was_civilized" BOOLEAN,
+        PoliticalWant "political_reform_want" NUMBER.listed(),
+        SocialWant "social_reform_want" NUMBER.listed(),
+        /// The shares of the upper house that would vote for a reform.
+        PoliticalSupport "political_support" NUMBER,
+        SocialSupport "social_support" NUMBER,
+        /// In months, as [`now`](super::shorthand::now) counts.
+        NextElection "next_election" NUMBER,
+        Campaigning "is_campaigning" BOOLEAN,
+        /// Who is in arms against it, and the country that they want to found, if any.
+        Rebels "rebels" one(REBEL),
+        RebelNation "rebel_nation" one(NATION),
+        DemandsMet "demands_met" BOOLEAN,
+        /// Its provinces that another controls, and how many of them rebels do.
+        Occupied "occupied" many(PROVINCE),
+        OccupiedCount "occupied_count" NUMBER,
+        Revolts "num_of_revolts" NUMBER,
+        Offensives "offensives" many(WAR),
+        Defensives "defensives" many(WAR),
+        /// An effect has had it call its allies into its wars.
+        CallsAllies "calls_allies" BOOLEAN,
+        ChosenGoal "chosen_goal" one(GOAL),
+        /// Whom a goal frees, or gives land to.
+        Beneficiary "beneficiary" one(NATION),
+        /// The last casus belli that an effect gave it.
+        ClaimTarget "claim_target" one(NATION),
+        ClaimGoal "claim_goal" one(GOAL),
+        /// Whom it is trying to bring into its sphere.
+        Courted "courted" one(NATION),
+        /// The influence of its sphere's owner.
+        OwnerInfluence "owner_influence" NUMBER,
+        /// The other power that has most influence on it, and how much that is.
+        Suitor "suitor" one(NATION),
+        SuitorInfluence "suitor_influence" NUMBER,
         /// Drawn anew each month, where `ai_will_do` is a chance.
         DecisionRoll "decision_roll" NUMBER,
     }
@@ -131,6 +190,12 @@ fields! {
         Owned "exists" BOOLEAN,
         Owner "owner" one(NATION).listed(),
         Controller "controller" one(NATION),
+        /// Its owner, if another controls it.
+        OccupiedFrom "occupied from" one(NATION),
+        ControlDays "control_days" NUMBER,
+        Area "area" one(AREA),
+        LocalMilitancyDrift "militancy_drift" NUMBER,
+        LocalConsciousnessDrift "consciousness_drift" NUMBER,
         CoreOf "core_of" many(NATION).listed(),
         Region "region" TEXT.listed(),
         /// Each of these two holds the province itself too.
@@ -184,15 +249,107 @@ fields! {
         /// An effect has given it another type.
         Retrained "is retrained" BOOLEAN,
     }
+    WAR {
+        Attacker "attacker" one(NATION),
+        Defender "defender" one(NATION),
+        /// Each side holds its leader too.
+        Attackers "attackers" many(NATION),
+        Defenders "defenders" many(NATION),
+        AttackerGoal "attacker_goal" one(GOAL),
+        DefenderGoal "defender_goal" one(GOAL),
+        /// A province of the state that each side asks for, if it has said.
+        Prize "prize" one(PROVINCE),
+        DefenderPrize "defender_prize" one(PROVINCE),
+        ThirdParty "third_party" one(NATION),
+        /// How far the attackers are ahead.
+        WarScore "score" NUMBER,
+        WarMonths "months" NUMBER,
+        /// How much better the attackers fight than their numbers say, as a logarithm.
+        Fortune "fortune" NUMBER,
+        Victor "victor" one(NATION),
+    }
+    GOAL {
+        Annexes "annexes" BOOLEAN,
+        TakesState "takes_state" BOOLEAN,
+        Transfers "transfers" BOOLEAN,
+        MakesPuppet "makes_puppet" BOOLEAN,
+        FreesPuppet "frees_puppet" BOOLEAN,
+        AddsToSphere "adds_to_sphere" BOOLEAN,
+        ClearsUnionSphere "clears_union_sphere" BOOLEAN,
+        Humiliates "humiliates" BOOLEAN,
+        Disarms "disarms" BOOLEAN,
+        RemovesCores "removes_cores" BOOLEAN,
+        InstallsGovernment "installs_government" BOOLEAN,
+        TakesAllStates "takes_all_states" BOOLEAN,
+        NeedsThirdParty "needs_third_party" BOOLEAN,
+        EndsGreatWars "ends_great_wars" BOOLEAN,
+        SuitsACrisis "suits_a_crisis" BOOLEAN,
+        /// It needs no justifying.
+        IsReady "is_ready" BOOLEAN,
+        GoalInfamy "infamy" NUMBER,
+    }
+    REBEL {
+        SeeksIndependence "seeks_independence" BOOLEAN,
+        RebelIdeology "creed" one(IDEOLOGY),
+        RebelAppeal "appeal" NUMBER,
+    }
+    REFORM {
+        /// Such as `political_reforms`.
+        Family "family" TEXT,
+        ReformCost "cost" NUMBER,
+        ReformProgress "progress" NUMBER,
+    }
+    TECHNOLOGY {
+        TechnologyCost "cost" NUMBER,
+        TechnologyAppeal "appeal" NUMBER,
+    }
+    IDEOLOGY {
+        IdeologyName "name" TEXT,
+        /// Those that allow it to rule.
+        Governments "governments" NAMES,
+        IdeologyAppeal "appeal" NUMBER,
+        /// Its share of the upper house that was last counted.
+        IdeologySeats "seats" NUMBER,
+    }
+    AREA {
+        AreaProvinces "provinces" many(PROVINCE),
+        /// The rest describe its empty land, as last surveyed.
+        AreaLifeRating "life_rating" NUMBER,
+        AreaCoastal "is_coastal" BOOLEAN,
+        AreaNeighbours "neighbours" many(NATION),
+        AreaClaimants "claimants" many(NATION),
+    }
     WORLD {
         Tags "all_tags" many(NATION),
         GreatPowers "all_great_powers" many(NATION),
         GreatWars "great_wars_enabled" BOOLEAN.listed(),
         WorldWars "world_wars_enabled" BOOLEAN.listed(),
-        Started "has started" BOOLEAN,
+        Started "has_started" BOOLEAN,
         Growth "population_growth" NUMBER,
-        Progress "civilization_progress" NUMBER,
-        ReformWant "reform_want" NUMBER,
+        FirstYear "first_year" NUMBER,
+        GreatNations "great_nations_count" NUMBER,
+        ColonialRank "colonial_rank" NUMBER,
+        InfamyLimit "badboy_limit" NUMBER,
+        RebelTag "rebel_tag" one(NATION),
+        ElectedGovernments "elected_governments" NAMES,
+        /// How long an election that an effect calls takes.
+        CampaignMonths "campaign_months" NUMBER,
+        OngoingWars "ongoing_wars" many(WAR),
+        IdleWars "idle wars" many(WAR),
+        EmptyProvinces "empty provinces" many(PROVINCE),
+        CrisisState "crisis_state" one(PROVINCE),
+        CrisisClaimant "crisis_claimant" one(NATION),
+        CrisisBacker "crisis_backer" one(NATION),
+        CrisisDefender "crisis_defender" one(NATION),
+        CrisisTemperature "crisis_temperature" NUMBER,
+        /// Where the stand-ins and their procedures leave their answers.
+        Ranked "ranked_nations" many(NATION),
+        OpenGoals "open_goals" many(GOAL),
+        OpenStates "open_states" many(PROVINCE),
+        OpenReforms "open_reforms" many(REFORM),
+        OpenTechnologies "open_technologies" many(TECHNOLOGY),
+        EmptyAreas "empty_areas" many(AREA),
+        Homeland "homeland" one(NATION),
         /// The countries whose land or capital has changed since [`upkeep`](super::upkeep) last ran.
         Redrawn "redrawn countries" many(NATION),
         /// The capital of each state that has gained or lost land since then.
@@ -212,7 +369,7 @@ fields! {
 }
 
 /// The links whose other side the engine keeps.
-const INVERSES: [[Field; 2]; 12] = {
+const INVERSES: [[Field; 2]; 16] = {
     use Field::*;
     [
         [Owner, Provinces],
@@ -221,6 +378,10 @@ const INVERSES: [[Field; 2]; 12] = {
         [Location, Pops],
         [Overlord, Subjects],
         [SphereOwner, Sphere],
+        [OccupiedFrom, Occupied],
+        [Area, AreaProvinces],
+        [Attackers, Offensives],
+        [Defenders, Defensives],
         [Allies; 2],
         [Enemies; 2],
         [Neighbours; 2],
@@ -256,8 +417,10 @@ impl Field {
             Self::Plurality | Self::Exhaustion => (0.0, 100.0),
             Self::Militancy | Self::Consciousness => (0.0, 10.0),
             Self::LifeRating => (0.0, 255.0),
-            Self::Literacy | Self::Progress => (0.0, 1.0),
-            Self::Infamy | Self::Prestige => (0.0, LARGEST),
+            Self::Literacy | Self::Progress | Self::PoliticalWant | Self::SocialWant => (0.0, 1.0),
+            Self::Hardship => (0.001, 1000.0),
+            Self::WarScore => (-100.0, 100.0),
+            Self::Infamy | Self::Prestige | Self::Industry => (0.0, LARGEST),
             Self::Money | Self::Growth | Self::ResearchPoints | Self::ResearchYears => (-LARGEST, LARGEST),
             _ => (f64::NEG_INFINITY, f64::INFINITY),
         }

@@ -3,7 +3,7 @@
 use super::assumptions::AssumptionId;
 use super::env::ModVariables;
 use super::fields::Field::{self, *};
-use super::fields::POP;
+use super::fields::{GOAL, IDEOLOGY, POP, REBEL, REFORM, TECHNOLOGY, WAR};
 use super::read::map::Map;
 use super::read::registry::{BY_THE_GAME, Class, Registry};
 use crate::model::{Game, GameState, Marker, ModifierId, StandInId, VariableId, World};
@@ -11,11 +11,9 @@ use crate::model::{Game, GameState, Marker, ModifierId, StandInId, VariableId, W
 /// `None` for what only scripts move, what never moves, and locals.
 fn stand_in_for(field: Field) -> Option<AssumptionId> {
     Some(match field {
-        Ai | Successor | Parties | Region | RegionMates | Continent | Group | Union | Tags | Started | DecisionRoll => {
-            return None;
-        }
-        IsUnion | PartyName | PartyIdeology | PartyFrom | PartyUntil | Redrawn | Renamed | ResizedStates
-        | Reclaimed => {
+        Ai | Successor | Parties | Region | RegionMates | Continent | Group | Union | Tags | Started | DecisionRoll
+        | IsUnion | PartyName | PartyIdeology | PartyFrom | PartyUntil | Redrawn | Renamed | ResizedStates
+        | Reclaimed | Area | FirstYear | GreatNations | ColonialRank | InfamyLimit | RebelTag | ElectedGovernments => {
             return None;
         }
         _ if field.is_local() => return None,
@@ -23,27 +21,51 @@ fn stand_in_for(field: Field) -> Option<AssumptionId> {
             AssumptionId::Countries
         }
         Government => AssumptionId::Government,
-        Civilized | Progress => AssumptionId::Westernisation,
-        Prestige | Infamy => AssumptionId::Prestige,
-        Money | Buildings | Factories | FactoryLevels | Goods | LifeRating => AssumptionId::Economy,
+        Civilized | WasCivilized | Progress => AssumptionId::Westernisation,
+        Prestige | Infamy | PrestigeDrift | InfamyDrift => AssumptionId::Prestige,
+        Money | Buildings | Factories | FactoryLevels | Goods | LifeRating | Hardship | Industry => {
+            AssumptionId::Economy
+        }
         Overlord | IsSubstate | Subjects | SphereOwner | Sphere | Allies | Access => AssumptionId::Diplomacy,
+        Courted | OwnerInfluence | Suitor | SuitorInfluence => AssumptionId::Influence,
+        Brigades | Ships => AssumptionId::Military,
+        Rebels | RebelNation | DemandsMet | Revolts | Homeland => AssumptionId::Revolts,
+        CrisisState | CrisisClaimant | CrisisBacker | CrisisDefender | CrisisTemperature => AssumptionId::Crisis,
         Neighbours | Ports | HomePorts | Borders | Coastal | Overseas => AssumptionId::Adjacency,
-        AtWar | Enemies | Exhaustion | GreatWars | WorldWars => AssumptionId::War,
-        Rank | GreatPower | GreatPowers | SecondaryPower | Score | MilitaryScore | IndustrialScore => {
+        AtWar | Enemies | Exhaustion | GreatWars | WorldWars | Offensives | Defensives | CallsAllies => {
+            AssumptionId::War
+        }
+        ChosenGoal | Beneficiary | ClaimTarget | ClaimGoal | OngoingWars | IdleWars | OpenGoals | OpenStates => {
+            AssumptionId::War
+        }
+        Rank | GreatPower | GreatPowers | SecondaryPower | Score | MilitaryScore | IndustrialScore | Ranked => {
             AssumptionId::Rank
         }
-        RulingParty | RulingIdeology | Plurality | ReformWant => AssumptionId::Politics,
-        Militancy | Consciousness => AssumptionId::Unrest,
+        RulingParty | RulingIdeology | Plurality | PoliticalWant | SocialWant | PoliticalSupport | SocialSupport
+        | NextElection | Campaigning | CampaignMonths | OpenReforms => AssumptionId::Politics,
+        Militancy
+        | Consciousness
+        | MilitancyDrift
+        | ConsciousnessDrift
+        | LocalMilitancyDrift
+        | LocalConsciousnessDrift => AssumptionId::Unrest,
         Literacy => AssumptionId::Literacy,
-        TechYear | ResearchPoints | ResearchYears => AssumptionId::Inventions,
-        Controller => AssumptionId::Occupation,
+        ResearchPoints | ResearchYears | ResearchBonus | Studying | Technologies | LeastLifeRating
+        | OpenTechnologies => AssumptionId::Inventions,
+        Controller | Occupied | OccupiedCount | OccupiedFrom | ControlDays => AssumptionId::Occupation,
         Terrain => AssumptionId::Terrain,
         Pops | Inhabitants | Cultures | Religions | PopTypes | MainCulture | MainReligion | Population | Growth => {
             AssumptionId::Pops
         }
         LargestCulture | LargestReligion | StateCulture | StateReligion => AssumptionId::Pops,
-        _ if field.kind() == POP => AssumptionId::Pops,
-        _ => AssumptionId::Land,
+        _ => match field.kind() {
+            POP => AssumptionId::Pops,
+            WAR | GOAL => AssumptionId::War,
+            REBEL => AssumptionId::Revolts,
+            REFORM | IDEOLOGY => AssumptionId::Politics,
+            TECHNOLOGY => AssumptionId::Inventions,
+            _ => AssumptionId::Land,
+        },
     })
 }
 
@@ -79,7 +101,7 @@ pub fn describe(world: &World, vars: &ModVariables, registry: &Registry, map: &M
         let is_identity = matches!(field, PrimaryCulture | Religion | Goods | Terrain);
         game.variables.insert(field.id(), GameState { is_identity, ..moved(assumption) });
     }
-    for local in [vars.hooked, vars.hook_weight] {
+    for local in [vars.hooked, vars.hooked_by, vars.hook_weight] {
         game.variables.insert(local, GameState { is_identity: true, ..moved(AssumptionId::Hooks) });
     }
     let mut add = |assumption: AssumptionId, variables: &mut dyn Iterator<Item = VariableId>| {
@@ -91,7 +113,7 @@ pub fn describe(world: &World, vars: &ModVariables, registry: &Registry, map: &M
     add(AssumptionId::Politics, &mut vars.seats.values().map(|seat| seat.1).chain(vars.positions.values().copied()));
     for modifier in (0..world.modifiers.count()).map(ModifierId::new) {
         let assumption = match world.marker_of(modifier) {
-            _ if modifier == vars.defeat => Some(AssumptionId::War),
+            _ if modifier == vars.defeat || modifier == vars.disarmed => Some(AssumptionId::War),
             _ if modifier == vars.election => Some(AssumptionId::Politics),
             (Marker::Knowledge, _) => Some(AssumptionId::Inventions),
             (Marker::Flag | Marker::Focus | Marker::Internal, _) => None,

@@ -1,28 +1,28 @@
 //! The front end for Victoria 2 mods: from their folders, as they are, to the parts of a model.
 //!
 //! `read` parses the files, `start` builds the world from history, and `lower` turns events and decisions into the
-//! model's by the tables of `vocabulary`. `routines` and `upkeep` keep the world consistent. `monthly` stands in for the
-//! rest of the game, and `game` tells the analysis which state that is.
+//! model's by the tables of `vocabulary`. `routines` and `upkeep` keep the world consistent. The scripts in `stand_ins` play
+//! the rest of the game with the procedures of `supplied`, and `game` tells the analysis which state that is.
 
 mod assumptions;
 mod env;
 mod fields;
 mod game;
-mod hooks;
-mod inventions;
 mod lower;
-mod monthly;
 mod name_uses;
 mod read;
 mod routines;
 mod shorthand;
+mod stand_ins;
 mod start;
+mod supplied;
 mod terms;
 mod upkeep;
 mod uses;
 mod vocabulary;
 
 pub use assumptions::assumptions;
+pub use stand_ins::STAND_INS;
 
 use crate::model::limits::MAX_EVENTS;
 use crate::model::{
@@ -33,15 +33,15 @@ use crate::paradox::syntax::{Day, ScriptEntry};
 use crate::source::{Diagnostic, grouped};
 use assumptions::{AssumptionId, Assumptions};
 use env::Environment;
-use hooks::Hooks;
 use lower::{EventHeader, Lowerer, ScopeContext};
-use monthly::MonthlyStandIns;
 use name_uses::NameUses;
 use read::history::HistoryFiles;
 use read::map::Map;
+use read::positions::Positions;
 use read::registry::{Class, Registry};
 use shorthand::{IntoExpr, Statements};
-use start::{GameData, StartingDecisions};
+use start::{Catalogues, GameData, StartingDecisions};
+use supplied::Hooks;
 use vocabulary::ScopeType;
 
 /// With the countries, their number has to fit the 16 bits that order a month.
@@ -49,9 +49,6 @@ const MAX_PROVINCES: usize = 50_000;
 /// Three numbers are kept for each pair of countries.
 const MAX_TAGS: usize = 2000;
 const USUAL_DAYS: [Day; 2] = [(1836, 1, 1), (1936, 1, 1)];
-
-/// The name and the text of each script that stands in for the game.
-pub const STAND_INS: &[(&str, &str)] = &[];
 
 /// Mods whose names have been read, which is enough to know their dates.
 pub struct Mods {
@@ -110,7 +107,9 @@ impl Mods {
         let texts = read::localisation::read(&mut files, language);
         let (events, decisions) = (files.entries_in("events"), files.entries_in("decisions"));
         let on_actions = files.entries("common/on_actions.txt");
-        let elsewhere = other_effects(&mut files, &registry);
+        let positions = if map.is_drawn { Vec::new() } else { files.entries_unchecked("map/positions.txt") };
+        let (positions, catalogues) = (Positions::read(&{ positions }), Catalogues::read(&mut files));
+        let elsewhere = other_effects(&catalogues, &registry);
         events.iter().chain(&decisions).chain(&elsewhere).for_each(|entry| name_uses.collect_within(entry));
         name_uses.factories.iter().for_each(|name| registry.name_factory(name, None));
         assumptions.resolve_auto("month_base", if name_uses.has_month_zero { "0" } else { "1" });
@@ -122,6 +121,9 @@ impl Mods {
         let data = GameData {
             registry: &registry,
             map: &map,
+            positions: &positions,
+            catalogues: &catalogues,
+            first_year: first_day.0,
             history: &history,
             name_uses: &name_uses,
             assumptions: &assumptions,
@@ -154,31 +156,29 @@ impl Mods {
         );
         let hooks = Hooks::lower(&on_actions, &outlines, &mut lowerer);
         let (mut events, uses) = lowerer.definitions(outlines, &name_uses);
-        let asked = hooks.inventions.iter().chain(uses.iter().flat_map(|uses| &uses.inventions));
-        let inventing = inventions::lower(&mut lowerer, asked.cloned().collect());
-
-        let body = MonthlyStandIns {
-            builder: &mut builder,
-            env: &env,
-            registry: &registry,
-            hooks: &hooks,
-            inventing,
-            start: calendar.start,
-        }
-        .rule();
-        let upkeep = upkeep::rule(&env, &mut builder);
+        let inventions =
+            hooks.inventions.iter().chain(uses.iter().flat_map(|uses| &uses.inventions)).cloned().collect();
+        let local_modifiers: Vec<&str> = name_uses.province_modifiers.keys().map(String::as_str).collect();
+        let supplied = supplied::procedures(&mut lowerer, &catalogues, &hooks, &local_modifiers, inventions);
+        let upkeep: shorthand::Routine = upkeep::rule(&env, &mut builder).into();
         // A trigger that is looked at by the day has to see the borders of that day.
         let tick = if events.iter().any(Event::is_daily) { Period::Day } else { Period::Month };
         let mut game = game::describe(&builder.world, &env.vars, &registry, &map);
         game.unplayed.extend(unplayed.into_iter().chain([hooks.unplayed]));
         (0..).zip(&mut events).zip(uses).for_each(|((id, event), uses)| uses.record_in(EventId(id), event, &mut game));
         let rule = |(period, body)| Rule { kind: KindId::WORLD, period, is_simultaneous: false, body };
-        let rules = [(Period::Start, opening), (Period::Month, body), (tick, upkeep)].map(rule).into();
+        let rules = [
+            (Period::Start, shorthand::steps([shorthand::run(&upkeep), opening])),
+            (Period::Month, upkeep::roll_for_decisions(&env)),
+            (tick, shorthand::run(&upkeep)),
+        ]
+        .map(rule)
+        .into();
         Some(Parts {
             world: builder.world,
             events,
             rules,
-            supplied: Vec::new(),
+            supplied,
             days_between_rolls: env.assumptions.check_days,
             game,
             assumptions: env.assumptions.listed(),
@@ -196,10 +196,10 @@ fn read_map(files: &mut Files, history: &HistoryFiles, registry: &mut Registry) 
     map
 }
 
-/// The definitions whose effects only the game runs: peace terms, rebels, reforms and inventions.
-fn other_effects(files: &mut Files, registry: &Registry) -> Vec<ScriptEntry> {
+/// The definitions whose effects the game may run when the stand-ins do not: peace terms, rebels, reforms and inventions.
+fn other_effects(catalogues: &Catalogues, registry: &Registry) -> Vec<ScriptEntry> {
     let defined = [Class::IssueOption, Class::Invention].into_iter().flat_map(|class| registry.all(class));
-    let read = ["common/cb_types.txt", "common/rebel_types.txt"].into_iter().flat_map(|name| files.entries(name));
+    let read = catalogues.goals.iter().chain(&catalogues.rebels).cloned();
     read.chain(defined.filter_map(|(_, definition)| definition.entry.clone())).collect()
 }
 

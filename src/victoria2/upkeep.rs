@@ -5,7 +5,7 @@ use super::fields::Field::*;
 use super::fields::{CULTURE, Field, NAMES, NATION, NUMBER, POP, PROVINCE, TEXT, many, one};
 use super::shorthand::*;
 use super::start::WorldBuilder;
-use crate::model::{Expr, KindId, StatementKind, VariableId};
+use crate::model::{Expr, ExprKind, KindId, StatementKind, VariableId};
 
 /// For the world. Of the fields that are costly, it keeps up only those that some script reads.
 pub fn rule(env: &Environment, builder: &mut WorldBuilder) -> Statements {
@@ -39,6 +39,11 @@ pub fn rule(env: &Environment, builder: &mut WorldBuilder) -> Statements {
         refresh(PROVINCE, Reclaimed, of_a_province),
         each(NATION, Renamed, Exists, [set(Successor, ID), exclude(Renamed, ID)]),
     ])
+}
+
+/// For the world, each month: the draw on which each country's `ai_will_do` chances depend, if any is a chance.
+pub fn roll_for_decisions(env: &Environment) -> Statements {
+    steps(env.is_required(DecisionRoll).then(|| countries(true, [set(DecisionRoll, ExprKind::Random(site("whim")))])))
 }
 
 /// Works out the neighbours and ports of the `country` in scope, and which of its provinces are overseas.

@@ -40,7 +40,7 @@ fn flags_modifiers_and_variables() {
 fn a_countrys_own_state() {
     check(
         "prestige = 10 prestige_factor = 0.5 | prestige = 90 NOT = { prestige = 91 }
-         badboy = -5 badboy = 10.125 | badboy = 0.5 NOT = { badboy = 0.501 }
+         badboy = -5 badboy = 10 | badboy = 0.5 NOT = { badboy = 0.501 }
          treasury = 10 money = 10 any_pop = { money = 99 } | money = 5020 NOT = { money = 5021 }
          government = senate nationalvalue = joy tech_school = new | government = senate nationalvalue = joy tech_school = new
          civilized = no religion = moon | civilized = no religion = moon
@@ -101,7 +101,7 @@ fn ties() {
          neutrality = yes | NOT = { num_of_allies = 1 num_of_vassals = 1 is_sphere_leader_of = BBB }
          war = { target = DDD } | war = yes DDD = { war_with = AAA war_countries = { tag = AAA } }
          war = { target = DDD } end_war = DDD prestige = 1 | prestige = 51 war = no NOT = { truce_with = DDD }
-         war = { attacker_goal = { casus_belli = help } call_ally = yes } | war = yes CCC = { war = yes } BBB = { war = no }
+         war = { target = BBB } war = { attacker_goal = { } call_ally = yes } | war = yes BBB = { war_with = CCC }
          casus_belli = { target = BBB months = 6 } add_casus_belli = { target = DDD months = 6 } | casus_belli = BBB DDD = { casus_belli = AAA }
          4 = { change_controller = THIS } | controls = 4",
     );

@@ -80,6 +80,17 @@ fn a_scenario_changes_a_country() {
 }
 
 #[test]
+fn a_scenario_sets_flags_and_values_that_reports_do_not_list() {
+    let trigger = "has_country_flag = bold has_global_flag = dusk whig = 40 relation = { who = AAA value = 9 }";
+    let folder = world(&event(1, trigger, ""));
+    let settings = ["DDD.modifiers=flag:bold", "world.dusk=true", "DDD.upper_house_whig=0.5", "DDD.relation.AAA=9"];
+    assert_eq!(firings(&load(&folder, "1837", &settings)), ["1836-01 DDD 1"]);
+    let own = "modifiers = ['flag:bold']\nupper_house_whig = 0.5\nrelation.AAA = 9";
+    folder.write("scenario.toml", format!("mods = ['.']\n[nations.CCC]\n{own}"));
+    assert_eq!(firings(&load(&folder, "1837", &["world.dusk=true"])), ["1836-01 CCC 1"]);
+}
+
+#[test]
 fn numbers_and_clauses_keep_their_places() {
     let folder = world(
         "country_event = { id = 1 trigger = { tag = AAA NOT = { owner = { war = yes } } }
@@ -94,12 +105,12 @@ fn numbers_and_clauses_keep_their_places() {
 
 #[test]
 fn init_adds_only_a_scenario_and_that_changes_nothing() {
-    let folder = world(&event(1, "war = yes", ""));
+    let folder = world(&event(1, "average_militancy = 3", ""));
     std::fs::remove_file(folder.path("scenario.toml")).ok();
     let play = || firings(&folder.load(&["end=1850"]).unwrap());
     let before = play();
     assert_eq!(portent::init(&folder.path("")).unwrap(), [folder.path("scenario.toml")]);
-    assert!(folder.read("scenario.toml").contains("\nwar.outbreak = 0.01\n"));
+    assert!(folder.read("scenario.toml").contains("\nwar.outbreak = 0.01 # The chance"));
     assert!(!before.is_empty());
     assert_eq!(play(), before);
 }

@@ -16,6 +16,7 @@ mod proofs;
 mod reach;
 mod reports;
 mod saves;
+mod stand_ins;
 #[path = "../engine/stepping.rs"]
 mod stepping;
 #[path = "../support/mod.rs"]

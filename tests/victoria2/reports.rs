@@ -87,7 +87,9 @@ fn why_tells_a_key_as_one_clause_and_points_only_at_what_is_written() {
     let clauses: Vec<&str> = why.asked.eligibility.clauses.iter().map(|clause| clause.text.as_str()).collect();
     assert_eq!(clauses, ["tag = AAA", "is_possible_vassal = UNI", "rails = 1", "owns = 4"]);
     let places = why.asked.blockers.iter().flat_map(|it| &it.reasons).filter_map(|reason| reason.position.as_ref());
-    assert!(places.clone().count() > 0 && places.into_iter().all(|at| at.file == "events/main.txt" && at.line == 2));
+    let (ours, theirs): (Vec<_>, Vec<_>) = places.partition(|at| at.file.starts_with("stand-ins/"));
+    assert!(ours.iter().any(|at| at.file == "stand-ins/research.events"), "{ours:?}");
+    assert!(!theirs.is_empty() && theirs.iter().all(|at| at.file == "events/main.txt" && at.line == 2), "{theirs:?}");
     assert_eq!(why.upstream[0].event, "2");
 }
 
@@ -101,7 +103,7 @@ fn long_lists_are_cut_to_what_is_news_unless_all_is_asked_for() {
     for news in ["rank, tick, unrest, war;", "war.outbreak = 0;", "world won true AAA", "flag:* (70)"] {
         assert!(brief.contains(news), "{news}: {brief}");
     }
-    for detail in ["wars start and end by chance", "g7 false", "flag:f69,", "REL (R) does not exist"] {
+    for detail in ["wars start by chance", "g7 false", "flag:f69,", "REL (R) does not exist"] {
         assert!(full.contains(detail) && !brief.contains(detail), "{detail}");
     }
 }

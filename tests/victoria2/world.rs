@@ -90,10 +90,12 @@ pub fn world(events: &str) -> Folder {
     folder
 }
 
-/// With no wars but those that scripts declare.
+/// With no wars, revolts, crises, colonies or new ties but those that scripts bring about.
 pub fn load(folder: &Folder, end: &str, settings: &[&str]) -> Scenario {
     let end = format!("end={end}");
-    folder.load(&[&["war.outbreak=0", "war.peace=0", &end], settings].concat()).unwrap()
+    let calm = "war.outbreak=0 war.peace=0 war.claim=0 war.allies=0 revolts.outbreak=0 crisis.outbreak=0 \
+        land.colonising=0 land.statehood=0 influence.gain=0 diplomacy.alliance=0 diplomacy.lapse=0 rank.arts=0";
+    folder.load(&[&calm.split(' ').collect::<Vec<_>>(), &[end.as_str()][..], settings].concat()).unwrap()
 }
 
 /// An event that fires once, as soon as its trigger holds.

@@ -75,7 +75,7 @@ impl Supposition {
         events.sort_unstable();
         let only_the_game_sends = |&id: &EventId| {
             let (event, sends) = (model.event(id), writes.of(Fact::Sent(id)));
-            let is_the_games = |send: &Write| matches!(send.runner, Runner::Owner(Owner::Rules | Owner::Unplayed(_)));
+            let is_the_games = |send: &Write| writes.is_outside_events(send);
             let is_unprompted = !matches!(event.trigger, Trigger::FiredOnly);
             let can_be_supposed =
                 !model.game.is_absent() && event.kind == KindId::NATION && event.parameters.is_empty();
@@ -122,6 +122,7 @@ impl Finder<'_, '_> {
             Runner::Owner(owner @ Owner::Event(..)) => self.owner(owner),
             Runner::Owner(Owner::Rules) if self.in_rules.contains(&std::ptr::from_ref(outermost)) => {}
             Runner::Owner(_) => return,
+            Runner::Procedure(_) if !self.model.game.is_absent() && self.writes.is_outside_events(write) => return,
             Runner::Procedure(_) => {}
         }
         let given = write.value.filter(|_| awaited.fact.is_local(self.model));

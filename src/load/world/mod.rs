@@ -13,7 +13,7 @@ use super::reader::Reader;
 use super::schema::{KindEntry, Table};
 use super::settings::Settings;
 use super::values;
-use crate::model::{Assumption, KindId, VariableId, World};
+use crate::model::{Assumption, KindId, Type, VariableId, World};
 use crate::script::ast::Script;
 use crate::script::{Inference, Listed};
 use crate::source::{Diagnostic, Diagnostics, FileId, Span, is_slip};
@@ -145,7 +145,9 @@ struct WorldAssembler<'d> {
 
 impl<'d> WorldAssembler<'d> {
     fn new(world: World, is_complete: bool, diagnostics: &'d mut Diagnostics) -> Self {
-        let variables = (0..).map(VariableId).zip(&world.variables).filter(|(_, variable)| !variable.is_internal);
+        // A number that reports do not list can still be set, as a share of a game's upper house can.
+        let variables = (0..).map(VariableId).zip(&world.variables);
+        let variables = variables.filter(|(_, it)| !it.is_internal || it.of_type == Type::Number && !it.is_local);
         let by_name = variables.map(|(id, variable)| ((variable.kind, variable.name.clone()), (id, None))).collect();
         Self { world, by_name, listed: Listed { is_complete, ..Listed::default() }, diagnostics }
     }

@@ -49,6 +49,11 @@ impl Supply<'_> {
 pub struct Writers<'a, 'm>(pub &'a Observations<'m>);
 
 impl<'m> Writers<'_, 'm> {
+    /// Whether a statement is for what the game does as time passes. It is pointed at, but not followed further back.
+    fn is_a_stand_in(&self, site: &WriteSite) -> bool {
+        site.owner == Owner::Rules && !self.0.model.game.is_absent()
+    }
+
     /// The one entity that a statement can act on, if the scripts say.
     fn recipient(&self, site: &WriteSite) -> Option<Symbol> {
         match site.recipient {
@@ -122,7 +127,7 @@ impl<'m> Writers<'_, 'm> {
             )));
         }
         let (stand_ins, helpers): (Vec<WriteSite>, Vec<WriteSite>) =
-            if is_wanted { adders } else { removers }.into_iter().partition(is_a_stand_in);
+            if is_wanted { adders } else { removers }.into_iter().partition(|site| self.is_a_stand_in(site));
         if !stand_ins.is_empty() {
             supply.key_fact = Some(format!("It comes from {}.", world.terms.rule));
         }
@@ -194,7 +199,7 @@ impl<'m> Writers<'_, 'm> {
         let (variable, spelling) = (world.variable(id), &world.terms.spelling);
         let entity = whose.entity.filter(|entity| world.kind(variable.kind).members.contains(&entity.0));
         let all: Vec<_> = self.0.links.sites(WriteKind::Sets(id)).collect();
-        let is_stood_in_for = all.iter().any(is_a_stand_in);
+        let is_stood_in_for = all.iter().any(|site| self.is_a_stand_in(site));
         if variable.is_local && !self.0.model.game.variables.contains_key(&id) {
             return self.of_local(id);
         }
@@ -271,7 +276,8 @@ impl<'m> Writers<'_, 'm> {
         // Of the many effects that change what the game keeps, only those that are meant for this entity have a bearing.
         let bearing = |sites: Vec<WriteSite<'m>>, is_uncertain: bool| -> Vec<WriteSite<'m>> {
             let is_few = sites.len() <= if is_uncertain { MAX_NAMED } else { CROWD };
-            let is_meant = |site: &WriteSite| is_a_stand_in(site) || entity.is_some() && self.recipient(site) == entity;
+            let is_meant =
+                |site: &WriteSite| self.is_a_stand_in(site) || entity.is_some() && self.recipient(site) == entity;
             sites.into_iter().filter(|site| is_few || is_meant(site)).collect()
         };
         let (count, mut helpers) = (helpers.len(), bearing(helpers, supply.is_uncertain));
@@ -295,14 +301,11 @@ impl<'m> Writers<'_, 'm> {
                 .reduce(|key_fact, reverser| format!("{key_fact} {reverser}"));
             supply.facts.extend(undone);
         }
-        if is_stood_in_for {
-            helpers.clear();
-        } else {
-            let likely: Vec<WriteSite> =
-                routines.into_iter().filter(|it| may_help(it, entity, start, variable.of_type, want)).collect();
-            supply.facts.extend(wording.sites(&likely, &format!("`{name}` may be changed by"), None));
-            helpers.extend(likely);
-        }
+        let likely: Vec<WriteSite> =
+            routines.into_iter().filter(|it| may_help(it, entity, start, variable.of_type, want)).collect();
+        supply.facts.extend(wording.sites(&likely, &format!("`{name}` may be changed by"), None));
+        helpers.extend(likely);
+        helpers.retain(|site| !self.is_a_stand_in(site));
         if supply.is_uncertain && !whose.is_measured && !starts_right {
             supply.key_fact = supply.key_fact.or(starts_so.map(|start| start + "."));
         }
@@ -343,11 +346,6 @@ impl<'m> Writers<'_, 'm> {
         };
         format!("{} gives `{name}` the value \"{}\". {hint}", world.terms.spelling.nothing, world.text(text))
     }
-}
-
-/// Whether a statement is a front end's own, for what the game does as time passes.
-fn is_a_stand_in(site: &WriteSite) -> bool {
-    site.owner == Owner::Rules && site.span == Span::default()
 }
 
 /// Whether a statement that writes a variable may take it the way that is wanted.

@@ -7,6 +7,7 @@ use crate::model::{Basis, Expr, ExprKind, Factor};
 use crate::paradox::syntax::{ScriptEntry, Value, Word};
 use crate::source::{Diagnostic, Span};
 use crate::victoria2::assumptions::AssumptionId;
+use crate::victoria2::fields::Field;
 use crate::victoria2::game::{is_exact, stand_in};
 use crate::victoria2::shorthand::*;
 use crate::victoria2::vocabulary::{ArgType, Args, CONDITIONS, ConditionMeaning, KeyRow, Quantity, ScopeType};
@@ -20,6 +21,15 @@ fn approximation(row: &KeyRow<ConditionMeaning>) -> Option<AssumptionId> {
             None
         }
         _ => row.assumption,
+    }
+}
+
+/// Whether the `usual` share, to the power of the hardship, is at least `asked`. It is put as a bound on the hardship,
+/// which the scheduler follows for nothing.
+fn needs_met(usual: f64, asked: Expr) -> Expr {
+    match asked.as_constant().filter(|&asked| 0.0 < asked && 0.0 < usual && usual < 1.0) {
+        Some(asked) => Field::Hardship.at_most(libm::log(asked) / libm::log(usual)),
+        None => usual.at_least(asked),
     }
 }
 
@@ -114,6 +124,15 @@ impl Lowerer<'_> {
             ConditionMeaning::Fixed(_) => match (self.env.assumptions.number(&row.setting()), takes) {
                 (value, ArgType::Number | ArgType::Fields(..)) => value.at_least(given.x),
                 (value, _) => (value != 0.0).expr(),
+            },
+            ConditionMeaning::Need(_) => needs_met(self.env.assumptions.number(&row.setting()), given.x),
+            ConditionMeaning::Want(_) => match self.env.assumptions.number(&row.setting()) {
+                0.0 => 0.0.at_least(given.x),
+                usual => Field::Hardship.at_least(given.x.over(usual)),
+            },
+            ConditionMeaning::SetOrCounts(count) => match self.env.assumptions.number(&row.setting()) {
+                0.0 => count().at_least(given.x),
+                value => value.at_least(given.x),
             },
             ConditionMeaning::SetOrAsks(_) if self.env.assumptions.number(&row.setting()) != 0.0 => true.expr(),
             ConditionMeaning::Asks(ask) | ConditionMeaning::SetOrAsks(ask) => ask(given),

@@ -17,17 +17,6 @@ pub fn as_successor(statements: Statements) -> Statements {
     if statements.is_empty() { statements } else { within(NATION, Field::Successor, [statements]) }
 }
 
-/// Whether a scope makes peace between `THIS` and all its enemies. That must end an assumed war too, which has none.
-fn ends_every_war(scope: &ScriptEntry) -> bool {
-    let says = |entry: &ScriptEntry, key: &str, value: &str| {
-        entry.name() == key && entry.word().is_some_and(|it| it.text == value)
-    };
-    let limits = || scope.all("limit").flat_map(ScriptEntry::entries);
-    scope.name() == "any_country"
-        && scope.entries().iter().any(|effect| says(effect, "end_war", "this"))
-        && limits().all(|limit| says(limit, "war_with", "this") || says(limit, "exists", "yes"))
-}
-
 impl Lowerer<'_> {
     /// The effects of a block, leaving out the fields named in `others`.
     pub(super) fn effects(&mut self, block: &ScriptEntry, scope: ScopeType, others: &[&str]) -> Statements {
@@ -90,9 +79,7 @@ impl Lowerer<'_> {
                 }
                 return shifted;
             }
-            let peace = ends_every_war(entry)
-                .then(|| within(NATION, self.context.this_country(), [update(Field::AtWar, Field::Enemies.any(true))]));
-            return steps([scope_path.act(limit, body, self), shifted, peace.unwrap_or_default()]);
+            return steps([scope_path.act(limit, body, self), shifted]);
         }
         let chosen = match self.key(&EFFECTS, entry) {
             Some(key) => self.choose(&EFFECTS, key, entry, scope, Access::Write),
@@ -141,6 +128,8 @@ impl Lowerer<'_> {
                 vec![(mean, change(given))],
             ),
             EffectMeaning::Sends => self.send(entry, row.native_scope.kind()).unwrap_or_default(),
+            EffectMeaning::Declares => self.env.routines.declare_war.call(given.x, self.declaration(entry)),
+            EffectMeaning::Justifies(does) => does(Args { key: self.goal(Some(entry), "type"), ..given }),
             EffectMeaning::Does(does) => does(Args { site: self.site(), ..given }),
         }
     }

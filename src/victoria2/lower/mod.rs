@@ -6,10 +6,12 @@ mod event;
 mod outline;
 mod people;
 mod scope_path;
+mod tables;
 mod text;
 mod unknown;
 mod unplayed;
 mod value;
+mod war;
 
 use foldhash::HashMap;
 

@@ -3,4 +3,5 @@
 pub mod history;
 pub mod localisation;
 pub mod map;
+pub mod positions;
 pub mod registry;

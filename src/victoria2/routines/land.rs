@@ -12,7 +12,7 @@ use crate::victoria2::start::{GameData, WorldBuilder};
 /// Hands the province in scope to a country, which may come into being by it, or to nobody.
 pub fn cede(
     vars: &ModVariables,
-    appoint: &Procedure,
+    [appoint, occupy]: [&Procedure; 2],
     isolate: &Routine,
     data: &GameData,
     builder: &mut WorldBuilder,
@@ -22,12 +22,32 @@ pub fn cede(
         let (found, drop_modifiers) = (found(giver, vars, appoint, data, builder), drop_modifiers(data, builder));
         let transfer = [
             set(giver, Owner),
+            occupy.call(Owner),
             when(giver.names_someone().and(not(Exists.of(taker))), [within(NATION, taker, [found])]),
             // A change of tag is no change of hands.
             when(Successor.of(giver).differs(taker), [drop_modifiers]),
             move_province(giver, taker, isolate, builder),
         ];
         when(Owner.differs(taker), transfer)
+    })
+}
+
+/// Puts the province in scope under a country's control, and keeps its owner's counts.
+pub fn occupy(builder: &mut WorldBuilder) -> Procedure {
+    Procedure::new("occupier", COUNTRY, builder, |occupier, _| {
+        let count = |total: Field, amount: f64| within(NATION, Owner, [add(total, amount)]);
+        let note = |sign: f64| {
+            let by_rebels = when(Controller.equals(RebelTag), [count(Revolts, sign)]);
+            when(Controller.differs(Owner), [count(OccupiedCount, sign), by_rebels])
+        };
+        let change = [
+            note(-1.0),
+            set(Controller, occupier),
+            update(ControlDays, 0.0),
+            update(OccupiedFrom, either(Controller.equals(Owner), NOBODY, Owner)),
+            note(1.0),
+        ];
+        when(all_of([Owned.expr(), occupier.names_someone(), Controller.differs(occupier)]), change)
     })
 }
 
@@ -44,7 +64,7 @@ fn dissolve(country: VariableId, isolate: &Routine) -> Statements {
         set_free(),
         run(isolate),
         each(NATION, Enemies, true, [exclude(Enemies, country), set(AtWar, Enemies.any(true))]),
-        clear(Access),
+        steps([Access, Offensives, Defensives].map(clear)),
         exclude(GreatPowers, ID),
         steps([AtWar, GreatPower, SecondaryPower].map(|field| set(field, false))),
     ])
@@ -58,7 +78,21 @@ fn found(
     data: &GameData,
     builder: &mut WorldBuilder,
 ) -> Statements {
-    let fields = [Civilized, Government, NationalValue, TechSchool, Plurality, Consciousness, TechYear].map(Field::id);
+    let fields = [
+        Civilized,
+        WasCivilized,
+        Progress,
+        Government,
+        NationalValue,
+        TechSchool,
+        Plurality,
+        Consciousness,
+        Technologies,
+        Industry,
+        PoliticalWant,
+        SocialWant,
+    ]
+    .map(Field::id);
     let variables = fields.into_iter().chain(vars.reforms.values().copied()).chain(vars.seats.values().map(|it| it.1));
     let inventions = data.name_uses.inventions.iter().map(String::as_str);
     let knowledge = data.registry.names(Class::Technology).chain(inventions).map(|name| {
@@ -68,7 +102,8 @@ fn found(
     steps([
         steps(variables.map(|variable| set(variable, variable.of(giver)))),
         steps(knowledge),
-        steps([Prestige, Infamy].map(|field| update(field, 0.0))),
+        steps([Prestige, Infamy, Exhaustion].map(|field| update(field, 0.0))),
+        set(Studying, NOBODY),
         appoint.call(RulingIdeology.of(giver)),
         when(IsUnion, [accept_cultures(Union.equals(Actor), true)]),
     ])
@@ -124,6 +159,7 @@ fn move_province(giver: VariableId, taker: VariableId, isolate: &Routine, builde
         set(Owner, taker),
         set(Controller, taker),
         update(Owned, taker.names_someone()),
+        when_else(Owned, [exclude(EmptyProvinces, ID)], [include(EmptyProvinces, ID)]),
         update(Colonial, all_of([Civilized.of(taker), not(CoreOf.has(taker)), Colonial.or(not(Civilized.of(giver)))])),
         steps(join_state),
         within(NATION, giver, lose),

@@ -3,6 +3,10 @@
 mod land;
 mod politics;
 mod tags;
+mod war;
+
+pub use politics::Sway;
+pub use war::{Declaration, DeclareWar, close_war};
 
 use super::env::ModVariables;
 use super::fields::Field::*;
@@ -38,16 +42,18 @@ impl Procedure {
     }
 }
 
-/// Each runs for the country in scope, or the province for `cede`.
+/// Each runs for the country in scope, or the province for `cede` and `occupy`.
 pub struct Routines {
     pub cede: Procedure,
     pub annex: Procedure,
     pub release: Procedure,
     pub subjugate: Procedure,
-    pub declare_war: Procedure,
+    pub occupy: Procedure,
+    pub declare_war: DeclareWar,
+    /// Makes two countries enemies.
+    pub fight: Procedure,
     pub end_war: Procedure,
-    /// Ends a war with a truce.
-    pub make_peace: Procedure,
+    pub sway: Sway,
     pub change_tag: Procedure,
     pub appoint: Procedure,
     pub isolate: Routine,
@@ -84,14 +90,10 @@ pub fn set_free() -> Statements {
 impl Routines {
     pub fn new(vars: &ModVariables, data: &GameData, builder: &mut WorldBuilder) -> Self {
         let end_war = Procedure::new("foe", COUNTRY, builder, |foe, _| {
-            when(Enemies.has(foe), [exclude(Enemies, foe), mutually(foe, |_| set(AtWar, Enemies.any(true)))])
+            when(Enemies.has(foe), [exclude(Enemies, foe), mutually(foe, |_| update(AtWar, Enemies.any(true)))])
         });
-        let make_peace = Procedure::new("foe", COUNTRY, builder, |foe, _| {
-            let truce_ends = now().plus(data.assumptions.number("war.truce_months"));
-            when(Enemies.has(foe), [end_war.call(foe), mutually(foe, |them| set(entry(vars.truce, them), &truce_ends))])
-        });
-        let declare_war = Procedure::new("foe", COUNTRY, builder, |foe, _| {
-            let declare = [exclude(Allies, foe), include(Enemies, foe), mutually(foe, |_| set(AtWar, true))];
+        let fight = Procedure::new("foe", COUNTRY, builder, |foe, _| {
+            let declare = [exclude(Allies, foe), include(Enemies, foe), mutually(foe, |_| update(AtWar, true))];
             when(can_deal_with(foe), declare)
         });
         let subjugate = Procedure::new("overlord", COUNTRY, builder, |overlord, _| {
@@ -117,7 +119,8 @@ impl Routines {
             let seat = politics::seat_party(party, PartyIdeology.equals(ideology));
             when_else(Parties.any(true), [seat], [set(RulingIdeology, ideology)])
         });
-        let cede = land::cede(vars, &appoint, &isolate, data, builder);
+        let occupy = land::occupy(builder);
+        let cede = land::cede(vars, [&appoint, &occupy], &isolate, data, builder);
         let mut hand_over = |condition: fn(VariableId) -> Expr| {
             Procedure::new("heir", COUNTRY, builder, |heir, _| {
                 let provinces = each(PROVINCE, Provinces, condition(heir), [cede.call(heir)]);
@@ -135,9 +138,11 @@ impl Routines {
             annex,
             release,
             subjugate,
-            declare_war,
+            declare_war: DeclareWar::new(&fight, builder),
+            sway: Sway::new(builder),
+            occupy,
+            fight,
             end_war,
-            make_peace,
             appoint,
             isolate,
         }

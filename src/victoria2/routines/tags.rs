@@ -4,13 +4,13 @@ use super::{COUNTRY, Procedure, set_core};
 use crate::model::{Expr, StatementKind, VariableId};
 use crate::victoria2::env::ModVariables;
 use crate::victoria2::fields::Field::*;
-use crate::victoria2::fields::{Field, NATION, PROVINCE};
+use crate::victoria2::fields::{Field, NATION, PROVINCE, WAR};
 use crate::victoria2::shorthand::*;
 use crate::victoria2::start::WorldBuilder;
 
 /// Tags are fixed entities, so it is the country's state that moves.
 pub fn change_tag(heir: VariableId, vars: &ModVariables, annex: &Procedure, builder: &mut WorldBuilder) -> Statements {
-    const KEPT: [Field; 27] = [
+    const KEPT: &[Field] = &[
         Ai,
         PrimaryCulture,
         Accepted,
@@ -36,12 +36,28 @@ pub fn change_tag(heir: VariableId, vars: &ModVariables, annex: &Procedure, buil
         IndustrialScore,
         RulingParty,
         RulingIdeology,
-        TechYear,
+        Hardship,
+        Industry,
+        Brigades,
+        Ships,
+        ResearchPoints,
+        Studying,
+        Technologies,
+        LeastLifeRating,
+        Progress,
+        WasCivilized,
+        PoliticalWant,
+        SocialWant,
+        NextElection,
+        Campaigning,
+        ClaimTarget,
+        ClaimGoal,
+        Courted,
         IsSubstate,
     ];
     let [old, third] = ["old", "third"].map(|name| builder.local(name, COUNTRY));
     let of_the_mod = vars.reforms.values().chain(vars.counters.values()).chain(vars.seats.values().map(|seat| &seat.1));
-    let kept = KEPT.map(Field::id).into_iter().chain(of_the_mod.copied());
+    let kept = KEPT.iter().map(|field| field.id()).chain(of_the_mod.copied());
     let superiors = [Overlord, SphereOwner];
     let succeed = [
         steps(kept.map(|variable| set(variable, variable.of(old)))),
@@ -65,6 +81,9 @@ pub fn change_tag(heir: VariableId, vars: &ModVariables, annex: &Procedure, buil
         steps(ties),
         steps(superiors.map(|it| when(it.equals(old), [set(it, heir)]))),
     ];
+    let wars = [(Offensives, Attackers, Attacker), (Defensives, Defenders, Defender)].map(|(wars, side, leader)| {
+        each(WAR, wars, true, [include(side, heir), when(leader.equals(old), [set(leader, heir)])])
+    });
     let change = [
         set(old, ID),
         exclude(Enemies, heir),
@@ -72,6 +91,7 @@ pub fn change_tag(heir: VariableId, vars: &ModVariables, annex: &Procedure, buil
         statement(StatementKind::SwapModifiers(NATION, heir.expr())),
         each(NATION, Tags, ID.differs(heir), redirect),
         each(PROVINCE, Cores, true, [set_core(heir, true), set_core(old, false)]),
+        steps(wars),
         set(Successor, heir),
         include(Renamed, ID),
         annex.call(heir),

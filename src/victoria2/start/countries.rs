@@ -5,12 +5,13 @@ use crate::model::{Symbol, Value};
 use crate::paradox::syntax::{Day, ScriptEntry, Word};
 use crate::victoria2::env::ModVariables;
 use crate::victoria2::fields::Field::*;
-use crate::victoria2::fields::{CULTURE, PARTY};
+use crate::victoria2::fields::{CULTURE, GOAL, PARTY};
 use crate::victoria2::name_uses::NameKind;
 use crate::victoria2::read::registry::Class;
 
 /// The level of influence at which a country is in another's sphere.
 const SPHERE_LEVEL: f64 = 5.0;
+const USUAL_MILITANCY: f64 = 2.0;
 
 pub fn fill(builder: &mut WorldBuilder, vars: &ModVariables, data: &GameData) -> StartingDecisions {
     let GameData { history, assumptions, .. } = data;
@@ -28,7 +29,9 @@ pub fn fill(builder: &mut WorldBuilder, vars: &ModVariables, data: &GameData) ->
     }
     history.treaties.iter().for_each(|treaty| _ = filling.treaty(treaty));
     history.wars.iter().for_each(|war| filling.war(war));
-    [Overlord, SphereOwner, Allies, Enemies].into_iter().for_each(|link| filling.builder.mirror(link));
+    [Overlord, SphereOwner, Allies, Enemies, Attackers, Defenders]
+        .into_iter()
+        .for_each(|link| filling.builder.mirror(link));
     filling.builder.world.nations().for_each(|country| filling.finish(country));
     filling.starting_decisions
 }
@@ -49,10 +52,11 @@ impl CountryBuilder<'_> {
                 world.variables[variable.index()].default = Value::Scalar(world.symbol(first).value());
             }
         }
-        let unrest = [(Militancy, "unrest.militancy"), (Consciousness, "unrest.consciousness")]
-            .map(|(field, setting)| (field, self.data.assumptions.number(setting).min(field.bounds().1)));
-        let others = [(Ai, 1.0), (Releasable, 1.0), (Growth, 1.0), (Rank, world.nations().len() as f64)];
-        for (field, default) in others.into_iter().chain(unrest) {
+        let consciousness = self.data.assumptions.number("unrest.consciousness").min(Consciousness.bounds().1);
+        let ones = [Ai, Releasable, Growth, Hardship, CampaignMonths].map(|field| (field, 1.0));
+        let others =
+            [(Consciousness, consciousness), (Militancy, USUAL_MILITANCY), (Rank, world.nations().len() as f64)];
+        for (field, default) in others.into_iter().chain(ones) {
             world.variables[field.id().index()].default = Value::Scalar(default);
         }
     }
@@ -197,11 +201,43 @@ impl CountryBuilder<'_> {
             tags
         };
         let (attackers, defenders) = (side("attacker"), side("defender"));
-        for tags in attackers.iter().flat_map(|&a| defenders.iter().map(move |&b| [a, b])) {
-            let Some([country, foe]) = self.pair(tags) else { continue };
+        let pairs = attackers.iter().flat_map(|&a| defenders.iter().map(move |&b| [a, b]));
+        let pairs: Vec<[Symbol; 2]> = pairs.filter_map(|tags| self.pair(tags)).collect();
+        let war = pairs.first().and_then(|&leaders| self.open_war(leaders, entries));
+        for [country, foe] in pairs {
             self.builder.include(country, Enemies, foe);
-            [country, foe].into_iter().for_each(|side| self.builder.put(side, AtWar, true));
+            for (side, member) in [(Attackers, country), (Defenders, foe)] {
+                self.builder.put(member, AtWar, true);
+                war.into_iter().for_each(|war| self.builder.include(war, side, member));
+            }
         }
+    }
+
+    /// Each side keeps the first of its goals.
+    fn open_war(&mut self, [attacker, defender]: [Symbol; 2], entries: &[ScriptEntry]) -> Option<Symbol> {
+        let builder = &mut *self.builder;
+        let war = *builder.members(Symbol::NOBODY, IdleWars).first()?;
+        builder.set_membership(Symbol::NOBODY, IdleWars.id(), war, false);
+        builder.include(Symbol::NOBODY, OngoingWars, war);
+        builder.put(war, WarMonths, 1.0);
+        for (leader, [side, terms, prize]) in
+            [(attacker, [Attacker, AttackerGoal, Prize]), (defender, [Defender, DefenderGoal, DefenderPrize])]
+        {
+            builder.put(war, side, leader.value());
+            let is_theirs =
+                |it: &&ScriptEntry| it.field("actor").and_then(|tag| builder.country(&tag.text)) == Some(leader);
+            let Some(goal) = entries.iter().filter(|it| it.name() == "war_goal").find(is_theirs) else { continue };
+            let named = [
+                (terms, goal.field("casus_belli").and_then(|it| builder.listed(GOAL, &it.text))),
+                (prize, goal.field("state_province_id").and_then(|it| builder.province(it.id()?))),
+                (
+                    ThirdParty,
+                    goal.field("country").and_then(|it| builder.country(&it.text)).filter(|_| leader == attacker),
+                ),
+            ];
+            named.into_iter().for_each(|(field, it)| it.into_iter().for_each(|it| builder.put(war, field, it.value())));
+        }
+        Some(war)
     }
 
     /// Fills in what follows from the rest.

@@ -1,5 +1,6 @@
 //! The world before the first month, from the map and the history files.
 
+mod catalogues;
 mod countries;
 pub mod names;
 mod provinces;
@@ -9,12 +10,15 @@ use std::collections::BTreeSet;
 use compact_str::{CompactString, ToCompactString};
 use foldhash::HashMap;
 
+pub use catalogues::Catalogues;
+
 use super::assumptions::Assumptions;
 use super::env::ModVariables;
 use super::fields::{self, BOOLEAN, CULTURE, Field, NATION, NUMBER, PARTY, PROVINCE, Shape, TEXT, WORLD, one};
 use super::name_uses::{NameKind, NameUses};
 use super::read::history::HistoryFiles;
 use super::read::map::Map;
+use super::read::positions::Positions;
 use super::read::registry::{Class, Registry};
 use super::terms::terms;
 use crate::model::{Entity, Kind, KindId, Marker, ModifierId, Names, Symbol, Value, Variable, VariableId, World};
@@ -38,27 +42,41 @@ pub type StartingDecisions = Vec<(Symbol, Word)>;
 pub struct GameData<'a> {
     pub registry: &'a Registry,
     pub map: &'a Map,
+    pub positions: &'a Positions,
+    pub catalogues: &'a Catalogues,
     pub history: &'a HistoryFiles,
+    pub first_year: i32,
     pub name_uses: &'a NameUses,
     pub assumptions: &'a Assumptions,
 }
 
 pub fn build(data: &GameData) -> (WorldBuilder, ModVariables, StartingDecisions) {
-    let GameData { registry, history, .. } = data;
+    let GameData { registry, history, catalogues, .. } = data;
     let pops = provinces::census(data);
     let numbered = |noun: &str, count: usize| (0..count).map(|number| format!("{noun} {number:07}")).collect();
     let [cultures, religions] = [1, 2].map(|at| pops.keys().map(|(_, names)| names[at]).collect::<BTreeSet<&str>>());
     // A link can name only an entity, so even a culture that no file defines is one.
     let primary = data.name_uses.primary_cultures.iter().map(String::as_str);
     let buildings = registry.names(Class::Factory).chain(BUILDINGS).chain([FACTORY]);
+    let listed =
+        |noun: &str, names: &mut dyn Iterator<Item = &str>| names.map(|name| format!("{noun} {name}")).collect();
+    let names =
+        registry.names(Class::PopType).chain(buildings).chain(religions).chain(registry.names(Class::Government));
     let mut builder = WorldBuilder::new([
         registry.names(Class::Tag).map(str::to_uppercase).collect(),
         registry.names(Class::Province).map(str::to_owned).collect(),
         registry.names(Class::Culture).chain(cultures).chain(primary).map(str::to_owned).collect(),
         numbered("party", history.parties.len()),
         numbered("pop", pops.len()),
+        numbered("war", catalogues::MOST_WARS),
+        listed("goal", &mut catalogues.goals.iter().map(|it| it.name())),
+        listed("rebel", &mut catalogues.rebels.iter().map(|it| it.name())),
+        listed("reform", &mut catalogues::stages(registry)),
+        listed("technology", &mut registry.names(Class::Technology)),
+        listed("ideology", &mut registry.names(Class::Ideology)),
+        listed("area", &mut registry.names(Class::Region)),
         // Only an entity can be put into a set.
-        registry.names(Class::PopType).chain(buildings).chain(religions).map(str::to_owned).collect(),
+        names.map(str::to_owned).collect(),
     ]);
     let vars = builder.vars(data);
     for (name, culture) in registry.all(Class::Culture) {
@@ -71,13 +89,14 @@ pub fn build(data: &GameData) -> (WorldBuilder, ModVariables, StartingDecisions)
         }
     }
     provinces::fill(&mut builder, data, &pops);
+    catalogues::fill(&mut builder, data);
     let starting_decisions = countries::fill(&mut builder, &vars, data);
     (builder, vars, starting_decisions)
 }
 
 impl WorldBuilder {
     /// `ids` holds those of each kind after the world.
-    fn new(ids: [Vec<String>; 6]) -> Self {
+    fn new(ids: [Vec<String>; 13]) -> Self {
         let mut symbols = Names::default();
         symbols.intern("");
         let passive = |noun: &'static str| Kind { noun: noun.into(), is_passive: true, ..Kind::WORLD };
@@ -92,6 +111,13 @@ impl WorldBuilder {
             passive("culture"),
             passive("party"),
             passive("pop"),
+            passive("war"),
+            passive("goal"),
+            passive("rebel"),
+            passive("reform"),
+            passive("technology"),
+            passive("ideology"),
+            passive("area"),
             passive("name"),
         ];
         let mut kinds = vec![Kind::WORLD];
@@ -138,6 +164,7 @@ impl WorldBuilder {
             truce: self.per_country("truce_until", f64::INFINITY),
             claim: self.per_country("casus_belli_until", f64::INFINITY),
             hooked: self.local("this", one(NATION)),
+            hooked_by: self.local("from", one(NATION)),
             hook_weight: self.local("weight", NUMBER),
             reforms,
             positions,
@@ -148,6 +175,7 @@ impl WorldBuilder {
             slaves: self.world.symbol("slaves"),
             election: self.world.modifier("state:election"),
             defeat: self.world.modifier("state:recently_lost_war"),
+            disarmed: self.world.modifier("state:disarmed"),
         }
     }
 

@@ -37,7 +37,7 @@ pub fn fill(builder: &mut WorldBuilder, data: &GameData, census: &PopSizes) {
     for province in builder.world.kind(PROVINCE).members() {
         assign_to_state(builder, province);
     }
-    [Owner, CoreOf, StateOf, Location].into_iter().for_each(|link| builder.mirror(link));
+    [Owner, CoreOf, StateOf, Location, OccupiedFrom].into_iter().for_each(|link| builder.mirror(link));
 }
 
 /// What is left out, such as party loyalty, feeds only the parts of the game that are not played.
@@ -115,18 +115,27 @@ fn locate(builder: &mut WorldBuilder, data: &GameData) {
     }
 }
 
-fn draw_borders(builder: &mut WorldBuilder, GameData { map, .. }: &GameData) {
-    for (here, there) in map.borders.iter().flat_map(|&(a, b)| [(a, b), (b, a)]) {
+fn draw_borders(builder: &mut WorldBuilder, GameData { map, positions, .. }: &GameData) {
+    for (here, there) in map.borders.iter().chain(&positions.borders).flat_map(|&(a, b)| [(a, b), (b, a)]) {
         match (builder.province(here), builder.province(there)) {
             (Some(here), Some(there)) => builder.include(here, Borders, there),
-            (Some(here), None) if map.seas.contains(&there) => builder.put(here, Coastal, true),
+            (Some(here), None) if map.seas.contains(&there) && positions.ports.is_empty() => {
+                builder.put(here, Coastal, true)
+            }
             _ => {}
         }
     }
+    positions
+        .ports
+        .iter()
+        .for_each(|&id| builder.province(id).into_iter().for_each(|it| builder.put(it, Coastal, true)));
     let naval_base = builder.world.symbol("naval_base");
     for province in builder.world.kind(PROVINCE).members().filter(|_| !map.is_drawn) {
-        let mates = builder.members(province, RegionMates).into_iter();
-        mates.filter(|&mate| mate != province).for_each(|mate| builder.include(province, Borders, mate));
+        for mate in builder.members(province, RegionMates) {
+            if mate != province && positions.borders.is_empty() {
+                builder.include(province, Borders, mate);
+            }
+        }
         if builder.members(province, Buildings).contains(&naval_base) {
             builder.put(province, Coastal, true);
         }
@@ -154,6 +163,12 @@ fn assign_to_state(builder: &mut WorldBuilder, province: Symbol) {
     builder.put(province, Owned, true);
     if builder.named(province, Controller) == Symbol::NOBODY {
         builder.put(province, Controller, owner.value());
+    }
+    let controller = builder.named(province, Controller);
+    if controller != owner {
+        builder.put(province, OccupiedFrom, owner.value());
+        builder.add(owner, OccupiedCount, 1.0);
+        builder.add(owner, Revolts, f64::from(builder.country("reb") == Some(controller)));
     }
     builder.put(owner, Exists, true);
     builder.add(owner, Size, 1.0);

@@ -20,7 +20,13 @@ pub enum ConditionMeaning {
     IsTheirs(Field),
     /// Compares with a setting that has this default. Unless the value is a number, zero means no.
     Fixed(f64),
+    /// A share that is met. Its setting, with this default, is raised to the power of the country's hardship.
+    Need(f64),
+    /// Its setting, with this default, is multiplied by the country's hardship.
+    Want(f64),
     Asks(fn(Args) -> Expr),
+    /// Compares with a number that the stand-ins move; or with its setting, if that is not 0.
+    SetOrCounts(fn() -> Expr),
     /// Holds everywhere if its setting is true, which by default it is not.
     SetOrAsks(fn(Args) -> Expr),
 }
@@ -109,8 +115,18 @@ fn is_running(until: Expr) -> Expr {
     (&until).above(0.0).and(until.above(now()))
 }
 
-fn per_province(a: &Args, setting: &str) -> Expr {
-    Size.times(a.env.assumptions.number(setting))
+fn influence(a: Args) -> Expr {
+    let of_a_suitor = either(Suitor.of(&a.x).equals(ID), SuitorInfluence.of(&a.x), 0.0);
+    either(SphereOwner.of(&a.x).equals(ID), OwnerInfluence.of(&a.x), of_a_suitor).at_least(a.n)
+}
+
+fn is_in_crisis(_: Args) -> Expr {
+    let sides = [CrisisBacker.expr(), CrisisDefender.expr(), Owner.in_province(CrisisState)];
+    CrisisState.names_someone().and(any_of(sides.map(|side| side.equals(ID))))
+}
+
+fn is_flashpoint(_: Args) -> Expr {
+    StateMates.has(CrisisState)
 }
 
 #[rustfmt::skip]
@@ -228,7 +244,7 @@ static ROWS: &[KeyRow<ConditionMeaning>] = &[
     row("casus_belli", Country, COUNTRY, Asks(|a| is_running(entry(a.env.vars.claim, a.x)))).on(On::War),
     row("war_exhaustion", Country, NUMBER, AtLeast(Exhaustion)).on(On::War),
     row("has_recently_lost_war recently_lost_war", Country, TRUTH, Asks(|a| a.env.vars.defeat.expr())).on(On::War),
-    row("is_disarmed disarmed", Anywhere, TRUTH, Fixed(0.0)).on(On::War),
+    row("is_disarmed disarmed", Country, TRUTH, SetOrAsks(|a| a.env.vars.disarmed.expr())).on(On::War),
     row("blockade", Anywhere, NUMBER, Fixed(0.0)).on(On::War),
     row("is_blockaded", Anywhere, TRUTH, Fixed(0.0)).on(On::War),
     row("war_score", Anywhere, NUMBER, Fixed(0.0)).on(On::War),
@@ -251,21 +267,22 @@ static ROWS: &[KeyRow<ConditionMeaning>] = &[
     row("plurality", Country, NUMBER, AtLeast(Plurality)).on(On::Politics),
     row("election", Country, TRUTH, Asks(|a| a.env.vars.election.expr())).on(On::Politics),
     row("revanchism", Country, NUMBER, Asks(|a| lost_cores().over(2.0).at_least(a.x))).on(On::Politics),
-    row("political_reform_want", Anywhere, NUMBER, Asks(|a| ReformWant.at_least(a.x.minus(0.05)))).on(On::Politics),
-    row("social_reform_want", Anywhere, NUMBER, AtLeast(ReformWant)).on(On::Politics),
-    row("<issue_support>", Anywhere, NUMBER, Fixed(5.0)).on(On::Politics),
+    row("political_reform_want", Country, NUMBER, Asks(|a| PoliticalWant.at_least(a.x.minus(0.05)))).on(On::Politics),
+    row("social_reform_want", Country, NUMBER, AtLeast(SocialWant)).on(On::Politics),
+    row("<issue_support>", Country, NUMBER, Want(5.0)).on(On::Politics),
     row("pop_majority_issue", Anywhere, ANYTHING, Fixed(0.0)).on(On::Politics),
     row("party_loyalty", Anywhere, &[Fields("value", &Number, "", Some(0.0))], Fixed(0.0)).on(On::Politics),
     row("has_national_focus", Anywhere, ANYTHING, Fixed(0.0)).on(On::Politics),
     row("agree_with_ruling_party", Anywhere, NUMBER, Fixed(0.5)).on(On::Politics),
     row("political_movement social_movement", Anywhere, TRUTH, Fixed(0.0)).on(On::Politics),
-    row("political_movement_strength social_movement_strength", Anywhere, NUMBER, Fixed(0.0)).on(On::Politics),
+    row("political_movement_strength", Country, NUMBER, SetOrCounts(|| PoliticalWant.expr())).on(On::Politics),
+    row("social_movement_strength", Country, NUMBER, SetOrCounts(|| SocialWant.expr())).on(On::Politics),
 
     row("average_militancy militancy pop_militancy", Country, NUMBER, AtLeast(Militancy)).on(On::Unrest),
     row("poor_strata_militancy middle_strata_militancy rich_strata_militancy", Country, NUMBER, AtLeast(Militancy)).on(On::Unrest),
     row("average_consciousness consciousness", Country, NUMBER, AtLeast(Consciousness)).on(On::Unrest),
     row("literacy", Country, NUMBER, AtLeast(Literacy)).on(On::Literacy),
-    row("civilization_progress", Anywhere, NUMBER, AtLeast(Progress)).on(On::Westernisation),
+    row("civilization_progress", Country, NUMBER, AtLeast(Progress)).on(On::Westernisation),
 
     row("type pop_type has_pop_type", Pop, &[Name(Class::PopType)], Equals(PopType)).on(On::Pops),
     row("has_pop_type", Province, &[Name(Class::PopType)], Holds(PopTypes)).on(On::Pops),
@@ -314,11 +331,11 @@ static ROWS: &[KeyRow<ConditionMeaning>] = &[
 
     row("controlled_by", Province, COUNTRY, Equals(Controller)).on(On::Occupation),
     row("controls", Country, LAND, Asks(|a| Controller.in_province(a.x).equals(ID))).on(On::Occupation),
-    row("province_control_days", Anywhere, NUMBER, Fixed(0.0)).on(On::Occupation),
-    row("national_provinces_occupied", Anywhere, NUMBER, Fixed(0.0)).on(On::Occupation),
+    row("province_control_days", Province, NUMBER, SetOrCounts(|| ControlDays.expr())).on(On::Occupation),
+    row("national_provinces_occupied", Country, NUMBER, SetOrCounts(|| OccupiedCount.over(Size.raised_to(1.0)))).on(On::Occupation),
 
-    row("num_of_revolts", Anywhere, NUMBER, Fixed(0.0)).on(On::Revolts),
-    row("revolt_percentage", Anywhere, NUMBER, Fixed(0.0)).on(On::Revolts),
+    row("num_of_revolts", Country, NUMBER, SetOrCounts(|| Revolts.expr())).on(On::Revolts),
+    row("revolt_percentage", Country, NUMBER, SetOrCounts(|| Revolts.over(Size.raised_to(1.0)))).on(On::Revolts),
     row("rebel_power_fraction", Anywhere, NUMBER, Fixed(0.0)).on(On::Revolts),
     row("controlled_by_rebels", Province, TRUTH, SetOrAsks(|a| a.env.rebels.map_or(false.expr(), |it| Controller.equals(it)))).on(On::Revolts),
     row("has_faction", Anywhere, ANYTHING, Fixed(0.0)).on(On::Revolts),
@@ -326,10 +343,10 @@ static ROWS: &[KeyRow<ConditionMeaning>] = &[
     row("suppression_points", Anywhere, NUMBER, Fixed(0.0)).on(On::Revolts),
     row("someone_can_form_union_tag", Anywhere, ANYTHING, Fixed(0.0)).on(On::Revolts),
 
-    row("brigades_compare", Country, NUMBER, Asks(|a| Size.at_least(a.x.times(Size.of(a.key))))).on(On::Military),
-    row("stronger_army_than", Country, &[Theirs(Size)], Asks(|a| Size.above(a.x))).on(On::Military),
-    row("total_amount_of_divisions", Country, NUMBER, Asks(|a| per_province(&a, "military.armies_per_province").above(a.x.minus(1.0)))).on(On::Military),
-    row("total_amount_of_ships", Country, NUMBER, Asks(|a| either(Civilized, per_province(&a, "military.ships_per_province"), 0.0).at_least(a.x))).on(On::Military),
+    row("brigades_compare", Country, NUMBER, Asks(|a| Brigades.at_least(a.x.times(Brigades.of(a.key))))).on(On::Military),
+    row("stronger_army_than", Country, &[Theirs(Brigades)], Asks(|a| Brigades.above(a.x))).on(On::Military),
+    row("total_amount_of_divisions", Country, NUMBER, AtLeast(Brigades)).on(On::Military),
+    row("total_amount_of_ships", Country, NUMBER, AtLeast(Ships)).on(On::Military),
     row("country_units_in_province country_units_in_state", Anywhere, ANYTHING, Fixed(0.0)).on(On::Military),
     row("units_in_province", Anywhere, &[Number, Anything], Fixed(0.0)).on(On::Military),
     row("has_leader", Anywhere, ANYTHING, Fixed(0.0)).on(On::Military),
@@ -345,16 +362,16 @@ static ROWS: &[KeyRow<ConditionMeaning>] = &[
     row("produces", Province, &[Name(Class::Good)], Equals(Goods)).on(On::Economy),
     row("produces", State, &[Name(Class::Good)], Asks(state_produces)).on(On::Economy),
     row("can_build_factory", Country, TRUTH, Asks(|a| a.env.allows_factories.clone().unwrap_or(true.expr()))).on(On::Politics),
-    row("unemployment unemployment_by_type pop_unemployment", Anywhere, &[Number, Fields("value", &Number, "", Some(0.0))], Fixed(0.05)).on(On::Economy),
-    row("poor_strata_life_needs life_needs", Anywhere, NUMBER, Fixed(0.95)).on(On::Economy),
-    row("poor_strata_everyday_needs everyday_needs", Anywhere, NUMBER, Fixed(0.6)).on(On::Economy),
-    row("poor_strata_luxury_needs luxury_needs", Anywhere, NUMBER, Fixed(0.1)).on(On::Economy),
-    row("middle_strata_life_needs", Anywhere, NUMBER, Fixed(1.0)).on(On::Economy),
-    row("middle_strata_everyday_needs", Anywhere, NUMBER, Fixed(0.8)).on(On::Economy),
-    row("middle_strata_luxury_needs", Anywhere, NUMBER, Fixed(0.3)).on(On::Economy),
-    row("rich_strata_life_needs", Anywhere, NUMBER, Fixed(1.0)).on(On::Economy),
-    row("rich_strata_everyday_needs", Anywhere, NUMBER, Fixed(0.9)).on(On::Economy),
-    row("rich_strata_luxury_needs", Anywhere, NUMBER, Fixed(0.6)).on(On::Economy),
+    row("unemployment unemployment_by_type pop_unemployment", Country, &[Number, Fields("value", &Number, "", Some(0.0))], Want(0.05)).on(On::Economy),
+    row("poor_strata_life_needs life_needs", Country, NUMBER, Need(0.95)).on(On::Economy),
+    row("poor_strata_everyday_needs everyday_needs", Country, NUMBER, Need(0.6)).on(On::Economy),
+    row("poor_strata_luxury_needs luxury_needs", Country, NUMBER, Need(0.1)).on(On::Economy),
+    row("middle_strata_life_needs", Country, NUMBER, Need(1.0)).on(On::Economy),
+    row("middle_strata_everyday_needs", Country, NUMBER, Need(0.8)).on(On::Economy),
+    row("middle_strata_luxury_needs", Country, NUMBER, Need(0.3)).on(On::Economy),
+    row("rich_strata_life_needs", Country, NUMBER, Need(1.0)).on(On::Economy),
+    row("rich_strata_everyday_needs", Country, NUMBER, Need(0.9)).on(On::Economy),
+    row("rich_strata_luxury_needs", Country, NUMBER, Need(0.6)).on(On::Economy),
     row("<stockpile>", Anywhere, NUMBER, Fixed(100.0)).on(On::Economy),
     row("cash_reserves", Anywhere, NUMBER, Fixed(100.0)).on(On::Economy),
     row("money", Pop, NUMBER, Fixed(100.0)).on(On::Economy),
@@ -375,12 +392,13 @@ static ROWS: &[KeyRow<ConditionMeaning>] = &[
     row("in_default", Anywhere, &[Truth, Anything], Fixed(0.0)).on(On::Economy),
     row("can_nationalize", Anywhere, TRUTH, Fixed(0.0)).on(On::Economy),
 
-    row("crisis_exist", Anywhere, TRUTH, Fixed(0.0)).on(On::Crisis),
-    row("involved_in_crisis", Anywhere, TRUTH, Fixed(0.0)).on(On::Crisis),
-    row("is_liberation_crisis is_claim_crisis is_colonial_crisis is_influence_crisis", Anywhere, TRUTH, Fixed(0.0)).on(On::Crisis),
-    row("has_flashpoint", Anywhere, TRUTH, Fixed(0.0)).on(On::Crisis),
+    row("crisis_exist", Anywhere, TRUTH, SetOrAsks(|_| CrisisState.names_someone())).on(On::Crisis),
+    row("involved_in_crisis", Country, TRUTH, SetOrAsks(is_in_crisis)).on(On::Crisis),
+    row("is_liberation_crisis", Anywhere, TRUTH, SetOrAsks(|_| CrisisState.names_someone())).on(On::Crisis),
+    row("is_claim_crisis is_colonial_crisis is_influence_crisis", Anywhere, TRUTH, Fixed(0.0)).on(On::Crisis),
+    row("has_flashpoint", State, TRUTH, SetOrAsks(is_flashpoint)).on(On::Crisis),
     row("flashpoint_tension", Anywhere, NUMBER, Fixed(0.0)).on(On::Crisis),
-    row("crisis_temperature", Anywhere, NUMBER, Fixed(0.0)).on(On::Crisis),
+    row("crisis_temperature", Anywhere, NUMBER, SetOrCounts(|| CrisisTemperature.expr())).on(On::Crisis),
     row("diplo_points", Anywhere, NUMBER, Fixed(0.0)).on(On::Influence),
-    row("diplomatic_influence", Anywhere, &[Fields("value", &Number, "", Some(0.0))], Fixed(0.0)).on(On::Influence),
+    row("diplomatic_influence", Country, WHO_AND_VALUE, SetOrAsks(influence)).on(On::Influence),
 ];

@@ -3,7 +3,7 @@
 use super::ArgType::*;
 use super::ScopeType::{Anywhere, Country, Pop, Province};
 use super::*;
-use crate::model::{Symbol, Unit, VariableId};
+use crate::model::{Duration, StatementKind, Symbol, Unit, VariableId};
 use crate::victoria2::fields::Field::*;
 use crate::victoria2::fields::{CULTURE, NATION, PROVINCE};
 use crate::victoria2::routines::{accept_cultures, can_deal_with, mutually, set_core, set_free};
@@ -22,6 +22,10 @@ pub enum EffectMeaning {
     Shifts(Field, fn(Args) -> Expr),
     /// Sends an event to the entity in scope.
     Sends,
+    /// Declares war on the value, with the goals that its block names.
+    Declares,
+    /// Has to do with the goal that its block names, which is then the key.
+    Justifies(fn(Args) -> Statements),
     Does(fn(Args) -> Statements),
 }
 
@@ -80,9 +84,10 @@ fn pay(a: Args) -> Statements {
 }
 
 /// For the country in scope. One that it has already may last longer.
-fn justify_war(a: &Args, target: impl IntoExpr) -> Statements {
+fn justify_war(a: &Args, target: impl IntoExpr + Copy) -> Statements {
     let (until, months) = (entry(a.env.vars.claim, target), a.n.as_constant().filter(|&months| months > 0.0));
-    set(&until, (&until).raised_to(now().plus(months.unwrap_or(FOR_GOOD))))
+    let last = set(&until, (&until).raised_to(now().plus(months.unwrap_or(FOR_GOOD))));
+    steps([last, set(ClaimTarget, target), set(ClaimGoal, &a.key)])
 }
 
 fn build_in_capital(a: Args, building: usize) -> Statements {
@@ -139,12 +144,17 @@ fn by_issue(a: Args) -> Expr {
 }
 
 fn by_unemployment(a: Args) -> Expr {
-    a.x.times(a.env.assumptions.number("economy.unemployment"))
+    a.x.times(Hardship.times(a.env.assumptions.number("economy.unemployment")).capped_at(1.0))
 }
 
-/// A war with no target only calls others into one that is being fought. Subjects cannot refuse.
+/// A war with no target only calls allies into those that are being fought.
 fn call_to_arms(_: Args) -> Statements {
-    when(Exists, [update(AtWar, true), each(NATION, Subjects, true, [update(AtWar, true)])])
+    update(CallsAllies, AtWar)
+}
+
+fn call_election(a: Args) -> Statements {
+    let campaign = Duration { amount: CampaignMonths.expr(), unit: Unit::Months };
+    when(not(a.env.vars.election), [statement(StatementKind::AddModifier(a.env.vars.election, Some(campaign)))])
 }
 
 #[rustfmt::skip]
@@ -217,6 +227,8 @@ static ROWS: &[KeyRow<EffectMeaning>] = &[
     row("military_access", Country, COUNTRY, Does(|a| include(Access, a.x))),
     row("end_military_access", Country, COUNTRY, Removes(Access)),
     row("create_vassal", Country, COUNTRY, Does(|a| a.env.routines.subjugate.call_for(a.x))),
+    row("diplomatic_influence", Country, WHO_AND_VALUE, Does(|a| a.env.routines.sway.call(a.x, a.n))),
+    row("add_crisis_temperature", Anywhere, NUMBER, Does(|a| when(CrisisState.names_someone(), [add(CrisisTemperature, a.x)]))),
     row("neutrality", Country, ANYTHING, Does(|a| run(&a.env.routines.isolate))),
 
     // Provinces.
@@ -238,13 +250,13 @@ static ROWS: &[KeyRow<EffectMeaning>] = &[
     row("naval_base", Province, NUMBER, Does(|a| build(a, 1))),
     row("railroad infrastructure", Province, NUMBER, Does(|a| build(a, 2))),
     row("pop_type", Pop, &[Name(Class::PopType)], Does(retrain)),
-    row("change_controller", Province, COUNTRY, Sets(Controller)),
+    row("change_controller", Province, COUNTRY, Does(|a| a.env.routines.occupy.call(a.x))),
 
-    row("war", Country, &[Fields("target", &Nation, "", Some(0.0)), Nation], Does(|a| a.env.routines.declare_war.call(a.x))),
+    row("war", Country, &[Fields("target", &Nation, "", Some(0.0)), Nation], Declares),
     row("war", Country, &[Without("target"), Fields("target", &Keyword("---"), "", Some(0.0))], Does(call_to_arms)),
     row("end_war", Country, COUNTRY, Does(|a| a.env.routines.end_war.call(a.x))),
-    row("casus_belli", Country, A_CLAIM, Does(|a| justify_war(&a, &a.x))),
-    row("add_casus_belli", Country, A_CLAIM, Does(|a| steps([set(Actor, ID), within(NATION, &a.x, [justify_war(&a, Actor)])]))),
+    row("casus_belli", Country, A_CLAIM, Justifies(|a| justify_war(&a, &a.x))),
+    row("add_casus_belli", Country, A_CLAIM, Justifies(|a| steps([set(Actor, ID), within(NATION, &a.x, [justify_war(&a, Actor)])]))),
     row("remove_casus_belli", Country, A_CLAIM, Does(|a| set(entry(a.env.vars.claim, a.x), 0.0))),
     row("this_remove_casus_belli", Country, A_CLAIM, Does(|a| steps([set(Actor, ID), within(NATION, a.x, [set(entry(a.env.vars.claim, Actor), 0.0)])]))),
     row("war_exhaustion", Country, NUMBER, Adds(Exhaustion)),
@@ -252,7 +264,7 @@ static ROWS: &[KeyRow<EffectMeaning>] = &[
     row("ruling_party_ideology", Country, &[Theirs(RulingIdeology), Name(Class::Ideology)], Does(|a| a.env.routines.appoint.call(a.x))),
     row("upper_house", Country, IDEOLOGY_AND_VALUE, Does(|a| steps([add(a.x, a.n), run(&a.env.routines.rescale_seats)]))),
     row("plurality", Country, NUMBER, Adds(Plurality)),
-    row("election", Country, ANYTHING, Does(|a| when(not(a.env.vars.election), [grant(a.env.vars.election, a.env.campaign_months(), Unit::Months)]))),
+    row("election", Country, ANYTHING, Does(call_election)),
 
     row("militancy", Anywhere, NUMBER, Shifts(Militancy, |a| a.x)),
     row("consciousness", Anywhere, NUMBER, Shifts(Consciousness, |a| a.x)),
@@ -272,5 +284,5 @@ static ROWS: &[KeyRow<EffectMeaning>] = &[
     row("bank university build_bank_in_capital build_university_in_capital change_factory_limit", Anywhere, ANYTHING, Ignored),
     row("<stockpile> nationalize add_tax_relative_income diplo_points suppression_points", Anywhere, ANYTHING, Ignored),
     row("sub_unit leadership define_general define_admiral kill_leader add_war_goal trigger_revolt", Anywhere, ANYTHING, Ignored),
-    row("diplomatic_influence flashpoint_tension add_crisis_temperature add_crisis_interest", Anywhere, ANYTHING, Ignored),
+    row("flashpoint_tension add_crisis_interest", Anywhere, ANYTHING, Ignored),
 ];

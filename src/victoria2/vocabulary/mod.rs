@@ -191,8 +191,10 @@ impl<M> RowIndex<M> {
 /// The name and the default of each value that stands still.
 pub fn fixed_values() -> impl Iterator<Item = (String, f64)> {
     CONDITIONS.rows.iter().filter_map(|row| match row.meaning {
-        ConditionMeaning::Fixed(value) => Some((row.setting(), value)),
-        ConditionMeaning::SetOrAsks(_) => Some((row.setting(), 0.0)),
+        ConditionMeaning::Fixed(value) | ConditionMeaning::Need(value) | ConditionMeaning::Want(value) => {
+            Some((row.setting(), value))
+        }
+        ConditionMeaning::SetOrAsks(_) | ConditionMeaning::SetOrCounts(_) => Some((row.setting(), 0.0)),
         _ => None,
     })
 }

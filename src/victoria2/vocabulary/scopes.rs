@@ -64,11 +64,11 @@ static ROWS: &[KeyRow<ScopeLink>] = &[
     scope("random_greater_power", Anywhere, Random, Country, |_| GreatPowers.expr()),
     scope("any_greater_power", Anywhere, Any, Country, |_| GreatPowers.expr()),
 
-    // These lead to what is never played.
+    scope("flashpoint_tag_scope", Anywhere, The, Country, |_| CrisisClaimant.expr()),
+    scope("crisis_state_scope", Anywhere, The, State, |_| CrisisState.expr()),
+    scope("independence", Country, The, Country, |_| RebelNation.expr()),
+    // Nothing at sea is played.
     scope("sea_zone", Anywhere, The, Province, |_| NOBODY.expr()).on(On::Military),
-    scope("independence", Anywhere, The, Country, |_| NOBODY.expr()).on(On::Revolts),
-    scope("flashpoint_tag_scope", Anywhere, The, Country, |_| NOBODY.expr()).on(On::Crisis),
-    scope("crisis_state_scope", Anywhere, The, State, |_| NOBODY.expr()).on(On::Crisis),
 
     scope("owner country", Country, The, Country, |_| ID.expr()),
     scope("overlord", Country, The, Country, |_| Overlord.expr()),
