@@ -49,6 +49,7 @@ mod analysis;
 #[cfg(feature = "editor")]
 pub mod editor;
 mod engine;
+mod hoi4;
 pub mod journal;
 pub mod load;
 pub mod model;

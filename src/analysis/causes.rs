@@ -10,7 +10,7 @@ use super::fixed_point::FixedPoint;
 use super::shape::Wanted;
 use super::solve::Obstacle;
 use super::writes::{Awaited, Runner, Write, Writes};
-use crate::model::{EventId, KindId, Model, Owner, Trigger};
+use crate::model::{EventId, KindId, Model, Owner, Role, Trigger};
 use crate::source::Span;
 
 type Hasher = foldhash::fast::RandomState;
@@ -103,6 +103,11 @@ pub fn find<'m>(model: &'m Model, fixed: &FixedPoint<'m>, writes: &Writes<'m>) -
         }
         own.iter().for_each(|&cause| causes[cause].events.extend(&events));
         component.iter().for_each(|&node| causes_of[node] = own.clone());
+    }
+    for cause in &mut causes {
+        let is_listed = |event: &EventId| model.event(*event).role != Role::Internal;
+        cause.in_cycle = cause.events.iter().take(cause.in_cycle).filter(|it| is_listed(it)).count();
+        cause.events.retain(is_listed);
     }
     causes.retain(|cause| !cause.events.is_empty());
     for cause in &mut causes {

@@ -110,6 +110,10 @@ impl<'m> RangeEvaluator<'m> {
         let (game, variable) = (&self.model.game, self.model.world.variable(id));
         if variable.is_local {
             return self.local(id);
+        } else if game.today == Some(id) {
+            return self.days().into();
+        } else if game.untracked.contains(&id) {
+            return if variable.of_type == Type::Boolean { Values::BOOLEAN } else { FINITE.into() };
         }
         if self.at_start {
             return self.start.of(id, scope, &self.model.world);
@@ -136,6 +140,8 @@ impl<'m> RangeEvaluator<'m> {
         }
         if self.model.game.variables.contains_key(&id) {
             return Values::ANY;
+        } else if self.model.game.untracked.contains(&id) {
+            return FINITE.into();
         }
         // Once the facts are all in, one that has no value is being looked at apart from the expression that binds it.
         let may_be_unbound = self.facts.reader.is_none() && self.model.world.variable(id).of_type != Type::Set;
@@ -167,10 +173,21 @@ impl<'m> RangeEvaluator<'m> {
         Range::new(first, if self.facts.grants(Allowance::LaterDates) { f64::MAX } else { last })
     }
 
+    /// From the day before the first, which is what the date is until the first opens.
+    fn days(&mut self) -> Range {
+        let calendar = self.model.calendar;
+        let last = calendar.day(calendar.days() - 1).0.into();
+        Range::new(
+            (calendar.day(0).0 - 1).into(),
+            if self.facts.grants(Allowance::LaterDates) { f64::MAX } else { last },
+        )
+    }
+
     /// The entities that may have a modifier.
     pub fn holders(&mut self, modifier: ModifierId) -> Values {
         let first = self.start.holders(modifier).clone();
         match self.at_start {
+            _ if self.model.game.untracked_markers.contains(&modifier) => Values::ANY,
             true => first,
             false if self.model.game.modifiers.contains_key(&modifier) => Values::ANY,
             false => match first.join(self.facts.read(Fact::Added(modifier))) {

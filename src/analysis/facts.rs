@@ -86,8 +86,12 @@ impl Fact {
 
     fn is_free(self, game: &Game) -> bool {
         match self {
-            Self::Assigned(variable) => game.variables.contains_key(&variable),
-            Self::Added(modifier) | Self::Removed(modifier) => game.modifiers.contains_key(&modifier),
+            Self::Assigned(it) => {
+                game.variables.contains_key(&it) || game.untracked.contains(&it) || game.today == Some(it)
+            }
+            Self::Added(it) | Self::Removed(it) => {
+                game.modifiers.contains_key(&it) || game.untracked_markers.contains(&it)
+            }
             _ => false,
         }
     }

@@ -10,7 +10,7 @@ use super::shape::Wanted;
 use super::solve::Solver;
 use super::values::Values;
 use super::writes::Awaited;
-use crate::model::{Expr, ExprKind, Model, Symbol, Type, Urgency};
+use crate::model::{Expr, ExprKind, Model, Role, Symbol, Type, Urgency};
 use crate::source::{Diagnostic, count_of, excerpt, list_of, number};
 
 const CODE: &str = "impossible";
@@ -88,6 +88,12 @@ fn describe<'m>(cause: &RootCause<'m>, warning: Option<&Diagnostic>, solver: &mu
             .help(&*terms.cure_for_conflict),
             Urgency::Certain,
         ),
+        (Root::Unsent(_), _) if first.role == Role::Focus => (
+            said(format!("no focus tree has `{}`", first.id))
+                .at(first.span)
+                .help("name it as a `shared_focus` of a tree"),
+            Urgency::Minor,
+        ),
         (Root::Unsent(_), _) => (
             said(format!("nothing sends `{}`, and {}", first.id, terms.has_no_clock))
                 .at(first.span)
@@ -149,6 +155,9 @@ fn describe<'m>(cause: &RootCause<'m>, warning: Option<&Diagnostic>, solver: &mu
     let cost = match cause.events[..] {
         [only] => model.event(only).named(),
         _ if cause.events.iter().all(|&it| model.event(it).is_decision()) => count_of(cause.events.len(), "decision"),
+        _ if cause.events.iter().all(|&it| model.event(it).role == Role::Focus) => {
+            count_of(cause.events.len(), "focus")
+        }
         _ => count_of(cause.events.len(), "event"),
     };
     let files = if model.game.lacks_base { " in these files" } else { "" };

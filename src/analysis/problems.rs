@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use crate::model::{Event, EventId, Grade, Model, Problem, Urgency};
+use crate::model::{Event, EventId, Grade, Model, Problem, Role, Urgency};
 use crate::source::{Diagnostic, Span, grouped, list_of};
 
 /// Warnings that a name is never set, whose place is that name.
@@ -14,7 +14,8 @@ const UNSET: [&str; 3] = ["flag-never-set", "flag-wrong-kind", "modifier-never-a
 const BY_NAME: [&str; 8] =
     ["flag-", "modifier-", "undefined-", "unknown-", "repeated-id", "missing-localization", "text-", "never-fired"];
 /// Mistakes that no reading of the files excuses.
-const CERTAIN: [&str; 6] = ["brace", "syntax", "repeated-id", "negative", "date-as-sum", "empty-range"];
+const CERTAIN: [&str; 7] =
+    ["exclusive-focuses", "brace", "syntax", "repeated-id", "negative", "date-as-sum", "empty-range"];
 const MAX_LISTED: usize = 12;
 const LARGEST_UNFOLDED: usize = 5;
 
@@ -41,7 +42,8 @@ pub struct Warnings<'m> {
 impl<'m> Warnings<'m> {
     pub fn new(mut all: Vec<Diagnostic>, model: &'m Model) -> Self {
         all.sort_by_key(|warning| warning.span);
-        let mut definitions: Vec<EventId> = (0..model.events.len()).map(EventId::new).collect();
+        let mut definitions: Vec<EventId> =
+            (0..model.events.len()).map(EventId::new).filter(|&it| is_listed(it, model)).collect();
         definitions.sort_unstable_by_key(|&event| model.event(event).definition);
         let unset = all.iter().enumerate().rev().filter(|it| UNSET.contains(&it.1.code));
         let name = |span: Span| model.sources.text(span).trim_matches('"').to_lowercase();
@@ -135,13 +137,17 @@ impl<'m> Warnings<'m> {
     /// The events that get no odds, by the warning about the word that is in their way.
     fn blocked_by_warning(&self, grades: &[Option<Grade>]) -> HashMap<usize, Vec<EventId>> {
         let mut blocked: HashMap<usize, Vec<EventId>> = HashMap::default();
-        for (id, grade) in (0..).map(EventId).zip(grades) {
+        for (id, grade) in (0..).map(EventId).zip(grades).filter(|it| is_listed(it.0, self.model)) {
             if let Some(Grade::Blocked { span, .. }) = *grade {
                 self.within(span).into_iter().for_each(|warning| blocked.entry(warning).or_default().push(id));
             }
         }
         blocked
     }
+}
+
+fn is_listed(event: EventId, model: &Model) -> bool {
+    !matches!(model.event(event).role, Role::Internal | Role::Outcome)
 }
 
 /// Generated code repeats a harmless slip hundreds of times within one event. Those are one problem.

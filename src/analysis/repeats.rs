@@ -12,7 +12,7 @@ use super::reads::game_state;
 use super::shape::{Comparison, Wanted};
 use super::solve::Solver;
 use super::values::Values;
-use crate::model::{Basis, Event, EventId, ExprKind, KindId, Model, REPEAT_MARK, StatementKind, Urgency};
+use crate::model::{Basis, Event, EventId, ExprKind, KindId, Model, REPEAT_MARK, Role, StatementKind, Urgency};
 use crate::source::{Diagnostic, Span, list_of, number};
 
 /// An event that comes back later than this, in months, may well be asking again on purpose.
@@ -22,7 +22,7 @@ const MAX_PARTNERS: usize = 8;
 
 /// Nothing must have been switched on yet.
 pub fn find<'m>(model: &'m Model, fixed: &mut FixedPoint<'m>, warnings: &Warnings) -> Vec<Draft> {
-    let may_come = |id: &EventId| fixed.allowances[id.index()].is_some();
+    let may_come = |id: &EventId| fixed.allowances[id.index()].is_some() && model.event(*id).role != Role::Internal;
     let events: Vec<EventId> = (0..model.events.len()).map(EventId::new).filter(may_come).collect();
     let finder = EffectFinder::new(model);
     let mut drafts = endless_chains(&events, &finder);

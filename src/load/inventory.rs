@@ -65,7 +65,7 @@ fn named_by(scenario: &Path) -> Vec<String> {
 }
 
 fn contents(found: Mod) -> Vec<PathBuf> {
-    let folders = found.victoria2.iter().flat_map(|root| GAME_FOLDERS.iter().filter_map(|name| child(root, name)));
+    let folders = found.game_folder.iter().flat_map(|root| GAME_FOLDERS.iter().filter_map(|name| child(root, name)));
     let entries = folders.flat_map(|folder| WalkDir::new(folder).follow_links(true)).flatten();
     entries.map(walkdir::DirEntry::into_path).chain(found.scripts).chain(found.languages).collect()
 }

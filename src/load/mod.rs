@@ -3,6 +3,7 @@
 mod baseline;
 mod dates;
 mod experiment;
+mod games;
 mod inventory;
 mod journals;
 mod json_schema;
@@ -22,7 +23,6 @@ mod stand_ins;
 mod starter;
 mod toml_errors;
 mod values;
-mod victoria2;
 mod world;
 
 use std::path::Path;
@@ -43,10 +43,10 @@ pub(crate) use paths::{child, follow, has_extension, is_named, list_files};
 pub use starter::{init, init_world};
 
 use crate::model::{Event, Model, Month, Origin, Period, Reload};
+use crate::paradox::Parts;
 use crate::save::Save;
 use crate::script::{self, Checker};
 use crate::source::{Diagnostic, Drafts, Error};
-use crate::victoria2::Parts;
 pub(crate) use memory::MemoryFolder;
 use reader::Reader;
 use renumber::Renumbering;
@@ -149,18 +149,18 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
     let (scenario, mut mods) = mods::open(path, reader)?;
     let settings = Settings::read(&options.settings, reader);
     let mut assumptions = Vec::new();
-    let folders = victoria2::folders(&scenario, &mods, reader)?;
-    let built_in = if folders.is_empty() { &[] } else { crate::victoria2::STAND_INS };
+    let overlay = games::overlay(&scenario, &mods, reader)?;
+    let (is_a_games, built_in) = (overlay.is_some(), overlay.as_ref().map_or(&[][..], |it| games::stand_ins(it.title)));
     let (stand_ins, of_the_game) = StandIns::read(built_in, &mut mods, reader);
     let scripts: Vec<_> = [of_the_game].into_iter().chain(mods.iter().map(|found| found.parse(reader))).collect();
     let constants = script::constant_names(&scripts, &reader.sources);
     let (overrides, assumed) = stand_ins.overrides(&scenario, &settings, &constants, reader);
-    let ((calendar, seed, law), foreign) = if folders.is_empty() {
-        (setup::read(&scenario, &settings, None, &mut assumptions, reader), None)
-    } else {
-        let given = victoria2::Given { settings: &settings, assumed, constants: &constants };
-        let (setup, parts) = victoria2::read(&folders, &scenario, given, options, &mut assumptions, reader)?;
+    let ((calendar, seed, law), foreign) = if let Some(overlay) = overlay {
+        let given = games::Given { settings: &settings, assumed, constants: &constants };
+        let (setup, parts) = games::read(overlay, &scenario, given, options, &mut assumptions, reader)?;
         (setup, Some(parts))
+    } else {
+        (setup::read(&scenario, &settings, None, &mut assumptions, reader), None)
     };
     let (mut game, mut supplied) = Default::default();
     let (localization, names) =
@@ -184,7 +184,7 @@ fn build(path: &Path, options: &Options, reader: &mut Reader) -> Option<Model> {
     let named: Vec<_> = journals.iter().map(|it| (it.name.as_str(), &it.journal, it.started_by)).collect();
     let mut checker =
         Checker::new(&reader.sources, scripts, &mut world, &localization, &named, &overrides, &mut reader.diagnostics);
-    if !folders.is_empty() {
+    if is_a_games {
         Renumbering::make_room(&checker.event_ids(), &mut events, &mut rules, &mut supplied, &mut game);
         checker.adopt(&events, &rules, supplied);
     }

@@ -26,8 +26,8 @@ pub struct Mod {
     pub scripts: Vec<PathBuf>,
     /// The files of its `localization` folder.
     pub languages: Vec<PathBuf>,
-    /// Its folder, if it is a mod of Victoria 2.
-    pub victoria2: Option<PathBuf>,
+    /// Its folder, if it is a mod of one of Paradox's games.
+    pub game_folder: Option<PathBuf>,
 }
 
 /// A folder that holds a `scenario.toml` stands for that scenario.
@@ -98,7 +98,7 @@ impl Mod {
             && reader.child(path, MANIFEST).is_none()
             && let Some(folder) = folder_of(here(path))
         {
-            return Some(Self { victoria2: Some(folder), ..Self::default() });
+            return Some(Self { game_folder: Some(folder), ..Self::default() });
         }
         if !path.as_os_str().is_empty() && !reader.is_folder(path) {
             return Some(Self { scripts: vec![path.to_owned()], ..Self::default() });
@@ -128,7 +128,7 @@ impl Mod {
         }
         let localization = reader.child(path, "localization").or_else(|| reader.child(path, "localisation"));
         let languages = localization.map(|folder| reader.files_in(&folder, 1, "toml")).unwrap_or_default();
-        Some(Self { manifest, scripts, languages, victoria2: None })
+        Some(Self { manifest, scripts, languages, game_folder: None })
     }
 
     pub fn parse(&self, reader: &mut Reader) -> Vec<Script> {

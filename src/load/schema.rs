@@ -54,13 +54,17 @@ pub struct ScenarioFile {
     #[serde(default)]
     #[schemars(with = "Vec<String>", length(min = 1))]
     pub mods: Vec<Spanned<String>>,
-    /// The folder of Victoria 2 itself, which its mods lie over.
+    /// The folder of the game itself, which its mods lie over.
     #[schemars(with = "Option<String>")]
     pub base: Option<Spanned<String>>,
-    /// For Victoria 2 mods: what stands in for the parts of the game that are not played.
+    /// For a game's mods: what stands in for the parts of the game that are not played.
     #[serde(default)]
     #[schemars(with = "Anything")]
     pub assumptions: Table<Value>,
+    /// For Hearts of Iron IV mods: the option of each game rule that is not left at its default.
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, String>")]
+    pub rules: Table<String>,
     /// The first month; 1836 if left out.
     #[schemars(with = "Option<Date>")]
     pub start: Option<Spanned<Value>>,

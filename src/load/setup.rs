@@ -14,11 +14,11 @@ use crate::source::{Diagnostic, Span, grouped, list_of};
 const USUAL_START: Month = Month::new(1836, 1);
 const USUAL_MONTHS: i32 = 1200;
 
-/// `own` holds the start and the end that the mods give, if they do.
+/// `own` holds the start, the end and the law that a game's mods give.
 pub fn read(
     scenario: &ScenarioSource,
     settings: &Settings,
-    own: Option<[Month; 2]>,
+    own: Option<([Month; 2], Law)>,
     assumptions: &mut Vec<Assumption>,
     reader: &mut Reader,
 ) -> (Calendar, u64, Law) {
@@ -28,10 +28,11 @@ pub fn read(
             field(&scenario.content).as_ref().map(|value| (value.get_ref().clone(), scenario.span(value)))
         })
     };
+    let (own, usual_law) = (own.map(|own| own.0), own.map_or(Law::Mean, |own| own.1));
     let (start, end) = (given("start", |file| &file.start), given("end", |file| &file.end));
     let calendar = calendar(start.as_ref(), end.as_ref(), own);
     let seed = given("seed", |file| &file.seed).map_or(Ok(1), |(value, span)| seed(&value, span));
-    let law = given("law", |file| &file.law).map_or(Ok(Law::Mean), |(value, span)| law(&value, span));
+    let law = given("law", |file| &file.law).map_or(Ok(usual_law), |(value, span)| law(&value, span));
 
     let problems = [calendar.as_ref().err(), seed.as_ref().err(), law.as_ref().err()];
     reader.diagnostics.extend(problems.into_iter().flatten().cloned());

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::mods::{MANIFEST, SCENARIO};
 use super::paths::{child, list_files};
-use super::{Options, load, stand_ins, values};
+use super::{Options, games, load, stand_ins, values};
 use crate::model::{KindId, Model};
-use crate::paradox::files::folder_of;
+use crate::paradox::files::{Overlay, folder_of};
+use crate::paradox::games::Title;
 use crate::source::{Diagnostic, Diagnostics, Error, write_atomically};
-use crate::victoria2;
 
 const STARTER: [(&str, &str); 4] = [
     ("events/harvest.events", include_str!("starter/harvest.events")),
@@ -21,7 +21,7 @@ const STARTER: [(&str, &str); 4] = [
 /// Makes `folder` a mod with a scenario, and returns the files written. It never replaces a file.
 ///
 /// A folder with no scripts gets a small working mod. One with scripts gets a `mod.toml` and a `scenario.toml` that
-/// spell out what would otherwise be assumed. A Victoria 2 mod gets only the scenario.
+/// spell out what would otherwise be assumed. A game's mod gets only the scenario.
 pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     if folder.is_file() {
         return Err(refuse(format!("{} is a file", folder.display()), "give the folder that it is in, or a new one"));
@@ -35,7 +35,7 @@ pub fn init(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let has_manifest = child(folder, MANIFEST).is_some();
     let scripts = list_files(folder, usize::MAX, "events", &mut Diagnostics::default());
     let files: Vec<(&str, String)> = if !has_manifest && folder_of(folder).is_some() {
-        vec![(SCENARIO, game_scenario(false))]
+        vec![(SCENARIO, game_scenario(title_of(folder)?, false))]
     } else if (has_manifest || !scripts.is_empty()) && !was_cut_short(folder, &scripts) {
         let model = load(folder, &Options::default())?.model;
         let manifest = (!has_manifest).then(|| (MANIFEST, manifest(folder, &model)));
@@ -54,10 +54,15 @@ pub fn init_world(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         let message = format!("{} is not the folder of a game's mod", folder.display());
         return Err(refuse(message, "only a game has stand-ins; for a mod of your own, leave out `--world`"));
     }
+    let title = title_of(folder)?;
     let scripts =
-        victoria2::STAND_INS.iter().map(|&(name, text)| (format!("{}/{name}", stand_ins::FOLDER), text.to_owned()));
-    let scenario = child(folder, SCENARIO).is_none().then(|| (SCENARIO.to_owned(), game_scenario(true)));
+        games::stand_ins(title).iter().map(|&(name, text)| (format!("{}/{name}", stand_ins::FOLDER), text.to_owned()));
+    let scenario = child(folder, SCENARIO).is_none().then(|| (SCENARIO.to_owned(), game_scenario(title, true)));
     write_new(folder, &scripts.chain(scenario).collect::<Vec<_>>())
+}
+
+fn title_of(folder: &Path) -> Result<Title, Error> {
+    Ok(Overlay::new(&[folder.to_owned()], &mut Diagnostics::default())?.title)
 }
 
 fn refuse(message: String, help: &str) -> Error {
@@ -65,13 +70,14 @@ fn refuse(message: String, help: &str) -> Error {
 }
 
 /// Stand-ins that are written out hold their own constants, which `[assumptions]` would override.
-fn game_scenario(has_stand_ins: bool) -> String {
-    let base = "# If the mod leaves files to the game, say where that is: base = \"C:/Games/Victoria 2\"";
+fn game_scenario(title: Title, has_stand_ins: bool) -> String {
+    let base =
+        format!("# If the mod leaves files to the game, say where that is: base = \"C:/Games/{}\"", title.name());
     let (mods, constants) = match has_stand_ins {
         true => (format!("\".\", \"{}\"", stand_ins::FOLDER), String::new()),
-        false => ("\".\"".to_owned(), stand_ins::template(victoria2::STAND_INS)),
+        false => ("\".\"".to_owned(), stand_ins::template(games::stand_ins(title))),
     };
-    format!("mods = [{mods}]\n{base}\n\n[assumptions]\n{}{constants}", victoria2::assumptions().template())
+    format!("mods = [{mods}]\n{base}\n\n[assumptions]\n{}{constants}", games::usual_assumptions(title).template())
 }
 
 fn write_new(folder: &Path, files: &[(impl AsRef<Path>, String)]) -> Result<Vec<PathBuf>, Error> {

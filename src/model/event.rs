@@ -62,11 +62,12 @@ pub struct Event {
 }
 
 /// What an [`Event`] stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Role {
     /// Something that happens to an entity.
+    #[default]
     Event,
     /// Something that a nation decides to do, or a mission.
     Decision,
@@ -79,6 +80,11 @@ pub enum Role {
 }
 
 impl Role {
+    /// As results spell it, such as `focus`.
+    pub fn name(self) -> &'static str {
+        ["event", "decision", "focus", "outcome", "internal"][self as usize]
+    }
+
     pub(crate) fn decision_if(is_decision: bool) -> Self {
         if is_decision { Self::Decision } else { Self::Event }
     }

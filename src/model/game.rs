@@ -56,6 +56,11 @@ pub struct Game {
     pub stand_ins: Vec<String>,
     pub variables: HashMap<VariableId, GameState>,
     pub modifiers: HashMap<ModifierId, GameState>,
+    /// The front end's own bookkeeping. It stands in for nothing, but no proof may assume anything of it.
+    pub untracked: HashSet<VariableId>,
+    pub untracked_markers: HashSet<ModifierId>,
+    /// A variable of the world that holds the date, as a [`Day`](super::Day).
+    pub today: Option<VariableId>,
     /// The variable that is false for a nation which a person plays.
     pub is_ai: Option<VariableId>,
     /// Variables that a player wants high (1) or low (-1).

@@ -48,6 +48,10 @@ impl AssumptionSet {
         self.0 |= 1 << assumption.into().0;
     }
 
+    pub fn join(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
     pub fn names(self, topics: &[(&str, &str)]) -> Vec<String> {
         (0..).zip(topics).filter(|(bit, _)| self.0 >> bit & 1 == 1).map(|(_, topic)| topic.0.to_owned()).collect()
     }

@@ -115,6 +115,10 @@ pub fn not(condition: impl IntoExpr) -> Expr {
     ExprKind::Unary(Unary::Not, Box::new(condition.expr())).expr()
 }
 
+pub fn floor(number: impl IntoExpr) -> Expr {
+    ExprKind::Unary(Unary::Floor, Box::new(number.expr())).expr()
+}
+
 pub fn all_of(parts: impl IntoIterator<Item = Expr>) -> Expr {
     joined(parts.into_iter().collect(), true, ExprKind::And)
 }
@@ -318,7 +322,9 @@ pub fn fill_spans(statements: &mut [Statement], span: Span) {
             StatementKind::If(branches, otherwise) => {
                 branches.iter_mut().map(|branch| &mut branch.1).chain([otherwise]).for_each(|it| fill_spans(it, span));
             }
-            StatementKind::Each { body, .. } | StatementKind::Within(_, body) => fill_spans(body, span),
+            StatementKind::Each { body, .. } | StatementKind::Within(_, body) | StatementKind::While(_, body) => {
+                fill_spans(body, span)
+            }
             _ => {}
         }
     }

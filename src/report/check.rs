@@ -11,7 +11,7 @@ use super::csv::{BLANK, Cell, Sheet};
 use super::findings::urgency;
 use super::words::{Grid, plural, write_assumptions};
 use crate::load::{Baseline, Loaded};
-use crate::model::{Assumption, Constant, KindId, Problem, Symbol, Type, Urgency};
+use crate::model::{Assumption, Constant, KindId, Problem, Role, Symbol, Type, Urgency};
 use crate::source::{Diagnostic, Error, Position, Severity, Sources, count_of, grouped, list_of, number, printable};
 
 /// What loading found. The counts are `None` if it failed.
@@ -22,6 +22,12 @@ pub struct Checked {
     pub events: Option<usize>,
     /// How many there are.
     pub decisions: Option<usize>,
+    /// How many there are, in a game that has them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub focuses: Option<usize>,
+    /// Likewise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub states: Option<usize>,
     /// Those that exist at the start.
     pub nations: Option<usize>,
     /// By each other kind of entity that scripts can name: those that exist at the start.
@@ -111,7 +117,8 @@ impl Checked {
             ..MessageGroup::new(same.to_vec(), &model.sources)
         };
         let notes = notes.chunk_by(|a, b| a.code == b.code).map(noted);
-        let decisions = model.events.iter().filter(|event| event.is_decision()).count();
+        let count = |role: Role| model.events.iter().filter(|event| event.role == role).count();
+        let has_focuses = count(Role::Internal) > 0;
         let world = &model.world;
         let existing = |kind: KindId| world.kind(kind).members().filter(|&it| world.starts_existing(kind, it)).count();
         let kinds = (0..).map(KindId).zip(&world.kinds).filter(|it| it.0 > KindId::NATION && model.game.is_absent());
@@ -121,8 +128,10 @@ impl Checked {
             Type::Number | Type::Set | Type::List => constant.value.into(),
         };
         Self {
-            events: Some(model.events.len() - decisions),
-            decisions: Some(decisions),
+            events: Some(count(Role::Event)),
+            decisions: Some(count(Role::Decision)),
+            focuses: has_focuses.then(|| count(Role::Focus)),
+            states: world.find_kind("state").filter(|_| has_focuses).map(existing),
             nations: Some(existing(KindId::NATION)),
             entities: kinds.map(|(id, kind)| (kind.noun.to_string(), existing(id))).collect(),
             constants: model.constants.iter().map(|constant| (constant.name.clone(), value(constant))).collect(),
@@ -161,8 +170,14 @@ impl Checked {
 
 impl Report for Checked {
     fn write_text(&self, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
-        let counts =
-            [(self.events, "event"), (self.decisions, "decision"), (self.nations, "nation"), (self.steps, "step")];
+        let counts = [
+            (self.events, "event"),
+            (self.decisions, "decision"),
+            (self.focuses, "focus"),
+            (self.nations, "nation"),
+            (self.states, "state"),
+            (self.steps, "step"),
+        ];
         let counts = counts.iter().filter_map(|&(count, noun)| Some(count_of(count?, noun)));
         let entities = self.entities.iter().map(|(noun, &count)| {
             format!("{} {}", grouped(count as u64), if count == 1 { noun.clone() } else { plural(noun) })

@@ -43,7 +43,7 @@ fn costs(finding: &Finding, odds: &Odds) -> String {
 /// How many events have each reach.
 pub fn reach_counts(odds: &Odds) -> Option<String> {
     let mut counts = BTreeMap::new();
-    odds.events.iter().filter_map(|event| event.reach).for_each(|reach| *counts.entry(reach).or_insert(0) += 1);
+    odds.listed().filter_map(|event| event.reach).for_each(|reach| *counts.entry(reach).or_insert(0) += 1);
     let counts: Vec<String> =
         counts.into_iter().map(|(reach, count)| format!("{} {}", grouped(count), reach.name())).collect();
     let whose = if odds.nation.is_some() { ", for any nation" } else { "" };

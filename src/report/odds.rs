@@ -6,7 +6,7 @@ use super::csv::{BLANK, Cell, Sheet};
 use super::goals::{self, numbers};
 use super::words::{Grid, conditions, only_of, range, write_assumptions, write_lines};
 use super::{Report, findings};
-use crate::model::Month;
+use crate::model::{Month, Role};
 use crate::source::{count_of, grouped, number, percent, printable};
 use crate::study::{EventOdds, GradeReport, Odds, Reach};
 
@@ -31,7 +31,7 @@ pub fn heading(odds: &Odds) -> String {
 }
 
 pub fn by_first_date(odds: &Odds) -> Vec<&EventOdds> {
-    let mut events: Vec<&EventOdds> = odds.events.iter().collect();
+    let mut events: Vec<&EventOdds> = odds.listed().collect();
     let first_date = |event: &EventOdds| event.first.map_or(f64::INFINITY, |first| first.median);
     events.sort_by(|a, b| first_date(a).total_cmp(&first_date(b)));
     events
@@ -68,8 +68,8 @@ impl Report for Odds {
             "first_p10", "first_median", "first_p90", "option", "verdict", "grade", "reach",
         ])?;
         let grade = |grade: &Option<GradeReport>| grade.as_ref().map(GradeReport::described).unwrap_or_default();
-        for event in &self.events {
-            let (kind, grade) = (if event.decision { "decision" } else { "event" }, grade(&event.grade));
+        for event in self.listed() {
+            let (kind, grade) = (if event.decision { "decision" } else { event.role.name() }, grade(&event.grade));
             let names = [kind, &event.id, event.title.as_deref().unwrap_or_default()].map(Cell::Text);
             let first = event.first.map_or([BLANK; 3], |first| [first.p10, first.median, first.p90].map(Cell::Number));
             let last = [BLANK, BLANK, Cell::Text(&grade), Cell::Text(event.reach.map_or("", Reach::name))];
@@ -114,8 +114,9 @@ fn write_events(odds: &Odds, verbose: bool, out: &mut dyn Write) -> io::Result<(
             |event: &EventOdds| event.first.is_some_and(|it| Month::containing(it.p90) == odds.start);
         events.sort_by_key(|event| event.chance.value == 1.0 && in_the_first_month(event));
     }
+    let is_cut = shown < events.len();
     let asked = odds.catalog.origin().suppose;
-    events.sort_by_key(|event| shown < odds.events.len() && !asked.contains(&event.id));
+    events.sort_by_key(|event| is_cut && !asked.contains(&event.id));
     let is_graded = events.iter().any(|event| event.grade.is_some());
     let last = if verbose { "Title" } else { "Options" };
     let headings = ["Event", ">Chance", "95% range", ">Times", "First", "Early to late", last];
@@ -171,7 +172,7 @@ pub fn footnotes(odds: &Odds) -> Vec<String> {
         let (id, share) = (&event.id, percent(event.pin_unavailable?.value));
         Some(format!("The pinned option of {id} was not available in {share} of its firings, so another was drawn."))
     });
-    let has_silent = odds.events.iter().any(|event| event.reach.is_some_and(|reach| reach != Reach::Seen));
+    let has_silent = odds.listed().any(|event| event.reach.is_some_and(|reach| reach != Reach::Seen));
     legend
         .into_iter()
         .chain(has_silent.then_some("`portent why` tells what an event that never came is waiting for."))
@@ -189,7 +190,7 @@ fn of_other_kinds(odds: &Odds) -> Option<String> {
 }
 
 fn grade_counts(odds: &Odds) -> Option<String> {
-    let grades = || odds.events.iter().filter_map(|event| event.grade.as_ref().map(GradeReport::name));
+    let grades = || odds.listed().filter_map(|event| event.grade.as_ref().map(GradeReport::name));
     let count = |name: &str| grouped(grades().filter(|grade| *grade == name).count() as u64);
     let [exact, assumed, blocked] = ["exact", "assumed", "blocked"].map(count);
     grades().next().map(|_| {
@@ -202,6 +203,8 @@ fn grade_counts(odds: &Odds) -> Option<String> {
 fn shares(event: &EventOdds) -> String {
     if event.decision {
         return "(decision)".into();
+    } else if event.role != Role::Event {
+        return format!("({})", event.role.name());
     }
     if event.first.is_none() || matches!(&event.options[..], [only] if only.share == 1.0) {
         return String::new();

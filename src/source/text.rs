@@ -48,7 +48,17 @@ pub fn grouped(number: u64) -> String {
 
 /// `1 event`, `2,000 events`.
 pub fn count_of(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(count as u64),
+        if count == 1 {
+            ""
+        } else if noun.ends_with('s') {
+            "es"
+        } else {
+            "s"
+        }
+    )
 }
 
 /// `a`, `a and b`, `a, b and c`, with `last` as the final joining word.

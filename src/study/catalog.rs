@@ -10,7 +10,7 @@ use super::outline::Outline;
 use crate::analysis;
 use crate::model::{
     Assumption, Calendar, EventId, ExprKind, Goal, Grade, History, KindId, Law, Measure, Model, Month, Mtth, Origin,
-    Owner, Supposed, Terms, Trigger, Ways, WriteKind, named,
+    Owner, Role, Supposed, Terms, Trigger, Ways, WriteKind, named,
 };
 use crate::source::{Position, Span};
 
@@ -58,6 +58,8 @@ pub struct EventInfo {
     /// What it happens to, unless that is a nation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub noun: Option<String>,
+    #[serde(default)]
+    pub role: Role,
     pub timing: Timing,
     /// The lower of its two limits.
     pub limit: Option<u32>,
@@ -206,6 +208,7 @@ impl EventInfo {
             id: event.id.clone(),
             title: event.title.clone(),
             noun: (event.kind != KindId::NATION).then(|| model.world.kind(event.kind).noun.to_string()),
+            role: event.role,
             timing: match &event.trigger {
                 Trigger::FiredOnly => Timing::FiredOnly,
                 Trigger::Decision { .. } => Timing::Decision,

@@ -16,7 +16,7 @@ use super::series;
 use super::stats::{Dates, Estimate, median_ranks, wilson};
 use super::tally::{EventTally, Tally};
 use crate::load::Baseline;
-use crate::model::{Assumption, Law, Month, Supposed};
+use crate::model::{Assumption, Law, Month, Role, Supposed};
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
 
@@ -54,7 +54,8 @@ pub struct Odds {
     /// The causes of the findings that a baseline hides.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<String>,
-    /// Events and decisions, in byte order of their ids.
+    /// In byte order of their ids. Results show only those that are [`listed`](Self::listed).
+    #[serde(serialize_with = "only_listed")]
     pub events: Vec<EventOdds>,
     /// The scenario's own, and the questions that it was loaded with.
     pub goals: Vec<GoalOdds>,
@@ -74,7 +75,11 @@ pub struct EventOdds {
     pub title: Option<String>,
     /// A nation takes it, where an event happens to it.
     pub decision: bool,
-    /// What it happens to, unless that is a nation. The keys of `nations` are then the ids of those.
+    /// What it is to its author.
+    #[serde(skip)]
+    pub role: Role,
+    /// What it happens to, unless that is a nation; the keys of `nations` are then the ids of those. In a game that has
+    /// focuses, its role instead.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
     /// `None` only if it was merged from shards that are too old to tell.
@@ -182,6 +187,9 @@ impl Odds {
             }
         });
         let mut events: Vec<EventOdds> = events.collect();
+        if events.iter().any(|event| event.role == Role::Internal) {
+            events.iter_mut().for_each(|event| event.kind = event.kind.take().or(Some(event.role.name().into())));
+        }
         for (event, reached) in events.iter_mut().zip(reached.into_iter().flatten()) {
             (event.reach, event.needs) = (Some(reached.reach), reached.needs);
         }
@@ -204,6 +212,11 @@ impl Odds {
             rows: None,
             catalog,
         })
+    }
+
+    /// The events, less a front end's own.
+    pub fn listed(&self) -> impl Iterator<Item = &EventOdds> {
+        self.events.iter().filter(|event| event.role != Role::Internal)
     }
 
     /// The end as a report gives it.
@@ -232,6 +245,10 @@ impl Odds {
     }
 }
 
+fn only_listed<S: serde::Serializer>(events: &[EventOdds], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(events.iter().filter(|event| event.role != Role::Internal))
+}
+
 impl EventOdds {
     fn new(event: &EventInfo, sums: EventTally, campaigns: u64, catalog: &Catalog, names: &[Arc<str>]) -> Self {
         let options = event.options.iter().zip(&sums.options).map(|(option, picks)| {
@@ -251,6 +268,7 @@ impl EventOdds {
             id: event.id.clone(),
             title: event.title.clone(),
             decision: event.timing == Timing::Decision,
+            role: event.role,
             kind: event.noun.clone(),
             reach: None,
             needs: Vec::new(),

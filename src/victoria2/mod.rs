@@ -25,9 +25,8 @@ pub use assumptions::assumptions;
 pub use stand_ins::STAND_INS;
 
 use crate::model::limits::MAX_EVENTS;
-use crate::model::{
-    Assumption, Calendar, Event, EventId, Game, KindId, Month, Period, Rule, StatementKind, Supplied, Unplayed, World,
-};
+use crate::model::{Calendar, Event, EventId, KindId, Month, Period, Rule, StatementKind, Unplayed};
+use crate::paradox::Parts;
 use crate::paradox::files::{Files, LoadContext, Overlay};
 use crate::paradox::syntax::{Day, ScriptEntry};
 use crate::source::{Diagnostic, grouped};
@@ -54,19 +53,6 @@ const USUAL_DAYS: [Day; 2] = [(1836, 1, 1), (1936, 1, 1)];
 pub struct Mods {
     paths: Overlay,
     registry: Registry,
-}
-
-/// What the mods contribute to a model.
-pub struct Parts {
-    pub world: World,
-    /// In byte order of their ids.
-    pub events: Vec<Event>,
-    pub rules: Vec<Rule>,
-    /// For the stand-ins to call.
-    pub supplied: Vec<Supplied>,
-    pub days_between_rolls: u32,
-    pub assumptions: Vec<Assumption>,
-    pub game: Game,
 }
 
 impl Mods {

@@ -11,7 +11,7 @@ pub use entries::{ActionEntry, ChangeEntry, Effect, Entry, FiringEntry, Texts};
 
 use super::ending::{KindEntry, NamedValue, NationEntry, Snapshot};
 use crate::model::{
-    Annal, Date, EventId, KindId, Model, ModifierId, Month, NOT_STARTED, Symbol, TextField, Trigger, Unit, Value,
+    Annal, Date, EventId, KindId, Model, ModifierId, Month, NOT_STARTED, Role, Symbol, TextField, Trigger, Unit, Value,
     VariableId,
 };
 use crate::session::Session;
@@ -155,7 +155,9 @@ impl<'m> Chronicle<'m> {
             LogRow::Action(action, nation) => self.action(row, action, nation).map(Entry::Action),
             LogRow::Firing(firing, nation, option) => {
                 let events = &self.selection.events;
-                (self.shows(nation) && (events.is_empty() || events.contains(&firing.event))).then(|| {
+                // A front end's own events come all the time, and mostly do nothing.
+                let is_news = || self.model.event(firing.event).role != Role::Internal || !self.changes(row).is_empty();
+                (self.shows(nation) && (events.is_empty() && is_news() || events.contains(&firing.event))).then(|| {
                     shown.push(firing.number);
                     let parent = firing.parent.and_then(|parent| shown.binary_search(&parent).ok());
                     Entry::Firing(self.firing(row, (firing, nation, option), parent))

@@ -16,7 +16,7 @@ use super::odds::{EventOdds, Odds};
 use super::pairing::{EventPair, Fingerprints, GoalPair, Indices, Pairing};
 use super::stats::{Difference, Estimate, discovery_threshold};
 use super::tally::Tally;
-use crate::model::{Assumption, Law, Measure, Model, Supposed, TICKS_PER_MONTH};
+use crate::model::{Assumption, Law, Measure, Model, Role, Supposed, TICKS_PER_MONTH};
 use crate::sim::Simulator;
 use crate::source::Error;
 
@@ -275,6 +275,9 @@ impl Diff {
     pub(super) fn new(mut before: Odds, mut after: Odds, mut pairing: Pairing) -> Self {
         pairing.goals = pairing.goals.into_iter().flat_map(|pair| by_value(pair, [&mut before, &mut after])).collect();
         let (sides, count) = ([&before, &after], before.campaigns);
+        let is_internal =
+            |side: usize, place: Option<usize>| place.is_some_and(|it| sides[side].events[it].role == Role::Internal);
+        pairing.events.retain(|pair| !(0..2).any(|side| is_internal(side, pair.places[side])));
         let mut events: Vec<EventDiff> = pairing.events.iter().map(|pair| EventDiff::new(pair, sides)).collect();
         let p_values: Vec<f64> = events.iter().flat_map(|event| &event.measures).map(|shift| shift.p_value).collect();
         let (rows_compared, alone) = (p_values.len(), power::lone_threshold(p_values.len()));

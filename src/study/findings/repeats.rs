@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use petgraph::graphmap::DiGraphMap;
 
 use super::{Fault, Finding};
-use crate::model::{REPEAT_MARK, Urgency};
+use crate::model::{REPEAT_MARK, Role, Urgency};
 use crate::source::number;
 use crate::study::catalog::{Catalog, EventInfo, Timing};
 use crate::study::spread::REPEAT_MONTHS;
@@ -80,8 +80,10 @@ fn rates<'t>(sums: &'t EventTally, tally: &Tally) -> impl Iterator<Item = (u32, 
 
 /// Events that were seen to fire one another in a circle with no limit to end it; and by event, whether it is in one.
 fn loops(catalog: &Catalog, tally: &Tally) -> (Vec<Finding>, Vec<bool>) {
-    let endless =
-        |event: u32| catalog.events[event as usize].limit.is_none() && !catalog.events[event as usize].is_blocked();
+    let endless = |event: u32| {
+        let event = &catalog.events[event as usize];
+        event.limit.is_none() && !event.is_blocked() && matches!(event.role, Role::Event | Role::Decision)
+    };
     let edges =
         (0..).zip(&tally.events).flat_map(|(event, sums)| sums.senders.iter().map(move |&sender| (sender, event)));
     let graph: DiGraphMap<u32, ()> = edges.filter(|&(sender, event)| endless(sender) && endless(event)).collect();
@@ -142,10 +144,9 @@ fn shortest_cycle(graph: &DiGraphMap<u32, ()>, events: &[u32]) -> Option<Vec<u32
 /// The entity that an event with no limit plagues the most, and how often in a campaign in which that has it.
 fn spammed(event: &EventInfo, sums: &EventTally, tally: &Tally) -> Option<(u32, f64)> {
     let spammed = rates(sums, tally).filter(|(_, it, rate)| *rate >= SPAM_FIRINGS && 2 * it.repeats >= it.firings);
-    spammed
-        .map(|(entity, _, rate)| (entity, rate))
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .filter(|_| event.limit.is_none() && !event.is_blocked() && !event.may_end_in_the_game)
+    spammed.map(|(entity, _, rate)| (entity, rate)).max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| {
+        event.role != Role::Internal && event.limit.is_none() && !event.is_blocked() && !event.may_end_in_the_game
+    })
 }
 
 fn spam(event: &EventInfo, sums: &EventTally, catalog: &Catalog, tally: &Tally) -> Option<Finding> {

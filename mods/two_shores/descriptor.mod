@@ -1,0 +1,2 @@
+name = "Two Shores"
+supported_version = "1.14.*"

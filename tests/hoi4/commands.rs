@@ -1,0 +1,84 @@
+//! The commands, on the example mod.
+
+use std::path::Path;
+
+use portent::Scenario;
+use portent::sim::Campaign;
+use serde_json::Value;
+
+use crate::compare::compare;
+use crate::support::Folder;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A copy of the mod, with a scenario of its own.
+fn example() -> Folder {
+    let (folder, root) = (Folder::with(&[]), Path::new(ROOT).join("mods/two_shores"));
+    for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file()) {
+        folder.write(entry.path().strip_prefix(&root).unwrap().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+    }
+    folder.write("scenario.toml", "mods = ['.']\nend = 1940\n[assumptions]\noutcomes = 'Outcome'");
+    folder
+}
+
+fn output(folder: &Folder, arguments: &str) -> String {
+    let output = folder.command(arguments).output().unwrap();
+    assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn json(folder: &Folder, arguments: &str) -> Value {
+    serde_json::from_str(&output(folder, &format!("{arguments} --format json"))).unwrap()
+}
+
+#[test]
+fn the_naive_simulator_agrees_on_the_example() {
+    let scenario = Scenario::load(Path::new(ROOT).join("scenarios/two_shores.toml")).unwrap();
+    let mut campaign = Campaign::new(scenario.simulator());
+    assert!((0..12).all(|number| compare(scenario.simulator(), &mut campaign, number).is_some()));
+}
+
+#[test]
+fn check_counts_focuses_and_states() {
+    let checked = json(&example(), "check .");
+    let counts = ["events", "decisions", "focuses", "nations", "states"].map(|it| checked[it].as_u64().unwrap());
+    assert_eq!((counts, &checked["diagnostics"]), ([6, 2, 3, 3, 6], &Value::Array(vec![])));
+}
+
+#[test]
+fn odds_list_what_the_author_wrote_and_are_the_same_on_any_threads() {
+    let folder = example();
+    let odds = json(&folder, "odds . -n 200 --threads 1");
+    assert_eq!(odds, json(&folder, "odds . -n 200 --threads 2"));
+    let count = |kind: &str| odds["events"].as_array().unwrap().iter().filter(|it| it["kind"] == kind).count();
+    assert_eq!((["event", "decision", "focus", "outcome"].map(count), odds["events"].as_array().unwrap().len()), ([6, 2, 3, 2], 13));
+}
+
+#[test]
+fn a_game_rule_is_set_in_a_scenario_or_on_the_command_line() {
+    let folder = example();
+    let chance = |settings: &[&str]| folder.load(settings).unwrap().odds(50).unwrap().event("log:Socialists govern Arden").unwrap().chance.value;
+    assert_eq!(chance(&["rule.ARD_election=LIBERALS"]), 0.0);
+    folder.write("scenario.toml", folder.read("scenario.toml") + "\n[rules]\nARD_election = 'SOCIALISTS'");
+    assert!(chance(&[]) > 0.9);
+    let refusal = folder.load(&["rule.ARD_election=KINGS"]).unwrap_err().to_string();
+    assert!(refusal.contains("must be random, liberals or socialists"), "{refusal}");
+}
+
+#[test]
+fn a_run_shows_names_and_resumes_exactly() {
+    let folder = example();
+    let whole = output(&folder, "run .");
+    assert!(whole.contains("Arden Votes"), "{whole}");
+    output(&folder, "run . --until 1937-03-10 --save half.json");
+    assert_eq!(json(&folder, "run . --resume half.json")["end"], json(&folder, "run .")["end"]);
+}
+
+#[test]
+fn why_explains_an_event_a_focus_and_a_decision() {
+    let folder = example();
+    for (id, expected) in [("arden.4", "ARD_general_strike"), ("ARD_claim_the_isles", "date > 1938.1.1"), ("ARD_meet_the_unions", "has_government = socialist")] {
+        let answer = output(&folder, &format!("why . {id} -n 50 --set end=1937-03 --verbose"));
+        assert!(answer.contains(expected), "{answer}");
+    }
+}
