@@ -53,6 +53,34 @@ impl Statement {
         body.iter().any(|statement| statement.span != Span::default()).then_some(body)
     }
 
+    /// Calls `visit` with each of its own expressions, leaving aside the statements within it.
+    pub(crate) fn for_each_expr<'s>(&'s self, mut visit: impl FnMut(&'s Expr)) {
+        match &self.kind {
+            StatementKind::Assign(_, expr)
+            | StatementKind::Include { member: expr, .. }
+            | StatementKind::SwapModifiers(_, expr)
+            | StatementKind::While(expr, _) => visit(expr),
+            StatementKind::AssignElement { key, value, .. } => [key, value].into_iter().for_each(visit),
+            StatementKind::Splice { at, remove, insert, .. } => [at, remove].into_iter().chain(insert).for_each(visit),
+            StatementKind::If(branches, _) => branches.iter().for_each(|branch| visit(&branch.0)),
+            StatementKind::AddModifier(_, duration) => duration.iter().for_each(|it| visit(&it.amount)),
+            StatementKind::Fire(_, delay, arguments) => {
+                delay.iter().map(|it| &it.amount).chain(arguments).for_each(visit)
+            }
+            StatementKind::Each { among, condition, one_of, .. } => {
+                let weight = one_of.as_ref().and_then(|draw| draw.weight.as_deref());
+                among.iter().chain([condition]).chain(weight).for_each(visit)
+            }
+            StatementKind::Within(target, _) => target.id().into_iter().for_each(visit),
+            StatementKind::Clear(_)
+            | StatementKind::RemoveModifier(_)
+            | StatementKind::TakeDecision(_)
+            | StatementKind::Create(..)
+            | StatementKind::Routine(..)
+            | StatementKind::Checkpoint(_) => {}
+        }
+    }
+
     /// The lists of statements directly within this one. Those of an `if` end with its `else`.
     pub fn blocks(&self) -> impl Iterator<Item = &[Statement]> {
         let (branches, last): (&[_], Option<&[Statement]>) = match &self.kind {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Sample;
-use crate::model::Model;
+use crate::model::{Event, Model};
 use crate::sim::{Campaign, RunError, Simulator};
 use crate::source::{Error, Position, Span, excerpt};
 
@@ -32,7 +32,7 @@ pub struct Hotspot {
     pub text: String,
     /// The event or decision that it is written in, if any.
     pub event: Option<String>,
-    /// It is asked to find whether an event may come up, not as one happens or a rule runs.
+    /// It is asked to find whether an event may come, and is no part of an effect or a rule.
     pub in_trigger: bool,
     /// How often it is worked out.
     pub evaluations: f64,
@@ -53,7 +53,8 @@ impl Profile {
         let play = |(campaign, totals): &mut (Campaign, Totals), numbers: std::ops::Range<u64>| {
             campaign.take_profile();
             campaign.play(model.seed, numbers.start, &mut ())?;
-            for (span, in_trigger, work) in campaign.take_profile() {
+            // What a front end adds of its own is written nowhere.
+            for (span, in_trigger, work) in campaign.take_profile().into_iter().filter(|it| !it.0.range().is_empty()) {
                 add(totals, (span, in_trigger), [work.evaluations, work.visits]);
             }
             Ok(())
@@ -76,14 +77,15 @@ fn add(totals: &mut Totals, place: (Span, bool), [evaluations, visits]: [u64; 2]
 
 fn hotspots(model: &Model, totals: Totals, campaigns: u64) -> Vec<Hotspot> {
     let whole: u64 = totals.values().flatten().sum();
-    let events: BTreeMap<Span, &str> = model.events.iter().map(|it| (it.definition, it.id.as_str())).collect();
+    let events: BTreeMap<Span, &Event> = model.events.iter().map(|it| (it.definition, it)).collect();
     let hotspot = |((span, in_trigger), [evaluations, visits]): ((Span, bool), [u64; 2])| {
         let latest = events.range(..=Span { end: u32::MAX, ..span }).next_back();
+        let event = latest.filter(|event| event.0.holds(span)).map(|event| *event.1);
         Hotspot {
             position: model.sources.position(span),
             text: excerpt(&model.sources, span),
-            event: latest.filter(|event| event.0.holds(span)).map(|event| (*event.1).to_owned()),
-            in_trigger,
+            event: event.map(|event| event.id.to_string()),
+            in_trigger: in_trigger || event.is_some_and(|event| event.eligibility.span.holds(span)),
             evaluations: evaluations as f64 / campaigns as f64,
             visits: visits as f64 / campaigns as f64,
             share: (evaluations + visits) as f64 / whole as f64,

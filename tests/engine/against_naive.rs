@@ -62,6 +62,42 @@ fn a_world_of_several_panels_is_exact() {
 }
 
 #[test]
+fn links_searches_and_guards_over_many_provinces_are_exact() {
+    let script = r#"
+        { id = "conquest" eligibility = { any(provinces, unrest < 2) } mtth = { months = 7 }
+          immediate = { let us = nationId  oneOf province where owner != us { owner = us  unrest = 3 }
+                        creed = if chance(0.5) { "old" } else { "new" }  gold += 1 } }
+        { id = "cooling" for = province eligibility = { unrest > 0 and (owner.creed == "old" or owner == "N3") }
+          mtth = { months = 20 modifiers = [{ factor = 0.3 when = { owner.gold > 3 and not owner.hasModifier("m") } }
+                                            { factor = 2 when = { owner.gold > unrest } }] }
+          immediate = { unrest -= 1  if chance(0.1) { owner = "" } } }
+        { id = "plot" for = province eligibility = { any(owner.provinces, unrest == 3 and coast) and coast }
+          mtth = { months = 60 } immediate = { unrest = (unrest + 1) % 5  owner.addModifier("m", months = 3) } }
+        { id = "purge" eligibility = { creed == "new" or nationId == "N1" } mtth = { months = 1 }
+          immediate = { every province where unrest == 4 and owner.creed == "new" { unrest = 0  owner.gold -= 1 }
+                        every nation { every provinces where unrest == 2 and coast { coast = false } }
+                        if any(province, unrest == 1 and not owner.exists) { gold += 0.5 } } }"#;
+    for (provinces, abreast) in [(40, 3), (300, 1)] {
+        let province = |n: usize| format!("P{n} = {{ owner = 'N{}', coast = {}, unrest = {} }}\n", n % 6, n % 3 > 0, n % 4);
+        let scenario = scenario(
+            script,
+            &format!(
+                "start = 1900\nend = 1906\n[variables]\ngold = 0\ncreed = 'old'\n[kinds.province.variables]\n\
+                 owner = {{ link = 'nation', inverse = 'provinces' }}\nunrest = 0\ncoast = false\n{}[entities.province]\n{}",
+                (0..6).map(|n| format!("[nations.N{n}]\n")).collect::<String>(),
+                (0..provinces).map(province).collect::<String>(),
+            ),
+        );
+        let (simulator, listing) = (scenario.simulator(), scenario.simulator().program().to_string());
+        for feature in ["run for owner", "true unless a memo", "memo until a read changes", "creed is \"new\""] {
+            assert!(provinces < 300 || listing.contains(feature), "no {feature} in {listing}");
+        }
+        assert!(compare_abreast(simulator, &mut Convoy::new(simulator, abreast), 0, abreast) > Some(200));
+        assert!(compare(simulator, &mut Campaign::split(simulator, 2), 7) > Some(200));
+    }
+}
+
+#[test]
 fn events_that_wake_and_sleep_among_many_thresholds_are_exact() {
     let event = |n: usize| {
         let (height, opens, gate) = (n * 37 % 100, 1900 + n % 23, ["not ", ""][n % 2]);

@@ -10,6 +10,7 @@ mod interrupt;
 mod library;
 mod means;
 mod page;
+mod profile;
 mod proofs;
 mod reach;
 mod shards;

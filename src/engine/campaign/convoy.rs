@@ -184,6 +184,7 @@ impl<'s> Convoy<'s> {
             state.reset(program, &self.simulator.start, root(campaign));
             program.model.progress().inspect(|progress| state.restore(program, progress));
             due_list.clear();
+            self.scratches[campaign].memos.reset();
         }
         self.open_phase.reset(self.simulator.first_month());
         self.partitions.iter_mut().chain(&mut self.daily_partitions).for_each(|partition| partition.reset(states));
@@ -236,7 +237,10 @@ impl<'s> Convoy<'s> {
             (calendar.days_until(calendar.month(now).first_day()), observers.iter().any(|it| it.watches_days()));
         self.open(simd, observers, all, is_watched, now)?;
         self.roll_day(simd, observers, all, watches_days, today)?;
-        self.states[..count].iter_mut().for_each(|state| state.backlog.drain_into(&mut state.changes));
+        for campaign in 0..count {
+            let state = self.finish_log(campaign);
+            state.backlog.drain_into(&mut state.changes);
+        }
         self.roll(simd, count, all, now)?;
         for state in &mut self.states[..count] {
             state.changes.clear();
@@ -268,6 +272,14 @@ impl<'s> Convoy<'s> {
         Ok(())
     }
 
+    /// Tells the memos of a campaign's effects of its last writes. Call before its log is emptied.
+    #[inline(always)]
+    pub(super) fn finish_log(&mut self, campaign: usize) -> &mut State {
+        let state = &mut self.states[campaign];
+        self.scratches[campaign].memos.finish_log(&self.simulator.program, &state.store, &state.changes, |_| {});
+        state
+    }
+
     /// Gets a campaign ready to resolve the month that has been rolled.
     #[inline(always)]
     fn prepare(&mut self, campaign: usize) {
@@ -288,7 +300,7 @@ impl<'s> Convoy<'s> {
             let written = resolved | self.open(simd, observers, wakeups.due(simd, now), is_watched, now)?;
             resolved = self.roll(simd, count, written, now)?;
             for campaign in each_campaign(written) {
-                let state = &mut self.states[campaign];
+                let state = self.finish_log(campaign);
                 state.changes.clear();
                 resolved |=
                     CampaignSet::from((state.agenda.next_month == now) | !state.agenda.queue.is_empty()) << campaign;

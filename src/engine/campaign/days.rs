@@ -113,7 +113,7 @@ impl Convoy<'_> {
         }
         self.next_roll_day = next.saturating_mul(interval);
         for campaign in each_campaign(written) {
-            let state = &mut self.states[campaign];
+            let state = self.finish_log(campaign);
             state.changes.drain_into(&mut state.backlog);
         }
         super::first_fault(&mut self.daily_partitions).map_or(Ok(busy), Err)

@@ -82,7 +82,10 @@ impl<'a, O: Observer> Executor<'a, O> {
     #[inline(always)]
     pub fn evaluator(&mut self) -> Evaluator<'_> {
         let evaluator = Evaluator::new(self.program, &self.state.store, self.scratch);
-        if self.reads_snapshot { evaluator.with_snapshot(&self.state.snapshot) } else { evaluator }
+        match self.reads_snapshot {
+            true => evaluator.with_snapshot(&self.state.snapshot),
+            false => evaluator.with_memos(&self.state.changes),
+        }
     }
 
     #[inline(always)]

@@ -131,7 +131,8 @@ impl<O: Observer> Executor<'_, O> {
             Step::SwapModifiers(kind, other) => self.swap_modifiers(kind, other, frame),
             Step::Each(entity_loop, length) => {
                 let entity_loop = &self.program.loops[entity_loop as usize];
-                for visit in self.evaluator().pick(entity_loop, frame) {
+                for addr in self.evaluator().pick(entity_loop, frame) {
+                    let visit = frame.visiting(addr, self.program);
                     self.run(StepRange { start: next, end: next + length }, &visit, context)?;
                 }
                 next += length;

@@ -67,9 +67,11 @@ impl<O: Observer> Executor<'_, O> {
         let addr = if MAY_BE_OF_THE_WORLD { self.owner(variable, frame) } else { frame.scope };
         let before = self.state.store.get(addr, info.column);
         let after = self.bounded(variable, value(before), step, frame)?;
-        match MAY_BE_OF_THE_WORLD {
-            true => self.state.write(addr, info.column, after),
-            false => self.state.write_own(addr, info.column, after, !info.written_by_rules),
+        match MAY_BE_OF_THE_WORLD && addr == EntityAddr::WORLD {
+            true => self.state.update_world(info.column, after),
+            false => {
+                self.state.write_own(addr, info.column, after, info.is_logged & (before.to_bits() != after.to_bits()))
+            }
         }
         self.notify(context, addr, Change::Assigned { variable, before, after });
         Ok(())

@@ -1,18 +1,18 @@
 //! Code generation for expressions: from terms to instructions.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use super::{Criterion, LaneRole, RangeTest, Ranking, ResultKind, StructuralKey, Term};
+use super::{Criterion, LaneRole, Loops, RangeTest, Ranking, ResultKind, StructuralKey, Term};
 use crate::engine::program::{
-    Check, Code, Column, Comparand, CriterionCode, FIXED_RANGES, Fold, Instruction, Jump, Layout, Op, RankingCode,
-    Scan, WHOLE_VALUE,
+    Check, Code, Column, Comparand, CriterionCode, FIXED_RANGES, Fold, Instruction, Jump, Op, RankingCode, Scan,
+    WHOLE_VALUE,
 };
 use crate::model::{Aggregate, Binary, KindId, Unary};
 use crate::source::Span;
 
-/// Looking up a memoized result costs about as much as this many tests.
-const WORTH_A_MEMO: u32 = 10;
+/// From this many tests of the entity's id on, one look at a set is quicker.
+const WORTH_A_SET: usize = 3;
 
 #[derive(Default)]
 pub struct Assembler {
@@ -22,27 +22,30 @@ pub struct Assembler {
     pub places: Option<Vec<(Code, Span)>>,
     /// The bits of the ends of each range that is tested.
     pub ranges: IndexSet<(u64, u64), foldhash::fast::RandomState>,
-    /// The memo slot and code of each uniform aggregate. Equal terms share them.
-    pub memo_versioned: HashMap<StructuralKey, (u32, Code)>,
+    /// The slot and code of each uniform aggregate. Equal terms share them.
+    pub uniforms: HashMap<StructuralKey, (u32, Code)>,
     pub scans: Vec<Scan>,
     pub rankings: Vec<RankingCode>,
     ranked: HashMap<StructuralKey, u32>,
+    pub loops: Loops,
+    /// The columns that triggers and memos read, whose writes therefore have to be logged.
+    pub watched: HashSet<(KindId, Column)>,
     /// By kind: the `exists` column, unless every member always exists.
-    pub exists: Vec<Option<Column>>,
-    /// The same, for the costly parts of tracked code.
-    memo_tracked: HashMap<StructuralKey, (u32, Code)>,
-    /// The code being emitted will run with its reads tracked.
-    is_tracked: bool,
+    exists: Vec<Option<Column>>,
     /// The code being emitted, last instruction first, so that every jump's target is already there. Until its
     /// instruction is added, a jump is an index into this list.
     backwards: Vec<Instruction>,
 }
 
 impl Assembler {
-    pub fn new(layout: &Layout) -> Self {
-        let exists = layout.kinds.iter().map(|kind| kind.exists).collect();
+    pub fn new(exists: Vec<Option<Column>>) -> Self {
         let ranges = FIXED_RANGES.iter().map(|(low, high)| (low.to_bits(), high.to_bits())).collect();
         Self { exists, ranges, ..Self::default() }
+    }
+
+    pub fn watch(&mut self, term: &Term) {
+        self.watched.extend(term.reads());
+        term.parts().for_each(|part| self.watch(part));
     }
 
     /// Code for a condition, or `None` if it always holds.
@@ -54,22 +57,14 @@ impl Assembler {
         self.emit_code(|assembler| assembler.value(term, Jump::RETURN))
     }
 
-    /// Code that is meant to run with its reads tracked.
-    pub fn tracked_code(&mut self, term: &Term) -> Code {
-        self.is_tracked = true;
-        let code = if term.is_uniform() { self.code(term) } else { self.unmemoized(term) };
-        self.is_tracked = false;
-        code
+    /// Code of one instruction.
+    pub fn single(&mut self, op: Op) -> Code {
+        self.emit_code(|assembler| assembler.add(op, [Jump::RETURN; 2]))
     }
 
-    /// Code that computes the term itself, without looking for a memoized result.
-    fn unmemoized(&mut self, term: &Term) -> Code {
-        match term {
-            Term::Over(..) | Term::Aggregate(..) => {
-                self.emit_code(|assembler| assembler.operation(term, [Jump::RETURN; 2]))
-            }
-            _ => self.code(term),
-        }
+    /// Code that computes an aggregate itself, without looking for a result that has been kept.
+    fn direct(&mut self, term: &Term) -> Code {
+        self.emit_code(|assembler| assembler.operation(term, [Jump::RETURN; 2]))
     }
 
     fn emit_code(&mut self, emit: impl FnOnce(&mut Self) -> Jump) -> Code {
@@ -121,7 +116,17 @@ impl Assembler {
         match term {
             Term::Unary(Unary::Not, inner) => self.branch(inner, [yes, no]),
             Term::And(parts) => Self::in_order(parts).rfold(yes, |rest, part| self.branch(part, [no, rest])),
-            Term::Or(parts) => Self::in_order(parts).rfold(no, |rest, part| self.branch(part, [rest, yes])),
+            Term::Or(parts) => {
+                let id = |part: &Term| part.reads().and_then(|_| part.named_ids());
+                let ids: Vec<_> = parts.iter().filter_map(id).flatten().collect();
+                let others = Self::in_order(parts).filter(|part| ids.len() < WORTH_A_SET || id(part).is_none());
+                let others = others.rfold(no, |rest, part| self.branch(part, [rest, yes]));
+                if ids.len() < WORTH_A_SET {
+                    return others;
+                }
+                let set = self.loops.constant_set(&ids.iter().map(|id| id.index()).collect());
+                self.add(Op::Check(Check::Among(set)), [others, yes])
+            }
             Term::If(parts) => {
                 let ends = [&parts[2], &parts[1]].map(|part| self.branch(part, [no, yes]));
                 self.branch(&parts[0], ends)
@@ -130,13 +135,14 @@ impl Assembler {
                 let body = self.branch(body, [no, yes]);
                 self.bind(*slot, value, body)
             }
-            Term::Over(..) if self.is_tracked && !term.reads_locals() => {
-                let memo_tracked = self.tracked_memo(term);
-                self.add(memo_tracked, [no, yes])
-            }
+            Term::Over(..) if let Some(memo) = self.memo(term) => self.add(Op::Memo(memo), [no, yes]),
             Term::Aggregate(..) if term.is_uniform() => {
-                let (slot, body) = self.memo_slot(term, |assembler| &mut assembler.memo_versioned);
-                self.add(Op::MemoVersioned(slot, body), [no, yes])
+                let structural_key = term.structural_key();
+                let (slot, body) = self.uniforms.get(&structural_key).copied().unwrap_or_else(|| {
+                    let entry = (self.direct(term), self.uniforms.len() as u32);
+                    *self.uniforms.entry(structural_key).or_insert((entry.1, entry.0))
+                });
+                self.add(Op::Uniform(slot, body), [no, yes])
             }
             Term::Aggregate(Aggregate::Sum, kind, body) if let Some(ranking) = Ranking::of(body) => {
                 let structural_key = term.structural_key();
@@ -145,7 +151,7 @@ impl Assembler {
                         |it: &Criterion| CriterionCode { key: self.code(it.key), limit: self.code(it.limit) };
                     let (group, order) = (ranking.group.as_ref().map(&mut sides), sides(&ranking.order));
                     let (filter, direct, comparison) =
-                        (self.condition(&ranking.filter), self.unmemoized(term), ranking.order.comparison);
+                        (self.condition(&ranking.filter), self.direct(term), ranking.order.comparison);
                     self.rankings.push(RankingCode { kind: *kind, filter, group, order, comparison, direct });
                     *self.ranked.entry(structural_key).or_insert(self.rankings.len() as u32 - 1)
                 });
@@ -162,59 +168,41 @@ impl Assembler {
         parts.into_iter()
     }
 
-    fn tracked_memo(&mut self, term: &Term) -> Op {
-        let (slot, body) = self.memo_slot(term, |assembler| &mut assembler.memo_tracked);
-        Op::MemoTracked { slot, by_scope: term.reads_scope(), by_this: term.reads_this(), body }
-    }
-
-    /// The memo slot and code for a term, which equal terms share.
-    fn memo_slot(
-        &mut self,
-        term: &Term,
-        slots: fn(&mut Self) -> &mut HashMap<StructuralKey, (u32, Code)>,
-    ) -> (u32, Code) {
-        let structural_key = term.structural_key();
-        slots(self).get(&structural_key).copied().unwrap_or_else(|| {
-            let body = self.unmemoized(term);
-            let slot = slots(self).len() as u32;
-            *slots(self).entry(structural_key).or_insert((slot, body))
-        })
-    }
-
     /// Emits a term's operands, and then its own instruction.
     fn operation(&mut self, term: &Term, then: [Jump; 2]) -> Jump {
         let (op, pushed, loaded): (Op, Option<&Term>, Option<&Term>) = match term {
             &Term::Constant(value) => (Op::Constant(value), None, None),
-            &Term::Load { of_world: false, column } => (Op::Load(column), None, None),
-            &Term::Load { of_world: true, column } => (Op::LoadWorld(column), None, None),
+            &Term::Load { kind: KindId::WORLD, column } => (Op::LoadWorld(column), None, None),
+            &Term::Load { column, .. } => (Op::Load(column), None, None),
+            &Term::LocalSet(number) => (Op::Constant(number.into()), None, None),
             &Term::Local(slot) => (Op::LoadLocal(slot), None, None),
             _ if let Some(check) = self.check(term) => (Op::Check(check), None, None),
             Term::Unary(operator, operand) => (Op::Unary(*operator), None, Some(operand)),
             Term::Binary(operator, left, right) => match **right {
                 Term::Constant(value) => (Op::WithConstant(*operator, value), None, Some(left)),
-                Term::Load { of_world: false, column } => (Op::WithColumn(*operator, column), None, Some(left)),
-                Term::Load { of_world: true, column } => (Op::WithWorld(*operator, column), None, Some(left)),
-                _ => match (operator.mirrored(), &**left) {
-                    (Some(mirrored), &Term::Load { of_world: false, column }) => {
-                        (Op::WithColumn(mirrored, column), None, Some(right))
-                    }
-                    _ => (Op::Binary(*operator), Some(left), Some(right)),
+                Term::Load { kind: KindId::WORLD, column } => (Op::WithWorld(*operator, column), None, Some(left)),
+                Term::Load { column, .. } => (Op::WithColumn(*operator, column), None, Some(left)),
+                _ => match operator.mirrored().zip(left.as_own_column()) {
+                    Some((mirrored, column)) => (Op::WithColumn(mirrored, column), None, Some(right)),
+                    None => (Op::Binary(*operator), Some(left), Some(right)),
                 },
             },
-            Term::Has(set, member) => match **set {
-                Term::Load { of_world: false, column } => (Op::In(column), None, Some(member)),
-                _ => (Op::Has, Some(set), Some(member)),
+            Term::Has(set, member) => match set.as_own_column() {
+                Some(column) => (Op::In(column), None, Some(member)),
+                None => (Op::Has, Some(set), Some(member)),
             },
             Term::This(body) if **body == Term::ID => (Op::ThisId, None, None),
             Term::This(body) => (Op::This(self.code(body)), None, None),
             Term::From(body) => (Op::From(self.code(body)), None, None),
-            Term::Named(kind, id, body) => match **body {
-                Term::Load { of_world: false, column } => (Op::LoadNamed(*kind, column), None, Some(id)),
-                _ => (Op::Named(*kind, self.scoped_body(id, body)), None, Some(id)),
+            Term::Named(kind, id, body) => match body.as_own_column() {
+                Some(column) => (Op::LoadNamed(*kind, column), None, Some(id)),
+                None => (Op::Named(*kind, self.code(body)), None, Some(id)),
             },
             Term::Aggregate(fold, kind, body) => return self.aggregate(*fold, *kind, body, then),
-            Term::Over(Aggregate::Sum, set, body) if **body == Term::TRUE => (Op::Size, None, Some(set)),
-            Term::Over(fold, set, body) => (Op::Over(self.fold(*fold, body)), None, Some(set)),
+            Term::Over(Aggregate::Sum, over) if over.body == Term::TRUE && !matches!(over.set, Term::Listed(_)) => {
+                (Op::Size, None, Some(&over.set))
+            }
+            Term::Over(fold, over) => (Op::Over(self.fold(*fold, &over.body), self.selection(over)), None, None),
             Term::Element(elements, key) => (Op::Element(*elements), None, Some(key)),
             Term::Length(list) => (Op::Length, None, Some(list)),
             Term::Item(list, index) => (Op::Item, Some(list), Some(index)),
@@ -223,6 +211,7 @@ impl Assembler {
             &Term::Normal(site) => (Op::Normal(site), None, None),
             Term::And(_) | Term::Or(_) | Term::If(_) | Term::Let(..) => unreachable!("`branch` takes these apart"),
             Term::Flag(_) | Term::RangeTest(_) => unreachable!("these are checks"),
+            Term::Listed(_) => unreachable!("only a selection takes this"),
         };
         let mut start = self.add(op, then);
         if let Some(loaded) = loaded {
@@ -238,7 +227,8 @@ impl Assembler {
     fn check(&mut self, term: &Term) -> Option<Check> {
         match term {
             &Term::Flag(flag) => Some(Check::Flag(flag)),
-            &Term::RangeTest(RangeTest { of_world, column, low, high }) => {
+            &Term::RangeTest(RangeTest { kind, column, low, high }) => {
+                let of_world = kind == KindId::WORLD;
                 // With more ranges than a `u16` can number, the rest are tracked as uses of the whole value.
                 let range = self.ranges.insert_full((low.to_bits(), high.to_bits())).0;
                 Some(Check::InRange { of_world, column, low, high, range: range.try_into().unwrap_or(WHOLE_VALUE) })
@@ -254,24 +244,25 @@ impl Assembler {
 
     /// The two sides of a check: `own` must load a column, and `other` must not depend on who is in scope.
     fn column_and(&mut self, own: &Term, other: &Term) -> Option<(Column, Comparand)> {
-        let &Term::Load { of_world: false, column } = own else { return None };
+        let column = own.as_own_column()?;
         let comparand = match other {
             _ if other.reads_scope() || other.draws() => return None,
             &Term::Constant(value) => Comparand::Constant(value),
-            &Term::Load { of_world: true, column } => Comparand::World(column),
+            &Term::Load { kind: KindId::WORLD, column } => Comparand::World(column),
+            &Term::Local(slot) => Comparand::Local(slot),
             Term::This(body) if **body == Term::ID => Comparand::This,
             _ => Comparand::Computed(self.code(other)),
         };
         Some((column, comparand))
     }
 
-    fn fold(&mut self, how: Aggregate, body: &Term) -> Fold {
+    pub(super) fn fold(&mut self, how: Aggregate, body: &Term) -> Fold {
         Fold { how, body: self.code(body), draws: body.draws() }
     }
 
     /// Emits a vector scan if the body allows it, and else a loop.
     fn aggregate(&mut self, fold: Aggregate, kind: KindId, body: &Term, then: [Jump; 2]) -> Jump {
-        let exists = self.exists[kind.index()].map_or(Term::TRUE, Term::own);
+        let exists = self.exists[kind.index()].map_or(Term::TRUE, |column| Term::Load { kind, column });
         let counted = if fold == Aggregate::All { Term::unary(Unary::Not, body.clone()) } else { body.clone() };
         if (matches!(fold, Aggregate::Any | Aggregate::All) || fold == Aggregate::Sum && body.is_condition())
             && let Some(scan) = self.scan(&Term::all([exists, counted]), LaneRole::Visited, ResultKind::Truths)
@@ -286,16 +277,5 @@ impl Assembler {
         let total = (fold == Aggregate::Sum).then(|| self.scan(body, LaneRole::Visited, ResultKind::Values)).flatten();
         let op = total.map_or_else(|| Op::Aggregate(self.fold(fold, body), kind), |scan| Op::Total(kind, scan));
         self.add(op, then)
-    }
-
-    /// The body of a scope change. It is memoized where that pays: many provinces test the same thing of one owner.
-    fn scoped_body(&mut self, id: &Term, body: &Term) -> Code {
-        let is_a_question = matches!(body, Term::And(_) | Term::Or(_) | Term::RangeTest(_));
-        let is_worth_it = body.cost() >= WORTH_A_MEMO || is_a_question && id.reads_scope() && body.cost() > 0;
-        if !(self.is_tracked && is_worth_it) || body.reads_this() {
-            return self.code(body);
-        }
-        let memo_tracked = self.tracked_memo(body);
-        self.emit_code(|assembler| assembler.add(memo_tracked, [Jump::RETURN; 2]))
     }
 }

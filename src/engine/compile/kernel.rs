@@ -1,6 +1,6 @@
 //! Code generation for kernels: from a term to vector instructions.
 
-use super::{Assembler, RangeTest, Term};
+use super::{Assembler, Term};
 use crate::engine::program::{Code, Kernel, KernelOp, Operand, Scan};
 use crate::model::Binary;
 
@@ -39,9 +39,12 @@ impl LaneRole {
             Term::Random(_) | Term::Normal(_) => (self == Self::This).then_some(1),
             Term::Has(..) | Term::This(_) | Term::From(_) | Term::Named(..) => self.is_uniform(term).then_some(0),
             Term::Aggregate(..) | Term::Over(..) | Term::Element(..) => self.is_uniform(term).then_some(0),
-            Term::Local(_) | Term::Let(..) | Term::Length(_) | Term::Item(..) | Term::Repeat(..) => {
-                self.is_uniform(term).then_some(0)
-            }
+            Term::Local(_)
+            | Term::LocalSet(_)
+            | Term::Let(..)
+            | Term::Length(_)
+            | Term::Item(..)
+            | Term::Repeat(..) => self.is_uniform(term).then_some(0),
             _ => term.parts().try_fold(1, |ops, part| Some(ops + self.ops(part)?)),
         }
     }
@@ -82,7 +85,7 @@ impl KernelEmitter<'_> {
     fn operand(&mut self, term: &Term) -> Operand {
         let op = match term {
             &Term::Constant(value) => return Operand::Constant(value),
-            &Term::Load { of_world: false, column } => return Operand::Column(column),
+            _ if let Some(column) = term.as_own_column() => return Operand::Column(column),
             _ if self.role.is_uniform(term) => {
                 self.uniforms.push(self.assembler.code(term));
                 return Operand::Uniform(self.uniforms.len() as u32 - 1);
@@ -112,7 +115,7 @@ impl KernelEmitter<'_> {
                 KernelOp::Binary(operator, Operand::Column(test.column), Operand::Constant(limit))
             }
             // No column that is tested holds a NaN, so the opposite comparison says the same.
-            Term::Unary(_, inner) if let Term::RangeTest(test @ RangeTest { of_world: false, .. }) = **inner => {
+            Term::Unary(_, inner) if let Term::RangeTest(test) = **inner => {
                 let (operator, limit) = test.comparison();
                 let opposite = match operator {
                     Binary::Equal => Binary::NotEqual,

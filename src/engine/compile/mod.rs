@@ -1,29 +1,28 @@
-//! The compiler. `lower.rs` turns a model's expressions into the terms of `ir.rs`. From those, `expression.rs`,
-//! `statement.rs`, `kernel.rs` and `rules.rs` emit instructions, and `triggers.rs` and `network.rs` build what the
+//! The compiler. `lower` turns a model's expressions into the terms of `ir.rs`. From those, `expression.rs`,
+//! `selection.rs`, `statement.rs`, `kernel.rs` and `rules.rs` emit instructions, and `triggers.rs` and `network.rs` build what the
 //! scheduler evaluates. This file runs the passes in order.
 
-mod aggregates;
 mod expression;
 mod ir;
 mod kernel;
 mod lower;
 mod network;
 mod rules;
+mod selection;
 mod statement;
 mod timeline;
 mod triggers;
 
 use self::{
-    aggregates::*, expression::*, ir::*, kernel::*, lower::*, network::*, rules::*, statement::*, timeline::*,
+    expression::*, ir::*, kernel::*, lower::*, network::*, rules::*, selection::*, statement::*, timeline::*,
     triggers::*,
 };
 use crate::engine::program::{
-    EventCode, FactorCode, Flag, Footprint, HistoryUpdate, Layout, Meaning, Network, OptionCode, Program, RuleCode,
-    StepRange, WrittenBy,
+    Column, EventCode, FactorCode, Flag, Footprint, HistoryUpdate, Layout, Meaning, Network, OptionCode, Program,
+    RuleCode, StepRange, WrittenBy,
 };
 use crate::model::{
-    Admission, Event, EventId, EventOption, History, KindId, Model, Period, Rule, SeriesId, Symbol, VariableId,
-    name_key,
+    Admission, Event, EventId, EventOption, History, KindId, Model, Period, Rule, SeriesId, Symbol, name_key,
 };
 
 /// What a caller may do, besides what the scripts do. Code may rely on nothing else being done.
@@ -43,10 +42,7 @@ impl Program {
     }
 
     pub(crate) fn compile_with(model: Model, outside: &Outside) -> Self {
-        let mut emitter = Emitter::new(&model);
-        for variable in (0..model.world.variables.len()).filter(|_| outside.writes_variables) {
-            emitter.written(VariableId::new(variable), WrittenBy::Effects);
-        }
+        let mut emitter = Emitter::new(Lowering::new(&model, outside.writes_variables));
         emitter.timed.extend(&outside.timed);
         emitter.assembler.places = outside.takes_a_profile.then(Vec::new);
         if let Some(saved) = model.progress() {
@@ -55,6 +51,8 @@ impl Program {
         }
         let ids = || (0..model.events.len()).map(EventId::new);
 
+        // First, as all other code depends on which columns they write.
+        let (world_rules, rules) = simultaneous_rules(&mut emitter);
         let mut events: Vec<EventCode> = ids().map(|id| event_code(&mut emitter, id)).collect();
         let actions =
             model.actions.iter().map(|action| emitter.statements(&action.effect, ScopeInfo::UNPROMPTED)).collect();
@@ -72,10 +70,6 @@ impl Program {
             .map(|rule| (rule.period, rule.kind, emitter.statements(&rule.body, ScopeInfo::UNPROMPTED)))
             .collect();
         sequential_rules.sort_by_key(|rule| rule.0);
-        // Late, because they depend on whether anything at all writes `exists`.
-        let (world_rules, rules) = simultaneous_rules(&mut emitter);
-        emitter.lowering.resolve_existence();
-        emitter.assembler.exists.clone_from(&emitter.lowering.existences);
         ids().zip(&mut events).for_each(|(id, code)| admission_code(&mut emitter, id, code));
         // Such a rule writes between the month's roll and its events, and leaves no footprint.
         if rules.iter().any(|rules| rules.period == Period::Day) {
@@ -89,6 +83,11 @@ impl Program {
         let Emitter { lowering, assembler, steps, loops, step_spans, timed, times_by_the_day, .. } = emitter;
         let mut layout = lowering.layout;
         layout.assign_addrs();
+        for info in &mut layout.variables {
+            let column = (info.kind, info.column);
+            info.is_logged =
+                assembler.watched.contains(&column) && !assembler.loops.unlogged.iter().any(|it| it.contains(&column));
+        }
         let mut cells = model.world.actors() as u32;
         for (id, code) in ids().zip(&mut events) {
             let (event, members) = (model.event(id), &model.world.kind(model.event(id).kind).members);
@@ -124,11 +123,14 @@ impl Program {
             timed: timed.into_iter().collect(),
             timeline: timeline(&model, &layout, &assembler.instructions, &networks),
             networks,
-            memo_slots: assembler.memo_versioned.len(),
+            aggregate_slots: assembler.uniforms.len(),
             ranges: assembler.ranges.iter().map(|&(low, high)| (f64::from_bits(low), f64::from_bits(high))).collect(),
             layout,
             instructions: assembler.instructions,
             places: assembler.places.unwrap_or_default(),
+            selections: assembler.loops.selections,
+            constant_sets: assembler.loops.constant_sets,
+            memos: assembler.loops.memos,
             scans: assembler.scans,
             rankings: assembler.rankings,
             steps,
@@ -149,21 +151,24 @@ impl Program {
 fn simultaneous_rules(emitter: &mut Emitter) -> (Vec<(Period, StepRange)>, Vec<RuleCode>) {
     let (model, mut of_world, mut of_others) = (emitter.lowering.model, Vec::new(), Vec::new());
     let rules = || model.rules.iter().filter(|rule| rule.is_simultaneous);
-    for rule in rules() {
-        if let Some(exists) = model.world.kind(rule.kind).exists.filter(|&exists| assigns(&rule.body, exists)) {
-            emitter.written(exists, WrittenBy::Effects);
-        }
-    }
     for period in [Period::Month, Period::Day] {
         let bodies = |kind: KindId| -> Vec<&[_]> {
             rules().filter(|rule| (rule.kind, rule.period) == (kind, period)).map(|it: &Rule| &it.body[..]).collect()
         };
-        let steps = emitter.statements(bodies(KindId::WORLD).into_iter().flatten(), ScopeInfo::UNPROMPTED);
-        of_world.extend((!steps.is_empty()).then_some((period, steps)));
+        let steps = bodies(KindId::WORLD).into_iter().map(|body| emitter.statements(body, ScopeInfo::SIMULTANEOUS));
+        of_world.extend(steps.filter(|steps| !steps.is_empty()).map(|steps| (period, steps)));
         let kinds =
             (1..model.world.kinds.len()).map(KindId::new).filter(|&it| !model.world.kind(it).members.is_empty());
         of_others.extend(kinds.filter_map(|kind| compile_rules(emitter, kind, period, &bodies(kind))));
     }
+    let columns = (0..).map(KindId).zip(&emitter.lowering.layout.kinds).flat_map(|(kind, laid_out)| {
+        (0..)
+            .map(Column)
+            .zip(&laid_out.columns)
+            .filter(|it| it.1.writer == WrittenBy::Rules)
+            .map(move |it| (kind, it.0))
+    });
+    emitter.assembler.loops.unlogged = Some(columns.collect());
     (of_world, of_others)
 }
 
@@ -184,8 +189,8 @@ fn admission_code(emitter: &mut Emitter, id: EventId, code: &mut EventCode) {
 
 /// Adds what a term reads: of its entity, and of the world.
 fn add_reads(term: &Term, reads: &mut [Footprint; 2]) {
-    if let Some((of_world, column)) = term.reads() {
-        reads[usize::from(of_world)] |= Footprint::of_column(column);
+    if let Some((kind, column)) = term.reads() {
+        reads[usize::from(kind == KindId::WORLD)] |= Footprint::of_column(column);
     } else if let &Term::Flag(flag) = term {
         reads[0] |= Footprint::of_flag(flag);
     }

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::{Conjunct, FactorValue, KindTriggers, TriggerIr};
 use crate::engine::program::{
     Atom, Clause, Clock, Column, ColumnInfo, Conjunction, Flag, HazardFactor, Layout, Literal, Meaning, NO_ENTRY,
-    Nested, Network, TABLED_FACTORS, Threshold, ThresholdList, Tracking, WrittenBy, negation_unless,
+    Network, TABLED_FACTORS, Test, TestKind, TextColumn, Threshold, ThresholdList, Watcher, WrittenBy, negation_unless,
 };
 use crate::engine::util::Csr;
 use crate::model::{KindId, Model, Statement, StatementKind, Type, VariableId, name_key};
@@ -18,6 +18,9 @@ const ALWAYS: Literal = Literal { atom: 0, negation: 0 };
 /// The lengths of list that are lazy. A shorter one is cheap to keep whole; inserting into a longer one is too slow.
 const LAZY_LENGTHS: Range<usize> = 24..1 << 14;
 
+/// Few is less than one in this many.
+const FEW_ENTITIES: usize = 8;
+
 /// A clock that reads an atom, and where.
 #[derive(Clone, Copy)]
 struct Dependent {
@@ -26,7 +29,7 @@ struct Dependent {
 }
 
 pub fn build_network(triggers: KindTriggers, model: &Model, layout: &Layout, timers: &[Option<u32>]) -> Network {
-    let KindTriggers { kind, is_daily, all, predicates, costs, readers } = triggers;
+    let KindTriggers { kind, is_daily, all, predicates, costs, readers, text_columns } = triggers;
     let network = Network {
         kind,
         is_daily,
@@ -36,6 +39,7 @@ pub fn build_network(triggers: KindTriggers, model: &Model, layout: &Layout, tim
         flags: vec![NO_ENTRY; layout.flags.len()],
         predicates,
         readers,
+        text_columns: text_columns.into_iter().map(|column| TextColumn { column, ..TextColumn::default() }).collect(),
         ..Network::default()
     };
     let mut rule_written = HashSet::from_iter(model.world.kind(kind).exists);
@@ -47,7 +51,8 @@ pub fn build_network(triggers: KindTriggers, model: &Model, layout: &Layout, tim
         });
     }
     let atoms = [Atom::Always].into_iter().chain((0..network.predicates.len() as u32).map(Atom::Predicate)).collect();
-    let mut builder = NetworkBuilder { model, layout, timers, rule_written, network, costs, atoms, edges: Vec::new() };
+    let (edges, watchers) = Default::default();
+    let mut builder = NetworkBuilder { model, layout, timers, rule_written, network, costs, atoms, edges, watchers };
     builder.lay_out(all);
     builder.finish()
 }
@@ -63,11 +68,21 @@ struct NetworkBuilder<'w> {
     atoms: IndexSet<Atom, foldhash::fast::RandomState>,
     /// The (group, clock) entries of [`Network::dependents`].
     edges: Vec<(u32, u32)>,
+    /// Each with its atom.
+    watchers: Vec<(u32, Watcher)>,
 }
 
 impl NetworkBuilder<'_> {
-    /// Indexes the atoms: thresholds by column, in order, and flags by number.
+    /// Indexes the atoms: thresholds by column, in order; flags by number; and equalities and links by column.
     fn place_atoms(&mut self) {
+        let Network { text_columns, text_column_of, predicates, .. } = &mut self.network;
+        for (index, &TextColumn { column, .. }) in (0..).zip(&*text_columns) {
+            text_column_of.resize(text_column_of.len().max(column.index() + 1), NO_ENTRY);
+            text_column_of[column.index()] = index;
+        }
+        for (number, link) in (0..).zip(&*predicates).filter_map(|(number, it)| Some((number, it.link?.0))) {
+            text_columns[link as usize].followers.push(number);
+        }
         let mut thresholds = Vec::new();
         for (atom, &meaning) in (0..).zip(&self.atoms) {
             match meaning {
@@ -81,7 +96,11 @@ impl NetworkBuilder<'_> {
                     thresholds.push((order, Threshold { cutoff: f64::from_bits(cutoff), atom }));
                 }
                 Atom::Flag(flag) => self.network.flags[flag.index()] = atom,
-                Atom::Always | Atom::Predicate(_) => {}
+                Atom::Equals(column, text) => {
+                    let index = self.network.text_column_of[column.index()];
+                    self.network.text_columns[index as usize].equalities.insert(text, atom);
+                }
+                Atom::Always | Atom::Among(_) | Atom::Predicate(_) => {}
             }
         }
         thresholds.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.cutoff.total_cmp(&b.1.cutoff)));
@@ -126,35 +145,32 @@ impl NetworkBuilder<'_> {
     }
 
     fn lay_out(&mut self, triggers: Vec<TriggerIr>) {
-        let is_residual = |conjunct: &Conjunct| {
-            // A cool-down comes and goes often, and seldom holds for every entity at once.
-            let is_timed = |flag: Flag| self.timers.get(flag.index()).is_some_and(Option::is_some);
-            matches!(*conjunct, Conjunct::Is(Atom::Flag(flag), false) if is_timed(flag))
-                || shape_of(conjunct) == Shape::Nested
-                || conjunct.reads(
-                    &|atom| matches!(atom, Atom::Threshold { of_world, column, .. } if self.is_volatile(of_world, column)),
-                )
-        };
-        let split = |mut trigger: TriggerIr| {
-            let residual: Vec<Conjunct> = trigger.condition.extract_if(.., |conjunct| is_residual(conjunct)).collect();
+        let is_simple = |trigger: &TriggerIr| self.is_simple(trigger);
+        let (simple, others): (Vec<TriggerIr>, Vec<TriggerIr>) = triggers.into_iter().partition(is_simple);
+        let split = |mut trigger: TriggerIr, in_gate: fn(&Self, &Conjunct) -> bool| {
+            let residual: Vec<Conjunct> = trigger.condition.extract_if(.., |it| !in_gate(self, it)).collect();
             (trigger, residual)
         };
-        let mut triggers: Vec<(TriggerIr, Vec<Conjunct>)> = triggers.into_iter().map(split).collect();
+        let mut triggers: Vec<_> = simple.into_iter().map(|it| split(it, Self::seldom_changes)).collect();
         triggers.sort_by_cached_key(|(trigger, residual)| {
             let count = |shape: Shape| residual.iter().filter(|conjunct| shape_of(conjunct) == shape).count();
-            (
-                !is_simple(trigger, residual),
-                (count(Shape::Clause) + count(Shape::Literal).div_ceil(2)).max(1),
-                trigger.factors.len(),
-            )
+            ((count(Shape::Clause) + count(Shape::Literal).div_ceil(2)).max(1), trigger.factors.len())
         });
-        self.network.simple = triggers.partition_point(|(trigger, residual)| is_simple(trigger, residual));
+        let simple = triggers.len();
+        triggers.extend(others.into_iter().map(|it| split(it, Self::changes_for_all_at_once)));
+        self.network.simple = simple;
         // What is read every month lies together, and so do the atoms of one clock.
         for (clock, (trigger, residual)) in (0..).zip(&triggers) {
-            let dependent = Dependent { clock, in_gate: false };
-            let residual = self.conjunction(residual, dependent);
-            self.network.residuals.push(residual);
-            trigger.factors.iter().for_each(|(when, amount)| self.add_factor(when, *amount, dependent));
+            if (clock as usize) < simple {
+                self.add_simple(clock, trigger, residual);
+            } else {
+                self.add_condition(clock, residual, None);
+                trigger.factors.iter().for_each(|(when, amount)| self.add_condition(clock, when, amount.predicate()));
+            }
+            self.network.factors.extend(trigger.factors.iter().map(|&(_, amount)| HazardFactor {
+                value: if let FactorValue::Constant(value) = amount { value } else { 1.0 },
+                dynamic: amount.predicate(),
+            }));
             self.network.first_factors.push(self.network.factors.len() as u32);
         }
         for (clock, (trigger, _)) in (0..).zip(triggers) {
@@ -171,25 +187,99 @@ impl NetworkBuilder<'_> {
         }
     }
 
-    fn add_factor(&mut self, when: &[Conjunct], amount: FactorValue, dependent: Dependent) {
-        let (literal, formula) = match *when {
-            [] => (ALWAYS, None),
-            [Conjunct::Is(atom, wanted)] if is_a_literal(when) => (self.literal(atom, wanted, dependent), None),
-            _ => {
-                let formula = self.conjunction(when, dependent);
-                self.network.formulas.push(formula);
-                (ALWAYS, Some(self.network.formulas.len() as u32 - 1))
+    fn is_simple(&self, trigger: &TriggerIr) -> bool {
+        // No product of such is negative, or 0 times infinity.
+        let is_positive_finite =
+            |amount: FactorValue| matches!(amount, FactorValue::Constant(value) if value.is_finite() && value > 0.0);
+        let is_a_literal = |when: &[Conjunct]| when.len() <= 1 && when.iter().all(|it| shape_of(it) == Shape::Literal);
+        // Few of an atom's changes matter to a clock that few entities have, and only watching can tell which.
+        trigger.entities.len() >= self.layout.kind(self.network.kind).members.len() / FEW_ENTITIES
+            && trigger.condition.iter().all(|conjunct| shape_of(conjunct) != Shape::Nested)
+            && trigger.factors.len() <= TABLED_FACTORS
+            && trigger.factors.iter().all(|(when, amount)| is_a_literal(when) && is_positive_finite(*amount))
+    }
+
+    fn is_volatile_atom(&self, atom: Atom) -> bool {
+        matches!(atom, Atom::Threshold { of_world, column, .. } if self.is_volatile(of_world, column))
+    }
+
+    fn seldom_changes(&self, conjunct: &Conjunct) -> bool {
+        // A cool-down comes and goes often, and seldom holds for every entity at once.
+        let is_timed = |flag: Flag| self.timers.get(flag.index()).is_some_and(Option::is_some);
+        !matches!(*conjunct, Conjunct::Is(Atom::Flag(flag), false) if is_timed(flag))
+            && !conjunct.reads(&|atom| self.is_volatile_atom(atom))
+    }
+
+    fn changes_for_all_at_once(&self, conjunct: &Conjunct) -> bool {
+        matches!(conjunct, Conjunct::Is(Atom::Among(_) | Atom::Threshold { of_world: true, .. }, _))
+            && self.seldom_changes(conjunct)
+    }
+
+    fn add_simple(&mut self, clock: u32, trigger: &TriggerIr, residual: &[Conjunct]) {
+        let dependent = Dependent { clock, in_gate: false };
+        let residual = self.conjunction(residual, dependent);
+        self.network.residuals.push(residual);
+        for (when, _) in &trigger.factors {
+            let literal = if let [Conjunct::Is(atom, wanted)] = when[..] {
+                self.literal(atom, wanted, dependent)
+            } else {
+                ALWAYS
+            };
+            self.network.whens.push(literal);
+        }
+    }
+
+    /// `value` is the predicate of the dynamic factor whose condition this is.
+    fn add_condition(&mut self, clock: u32, conjuncts: &[Conjunct], value: Option<u32>) {
+        let start = self.network.tests.len() as u32;
+        self.add_tests(clock, conjuncts);
+        value.into_iter().for_each(|number| self.add_test(clock, Atom::Predicate(number), |_| TestKind::Value));
+        self.network.conditions.push(start..self.network.tests.len() as u32);
+    }
+
+    fn add_tests(&mut self, clock: u32, conjuncts: &[Conjunct]) {
+        let mut conjuncts: Vec<&Conjunct> = conjuncts.iter().collect();
+        conjuncts.sort_by_cached_key(|conjunct| self.rank(conjunct));
+        for conjunct in conjuncts {
+            match *conjunct {
+                Conjunct::Is(atom @ Atom::Predicate(number), wanted) => {
+                    self.add_test(clock, atom, |_| TestKind::Predicate(number, wanted))
+                }
+                Conjunct::Is(atom, wanted) => self.add_test(clock, atom, |number| TestKind::Atom(number, wanted)),
+                Conjunct::NotAll(ref inner) => {
+                    let position = self.network.tests.len();
+                    self.add_test(clock, Atom::Always, TestKind::NotAll);
+                    self.add_tests(clock, inner);
+                    self.network.tests[position].kind = TestKind::NotAll(self.network.tests.len() as u32);
+                }
             }
-        };
-        let (value, dynamic) = match amount {
-            FactorValue::Constant(value) => (value, None),
-            FactorValue::Predicate(predicate) => {
-                self.literal(Atom::Predicate(predicate), true, dependent);
-                (1.0, Some(predicate))
+        }
+    }
+
+    /// `kind` is given the atom's number.
+    fn add_test(&mut self, clock: u32, atom: Atom, kind: impl FnOnce(u32) -> TestKind) {
+        let (number, Network { tests, conditions, .. }) = (self.atoms.insert_full(atom).0 as u32, &mut self.network);
+        self.watchers.push((number, Watcher { test: tests.len() as u32, condition: conditions.len() as u32, clock }));
+        tests.push(Test { kind: kind(number), watcher: 0 });
+    }
+
+    /// Cheap tests go first, as a predicate is evaluated only for the entities that pass all before it. Among equals,
+    /// so do those that are likely to fail for a long time, as nothing after them is then watched.
+    fn rank(&self, conjunct: &Conjunct) -> (u32, u8) {
+        let mut cost = 0u32;
+        conjunct.visit(&mut |atom| {
+            if let Atom::Predicate(predicate) = atom {
+                cost = cost.saturating_add(self.costs[predicate as usize]);
             }
+        });
+        let likelihood = match *conjunct {
+            Conjunct::Is(Atom::Always | Atom::Among(_), _) => 0,
+            Conjunct::Is(Atom::Flag(_) | Atom::Equals(..), true) => 1,
+            Conjunct::Is(..) if self.seldom_changes(conjunct) => 2,
+            Conjunct::Is(..) => 3,
+            Conjunct::NotAll(_) => 4,
         };
-        self.network.whens.push(literal);
-        self.network.factors.push(HazardFactor { value, formula, dynamic });
+        (cost, likelihood)
     }
 
     fn conjunction(&mut self, conjuncts: &[Conjunct], dependent: Dependent) -> Conjunction {
@@ -206,37 +296,7 @@ impl NetworkBuilder<'_> {
         let (first, start) =
             (clauses.pop().unwrap_or(Clause::new([ALWAYS; 2], true)), self.network.clauses.len() as u32);
         self.network.clauses.extend(clauses);
-        let others = (start, self.network.clauses.len() as u32);
-
-        // Cheapest first, as a predicate is evaluated only for the entities that pass all before it.
-        let mut complex: Vec<&Conjunct> = of_shape(Shape::Nested).collect();
-        complex.sort_by_cached_key(|conjunct| self.cost(conjunct));
-        let item = |conjunct: &Conjunct| match conjunct {
-            &Conjunct::Is(atom @ Atom::Predicate(number), wanted) => {
-                self.literal(atom, wanted, dependent);
-                Nested::Predicate {
-                    number,
-                    wanted,
-                    is_polled: self.network.predicates[number as usize].tracking == Tracking::Polled,
-                }
-            }
-            Conjunct::Is(..) => unreachable!("no other atom is nested"),
-            Conjunct::NotAll(inner) => Nested::NotAll(self.conjunction(inner, dependent)),
-        };
-        let nested: Vec<Nested> = complex.into_iter().map(item).collect();
-        let first_nested = self.network.nested.len() as u32;
-        self.network.nested.extend(nested);
-        Conjunction { first, others, nested: (first_nested, self.network.nested.len() as u32) }
-    }
-
-    fn cost(&self, conjunct: &Conjunct) -> u32 {
-        let mut cost = 0u32;
-        conjunct.visit(&mut |atom| {
-            if let Atom::Predicate(predicate) = atom {
-                cost = cost.saturating_add(self.costs[predicate as usize]);
-            }
-        });
-        cost
+        Conjunction { first, others: (start, self.network.clauses.len() as u32) }
     }
 
     /// There are one or two `singles`.
@@ -273,8 +333,15 @@ impl NetworkBuilder<'_> {
                 .zip(&list.thresholds)
                 .for_each(|(index, threshold)| lazy[threshold.atom as usize] = Some((number, index)));
         }
-        let lazy_reads = self.edges.iter().filter_map(|&(group, clock)| Some((clock, lazy[group as usize / 2]?)));
+        let watched = self.watchers.iter().map(|&(atom, watcher)| (atom, watcher.clock));
+        let reads = self.edges.iter().map(|&(group, clock)| (group / 2, clock)).chain(watched);
+        let lazy_reads = reads.filter_map(|(atom, clock)| Some((clock, lazy[atom as usize]?)));
         self.network.lazy_thresholds = Csr::new(self.network.clocks.len(), lazy_reads.collect());
+        let watchers = Csr::new(self.atoms.len(), std::mem::take(&mut self.watchers));
+        (0..).zip(watchers.all()).for_each(|(index, it)| self.network.tests[it.test as usize].watcher = index);
+        let is_wanted = |&atom: &usize| !watchers.of(atom).is_empty() && self.is_volatile_atom(self.atoms[atom]);
+        self.network.watched_volatile = (0..self.atoms.len()).filter(is_wanted).map(|atom| atom as u32).collect();
+        self.network.watchers = watchers;
         self.network.atoms = self.atoms.into_iter().collect();
         self.network.dependents = Csr::new(2 * self.network.atoms(), self.edges);
         let is_volatile = |&clock: &u32| self.network.volatile[clock as usize / 64] >> (clock % 64) & 1 == 1;
@@ -284,7 +351,7 @@ impl NetworkBuilder<'_> {
     }
 }
 
-/// Which part of a [`Conjunction`] a conjunct goes into.
+/// Whether a conjunct is half of a clause, a whole one, or too much for one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Shape {
     Literal,
@@ -301,17 +368,4 @@ fn shape_of(conjunct: &Conjunct) -> Shape {
         }
         Conjunct::NotAll(_) => Shape::Nested,
     }
-}
-
-fn is_a_literal(when: &[Conjunct]) -> bool {
-    when.len() <= 1 && when.iter().all(|conjunct| shape_of(conjunct) == Shape::Literal)
-}
-
-fn is_simple(trigger: &TriggerIr, residual: &[Conjunct]) -> bool {
-    // No product of such is negative, or 0 times infinity.
-    let is_positive_finite =
-        |amount: &FactorValue| matches!(*amount, FactorValue::Constant(value) if value.is_finite() && value > 0.0);
-    residual.iter().all(|conjunct| shape_of(conjunct) != Shape::Nested)
-        && trigger.factors.len() <= TABLED_FACTORS
-        && trigger.factors.iter().all(|(when, amount)| is_a_literal(when) && is_positive_finite(amount))
 }

@@ -27,7 +27,7 @@ pub fn compile_rules(emitter: &mut Emitter, kind: KindId, period: Period, bodies
                 rules.statement(statement, guard, 2);
             } else {
                 stages.extend(rules.finish_stage());
-                stages.push(RuleStage::Scalar(rules.emitter.statements(&rest[..length], ScopeInfo::UNPROMPTED)));
+                stages.push(RuleStage::Scalar(rules.emitter.statements(&rest[..length], ScopeInfo::SIMULTANEOUS)));
             }
             rest = &rest[length..];
         }
@@ -42,7 +42,7 @@ pub fn compile_rules(emitter: &mut Emitter, kind: KindId, period: Period, bodies
                 | Op::Count(..)
                 | Op::Total(..)
                 | Op::Rank(_)
-                | Op::MemoVersioned(..)
+                | Op::Uniform(..)
                 | Op::Over(..)
         )
     };
@@ -69,13 +69,13 @@ impl RuleEmitter<'_, '_> {
             self.ops.push(RuleOp::Copy { to, from: column });
             return Some(to);
         }
-        self.emitter.lowering.may_vanish(self.kind).then_some(column)
+        self.emitter.lowering.existences[self.kind.index()]
     }
 
     /// The first guard, which each stage fills once from the column that says who runs.
     fn guard_by(&mut self, running: Column) -> Guard {
         if self.ops.iter().all(|op| matches!(op, RuleOp::Copy { .. })) {
-            self.split(None, &Term::own(running), 0);
+            self.split(None, &Term::Load { kind: self.kind, column: running }, 0);
         }
         0
     }
@@ -85,7 +85,7 @@ impl RuleEmitter<'_, '_> {
     }
 
     fn term(&mut self, expr: &Expr) -> Term {
-        self.emitter.lowering.term(expr, ScopeInfo::UNPROMPTED)
+        self.emitter.lowering.term(expr, ScopeInfo::SIMULTANEOUS)
     }
 
     fn is_a_let(&self, statement: &Statement) -> bool {
@@ -131,7 +131,8 @@ impl RuleEmitter<'_, '_> {
     }
 
     fn assign(&mut self, variable: VariableId, value: &Expr, guard: Option<Guard>, span: Span) {
-        let current = self.emitter.written(variable, WrittenBy::Rules);
+        self.emitter.lowering.note_writer(variable, WrittenBy::Rules);
+        let current = self.emitter.lowering.variable(variable);
         let info = self.emitter.lowering.layout.variables[variable.index()];
         let destination = Destination { column: info.column, min: info.min, max: info.max, guard, span };
         let value = self.term(value);
@@ -165,7 +166,7 @@ impl RuleEmitter<'_, '_> {
     }
 }
 
-pub fn assigns(statements: &[Statement], variable: VariableId) -> bool {
+fn assigns(statements: &[Statement], variable: VariableId) -> bool {
     let mut found = false;
     Statement::walk(statements, &mut |inner| {
         found |= matches!(inner.kind, StatementKind::Assign(assigned, _) if assigned == variable);
@@ -225,8 +226,5 @@ fn addend(term: &Term) -> Option<Addend> {
         Some((&Term::Constant(offset), read, sign)) => (read, sign * offset, sign),
         _ => (shifted, 0.0, 1.0),
     };
-    match *read {
-        Term::Load { of_world: false, column } => Some(Addend { column, offset, scale: scale * sign }),
-        _ => None,
-    }
+    Some(Addend { column: read.as_own_column()?, offset, scale: scale * sign })
 }

@@ -1,14 +1,18 @@
 //! Code generation for statements.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::{Assembler, Lowering, ScopeInfo, Term};
-use crate::engine::program::{Code, EntityLoop, Flag, Step, StepRange, TimeSpan, WrittenBy};
-use crate::model::{Binary, Duration, Expr, KindId, Model, Statement, StatementKind, Target, Type, Unit, VariableId};
+use crate::engine::program::{Code, EntityLoop, Flag, Op, Step, StepRange, TimeSpan};
+use crate::model::{Binary, Duration, Expr, Statement, StatementKind, Target, Type, Unit, VariableId};
 use crate::source::Span;
+
+/// A run of at least so many statements gets a guard, which covers at most so many.
+const GUARDED_RUNS: RangeInclusive<usize> = 4..=32;
 
 pub struct Emitter<'m> {
     pub lowering: Lowering<'m>,
@@ -26,10 +30,10 @@ pub struct Emitter<'m> {
 }
 
 impl<'m> Emitter<'m> {
-    pub fn new(model: &'m Model) -> Self {
-        let lowering = Lowering::new(model);
+    pub fn new(lowering: Lowering<'m>) -> Self {
+        let model = lowering.model;
         Self {
-            assembler: Assembler::new(&lowering.layout),
+            assembler: Assembler::new(lowering.existences.clone()),
             lowering,
             steps: Vec::new(),
             loops: Vec::new(),
@@ -54,12 +58,64 @@ impl<'m> Emitter<'m> {
         self.assembler.condition(&term)
     }
 
-    pub fn statements<'s>(&mut self, list: impl IntoIterator<Item = &'s Statement>, scope: ScopeInfo) -> StepRange {
+    pub fn statements(&mut self, list: &[Statement], scope: ScopeInfo) -> StepRange {
         let start = self.steps.len() as u32;
-        for statement in list {
-            self.statement(statement, scope);
+        let may_idle = |it: &Statement| {
+            matches!(it.kind, StatementKind::If(..) | StatementKind::Each { .. } | StatementKind::Within(..))
+        };
+        for run in list.chunk_by(|a, b| may_idle(a) && may_idle(b)).flat_map(|run| run.chunks(*GUARDED_RUNS.end())) {
+            let is_long = GUARDED_RUNS.contains(&run.len()) && !scope.is_simultaneous;
+            let guard = is_long.then(|| Term::any(run.iter().map(|statement| self.lowering.guard(statement, scope))));
+            let test = guard.and_then(|guard| self.guard(&guard));
+            self.only_if(test, run[0].span, |emitter| run.iter().for_each(|it| emitter.statement(it, scope)));
         }
         StepRange { start, end: self.steps.len() as u32 }
+    }
+
+    /// The code that tests a guard, if it is worth a memo.
+    fn guard(&mut self, guard: &Term) -> Option<Code> {
+        self.assembler.memo(guard).map(|memo| self.assembler.single(Op::Guard(memo)))
+    }
+
+    fn only_if(&mut self, test: Option<Code>, span: Span, emit: impl FnOnce(&mut Self)) {
+        let head = test.map(|test| (self.reserve(span), test));
+        emit(self);
+        if let Some((head, test)) = head {
+            self.steps[head] = Step::SkipUnless(test, self.steps_after(head));
+        }
+    }
+
+    fn each(&mut self, statement: &Statement, scope: ScopeInfo) {
+        let StatementKind::Each { kind, among, condition, one_of, body } = &statement.kind else { return };
+        let (guard, span) = (self.lowering.guard(statement, scope), statement.span);
+        if guard == Term::FALSE {
+            return;
+        }
+        let guard = self.guard(&guard);
+        let label = if self.assembler.places.is_some() { self.assembler.code(&Term::TRUE) } else { Code(0) };
+        let (set, exists) = self.lowering.picked_from(*kind, among.as_ref(), scope);
+        let test = Term::all([exists, self.lowering.term(condition, scope.elsewhere())]);
+        let weight = one_of.as_ref().and_then(|it| Some(self.lowering.term(it.weight.as_ref()?, scope.elsewhere())));
+        let is_weighted = weight.is_some();
+        let (precondition, planned) = self.lowering.plan(set, test, weight, &Term::FALSE, scope);
+        let (precondition, selection) = (self.assembler.condition(&precondition), self.assembler.selection(&planned));
+        // One that fails the test weighs nothing.
+        let (condition, weight) = match (is_weighted, planned.body) {
+            (false, test) => (self.assembler.condition(&test), None),
+            (true, Term::If(parts)) if parts[2] == Term::FALSE => {
+                (self.assembler.condition(&parts[0]), Some(self.assembler.code(&parts[1])))
+            }
+            (true, weight) => (None, Some(self.assembler.code(&weight))),
+        };
+        self.loops.push(EntityLoop { selection, condition, one_of: one_of.as_ref().map(|it| it.site), weight, label });
+        let index = self.loops.len() as u32 - 1;
+        self.only_if(precondition, span, |emitter| {
+            emitter.only_if(guard, span, |emitter| {
+                let head = emitter.reserve(span);
+                emitter.statements(body, scope.elsewhere());
+                emitter.steps[head] = Step::Each(index, emitter.steps_after(head));
+            })
+        });
     }
 
     fn statement(&mut self, statement: &Statement, scope: ScopeInfo) {
@@ -73,12 +129,10 @@ impl<'m> Emitter<'m> {
             }
             StatementKind::Assign(variable, value) => self.assignment(*variable, value, scope),
             StatementKind::Splice { list, at, remove, insert } => {
-                self.written(*list, WrittenBy::Effects);
                 let [at, remove] = [at, remove].map(|it| self.expr(it, scope));
                 Step::Splice { list: *list, at, remove, insert: insert.as_ref().map(|it| self.expr(it, scope)) }
             }
             StatementKind::AssignElement { variable, key, value } => {
-                self.written(*variable, WrittenBy::Effects);
                 Step::AssignElement(*variable, self.expr(key, scope), self.expr(value, scope))
             }
             StatementKind::SwapModifiers(kind, other) => Step::SwapModifiers(*kind, self.expr(other, scope)),
@@ -87,10 +141,6 @@ impl<'m> Emitter<'m> {
                 site.map_or(Step::Call(steps), |site| Step::CallAt(steps, site))
             }
             StatementKind::Create(kind, body) => {
-                let of_kind = self.lowering.model.world.kind(*kind);
-                for variable in of_kind.exists.into_iter().chain(of_kind.spares.as_ref().map(|spares| spares.made)) {
-                    self.written(variable, WrittenBy::Effects);
-                }
                 let head = self.reserve(span);
                 self.statements(body, scope.elsewhere());
                 self.steps[head] = Step::Create(*kind, self.steps_after(head));
@@ -103,13 +153,9 @@ impl<'m> Emitter<'m> {
                 return;
             }
             StatementKind::Include { set, member, included } => {
-                self.written(*set, WrittenBy::Effects);
                 Step::Include { set: *set, member: self.expr(member, scope), included: *included }
             }
-            StatementKind::Clear(set) => {
-                self.written(*set, WrittenBy::Effects);
-                Step::Clear(*set)
-            }
+            StatementKind::Clear(set) => Step::Clear(*set),
             StatementKind::AddModifier(modifier, duration) => {
                 let flag = Flag::of(*modifier);
                 self.timed.extend(duration.is_some().then_some(flag));
@@ -133,17 +179,7 @@ impl<'m> Emitter<'m> {
             StatementKind::TakeDecision(decision) => Step::TakeDecision(*decision),
             StatementKind::Checkpoint(number) => Step::Checkpoint(*number),
             StatementKind::If(branches, otherwise) => return self.branches(branches, otherwise, scope, span),
-            StatementKind::Each { kind, among, condition, one_of, body } => {
-                let label = if self.assembler.places.is_some() { self.assembler.code(&Term::TRUE) } else { Code(0) };
-                let condition = self.condition(condition, scope.elsewhere());
-                let (among, head) = (among.as_ref().map(|set| self.expr(set, scope)), self.reserve(span));
-                self.statements(body, scope.elsewhere());
-                self.steps[head] = Step::Each(self.loops.len() as u32, self.steps_after(head));
-                let weight = one_of.as_ref().and_then(|it| Some(self.expr(it.weight.as_ref()?, scope.elsewhere())));
-                let one_of = one_of.as_ref().map(|draw| draw.site);
-                self.loops.push(EntityLoop { kind: *kind, among, condition, one_of, weight, label });
-                return;
-            }
+            StatementKind::Each { .. } => return self.each(statement, scope),
             StatementKind::Within(target, body) => {
                 let own_id = Box::new(Term::ID);
                 let (kind, id) = match target {
@@ -165,7 +201,7 @@ impl<'m> Emitter<'m> {
     fn routine(&mut self, body: &Arc<[Statement]>, span: Span) -> StepRange {
         self.routines.get(&body.as_ptr()).copied().unwrap_or_else(|| {
             let head = self.reserve(span);
-            let steps = self.statements(body.iter(), ScopeInfo::FIRED.elsewhere());
+            let steps = self.statements(body, ScopeInfo::FIRED.elsewhere());
             self.steps[head] = Step::Skip(self.steps_after(head));
             *self.routines.entry(body.as_ptr()).or_insert(steps)
         })
@@ -178,7 +214,7 @@ impl<'m> Emitter<'m> {
     }
 
     fn assignment(&mut self, variable: VariableId, value: &Expr, scope: ScopeInfo) -> Step {
-        let current = self.written(variable, WrittenBy::Effects);
+        let current = self.lowering.variable(variable);
         let value = self.lowering.term(value, scope);
         if let Term::Binary(operator @ (Binary::Add | Binary::Subtract), left, right) = &value
             && let (true, Some(amount)) = (**left == current && current.reads_scope(), right.as_constant())
@@ -194,23 +230,6 @@ impl<'m> Emitter<'m> {
             _ if declared.refers_to.is_some() => Step::AssignLink(variable, code),
             _ => Step::Assign(variable, code),
         }
-    }
-
-    /// Notes that something writes a variable, and so its inverse. Returns the term that reads its column.
-    pub fn written(&mut self, variable: VariableId, writer: WrittenBy) -> Term {
-        let (world, layout) = (&self.lowering.model.world, &mut self.lowering.layout);
-        let (declared, column) = (world.variable(variable), layout.variables[variable.index()].column);
-        if declared.is_local {
-            return Term::Local(column.0);
-        }
-        for info in [variable].into_iter().chain(declared.inverse).map(|it| layout.variables[it.index()]) {
-            let columns = &mut layout.kinds[info.kind.index()].columns[info.column.index()..];
-            if columns[0].writer < writer {
-                let elements = declared.per.map_or(0, |keys| world.kind(keys).members.len());
-                columns[..=elements].iter_mut().for_each(|it| it.writer = writer);
-            }
-        }
-        Term::Load { of_world: declared.kind == KindId::WORLD, column }
     }
 
     fn time_span(&mut self, duration: &Duration, scope: ScopeInfo) -> TimeSpan {

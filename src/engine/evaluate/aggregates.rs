@@ -1,7 +1,7 @@
-//! Evaluates aggregates and loops over all the entities of a kind.
+//! Evaluates aggregates over all the entities of a kind.
 
 use super::{Evaluator, Frame, KernelInput, KernelOutput, TILE, TileExtent};
-use crate::engine::program::{EntityAddr, EntityLoop, Fold, RankingCode};
+use crate::engine::program::{EntityAddr, Fold, RankingCode};
 use crate::engine::util::LANES;
 use crate::model::{Binary, KindId};
 
@@ -65,46 +65,6 @@ impl<const TRACKED: bool> Evaluator<'_, TRACKED> {
     #[inline(never)]
     pub(super) fn aggregate(&mut self, fold: Fold, kind: KindId, frame: &Frame) -> f64 {
         self.fold(fold, self.program.existing(kind, self.others), frame)
-    }
-}
-
-impl Evaluator<'_> {
-    /// The frames that a loop of statements runs in.
-    #[inline(never)]
-    pub fn pick(&mut self, entity_loop: &EntityLoop, frame: &Frame) -> Vec<Frame> {
-        self.counted(entity_loop.label, |evaluator| evaluator.frames_of(entity_loop, frame))
-    }
-
-    #[inline(always)]
-    fn frames_of(&mut self, entity_loop: &EntityLoop, frame: &Frame) -> Vec<Frame> {
-        let EntityLoop { kind, among, condition, one_of, weight, .. } = *entity_loop;
-        let (program, mut addrs) = (self.program, std::mem::take(&mut self.scratch.candidates));
-        match among.map(|set| self.value(set, frame)) {
-            Some(set) => self.members(set).iter().for_each(|member| addrs.push(program.layout.addrs[member.index()])),
-            None => addrs.extend(program.existing(kind, self.store)),
-        }
-        self.scratch.visits += addrs.len() as u64;
-        let rest = condition.and_then(|condition| self.screen(&mut addrs, condition, frame));
-        let passes = |this: &mut Self, visit: &Frame| rest.is_none_or(|rest| this.holds(rest, visit));
-        let visits = addrs.drain(..).map(|addr| frame.visiting(addr, program));
-        let picked = match (one_of, weight) {
-            (None, _) => visits.filter(|visit| passes(self, visit)).collect(),
-            // The lowest of the candidates' own draws wins, so one more candidate never changes how the others rank.
-            (Some(site), None) => Vec::from_iter(visits.fold(None, |best: Option<Frame>, visit| {
-                let is_lower = best.is_none_or(|best| visit.rng.at(site) < best.rng.at(site));
-                if is_lower && passes(self, &visit) { Some(visit) } else { best }
-            })),
-            // Each waits a random time, at a rate of its weight. The first to finish wins in proportion to that.
-            (Some(site), Some(weight)) => {
-                let waits = visits.filter_map(|visit| {
-                    let weight = if passes(self, &visit) { self.value(weight, &visit) } else { 0.0 };
-                    (weight > 0.0).then(|| (visit.rng.at(site).exponential() / weight, visit))
-                });
-                Vec::from_iter(waits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|first| first.1))
-            }
-        };
-        self.scratch.candidates = addrs;
-        picked
     }
 }
 

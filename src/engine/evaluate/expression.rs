@@ -1,11 +1,11 @@
 //! The interpreter for expressions. It only reads the state, so many can run at once.
 
-use super::{CellId, Read, ReadSet, Registers, SortedKeys, WorkTable};
+use super::{CellId, Memos, Read, Registers, SortedKeys, WorkTable};
 use crate::engine::program::{
     Check, Code, Column, Comparand, Elements, EntityAddr, FLAG_SET, FactorCode, Fold, Instruction, Jump, Op, Program,
     WHOLE_VALUE,
 };
-use crate::engine::state::{Members, Sets, Store};
+use crate::engine::state::{Changes, Members, Sets, Store};
 use crate::engine::util::RngKey;
 use crate::model::limits::MAX_ITEMS;
 use crate::model::{Aggregate, KindId, Symbol};
@@ -46,12 +46,11 @@ pub struct Scratch {
     /// By slot.
     pub locals: Vec<f64>,
     pub(super) registers: Registers,
-    pub(super) candidates: Vec<EntityAddr>,
     /// By ranking.
     pub(super) sorted_keys: Vec<SortedKeys>,
-    /// By memo slot: the version of the store that the value is for, and the value.
-    memo: Vec<(u64, f64)>,
-    pub read_set: ReadSet,
+    /// By uniform aggregate: the version of the store that the value is for, and the value.
+    uniforms: Vec<(u64, f64)>,
+    pub memos: Memos,
     /// How many entities loops have looked at, ever.
     pub(super) visits: u64,
     pub profile: Option<Box<WorkTable>>,
@@ -61,24 +60,27 @@ impl Scratch {
     pub fn new(program: &Program) -> Self {
         let sorted_keys = vec![SortedKeys::default(); program.rankings.len()];
         let locals = vec![0.0; program.layout.local_slots as usize];
-        Self { memo: vec![(0, 0.0); program.memo_slots], sorted_keys, locals, ..Self::default() }
+        let (uniforms, memos) = (vec![(0, 0.0); program.aggregate_slots], Memos::new(program));
+        Self { uniforms, memos, sorted_keys, locals, ..Self::default() }
     }
 }
 
-/// If `TRACKED`, it records in the scratch's [`ReadSet`] whatever it reads that can change. Tracked code has no
+/// If `TRACKED`, it records in the scratch's [`Memos`] whatever it reads that can change. Tracked code has no
 /// aggregate over a kind.
 pub struct Evaluator<'a, const TRACKED: bool = false> {
     pub(super) program: &'a Program,
     pub(super) store: &'a Store,
     /// The store that `nation(...)` and aggregates read: `store` itself, or a snapshot while monthly rules run.
     pub(super) others: &'a Store,
+    /// The log by which memos are kept valid. Without it, untracked code uses none.
+    pub(super) changes: Option<&'a Changes>,
     pub(super) scratch: &'a mut Scratch,
 }
 
 impl<'a> Evaluator<'a> {
     #[inline(always)]
     pub fn new(program: &'a Program, store: &'a Store, scratch: &'a mut Scratch) -> Self {
-        Self { program, store, others: store, scratch }
+        Self { program, store, others: store, changes: None, scratch }
     }
 
     #[inline(always)]
@@ -86,18 +88,35 @@ impl<'a> Evaluator<'a> {
         Self { others, ..self }
     }
 
+    /// A profile is to count all that the effects ask for, so it has no memos.
     #[inline(always)]
-    pub fn tracked(self) -> Evaluator<'a, true> {
-        Evaluator { program: self.program, store: self.store, others: self.others, scratch: self.scratch }
+    pub fn with_memos(self, changes: &'a Changes) -> Self {
+        Self { changes: self.program.places.is_empty().then_some(changes), ..self }
     }
 }
 
 impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
     #[inline(always)]
+    pub fn tracked(&mut self) -> Evaluator<'_, true> {
+        Evaluator {
+            program: self.program,
+            store: self.store,
+            others: self.others,
+            changes: None,
+            scratch: self.scratch,
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn record(&mut self, addr: EntityAddr, column: Column, range: u16, answer: bool) {
         if TRACKED && self.program.layout.is_written[addr.row() + column.index()] {
             let answer = answer || range == WHOLE_VALUE;
-            self.scratch.read_set.reads.push(Read { cell: CellId::column(addr, column), range, answer });
+            self.scratch.memos.reads.push(Read {
+                cell: CellId::column(addr, column),
+                member: Symbol::NOBODY,
+                range,
+                answer,
+            });
         }
     }
 
@@ -202,14 +221,11 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
                 self.has(set, Symbol::from_value(acc))
             }
             Op::Size => self.members(acc).count() as f64,
-            Op::MemoTracked { body, .. } if !TRACKED => self.value(body, frame),
-            Op::MemoTracked { slot, by_scope, by_this, body } => self.memo_tracked(
-                slot,
-                by_scope.then_some(frame.scope.entity),
-                by_this.then_some(frame.this.entity),
-                body,
-                frame,
-            ),
+            Op::Memo(index) => match self.memo(index, frame) {
+                Some(value) => value,
+                None => self.value(self.program.memos[index as usize].body, frame),
+            },
+            Op::Guard(index) => self.memo(index, frame).unwrap_or(1.0),
             Op::This(body) => self.value(body, &Frame { scope: frame.this, ..*frame }),
             Op::From(body) => self.value(body, &Frame { scope: frame.from, ..*frame }),
             Op::Named(kind, body) => {
@@ -220,12 +236,12 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
                 let addr = self.named(kind, acc);
                 self.reading_others().load(addr, column)
             }
-            Op::MemoVersioned(slot, body) => self.memo_versioned(slot, body, frame),
+            Op::Uniform(slot, body) => self.uniform(slot, body, frame),
             Op::Aggregate(fold, kind) => self.aggregate(fold, kind, frame),
             Op::Count(kind, scan) => self.count(kind, scan, frame),
             Op::Total(kind, scan) => self.total(kind, scan, frame),
             Op::Rank(slot) => self.rank(slot, frame),
-            Op::Over(fold) => self.over(fold, acc, frame),
+            Op::Over(fold, selection) => self.over(fold, selection, frame),
             Op::Element(elements) => self.element(elements, acc, frame),
             Op::Length => self.store.lists[acc as usize].len() as f64,
             Op::Item => {
@@ -260,59 +276,26 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
     }
 
     pub(super) fn reading_others(&mut self) -> Evaluator<'_, TRACKED> {
-        Evaluator { program: self.program, store: self.others, others: self.others, scratch: self.scratch }
+        Evaluator {
+            program: self.program,
+            store: self.others,
+            others: self.others,
+            changes: self.changes,
+            scratch: self.scratch,
+        }
     }
 
     #[inline(always)]
-    fn named(&self, kind: KindId, id: f64) -> EntityAddr {
+    pub(super) fn named(&self, kind: KindId, id: f64) -> EntityAddr {
         self.program.layout.find(kind, id).unwrap_or(self.program.layout.kind(kind).nobody)
     }
 
     #[inline(always)]
-    fn memo_versioned(&mut self, slot: u32, body: Code, frame: &Frame) -> f64 {
-        if self.scratch.memo[slot as usize].0 != self.others.version {
-            self.scratch.memo[slot as usize] = (self.others.version, self.value(body, frame));
+    fn uniform(&mut self, slot: u32, body: Code, frame: &Frame) -> f64 {
+        if self.scratch.uniforms[slot as usize].0 != self.others.version {
+            self.scratch.uniforms[slot as usize] = (self.others.version, self.value(body, frame));
         }
-        self.scratch.memo[slot as usize].1
-    }
-
-    #[inline(never)]
-    fn over(&mut self, fold: Fold, set: f64, frame: &Frame) -> f64 {
-        let addrs = self.program.layout.addrs.as_slice();
-        match self.members(set) {
-            // The usual case has a loop of its own, over a plain slice.
-            Members::Sorted(list) => self.fold(fold, list.iter().map(|member| addrs[member.index()]), frame),
-            dense => self.fold(fold, dense.iter().map(|member| addrs[member.index()]), frame),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn fold(&mut self, fold: Fold, addrs: impl Iterator<Item = EntityAddr>, frame: &Frame) -> f64 {
-        let (program, mut inner, mut visit) = (self.program, self.reading_others(), *frame);
-        let (first, decisive, mut result) =
-            (inner.scratch.read_set.reads.len(), fold.how == Aggregate::Any, fold.how.of_none());
-        for addr in addrs {
-            let own_reads = inner.scratch.read_set.reads.len();
-            visit.scope = addr;
-            inner.scratch.visits += 1;
-            if fold.draws {
-                visit = frame.visiting(addr, program);
-            }
-            let part = inner.run(fold.body, &visit);
-            if fold.how == Aggregate::Sum {
-                result += part;
-            } else if matches!(fold.how, Aggregate::Least | Aggregate::Greatest) {
-                std::hint::cold_path();
-                result = fold.how.operator().apply(result, part);
-            } else if (part != 0.0) == decisive {
-                // The result depends only on the member that decided it, so the reads of the others are dropped.
-                if TRACKED {
-                    inner.scratch.read_set.reads.drain(first..own_reads);
-                }
-                return f64::from(decisive);
-            }
-        }
-        result
+        self.scratch.uniforms[slot as usize].1
     }
 
     #[inline(never)]
@@ -331,31 +314,6 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
     }
 
     #[inline(never)]
-    fn memo_tracked(
-        &mut self,
-        slot: u32,
-        scope: Option<Symbol>,
-        this: Option<Symbol>,
-        body: Code,
-        frame: &Frame,
-    ) -> f64 {
-        let memo_id = self.scratch.read_set.memo_id(slot, scope, this);
-        let (value, can_change) = self.scratch.read_set.memo_tracked[memo_id as usize].unwrap_or_else(|| {
-            let first = self.scratch.read_set.reads.len();
-            let value = self.value(body, frame);
-            self.scratch.read_set.store_memo(memo_id, value, first)
-        });
-        if can_change {
-            self.scratch.read_set.reads.push(Read {
-                cell: CellId::memo_tracked(&self.program.layout, memo_id),
-                range: WHOLE_VALUE,
-                answer: true,
-            });
-        }
-        value
-    }
-
-    #[inline(never)]
     fn element(&mut self, elements: Elements, key: f64, frame: &Frame) -> f64 {
         let addr = if elements.of_world { EntityAddr::WORLD } else { frame.scope };
         self.load(addr, self.program.layout.element(elements, key))
@@ -370,7 +328,7 @@ impl<const TRACKED: bool> Evaluator<'_, TRACKED> {
                 let answer = self.store.flags.get(frame.scope.entity, flag);
                 if TRACKED {
                     let cell = CellId::flag(&self.program.layout, frame.scope.entity, flag);
-                    self.scratch.read_set.reads.push(Read { cell, range: FLAG_SET, answer });
+                    self.scratch.memos.reads.push(Read { cell, member: Symbol::NOBODY, range: FLAG_SET, answer });
                 }
                 answer
             }
@@ -388,6 +346,7 @@ impl<const TRACKED: bool> Evaluator<'_, TRACKED> {
                 let member = Symbol::from_value(self.comparand(member, frame));
                 self.store.sets.holds(self.load(frame.scope, column), member)
             }
+            Check::Among(set) => self.program.constant_sets[set as usize].bits.contains(frame.scope.entity.index()),
         }
     }
 
@@ -397,6 +356,7 @@ impl<const TRACKED: bool> Evaluator<'_, TRACKED> {
             Comparand::Constant(value) => value,
             Comparand::This => frame.this.entity.value(),
             Comparand::World(column) => self.load(EntityAddr::WORLD, column),
+            Comparand::Local(slot) => self.scratch.locals[slot as usize],
             Comparand::Computed(code) => self.value(code, frame),
         }
     }

@@ -1,11 +1,12 @@
 //! The disassembler: a program as text, with names in place of numbers.
 
 use std::fmt::{self, Formatter, Write};
+use std::ops::Range;
 
 use super::{
-    Addend, AffineUpdate, Atom, Check, Code, Column, Comparand, Conjunction, Destination, EntityLoop, FactorCode, Flag,
-    Guard, Instruction, Jump, Kernel, KernelOp, Literal, Meaning, Nested, Network, Op, Operand, Program, RuleOp,
-    RuleStage, Scan, Step, StepRange, TimeSpan,
+    Addend, AffineUpdate, Atom, Check, Code, Column, Comparand, Conjunction, Destination, Domain, EntityLoop,
+    FactorCode, Flag, Guard, Instruction, Jump, Kernel, KernelOp, Literal, Meaning, Network, Op, Operand, Predicate,
+    Program, RuleOp, RuleStage, Scan, Selection, Step, StepRange, TestKind, TimeSpan, negation_unless,
 };
 use crate::model::{EventId, KindId, Period, Symbol, VariableId};
 use crate::source::printable;
@@ -84,15 +85,43 @@ impl Listing<'_, '_> {
 
     fn clock(&mut self, network: &Network, clock: usize) -> fmt::Result {
         self.conjunction(1, "gate", network, &network.gates[clock])?;
-        self.conjunction(1, "residual", network, &network.residuals[clock])?;
-        for factor in network.factors_of(clock as u32) {
+        let conditions = (clock >= network.simple).then(|| network.conditions_of(clock as u32));
+        match &conditions {
+            Some((residual, _)) => self.tests(1, "residual", network, network.conditions[*residual].clone())?,
+            None => self.conjunction(1, "residual", network, &network.residuals[clock])?,
+        }
+        for (nth, factor) in network.factors_of(clock as u32).enumerate() {
             match network.factors[factor].dynamic {
                 Some(predicate) => self.code(1, "factor", network.predicates[predicate as usize].code)?,
                 None => self.line(1, &format!("factor {}", network.factors[factor].value))?,
             }
-            match network.factors[factor].formula {
-                Some(formula) => self.conjunction(2, "when", network, &network.formulas[formula as usize])?,
+            match &conditions {
+                Some((_, whens)) => self.tests(2, "when", network, network.conditions[whens.start + nth].clone())?,
                 None => self.line(2, &format!("when {}", self.literal(network, network.whens[factor])))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn tests(&mut self, depth: usize, heading: &str, network: &Network, mut tests: Range<u32>) -> fmt::Result {
+        if !tests.is_empty() {
+            self.line(depth, heading)?;
+        }
+        while let Some(test) = tests.next() {
+            match network.tests[test as usize].kind {
+                TestKind::Atom(atom, wanted) => {
+                    self.line(depth + 1, &self.literal(network, Literal { atom, negation: negation_unless(wanted) }))?
+                }
+                TestKind::Predicate(number, wanted) => {
+                    let Predicate { code, link, .. } = network.predicates[number as usize];
+                    let link = link.map(|link| self.column(false, network.text_columns[link.0 as usize].column));
+                    let whom = link.map_or_else(String::new, |link| format!(" for {link}"));
+                    self.code(depth + 1, &format!("{}run{whom}", if wanted { "" } else { "not " }), code)?
+                }
+                TestKind::Value => self.line(depth + 1, "watch the value")?,
+                TestKind::NotAll(end) => {
+                    self.tests(depth + 1, "not all of", network, std::mem::replace(&mut tests.start, end)..end)?
+                }
             }
         }
         Ok(())
@@ -111,16 +140,10 @@ impl Listing<'_, '_> {
                 ),
             }
         }
-        if !(lines.is_empty() && all.is_simple()) {
+        if !lines.is_empty() {
             self.line(depth, heading)?;
         }
-        lines.iter().try_for_each(|line| self.line(depth + 1, line))?;
-        network.nested(all).iter().try_for_each(|item| match item {
-            Nested::NotAll(inner) => self.conjunction(depth + 1, "not all of", network, inner),
-            &Nested::Predicate { number, wanted, .. } => {
-                self.code(depth + 1, if wanted { "run" } else { "not run" }, network.predicates[number as usize].code)
-            }
-        })
+        lines.iter().try_for_each(|line| self.line(depth + 1, line))
     }
 
     fn literal(&self, network: &Network, Literal { atom, negation }: Literal) -> String {
@@ -130,6 +153,10 @@ impl Listing<'_, '_> {
                 format!("{} {relation} {}", self.column(of_world, column), f64::from_bits(cutoff))
             }
             Atom::Flag(flag) => format!("{not}flag {}", self.flag(flag)),
+            Atom::Equals(column, text) => {
+                format!("{} is {not}{:?}", self.column(false, column), self.program.model.world.text(text))
+            }
+            Atom::Among(set) => format!("{not}among {}", self.constant_set(set)),
             Atom::Always | Atom::Predicate(_) => format!("{not}always"),
         }
     }
@@ -168,8 +195,9 @@ impl Listing<'_, '_> {
                     (format!("add up {}", self.kernel(kernel)), None)
                 }
                 Op::LoadNamed(_, column) => (format!("load named {}", self.column(false, column)), None),
-                Op::MemoVersioned(_, body) => ("memo until any write".into(), Some(body)),
-                Op::MemoTracked { body, .. } => ("memo until a read changes".into(), Some(body)),
+                Op::Uniform(_, body) => ("memo until any write".into(), Some(body)),
+                Op::Memo(index) => ("memo until a read changes".into(), Some(self.program.memos[index as usize].body)),
+                Op::Guard(index) => ("true unless a memo".into(), Some(self.program.memos[index as usize].body)),
                 Op::Push | Op::Has | Op::Size | Op::ThisId | Op::Length | Op::Item => (word(op), None),
                 Op::Repeat(fold, slot) => (format!("{} for each local{slot}", word(fold.how)), Some(fold.body)),
                 Op::Random(_) => ("random".into(), None),
@@ -177,7 +205,10 @@ impl Listing<'_, '_> {
                 Op::This(body) => ("this".into(), Some(body)),
                 Op::From(body) => ("from".into(), Some(body)),
                 Op::Named(_, body) => ("named".into(), Some(body)),
-                Op::Over(fold) => (format!("{} of the set", word(fold.how)), Some(fold.body)),
+                Op::Over(fold, selection) => {
+                    self.selection(depth + 1, selection)?;
+                    (format!("{} of them", word(fold.how)), Some(fold.body))
+                }
                 Op::Element(it) => (format!("element of {}", self.column(it.of_world, it.first)), None),
                 Op::Aggregate(fold, _) => (word(fold.how), Some(fold.body)),
             };
@@ -191,12 +222,36 @@ impl Listing<'_, '_> {
         Ok(())
     }
 
+    fn selection(&mut self, depth: usize, index: u32) -> fmt::Result {
+        let Selection { domain, invariants, supersets } = &self.program.selections[index as usize];
+        for (heading, &domain) in [("among", domain)].into_iter().chain(supersets.iter().map(|it| ("and among", it))) {
+            let (set, code) = match domain {
+                Domain::Constant(set) => (self.constant_set(set), None),
+                Domain::Own(column) => (self.column(false, column), None),
+                Domain::World(column) => (self.column(true, column), None),
+                Domain::Named(_, id, column) => (format!("{} of", self.column(false, column)), Some(id)),
+                Domain::Computed(set) => ("the set".into(), Some(set)),
+                Domain::Single(id) => ("only".into(), Some(id)),
+            };
+            self.headed(depth, &format!("{heading} {set}"), code)?;
+        }
+        invariants.iter().try_for_each(|&(slot, code)| self.code(depth, &format!("with local{slot}"), code))
+    }
+
+    fn constant_set(&self, index: u32) -> String {
+        const SHOWN: usize = 5;
+        let members = &self.program.constant_sets[index as usize].members;
+        let names: Vec<&str> = members.iter().take(SHOWN).map(|&it| self.program.model.world.text(it)).collect();
+        if members.len() > SHOWN { format!("{} entities", members.len()) } else { format!("{names:?}") }
+    }
+
     fn check(&self, check: Check) -> (String, Option<Code>) {
         let (column, relation, comparand) = match check {
             Check::Flag(flag) => return (format!("flag {}", self.flag(flag)), None),
             Check::InRange { of_world, column, low, high, .. } => {
                 return (format!("test {} in {low}..={high}", self.column(of_world, column)), None);
             }
+            Check::Among(set) => return (format!("test among {}", self.constant_set(set)), None),
             Check::Is(column, other, wanted) => (column, if wanted { "is" } else { "is not" }, other),
             Check::Holds(column, member) => (column, "holds", member),
         };
@@ -207,6 +262,7 @@ impl Listing<'_, '_> {
             }
             Comparand::This => (text(" this"), None),
             Comparand::World(other) => (text(&format!(" {}", self.column(true, other))), None),
+            Comparand::Local(slot) => (text(&format!(" local{slot}")), None),
             Comparand::Computed(code) => (text(""), Some(code)),
         }
     }
@@ -261,8 +317,9 @@ impl Listing<'_, '_> {
                 Step::Fire(event, wait) => waiting(format!("fire {}", model.event(event).id), wait),
                 Step::TakeDecision(decision) => (format!("take {}", model.event(decision).id), None),
                 Step::Each(entity_loop, length) => {
-                    let EntityLoop { among, condition, one_of, weight, .. } = self.program.loops[entity_loop as usize];
-                    among.map_or(Ok(()), |set| self.code(depth + 1, "among", set))?;
+                    let EntityLoop { selection, condition, one_of, weight, .. } =
+                        self.program.loops[entity_loop as usize];
+                    self.selection(depth + 1, selection)?;
                     weight.map_or(Ok(()), |weight| self.code(depth + 1, "weight", weight))?;
                     let who = if one_of.is_some() { "one" } else { "each" };
                     (format!("next {length} for {who} where"), condition)

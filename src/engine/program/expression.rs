@@ -56,14 +56,10 @@ pub enum Op {
     In(Column),
     /// How many members the set `acc` has.
     Size,
-    /// Evaluates code whose result, when reads are tracked, is memoized until one of its reads changes. There is a
-    /// result for each entity in scope, for each `this`, or for each pair of them.
-    MemoTracked {
-        slot: u32,
-        by_scope: bool,
-        by_this: bool,
-        body: Code,
-    },
+    /// Evaluates one of [`Program::memos`](super::Program::memos).
+    Memo(u32),
+    /// The same where a result can be kept, and else true.
+    Guard(u32),
     /// Evaluates code for the entity that has the event.
     This(Code),
     /// Evaluates code for the entity that fired the event.
@@ -72,8 +68,8 @@ pub enum Op {
     Named(KindId, Code),
     /// Loads a column of the entity that `acc` names.
     LoadNamed(KindId, Column),
-    /// Evaluates code that is the same for every entity. The result is memoized until the next write of any kind.
-    MemoVersioned(u32, Code),
+    /// Evaluates code that is the same for every entity. The result is kept until the next write of any kind.
+    Uniform(u32, Code),
     /// Folds code over a kind.
     Aggregate(Fold, KindId),
     /// Counts over a kind, by one of [`Program::scans`](super::Program::scans).
@@ -82,8 +78,8 @@ pub enum Op {
     Total(KindId, u32),
     /// Counts by one of [`Program::rankings`](super::Program::rankings).
     Rank(u32),
-    /// Folds code over the members of the set `acc`.
-    Over(Fold),
+    /// Folds code over one of [`Program::selections`](super::Program::selections).
+    Over(Fold, u32),
     /// Loads the element for the entity that `acc` names.
     Element(Elements),
     /// How many items the list `acc` has.
@@ -112,13 +108,17 @@ pub enum Check {
     Is(Column, Comparand, bool),
     /// Whether the set in a column holds an entity.
     Holds(Column, Comparand),
+    /// Whether the entity is in one of [`Program::constant_sets`](super::Program::constant_sets).
+    Among(u32),
 }
 
-/// The first two of [`Program::ranges`](super::Program::ranges): an empty range, and that of a flag that is set.
-pub const FIXED_RANGES: [(f64, f64); 2] = [(1.0, 0.0), (1.0, 1.0)];
+/// The first of [`Program::ranges`](super::Program::ranges), which the next three constants name.
+pub const FIXED_RANGES: [(f64, f64); 3] = [(1.0, 0.0), (1.0, 1.0), (f64::NEG_INFINITY, f64::INFINITY)];
 /// The index of the empty range. A read that claims to lie in it is invalidated by any write.
 pub const WHOLE_VALUE: u16 = 0;
 pub const FLAG_SET: u16 = 1;
+/// No write invalidates a read of a set with this range, but the reader is told of each new member.
+pub const SET_GAINS: u16 = 2;
 
 /// A value that is the same whoever is in scope.
 #[derive(Clone, Copy, Debug)]
@@ -127,6 +127,7 @@ pub enum Comparand {
     /// The id of the entity that has the event.
     This,
     World(Column),
+    Local(u32),
     Computed(Code),
 }
 

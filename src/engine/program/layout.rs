@@ -93,7 +93,8 @@ pub struct VariableInfo {
     pub min: f64,
     pub max: f64,
     pub is_internal: bool,
-    pub written_by_rules: bool,
+    /// The scheduler or a memo needs to hear of each assignment.
+    pub is_logged: bool,
 }
 
 /// An entity, and where its values are.
@@ -148,7 +149,7 @@ pub struct Layout {
     pub actors: usize,
     /// By row: whether anything writes it.
     pub is_written: Vec<bool>,
-    /// How many locals there are that are not sets.
+    /// How many locals there are that are not sets, with those that hold the invariants of loops.
     pub local_slots: u32,
     /// How many are. Theirs are the first sets of a store.
     pub local_sets: u32,
@@ -183,7 +184,7 @@ impl Layout {
                 min: variable.min,
                 max: variable.max,
                 is_internal: variable.is_internal,
-                written_by_rules: false,
+                is_logged: false,
             });
         }
         for (laid_out, kind) in layout.kinds.iter_mut().zip(&world.kinds) {
@@ -222,10 +223,6 @@ impl Layout {
 
     /// Gives every entity its address, once no more columns will be added.
     pub fn assign_addrs(&mut self) {
-        for info in self.variables.iter_mut().filter(|info| info.kind != KindId::WORLD) {
-            info.written_by_rules =
-                self.kinds[info.kind.index()].columns[info.column.index()].writer == WrittenBy::Rules;
-        }
         self.addrs = vec![EntityAddr::WORLD];
         for kind in &mut self.kinds {
             let stride = kind.columns.len();

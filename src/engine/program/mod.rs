@@ -6,9 +6,10 @@ mod footprint;
 mod kernel;
 mod layout;
 mod network;
+mod selection;
 mod statement;
 
-pub use self::{expression::*, footprint::*, kernel::*, layout::*, network::*, statement::*};
+pub use self::{expression::*, footprint::*, kernel::*, layout::*, network::*, selection::*, statement::*};
 use crate::model::{Date, KindId, Model, Period, SeriesId, Symbol};
 use crate::source::Span;
 
@@ -24,10 +25,13 @@ pub struct Program {
     pub(crate) scans: Vec<Scan>,
     pub(crate) rankings: Vec<RankingCode>,
     pub(crate) steps: Vec<Step>,
+    pub(crate) selections: Vec<Selection>,
+    pub(crate) constant_sets: Vec<ConstantSet>,
+    pub(crate) memos: Vec<MemoCode>,
     pub(crate) loops: Vec<EntityLoop>,
     /// By step.
     pub(crate) step_spans: Vec<Span>,
-    pub(crate) memo_slots: usize,
+    pub(crate) aggregate_slots: usize,
     /// The distinct ranges that columns are tested against.
     pub(crate) ranges: Vec<(f64, f64)>,
     /// By entity: its part in the key of a draw.

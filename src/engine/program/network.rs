@@ -1,14 +1,20 @@
 //! The triggers of one kind of entity, compiled so that bit masks evaluate them for hundreds of entities at once.
 //!
-//! A condition is a formula over *atoms*, which events share. An atom is a flag, a *threshold* (`column >= cutoff`), or
-//! a *predicate*: anything else, which needs the interpreter. Each condition is split into a *gate*, which seldom
-//! changes, and the *residual*. A column that changes often is *volatile*, and no gate reads it.
+//! A condition is a formula over *atoms*, which events share. An atom is a flag, a *threshold* (`column >= cutoff`), an
+//! equality with a text, a constant set of entities, or a *predicate*: anything else, which needs the interpreter. Each
+//! condition is split into a *gate*, which seldom changes, and the *residual*. A column that changes often is
+//! *volatile*, and no gate reads it.
+//!
+//! A *simple* clock is a few clauses, which are all evaluated with no branch. Any other is lists of tests, which stop
+//! early and *watch* only the atoms that they got as far as.
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::{Code, Column, Flag};
 use crate::engine::util::Csr;
-use crate::model::{EventId, KindId};
+use crate::model::{EventId, KindId, Symbol};
 
 /// Stands for no entry, in the tables that are indexed by column or by flag.
 pub const NO_ENTRY: u32 = u32::MAX;
@@ -30,6 +36,10 @@ pub enum Atom {
         cutoff: u64,
     },
     Flag(Flag),
+    /// A column of the entity holds this text.
+    Equals(Column, Symbol),
+    /// The entity is in one of [`Program::constant_sets`](super::Program::constant_sets).
+    Among(u32),
     Predicate(u32),
 }
 
@@ -67,14 +77,13 @@ pub fn negation_unless(wanted: bool) -> Negation {
     if wanted { 0 } else { Negation::MAX }
 }
 
-/// Things that must all hold: clauses, and then [`Nested`] parts.
+/// Clauses that must all hold.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
 pub struct Conjunction {
     /// Stored inline, as most conjunctions have no other.
     pub first: Clause,
     pub others: (u32, u32),
-    pub nested: (u32, u32),
 }
 
 impl Conjunction {
@@ -82,19 +91,33 @@ impl Conjunction {
     pub fn others<'c>(&self, all: &'c [Clause]) -> &'c [Clause] {
         if self.others.0 == self.others.1 { &[] } else { &all[self.others.0 as usize..self.others.1 as usize] }
     }
+}
 
-    #[inline(always)]
-    pub fn is_simple(&self) -> bool {
-        self.nested.0 == self.nested.1
-    }
+/// One step of a condition. Of the lanes that get as far as it, it keeps those that pass.
+#[derive(Clone, Copy, Debug)]
+pub struct Test {
+    pub kind: TestKind,
+    /// Its index among all of [`Network::watchers`].
+    pub watcher: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Nested {
-    /// Not all of these hold.
-    NotAll(Conjunction),
-    /// A predicate must have the `wanted` result.
-    Predicate { number: u32, wanted: bool, is_polled: bool },
+pub enum TestKind {
+    /// An atom other than a predicate must have this truth.
+    Atom(u32, bool),
+    Predicate(u32, bool),
+    /// It always passes, and is there to watch the value of a dynamic factor.
+    Value,
+    /// Not all of the tests up to this index hold.
+    NotAll(u32),
+}
+
+/// A test, by its index, with those of its condition and its clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Watcher {
+    pub test: u32,
+    pub condition: u32,
+    pub clock: u32,
 }
 
 /// How a predicate's cached result is invalidated.
@@ -116,14 +139,17 @@ pub struct Predicate {
     pub tracking: Tracking,
     /// Its result is the same for every entity.
     pub is_uniform: bool,
+    /// If it is about the entity that a column names, such as an owner: that column's index in
+    /// [`Network::text_columns`], and that entity's kind. Entities that name the same one share a result.
+    pub link: Option<(u32, KindId)>,
+    /// Its truth is what matters. If not, it is the value of a factor.
+    pub is_condition: bool,
 }
 
-/// A factor of a mean time. Its literal is in [`Network::whens`].
+/// A factor of a mean time.
 #[derive(Clone, Copy, Debug)]
 pub struct HazardFactor {
     pub value: f64,
-    /// What else must hold for it to apply, by its index in [`Network::formulas`].
-    pub formula: Option<u32>,
     /// The predicate that computes its value, if that is not the constant `value`.
     pub dynamic: Option<u32>,
 }
@@ -162,6 +188,16 @@ impl ThresholdList {
     }
 }
 
+/// A column of texts, or of ids, that is compared with constants or followed as a link.
+#[derive(Debug, Default)]
+pub struct TextColumn {
+    pub column: Column,
+    /// The atom for each text that it is compared with.
+    pub equalities: HashMap<Symbol, u32>,
+    /// The predicates that follow it.
+    pub followers: Vec<u32>,
+}
+
 /// The threshold lists of the entities' columns, or of the world's.
 #[derive(Debug, Default)]
 pub struct ThresholdIndex {
@@ -183,18 +219,23 @@ pub struct Network {
     pub by_event: Vec<u32>,
     /// By clock: the part of its condition that seldom changes. A clock whose gate is shut for every entity is skipped.
     pub gates: Vec<Conjunction>,
-    /// By clock: the rest of its condition.
+    /// By simple clock: the rest of its condition.
     pub residuals: Vec<Conjunction>,
-    /// A bit for each clock that reads a volatile column of its entities.
+    /// A bit for each simple clock that reads a volatile column of its entities.
     pub volatile: Vec<u64>,
     /// By clock: its first factor. One more says where the last ends.
     pub first_factors: Vec<u32>,
-    /// By factor: what must hold for it to apply.
+    /// By factor of a simple clock: what must hold for it to apply.
     pub whens: Vec<Literal>,
     pub factors: Vec<HazardFactor>,
-    pub formulas: Vec<Conjunction>,
     pub clauses: Vec<Clause>,
-    pub nested: Vec<Nested>,
+    /// For each of the other clocks in turn: the `tests` of its residual, and then those of each of its factors.
+    pub conditions: Vec<Range<u32>>,
+    pub tests: Vec<Test>,
+    /// By atom: the tests that read it.
+    pub watchers: Csr<Watcher>,
+    /// The atoms of volatile columns that have watchers.
+    pub watched_volatile: Vec<u32>,
     /// One that always holds, then the predicates, then the others in the order in which the clocks read them.
     pub atoms: Vec<Atom>,
     pub own: ThresholdIndex,
@@ -203,12 +244,16 @@ pub struct Network {
     /// The first this many are of volatile columns, which include those.
     pub volatile_lists: usize,
     pub world: ThresholdIndex,
+    pub text_columns: Vec<TextColumn>,
+    /// By column: its index in `text_columns`. It may end early.
+    pub text_column_of: Vec<u32>,
     /// By flag: its atom.
     pub flags: Vec<u32>,
     pub predicates: Vec<Predicate>,
     /// By column of the entities, and then of the world: the predicates that a write to it invalidates.
     pub readers: [Vec<Vec<u32>>; 2],
-    /// Two groups for each atom in turn: the clocks that read it in their gate, and those that read it elsewhere.
+    /// Two groups for each atom in turn: the clocks that read it in their gate, and the simple ones that read
+    /// it elsewhere.
     pub dependents: Csr<u32>,
     /// By atom: only volatile clocks read it, and not in a gate. When all of those are marked dirty, it can be ignored.
     pub only_volatile_readers: Vec<bool>,
@@ -231,9 +276,12 @@ impl Network {
         self.first_factors[clock as usize] as usize..self.first_factors[clock as usize + 1] as usize
     }
 
+    /// The indices in `conditions` of a clock that is not simple: that of its residual, and those of its factors.
     #[inline(always)]
-    pub fn nested(&self, all: &Conjunction) -> &[Nested] {
-        &self.nested[all.nested.0 as usize..all.nested.1 as usize]
+    pub fn conditions_of(&self, clock: u32) -> (usize, Range<usize>) {
+        let (factors, skipped) = (self.factors_of(clock), self.whens.len() + self.simple);
+        let residual = factors.start + clock as usize - skipped;
+        (residual, residual + 1..residual + 1 + factors.len())
     }
 
     /// The clocks that read an atom in their gate, and those that read it elsewhere.

@@ -28,9 +28,8 @@ pub enum TimeSpan {
 /// The entities that a loop of statements runs for.
 #[derive(Clone, Copy, Debug)]
 pub struct EntityLoop {
-    pub kind: KindId,
-    /// The set that it picks from; or else all of the kind that exist.
-    pub among: Option<Code>,
+    /// Its index in [`Program::selections`](super::Program::selections).
+    pub selection: u32,
     pub condition: Option<Code>,
     /// Only one of those that pass, drawn at random.
     pub one_of: Option<Site>,

@@ -7,14 +7,15 @@ use fearless_simd::Simd;
 
 use super::atoms::{ActiveThresholds, AtomValues, Writes};
 use super::clocks::Clocks;
-use super::eligibility::{Eligibility, FullEvaluator, Gates, LiteralEvaluator};
+use super::eligibility::{FullEvaluator, Gates, LiteralEvaluator, SimpleClocks, WatchingClocks};
 use super::lanes::LaneMap;
 use super::predicates::{PredicateCache, PredicateEvaluator};
 use super::rates::HazardTable;
 use crate::engine::evaluate::{FirstFault, WriteHook};
-use crate::engine::program::{Network, Program, Tracking};
+use crate::engine::program::{Network, Program};
 use crate::engine::state::{AgendaKey, State, Store};
 use crate::engine::util::{DirtySet, Mask, outlined};
+use crate::model::Symbol;
 
 /// Simple clocks go through the stages this many at a time, so that what one stage loads is still cached for the next.
 const BATCH: usize = 2048;
@@ -31,7 +32,8 @@ pub struct Chunk<'s> {
     /// The columns that predicates read, and that have been written for an entity of this chunk.
     written: DirtySet,
     gates: Gates<'s>,
-    eligibility: Eligibility<'s>,
+    simple: SimpleClocks<'s>,
+    watching: WatchingClocks<'s>,
     pub clocks: Clocks<'s>,
 }
 
@@ -43,7 +45,7 @@ impl<'s> Chunk<'s> {
         lane_map: LaneMap<'s>,
         start: &Store,
     ) -> Self {
-        let atoms = AtomValues::new(network, lane_map, start);
+        let atoms = AtomValues::new(program, network, lane_map, start);
         Self {
             network,
             lane_map,
@@ -54,7 +56,8 @@ impl<'s> Chunk<'s> {
             cache: PredicateCache::new(network),
             written: DirtySet::new(network.readers[0].len()),
             gates: Gates::new(network),
-            eligibility: Eligibility::new(network, hazard_table),
+            simple: SimpleClocks::new(network, hazard_table),
+            watching: WatchingClocks::new(network),
             clocks: Clocks::new(network, lane_map, program.rolls(network)),
         }
     }
@@ -64,6 +67,7 @@ impl<'s> Chunk<'s> {
         self.atoms = self.start.clone();
         self.active.iter_mut().for_each(ActiveThresholds::reset);
         self.cache.reset();
+        self.watching.reset();
         self.gates.reset(Mask::of(self.lane_map.lanes().map(|lane| lane.0)));
         self.clocks.reset(self.lane_map, states);
     }
@@ -79,28 +83,23 @@ impl<'s> Chunk<'s> {
         for &(entity, column) in writes.0.iter().filter(|write| write.1.index() < own.len()) {
             self.written.insert_if(column.0, lane_map.index_of(entity) < lane_map.addrs.len());
         }
-        let mut written = std::mem::take(&mut self.written);
-        let own = written.drain().iter().map(|&column| &own[column as usize]);
+        let own = self.written.drain().iter().map(|&column| &own[column as usize]);
         let world = state.changes.world.items().iter().filter_map(|&column| world.get(column as usize));
-        own.chain(world).flatten().for_each(|&predicate| self.invalidate(predicate, campaign, 0));
-        self.written = written;
+        let lanes = lane_map.campaign_mask(campaign);
+        own.chain(world).flatten().for_each(|&predicate| self.cache.invalidate(predicate, &lanes));
     }
 
-    /// Invalidates a predicate for the entity at an index of the chunk, or for its whole campaign if they go together.
+    /// Invalidates a tracked predicate in the lanes that share its result for one subject.
     #[inline(always)]
-    pub fn invalidate(&mut self, number: u32, campaign: usize, index: usize) {
-        let (predicate, known) = (self.network.predicates[number as usize], &mut self.cache.all[number as usize].known);
-        if predicate.is_uniform || predicate.tracking == Tracking::Columns {
-            known.copy_among(&self.lane_map.campaign_mask(campaign), &Mask::NONE);
-        } else {
-            known.put((self.lane_map.first_lane(campaign) + index) as u8, false);
-        }
-        self.atoms.dirty_atoms.insert_if(Network::atom_of(number), true);
+    pub fn invalidate(&mut self, number: u32, campaign: usize, subject: Symbol) {
+        let lanes = self.atoms.sharing(&self.network.predicates[number as usize], campaign, subject);
+        self.cache.invalidate(number, &lanes);
     }
 
     /// The first roll starts every clock at once, so its buffers are far larger than later rolls need.
     pub fn release_buffers(&mut self) {
-        self.eligibility.release_buffers();
+        self.simple.release_buffers();
+        self.watching.release_buffers();
         self.clocks.release_buffers();
     }
 
@@ -122,7 +121,7 @@ impl<'s> Chunk<'s> {
         mut come_up: impl FnMut(usize, AgendaKey),
     ) {
         let &mut Self { network, lane_map, hazard_table, .. } = self;
-        let Self { atoms, active, cache, gates, eligibility, clocks, .. } = self;
+        let Self { atoms, active, cache, gates, simple, watching, clocks, .. } = self;
         clocks.advance_to(simd, now);
         if network.rule_lists > 0 {
             outlined!(simd, atoms.tracker.check_bounds(simd, states));
@@ -130,19 +129,27 @@ impl<'s> Chunk<'s> {
         if atoms.tracker.moves() > 0 {
             outlined!(simd, atoms.update_buckets(simd, states));
         }
-        if atoms.is_bulk | !atoms.dirty_atoms.items().is_empty() | gates.has_dirty {
-            let simple = LiteralEvaluator { simd, clauses: &network.clauses, truths: &atoms.truths };
-            outlined!(simd, gates.propagate(simple, &mut atoms.dirty_atoms, std::mem::take(&mut atoms.is_bulk)));
+        for (values, column) in
+            atoms.texts.iter_mut().zip(&network.text_columns).filter(|it| it.0.changed != Mask::NONE)
+        {
+            let changed = std::mem::take(&mut values.changed);
+            column.followers.iter().for_each(|&predicate| cache.invalidate(predicate, &changed));
+        }
+        if atoms.is_bulk | !atoms.dirty_atoms.items().is_empty() | !cache.stale.items().is_empty() | gates.has_dirty {
+            if !network.tests.is_empty() {
+                outlined!(simd, watching.watches.note_flips(simd, atoms, gates));
+            }
+            let literals = LiteralEvaluator { simd, clauses: &network.clauses, truths: &atoms.truths };
+            outlined!(simd, gates.propagate(literals, &mut atoms.dirty_atoms, std::mem::take(&mut atoms.is_bulk)));
             if let Some(active) = active {
                 outlined!(simd, active.update(simd, gates.awake(), atoms, states, now));
             }
-            let truths = atoms.truths.as_slice();
+            let literals = LiteralEvaluator { simd, clauses: &network.clauses, truths: &atoms.truths };
             for first in (0..network.simple).step_by(BATCH) {
                 if first > 0 {
                     outlined!(simd, clocks.assign_budgets());
                 }
-                let simple = &mut LiteralEvaluator { simd, clauses: &network.clauses, truths };
-                eligibility.update(simple, gates, clocks, first..network.simple.min(first + BATCH));
+                simple.update(literals, gates, clocks, first..network.simple.min(first + BATCH));
             }
             if network.simple < network.clocks.len() {
                 let mut full = FullEvaluator {
@@ -150,20 +157,25 @@ impl<'s> Chunk<'s> {
                     network,
                     lane_map,
                     hazard_table,
-                    truths,
+                    atoms,
                     cache,
                     predicates,
                     states,
                     fault,
                     now,
                 };
-                eligibility.update(&mut full, gates, clocks, network.simple..network.clocks.len());
-                cache.invalidate_polled().iter().for_each(|&clock| gates.mark_dirty(clock));
+                watching.update(&mut full, gates, clocks);
+                cache.invalidate_polled();
             }
+            gates.has_dirty = false;
         }
         if !clocks.is_idle() {
             let come_up = |clock: u32, lane: u8, campaign: usize, key: AgendaKey| {
-                eligibility.stop(clock, lane);
+                if (clock as usize) < network.simple {
+                    simple.stop(clock, lane)
+                } else {
+                    watching.stop(clock, lane)
+                }
                 gates.mark_dirty(clock);
                 come_up(campaign, key);
             };

@@ -49,7 +49,7 @@ impl<'s> Partition<'s> {
             first: addrs[0].entity,
             is_huge: program.layout.members(network.kind).len() * network.clocks.len() > HUGE,
             inboxes: vec![Inbox::default(); addrs.len().div_ceil(CHUNK)],
-            predicates: (0..campaigns).map(|_| PredicateEvaluator::new(program, network, addrs)).collect(),
+            predicates: (0..campaigns).map(|_| PredicateEvaluator::new(program, network)).collect(),
             due: vec![Vec::new(); campaigns],
             fault: None,
         }
@@ -120,8 +120,12 @@ impl<'s> Partition<'s> {
                 chunk.apply_writes(campaign, state, (columns.drain(..).as_slice(), flags.drain(..).as_slice()));
             }
         }
-        self.predicates[campaign].apply_writes(state, |predicate, index| {
-            self.chunks[index / CHUNK].invalidate(predicate, campaign, index % CHUNK)
+        self.predicates[campaign].apply_writes(state, |predicate, subject| {
+            let chunks = match self.network.predicates[predicate as usize].link {
+                Some(_) => self.chunks.as_mut_slice(),
+                None => std::slice::from_mut(&mut self.chunks[(subject.0 - self.first.0) as usize / CHUNK]),
+            };
+            chunks.iter_mut().for_each(|chunk| chunk.invalidate(predicate, campaign, subject));
         });
     }
 }

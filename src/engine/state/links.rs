@@ -63,6 +63,7 @@ impl State {
             self.store.version += 1;
         } else if has_changed {
             self.write(addr, column, cell);
+            self.changes.gains.record((addr.entity, column, other), holds && variable.of_type == Type::Set);
         }
         has_changed
     }

@@ -18,7 +18,7 @@ use prefetch_index::prefetch_index;
 
 pub use self::{agenda::*, arguments::*, changes::*, members::*, sets::*, store::*};
 use crate::engine::program::{Column, EntityAddr, EventCode, Flag, Footprint, Program};
-use crate::engine::util::{RngKey, TimingWheel, is_near};
+use crate::engine::util::{RngKey, SparseIds, TimingWheel, is_near};
 use crate::model::{KindId, Symbol};
 
 /// When a modifier goes: as a month or a day opens, each counted from the campaign's first.
@@ -62,7 +62,8 @@ pub struct State {
     written: Vec<Footprint>,
     /// By an event's counter, and by entity.
     firings: Vec<u32>,
-    /// By timer and entity.
+    /// Numbers the pairs of a timer and an entity that have been used. In a large mod, few ever are.
+    timer_cells: SparseIds,
     expiries: Vec<Expiry>,
     /// Indexes of those by month, and by day. An entry is stale if its modifier has been given again since.
     expiring: TimingWheel<u32>,
@@ -84,7 +85,8 @@ impl State {
             written: vec![Footprint::NONE; entities],
             firings: vec![0; counters + entities],
             expiring_by_day: BinaryHeap::new(),
-            expiries: vec![Expiry::NEVER; entities * program.timed.len()],
+            timer_cells: SparseIds::default(),
+            expiries: Vec::new(),
             expiring: TimingWheel::new(program.model.calendar.months),
         }
     }
@@ -121,16 +123,13 @@ impl State {
     #[inline(always)]
     pub fn write(&mut self, addr: EntityAddr, column: Column, value: f64) {
         if addr == EntityAddr::WORLD {
-            self.store.set(addr, column, value);
-            self.written[Symbol::NOBODY.index()] |= Footprint::of_column(column);
             self.changes.world.insert_if(column.0, true);
-        } else {
-            self.write_own(addr, column, value, true);
         }
+        self.write_own(addr, column, value, true);
     }
 
-    /// `addr` is not the world. A write to a column that rules write need not be logged, as the scheduler checks such
-    /// columns every month.
+    /// A write need not be logged if no trigger or memo reads its column, or if the scheduler checks that column every
+    /// month, as it does those that rules write.
     #[inline(always)]
     pub fn write_own(&mut self, addr: EntityAddr, column: Column, value: f64, is_logged: bool) {
         self.store.set(addr, column, value);
@@ -161,10 +160,9 @@ impl State {
         changed
     }
 
-    /// An entity's index in `expiries`, for a timer.
-    #[inline(always)]
-    fn cell(&self, row: u32, entity: Symbol) -> usize {
-        row as usize * self.written.len() + entity.index()
+    /// When an entity's modifier goes, if it has it.
+    fn expiry(&self, timer: u32, entity: Symbol) -> Expiry {
+        self.timer_cells.find(timer, entity.0).map_or(Expiry::NEVER, |cell| self.expiries[cell as usize])
     }
 
     #[inline(always)]
@@ -187,7 +185,11 @@ impl State {
     #[inline(always)]
     pub fn set_expiry(&mut self, program: &Program, entity: Symbol, flag: Flag, now: u32, expiry: Expiry) {
         let Some(timer) = program.timers[flag.index()] else { return };
-        let cell = self.cell(timer, entity);
+        let cell = self.timer_cells.id(timer, entity.0) as usize;
+        if cell >= self.expiries.len() {
+            self.expiries.resize(self.timer_cells.count(), Expiry::NEVER);
+            self.expiring.resize(self.expiries.len());
+        }
         if let Some(day) = expiry.day().filter(|_| self.expiries[cell] != expiry) {
             self.expiring_by_day.push(Reverse((day, cell as u32)));
         }
@@ -203,7 +205,7 @@ impl State {
         if held == [false; 2] {
             return;
         }
-        let expiries = pair.map(|it| program.timers[flag.index()].map(|timer| self.expiries[self.cell(timer, it)]));
+        let expiries = pair.map(|it| program.timers[flag.index()].map(|timer| self.expiry(timer, it)));
         for (entity, other) in pair.into_iter().zip([1, 0]) {
             self.set_flag(entity, flag, held[other]);
             self.set_expiry(
@@ -256,9 +258,9 @@ impl State {
 
     #[inline(always)]
     fn expire(&mut self, program: &Program, cell: u32, expiry: Expiry) {
-        let entities = self.written.len() as u32;
         if self.expiries[cell as usize] == expiry {
-            self.set_flag(Symbol(cell % entities), program.timed[(cell / entities) as usize], false);
+            let (timer, entity) = self.timer_cells.owner(cell);
+            self.set_flag(Symbol(entity), program.timed[timer as usize], false);
         }
     }
 }

@@ -68,7 +68,7 @@ impl State {
     pub fn save(&self, program: &Program, progress: &mut Progress) {
         for (timer, &flag) in (0..).zip(&program.timed) {
             for entity in (0..self.rng.len()).map(Symbol::new).filter(|&entity| self.store.flags.get(entity, flag)) {
-                let (expiry, calendar) = (self.expiries[self.cell(timer, entity)], program.model.calendar);
+                let (expiry, calendar) = (self.expiry(timer, entity), program.model.calendar);
                 match expiry.day() {
                     Some(day) => progress.day_expiries.push((entity, ModifierId(flag.0), calendar.day(day).0)),
                     None if expiry == Expiry::NEVER => {}

@@ -1,10 +1,18 @@
 //! Many short lists in one array, as in a compressed sparse row matrix.
 
-#[derive(Debug, Default)]
+use std::ops::Range;
+
+#[derive(Debug)]
 pub struct Csr<T> {
     items: Vec<T>,
     /// By group: where it begins. One more says where the last ends.
     starts: Vec<u32>,
+}
+
+impl<T> Default for Csr<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), starts: Vec::new() }
+    }
 }
 
 impl<T: Copy + Ord> Csr<T> {
@@ -18,6 +26,17 @@ impl<T: Copy + Ord> Csr<T> {
 
     #[inline(always)]
     pub fn of(&self, group: usize) -> &[T] {
-        &self.items[self.starts[group] as usize..self.starts[group + 1] as usize]
+        &self.items[self.positions(group)]
+    }
+
+    /// Where a group lies in [`all`](Self::all).
+    #[inline(always)]
+    pub fn positions(&self, group: usize) -> Range<usize> {
+        self.starts[group] as usize..self.starts[group + 1] as usize
+    }
+
+    #[inline(always)]
+    pub fn all(&self) -> &[T] {
+        &self.items
     }
 }

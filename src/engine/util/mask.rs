@@ -11,7 +11,7 @@ pub const CHUNK: usize = 256;
 pub const WORDS: usize = CHUNK / 64;
 
 /// A mask in memory.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(32))]
 pub struct Mask([u64; WORDS]);
 

@@ -17,6 +17,12 @@ impl SparseIds {
         self.groups.len() * GROUP as usize
     }
 
+    /// The id, if it has been given.
+    pub fn find(&self, slot: u32, entity: u32) -> Option<u32> {
+        let group = self.by_slot.get(slot as usize)?.get((entity / GROUP) as usize)?;
+        Some(group.checked_sub(1)? * GROUP + entity % GROUP)
+    }
+
     #[inline(always)]
     pub fn id(&mut self, slot: u32, entity: u32) -> u32 {
         let group = grown(grown(&mut self.by_slot, slot), entity / GROUP);

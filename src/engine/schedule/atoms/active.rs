@@ -69,8 +69,9 @@ impl ActiveThresholds {
                     if *lease_counts == 0 {
                         atoms.tracker.remove_threshold(simd, list, threshold);
                     } else if *lease_counts == 1 && is_leased {
-                        atoms.truths[threshold.atom as usize] =
-                            atoms.tracker.add_threshold(simd, list, threshold, states);
+                        let truth = atoms.tracker.add_threshold(simd, list, threshold, states);
+                        atoms.truths[threshold.atom as usize] = truth;
+                        atoms.seen.get_mut(threshold.atom as usize).into_iter().for_each(|seen| *seen = truth);
                     }
                 }
             }

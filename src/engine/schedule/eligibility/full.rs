@@ -1,11 +1,12 @@
-//! Evaluates the clocks that have predicates or nested formulas. A predicate runs only for lanes where it matters.
+//! Evaluates lists of tests. A predicate runs only for the lanes where it matters.
 
 use fearless_simd::Simd;
+use smallvec::SmallVec;
 
-use super::{ClockMasks, LiteralEvaluator, MaskEvaluator};
+use super::{Gates, Watches};
 use crate::engine::evaluate::FirstFault;
-use crate::engine::program::{Conjunction, EntityAddr, HazardFactor, Nested, Network, Predicate, Tracking};
-use crate::engine::schedule::clocks::{Clocks, PairId};
+use crate::engine::program::{EntityAddr, Network, Predicate, TestKind, Tracking};
+use crate::engine::schedule::atoms::AtomValues;
 use crate::engine::schedule::lanes::LaneMap;
 use crate::engine::schedule::predicates::{CacheEntry, PredicateCache, PredicateEvaluator};
 use crate::engine::schedule::rates::HazardTable;
@@ -14,8 +15,6 @@ use crate::engine::util::{Bits, Mask, any, lanes_in, outlined};
 
 /// A scan of a whole chunk costs about as much as interpreting one lane in this many.
 const WORTH_A_SCAN: usize = 32;
-/// Working out the mean times of a whole chunk costs about as much as working out this many singly.
-const WORTH_BULK: usize = 6;
 
 /// It lives for one roll of one chunk.
 pub struct FullEvaluator<'a, 's, S> {
@@ -23,7 +22,7 @@ pub struct FullEvaluator<'a, 's, S> {
     pub network: &'s Network,
     pub lane_map: LaneMap<'s>,
     pub hazard_table: &'s HazardTable,
-    pub truths: &'a [Mask],
+    pub atoms: &'a AtomValues<'s>,
     pub cache: &'a mut PredicateCache,
     /// By campaign.
     pub predicates: &'a mut [PredicateEvaluator<'s>],
@@ -32,126 +31,96 @@ pub struct FullEvaluator<'a, 's, S> {
     pub now: u32,
 }
 
-impl<S: Simd> MaskEvaluator<S> for FullEvaluator<'_, '_, S> {
-    #[inline(always)]
-    fn simd(&self) -> S {
-        self.simd
-    }
-
-    #[inline(always)]
-    fn filter(&mut self, all: &Conjunction, among: Bits<S>, clock: u32) -> Bits<S> {
-        let among = self.simple().filter(all, among, clock);
-        if all.is_simple() || !any(among) {
-            return among;
-        }
-        self.filter_nested(all, Mask::from_bits(among), clock).bits(self.simd)
-    }
-
-    #[inline(always)]
-    fn apply_factors(&mut self, _: &mut ClockMasks, eligible: Bits<S>, clock: u32) -> Bits<S> {
-        let (network, mut changed) = (self.network, Mask::NONE.bits(self.simd));
-        for factor in network.factors_of(clock) {
-            let HazardFactor { formula, dynamic, .. } = network.factors[factor];
-            let mut applies = eligible & self.simple().true_lanes(&network.whens[factor]);
-            if let Some(formula) = formula {
-                applies = self.filter(&network.formulas[formula as usize], applies, clock);
-            }
-            if let Some(predicate) = dynamic.filter(|_| any(applies)) {
-                changed |= self.revalued(predicate, applies, clock);
-            }
-            changed |= self.cache.applied[factor].replace(applies);
-        }
-        changed
-    }
-
-    #[inline(always)]
-    fn update_in_bulk(&mut self, first: PairId, changed: Bits<S>, clocks: &mut Clocks) -> Bits<S> {
-        let changed = Mask::from_bits(changed);
-        // `poll` counts on a roll next time, and a day on which nothing changes has none.
-        if changed.count() >= WORTH_BULK && !self.network.is_daily {
-            outlined!(self.simd, self.poll(first, changed, clocks))
-        } else {
-            changed
-        }
-        .bits(self.simd)
-    }
-
-    #[inline(always)]
-    fn hazard(&mut self, _: &[u64], _: &ClockMasks, id: PairId) -> u64 {
-        self.untabled_hazard(id.clock(), id.lane())
-    }
-}
-
 impl<S: Simd> FullEvaluator<'_, '_, S> {
+    /// Evaluates again each result that has been invalidated and is watched. Most come out as they were, and so wake
+    /// no condition.
     #[inline(always)]
-    fn simple(&self) -> LiteralEvaluator<'_, S> {
-        LiteralEvaluator { simd: self.simd, clauses: &self.network.clauses, truths: self.truths }
+    pub fn refresh(&mut self, watches: &mut Watches, gates: &mut Gates) {
+        let (simd, mut stale) = (self.simd, std::mem::take(&mut self.cache.stale));
+        for &number in stale.drain() {
+            let (atom, before) = (Network::atom_of(number), self.cache.all[number as usize]);
+            let mut changed = watches.watched(simd, atom) & !before.known.bits(simd);
+            if any(changed) && self.network.predicates[number as usize].is_condition {
+                changed &= self.truths(number, changed) ^ before.truth.bits(simd);
+            }
+            if any(changed) {
+                watches.notify(atom, changed, gates);
+            }
+        }
+        self.cache.stale = stale;
     }
 
-    #[inline(never)]
-    fn filter_nested(&mut self, all: &Conjunction, among: Mask, clock: u32) -> Mask {
-        let (simd, nested) = (self.simd, self.network.nested(all));
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let mut among = among.bits(simd);
-                for item in nested {
-                    among &= match item {
-                        Nested::NotAll(inner) => !self.filter(inner, among, clock),
-                        &Nested::Predicate { number, wanted, is_polled } => {
-                            let unknown = self.unknown(number, is_polled, among, clock);
-                            if any(unknown) {
-                                self.evaluate_unknown(number, unknown);
-                            }
-                            self.cache.all[number as usize].truth.bits(simd) ^ u64::from(wanted).wrapping_sub(1)
-                        }
-                    };
-                    if !any(among) {
-                        break;
-                    }
-                }
-                Mask::from_bits(among)
-            },
-        )
+    /// The lanes of `among` in which a condition holds. Its tests then watch the lanes that got as far as them.
+    #[inline(always)]
+    pub fn filter(&mut self, watches: &mut Watches, condition: usize, among: Mask) -> Mask {
+        let (simd, mut tests) = (self.simd, watches.clear(condition));
+        let (mut among, mut reached) = (among.bits(simd), tests.start);
+        // For each `NotAll` that is under way: the lanes that came to it, and the end of the list that it is in.
+        let mut outer = SmallVec::<[(Mask, u32); 8]>::new();
+        loop {
+            let Some(position) = tests.next().filter(|_| any(among)) else {
+                let Some((came, end)) = outer.pop() else { break };
+                (among, tests) = (came.bits(simd) & !among, tests.end..end);
+                continue;
+            };
+            let test = self.network.tests[position as usize];
+            watches.watch(test, among);
+            reached = position + 1;
+            let negation = |wanted: bool| u64::from(wanted).wrapping_sub(1);
+            match test.kind {
+                TestKind::Atom(atom, wanted) => among &= self.atoms.truths[atom as usize].bits(simd) ^ negation(wanted),
+                TestKind::Predicate(number, wanted) => among &= self.truths(number, among) ^ negation(wanted),
+                TestKind::Value => {}
+                TestKind::NotAll(end) => outer.push((Mask::from_bits(among), std::mem::replace(&mut tests.end, end))),
+            }
+        }
+        watches.set_reached(condition, reached);
+        Mask::from_bits(among)
+    }
+
+    /// Where a predicate holds. Only the lanes of `among` are sure to be right.
+    #[inline(always)]
+    fn truths(&mut self, number: u32, among: Bits<S>) -> Bits<S> {
+        let unknown = Mask::from_bits(self.unknown(number, among));
+        if unknown != Mask::NONE {
+            outlined!(self.simd, self.evaluate_unknown(number, unknown));
+        }
+        self.cache.all[number as usize].truth.bits(self.simd)
     }
 
     #[inline(always)]
-    fn evaluate_unknown(&mut self, number: u32, unknown: Bits<S>) {
-        let predicate = self.network.predicates[number as usize];
+    fn evaluate_unknown(&mut self, number: u32, unknown: Mask) {
+        let predicate = &self.network.predicates[number as usize];
         self.cache.polled.insert_if(number, predicate.tracking == Tracking::Polled);
         let CacheEntry { truth, known } = &mut self.cache.all[number as usize];
         let Self { simd, lane_map, .. } = *self;
-        for (campaign, unknown) in lane_map.by_campaign(simd, unknown) {
+        for (campaign, unknown) in lane_map.by_campaign(simd, unknown.bits(simd)) {
             let (evaluator, state) = (&mut self.predicates[campaign], &self.states[campaign]);
-            let (mut evaluated, mut results) = (lane_map.campaign_mask(campaign), Mask::NONE);
-            if predicate.is_uniform {
-                results = Mask::uniform(evaluator.evaluate(number, lane_map.addrs[0], state) != 0.0);
-            } else if let Some(scan) = worthwhile(&predicate, unknown, lane_map.addrs) {
+            if let Some(scan) = worthwhile(predicate, unknown, lane_map.addrs) {
+                let (lanes, first) = (lane_map.campaign_mask(campaign), campaign * lane_map.blocks_each);
                 evaluator.scan(
                     number,
                     scan,
                     lane_map.addrs,
                     state,
                     #[inline(always)]
-                    |output| results = Mask::of_bytes_from(campaign * lane_map.blocks_each, *output.truths),
+                    |output| truth.copy_among(&lanes, &Mask::of_bytes_from(first, *output.truths)),
                 );
-            } else {
-                evaluated = Mask::from_bits(unknown);
-                for lane in lanes_in(unknown) {
-                    results.put(lane, evaluator.evaluate(number, lane_map.locate(lane).1, state) != 0.0);
-                }
+                known.add(&lanes);
+                continue;
             }
-            truth.copy_among(&evaluated, &results);
-            known.add(&evaluated);
+            while let Some(lane) = lanes_in(unknown & !known.bits(simd)).next() {
+                let subject = self.atoms.subject(predicate, lane);
+                let lanes = self.atoms.sharing(predicate, campaign, subject);
+                truth.copy_among(&lanes, &Mask::uniform(evaluator.evaluate(number, subject, state) != 0.0));
+                known.add(&lanes);
+            }
         }
     }
 
     /// The lanes of `among` that have no valid cached result for a predicate.
     #[inline(always)]
-    pub fn unknown(&mut self, predicate: u32, is_polled: bool, among: Bits<S>, clock: u32) -> Bits<S> {
-        if is_polled {
-            self.cache.polling_clocks.insert_if(clock, any(among));
-        }
+    pub fn unknown(&self, predicate: u32, among: Bits<S>) -> Bits<S> {
         among & !self.cache.all[predicate as usize].known.bits(self.simd)
     }
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::MaskEvaluator;
+use super::LiteralEvaluator;
 use crate::engine::program::{Conjunction, Network};
 use crate::engine::util::{DirtySet, Mask, any};
 
@@ -22,7 +22,7 @@ pub struct ClockBits {
     awake: u64,
     /// It is to be evaluated in the next roll.
     pub dirty: u64,
-    /// Some lane was eligible when it was last evaluated.
+    /// It is simple, and some lane was eligible when it was last evaluated.
     pub running: u64,
     /// It has been running at some time in this campaign.
     pub has_run: u64,
@@ -51,10 +51,12 @@ pub struct Gates<'s> {
 impl<'s> Gates<'s> {
     pub fn new(network: &'s Network) -> Self {
         let clocks = network.clocks.len();
+        // A clock that is not simple has no use for one.
+        let residuals = network.residuals.iter().chain(&network.gates[network.simple..]);
         Self {
             network,
             everyone: Mask::NONE,
-            gate_states: network.residuals.iter().map(|&residual| GateState { open: Mask::NONE, residual }).collect(),
+            gate_states: residuals.map(|&residual| GateState { open: Mask::NONE, residual }).collect(),
             clock_bits: vec![ClockBits::default(); clocks.div_ceil(64)],
             dirty_gates: DirtySet::new(clocks),
             has_dirty: true,
@@ -82,7 +84,7 @@ impl<'s> Gates<'s> {
 
     /// Marks the clocks that depend on the dirty atoms, and opens and shuts their gates.
     #[inline(always)]
-    pub fn propagate<S: Simd>(&mut self, evaluator: impl MaskEvaluator<S>, dirty_atoms: &mut DirtySet, is_bulk: bool) {
+    pub fn propagate<S: Simd>(&mut self, evaluator: LiteralEvaluator<S>, dirty_atoms: &mut DirtySet, is_bulk: bool) {
         let (network, clock_bits) = (self.network, self.clock_bits.as_mut_slice());
         let mut dirty_gates = self.dirty_gates.open();
         for &atom in dirty_atoms.drain().iter().filter(|&&it| !(is_bulk && network.only_volatile_readers[it as usize]))
@@ -99,16 +101,15 @@ impl<'s> Gates<'s> {
                 .zip(&network.volatile)
                 .for_each(|(clock_bits, volatile)| clock_bits.mark_dirty(*volatile));
         }
-        self.has_dirty = false;
     }
 
     #[inline(always)]
-    fn update_gates<S: Simd>(&mut self, mut evaluator: impl MaskEvaluator<S>) {
-        let (simd, network, clock_bits) = (evaluator.simd(), self.network, self.clock_bits.as_mut_slice());
+    fn update_gates<S: Simd>(&mut self, evaluator: LiteralEvaluator<S>) {
+        let (simd, network, clock_bits) = (evaluator.simd, self.network, self.clock_bits.as_mut_slice());
         let (gate_states, everyone) = (self.gate_states.as_mut_slice(), self.everyone.bits(simd));
         let gates = &network.gates[..gate_states.len()];
         for &clock in self.dirty_gates.drain() {
-            let open = evaluator.filter(&gates[clock as usize], everyone, clock);
+            let open = evaluator.filter(&gates[clock as usize], everyone);
             let (gate_state, clock_bits) = (&mut gate_states[clock as usize], &mut clock_bits[clock as usize / 64]);
             clock_bits.dirty |= u64::from(any(open ^ gate_state.open.bits(simd))) << (clock % 64);
             clock_bits.awake = clock_bits.awake & !(1 << (clock % 64)) | u64::from(any(open)) << (clock % 64);

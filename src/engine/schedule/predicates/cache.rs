@@ -19,24 +19,29 @@ pub struct PredicateCache {
     pub all: Vec<CacheEntry>,
     /// By predicate: the values of a dynamic factor, if it is polled. Only those that are `known` count.
     values: Vec<Vec<Lanes>>,
-    /// By factor: the eligible lanes that it applies to. Those of simple clocks are in their `ClockMasks` instead.
-    pub applied: Vec<Mask>,
     /// The polled predicates that this roll has evaluated.
     pub polled: DirtySet,
-    /// The clocks that depend on one of those, and so have to be evaluated in the next roll too.
-    pub polling_clocks: DirtySet,
+    /// The predicates that have lost a result since the last roll.
+    pub stale: DirtySet,
 }
 
 impl PredicateCache {
     pub fn new(network: &Network) -> Self {
-        let (predicates, clocks) = (network.predicates.len(), network.clocks.len());
+        let predicates = network.predicates.len();
         Self {
             all: vec![CacheEntry::default(); predicates],
             values: vec![Vec::new(); predicates],
-            applied: vec![Mask::NONE; network.factors.len()],
             polled: DirtySet::new(predicates),
-            polling_clocks: DirtySet::new(clocks),
+            stale: DirtySet::new(predicates),
         }
+    }
+
+    #[inline(always)]
+    pub fn invalidate(&mut self, predicate: u32, lanes: &Mask) {
+        let known = &mut self.all[predicate as usize].known;
+        let before = *known;
+        known.copy_among(lanes, &Mask::NONE);
+        self.stale.insert_if(predicate, *known != before);
     }
 
     pub fn reset(&mut self) {
@@ -57,10 +62,12 @@ impl PredicateCache {
         (!values.is_empty() && !any(among.bits(simd) & !known.bits(simd))).then_some(values)
     }
 
-    /// Ends a roll: invalidates the polled predicates, and returns the clocks that depend on them.
+    /// Ends a roll.
     #[inline(always)]
-    pub fn invalidate_polled(&mut self) -> &[u32] {
-        self.polled.drain().iter().for_each(|&predicate| self.all[predicate as usize].known = Mask::NONE);
-        self.polling_clocks.drain()
+    pub fn invalidate_polled(&mut self) {
+        for &predicate in self.polled.drain() {
+            self.all[predicate as usize].known = Mask::NONE;
+            self.stale.insert_if(predicate, true);
+        }
     }
 }

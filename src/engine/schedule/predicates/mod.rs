@@ -1,53 +1,45 @@
 //! Evaluates predicates with the interpreter, and finds the cached results that writes have invalidated.
 
 mod cache;
-mod dependencies;
 
-pub use self::{cache::*, dependencies::*};
+pub use self::cache::*;
 use crate::engine::evaluate::{Evaluator, Frame, KernelOutput, Scratch};
 use crate::engine::program::{EntityAddr, Network, Program, Tracking};
 use crate::engine::state::State;
 use crate::engine::util::SparseIds;
+use crate::model::Symbol;
 
 /// One for each partition and campaign, so that the chunks share its memoized results.
 pub struct PredicateEvaluator<'s> {
     pub program: &'s Program,
     network: &'s Network,
-    addrs: &'s [EntityAddr],
-    dependencies: DependencyIndex,
-    /// A computation is a tracked predicate for one entity.
+    /// A computation is a tracked predicate for one entity, or for one id that a link holds.
     computations: SparseIds,
     pub scratch: Scratch,
 }
 
 impl<'s> PredicateEvaluator<'s> {
-    pub fn new(program: &'s Program, network: &'s Network, addrs: &'s [EntityAddr]) -> Self {
-        let is_tracked = network.predicates.iter().any(|predicate| predicate.tracking == Tracking::ReadSet);
-        let dependencies = DependencyIndex::new(if is_tracked { program.layout.cells() } else { 0 });
-        Self {
-            program,
-            network,
-            addrs,
-            dependencies,
-            computations: SparseIds::default(),
-            scratch: Scratch::new(program),
-        }
+    pub fn new(program: &'s Program, network: &'s Network) -> Self {
+        Self { program, network, computations: SparseIds::default(), scratch: Scratch::new(program) }
     }
 
     pub fn reset(&mut self) {
-        self.dependencies.reset(&mut self.scratch.read_set);
+        self.scratch.memos.reset();
     }
 
+    /// `subject` is the entity; or, if the predicate follows a link, the id that this holds.
     #[inline(never)]
-    pub fn evaluate(&mut self, predicate: u32, addr: EntityAddr, state: &State) -> f64 {
-        let (code, frame) = (&self.network.predicates[predicate as usize], Frame::of(addr));
+    pub fn evaluate(&mut self, predicate: u32, subject: Symbol, state: &State) -> f64 {
+        let (code, layout) = (&self.network.predicates[predicate as usize], &self.program.layout);
+        let kind = code.link.map_or(self.network.kind, |link| link.1);
+        let frame = Frame::of(layout.find(kind, subject.value()).unwrap_or(layout.kind(kind).nobody));
         let mut evaluator = Evaluator::new(self.program, &state.store, &mut self.scratch);
         if code.tracking != Tracking::ReadSet {
             return evaluator.value(code.code, &frame);
         }
         let value = evaluator.tracked().value(code.code, &frame);
-        let computation = self.computations.id(predicate, addr.entity.0 - self.addrs[0].entity.0);
-        self.dependencies.record_reads(computation, &mut self.scratch.read_set);
+        let computation = self.computations.id(predicate, subject.0);
+        self.scratch.memos.record(computation);
         value
     }
 
@@ -79,14 +71,12 @@ impl<'s> PredicateEvaluator<'s> {
         );
     }
 
-    /// Calls `invalidate_one` with each predicate and entity whose result the logged writes may have altered.
+    /// Calls `invalidate_one` with each predicate and subject whose result the logged writes may have altered.
     #[inline(always)]
-    pub fn apply_writes(&mut self, state: &State, mut invalidate_one: impl FnMut(u32, usize)) {
-        if self.computations.count() > 0 {
-            self.dependencies.invalidate(self.program, state, &mut self.scratch.read_set, |computation| {
-                let (predicate, index) = self.computations.owner(computation);
-                invalidate_one(predicate, index as usize);
-            });
-        }
+    pub fn apply_writes(&mut self, state: &State, mut invalidate_one: impl FnMut(u32, Symbol)) {
+        self.scratch.memos.finish_log(self.program, &state.store, &state.changes, |computation| {
+            let (predicate, subject) = self.computations.owner(computation);
+            invalidate_one(predicate, Symbol(subject));
+        });
     }
 }

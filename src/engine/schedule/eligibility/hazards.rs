@@ -9,14 +9,17 @@ use crate::engine::evaluate::Fault;
 use crate::engine::program::{EntityAddr, HazardFactor, Tracking};
 use crate::engine::schedule::clocks::{Clocks, PairId, hazard};
 use crate::engine::state::{AgendaKey, Lanes};
-use crate::engine::util::{Bits, CHUNK, LANES, Mask, any};
+use crate::engine::util::{Bits, CHUNK, LANES, Mask, any, outlined};
+
+/// Working out the mean times of a whole chunk costs about as much as working out this many singly.
+const WORTH_BULK: usize = 6;
 
 impl<S: Simd> FullEvaluator<'_, '_, S> {
     /// Those of `among` for whom a dynamic factor may have a new value.
     #[inline(always)]
-    pub fn revalued(&mut self, number: u32, among: Bits<S>, clock: u32) -> Bits<S> {
+    pub fn revalued(&mut self, number: u32, among: Bits<S>) -> Bits<S> {
         let predicate = self.network.predicates[number as usize];
-        let unknown = self.unknown(number, predicate.tracking == Tracking::Polled, among, clock);
+        let unknown = self.unknown(number, among);
         let lane_map = self.lane_map;
         for (campaign, unknown) in lane_map.by_campaign(self.simd, unknown) {
             let Some(scan) = worthwhile(&predicate, unknown, lane_map.addrs) else { continue };
@@ -30,35 +33,48 @@ impl<S: Simd> FullEvaluator<'_, '_, S> {
         if predicate.tracking == Tracking::Polled { among } else { unknown }
     }
 
+    /// That of a pair that is eligible. `applied` has the lanes that each of its clock's factors applies to.
     #[inline(always)]
-    pub fn untabled_hazard(&mut self, clock: u32, lane: u8) -> u64 {
-        let (table, factors) = (self.hazard_table, self.network.factors_of(clock));
+    pub fn hazard(&mut self, id: PairId, applied: &[Mask]) -> u64 {
+        let (table, clock, lane) = (self.hazard_table, id.clock(), id.lane());
+        let factors = self.network.factors[self.network.factors_of(clock)].iter().zip(applied);
         let months = table.mean_time(
             clock,
             factors.map(
                 #[inline(always)]
-                |factor| self.multiplier(factor, lane),
+                |(factor, applied)| self.multiplier(factor, applied, lane),
             ),
         );
         if months.is_nan() || months < 0.0 {
-            self.report_fault(months, clock, lane);
+            self.report_fault(months, clock, applied, lane);
         }
         hazard(self.hazard_table.rate, months)
+    }
+
+    /// Updates the hazards of any `changed` lanes for which there is a quicker way, and returns the others.
+    #[inline(always)]
+    pub fn update_in_bulk(&self, first: PairId, applied: &[Mask], changed: Bits<S>, clocks: &mut Clocks) -> Bits<S> {
+        let mut changed = Mask::from_bits(changed);
+        // `poll` counts on a roll next time, and a day on which nothing changes has none.
+        if changed.count() >= WORTH_BULK && !self.network.is_daily {
+            changed = outlined!(self.simd, self.poll(first, applied, changed, clocks));
+        }
+        changed.bits(self.simd)
     }
 
     /// Sets, in bulk, the hazards of the `changed` lanes that a polled factor applies to, and returns the other lanes.
     /// Does nothing if a value is not yet known.
     #[inline(always)]
-    pub fn poll(&self, first: PairId, changed: Mask, clocks: &mut Clocks) -> Mask {
-        let (clock, factors) = (first.clock(), self.network.factors_of(first.clock()));
+    fn poll(&self, first: PairId, applied: &[Mask], changed: Mask, clocks: &mut Clocks) -> Mask {
+        let (clock, factors) = (first.clock(), &self.network.factors[self.network.factors_of(first.clock())]);
         let (simd, mut polled) = (self.simd, Mask::NONE.bits(self.simd));
         let is_dynamic =
             |(factor, applied): (&HazardFactor, &Mask)| factor.dynamic.is_some() && any(applied.bits(simd));
-        if !self.network.factors[factors.clone()].iter().zip(&self.cache.applied[factors.clone()]).any(is_dynamic) {
+        if !factors.iter().zip(applied).any(is_dynamic) {
             return changed;
         }
         let mut months = [Lanes([self.hazard_table.months[clock as usize]; LANES]); CHUNK / LANES];
-        for (factor, applied) in self.network.factors[factors.clone()].iter().zip(&self.cache.applied[factors]) {
+        for (factor, applied) in factors.iter().zip(applied) {
             let mut values = None;
             if let Some(predicate) = factor.dynamic.filter(|_| any(applied.bits(simd))) {
                 values = self.cache.scanned(simd, predicate, applied);
@@ -83,9 +99,8 @@ impl<S: Simd> FullEvaluator<'_, '_, S> {
     }
 
     #[inline(always)]
-    fn multiplier(&mut self, factor: usize, lane: u8) -> f64 {
-        let (HazardFactor { value, dynamic, .. }, applies) =
-            (self.network.factors[factor], self.cache.applied[factor].get(lane));
+    fn multiplier(&mut self, factor: &HazardFactor, applied: &Mask, lane: u8) -> f64 {
+        let (&HazardFactor { value, dynamic }, applies) = (factor, applied.get(lane));
         match dynamic {
             Some(predicate) if applies => self.value(predicate, lane),
             _ => f64::from_bits(select_unpredictable(applies, value.to_bits(), 1f64.to_bits())),
@@ -97,20 +112,17 @@ impl<S: Simd> FullEvaluator<'_, '_, S> {
     fn value(&mut self, number: u32, lane: u8) -> f64 {
         let (predicate, known) = (self.network.predicates[number as usize], &mut self.cache.all[number as usize].known);
         let (was_known, index) = (known.get(lane), usize::from(lane));
-        let (lane_map, (campaign, addr)) = (self.lane_map, self.lane_map.locate(lane));
-        match predicate.is_uniform {
-            true => known.add(&lane_map.campaign_mask(campaign)),
-            false => known.put(lane, true),
-        }
+        let (lane_map, campaign, subject) =
+            (self.lane_map, self.lane_map.locate(lane).0, self.atoms.subject(&predicate, lane));
+        known.add(&self.atoms.sharing(&predicate, campaign, subject));
         let (evaluator, state) = (&mut self.predicates[campaign], &self.states[campaign]);
-        let addr = if predicate.is_uniform { lane_map.addrs[0] } else { addr };
         if predicate.tracking != Tracking::Polled {
-            return evaluator.evaluate(number, addr, state);
+            return evaluator.evaluate(number, subject, state);
         }
         self.cache.polled.insert_if(number, true);
         let values = self.cache.values_of(number);
         if !was_known {
-            let value = evaluator.evaluate(number, addr, state);
+            let value = evaluator.evaluate(number, subject, state);
             match predicate.is_uniform {
                 true => values[campaign * lane_map.blocks_each..][..lane_map.blocks_each].fill(Lanes([value; LANES])),
                 false => values[index / LANES].0[index % LANES] = value,
@@ -120,11 +132,12 @@ impl<S: Simd> FullEvaluator<'_, '_, S> {
     }
 
     #[cold]
-    fn report_fault(&mut self, months: f64, clock: u32, lane: u8) {
+    fn report_fault(&mut self, months: f64, clock: u32, applied: &[Mask], lane: u8) {
         let (model, (campaign, EntityAddr { entity, .. })) =
             (&self.predicates[0].program.model, self.lane_map.locate(lane));
         let event = self.network.clocks[clock as usize].event;
-        let values: Vec<f64> = self.network.factors_of(clock).map(|factor| self.multiplier(factor, lane)).collect();
+        let factors = self.network.factors[self.network.factors_of(clock)].iter().zip(applied);
+        let values: Vec<f64> = factors.map(|(factor, applied)| self.multiplier(factor, applied, lane)).collect();
         let date = self.predicates[0].program.date_of_roll(self.network, self.now);
         let key = AgendaKey::event(0, entity, event);
         if self.fault.as_ref().is_none_or(|first| (campaign, key) < (first.0, first.1)) {

@@ -1,9 +1,19 @@
 //! From a model's expressions to terms. Whatever an expression reads is given a column or a flag on the way.
 
-use super::{Term, aggregate};
+mod constants;
+mod guards;
+mod loops;
+mod ranking;
+
+use fixedbitset::FixedBitSet;
+use foldhash::{HashMap, HashSet};
+
+pub use self::ranking::*;
+use super::{StructuralKey, Term};
 use crate::engine::program::{Column, Flag, Layout, Meaning, WrittenBy};
 use crate::model::{
-    Admission, Binary, EventId, Expr, ExprKind, History, KindId, Model, Target, Type, Unary, VariableId,
+    Admission, Binary, EventId, Expr, ExprKind, History, KindId, Model, Statement, StatementKind, Target, Type, Unary,
+    Value, VariableId, WriteKind,
 };
 
 /// What is known of the scope that an expression is evaluated in.
@@ -13,11 +23,14 @@ pub struct ScopeInfo {
     pub is_this: bool,
     /// Nothing fired the event, so `from` means `this`.
     pub unprompted: bool,
+    /// It is in a simultaneous rule, which reads other entities from a snapshot.
+    pub is_simultaneous: bool,
 }
 
 impl ScopeInfo {
-    pub const FIRED: Self = Self { is_this: true, unprompted: false };
-    pub const UNPROMPTED: Self = Self { is_this: true, unprompted: true };
+    pub const FIRED: Self = Self { is_this: true, unprompted: false, is_simultaneous: false };
+    pub const UNPROMPTED: Self = Self { unprompted: true, ..Self::FIRED };
+    pub const SIMULTANEOUS: Self = Self { is_simultaneous: true, ..Self::UNPROMPTED };
 
     pub fn elsewhere(self) -> Self {
         Self { is_this: false, ..self }
@@ -27,26 +40,81 @@ impl ScopeInfo {
 pub struct Lowering<'m> {
     pub model: &'m Model,
     pub layout: Layout,
-    /// By kind: the `exists` column, if conditions have to test it.
+    /// By kind: the `exists` column, unless every member always exists.
     pub existences: Vec<Option<Column>>,
+    /// The first slot that no local of the model has.
+    first_temporary: u32,
+    /// The locals that may be read after the end of a block that has set them.
+    escaping: HashSet<VariableId>,
+    /// What has been worked out from the starting values: who passes each test, and the usual size of each set.
+    tests: HashMap<StructuralKey, FixedBitSet>,
+    sizes: HashMap<VariableId, u32>,
 }
 
 impl<'m> Lowering<'m> {
-    pub fn new(model: &'m Model) -> Self {
-        Self { model, layout: Layout::new(&model.world), existences: Vec::new() }
+    /// With `is_open`, any variable may be written from outside.
+    pub fn new(model: &'m Model, is_open: bool) -> Self {
+        let (world, layout, escaping) = (&model.world, Layout::new(&model.world), guards::escaping_locals(model));
+        let (first_temporary, (existences, tests, sizes)) = (layout.local_slots, Default::default());
+        let mut lowering = Self { model, layout, existences, first_temporary, escaping, tests, sizes };
+        let mut written = HashSet::from_iter((0..world.variables.len()).filter(|_| is_open).map(VariableId::new));
+        Statement::walk_distinct(model.bodies(), |statement| {
+            written.extend(statement.also_sets(world));
+            if let Some(WriteKind::Sets(variable)) = statement.write_kind() {
+                written.insert(variable);
+            } else if let StatementKind::Create(kind, _) = statement.kind {
+                written.extend(world.kind(kind).spares.as_ref().map(|spares| spares.made));
+            }
+        });
+        let is_kept = |kind: KindId| {
+            world.kind(kind).exists.is_some_and(|exists| !written.contains(&exists))
+                && world.kind(kind).members().all(|entity| world.starts_existing(kind, entity))
+        };
+        let kinds = (0..).map(KindId).zip(&lowering.layout.kinds);
+        lowering.existences = kinds.map(|(kind, laid_out)| laid_out.exists.filter(|_| !is_kept(kind))).collect();
+        written.into_iter().for_each(|variable| lowering.note_writer(variable, WrittenBy::Effects));
+        lowering
+    }
+
+    pub fn note_writer(&mut self, variable: VariableId, writer: WrittenBy) {
+        let (declared, info) = (self.model.world.variable(variable), self.layout.variables[variable.index()]);
+        let elements = declared.per.map_or(0, |keys| self.model.world.kind(keys).members.len());
+        if !declared.is_local {
+            let columns = &mut self.layout.kinds[info.kind.index()].columns[info.column.index()..];
+            columns[..=elements].iter_mut().for_each(|column| column.writer = writer);
+        }
+    }
+
+    /// The term that reads a variable, whatever is known of its value.
+    pub fn variable(&self, id: VariableId) -> Term {
+        let (variable, column) = (self.model.world.variable(id), self.layout.variables[id.index()].column);
+        match (variable.is_local, variable.of_type) {
+            (true, Type::Set) => Term::LocalSet(column.0),
+            (true, _) => Term::Local(column.0),
+            _ => Term::Load { kind: variable.kind, column },
+        }
+    }
+
+    /// Whether the log of writes tells of all that could change a term's value for some entity and some `this`.
+    pub fn is_trackable(&self, term: &Term) -> bool {
+        term.is_trackable(&|kind, column| self.layout.info(kind, column).writer == WrittenBy::Rules)
+    }
+
+    /// The set that a loop of statements picks from, and what it asks of a member besides its own condition.
+    pub fn picked_from(&mut self, kind: KindId, among: Option<&Expr>, scope: ScopeInfo) -> (Term, Term) {
+        match among {
+            Some(set) => (self.term(set, scope), Term::TRUE),
+            None => self.existing(kind),
+        }
     }
 
     pub fn term(&mut self, expr: &Expr, scope: ScopeInfo) -> Term {
         match &expr.kind {
             ExprKind::Constant(value) => Term::Constant(*value),
-            ExprKind::Variable(id) => {
-                let (variable, column) = (self.model.world.variable(*id), self.layout.variables[id.index()].column);
-                match (variable.is_local, variable.of_type) {
-                    (true, Type::Set) => Term::Constant(column.0.into()),
-                    (true, _) => Term::Local(column.0).typed(variable.of_type),
-                    _ => Term::Load { of_world: variable.kind == KindId::WORLD, column }.typed(variable.of_type),
-                }
-            }
+            ExprKind::Variable(id) => match self.constant(&self.variable(*id)) {
+                Some(&Value::Scalar(value)) => Term::Constant(value),
+                _ => self.variable(*id).typed(self.model.world.variable(*id).of_type),
+            },
             ExprKind::Id => self.load(KindId::NATION, Meaning::Id, WrittenBy::Nothing),
             ExprKind::Year => self.load(KindId::WORLD, Meaning::Year, WrittenBy::Calendar),
             ExprKind::Month => self.load(KindId::WORLD, Meaning::Month, WrittenBy::Calendar),
@@ -68,16 +136,10 @@ impl<'m> Lowering<'m> {
                 let load = self.load(KindId::WORLD, meaning, WrittenBy::Effects);
                 if matches!(history, History::HasFired | History::Chose(_)) { load.holds_true() } else { load }
             }
-            ExprKind::If(parts) => match parts.each_ref().map(|part| self.term(part, scope)) {
-                [Term::Constant(holds), yes, no] => {
-                    if holds != 0.0 {
-                        yes
-                    } else {
-                        no
-                    }
-                }
-                parts => Term::If(Box::new(parts)),
-            },
+            ExprKind::If(parts) => {
+                let [condition, yes, no] = parts.each_ref().map(|part| self.term(part, scope));
+                Term::choice(condition, yes, no)
+            }
             ExprKind::Let(local, value, body) => Term::Let(
                 self.layout.variables[local.index()].column.0,
                 self.boxed(value, scope),
@@ -91,18 +153,18 @@ impl<'m> Lowering<'m> {
             ExprKind::Within(target, inner) => self.within(target, inner, scope),
             ExprKind::Aggregate(fold, kind, inner) => {
                 let body = self.term(inner, scope.elsewhere());
-                aggregate(*fold, *kind, self.layout.kind(*kind), body)
+                self.aggregate(*fold, *kind, body, scope)
             }
-            ExprKind::Over(fold, set, inner) => match self.term(inner, scope.elsewhere()) {
-                Term::Constant(value) if value == fold.of_none() => Term::Constant(value),
-                inner => Term::Over(*fold, self.boxed(set, scope), Box::new(inner)),
-            },
+            ExprKind::Over(fold, set, inner) => {
+                let (set, body) = (self.term(set, scope), self.term(inner, scope.elsewhere()));
+                self.over(*fold, set, body, scope)
+            }
             ExprKind::Element(id, key) => {
                 let variable = self.model.world.variable(*id);
                 let elements = self.layout.elements(*id, variable.per.expect("only such a variable has elements"));
                 match self.term(key, scope) {
                     Term::Constant(key) => {
-                        Term::Load { of_world: elements.of_world, column: self.layout.element(elements, key) }
+                        Term::Load { kind: variable.kind, column: self.layout.element(elements, key) }
                     }
                     key => Term::Element(elements, Box::new(key)),
                 }
@@ -128,7 +190,7 @@ impl<'m> Lowering<'m> {
     }
 
     fn load(&mut self, kind: KindId, meaning: Meaning, writer: WrittenBy) -> Term {
-        Term::Load { of_world: kind == KindId::WORLD, column: self.layout.column(kind, meaning, writer) }
+        Term::Load { kind, column: self.layout.column(kind, meaning, writer) }
     }
 
     fn within(&mut self, target: &Target, inner: &Expr, scope: ScopeInfo) -> Term {
@@ -138,7 +200,11 @@ impl<'m> Lowering<'m> {
                     constant @ Term::Constant(_) => return constant,
                     body => Term::Named(*kind, self.boxed(id, scope), Box::new(body)),
                 };
-                if self.is_a_set(inner) { named.read_from_others() } else { named }
+                // A set's value is its number, which is negative if the set is read from the snapshot.
+                match scope.is_simultaneous && self.is_a_set(inner) {
+                    true => Term::unary(Unary::Negate, Term::unary(Unary::Abs, named)),
+                    false => named,
+                }
             }
             Target::From if !scope.unprompted => Term::From(self.boxed(inner, scope.elsewhere())),
             _ if scope.is_this => self.term(inner, scope),
@@ -154,27 +220,10 @@ impl<'m> Lowering<'m> {
         }
     }
 
-    /// Whether any member of a kind starts out not existing, or what has been emitted so far can change who does.
-    pub fn may_vanish(&self, kind: KindId) -> bool {
-        let world = &self.model.world;
-        self.layout.kind(kind).exists.is_some_and(|exists| self.layout.info(kind, exists).writer != WrittenBy::Nothing)
-            || !world.kind(kind).members().all(|entity| world.starts_existing(kind, entity))
-    }
-
-    /// Call once every statement has been emitted. Where every member always exists, no condition need test it.
-    pub fn resolve_existence(&mut self) {
-        let existence = |kind: KindId| self.layout.kind(kind).exists.filter(|_| self.may_vanish(kind));
-        self.existences = (0..self.layout.kinds.len()).map(KindId::new).map(existence).collect();
-    }
-
     /// All that must hold for an event to happen: the entity exists, no limit is reached, and it is eligible.
     pub fn allowed(&mut self, id: EventId, checks: Admission, scope: ScopeInfo) -> Term {
         let event = self.model.event(id);
-        let mut parts = Vec::from_iter(
-            self.existences[event.kind.index()]
-                .filter(|_| checks.existence)
-                .map(|exists| Term::own(exists).holds_true()),
-        );
+        let mut parts = Vec::from_iter(checks.existence.then(|| self.exists(event.kind)));
         parts.extend(event.limit.filter(|_| checks.limits).map(|limit| match limit {
             0 => Term::Constant(0.0),
             _ => Term::unary(Unary::Not, Term::Flag(self.layout.flag(Meaning::Exhausted(id)))),

@@ -1,8 +1,7 @@
 //! Rewrites aggregates that read `this`, so that evaluating one for every nation does not take quadratic time.
 
-use super::{RangeTest, Term};
-use crate::engine::program::{Column, KindLayout};
-use crate::model::{Aggregate, Binary, KindId, Unary};
+use crate::engine::compile::Term;
+use crate::model::{Aggregate, Binary, KindId};
 
 /// A `key` of each visited entity, compared with a `limit` that depends only on `this`.
 pub struct Criterion<'t> {
@@ -43,38 +42,20 @@ impl<'t> Ranking<'t> {
     }
 }
 
-pub fn aggregate(fold: Aggregate, kind: KindId, laid_out: &KindLayout, body: Term) -> Term {
+/// The same fold over a kind, as a count that sorted keys can answer. `exists` tests that an entity does.
+pub fn ranked(fold: Aggregate, kind: KindId, exists: &Term, body: &Term) -> Option<Term> {
     let counts = !matches!(fold, Aggregate::Least | Aggregate::Greatest) && body.is_condition();
-    let rewritten = (counts && body.reads_this() && !body.draws()).then(|| {
-        let exists = laid_out.exists.map_or(Term::TRUE, |exists| Term::own(exists).holds_true());
-        within_a_set(fold, laid_out, &exists, &body).or_else(|| {
-            let count = ranked(kind, &exists, &body)?;
-            let everyone = || Term::Aggregate(Aggregate::Sum, kind, Box::new(Term::TRUE));
-            Some(match fold {
-                Aggregate::Any => Term::binary(Binary::Greater, count, Term::Constant(0.0)),
-                Aggregate::All => Term::binary(Binary::Equal, count, everyone()),
-                _ => count,
-            })
-        })
-    });
-    rewritten.flatten().unwrap_or_else(|| Term::Aggregate(fold, kind, Box::new(body)))
-}
-
-/// `any(has(this(allies), nationId) and ...)` need only look at the allies.
-fn within_a_set(fold: Aggregate, laid_out: &KindLayout, exists: &Term, body: &Term) -> Option<Term> {
-    let mut parts = conjuncts(body).to_vec();
-    let is_membership =
-        |part: &Term| matches!(part, Term::Has(set, member) if **member == Term::ID && !set.reads_scope());
-    let index = parts.iter().position(is_membership).filter(|_| fold != Aggregate::All)?;
-    let Term::Has(set, _) = parts.remove(index) else { return None };
-    let (low, high) = (f64::from(laid_out.members.start), f64::from(laid_out.members.end) - 1.0);
-    let is_of_the_kind = Term::RangeTest(RangeTest { of_world: false, column: Column::ID, low, high });
-    let body = Term::all([is_of_the_kind, exists.clone()].into_iter().chain(parts));
-    Some(Term::Over(fold, Box::new(set.read_from_others()), Box::new(body)))
+    let count = (counts && body.reads_this() && !body.draws()).then(|| ranked_count(kind, exists, body))??;
+    let everyone = || Term::Aggregate(Aggregate::Sum, kind, Box::new(Term::TRUE));
+    Some(match fold {
+        Aggregate::Any => Term::binary(Binary::Greater, count, Term::Constant(0.0)),
+        Aggregate::All => Term::binary(Binary::Equal, count, everyone()),
+        _ => count,
+    })
 }
 
 /// Rewrites a count as a [`Ranking`], less `this` itself if the condition excludes it.
-fn ranked(kind: KindId, exists: &Term, body: &Term) -> Option<Term> {
+fn ranked_count(kind: KindId, exists: &Term, body: &Term) -> Option<Term> {
     let this = Term::This(Box::new(Term::ID));
     let is_another = |part: &Term| match part {
         Term::Binary(Binary::NotEqual, a, b) => [[a, b], [b, a]].iter().any(|[a, b]| ***a == Term::ID && ***b == this),
@@ -88,17 +69,11 @@ fn ranked(kind: KindId, exists: &Term, body: &Term) -> Option<Term> {
     if !conjuncts(body).iter().any(is_another) {
         return Some(count);
     }
-    let own_share = Term::Named(kind, Box::new(this), Box::new(Term::all([exists.clone(), rest])));
+    let is_someone = Term::binary(Binary::NotEqual, Term::ID, Term::Constant(0.0));
+    let own_share = Term::Named(kind, Box::new(this), Box::new(Term::all([is_someone, exists.clone(), rest])));
     Some(Term::binary(Binary::Subtract, count, own_share))
 }
 
 fn conjuncts(term: &Term) -> &[Term] {
     if let Term::And(parts) = term { parts } else { std::slice::from_ref(term) }
-}
-
-impl Term {
-    /// A set's value is its number. A negative number means that the set is read from `Evaluator::others`.
-    pub fn read_from_others(self) -> Self {
-        Term::unary(Unary::Negate, Term::unary(Unary::Abs, self))
-    }
 }
