@@ -125,7 +125,7 @@ fn the_naive_simulator_agrees() {
         let scenario = load(&Generator::folder(seed), "1936-07", &["war.months=2"]);
         let simulator = scenario.simulator();
         firings += compare(simulator, &mut Campaign::new(simulator), seed).unwrap_or(0);
-        firings += compare_abreast(simulator, &mut Convoy::new(simulator), 0, 2).unwrap_or(0);
+        firings += compare_abreast(simulator, &mut Convoy::new(simulator, 2), 0, 2).unwrap_or(0);
     }
     assert!(firings > 5000, "{firings}");
 }

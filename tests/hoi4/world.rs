@@ -85,7 +85,7 @@ pub fn firings(scenario: &Scenario) -> Vec<String> {
     let (chronicle, model) = (scenario.run(0).unwrap(), scenario.model());
     let is_listed = |id: &str| model.event(model.find_event(id).unwrap()).role != portent::model::Role::Internal;
     let listed = chronicle.firings().filter(|it| is_listed(it.event));
-    listed.map(|it| format!("{} {} {}", it.date.whole_day(), it.nation, it.event)).collect()
+    listed.map(|it| format!("{} {} {}", it.date, it.nation, it.event)).collect()
 }
 
 /// The chance of each of some events, in 4,000 campaigns, has to be within four standard errors of what is expected.

@@ -109,7 +109,7 @@ struct SearchResult {
 /// A number to change.
 #[derive(Clone, Debug, Serialize)]
 pub struct Adjustment {
-    name: String,
+    pub(crate) name: String,
     /// The id of the event that it belongs to; empty if a constant was named.
     pub event: String,
     /// Counting from 1, if the number is an option's weight or one of its factors.
