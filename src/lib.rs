@@ -46,6 +46,10 @@
 #![warn(missing_docs)]
 
 mod analysis;
+// The program and the Python package both run it.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 #[cfg(feature = "editor")]
 pub mod editor;
 mod engine;

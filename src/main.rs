@@ -1,7 +1,10 @@
 //! The `portent` command.
 
-mod cli;
+use portent::cli::{Allocator, run};
+
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    run(std::env::args_os().collect()).into()
 }

@@ -8,7 +8,7 @@ use crate::save::Save;
 use crate::session::Session;
 use crate::sim::Simulator;
 use crate::source::{Diagnostic, Error};
-use crate::study::tune::{self, Request, Wish};
+use crate::study::tune::{self, Aim, Request, Wish};
 use crate::study::{Axis, Chronicle, Diff, Drivers, Odds, Sample, Sweep, Trial, Tuning, Why};
 
 /// A scenario that has been read, checked and compiled.
@@ -204,6 +204,48 @@ impl Scenario {
     /// The same, with a sample to report progress or to cancel it. It plays as many campaigns as it needs.
     pub fn tune_with(&self, sample: &Sample) -> Result<Tuning, Error> {
         Tuning::solve_for(self.request.clone(), &self.simulator, sample)
+    }
+
+    /// The same scenario with the goals, and the numbers to change, that an aim names.
+    pub fn aiming(&self, aim: &Aim) -> Result<Self, Error> {
+        let model = self.model();
+        let nation = aim.nation.as_ref().map(|id| model.nation_named(id)).transpose()?;
+        let events = aim.events.iter().map(|id| model.event_named(id)).collect::<Result<Vec<_>, _>>()?;
+        let mut numbers = aim.vary.iter().map(|name| model.tunable_named(name)).collect::<Result<Vec<_>, _>>()?;
+        let refusal = |problem: &str, help: &str| Err(Diagnostic::error("goal", problem).help(help).into());
+        let scenario = match (aim.chance, &aim.option, &aim.events[..]) {
+            (Some(chance), ..) if !(0.0..=1.0).contains(&chance) => {
+                return refusal("a chance is from 0% to 100%", "write a share from 0 to 1, such as 0.8");
+            }
+            (None, ..) => {
+                numbers.extend(events.into_iter().map(Tunable::Mtth));
+                self.clone()
+            }
+            (Some(_), _, []) if model.goals.is_empty() => {
+                return refusal("nothing is to have this chance", "name an event, or ask a question");
+            }
+            (Some(chance), _, []) => self.wishing_for_answer(model.goals.len() - 1, chance)?,
+            (Some(chance), None, _) => self.wishing(
+                &events.iter().map(|&event| Wish { event, nation, chance, before: aim.by }).collect::<Vec<_>>(),
+            ),
+            (Some(_), Some(_), [id]) if model.event(events[0]).options.len() < 2 => {
+                return refusal(
+                    &format!("`{id}` offers no choice"),
+                    "leave out `--option`, to tune how often it happens",
+                );
+            }
+            (Some(share), Some(option), [id]) => {
+                let weight = model.tunable_named(&format!("{id}.{option}.weight"))?;
+                self.wishing_for_option(events[0], weight.option().unwrap_or_default(), nation, share)
+            }
+            _ => return refusal("`--option` is about one event", "tune one at a time, or write a `[[goal]]` for each"),
+        };
+        Ok(if numbers.is_empty() { scenario } else { scenario.varying(&numbers) })
+    }
+
+    /// The same scenario with further what-ifs, each written `NAME=VALUE`. It fails if its files have changed.
+    pub fn with_settings(&self, settings: &[String]) -> Result<Self, Error> {
+        Ok(Self { simulator: Simulator::new(self.model().with_settings(settings)?), ..self.clone() })
     }
 
     /// The same scenario with these wishes for its only goals.

@@ -3,17 +3,23 @@
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
+use crate::model::Date;
+use crate::report::Format;
+use crate::study::tune::Aim;
+use crate::study::{Budget, ShardNumber};
+use crate::{Error, Options, Save};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use portent::model::Date;
-use portent::report::Format;
-use portent::study::{Budget, ShardNumber};
-use portent::{Error, Options, Save};
 
 use super::terminal::say;
 
 /// Plays a grand-strategy mod's events through thousands of campaigns, without the game.
 #[derive(Parser)]
-#[command(version, after_help = "New here? Try:\n  portent init myMod\n  portent odds myMod")]
+#[command(
+    name = "portent",
+    bin_name = "portent",
+    version,
+    after_help = "New here? Try:\n  portent init myMod\n  portent odds myMod"
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -30,6 +36,9 @@ pub enum Command {
     /// Play one campaign, and tell its story
     #[command(after_help = examples(&["run myMod", "run myMod --campaign 7 --nation Highland", "run myMod --until 1840 --save 1840.save"]))]
     Run(Run),
+    /// Play a nation yourself: read its events, choose, and ask what each option does to the odds
+    #[command(after_help = examples(&["play myMod --nation Highland"]))]
+    Play(super::play::Play),
     /// Play many campaigns: how often and when does each event fire?
     #[command(after_help = examples(&["odds myMod", "odds myMod -n 5000 --set breadRiots.months=24 --html report.html"]))]
     Odds(Odds),
@@ -101,7 +110,7 @@ pub struct Run {
     #[arg(long, value_name = "K")]
     pub campaign: Option<u64>,
     /// Stop when all that is due before this date has happened
-    #[arg(long, value_name = "DATE", value_parser = portent::load::parse_date)]
+    #[arg(long, value_name = "DATE", value_parser = crate::load::parse_date)]
     pub until: Option<Date>,
     /// Write the campaign as it then stands to this file, for --resume
     #[arg(long, value_name = "FILE")]
@@ -227,10 +236,10 @@ pub struct Tune {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true, group = "subject", requires_all = ["chance", "vary"], conflicts_with = "median")]
     pub ask: Option<String>,
     /// ...before this date [default: the end]
-    #[arg(long, value_name = "DATE", value_parser = portent::load::parse_date, requires = "chance")]
+    #[arg(long, value_name = "DATE", value_parser = crate::load::parse_date, requires = "chance")]
     pub by: Option<Date>,
     /// In place of the scenario's goals: half of all campaigns should see the event before this date
-    #[arg(long, value_name = "DATE", value_parser = portent::load::parse_date, requires = "event", group = "wish")]
+    #[arg(long, value_name = "DATE", value_parser = crate::load::parse_date, requires = "event", group = "wish")]
     pub median: Option<Date>,
     /// ...for this nation [default: any]
     #[arg(long, value_name = "ID", requires = "wish")]
@@ -315,8 +324,8 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    pub fn read(&self) -> Result<portent::load::Baseline, portent::Error> {
-        self.path.as_deref().map_or(Ok(Default::default()), portent::load::Baseline::read)
+    pub fn read(&self) -> Result<crate::load::Baseline, crate::Error> {
+        self.path.as_deref().map_or(Ok(Default::default()), crate::load::Baseline::read)
     }
 }
 
@@ -356,20 +365,29 @@ impl Sampling {
 }
 
 impl Tune {
+    pub fn aim(&self) -> Aim {
+        Aim {
+            events: self.event.clone(),
+            vary: self.vary.clone(),
+            chance: self.median.map(|_| 0.5).or(self.chance),
+            by: self.median.or(self.by),
+            option: self.option.clone(),
+            nation: self.nation.clone(),
+        }
+    }
+
     pub fn options(&self) -> Result<Options, Error> {
         let mut options = self.input.options()?;
         if let Some(text) = &self.ask {
             (options.questions, options.nation) = (vec![question(text)], self.nation.clone());
         }
-        // A wish for an event has its date in it. Any other is judged as a campaign ends.
-        let end = self.by.filter(|_| self.ask.is_some() || self.option.is_some());
-        options.settings.extend(end.map(|date| format!("end={date}")));
+        options.settings.extend(self.aim().setting());
         Ok(options)
     }
 }
 
 /// Windows PowerShell strips double quotes from within an argument, so single ones may stand for them.
-fn question(text: &str) -> String {
+pub fn question(text: &str) -> String {
     if text.contains('"') { text.into() } else { text.replace('\'', "\"") }
 }
 
@@ -468,7 +486,7 @@ pub struct Input {
     #[arg(long, value_name = "EVENT")]
     pub suppose: Vec<String>,
     /// ...but only from this date
-    #[arg(long, value_name = "DATE", value_parser = portent::load::parse_date, requires = "suppose")]
+    #[arg(long, value_name = "DATE", value_parser = crate::load::parse_date, requires = "suppose")]
     pub suppose_from: Option<Date>,
     /// Start from a save that `run --save` wrote; in a study, each campaign goes on with luck of its own
     #[arg(long, value_name = "FILE")]
@@ -476,6 +494,11 @@ pub struct Input {
 }
 
 impl Input {
+    /// `None` for the very campaign that was saved. One that is asked for, or a seed, is a study's, with fresh luck.
+    pub fn campaign_to_play(&self, asked: Option<u64>) -> Option<u64> {
+        asked.or((self.resume.is_none() || self.seed.is_some()).then_some(0))
+    }
+
     pub fn options(&self) -> Result<Options, Error> {
         let seed = self.seed.map(|seed| match seed {
             Seed::Fixed(seed) => seed,

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use portent::Options;
-use portent::load::{is_journal, load};
-use portent::model::quoted;
-use portent::report::{Checked, Format};
-use portent::sim::Program;
-use portent::source::{Severity, printable};
+use crate::Options;
+use crate::load::{is_journal, load};
+use crate::model::quoted;
+use crate::report::{Checked, Format};
+use crate::sim::Program;
+use crate::source::{Severity, printable};
 
 use super::terminal::{deliver, emit, show};
 use super::{CommandResult, args, journal};
@@ -37,7 +37,7 @@ pub fn check(args: &args::Check) -> CommandResult {
 }
 
 pub fn init(folder: &Path, world: bool) -> CommandResult {
-    let written = if world { portent::init_world(folder) } else { portent::init(folder) }?;
+    let written = if world { crate::init_world(folder) } else { crate::init(folder) }?;
     let is_unlisted = world && written.iter().all(|path| !path.ends_with("scenario.toml"));
     emit(None, |out| {
         written.iter().try_for_each(|path| writeln!(out, "Wrote {}", printable(&path.to_string_lossy())))?;

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use portent::Error;
-use portent::editor::{Reformatted, scripts_in};
-use portent::source::{count_of, printable};
+use crate::Error;
+use crate::editor::{Reformatted, scripts_in};
+use crate::source::{count_of, printable};
 
 use super::terminal::{emit, show};
 use super::{CommandResult, args};

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use portent::journal::{Journal, Reading};
-use portent::report::Checked;
-use portent::report::journal::{diagnostic_line, printout_line, write_dot, write_json, write_summary, write_svg};
-use portent::source::{Diagnostic, Sources};
+use crate::journal::{Journal, Reading};
+use crate::report::Checked;
+use crate::report::journal::{diagnostic_line, printout_line, write_dot, write_json, write_summary, write_svg};
+use crate::source::{Diagnostic, Sources};
 
 use super::CommandResult;
 use super::args::{self, JournalFormat};

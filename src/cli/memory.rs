@@ -9,12 +9,9 @@ const EXHAUSTED: &str = "error[limit]: there is not enough memory for this job
   = help: ask for fewer `--threads`, as each holds a world of its own; or play fewer nations, events or years
 ";
 
-/// mimalloc, with an error and a failing exit status in place of an abort.
-struct Reporting;
-
-/// Loading is mostly allocation, and large campaigns gain by the huge pages that mimalloc asks for.
-#[global_allocator]
-static ALLOCATOR: Reporting = Reporting;
+/// mimalloc, with an error and a failing exit status in place of an abort. Loading is mostly allocation, and large
+/// campaigns gain by the huge pages that it asks for.
+pub struct Allocator;
 
 #[inline(always)]
 fn granted(block: *mut u8) -> *mut u8 {
@@ -29,7 +26,7 @@ fn give_up() -> ! {
 }
 
 // SAFETY: every call goes to mimalloc unchanged, and nothing here unwinds.
-unsafe impl GlobalAlloc for Reporting {
+unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         granted(unsafe { MiMalloc.alloc(layout) })

@@ -9,26 +9,30 @@ mod journal;
 mod memory;
 mod open;
 mod outputs;
+mod play;
 mod studies;
 mod terminal;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
+use crate::Error;
+use crate::source::Diagnostic;
 use clap::Parser;
-use portent::Error;
-use portent::source::Diagnostic;
 
 use args::{Cli, Command};
+pub use memory::Allocator;
 use terminal::show;
 
 /// Whether the command found all to be well.
 type CommandResult = Result<bool, Error>;
 
-pub fn main() -> ExitCode {
-    match dispatch(Cli::parse_from(open::arguments())).inspect_err(|error| show(&error.diagnostics, &error.sources)) {
-        _ if interrupt::was_pressed() => interrupt::STATUS.into(),
-        Ok(true) => ExitCode::SUCCESS,
-        _ => ExitCode::FAILURE,
+/// Runs a command line, whose first word is the program's name, and returns its exit status.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let command = Cli::parse_from(open::with_a_command(arguments));
+    match dispatch(command).inspect_err(|error| show(&error.diagnostics, &error.sources)) {
+        _ if interrupt::was_pressed() => interrupt::STATUS,
+        Ok(true) => 0,
+        _ => 1,
     }
 }
 
@@ -46,6 +50,7 @@ fn dispatch(Cli { command, threads }: Cli) -> CommandResult {
     match command {
         Command::Open(args) => open::serve(&args, threads),
         Command::Run(args) => studies::run(&args),
+        Command::Play(args) => play::play(&args),
         Command::Odds(args) => studies::odds(&args),
         Command::Why(args) => studies::why(&args),
         Command::Sweep(args) => studies::sweep(&args),
@@ -57,7 +62,7 @@ fn dispatch(Cli { command, threads }: Cli) -> CommandResult {
         Command::Check(args) => files::check(&args),
         Command::Init { folder, world } => files::init(&folder, world),
         Command::Fmt(args) => fmt::format(&args),
-        Command::Lsp { .. } => portent::editor::serve().map(|()| true),
+        Command::Lsp { .. } => crate::editor::serve().map(|()| true),
         Command::Completions { shell } => completions::print(shell),
     }
 }

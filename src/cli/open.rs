@@ -1,10 +1,11 @@
 //! `portent open`: the workbench.
 
+use std::ffi::OsString;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
+use crate::workbench::{Setup, Workbench};
 use clap::Args;
-use portent::workbench::{Setup, Workbench};
 
 use super::CommandResult;
 use super::args::Input;
@@ -38,9 +39,8 @@ pub fn serve(args: &Open, threads: Option<u16>) -> CommandResult {
     Ok(true)
 }
 
-/// The command line. After a double click, or a folder dropped on the program, it has a console to itself and no command.
-pub fn arguments() -> Vec<std::ffi::OsString> {
-    let mut arguments: Vec<_> = std::env::args_os().collect();
+/// After a double click, or a folder dropped on the program, it has a console to itself and no command.
+pub fn with_a_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let has_no_command = match &arguments[..] {
         [_, dropped] => Path::new(dropped).is_absolute(),
         others => others.len() == 1,

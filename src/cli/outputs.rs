@@ -3,9 +3,9 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use crate::load::{files_of, is_source};
+use crate::source::{Diagnostic, real_path};
 use atomic_write_file::AtomicWriteFile;
-use portent::load::{files_of, is_source};
-use portent::source::{Diagnostic, real_path};
 use same_file::{Handle, is_same_file};
 
 use super::args::{Check, Command, Diff, Odds, Run, Sweep, Test, Tune, Why};
@@ -37,6 +37,7 @@ impl<'c> CommandPaths<'c> {
             Command::Merge(it) => (it.parts.iter().collect(), &it.output.out, page(&it.html)),
             Command::Test(it) => (it.paths.iter().collect(), &it.output.out, ("--junit", &it.junit)),
             Command::Open(_)
+            | Command::Play(_)
             | Command::Init { .. }
             | Command::Fmt(_)
             | Command::Lsp { .. }

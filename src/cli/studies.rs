@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use portent::load::load;
-use portent::model::{Model, Symbol, Tunable, quoted};
-use portent::report::{Format, Page, Report, Tested, Trials};
-use portent::source::{Diagnostic, Sources, count_of};
-use portent::study::tune::Wish;
-use portent::study::{
+use crate::load::load;
+use crate::model::{Model, Symbol, quoted};
+use crate::report::{Format, Page, Report, Tested, Trials};
+use crate::source::{Diagnostic, Sources, count_of};
+use crate::study::{
     Axis, Chronicle, Diff, Drivers, Merged, Odds, Profile, Sample, Selection, Shard, Sweep, Tuning, Why,
 };
-use portent::{Error, Options, Scenario};
+use crate::{Error, Options, Scenario};
 
 use super::terminal::{deliver, emit, say, show, show_briefly, with_progress};
 use super::{CommandResult, args, interrupt};
@@ -51,9 +50,7 @@ pub fn run(args: &args::Run) -> CommandResult {
         events: args.event.iter().map(|id| model.event_named(id)).collect::<Result<_, _>>()?,
         secrets: args.secrets,
     };
-    // A campaign or a seed that is asked for is one of a study's, with fresh luck.
-    let is_exact = args.input.resume.is_some() && args.campaign.is_none() && args.input.seed.is_none();
-    let campaign = (!is_exact).then(|| args.campaign.unwrap_or(0));
+    let campaign = args.input.campaign_to_play(args.campaign);
     let mut chronicle = match campaign {
         Some(campaign) if args.until.is_none() && args.save.is_none() => scenario.run(campaign)?,
         _ => {
@@ -200,39 +197,8 @@ pub fn test(args: &args::Test) -> CommandResult {
     Ok(trials.pass())
 }
 
-/// The scenario with the goals, and the numbers to change, that the flags ask for.
-fn to_tune(loaded: &Scenario, args: &args::Tune) -> Result<Scenario, Error> {
-    let (model, nation) = (loaded.model(), nation(loaded.model(), &args.nation)?);
-    let events = args.event.iter().map(|id| model.event_named(id)).collect::<Result<Vec<_>, _>>()?;
-    let mut numbers = args.vary.iter().map(|name| model.tunable_named(name)).collect::<Result<Vec<_>, _>>()?;
-    let wished = args.median.map(|date| (0.5, Some(date))).or(args.chance.map(|chance| (chance, args.by)));
-    let scenario = match (wished, &args.option, &args.event[..]) {
-        (None, ..) => {
-            numbers.extend(events.into_iter().map(Tunable::Mtth));
-            loaded.clone()
-        }
-        (Some((chance, _)), _, []) => loaded.wishing_for_answer(model.goals.len() - 1, chance)?,
-        (Some((chance, before)), None, _) => {
-            loaded.wishing(&events.iter().map(|&event| Wish { event, nation, chance, before }).collect::<Vec<_>>())
-        }
-        (Some(_), Some(_), [id]) if model.event(events[0]).options.len() < 2 => {
-            let problem = Diagnostic::error("goal", format!("`{id}` offers no choice"));
-            return Err(problem.help("leave out `--option`, to tune how often it happens").into());
-        }
-        (Some((share, _)), Some(option), [id]) => {
-            let weight = model.tunable_named(&format!("{id}.{option}.weight"))?;
-            loaded.wishing_for_option(events[0], weight.option().unwrap_or_default(), nation, share)
-        }
-        _ => {
-            let problem = Diagnostic::error("goal", "`--option` is about one event");
-            return Err(problem.help("tune one at a time, or write a `[[goal]]` for each").into());
-        }
-    };
-    Ok(if numbers.is_empty() { scenario } else { scenario.varying(&numbers) })
-}
-
 pub fn tune(args: &args::Tune) -> CommandResult {
-    let scenario = &*Box::leak(Box::new(to_tune(open(&args.path, &args.options()?)?, args)?));
+    let scenario = &*Box::leak(Box::new(open(&args.path, &args.options()?)?.aiming(&args.aim())?));
     let simulator = scenario.simulator();
     Tuning::check(simulator, args.write)?;
     let tuning = with_progress(None, Sample { budget: args.limit.budget.as_ref(), ..Sample::of(0) }, |sample| {

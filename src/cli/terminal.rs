@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use crate::Error;
+use crate::model::{Model, Problem};
+use crate::report::Report;
+use crate::source::{Diagnostic, Sources, count_of, render, write_atomically};
+use crate::study::Sample;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use portent::Error;
-use portent::model::{Model, Problem};
-use portent::report::Report;
-use portent::source::{Diagnostic, Sources, count_of, render, write_atomically};
-use portent::study::Sample;
 
 use super::args::Output;
 use super::interrupt;

@@ -68,6 +68,10 @@ pub struct Game {
     pub unplayed: Vec<Unplayed>,
     /// The events that have effects which were left out, each with the option that has them, if one does.
     pub omitted: HashSet<(EventId, Option<u32>)>,
+    /// The events that no player sees.
+    pub hidden: HashSet<EventId>,
+    /// The decisions that a person cannot take by name alone: missions, and those that need a target.
+    pub not_on_offer: HashSet<EventId>,
     /// The game has files of its own, which were not loaded.
     pub lacks_base: bool,
     /// Its names mean the same in any capitals.

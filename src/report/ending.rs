@@ -9,7 +9,7 @@ use crate::model::{KindId, Model};
 use crate::source::{grouped, number};
 use crate::study::{Chronicle, KindEntry, NamedValue, NationEntry, Snapshot};
 
-/// A nation or a world with more variables than this is told only by what has changed.
+/// A game, or a nation or a world with more variables than this, is told only by what has changed.
 const FEW_VARIABLES: usize = 60;
 /// More modifiers than this with one prefix, such as `knows:`, are then only counted.
 const FEW_OF_A_FAMILY: usize = 20;
@@ -70,7 +70,8 @@ fn modifiers(nation: &NationEntry, before: Option<&NationEntry>) -> String {
 
 pub fn write(chronicle: &Chronicle, verbose: bool, out: &mut dyn Write) -> io::Result<()> {
     let most = chronicle.nations().map(|nation| nation.variables.len()).fold(chronicle.world.len(), usize::max);
-    let start = (most > FEW_VARIABLES && !verbose).then(|| Snapshot::at_start(chronicle.model));
+    let is_much = most > FEW_VARIABLES || !chronicle.model.game.is_absent();
+    let start = (is_much && !verbose).then(|| Snapshot::at_start(chronicle.model));
     let mut grid = Grid::plain();
     let model = chronicle.model;
     let [of_world, of_nations] = [KindId::WORLD, KindId::NATION].map(|it| links_of(&model.world.kind(it).noun, model));

@@ -26,6 +26,7 @@ mod json;
 #[cfg(feature = "html")]
 mod junit;
 mod odds;
+mod play;
 mod plot;
 mod profile;
 mod rows;

@@ -62,6 +62,8 @@ pub struct Choice {
     pub description: Option<String>,
     /// The options that can be taken, each with its position among all the event's, from 0, and its text.
     pub options: Vec<(usize, String)>,
+    /// The tooltip of each of those, if it has one.
+    pub tooltips: Vec<Option<String>>,
 }
 
 impl Session {
@@ -74,8 +76,7 @@ impl Session {
     /// Goes on from a save exactly as the saved session would have. If the mod has been edited since,
     /// [`notes`](Self::notes) says what no longer fits. Fails if the save is of another mod, or outside its dates.
     pub fn restore(simulator: &Simulator, save: &Save) -> Result<Self, Error> {
-        let resumed = recompiled(simulator, save, &Outside::default(), |_| ())?;
-        Ok(Self::start(resumed, None, None))
+        Ok(Self::start(starting_from(simulator, save)?, None, None))
     }
 
     /// The same, for a scenario that was loaded with [`Options::resume`](crate::Options::resume), which saves compiling
@@ -158,6 +159,7 @@ impl<O: Observer> Session<O> {
                 entity: model.world.text(open.firing.entity).to_owned(),
                 title: text(TextField::Title),
                 description: text(TextField::Description),
+                tooltips: available.iter().map(|&it| text(TextField::HoverText(it as u32))).collect(),
                 options: available
                     .into_iter()
                     .map(|it| (it, text(TextField::Option(it as u32)).unwrap_or_default()))
@@ -251,14 +253,13 @@ impl<O: Observer> Session<O> {
         (self.engine.borrow_dependent().seed, self.engine.borrow_dependent().campaign)
     }
 
-    /// Gives every nation to the AI, and tells the observer of any month and firing that are under way.
-    pub(crate) fn hand_to_ai(&mut self) -> Result<(), Error> {
+    /// Takes every nation from its player, and tells the observer of any month and firing that are under way.
+    pub(crate) fn take_up(&mut self) -> Result<(), Error> {
         self.attempt(|stepper, observer| {
             stepper.cursor.players.clear();
             stepper.introduce(observer);
             Ok(())
-        })?;
-        if self.choice().is_some() { self.let_ai_choose() } else { Ok(()) }
+        })
     }
 
     pub(crate) fn look<R>(&mut self, look: impl FnOnce(&View) -> R) -> R {
@@ -318,7 +319,12 @@ impl<O: Observer> Session<O> {
     }
 }
 
-/// The same mod with a save for its start, after an `edit` to its model.
+/// The same mod with a save for its start.
+pub(crate) fn starting_from(simulator: &Simulator, save: &Save) -> Result<Simulator, Error> {
+    recompiled(simulator, save, &Outside::default(), |_| ())
+}
+
+/// The same, after an `edit` to its model.
 fn recompiled(
     simulator: &Simulator,
     save: &Save,

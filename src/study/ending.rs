@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
-use crate::model::{KindId, Model, ModifierId, NameForm, Symbol, Type, Value, VariableId, World};
+use crate::model::{KindId, Marker, Model, ModifierId, NameForm, Symbol, Type, Value, VariableId, World};
 use crate::sim::View;
 
 /// A variable's value, with names in place of symbols.
@@ -112,6 +112,7 @@ impl<'m> Snapshot<'m> {
         };
         let variables_of = |kind: KindId| world.variables_of(kind).map(|it| it.0).collect::<Vec<_>>();
         let mut modifiers: Vec<(&str, ModifierId)> = world.modifiers.iter().zip((0..).map(ModifierId)).collect();
+        modifiers.retain(|it| world.marker_of(it.1).0 != Marker::Internal);
         modifiers.sort_unstable();
         let entries = |id: KindId| {
             let (kind, variables) = (world.kind(id), variables_of(id));

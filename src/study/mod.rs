@@ -22,6 +22,7 @@ mod nation_filter;
 mod odds;
 pub(crate) mod outline;
 mod pairing;
+pub mod play;
 mod profile;
 mod reach;
 mod record;

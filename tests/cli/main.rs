@@ -15,6 +15,7 @@ mod output;
 mod overwriting;
 #[path = "../support/page.rs"]
 mod page;
+mod play;
 mod refusals;
 mod resuming;
 mod schemas;

@@ -21,7 +21,8 @@ fn every_command_has_examples_that_work_on_a_new_mod() {
         // What follows a `|` is the shell's business.
         let examples: Vec<&str> = lines.filter_map(|line| line.strip_prefix("  portent ")?.split('|').next()).collect();
         assert!(examples.iter().any(|example| example.starts_with(&command)), "{help}");
-        for example in examples {
+        // It serves until it is stopped, as in its own tests.
+        for example in examples.into_iter().filter(|_| command != "open") {
             match folder.portent(example) {
                 // No editor is on the other end; `server` has the tests that play one.
                 (status, text) if command == "lsp" => assert!(status == 1 && text.contains("error[lsp]"), "{text}"),

@@ -51,16 +51,22 @@ fn odds_list_what_the_author_wrote_and_are_the_same_on_any_threads() {
     let odds = json(&folder, "odds . -n 200 --threads 1");
     assert_eq!(odds, json(&folder, "odds . -n 200 --threads 2"));
     let count = |kind: &str| odds["events"].as_array().unwrap().iter().filter(|it| it["kind"] == kind).count();
-    assert_eq!((["event", "decision", "focus", "outcome"].map(count), odds["events"].as_array().unwrap().len()), ([6, 2, 3, 2], 13));
+    assert_eq!(
+        (["event", "decision", "focus", "outcome"].map(count), odds["events"].as_array().unwrap().len()),
+        ([6, 2, 3, 2], 13)
+    );
 }
 
 #[test]
 fn a_game_rule_is_set_in_a_scenario_or_on_the_command_line() {
     let folder = example();
-    let chance = |settings: &[&str]| folder.load(settings).unwrap().odds(50).unwrap().event("log:Socialists govern Arden").unwrap().chance.value;
+    let chance = |settings: &[&str]| {
+        folder.load(settings).unwrap().odds(50).unwrap().event("log:Socialists govern Arden").unwrap().chance.value
+    };
     assert_eq!(chance(&["rule.ARD_election=LIBERALS"]), 0.0);
     folder.write("scenario.toml", folder.read("scenario.toml") + "\n[rules]\nARD_election = 'SOCIALISTS'");
-    assert!(chance(&[]) > 0.9);
+    // A civil war can put the first election off.
+    assert!(chance(&["end=1942"]) > 0.9);
     let refusal = folder.load(&["rule.ARD_election=KINGS"]).unwrap_err().to_string();
     assert!(refusal.contains("must be random, liberals or socialists"), "{refusal}");
 }
@@ -69,7 +75,7 @@ fn a_game_rule_is_set_in_a_scenario_or_on_the_command_line() {
 fn a_run_shows_names_and_resumes_exactly() {
     let folder = example();
     let whole = output(&folder, "run .");
-    assert!(whole.contains("Arden Votes"), "{whole}");
+    assert!(whole.contains("The Dockers Walk Out") && !whole.contains("internal:"), "{whole}");
     output(&folder, "run . --until 1937-03-10 --save half.json");
     assert_eq!(json(&folder, "run . --resume half.json")["end"], json(&folder, "run .")["end"]);
 }
@@ -77,7 +83,11 @@ fn a_run_shows_names_and_resumes_exactly() {
 #[test]
 fn why_explains_an_event_a_focus_and_a_decision() {
     let folder = example();
-    for (id, expected) in [("arden.4", "ARD_general_strike"), ("ARD_claim_the_isles", "date > 1938.1.1"), ("ARD_meet_the_unions", "has_government = socialist")] {
+    for (id, expected) in [
+        ("arden.4", "ARD_general_strike"),
+        ("ARD_claim_the_isles", "date > 1938.1.1"),
+        ("ARD_meet_the_unions", "has_government = socialist"),
+    ] {
         let answer = output(&folder, &format!("why . {id} -n 50 --set end=1937-03 --verbose"));
         assert!(answer.contains(expected), "{answer}");
     }

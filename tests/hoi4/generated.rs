@@ -70,14 +70,23 @@ impl Generator {
 
     fn conditions(&mut self, depth: u32) -> String {
         self.several(2, |it| match depth > 0 && it.0.random_bool(0.5) {
-            true => format!("{} = {{ {} }}", it.fill(&["NOT", "NOT", "OR", "%", "any_other_country"]), it.conditions(depth - 1)),
+            true => format!(
+                "{} = {{ {} }}",
+                it.fill(&["NOT", "NOT", "OR", "%", "any_other_country"]),
+                it.conditions(depth - 1)
+            ),
             false => it.fill(TESTS),
         })
     }
 
     fn effects(&mut self, depth: u32) -> String {
         self.several(3, |it| match it.0.random_range(0..if depth > 0 { 8 } else { 1 }) {
-            1 => format!("{} = {{ limit = {{ {} }} {} }}", it.fill(&["if", "random_country"]), it.conditions(1), it.effects(depth - 1)),
+            1 => format!(
+                "{} = {{ limit = {{ {} }} {} }}",
+                it.fill(&["if", "random_country"]),
+                it.conditions(1),
+                it.effects(depth - 1)
+            ),
             2 => format!("{} = {{ {} }}", it.fill(&["%"]), it.effects(depth - 1)),
             3 => format!("random_list = {{ x = {{ {} }} 1 = {{ {} }} }}", it.effects(0), it.effects(0)),
             _ => it.fill(EFFECTS),
@@ -90,7 +99,12 @@ impl Generator {
             Some(("c", rest)) => format!("{{ {} }}{rest}", self.conditions(2)),
             Some(("e", rest)) => format!("{{ {} }}{rest}", self.effects(2)),
             Some((_, rest)) => {
-                format!("{{ {} modifier = {{ {} {} }} }}{rest}", self.fill(&["base = #"]), self.fill(&["add = #", "factor = #"]), self.conditions(0))
+                format!(
+                    "{{ {} modifier = {{ {} {} }} }}{rest}",
+                    self.fill(&["base = #"]),
+                    self.fill(&["add = #", "factor = #"]),
+                    self.conditions(0)
+                )
             }
             None => part.to_owned(),
         };
@@ -107,10 +121,13 @@ impl Generator {
         let timed = it.each(&format!("country_event = {{ id = t.$ fire_only_once = yes trigger = <c> mean_time_to_happen = {{ days = 20 }} {options} }}"));
         let sent = it.each(&format!("country_event = {{ id = u.$ is_triggered_only = yes trigger = <c> {options} }}"));
         let folder = world(&it.script("hidden_effect = <e>"), &(timed + &sent));
-        let focuses = it.each("focus = { id = focus$ cost = 3 available = <c> ai_will_do = <w> completion_reward = <e> }");
+        let focuses =
+            it.each("focus = { id = focus$ cost = 3 available = <c> ai_will_do = <w> completion_reward = <e> }");
         folder.write("common/national_focus/a.txt", format!("focus_tree = {{ id = all default = yes {focuses} }}"));
-        let decisions = it.each("d$ = { visible = <c> days_remove = 9 days_re_enable = 60 ai_will_do = <w> remove_effect = <e> }");
-        let mission = it.script("mission = { days_mission_timeout = 40 activation = <c> available = <c> timeout_effect = <e> }");
+        let decisions =
+            it.each("d$ = { visible = <c> days_remove = 9 days_re_enable = 60 ai_will_do = <w> remove_effect = <e> }");
+        let mission =
+            it.script("mission = { days_mission_timeout = 40 activation = <c> available = <c> timeout_effect = <e> }");
         folder.write("common/decisions/a.txt", format!("all = {{ {decisions} {mission} }}"));
         folder.write("common/scripted_effects/b.txt", it.script("shared = <e>"));
         folder.write("common/on_actions/a.txt", it.script("on_actions = { on_annex = { effect = <e> } }"));

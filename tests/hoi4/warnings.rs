@@ -37,31 +37,47 @@ fn slips_are_named() {
 #[test]
 fn a_hidden_event_with_weights_is_found() {
     assert_warns(&sent("hidden = yes option = { ai_chance = { base = 9 } } option = { }"), "hidden-weights");
-    assert!(warnings(&sent("hidden = yes option = { trigger = { has_war = yes } ai_chance = { base = 9 } } option = { }")).is_empty());
+    assert!(
+        warnings(&sent("hidden = yes option = { trigger = { has_war = yes } ai_chance = { base = 9 } } option = { }"))
+            .is_empty()
+    );
 }
 
 #[test]
 fn a_weight_that_a_leading_zero_cancels_is_found() {
-    let weight = |step: &str| sent(&format!("option = {{ ai_chance = {{ factor = 0 modifier = {{ {step} = 5 has_war = yes }} }} }}"));
+    let weight = |step: &str| {
+        sent(&format!("option = {{ ai_chance = {{ factor = 0 modifier = {{ {step} = 5 has_war = yes }} }} }}"))
+    };
     assert_warns(&weight("factor"), "cancelled-weight");
     assert!(warnings(&weight("add")).is_empty());
 }
 
 #[test]
 fn a_focus_that_can_never_be_taken_is_found() {
-    let rivals = "focus = { id = a mutually_exclusive = { focus = b } } focus = { id = b mutually_exclusive = { focus = a } }";
+    let rivals =
+        "focus = { id = a mutually_exclusive = { focus = b } } focus = { id = b mutually_exclusive = { focus = a } }";
     let both = "focus = { id = c prerequisite = { focus = a } prerequisite = { focus = b } }";
     assert_warns(&tree(&format!("{rivals} {both}")), "exclusive-focuses: the focus `c` can never be taken");
-    assert!(warnings(&tree(&format!("{rivals} focus = {{ id = c prerequisite = {{ focus = a focus = b }} }}"))).is_empty());
+    assert!(
+        warnings(&tree(&format!("{rivals} focus = {{ id = c prerequisite = {{ focus = a focus = b }} }}"))).is_empty()
+    );
 
-    let unset = tree("focus = { id = a available = { has_country_flag = lost } } focus = { id = b prerequisite = { focus = a } }");
-    assert!(warnings(&unset).iter().any(|it| it.starts_with("impossible") && it.contains("`lost`, so 2 focuses can never")));
+    let unset = tree(
+        "focus = { id = a available = { has_country_flag = lost } } focus = { id = b prerequisite = { focus = a } }",
+    );
+    assert!(
+        warnings(&unset).iter().any(|it| it.starts_with("impossible") && it.contains("`lost`, so 2 focuses can never"))
+    );
 }
 
 #[test]
 fn a_delayed_event_that_is_always_dropped_is_found() {
-    let late = |days: u32| world(&format!("country_event = {{ id = t.1 days = {days} }}"), &event("t.1", "trigger = { date < 1936.3.1 }"));
-    let codes = |days| load(&late(days), "1937", &[]).odds(40).unwrap().findings.into_iter().map(|it| it.code).collect::<Vec<_>>();
+    let late = |days: u32| {
+        world(&format!("country_event = {{ id = t.1 days = {days} }}"), &event("t.1", "trigger = { date < 1936.3.1 }"))
+    };
+    let codes = |days| {
+        load(&late(days), "1937", &[]).odds(40).unwrap().findings.into_iter().map(|it| it.code).collect::<Vec<_>>()
+    };
     assert_eq!((codes(30), codes(90)), (vec![], vec!["always-lapses".to_owned()]));
     let misdirected = world("country_event = { id = t.1 days = 9 }", &event("t.1", "trigger = { tag = BBB }"));
     assert_warns(&misdirected, "impossible: `tag = BBB` never holds");
@@ -79,9 +95,16 @@ fn each_silent_event_has_its_reach() {
         ("has_country_flag = clicked", Reach::NeedsGame),
         ("has_country_flag = made_up", Reach::NeedsGame),
     ];
-    let events = triggers.iter().zip(0..).map(|(it, id)| format!("country_event = {{ id = t.{id} trigger = {{ {} }} }}", it.0));
-    let folder = world("meta_effect = { text = { set_country_flag = made_[X] } X = \"[GetWord]\" }", &events.collect::<String>());
-    folder.write("common/scripted_guis/a.txt", "scripted_gui = { g = { effects = { click = { set_country_flag = clicked } } } }");
+    let events =
+        triggers.iter().zip(0..).map(|(it, id)| format!("country_event = {{ id = t.{id} trigger = {{ {} }} }}", it.0));
+    let folder = world(
+        "meta_effect = { text = { set_country_flag = made_[X] } X = \"[GetWord]\" }",
+        &events.collect::<String>(),
+    );
+    folder.write(
+        "common/scripted_guis/a.txt",
+        "scripted_gui = { g = { effects = { click = { set_country_flag = clicked } } } }",
+    );
     let odds = load(&folder, "1937", &[]).odds(5).unwrap();
     for ((trigger, reach), id) in triggers.into_iter().zip(0..) {
         assert_eq!(odds.event(&format!("t.{id}")).unwrap().reach, Some(reach), "{trigger}");

@@ -19,7 +19,7 @@ const FILES: &[(&str, &str)] = &[
         "ideas = {
             country = {
                 calm = { modifier = { stability_factor = 0.2 } on_remove = { set_country_flag = stirred } }
-                brief = { } wartime = { cancel = { has_war = no } }
+                brief = { } envied = { on_add = { set_country_flag = rival } } wartime = { cancel = { has_war = no } }
             }
             drafts = { law = yes light = { default = yes } heavy = { } }
         }",

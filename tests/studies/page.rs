@@ -95,7 +95,8 @@ fn the_rare_and_the_nearly_certain_keep_their_figures() {
     for (index, (id, digits)) in [("rare", "0.0"), ("sure", "99.9")].into_iter().enumerate() {
         let row: Vec<&str> = run.text.split_once(&format!(" {id} ")).unwrap().1.split(' ').collect();
         assert!(row[0].starts_with(digits) && row[4] != "0", "{row:?}");
-        assert_eq!(run.data["details"][index]["entities"][0][2], format!("{}, {} times", row[0], row[4]));
+        let times = if row[4] == "1" { "once".into() } else { format!("{} times", row[4]) };
+        assert_eq!(run.data["details"][index]["entities"][0][2], format!("{}, {times}", row[0]));
     }
 }
 

@@ -103,7 +103,7 @@ fn ties() {
          war = { target = DDD } end_war = DDD prestige = 1 | prestige = 51 war = no NOT = { truce_with = DDD }
          war = { target = BBB } war = { attacker_goal = { } call_ally = yes } | war = yes BBB = { war_with = CCC }
          casus_belli = { target = BBB months = 6 } add_casus_belli = { target = DDD months = 6 } | casus_belli = BBB DDD = { casus_belli = AAA }
-         4 = { change_controller = THIS } | controls = 4",
+         war = { target = BBB } 4 = { change_controller = THIS } | controls = 4",
     );
 }
 

@@ -117,13 +117,12 @@ fn init_adds_only_a_scenario_and_that_changes_nothing() {
 
 #[test]
 fn a_mod_for_another_game_is_refused_by_name() {
-    let mods: [(&str, &[(&str, &str)]); 9] = [
+    let mods: [(&str, &[(&str, &str)]); 8] = [
         (
             "Europa Universalis IV",
             &[("events/a.txt", "namespace = a country_event = { option = { add_adm_power = 5 } }")],
         ),
         ("Europa Universalis III", &[("common/countries.txt", ""), ("common/tradegoods.txt", "")]),
-        ("Hearts of Iron IV", &[("common/national_focus/a.txt", "")]),
         ("Hearts of Iron III", &[("common/countries.txt", ""), ("history/leaders/a.txt", "")]),
         ("Crusader Kings II", &[("common/landed_titles/a.txt", ""), ("events/a.txt", "letter_event = { }")]),
         ("Crusader Kings III", &[("common/landed_titles/a.txt", ""), ("localization/english/a.yml", "")]),

@@ -29,7 +29,8 @@ fn tuning_rewrites_a_written_time_and_refuses_a_weight_that_is_only_implied() {
         let tuning = scenario.tune()?;
         tuning.write(scenario.simulator()).map(|()| tuning.changes[0].to)
     };
-    assert!(tuned("1.2").unwrap_err().to_string().contains("has no written number"));
+    let refusal = tuned("1.2").unwrap_err().to_string();
+    assert!(refusal.contains("has no written number"), "{refusal}");
     let months = tuned("1").unwrap();
     assert!((20.0..=35.0).contains(&months), "{months}");
     assert_eq!(folder.read("events/main.txt"), script.replace("900", &months.to_string()));

@@ -28,7 +28,7 @@ fn each_cause_is_named_in_the_games_words() {
         ),
         (waiting("wires = 1") + &event(2, "tag = AAA", "wires = 0"), "It comes from what stands in for the game."),
         (waiting("owns = 6"), "`owns = 6` never holds. `owner` starts as \"CCC\" for province 6"),
-        (waiting("BBB = { civilized = yes prestige = 40 }"), "`prestige` starts at 5 for BBB"),
+        (waiting("BBB = { civilized = yes prestige = 40 }"), "`prestige` of BBB is always 5"),
         (waiting("any_owned_province = { is_colonial = no life_rating = 99 }"), "`life_rating = 99` never holds"),
         (
             waiting("check_variable = { which = debt value = 2 }")

@@ -208,8 +208,13 @@ impl<'a> Lowerer<'a> {
         let unprompted = with_span(all_of([is_allowed].into_iter().chain(is_a_target)), entry.key.span);
         let is_never_taken = !decision.is_a_mission() && entry.get("ai_will_do").is_none()
             || decision.is_a_mission() && entry.get("activation").is_none_or(is_never);
+        if decision.is_a_mission() || self.is_targeted(index) {
+            self.builder.game.not_on_offer.extend(self.outline.id(Part::Decision(index)));
+        }
         if !is_never_taken {
-            self.poll(index, &allowed, all_of([&unprompted, &available, &willing].map(Expr::clone)));
+            let by_the_ai = (!decision.is_a_mission()).then(|| Ai.expr());
+            let parts = by_the_ai.into_iter().chain([&unprompted, &available, &willing].map(Expr::clone));
+            self.poll(index, &allowed, all_of(parts));
         }
         let is_offered =
             self.outline.id(Part::Offer(index)).is_some() || self.survey.is_in_a_template("activate_", entry.name());

@@ -73,6 +73,7 @@ impl Lowerer<'_> {
             let text = self.text_of(option, "name").unwrap_or_default();
             event.options[number].text = self.shown(text, TextField::Option(number as u32), event);
         }
+        self.builder.game.hidden.extend(self.outline.id(Part::Event(index)).filter(|_| entry.says_yes("hidden")));
         self.check_hidden_options(entry);
     }
 

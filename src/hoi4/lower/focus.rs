@@ -224,6 +224,7 @@ impl Lowerer<'_> {
         let tree = &self.input.outline.trees[index];
         let (is_on_it, mark) = (Field::Tree.equals(self.symbol(tree.name)), self.builder.mark("tree", &tree.name.text));
         (event.span, event.takes_highest_roll) = (tree.name.span, true);
+        event.title = Some("National focus".into());
         event.when_fired = Admission { existence: true, waits: false, ..CHECKED };
         event.eligibility =
             all_of([mark.expr(), is_on_it, Field::Focus.equals(NOBODY), NextPoll.below(crate::hoi4::fields::NEVER)]);
@@ -265,7 +266,7 @@ impl Lowerer<'_> {
             order.retain(|focus| focuses.contains(focus));
             let branches = order.iter().map(|&it| (self.is_open(it), set(Planned, self.focus_symbol(it)))).collect();
             let first = Self::first_of(branches, Vec::new());
-            body.extend(Self::first_of(vec![(is_on.and(Planned.equals(NOBODY)), first)], Vec::new()));
+            body.extend(Self::first_of(vec![(is_on.and(Planned.equals(NOBODY)).and(Ai), first)], Vec::new()));
             planned.extend(order);
         }
         (body, planned)
@@ -295,7 +296,7 @@ impl Lowerer<'_> {
         ];
         let id = self.outline.id(Part::Focus(index)).map(|id| self.outline.parts[id.index()].0.clone());
         EventOption {
-            text: id.clone().unwrap_or_default(),
+            text: self.translated(&name.text).map_or_else(|| name.text.to_string(), crate::paradox::texts::plain),
             id,
             hover_text: None,
             when: self.is_open(index),

@@ -20,6 +20,8 @@ pub struct Log<'m> {
     /// By row: those of a firing's texts that have placeholders, filled in.
     pub texts: HashMap<usize, Vec<(TextField, String)>>,
     latest_action: usize,
+    /// The row of the latest firing that came as far as its options.
+    pub latest_choice: usize,
     /// Each with the row that it belongs to.
     pub changes: Vec<(usize, bool, Symbol, Change)>,
 }
@@ -32,9 +34,9 @@ pub enum LogRow {
 
 impl<'m> Log<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (rows, first_firing, firings, texts, latest_action, changes) = Default::default();
+        let (rows, first_firing, firings, texts, latest_action, latest_choice, changes) = Default::default();
         let owners = Owners::new(model);
-        Self { model, owners, rows, first_firing, firings, texts, latest_action, changes }
+        Self { model, owners, rows, first_firing, firings, texts, latest_action, latest_choice, changes }
     }
 
     fn index_of(&self, firing: u64) -> usize {
@@ -74,7 +76,7 @@ impl Observer for Log<'_> {
     fn choosing(&mut self, firing: &Firing, from: Symbol, view: &mut View) {
         let index = self.index_of(firing.number);
         let row = self.firings[index].0;
-        self.firings[index].1 = from;
+        (self.firings[index].1, self.latest_choice) = (from, row);
         self.owners.adopt(firing.entity, view);
         self.rows[row] = LogRow::Firing(*firing, self.owners.of(firing.entity), None);
         let mut fields: Vec<TextField> =

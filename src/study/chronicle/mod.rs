@@ -5,6 +5,7 @@ mod log;
 
 use std::borrow::Cow;
 
+use foldhash::HashSet;
 use indexmap::IndexMap;
 
 pub use entries::{ActionEntry, ChangeEntry, Effect, Entry, FiringEntry, Texts};
@@ -17,7 +18,8 @@ use crate::model::{
 use crate::session::Session;
 use crate::sim::{Campaign, Change, Firing, Simulator, View};
 use crate::source::{Diagnostic, Error};
-use log::{Log, LogRow, changes_nothing};
+pub(super) use log::Log;
+use log::{LogRow, changes_nothing};
 
 /// Which part of a chronicle to show. The default is every firing, without its secret effects.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +46,8 @@ pub struct Chronicle<'m> {
     /// Set this to narrow what the methods and the reports show.
     pub selection: Selection,
     log: Log<'m>,
+    /// Earlier ones are left out.
+    first_row: usize,
     annals: Vec<Annal>,
     nations: Vec<NationEntry<'m>>,
     kinds: Vec<KindEntry<'m>>,
@@ -74,11 +78,38 @@ impl<'m> Chronicle<'m> {
             return Err(Diagnostic::error("date", message).help("give `--until` a later date").into());
         }
         let mut session = session.observed_by(Log::new(model));
-        session.hand_to_ai()?;
+        session.take_up()?;
+        if session.choice().is_some() {
+            session.let_ai_choose()?;
+        }
         session.advance_to(until.unwrap_or(end))?;
         let (mut session, log) = session.without_observer();
         let (identity, until) = (session.identity(), until.filter(|&until| until < end));
         Ok((session.look(|view| Self::new(model, identity, until, log, view)), session))
+    }
+
+    /// Lends out the record of a session that goes on, from a row of its log.
+    pub(super) fn so_far<R>(
+        model: &'m Model,
+        session: &mut Session<Log<'m>>,
+        first_row: usize,
+        read: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let (log, identity) = (std::mem::replace(session.observer(), Log::new(model)), session.identity());
+        let until = Some(session.date()).filter(|&now| now < model.calendar.end_date());
+        let mut chronicle = Self { first_row, ..session.look(|view| Self::new(model, identity, until, log, view)) };
+        let outcome = read(&mut chronicle);
+        *session.observer() = chronicle.log;
+        outcome
+    }
+
+    /// Drops these variables and modifiers from the state that it ends with.
+    pub(super) fn leave_out(&mut self, names: &HashSet<&str>) {
+        self.world.retain(|name, _| !names.contains(name));
+        for entity in self.nations.iter_mut().chain(self.kinds.iter_mut().flat_map(|kind| &mut kind.members)) {
+            entity.variables.retain(|name, _| !names.contains(name));
+            entity.modifiers.retain(|name| !names.contains(name));
+        }
     }
 
     fn new(model: &'m Model, (seed, campaign): (u64, u64), until: Option<Date>, mut log: Log<'m>, view: &View) -> Self {
@@ -101,6 +132,7 @@ impl<'m> Chronicle<'m> {
             until,
             selection: Selection::default(),
             log,
+            first_row: 0,
             annals,
             nations: end.nations,
             kinds: end.kinds,
@@ -151,7 +183,7 @@ impl<'m> Chronicle<'m> {
     fn played(&self) -> impl Iterator<Item = Entry<'m>> {
         // The numbers of the firings selected so far.
         let mut shown: Vec<u64> = Vec::new();
-        self.log.rows.iter().enumerate().filter_map(move |(row, entry)| match *entry {
+        self.log.rows.iter().enumerate().skip(self.first_row).filter_map(move |(row, entry)| match *entry {
             LogRow::Action(action, nation) => self.action(row, action, nation).map(Entry::Action),
             LogRow::Firing(firing, nation, option) => {
                 let events = &self.selection.events;

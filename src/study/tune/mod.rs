@@ -1,5 +1,6 @@
 //! Finds the mean times, weights, factors and constants that meet a scenario's goals.
 
+mod aim;
 mod curve;
 mod direct;
 mod objective;
@@ -17,6 +18,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+pub use aim::Aim;
 pub use curve::Curve;
 pub(super) use reading::as_a_number;
 pub use shortfall::{Influence, Shortfall};

@@ -342,7 +342,9 @@ impl<'m> Naive<'m> {
             _ => entity,
         };
         let mut who = Who { scope: entity, this: entity, from, dice: RngKey::default(), abroad: false };
-        for (&parameter, &value) in event.parameters.iter().zip(&self.arguments[sent.arguments]) {
+        // What is taken on the spot is given nothing.
+        let arguments = self.arguments[sent.arguments].iter().chain(std::iter::repeat(&0.0));
+        for (&parameter, &value) in event.parameters.iter().zip(arguments) {
             self.locals.borrow_mut().insert(parameter, Value::Scalar(value));
         }
         let checks = if is_fired { event.when_fired } else { Admission::USUAL };

@@ -263,7 +263,7 @@ impl Naive<'_> {
             StatementKind::TakeDecision(decision) if sent.cause == Cause::Rule => self.queue.push_back(to(decision)),
             StatementKind::TakeDecision(decision) => {
                 let locals = self.locals.borrow().clone();
-                self.happen(to(decision))?;
+                self.happen(Sent { arguments: 0, ..to(decision) })?;
                 self.locals.replace(locals);
             }
             StatementKind::Each { kind, among, condition, one_of, body } => {
