@@ -10,7 +10,7 @@ const SCRIPT: &str = r#"
 {
     id = "hunger"
     title = "The Granary Runs Low"
-    eligibility = { grain < 20  !hasModifier("rationing") }
+    eligibility = { grain < 20 and not hasModifier("rationing") }
     mtth = { months = 2 }
     options = [
         { text = "Buy grain."  when = { gold >= 30 }  effect = { gold -= 30  grain += 60 } }

@@ -2,7 +2,8 @@
 //!
 //! A script or TOML block names its file after its language, as in `toml river/mod.toml`; blocks that name the same
 //! file are joined. Each folder so made has to load without a warning, unless a comment owns up to
-//! "A slip". `console` blocks then run beside those folders, `mods` and `scenarios`.
+//! "A slip". `console` blocks then run beside those folders, `mods` and `scenarios`; the first command of a
+//! `console,fails` block has to fail.
 //! `TRYCMD=overwrite cargo test --test docs` refreshes their output.
 
 mod support;
@@ -78,10 +79,20 @@ fn transcripts_match() {
     std::env::set_current_dir(sandbox.path("")).unwrap();
     let cases = trycmd::TestCases::new();
     cases.register_bin("portent", Path::new(env!("CARGO_BIN_EXE_portent")));
+    // trycmd wants the exit status within the block, where it would puzzle a reader.
+    let copies = Folder::with(&[]);
+    let copy_of = |page: &Path| copies.path(page.file_name().unwrap().to_str().unwrap());
     for page in pages() {
-        cases.case(page);
+        let text = std::fs::read_to_string(&page).unwrap();
+        let mut parts: Vec<String> = text.split("```console,fails\n").map(String::from).collect();
+        parts[1..].iter_mut().for_each(|part| *part = part.replacen('\n', "\n? 1\n", 1));
+        std::fs::write(copy_of(&page), parts.join("```console,fails\n")).unwrap();
+        cases.case(copy_of(&page));
     }
     cases.run();
+    for page in pages().iter().filter(|_| std::env::var("TRYCMD").is_ok_and(|mode| mode == "overwrite")) {
+        std::fs::write(page, std::fs::read_to_string(copy_of(page)).unwrap().replace("\n? 1\n", "\n")).unwrap();
+    }
     std::env::set_current_dir(ROOT).unwrap();
 }
 

@@ -1,4 +1,4 @@
-# A tag such as v0.2.0 builds portent for each platform, and drafts a release with the archives and the extension.
+# A tag such as v0.2.0 builds portent for each platform, and drafts a release with the archives, the wheels and the extension.
 # Started by hand, it builds them and drafts nothing.
 name: Release
 
@@ -57,8 +57,25 @@ jobs:
         run: 7z a "$NAME.zip" "$NAME"
       - if: runner.os != 'Windows'
         run: tar -czf "$NAME.tar.gz" "$NAME"
+      - if: ${{ !matrix.image }}
+        uses: actions/setup-python@v6
+        with: { python-version: "3.12" }
+      - name: Build the wheel, and try it
+        env:
+          RUSTUP_TOOLCHAIN: "1.95"
+        run: |
+          export PATH="/opt/python/cp312-cp312/bin:$PATH"
+          python -m pip install maturin
+          python -m maturin build --release --manifest-path python/Cargo.toml --out .
+          python -m pip install portent-*.whl
+          python -c "import portent; print(portent.Scenario('trial').odds())"
       - uses: actions/upload-artifact@v5
-        with: { name: "${{ matrix.name }}", path: "${{ env.NAME }}.*", if-no-files-found: error }
+        with:
+          name: ${{ matrix.name }}
+          path: |
+            ${{ env.NAME }}.*
+            portent-*.whl
+          if-no-files-found: error
 
   extension:
     runs-on: ubuntu-latest

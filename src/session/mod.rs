@@ -1,6 +1,6 @@
 //! One campaign, played step by step: it stops at dates and at a person's choices, and can be saved anywhere.
 //!
-//! [`Scenario::session`](crate::Scenario::session) starts one. The manual's page on saves and sessions has an example.
+//! [`Scenario::session`](crate::Scenario::session) starts one. The manual's page on the libraries has an example.
 
 mod state;
 
@@ -348,5 +348,5 @@ fn misuse(message: String, help: &str) -> Error {
 
 /// Runs the manual's example.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/sessions.md")]
+#[doc = include_str!("../../docs/libraries.md")]
 struct Manual;

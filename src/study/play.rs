@@ -230,9 +230,8 @@ impl<'s> Position<'s> {
         let mut session = session.observed_by(Log::new(model));
         session.take_up()?;
         session.control(model.world.text(nation), true)?;
-        let stop_at = Some(session.date());
         let mut position =
-            Self { session, nation, prompt: Prompt::End, stop_at, known: HashSet::default(), news_from: 0 };
+            Self { session, nation, prompt: Prompt::End, stop_at: None, known: HashSet::default(), news_from: 0 };
         position.play_on().map(|()| position)
     }
 

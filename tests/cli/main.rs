@@ -15,6 +15,7 @@ mod output;
 mod overwriting;
 #[path = "../support/page.rs"]
 mod page;
+mod paths;
 mod play;
 mod refusals;
 mod resuming;

@@ -128,7 +128,7 @@ fn bad_usage_is_status_two() {
     let folder = Folder::riot();
     for arguments in [
         "",
-        "play .",
+        "fly .",
         "run",
         "run . --loud",
         "odds . -n 0",

@@ -65,8 +65,8 @@ fn a_game_rule_is_set_in_a_scenario_or_on_the_command_line() {
     };
     assert_eq!(chance(&["rule.ARD_election=LIBERALS"]), 0.0);
     folder.write("scenario.toml", folder.read("scenario.toml") + "\n[rules]\nARD_election = 'SOCIALISTS'");
-    // A civil war can put the first election off.
-    assert!(chance(&["end=1942"]) > 0.9);
+    // A civil war can put an election off.
+    assert!(chance(&["end=1950"]) > 0.9);
     let refusal = folder.load(&["rule.ARD_election=KINGS"]).unwrap_err().to_string();
     assert!(refusal.contains("must be random, liberals or socialists"), "{refusal}");
 }

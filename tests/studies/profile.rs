@@ -21,7 +21,8 @@ fn a_profile_counts_each_evaluation_and_each_entity_looked_at() {
     let summary = |place: &portent::study::Hotspot| {
         (place.event.clone().unwrap(), place.position.line, place.in_trigger, place.evaluations, place.visits)
     };
-    assert_eq!(summary(&profile.places[0]), ("census".into(), 2, false, 24.0, 24.0 * 50.0));
+    // Each month, the loop's guard is worked out, and then the loop.
+    assert_eq!(summary(&profile.places[0]), ("census".into(), 2, false, 2.0 * 24.0, 24.0 * 50.0));
     assert!(profile.places.iter().any(|place| summary(place) == ("envy".into(), 3, true, 24.0, 0.0)), "{profile:#?}");
     assert!(profile.places.iter().all(|place| summary(place).0 != "late"));
     assert!((profile.places.iter().map(|place| place.share).sum::<f64>() - 1.0).abs() < 1e-9);
