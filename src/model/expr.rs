@@ -279,12 +279,18 @@ pub enum Unary {
     Floor,
     /// Halves go away from zero.
     Round,
+    /// The nearest number that a game can keep as 32 bits of thousandths.
+    FixedPoint,
     Sqrt,
     Exp,
     Ln,
 }
 
+const NO_FRACTIONS: f64 = (3u64 << 51) as f64;
+
 impl Unary {
+    pub const LARGEST_FIXED: f64 = 2_147_483.647;
+
     #[inline(always)]
     pub fn apply(self, x: f64) -> f64 {
         match self {
@@ -293,6 +299,10 @@ impl Unary {
             Self::Abs => x.abs(),
             Self::Floor => x.floor(),
             Self::Round => libm::round(x),
+            // Adding so large a number rounds to a whole one, with no call.
+            Self::FixedPoint => {
+                (x.clamp(-Self::LARGEST_FIXED, Self::LARGEST_FIXED) * 1e3 + NO_FRACTIONS - NO_FRACTIONS) / 1e3
+            }
             Self::Sqrt => x.sqrt(),
             Self::Exp => libm::exp(x),
             Self::Ln => libm::log(x),

@@ -123,7 +123,7 @@ mod tests {
         let arithmetic = [Add, Subtract, Multiply, Divide, Remainder, Power, Min, Max];
         let comparisons = [Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual];
         for &(left, lefts) in &ranges {
-            for operator in [Not, Negate, Abs, Floor, Round, Sqrt, Exp, Ln] {
+            for operator in [Not, Negate, Abs, Floor, Round, FixedPoint, Sqrt, Exp, Ln] {
                 assert!(lefts.iter().all(|&x| left.unary(operator).contains(operator.apply(x))));
             }
             for (&(right, rights), &operator) in

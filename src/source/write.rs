@@ -36,7 +36,11 @@ fn open_beside(path: &Path) -> io::Result<AtomicWriteFile> {
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     let problem = Diagnostic::error("unwritable", format!("cannot write {}: {error}", path.display()));
     // Windows says only that access is denied.
-    if cfg!(windows) && path.is_file() { problem.help("if another program has it open, close it there") } else { problem }
+    if cfg!(windows) && path.is_file() {
+        problem.help("if another program has it open, close it there")
+    } else {
+        problem
+    }
 }
 
 const UNCHANGED: &str = "every file is as it was";

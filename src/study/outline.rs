@@ -55,8 +55,8 @@ enum Supply {
 
 impl Outline {
     pub fn new(model: &Model, links: &Links) -> Self {
-        let (edges, states, supplies, rule_inputs, pending) = Default::default();
-        let mut builder = GraphBuilder { model, links, edges, states, supplies, rule_inputs, pending };
+        let (edges, states, supplies, writers, rule_inputs, pending) = Default::default();
+        let mut builder = GraphBuilder { model, links, edges, states, supplies, writers, rule_inputs, pending };
         model.rules.iter().for_each(|rule| builder.read_rule(&rule.body, &mut Vec::new()));
         for (index, event) in (0..).zip(&model.events) {
             builder.add_senders(EventId(index));
@@ -93,6 +93,8 @@ struct GraphBuilder<'m> {
     edges: IndexSet<Edge, foldhash::fast::RandomState>,
     states: Vec<String>,
     supplies: HashMap<Input, Supply>,
+    /// The events that make each write, by the bits of the constant that it assigns, if it does.
+    writers: HashMap<WriteKind, HashMap<Option<u64>, Vec<u32>>>,
     /// What the rules read on their way to each write.
     rule_inputs: HashMap<WriteKind, Vec<Input>>,
     /// Each input, with a node that reads it.
@@ -161,6 +163,7 @@ impl GraphBuilder<'_> {
     fn is_the_authors(&self, variable: VariableId) -> bool {
         let world = &self.model.world;
         !self.model.game.variables.contains_key(&variable)
+            && !self.model.game.untracked.contains(&variable)
             && self.model.game.is_ai != Some(variable)
             && world.kind(world.variable(variable).kind).exists != Some(variable)
     }
@@ -211,14 +214,14 @@ impl GraphBuilder<'_> {
             Input::Modifier(modifier) => WriteKind::Adds(modifier),
             Input::Variable(variable, _) => WriteKind::Sets(variable),
         };
-        let may_serve = |site: &WriteSite| match (input, &site.statement.kind) {
-            (Input::Variable(_, Some(bits)), StatementKind::Assign(_, value)) => {
-                value.as_constant().is_none_or(|value| value.to_bits() == bits)
+        let by_value = self.writers.entry(write).or_insert_with(|| writers_by_value(self.links.sites(write)));
+        let mut writers: Vec<u32> = match input {
+            Input::Variable(_, wanted @ Some(_)) => {
+                [wanted, None].iter().filter_map(|it| by_value.get(it)).flatten().copied().collect()
             }
-            _ => true,
+            _ => by_value.values().flatten().copied().collect(),
         };
-        let sites = self.links.sites(write).filter(may_serve);
-        let mut writers: Vec<u32> = sites.filter_map(|site| Some(site.owner.event()?.0)).collect();
+        writers.sort_unstable();
         writers.dedup();
         let through_rules = self.rule_inputs.get(&write).map_or(&[][..], Vec::as_slice);
         if writers.len() <= MAX_DIRECT_WRITERS && through_rules.is_empty() {
@@ -247,6 +250,15 @@ impl GraphBuilder<'_> {
             },
         }
     }
+}
+
+fn writers_by_value<'m>(sites: impl Iterator<Item = WriteSite<'m>>) -> HashMap<Option<u64>, Vec<u32>> {
+    let mut writers: HashMap<_, Vec<u32>> = HashMap::default();
+    for site in sites {
+        let value = if let StatementKind::Assign(_, value) = &site.statement.kind { value.as_constant() } else { None };
+        writers.entry(value.map(f64::to_bits)).or_default().extend(site.owner.event().map(|event| event.0));
+    }
+    writers
 }
 
 impl Input {

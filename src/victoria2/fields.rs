@@ -438,3 +438,8 @@ pub fn variables() -> impl Iterator<Item = Variable> {
         Variable { min, max, inverse: field.inverse().map(Field::id), ..shape.variable(name, kind) }
     })
 }
+
+/// What scripts call a reform or a flag of a mod.
+pub fn unshadowing(name: &str, kind: KindId) -> String {
+    crate::paradox::unshadowing(name, FIELDS.iter().filter(|field| field.1 == kind).map(|field| field.2))
+}

@@ -23,7 +23,14 @@ fn a_whole_path_with_spaces_and_accents_gives_the_same_result() {
 fn output_that_is_sent_to_a_file_is_plain_utf8() {
     let folder = Folder::of(&RIOT.replace("Fight", "Kämpfen, 戦う"), TWO_NATIONS);
     let mut command = folder.command("run .");
-    assert!(command.env_remove("NO_COLOR").stdout(File::create(folder.path("story.txt")).unwrap()).status().unwrap().success());
+    assert!(
+        command
+            .env_remove("NO_COLOR")
+            .stdout(File::create(folder.path("story.txt")).unwrap())
+            .status()
+            .unwrap()
+            .success()
+    );
     let story = folder.read("story.txt");
     assert!(story.contains("> Kämpfen, 戦う\n") && !story.contains(['\r', '\u{1b}']), "{story}");
 }

@@ -126,16 +126,9 @@ fn check_gives_the_position_of_an_error_in_json() {
 #[test]
 fn bad_usage_is_status_two() {
     let folder = Folder::riot();
-    for arguments in [
-        "",
-        "fly .",
-        "run",
-        "run . --loud",
-        "odds . -n 0",
-        "run . --seed x",
-        "run . --threads 0",
-        "run . --format xml",
-    ] {
+    for arguments in
+        ["", "fly .", "run", "run . --loud", "odds . -n 0", "run . --seed x", "run . --threads 0", "run . --format xml"]
+    {
         let outcome = folder.portent(arguments);
         assert_eq!((outcome.status, outcome.out.as_str()), (Some(2), ""), "{arguments}");
     }

@@ -78,8 +78,9 @@ fn links_searches_and_guards_over_many_provinces_are_exact() {
                         every nation { every provinces where unrest == 2 and coast { coast = false } }
                         if any(province, unrest == 1 and not owner.exists) { gold += 0.5 } } }"#;
     for (provinces, abreast) in [(40, 3), (300, 1)] {
-        let province =
-            |n: usize| format!("P{n} = {{ owner = 'N{}', coast = {}, unrest = {} }}\n", n % 6, !n.is_multiple_of(3), n % 4);
+        let province = |n: usize| {
+            format!("P{n} = {{ owner = 'N{}', coast = {}, unrest = {} }}\n", n % 6, !n.is_multiple_of(3), n % 4)
+        };
         let scenario = scenario(
             script,
             &format!(

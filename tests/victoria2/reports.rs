@@ -17,7 +17,7 @@ fn of_nation(scenario: &Scenario, tag: &str) -> Sample<'static> {
 }
 
 #[test]
-fn tuning_rewrites_a_written_time_and_refuses_a_weight_that_is_only_implied() {
+fn tuning_rewrites_a_written_time_and_nothing_for_a_goal_that_it_misses() {
     let script = "country_event = { id = 1 fire_only_once = yes trigger = { tag = AAA }\r\n\
         mean_time_to_happen = { months = 900 } option = { } option = { } }";
     let folder = world(script);
@@ -30,7 +30,7 @@ fn tuning_rewrites_a_written_time_and_refuses_a_weight_that_is_only_implied() {
         tuning.write(scenario.simulator()).map(|()| tuning.changes[0].to)
     };
     let refusal = tuned("1.2").unwrap_err().to_string();
-    assert!(refusal.contains("has no written number"), "{refusal}");
+    assert!(refusal.contains("not every goal is met"), "{refusal}");
     let months = tuned("1").unwrap();
     assert!((20.0..=35.0).contains(&months), "{months}");
     assert_eq!(folder.read("events/main.txt"), script.replace("900", &months.to_string()));

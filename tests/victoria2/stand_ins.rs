@@ -173,3 +173,19 @@ fn a_scenarios_script_replaces_the_stand_in_of_its_name() {
     );
     assert_eq!(chance(&folder, "1837", &[]), 1.0);
 }
+
+#[test]
+fn a_mod_may_name_its_reforms_and_flags_as_the_stand_ins_name_anything() {
+    let scripts = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/victoria2/stand_ins")).unwrap();
+    let text: String = scripts.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+    let code = text
+        .lines()
+        .filter_map(|line| line.split("//").next())
+        .flat_map(|it| it.split(|c: char| !c.is_alphabetic() && c != '_'));
+    let words: std::collections::BTreeSet<String> = code.filter(|it| it.len() > 1).map(str::to_lowercase).collect();
+    let for_each = |pattern: &str| words.iter().map(|word| pattern.replace('@', word)).collect::<String>();
+    let folder = world(&event(1, "tag = AAA", &for_each("set_global_flag = @\n")));
+    let reforms = format!(" military_reforms = {{ {} }}", for_each("@ = { no_@_yet = { } }\n"));
+    folder.write("common/issues.txt", folder.read("common/issues.txt") + &reforms);
+    assert_eq!(firings(&load(&folder, "1838", &[])), ["1836-01 AAA 1"]);
+}

@@ -20,7 +20,10 @@ use crate::source::Span;
 /// What is looked at again, as a whole, when something that it read has grown.
 #[derive(Clone, Copy)]
 enum WorkItem<'m> {
+    /// All but its options.
     Event(EventId),
+    /// By itself, as a focus tree has hundreds that open one after another.
+    Option(EventId, u32),
     /// Order plays no part here, so a long rule is taken a statement at a time.
     Rule(&'m Rule, &'m Statement),
     Action(usize),
@@ -34,6 +37,9 @@ pub struct FixedPoint<'m> {
     model: &'m Model,
     pub solver: Solver<'m>,
     units: Vec<WorkItem<'m>>,
+    /// By event: the unit of its first option, and those that may have it.
+    first_options: Vec<u32>,
+    recipients: Vec<Values>,
     routines: HashSet<*const Statement>,
     pins: HashMap<EventId, Vec<&'m Choice>>,
     allowance: Allowance,
@@ -54,9 +60,13 @@ impl<'m> FixedPoint<'m> {
         let unplayed = model.game.unplayed.iter().flat_map(|it| &it.body).map(WorkItem::Anywhere);
         let rules = model.rules.iter().flat_map(|rule| rule.body.iter().map(move |it| WorkItem::Rule(rule, it)));
         let others = rules.chain((0..model.actions.len()).map(WorkItem::Action));
-        let units: Vec<WorkItem> = unplayed.chain(others).chain(events).collect();
-        let mut solver = Solver::new(model, warned);
+        let mut units: Vec<WorkItem> = unplayed.chain(others).chain(events).collect();
+        let (mut solver, mut first_options) = (Solver::new(model, warned), Vec::new());
         solver.evaluator.facts.stale.extend(0..units.len() as u32);
+        for (id, event) in (0..).map(EventId).zip(&model.events) {
+            first_options.push(units.len() as u32);
+            units.extend(event.parts().flatten().map(|option| WorkItem::Option(id, option)));
+        }
         solver.evaluator.facts.add_saved(model);
         let mut pins: HashMap<EventId, Vec<&Choice>> = HashMap::default();
         model.choices.iter().for_each(|pin| pins.entry(pin.event).or_default().push(pin));
@@ -64,6 +74,8 @@ impl<'m> FixedPoint<'m> {
             model,
             solver,
             units,
+            first_options,
+            recipients: vec![Values::default(); model.events.len()],
             routines: HashSet::default(),
             pins,
             allowance: Allowance::Game,
@@ -123,6 +135,7 @@ impl<'m> FixedPoint<'m> {
         let (evaluator, alone) = (&mut self.solver.evaluator, std::slice::from_ref);
         let (scope, body) = match unit {
             WorkItem::Event(id) => return self.event(id),
+            WorkItem::Option(id, option) => return self.option(id, option),
             WorkItem::Rule(rule, statement) if rule.kind == KindId::WORLD => (Values::ANY, alone(statement)),
             WorkItem::Rule(rule, statement) => (evaluator.existing(rule.kind, &Values::ANY), alone(statement)),
             WorkItem::Action(index) => {
@@ -157,14 +170,25 @@ impl<'m> FixedPoint<'m> {
         };
         self.allowances[id.index()].get_or_insert(self.allowance);
         self.add(Fact::Fired(id), &recipients);
-        self.solver.evaluator.this = recipients.clone();
-        let choosers: Vec<Values> = (0..event.options.len()).map(|it| self.choosers(id, it, &recipients)).collect();
-        (0..).zip(&choosers).for_each(|(option, choosers)| self.add(Fact::Chose(id, option), choosers));
-        for (option, body) in event.bodies() {
-            let scope = option.map_or(&recipients, |option| &choosers[option as usize]);
-            self.solver.evaluator.this = scope.clone();
-            self.run(body, scope);
+        self.run_part(id, None, &recipients);
+        if self.recipients[id.index()] != recipients {
+            let first = self.first_options[id.index()];
+            self.solver.evaluator.facts.stale.extend(first..first + event.options.len() as u32);
+            self.recipients[id.index()] = recipients;
         }
+    }
+
+    fn option(&mut self, id: EventId, option: u32) {
+        let recipients = self.recipients[id.index()].clone();
+        self.solver.evaluator.this = recipients.clone();
+        let choosers = self.choosers(id, option as usize, &recipients);
+        self.add(Fact::Chose(id, option), &choosers);
+        self.run_part(id, Some(option), &choosers);
+    }
+
+    fn run_part(&mut self, id: EventId, option: Option<u32>, scope: &Values) {
+        self.solver.evaluator.this = scope.clone();
+        self.model.event(id).bodies_of(option).into_iter().for_each(|body| self.run(body, scope));
     }
 
     fn recipients(&mut self, id: EventId) -> Solution<'m> {
@@ -243,9 +267,9 @@ impl<'m> FixedPoint<'m> {
             return false;
         }
         // If all weigh nothing, the first on offer is taken.
-        let may_be_first = options[..index].iter().all(may_be_missing);
         self.may_weigh(&options[index], true, scope)
-            || may_be_first
+            || !self.model.event(id).takes_highest_roll
+                && options[..index].iter().all(|other| self.solver.may_be(Wanted::fails(&other.when), scope))
                 && options[index + 1..].iter().all(|other| {
                     self.may_weigh(other, false, scope) || self.solver.may_be(Wanted::fails(&other.when), scope)
                 })

@@ -42,34 +42,38 @@ impl<O: Observer> Executor<'_, O> {
 
     #[inline(never)]
     fn run_outlined(&mut self, steps: StepRange, frame: &Frame, context: &EffectContext) -> Result<(), Fault> {
-        self.run_steps(steps, frame, context)
-    }
-
-    /// As [`run`](Self::run), with no call for the commonest steps.
-    #[inline(always)]
-    pub fn run_steps(&mut self, steps: StepRange, frame: &Frame, context: &EffectContext) -> Result<(), Fault> {
         let mut next = steps.start;
         while next < steps.end {
-            let step = next;
-            next += 1;
+            next = self.run_step(next, frame, context)?;
+        }
+        Ok(())
+    }
+
+    /// As [`run`](Self::run), with no call while the steps are of the commonest two kinds.
+    #[inline(always)]
+    pub fn run_steps(&mut self, steps: StepRange, frame: &Frame, context: &EffectContext) -> Result<(), Fault> {
+        for step in steps.start..steps.end {
             match self.program.steps[step as usize] {
                 Step::AddConstant(variable, amount) => {
                     self.assign::<false>(variable, |old| old + amount, step, frame, context)?
                 }
                 Step::AddModifier(flag, rolls) => self.add_modifier(flag, rolls, frame, context),
-                Step::SkipUnless(code, count) => next += if self.evaluator().holds(code, frame) { 0 } else { count },
-                _ => next = self.run_rare_step(step, frame, context)?,
+                _ => return self.run_outlined(StepRange { start: step, ..steps }, frame, context),
             }
         }
         Ok(())
     }
 
     /// Returns the step that comes after it, and after its body if it has one.
-    #[inline(never)]
-    fn run_rare_step(&mut self, step: u32, frame: &Frame, context: &EffectContext) -> Result<u32, Fault> {
+    #[inline(always)]
+    fn run_step(&mut self, step: u32, frame: &Frame, context: &EffectContext) -> Result<u32, Fault> {
         let mut next = step + 1;
         match self.program.steps[step as usize] {
-            Step::AddConstant(..) | Step::AddModifier(..) | Step::SkipUnless(..) => unreachable!("these are not rare"),
+            Step::AddConstant(variable, amount) => {
+                self.assign::<false>(variable, |old| old + amount, step, frame, context)?
+            }
+            Step::AddModifier(flag, rolls) => self.add_modifier(flag, rolls, frame, context),
+            Step::SkipUnless(code, count) => next += if self.evaluator().holds(code, frame) { 0 } else { count },
             Step::Assign(variable, code) => {
                 let value = self.evaluator().value(code, frame) + 0.0;
                 self.assign::<true>(variable, |_| value, step, frame, context)?;

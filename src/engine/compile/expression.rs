@@ -180,6 +180,7 @@ impl Assembler {
             Term::Unary(operator, operand) => (Op::Unary(*operator), None, Some(operand)),
             Term::Binary(operator, left, right) => match **right {
                 Term::Constant(value) => (Op::WithConstant(*operator, value), None, Some(left)),
+                Term::Local(slot) => (Op::WithLocal(*operator, slot), None, Some(left)),
                 Term::Load { kind: KindId::WORLD, column } => (Op::WithWorld(*operator, column), None, Some(left)),
                 Term::Load { column, .. } => (Op::WithColumn(*operator, column), None, Some(left)),
                 _ => match operator.mirrored().zip(left.as_own_column()) {

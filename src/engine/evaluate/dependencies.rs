@@ -135,16 +135,16 @@ impl Dependencies {
         *list(&mut self.latest, cell) != END
     }
 
-    /// Moves to `changed` the edges whose read would come out differently with a new value.
+    /// Moves to `changed` the edges whose read would come out differently with a new value, and drops those that have lapsed.
     pub fn take_changed(&mut self, ranges: &[(f64, f64)], cell: CellId, value: f64, changed: &mut Vec<Edge>) {
         let (mut position, mut last_kept) = (*list(&mut self.latest, cell), END);
         while position != END {
             let edge @ Edge { read, earlier, .. } = self.edges[position as usize];
-            let (low, high) = ranges[usize::from(read.range)];
-            if read.cell != cell || (low..=high).contains(&value) == read.answer {
+            let ((low, high), is_current) = (ranges[usize::from(read.range)], self.is_current(&edge));
+            if is_current && (read.cell != cell || (low..=high).contains(&value) == read.answer) {
                 last_kept = position;
             } else {
-                changed.push(edge);
+                changed.extend(is_current.then_some(edge));
                 self.edges[position as usize].earlier = UNLINKED;
                 match last_kept {
                     END => *list(&mut self.latest, cell) = earlier,

@@ -212,6 +212,7 @@ impl<'a, const TRACKED: bool> Evaluator<'a, TRACKED> {
             Op::WithConstant(operator, value) => operator.apply(acc, value),
             Op::WithColumn(operator, column) => operator.apply(acc, self.load(frame.scope, column)),
             Op::WithWorld(operator, column) => operator.apply(acc, self.load(EntityAddr::WORLD, column)),
+            Op::WithLocal(operator, slot) => operator.apply(acc, self.scratch.locals[slot as usize]),
             Op::Has => {
                 let set = self.pop();
                 self.has(set, Symbol::from_value(acc))

@@ -186,6 +186,7 @@ impl Listing<'_, '_> {
                 Op::WithColumn(operator, column) => {
                     (format!("{} {}", word(operator), self.column(false, column)), None)
                 }
+                Op::WithLocal(operator, slot) => (format!("{} local{slot}", word(operator)), None),
                 Op::WithWorld(operator, column) => (format!("{} {}", word(operator), self.column(true, column)), None),
                 Op::In(column) => (format!("in {}", self.column(false, column)), None),
                 Op::Rank(slot) => ("rank".into(), Some(self.program.rankings[slot as usize].direct)),

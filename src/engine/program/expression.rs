@@ -50,6 +50,7 @@ pub enum Op {
     /// `acc = acc operator column`
     WithColumn(Binary, Column),
     WithWorld(Binary, Column),
+    WithLocal(Binary, u32),
     /// Whether the set `pop()` holds `acc`.
     Has,
     /// Whether the set in a column holds `acc`.

@@ -13,16 +13,14 @@ use crate::model::{Binary, Expr, ExprKind, KindId, Unary, VariableId};
 use crate::paradox::shorthand::*;
 use crate::paradox::syntax::ScriptEntry;
 
-/// The game counts in thousandths, in 32 bits.
-const LARGEST: f64 = 2_147_483.647;
-const STORED: Shape = Shape::Number(0.0, -LARGEST, LARGEST);
+const STORED: Shape = Shape::Number(0.0, -Unary::LARGEST_FIXED, Unary::LARGEST_FIXED);
 
 fn round(value: Expr) -> Expr {
     ExprKind::Unary(Unary::Round, Box::new(value)).expr()
 }
 
 fn in_thousandths(value: Expr) -> Expr {
-    round(value.times(1000.0)).over(1000.0).raised_to(-LARGEST).capped_at(LARGEST)
+    ExprKind::Unary(Unary::FixedPoint, Box::new(value)).expr()
 }
 
 /// What a block's `compare` says.

@@ -145,7 +145,12 @@ impl WorldBuilder {
 
     fn vars(&mut self, GameData { registry, name_uses, .. }: &GameData) -> ModVariables {
         let mut named = |class: Class, kind: KindId| {
-            let declare = |name: &str| (name.to_owned(), self.world.add_variable(TEXT.listed().variable(name, kind)));
+            let declare = |name: &str| {
+                (
+                    name.to_owned(),
+                    self.world.add_variable(TEXT.listed().variable(&fields::unshadowing(name, kind), kind)),
+                )
+            };
             registry.names(class).map(declare).collect()
         };
         let (reforms, positions) = (named(Class::Reform, NATION), named(Class::PartyIssue, PARTY));
@@ -191,7 +196,7 @@ impl WorldBuilder {
     /// The world's variable of this name.
     pub fn global(&mut self, name: &str, shape: Shape) -> VariableId {
         self.globals.get(name).copied().unwrap_or_else(|| {
-            let variable = self.world.add_variable(shape.variable(name, WORLD));
+            let variable = self.world.add_variable(shape.variable(&fields::unshadowing(name, WORLD), WORLD));
             self.globals.insert(name.to_owned(), variable);
             variable
         })

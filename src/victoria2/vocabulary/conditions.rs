@@ -110,9 +110,10 @@ fn state_produces(a: Args) -> Expr {
     StateMates.any(any_of(makers.map(|&(factory, _)| Buildings.has(factory)).chain([Goods.equals(&a.x)])))
 }
 
-/// Asks for the date only if there is one to compare it with, as the date changes every month.
+/// Asks for the year and the month only if they can matter, as a trigger is looked at again whenever they change.
 fn is_running(until: Expr) -> Expr {
-    (&until).above(0.0).and(until.above(now()))
+    let is_running_this_year = (&until).above(YEAR.times(12.0).plus(12.0)).or((&until).above(now()));
+    all_of([(&until).above(0.0), until.above(YEAR.times(12.0)), is_running_this_year])
 }
 
 fn influence(a: Args) -> Expr {

@@ -176,7 +176,8 @@ fn hoist(term: &mut Term, back: &BackLink, first_slot: u32, invariants: &mut Vec
         Term::This(inner) => **inner == Term::ID,
         _ => matches!(term, Term::Constant(_) | Term::Local(_) | Term::LocalSet(_) | Term::Listed(_)),
     };
-    if is_free {
+    // To hand a local to an inner loop would rule out its memo.
+    if is_free || matches!(term, Term::Over(..)) && !term.reads_this() {
         return;
     } else if !is_invariant(term, back) || term.has_a_loop() {
         // An inner loop keeps its set, by which its own plan goes.
