@@ -129,7 +129,7 @@ impl DependencyGraph {
                 continue;
             }
             origins[node as usize] = Some(origin);
-            let heirs = self.heirs[node as usize].iter();
+            let heirs = self.heirs[node as usize].iter().filter(|&&heir| origins[heir as usize].is_none());
             match node as usize {
                 index if index < events => {
                     let origin = DoubtSource {
