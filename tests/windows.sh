@@ -12,9 +12,11 @@ export PATH=$home/rust/bin:$PATH RUSTC_BOOTSTRAP=1 CARGO_TARGET_DIR=$home/build
 export CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_DEBUG=false CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
 export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc WINEPREFIX=$home/wine WINEDEBUG=-all LC_ALL=C.UTF-8
 
-wineboot --init
+# A server that stays up spares each of the tests' programs a start of Wine.
+mkdir -p "$WINEPREFIX"
 wineserver --persistent
 trap 'wineserver --kill' EXIT
+wineboot --init
 # Wine 8 lacks the library from which Rust takes random bytes.
 x86_64-w64-mingw32-gcc -shared -x c - -ladvapi32 -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" <<'C'
 unsigned char SystemFunction036(void *bytes, unsigned long count);

@@ -224,7 +224,7 @@ fn reason<'m>(test: Wanted<'m>, solver: &mut Solver<'m>) -> (String, String) {
                 (Type::Number, Some(range)) => Some(bounds_of(range.low, range.high)),
                 (Type::Set, _) => Some("is always empty".into()),
                 _ if variable.is_local => Some(format!("is always {}", values.may_be(true))),
-                _ => Some("never changes so".into()),
+                _ => Some("never changes that way".into()),
             };
             let reason = bounds.map(|bounds| format!(", as {} {bounds}", subject_of(term, test.expr, model)));
             let cure = if variable.is_local { "what it is given" } else { "have an effect move the value" };

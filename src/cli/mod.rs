@@ -16,6 +16,7 @@ mod terminal;
 use std::ffi::OsString;
 
 use crate::Error;
+use crate::script::on_deep_stack;
 use crate::source::Diagnostic;
 use clap::Parser;
 
@@ -29,7 +30,8 @@ type CommandResult = Result<bool, Error>;
 /// Runs a command line, whose first word is the program's name, and returns its exit status.
 pub fn run(arguments: Vec<OsString>) -> u8 {
     let command = Cli::parse_from(open::with_a_command(arguments));
-    match dispatch(command).inspect_err(|error| show(&error.diagnostics, &error.sources)) {
+    // Windows gives a program an eighth of the stack that Linux does.
+    match on_deep_stack(|| dispatch(command)).inspect_err(|error| show(&error.diagnostics, &error.sources)) {
         _ if interrupt::was_pressed() => interrupt::STATUS,
         Ok(true) => 0,
         _ => 1,

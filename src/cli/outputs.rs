@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use crate::load::{files_of, is_source};
-use crate::source::{Diagnostic, real_path};
+use crate::source::{Diagnostic, check_replaceable, real_path};
 use atomic_write_file::AtomicWriteFile;
 use same_file::{Handle, is_same_file};
 
@@ -119,9 +119,7 @@ fn try_writing(typed: &Path, file: &Path) -> io::Result<()> {
     if file.is_dir() || typed.to_string_lossy().ends_with(std::path::is_separator) {
         return Err(io::Error::new(ErrorKind::IsADirectory, "it names a folder, not a file"));
     }
-    if file.metadata().is_ok_and(|existing| existing.permissions().readonly()) {
-        return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
-    }
+    check_replaceable(file)?;
     let first_new = file.ancestors().find(|it| it.parent().is_some_and(Path::exists)).unwrap_or(file);
     match first_new.parent().filter(|folder| !folder.is_dir()) {
         Some(blocker) => Err(io::Error::other(format!("there is no folder {}", blocker.display()))),

@@ -81,7 +81,10 @@ pub fn play(args: &Play) -> CommandResult {
         std::process::exit(interrupt::STATUS.into());
     });
     say(&format!("You play {}. `help` lists what can be typed.\n", printable(game.nation())));
-    emit(None, |out| game.write_news(out).and_then(|()| game.write_prompt(out)))?;
+    if args.moves.is_empty() {
+        emit(None, |out| game.write_news(out))?;
+    }
+    emit(None, |out| game.write_prompt(out))?;
     while let Some(line) = read_line()? {
         match obey(line.trim(), &mut game, args) {
             Ok(true) => {}

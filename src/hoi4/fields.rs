@@ -292,8 +292,3 @@ impl IntoExpr for Field {
         ExprKind::Variable(self.id()).expr()
     }
 }
-
-/// What scripts call a flag or a variable of a mod.
-pub fn unshadowing(name: &str, kind: KindId) -> String {
-    crate::paradox::unshadowing(name, FIELDS.iter().filter(|field| field.1 == kind).map(|field| field.2))
-}

@@ -190,9 +190,7 @@ impl WorldBuilder {
     /// The variable of a kind that has this name, which is made if there is none yet.
     pub fn variable(&mut self, kind: KindId, name: String, shape: Shape) -> VariableId {
         let kind = if matches!(shape, Shape::Local(_)) { WORLD } else { kind };
-        let made = |(_, name): &(KindId, String)| {
-            self.world.add_variable(shape.variable(&super::fields::unshadowing(name, kind), kind))
-        };
+        let made = |(_, name): &(KindId, String)| self.world.add_variable(shape.variable(name, kind));
         let variable = *self.by_name.entry((kind, name)).or_insert_with_key(made);
         self.game.untracked.extend(matches!(shape, Shape::Local(_)).then_some(variable));
         variable

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{EventId, KindId, ModifierId, Statement, VariableId};
+use super::{EventId, Expr, ExprKind, KindId, ModifierId, Statement, VariableId};
 
 /// Something that the game does and portent only stands in for, in [`Game::stand_ins`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,6 +59,8 @@ pub struct Game {
     /// The front end's own bookkeeping. It stands in for nothing, but no proof may assume anything of it.
     pub untracked: HashSet<VariableId>,
     pub untracked_markers: HashSet<ModifierId>,
+    /// Each says only that the game has looked at the trigger which tests it, and found the rest of that to hold.
+    pub notices: HashSet<ModifierId>,
     /// A variable of the world that holds the date, as a [`Day`](super::Day).
     pub today: Option<VariableId>,
     /// The variable that is false for a nation which a person plays.
@@ -87,6 +89,11 @@ impl Game {
     /// variable that nothing declares may still be taken for a game's.
     pub fn is_absent(&self) -> bool {
         self.is_ai.is_none()
+    }
+
+    /// Whether a test is of one of the [`notices`](Self::notices).
+    pub fn is_a_notice(&self, test: &Expr) -> bool {
+        matches!(test.kind, ExprKind::HasModifier(marker) if self.notices.contains(&marker))
     }
 
     pub fn add_stand_in(&mut self, name: String) -> StandInId {

@@ -26,8 +26,3 @@ pub struct Parts {
     pub assumptions: Vec<Assumption>,
     pub game: Game,
 }
-
-/// A mod's name for something, changed if it would hide one of the game's `fields` from the stand-ins.
-pub fn unshadowing<'a>(name: &str, mut fields: impl Iterator<Item = &'a str>) -> String {
-    if fields.any(|field| field == name) { format!("mod_{name}") } else { name.to_owned() }
-}

@@ -13,7 +13,7 @@ pub use vocabulary::{is_name, is_reserved};
 
 const STACK_NEEDED: usize = 16 << 20;
 
-/// The parser and the checker recurse as deep as a script may nest, which is more than every thread's stack holds.
+/// The parser, the checker and the compiler recurse as deep as a script may nest, which is more than every thread's stack holds.
 pub(crate) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_NEEDED, STACK_NEEDED, work)
 }

@@ -16,6 +16,8 @@ pub use files::{FileId, Position, SourceFile, Sources, Span};
 pub use render::render;
 // For the command line, the tests and the benchmarks.
 #[cfg(feature = "editor")]
+#[cfg(feature = "cli")]
+pub(crate) use write::check_replaceable;
 pub(crate) use write::edited;
 #[doc(hidden)]
 pub use {

@@ -24,23 +24,36 @@ pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Re
     write().map_err(|error| unwritable(path, &error))
 }
 
-/// A temporary file that takes the place of `path` when it is committed.
-fn open_beside(path: &Path) -> io::Result<AtomicWriteFile> {
+/// Fails if there is a file which may not be replaced.
+pub(crate) fn check_replaceable(path: &Path) -> io::Result<()> {
     if path.metadata().is_ok_and(|existing| existing.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::OpenOptionsExt;
+        const DELETE: u32 = 0x1_0000;
+        const SHARING_VIOLATION: i32 = 32;
+        let opened = std::fs::File::options().access_mode(DELETE).open(path);
+        if opened.is_err_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION)) {
+            return Err(io::Error::new(
+                io::ErrorKind::ResourceBusy,
+                "another program has it open, and must close it first",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// A temporary file that takes the place of `path` when it is committed.
+fn open_beside(path: &Path) -> io::Result<AtomicWriteFile> {
+    check_replaceable(path)?;
     // Through a link, it is the file at the far end that is replaced.
     AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
-    let problem = Diagnostic::error("unwritable", format!("cannot write {}: {error}", path.display()));
-    // Windows says only that access is denied.
-    if cfg!(windows) && path.is_file() {
-        problem.help("if another program has it open, close it there")
-    } else {
-        problem
-    }
+    Diagnostic::error("unwritable", format!("cannot write {}: {error}", path.display()))
 }
 
 const UNCHANGED: &str = "every file is as it was";

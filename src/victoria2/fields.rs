@@ -439,7 +439,6 @@ pub fn variables() -> impl Iterator<Item = Variable> {
     })
 }
 
-/// What scripts call a reform or a flag of a mod.
-pub fn unshadowing(name: &str, kind: KindId) -> String {
-    crate::paradox::unshadowing(name, FIELDS.iter().filter(|field| field.1 == kind).map(|field| field.2))
+pub fn names<'a>(kind: KindId) -> impl Iterator<Item = &'a str> {
+    FIELDS.iter().filter(move |field| field.1 == kind).map(|field| field.2)
 }

@@ -1,9 +1,9 @@
 //! The program as a user meets it: arguments and files in, text and an exit status out.
 
 mod actions;
-#[cfg(unix)]
 mod baseline;
 mod entities;
+#[cfg(unix)]
 mod faults;
 mod files;
 mod flags;

@@ -65,8 +65,8 @@ fn a_game_rule_is_set_in_a_scenario_or_on_the_command_line() {
     };
     assert_eq!(chance(&["rule.ARD_election=LIBERALS"]), 0.0);
     folder.write("scenario.toml", folder.read("scenario.toml") + "\n[rules]\nARD_election = 'SOCIALISTS'");
-    // A civil war can put an election off.
-    assert!(chance(&["end=1950"]) > 0.9);
+    // In about one campaign in ten, Arden loses a civil war before it votes.
+    assert!(chance(&["end=1950"]) > 0.75);
     let refusal = folder.load(&["rule.ARD_election=KINGS"]).unwrap_err().to_string();
     assert!(refusal.contains("must be random, liberals or socialists"), "{refusal}");
 }
@@ -91,4 +91,32 @@ fn why_explains_an_event_a_focus_and_a_decision() {
         let answer = output(&folder, &format!("why . {id} -n 50 --set end=1937-03 --verbose"));
         assert!(answer.contains(expected), "{answer}");
     }
+}
+
+/// The example, with another trigger for the event that comes by itself.
+fn with_trigger(trigger: &str) -> Folder {
+    let folder = example();
+    folder.write(
+        "events/arden.txt",
+        folder.read("events/arden.txt").replace("tag = ARD has_idea = ARD_depression", trigger),
+    );
+    folder
+}
+
+#[test]
+fn why_blames_only_what_the_author_wrote_and_speaks_in_dates() {
+    let answer = json(&with_trigger("tag = ARD date > 1946.5.1"), "why . arden.3 -n 2 --set end=1938");
+    let clauses: Vec<&Value> =
+        answer["eligibility"]["clauses"].as_array().unwrap().iter().map(|it| &it["text"]).collect();
+    assert_eq!(clauses, ["tag = ARD", "date > 1946.5.1"]);
+    assert!(answer["root_causes"].to_string().contains("It is asked from 1936-01-01 to 1937-12-31."), "{answer:#}");
+}
+
+#[test]
+fn an_event_that_comes_by_itself_can_be_supposed() {
+    let odds = json(&with_trigger("tag = VEL owns_state = 6"), "odds . -n 2000 --set end=1937-06-25 --suppose arden.3");
+    let event = odds["events"].as_array().unwrap().iter().find(|it| it["id"] == "arden.3").unwrap();
+    // That is 540 days, its mean time.
+    assert!((event["chance"]["value"].as_f64().unwrap() - 0.5).abs() < 0.04, "{event}");
+    assert_eq!(odds["supposed"].as_array().unwrap().len(), 1);
 }

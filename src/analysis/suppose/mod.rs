@@ -22,6 +22,8 @@ use crate::source::Span;
 pub struct Supposition {
     /// By address, as nothing else tells apart two tests that a front end made from one.
     tests: HashMap<*const Expr, bool>,
+    /// These hold too, but are no tests of the author's.
+    notices: HashSet<*const Expr>,
     /// The nations that have to exist, each with the place of an event that is for it.
     founded: Vec<(Symbol, Span)>,
     /// The events that only the game sends.
@@ -108,7 +110,14 @@ impl Finder<'_, '_> {
             weighs(option).chain([Wanted::holds(&option.when)]).for_each(|it| self.condition(it, own));
         }
         if self.found.events.insert(id) {
+            let before = self.found.tests.len();
             self.condition(Wanted::holds(&event.eligibility), own);
+            // The game's own look at the trigger is not changed, and would never find it to hold.
+            if self.found.tests.len() > before {
+                event.eligibility.walk(&mut |part| {
+                    self.found.notices.extend(self.model.game.is_a_notice(part).then_some(std::ptr::from_ref(part)))
+                });
+            }
             if let Trigger::Decision { willing } = &event.trigger {
                 self.condition(Wanted::holds(willing), own);
             }

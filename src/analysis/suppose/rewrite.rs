@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::super::shape::Wanted;
 use super::Supposition;
@@ -91,6 +91,7 @@ fn bodies_mut(model: &mut Model) -> impl Iterator<Item = &mut Vec<Statement>> {
 
 struct Rewriter {
     tests: HashMap<*const Expr, bool>,
+    notices: HashSet<*const Expr>,
     from: Option<Month>,
     /// Each test that has been changed, with how it now comes out.
     places: Vec<(Span, bool)>,
@@ -99,7 +100,7 @@ struct Rewriter {
 impl Supposition {
     /// Changes the model that it was found in, which must not have moved, and returns what was supposed.
     pub fn apply(self, from: Option<Month>, model: &mut Model) -> Vec<Supposed> {
-        let mut rewriter = Rewriter { tests: self.tests, from, places: Vec::new() };
+        let mut rewriter = Rewriter { tests: self.tests, notices: self.notices, from, places: Vec::new() };
         if !rewriter.tests.is_empty() {
             self.events.iter().for_each(|event| rewriter.conditions(&mut model.events[event.index()]));
             bodies_mut(model).for_each(|body| rewriter.guards(body));
@@ -161,11 +162,12 @@ impl Rewriter {
     }
 
     fn rewrite(&mut self, expr: &mut Expr) {
-        let Some(holds) = self.tests.remove(&std::ptr::from_ref(expr)) else {
+        let is_a_notice = self.notices.remove(&std::ptr::from_ref(expr));
+        let Some(holds) = self.tests.remove(&std::ptr::from_ref(expr)).or(is_a_notice.then_some(true)) else {
             return expr.for_each_part_mut(|part| self.rewrite(part));
         };
         let span = expr.span;
-        self.places.push((span, holds));
+        self.places.extend((!is_a_notice).then_some((span, holds)));
         let original = std::mem::replace(expr, Expr::constant(holds.into(), span));
         if let Some(from) = self.from {
             let compare = |operator: Binary, term: ExprKind, limit: f64| {

@@ -42,6 +42,10 @@ impl Program {
     }
 
     pub(crate) fn compile_with(model: Model, outside: &Outside) -> Self {
+        crate::script::on_deep_stack(|| Self::run_passes(model, outside))
+    }
+
+    fn run_passes(model: Model, outside: &Outside) -> Self {
         let mut emitter = Emitter::new(Lowering::new(&model, outside.writes_variables));
         emitter.timed.extend(&outside.timed);
         emitter.assembler.places = outside.takes_a_profile.then(Vec::new);

@@ -149,6 +149,7 @@ impl Lowerer<'_> {
                 when_else(&event.eligibility, [set(noticed, true)], [when(noticed, [set(noticed, false)])]),
             );
             self.builder.game.untracked_markers.insert(noticed);
+            self.builder.game.notices.insert(noticed);
             let (trigger, place) = (event.eligibility.clone(), event.eligibility.span);
             event.eligibility = with_span(trigger.and(with_span(noticed.expr(), span)), place);
         }

@@ -88,6 +88,13 @@ pub struct Part {
     pub reads: Vec<ValueRead>,
 }
 
+impl ComparedValue {
+    /// Whether it is a count of days that a reader knows as a date.
+    pub fn is_the_date(self, model: &Model) -> bool {
+        model.game.today.is_some_and(|today| self.thing == Some(Thing::Variable(today)))
+    }
+}
+
 impl Part {
     /// Whether all its parts have to be as wanted, and not just one.
     pub fn needs_all(&self) -> bool {
@@ -194,6 +201,7 @@ impl<'a> ConditionBuilder<'a> {
                 self.require(&unbound, span)
             }
             ExprKind::Constant(1.0) => {}
+            _ if self.model.game.is_a_notice(expr) => {}
             ExprKind::Binary(Binary::Less, draw, chance) if !is_written(draw, span) && is_written(chance, span) => {
                 self.require_luck(expr, chance, span)
             }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::answer::{Clause, Eligibility, Explanation, FactorUse, OptionWeights, Pace, Remark};
 use super::blame::Evidence;
-use super::condition::{ComparedValue, PartKind};
+use super::condition::PartKind;
 use super::event_stats::{EventStats, FiringSource, LapseReason, Plan};
 use super::judge::Occasions;
 use super::observations::Observations;
@@ -288,8 +288,7 @@ impl<'a> Explainer<'a> {
 
     fn clause(&self, evidence: Evidence, index: usize, sampled: bool) -> Clause {
         let (node, count) = (&evidence.condition.nodes[index], evidence.counts.of(index, Occasions::All));
-        let is_a_number =
-            matches!(node.shape, PartKind::Test { compared: Some(ComparedValue { of_type: Type::Number, .. }), .. });
+        let is_a_number = matches!(node.shape, PartKind::Test { compared: Some(it), .. } if it.of_type == Type::Number && !it.is_the_date(self.model));
         let parts = node
             .parts
             .iter()

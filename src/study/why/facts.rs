@@ -30,6 +30,15 @@ impl<'m> PartFacts<'_, 'm> {
         let then = if asked_at.when.is_empty() && leaf.is_of_all_months() { "" } else { " then" };
         let quoted = |span: Span| format!("`{}`", excerpt(&self.0.model.sources, span));
         let (mut compared, mut measured) = match node.shape {
+            PartKind::Test { compared: Some(compared), .. } if compared.is_the_date(self.0.model) => {
+                let days = count.compared.ends().map(|ends| ends.map(|day| crate::model::Day(day as i32).opening()));
+                let key_fact = days.map(|[first, last]| format!("It is asked from {first} to {last}."));
+                return Description {
+                    facts: key_fact.iter().cloned().map(Remark::plain).collect(),
+                    key_fact,
+                    supplies: Vec::new(),
+                };
+            }
             PartKind::Test { compared: Some(compared), .. } => {
                 let name = compared.span.map_or("What it compares".into(), quoted);
                 (self.values(&name, count.compared, compared.of_type, then), Some(compared))

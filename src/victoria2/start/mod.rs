@@ -144,12 +144,13 @@ impl WorldBuilder {
     }
 
     fn vars(&mut self, GameData { registry, name_uses, .. }: &GameData) -> ModVariables {
+        let relation = self.per_country("relation", BEST_RELATION);
+        let [truce, claim] = ["truce_until", "casus_belli_until"].map(|name| self.per_country(name, f64::INFINITY));
         let mut named = |class: Class, kind: KindId| {
             let declare = |name: &str| {
-                (
-                    name.to_owned(),
-                    self.world.add_variable(TEXT.listed().variable(&fields::unshadowing(name, kind), kind)),
-                )
+                let taken = self.world.variables.iter().filter(|it| it.kind == kind).map(|it| it.name.as_str());
+                let variable = TEXT.listed().variable(&unshadowing(name, taken), kind);
+                (name.to_owned(), self.world.add_variable(variable))
             };
             registry.names(class).map(declare).collect()
         };
@@ -165,9 +166,9 @@ impl WorldBuilder {
         });
         let counters = counters.collect();
         ModVariables {
-            relation: self.per_country("relation", BEST_RELATION),
-            truce: self.per_country("truce_until", f64::INFINITY),
-            claim: self.per_country("casus_belli_until", f64::INFINITY),
+            relation,
+            truce,
+            claim,
             hooked: self.local("this", one(NATION)),
             hooked_by: self.local("from", one(NATION)),
             hook_weight: self.local("weight", NUMBER),
@@ -196,7 +197,7 @@ impl WorldBuilder {
     /// The world's variable of this name.
     pub fn global(&mut self, name: &str, shape: Shape) -> VariableId {
         self.globals.get(name).copied().unwrap_or_else(|| {
-            let variable = self.world.add_variable(shape.variable(&fields::unshadowing(name, WORLD), WORLD));
+            let variable = self.world.add_variable(shape.variable(&unshadowing(name, fields::names(WORLD)), WORLD));
             self.globals.insert(name.to_owned(), variable);
             variable
         })
@@ -325,4 +326,9 @@ impl WorldBuilder {
     fn members(&self, entity: Symbol, set: Field) -> Vec<Symbol> {
         if let Value::Set(members) = self.world.starting_value(entity, set.id()) { members.clone() } else { Vec::new() }
     }
+}
+
+/// A mod's name for something, changed if it would hide one that is `taken` from the stand-ins.
+fn unshadowing<'a>(name: &str, mut taken: impl Iterator<Item = &'a str>) -> String {
+    if taken.any(|other| other == name) { format!("mod_{name}") } else { name.to_owned() }
 }

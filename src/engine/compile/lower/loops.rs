@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Lowering, ScopeInfo, ranked};
 use crate::engine::compile::{Loop, RangeTest, Superset, Term};
-use crate::engine::program::{Column, Elements, Meaning};
+use crate::engine::program::{Column, Elements, Meaning, WrittenBy};
 use crate::model::{Aggregate, Binary, KindId, Symbol, Type, Unary, Value};
 
 /// Within a loop over a set that has an inverse: the link that leads back to the set's holder, and the holder's kind.
@@ -80,8 +80,11 @@ impl Lowering<'_> {
         let parts = tests.iter().chain(&value).chain([&set]);
         let first_slot = parts.map(Term::slots_in_use).fold(self.first_temporary, u32::max);
         let (mut invariants, mut value) = (Vec::new(), value);
+        let is_the_date = |term: &Term| {
+            term.reads().is_some_and(|(kind, column)| self.layout.info(kind, column).writer == WrittenBy::Calendar)
+        };
         for term in tests.iter_mut().chain(&mut value).filter(|_| !scope.is_simultaneous) {
-            hoist(term, &back, first_slot, &mut invariants);
+            hoist(term, &back, &is_the_date, first_slot, &mut invariants);
         }
         self.layout.local_slots = self.layout.local_slots.max(first_slot + invariants.len() as u32);
 
@@ -171,7 +174,14 @@ fn moved_out(mut term: Term, back: &BackLink) -> Term {
 }
 
 /// Puts a local in place of each invariant part of a term. One that holds a loop stays, as it may never be needed.
-fn hoist(term: &mut Term, back: &BackLink, first_slot: u32, invariants: &mut Vec<Term>) {
+/// So does one that reads the date, or the loop's result would go stale every month.
+fn hoist(
+    term: &mut Term,
+    back: &BackLink,
+    is_the_date: &impl Fn(&Term) -> bool,
+    first_slot: u32,
+    invariants: &mut Vec<Term>,
+) {
     let is_free = match term {
         Term::This(inner) => **inner == Term::ID,
         _ => matches!(term, Term::Constant(_) | Term::Local(_) | Term::LocalSet(_) | Term::Listed(_)),
@@ -179,10 +189,13 @@ fn hoist(term: &mut Term, back: &BackLink, first_slot: u32, invariants: &mut Vec
     // To hand a local to an inner loop would rule out its memo.
     if is_free || matches!(term, Term::Over(..)) && !term.reads_this() {
         return;
-    } else if !is_invariant(term, back) || term.has_a_loop() {
+    } else if !is_invariant(term, back) || term.has_a_loop() || term.contains(is_the_date) {
         // An inner loop keeps its set, by which its own plan goes.
         let skipped = usize::from(matches!(term, Term::Over(..)));
-        return term.parts_in_scope_mut().skip(skipped).for_each(|part| hoist(part, back, first_slot, invariants));
+        return term
+            .parts_in_scope_mut()
+            .skip(skipped)
+            .for_each(|part| hoist(part, back, is_the_date, first_slot, invariants));
     }
     let value = moved_out(std::mem::replace(term, Term::TRUE), back);
     let index =
