@@ -14,11 +14,11 @@ pub use drafts::Drafts;
 pub use error::Error;
 pub use files::{FileId, Position, SourceFile, Sources, Span};
 pub use render::render;
-// For the command line, the tests and the benchmarks.
-#[cfg(feature = "editor")]
 #[cfg(feature = "cli")]
 pub(crate) use write::check_replaceable;
+#[cfg(feature = "editor")]
 pub(crate) use write::edited;
+// For the tests and the benchmarks.
 #[doc(hidden)]
 pub use {
     diagnostic::Diagnostics,

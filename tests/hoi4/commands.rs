@@ -120,3 +120,15 @@ fn an_event_that_comes_by_itself_can_be_supposed() {
     assert!((event["chance"]["value"].as_f64().unwrap() - 0.5).abs() < 0.04, "{event}");
     assert_eq!(odds["supposed"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn the_page_lists_what_the_author_wrote_and_links_a_mission_to_what_its_timer_sends() {
+    let folder = example();
+    output(&folder, "odds . -n 20 --html page.html");
+    let page = crate::page::unpacked(&folder.read("page.html"));
+    let (rows, edges) = (page["table"]["events"].as_array().unwrap(), page["table"]["edges"].as_array().unwrap());
+    let row = |id: &str| rows.iter().position(|it| it["id"] == id).unwrap();
+    assert_eq!((rows.len(), page["details"].as_array().unwrap().len()), (13, 13));
+    assert_eq!([row("arden.4"), row("ARD_works")].map(|it| &rows[it]["kind"]), ["event", "focus"]);
+    assert!(edges.iter().any(|it| it[0] == row("ARD_general_strike") && it[1] == row("arden.4")), "{edges:?}");
+}

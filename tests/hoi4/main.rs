@@ -7,6 +7,8 @@ mod generated;
 mod keys;
 #[path = "../engine/naive/mod.rs"]
 mod naive;
+#[path = "../support/page.rs"]
+mod page;
 #[path = "../engine/players.rs"]
 mod players;
 mod playing;

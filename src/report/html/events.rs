@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::diff::Change;
-use crate::model::Month;
+use crate::model::{Month, Role};
 use crate::report::findings::{self, explained, urgency};
 use crate::report::odds::{cells, footnotes};
 use crate::study::catalog::{Catalog, EventInfo};
@@ -16,6 +16,9 @@ use crate::study::{Diff, EventOdds, Finding, Odds, Reach};
 
 /// A curve has a point for each month if there are no more than this, and else for each year or few.
 const MAX_POINTS: i32 = 240;
+
+/// What a game sends on behalf of more events than this belongs to none of their chains.
+const MAX_BRIDGED: usize = 6;
 
 /// An event in one version.
 pub type Side<'o> = (&'o EventOdds, &'o EventInfo);
@@ -34,7 +37,7 @@ impl<'o> Versions<'o> {
 
     /// Those of the latest version, and then those that it has lost.
     pub fn events(self) -> impl Iterator<Item = Side<'o>> {
-        let of = |odds: &'o Odds| odds.events.iter().zip(&odds.catalog.events);
+        let of = |odds: &'o Odds| odds.events.iter().zip(&odds.catalog.events).filter(|it| it.0.role != Role::Internal);
         let earlier = self.diff.into_iter().flat_map(move |diff| of(&diff.before));
         of(self.latest).chain(earlier.filter(move |(event, _)| self.latest.event(&event.id).is_none()))
     }
@@ -62,7 +65,7 @@ pub struct EventTable<'o> {
     /// The nodes of the graph that follow the events of the latest version, of which there are `first_state`.
     states: &'o [String],
     first_state: usize,
-    edges: Cow<'o, [Edge]>,
+    edges: Vec<Edge>,
     /// Each that some event has, with what it means.
     reaches: Vec<(&'static str, Option<String>)>,
     findings_heading: String,
@@ -120,6 +123,9 @@ impl<'o> EventTable<'o> {
         let changes: HashMap<&str, _> =
             versions.diff.iter().flat_map(|diff| &diff.events).map(|event| (event.id.as_str(), event)).collect();
         let mut files = IndexSet::new();
+        // By row of the latest version: its place among all the events, a front end's own included.
+        let listed: Vec<usize> = (0..odds.events.len()).filter(|&it| odds.events[it].role != Role::Internal).collect();
+        let row_of = |id: &String| listed.binary_search_by(|&it| odds.events[it].id.cmp(id));
         let row = |(index, (event, info)): (usize, Side<'o>)| {
             let seen =
                 event.nations.iter().filter_map(|(id, own)| Some([*places.get(&**id)?, count(own.chance, odds)]));
@@ -134,7 +140,7 @@ impl<'o> EventTable<'o> {
                 cells: cells(event),
                 reach: event.reach,
                 grade: event.grade.as_ref().map(|grade| grade.name()),
-                written_for: outline.and_then(|outline| *outline.written_for.get(index)?),
+                written_for: outline.and_then(|outline| *outline.written_for.get(*listed.get(index)?)?),
                 nations: seen.filter(|_| info.noun.is_none()).flatten().collect(),
                 change: changes.get(event.id.as_str()).zip(versions.diff).map(|(event, diff)| Change::new(event, diff)),
             }
@@ -149,11 +155,11 @@ impl<'o> EventTable<'o> {
             help: &finding.help,
             assumed: &finding.assumed,
             place: finding.position.as_ref().map(|it| (files.insert_full(it.file.as_str()).0, it.line)),
-            events: finding.events.iter().flat_map(|id| odds.events.binary_search_by(|it| it.id.cmp(id))).collect(),
+            events: finding.events.iter().flat_map(row_of).collect(),
             is_new: earlier.as_ref().is_some_and(|causes| !causes.contains(finding.cause.as_str())),
         };
         let findings = odds.findings.iter().map(card).collect();
-        let mut reaches: Vec<Reach> = odds.events.iter().filter_map(|event| event.reach).collect();
+        let mut reaches: Vec<Reach> = odds.listed().filter_map(|event| event.reach).collect();
         reaches.sort_unstable();
         reaches.dedup();
         let date = |odds: &Odds, it: Month| (it.years(), if it == odds.end { odds.end_text() } else { it.to_string() });
@@ -164,8 +170,8 @@ impl<'o> EventTable<'o> {
             files,
             events,
             states: outline.map_or(&[], |outline| &outline.states),
-            first_state: odds.events.len(),
-            edges: edges(&odds.catalog),
+            first_state: listed.len(),
+            edges: among_rows(&edges(&odds.catalog), &listed, odds),
             reaches: reaches.into_iter().map(|reach| (reach.name(), explained(reach, &[]))).collect(),
             findings_heading: findings::heading(odds),
             findings,
@@ -187,6 +193,7 @@ pub fn count(mean: f32, odds: &Odds) -> u64 {
 fn kind(event: &EventOdds) -> Cow<'_, str> {
     match &event.kind {
         _ if event.decision => "decision".into(),
+        Some(role) if role == event.role.name() => role.into(),
         Some(noun) => format!("{noun} event").into(),
         None => "event".into(),
     }
@@ -196,6 +203,27 @@ fn kind(event: &EventOdds) -> Cow<'_, str> {
 fn unnamed_nations(odds: &Odds) -> Vec<(String, String)> {
     let seen = odds.events.iter().filter(|event| event.kind.is_none()).flat_map(|event| event.nations.keys());
     seen.collect::<IndexSet<_>>().into_iter().map(|id| (id.to_string(), id.to_string())).collect()
+}
+
+/// The edges, numbered by row. One that leads through a front end's own event, such as a decision's timer, bridges it.
+fn among_rows(edges: &[Edge], listed: &[usize], odds: &Odds) -> Vec<Edge> {
+    let node = |old: u32| match (old as usize).checked_sub(odds.events.len()) {
+        Some(state) => Some((listed.len() + state) as u32),
+        None => listed.binary_search(&(old as usize)).ok().map(|row| row as u32),
+    };
+    let mut senders: HashMap<u32, Vec<u32>> = HashMap::default();
+    for edge in edges.iter().filter(|edge| edge.2 == EdgeKind::Fires && node(edge.1).is_none()) {
+        senders.entry(edge.1).or_default().extend(node(edge.0));
+    }
+    let mut kept = IndexSet::new();
+    for (to, Edge(old_from, old_to, kind, via)) in edges.iter().filter_map(|edge| Some((node(edge.1)?, edge))) {
+        // A focus follows from its prerequisites, and not from its tree.
+        let is_a_focus = odds.events.get(*old_to as usize).is_some_and(|it| it.role == Role::Focus);
+        let bridged = senders.get(old_from).filter(|it| it.len() <= MAX_BRIDGED && !is_a_focus).into_iter().flatten();
+        let sources = node(*old_from).into_iter().chain(bridged.copied().filter(|&from| from != to));
+        kept.extend(sources.map(|from| Edge(from, to, *kind, via.clone())));
+    }
+    kept.into_iter().collect()
 }
 
 fn edges(catalog: &Catalog) -> Cow<'_, [Edge]> {

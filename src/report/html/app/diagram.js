@@ -12,6 +12,8 @@ const MAX_LINKS = 2000;
 const RIGHTWARDS = { length: 172, breadth: 58, gap: 46, space: 12 };
 const DOWNWARDS = { length: 76, breadth: 128, gap: 34, space: 10 };
 const MARGIN = 16;
+/** The first box is put no lower than this, as the rest of the frame may be below the window. */
+const NEAR_TOP = 110;
 /** It shrinks to fit by itself only so far. */
 const LEGIBLE = 0.7;
 
@@ -114,7 +116,7 @@ export function diagram(graph, { name, nodes, faint, here }) {
     if (!isNew) return;
     const slot = layout.nodes[places.get(here ?? -1) ?? -1] ?? boxes[0].slot;
     const [x, y] = turned(start(slot) + length / 2, slot.at + MARGIN);
-    frame.scrollTo(x * scale - frame.clientWidth / 2, y * scale - frame.clientHeight / 2);
+    frame.scrollTo(x * scale - frame.clientWidth / 2, y * scale - Math.min(frame.clientHeight / 2, NEAR_TOP));
   };
   const onpointermove = (/** @type {PointerEvent} */ event) => {
     const frame = /** @type {HTMLElement} */ (event.currentTarget);

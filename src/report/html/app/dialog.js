@@ -103,7 +103,7 @@ function figures({ cells, change }) {
   ];
   const shift = (/** @type {number} */ at) => change?.shifts[at]?.[0] && h("div", {}, shiftCell(change.shifts[at]));
   const tiles = own.map(([label, main, aside], at) =>
-    tile(label, h("strong", {}, main), shift(at) || h("small", {}, aside)),
+    tile(label, h("strong", {}, main), shift(at) || h("small", {}, aside.replaceAll("\u00a0", " "))),
   );
   return h("dl.tiles", {}, tiles, Boolean(shift(3)) && tile(CHANGES[3].label, shift(3)));
 }
