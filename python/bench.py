@@ -14,10 +14,10 @@ def best(work: Callable[[], object]) -> float:
     return min(timeit.repeat(work, number=1, repeat=5))
 
 
-def step(scenario: portent.Scenario, campaign: int, months: list[str]) -> None:
-    session = scenario.session(campaign)
-    for month in months:
-        session.advance(month)
+def step(scenario: portent.Scenario, campaigns: range, months: list[str]) -> None:
+    for session in map(scenario.session, campaigns):
+        for month in months:
+            session.advance(month)
 
 
 command = [program, "odds", path, "-n", campaigns, "--format", "json"]
@@ -29,5 +29,5 @@ loaded, numbers = portent.Scenario(path), range(max(1, int(campaigns) // 10))
 first, last = (int(loaded.odds(1).json[field][:4]) for field in ("start", "end"))
 every_month = [f"{year}-{month:02}" for year in range(first + 1, last + 1) for month in range(1, 13)]
 played = best(lambda: [loaded.run(number) for number in numbers])
-stepped = best(lambda: list(map(lambda number: step(loaded, number, every_month), numbers)))
+stepped = best(lambda: step(loaded, numbers, every_month))
 print(f"one by one: {played:.3f} s played, {stepped:.3f} s stepped by the month: {stepped / played:.2f} times")

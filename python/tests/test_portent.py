@@ -51,7 +51,9 @@ def is_of_type(value, hint):
 
 
 def test_odds_are_those_of_the_command():
-    printed = subprocess.run([COMMAND, "odds", SPRING, "-n", "200", "--format", "json"], capture_output=True, check=True)
+    printed = subprocess.run(
+        [COMMAND, "odds", SPRING, "-n", "200", "--format", "json"], capture_output=True, check=True
+    )
     assert portent.Scenario(SPRING).odds(200).json == json.loads(printed.stdout)
 
 
@@ -72,7 +74,9 @@ def test_what_ifs_are_a_dict(wharf):
 
 
 def test_every_table_is_typed_and_goes_into_a_data_frame(wharf):
-    (wharf / "main.events").write_text(SCRIPT + '{ id = "never"  eligibility = { hasModifier("x") }  mtth = { years = 1 } }')
+    (wharf / "main.events").write_text(
+        SCRIPT + '{ id = "never"  eligibility = { hasModifier("x") }  mtth = { years = 1 } }'
+    )
     scenario = portent.Scenario(SPRING)
     odds, diff = scenario.odds(100, every_months=12), scenario.diff({"hungaryBreaksAway.months": 90}, 100)
     sweep = scenario.sweep({"hungaryBreaksAway.months": [3, 30], "law": "mean,median"}, 50)
@@ -160,5 +164,6 @@ def test_the_notebook_draws_its_plot(checkout):
 def test_the_manual_runs(checkout):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/libraries.md").read_text(), re.DOTALL)
     assert blocks
-    exec("\n".join(blocks), {})
+    (checkout / "manual.py").write_text("\n".join(blocks))
+    runpy.run_path("manual.py")
     assert (checkout / "odds.html").exists()
