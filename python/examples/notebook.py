@@ -17,7 +17,7 @@ sweep = pd.DataFrame(scenario.sweep({"hungaryBreaksAway.months": "2..48"}, campa
 curve = sweep[sweep["id"] == "hungaryBreaksAway"]
 
 # %%
-figure, (timeline, response) = plt.subplots(1, 2, figsize=(12, 6), width_ratios=[3, 2], layout="constrained")
+figure, (timeline, response) = plt.subplots(1, 2, figsize=(12, 9), width_ratios=[3, 2], layout="constrained")
 timeline.hlines(events["title"], events["first_p10"], events["first_p90"], color="lightsteelblue", linewidth=4)
 timeline.scatter(events["first_median"], events["title"], s=60 * events["chance"], zorder=2)
 timeline.set(title="When each event first comes, in eight campaigns of ten", xlabel="Year")

@@ -56,7 +56,7 @@ impl Report {
             Outcome::Diff(it) => it.write(format, out),
             Outcome::Sweep(it) => it.write(format, out),
             Outcome::Trials(it) => it.write(format, out),
-            Outcome::Tuning(it) => it.0.write(format, out),
+            Outcome::Tuning(it) => portent::report::Report::write(&it.0, format, out),
         }
     }
 }

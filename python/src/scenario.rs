@@ -2,7 +2,6 @@
 
 use std::num::NonZeroU64;
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
@@ -25,13 +24,12 @@ const STACK_BYTES: usize = 8 << 20;
 /// Does some work without the GIL. Python hears of Ctrl-C only on its own thread, so that one waits and listens.
 fn interruptibly<T: Send>(python: Python, work: impl FnOnce(&AtomicBool) -> Result<T, Error> + Send) -> PyResult<T> {
     let (cancelled, (sender, receiver)) = (&AtomicBool::new(false), channel());
-    let receiver = Mutex::new(receiver);
-    python.detach(|| {
+    python.detach(move || {
         std::thread::scope(|scope| {
             let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
             worker.spawn_scoped(scope, move || _ = sender.send(work(cancelled)))?;
             loop {
-                match receiver.lock().expect("no other thread locks it").recv_timeout(SIGNAL_POLL) {
+                match receiver.recv_timeout(SIGNAL_POLL) {
                     Ok(outcome) => return outcome.map_err(raised),
                     Err(RecvTimeoutError::Timeout) => {
                         Python::attach(|it| it.check_signals()).inspect_err(|_| cancelled.store(true, Relaxed))?

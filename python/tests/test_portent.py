@@ -83,7 +83,12 @@ def test_every_table_is_typed_and_goes_into_a_data_frame(wharf):
     asked = portent.Scenario(wharf, ask="gold < 5", nation="Port")
     tuning = asked.tune("storm", chance=0.5)
     tables = [odds.events, odds.options, odds.nations, odds.goals, odds.series, diff.events, diff.goals, sweep.goals]
-    tables += [sweep.events, scenario.run().firings, scenario.why("secondEmpire", 50).clauses, scenario.test().goals]
+    tables += [
+        sweep.events,
+        scenario.run().firings,
+        scenario.why("barricades", 50).clauses,
+        scenario.test(budget=50).goals,
+    ]
     tables += [asked.odds(10).findings, asked.drivers().drivers, tuning.changes, portent.check(wharf).diagnostics]
     for table in tables:
         hints = typing.get_type_hints(type(table[0]))
