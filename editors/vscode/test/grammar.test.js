@@ -71,6 +71,7 @@ test("the manual's scripts have every field coloured, and only punctuation left 
   const blocks = [...read("../../../docs/language.md").matchAll(/```events.*\n([^`]*)```/g)].map((match) => match[1]);
   const all = await pieces(blocks.join(""));
   const assigned = all.filter(([, scope], index) => scope === "variable.other" && all[index + 1][0] === "=");
-  assert.deepEqual(assigned.map(([name]) => name), ["tension"]);
-  assert.deepEqual(all.filter(([piece, scope]) => scope === "source" && /[^\s{}[\](),.]/.test(piece)), []);
+  // These are the author's own variables and arguments. Any other name would be a field that the grammar lacks.
+  assert.deepEqual([...new Set(assigned.map(([name]) => name))].sort(), ["age", "foe", "name", "ruler", "sum", "tension", "us"]);
+  assert.deepEqual(all.filter(([piece, scope]) => scope === "source" && /[^\s{}[\](),.:]/.test(piece)), []);
 });
